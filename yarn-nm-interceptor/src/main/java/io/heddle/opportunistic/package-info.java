@@ -1,0 +1,2 @@
+/** Allocates opportunistic containers on the NodeManager. */
+package io.heddle.opportunistic;
