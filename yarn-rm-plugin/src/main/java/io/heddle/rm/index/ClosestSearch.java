@@ -1,0 +1,72 @@
+package io.heddle.rm.index;
+
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One search, by branch and bound, for the node that is closest to fitting a request.
+ *
+ * <p>A node's shortfall is the sum over the types of {@code missing amount / requested amount}. No
+ * node of a subtree falls shorter than the subtree's largest amounts do.
+ */
+final class ClosestSearch<N> {
+  /**
+   * How many entries to look at once there is a candidate. With one resource the best node is found
+   * in far fewer; with several, on a large cluster, this settles for a near one.
+   */
+  static final int BUDGET = 256;
+
+  private final long[] request;
+  private final Predicate<? super N> eligible;
+  private @Nullable Entry<N> best;
+  private double bestShortfall = Double.POSITIVE_INFINITY;
+  private int budget = BUDGET;
+
+  ClosestSearch(long[] request, Predicate<? super N> eligible) {
+    this.request = request;
+    this.eligible = eligible;
+  }
+
+  @Nullable N run(Tree<N> tree) {
+    search(tree.root(), bound(tree.root()));
+    return best == null ? null : best.node;
+  }
+
+  private void search(@Nullable Entry<N> top, double bound) {
+    if (top == null || bound >= bestShortfall || (best != null && --budget < 0)) {
+      return;
+    }
+    double shortfall = shortfall(top.own);
+    if (shortfall < bestShortfall && top.holds(Measure.TOTAL, request) && eligible.test(top.node)) {
+      best = top;
+      bestShortfall = shortfall;
+    }
+    double left = bound(top.left);
+    double right = bound(top.right);
+    if (left <= right) {
+      search(top.left, left);
+      search(top.right, right);
+    } else {
+      search(top.right, right);
+      search(top.left, left);
+    }
+  }
+
+  private double bound(@Nullable Entry<N> top) {
+    return top == null || !top.subtreeMayHold(Measure.TOTAL, request)
+        ? Double.POSITIVE_INFINITY
+        : shortfall(top.largest);
+  }
+
+  private double shortfall(long[] amounts) {
+    int offset = Measure.ROOM.offset(request.length);
+    double sum = 0;
+    for (int type = 0; type < request.length; type++) {
+      long missing = request[type] - amounts[offset + type];
+      if (missing > 0) {
+        sum += (double) missing / request[type];
+      }
+    }
+    return sum;
+  }
+}

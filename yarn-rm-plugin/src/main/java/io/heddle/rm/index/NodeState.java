@@ -1,0 +1,109 @@
+package io.heddle.rm.index;
+
+import java.util.Arrays;
+import org.apache.hadoop.classification.InterfaceAudience;
+
+/**
+ * What was last read from a node. Resource types are numbered as in YARN: memory, vcores, then the
+ * others. Mutable, so that an update allocates nothing: the index copies what it is given.
+ */
+@InterfaceAudience.Private
+public final class NodeState {
+  /** The number of the first type after memory and vcores. */
+  public static final int FIRST_DEVICE = 2;
+
+  private static final int TOTAL = 0;
+  private static final int USED = 1;
+  private static final int ROOM = 2;
+  private static final int OPPORTUNISTIC = 3;
+  private static final int FIELDS = 4;
+
+  private final long[] amounts;
+  private boolean overloaded;
+
+  public NodeState(int types) {
+    amounts = new long[types * FIELDS];
+  }
+
+  public int types() {
+    return amounts.length / FIELDS;
+  }
+
+  /**
+   * Sets the amounts of one type.
+   *
+   * @param used by guaranteed containers; more than the total on a node that was made smaller
+   * @param killable the part of {@code used} that preemption may take at once
+   * @param opportunistic used by opportunistic containers, which YARN does not charge to the node
+   */
+  public void set(int type, long total, long used, long killable, long opportunistic) {
+    int at = type * FIELDS;
+    amounts[at + TOTAL] = total;
+    amounts[at + USED] = used;
+    amounts[at + ROOM] = Math.max(0, total - used + killable);
+    amounts[at + OPPORTUNISTIC] = opportunistic;
+  }
+
+  /** Sets whether the load guard puts this node last. */
+  public void setOverloaded(boolean overloaded) {
+    this.overloaded = overloaded;
+  }
+
+  public long total(int type) {
+    return amounts[type * FIELDS + TOTAL];
+  }
+
+  public long used(int type) {
+    return amounts[type * FIELDS + USED];
+  }
+
+  /** The amount that nothing guaranteed uses. Never negative. */
+  public long free(int type) {
+    return Math.max(0, total(type) - used(type));
+  }
+
+  /** The largest request that fits: what is free or killable. Never negative. */
+  public long room(int type) {
+    return amounts[type * FIELDS + ROOM];
+  }
+
+  /** The used share of a type; 0 if the node has none of it. */
+  public double utilisation(int type) {
+    return total(type) > 0 ? (double) used(type) / total(type) : 0;
+  }
+
+  public boolean isOverloaded() {
+    return overloaded;
+  }
+
+  /** Whether the NodeManager would kill an opportunistic container to start this request. */
+  boolean wouldKillOpportunistic(long[] request) {
+    for (int type = 0; type < request.length; type++) {
+      long opportunistic = amounts[type * FIELDS + OPPORTUNISTIC];
+      if (opportunistic > 0 && request[type] > room(type) - opportunistic) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The largest share of any type that opportunistic containers use. */
+  double opportunisticShare() {
+    double share = 0;
+    for (int type = 0; type < types(); type++) {
+      if (total(type) > 0) {
+        share = Math.max(share, (double) amounts[type * FIELDS + OPPORTUNISTIC] / total(type));
+      }
+    }
+    return share;
+  }
+
+  boolean sameAs(NodeState other) {
+    return overloaded == other.overloaded && Arrays.equals(amounts, other.amounts);
+  }
+
+  void copyFrom(NodeState other) {
+    System.arraycopy(other.amounts, 0, amounts, 0, amounts.length);
+    overloaded = other.overloaded;
+  }
+}

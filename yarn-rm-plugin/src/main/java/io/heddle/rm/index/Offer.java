@@ -1,0 +1,90 @@
+package io.heddle.rm.index;
+
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.Queue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes for one request, best first. They come in the policy's order, except that the first
+ * place goes to whichever of the leading few does the least harm with this very request.
+ */
+final class Offer<N> implements Iterator<N> {
+  /** How many nodes compete for the first place. */
+  static final int WINDOW = 32;
+
+  private final Supplier<@Nullable Entry<N>> order;
+  private final Scorer scorer;
+  private final long[] request;
+
+  /** Taken from the order and not yet handed out. */
+  private final Queue<Entry<N>> passedOver = new ArrayDeque<>(1);
+
+  private @Nullable Entry<N> upcoming;
+  private boolean started;
+
+  Offer(Supplier<@Nullable Entry<N>> order, Scorer scorer, long[] request) {
+    this.order = order;
+    this.scorer = scorer;
+    this.request = request;
+  }
+
+  @Override
+  public boolean hasNext() {
+    if (!started) {
+      started = true;
+      upcoming = chooseFirst();
+    } else if (upcoming == null) {
+      upcoming = passedOver.isEmpty() ? order.get() : passedOver.remove();
+    }
+    return upcoming != null;
+  }
+
+  @Override
+  public N next() {
+    Entry<N> entry = hasNext() ? upcoming : null;
+    if (entry == null) {
+      throw new NoSuchElementException();
+    }
+    upcoming = null;
+    return entry.node;
+  }
+
+  private @Nullable Entry<N> chooseFirst() {
+    Entry<N> best = order.get();
+    if (best == null) {
+      return null;
+    }
+    double leastHarm = scorer.harm(best.state, request);
+    boolean kills = best.state.wouldKillOpportunistic(request);
+    passedOver.add(best);
+    while ((leastHarm > 0 || kills) && passedOver.size() < WINDOW) {
+      Entry<N> rival = order.get();
+      if (rival == null) {
+        break;
+      }
+      passedOver.add(rival);
+      if (!sameClass(rival, best) || (leastHarm == 0 && rival.score != best.score)) {
+        break;
+      }
+      double harm = scorer.harm(rival.state, request);
+      boolean rivalKills = rival.state.wouldKillOpportunistic(request);
+      boolean equallyGood = harm == leastHarm && rival.score == best.score;
+      if (harm < leastHarm || (equallyGood && kills && !rivalKills)) {
+        best = rival;
+        leastHarm = harm;
+        kills = rivalKills;
+      }
+    }
+    passedOver.remove(best);
+    return best;
+  }
+
+  /** Less harm never outweighs the load guard or the policy's preferred room. */
+  private boolean sameClass(Entry<N> one, Entry<N> other) {
+    return one.overloaded == other.overloaded
+        && one.holds(Measure.PREFERRED, request) == other.holds(Measure.PREFERRED, request);
+  }
+}

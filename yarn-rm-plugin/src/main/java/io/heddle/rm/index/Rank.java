@@ -1,0 +1,36 @@
+package io.heddle.rm.index;
+
+/** A place in the order. It holds captured values, so it cannot change behind the tree's back. */
+class Rank {
+  boolean overloaded;
+  double score;
+  double opportunisticShare;
+  double tieBreak;
+
+  /** Unique to a node, and in order of arrival. */
+  long serial;
+
+  final int compareRank(Rank other) {
+    if (overloaded != other.overloaded) {
+      return overloaded ? 1 : -1;
+    }
+    if (score != other.score) {
+      return score < other.score ? -1 : 1;
+    }
+    if (opportunisticShare != other.opportunisticShare) {
+      return opportunisticShare < other.opportunisticShare ? -1 : 1;
+    }
+    if (tieBreak != other.tieBreak) {
+      return tieBreak < other.tieBreak ? -1 : 1;
+    }
+    return Long.compare(serial, other.serial);
+  }
+
+  final void copyRank(Rank other) {
+    overloaded = other.overloaded;
+    score = other.score;
+    opportunisticShare = other.opportunisticShare;
+    tieBreak = other.tieBreak;
+    serial = other.serial;
+  }
+}
