@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class RankedNodes<N extends SchedulerNode> {
-  private static final int BYTES_PER_MB = 1 << 20;
+  private static final int MB_PER_GB = 1024;
 
   private final NodeIndex<N> index;
   private final LoadGuard loadGuard;
@@ -117,14 +117,17 @@ public final class RankedNodes<N extends SchedulerNode> {
     return type < all.length ? all[type].getValue() : 0;
   }
 
-  /** NodeManagers report only the memory, in bytes, and the vcores of opportunistic containers. */
+  /**
+   * NodeManagers report only vcores and memory, and the memory in whole GB, though documented as
+   * bytes.
+   */
   private static long opportunisticAmount(
       @Nullable OpportunisticContainersStatus status, int type) {
     if (status == null || type >= NodeState.FIRST_DEVICE) {
       return 0;
     }
     return type == Resource.MEMORY_INDEX
-        ? status.getOpportMemoryUsed() / BYTES_PER_MB
+        ? status.getOpportMemoryUsed() * MB_PER_GB
         : status.getOpportCoresUsed();
   }
 }
