@@ -1,0 +1,60 @@
+package io.heddle.workbench;
+
+import io.heddle.workbench.bench.BenchCommand;
+import io.heddle.workbench.cluster.Loopback;
+import org.apache.hadoop.util.VersionInfo;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point that {@code bin/heddle} starts. */
+@Command(
+    name = "heddle",
+    description = "Tries, checks and measures Heddle's plugins for Hadoop YARN.",
+    scope = ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    versionProvider = Heddle.Version.class,
+    subcommands = {
+      BenchCommand.class,
+    })
+public final class Heddle {
+  /** The launcher acts on this option, since it decides the classpath. */
+  @Option(
+      names = "--hadoop",
+      paramLabel = "VERSION",
+      scope = ScopeType.INHERIT,
+      description = "Hadoop version to run: 3.3.6, 3.4.3 (default) or 3.5.0.")
+  String hadoop = "";
+
+  private Heddle() {}
+
+  public static void main(String[] args) {
+    Loopback.install();
+    System.exit(commandLine().execute(args));
+  }
+
+  /** The command tree. An exception from a command becomes one line and exit code 1. */
+  public static CommandLine commandLine() {
+    return new CommandLine(new Heddle())
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> {
+              LoggerFactory.getLogger(Heddle.class).error("The command failed", failure);
+              String message = failure.getMessage();
+              command.getErr().println("heddle: " + (message == null ? failure : message));
+              return 1;
+            });
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String heddle = Heddle.class.getPackage().getImplementationVersion();
+      return new String[] {"Heddle " + heddle + " on Hadoop " + VersionInfo.getVersion()};
+    }
+  }
+}
