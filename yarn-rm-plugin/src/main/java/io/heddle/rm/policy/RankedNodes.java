@@ -46,6 +46,11 @@ public final class RankedNodes<N extends SchedulerNode> {
    * @return whether anything changed
    */
   public boolean update(N node, boolean open) {
+    return update(node, open, Resources.none());
+  }
+
+  /** Ranks the node as if {@code expected} were in use too, but takes none of its room away. */
+  boolean update(N node, boolean open, Resource expected) {
     Resource total = node.getTotalResource();
     Resource used = node.getAllocatedResource();
     Resource killable =
@@ -57,8 +62,8 @@ public final class RankedNodes<N extends SchedulerNode> {
       reading.set(
           type,
           amount(total, type),
-          amount(used, type),
-          amount(killable, type),
+          amount(used, type) + amount(expected, type),
+          amount(killable, type) + amount(expected, type),
           opportunisticAmount(status, type));
     }
     reading.setOverloaded(loadGuard.isOverloaded(node));
@@ -103,6 +108,11 @@ public final class RankedNodes<N extends SchedulerNode> {
     return index.closestToFitting(amounts(ask), eligible);
   }
 
+  /** How many resource types count. */
+  int types() {
+    return reading.types();
+  }
+
   private long[] amounts(Resource ask) {
     long[] amounts = new long[reading.types()];
     for (int type = 0; type < amounts.length; type++) {
@@ -112,7 +122,7 @@ public final class RankedNodes<N extends SchedulerNode> {
   }
 
   /** The ResourceManager has already converted every amount to its type's configured unit. */
-  private static long amount(Resource resource, int type) {
+  static long amount(Resource resource, int type) {
     ResourceInformation[] all = resource.getResources();
     return type < all.length ? all[type].getValue() : 0;
   }
