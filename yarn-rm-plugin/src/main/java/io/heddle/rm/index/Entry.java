@@ -19,6 +19,9 @@ final class Entry<N> extends Rank {
   /** The {@link Shapes} known to fit nowhere in the subtree. */
   long subtreeMisses;
 
+  /** Whether the node has room that is not preferred. */
+  boolean reluctant;
+
   @Nullable Entry<N> left;
   @Nullable Entry<N> right;
   int height;
@@ -38,16 +41,19 @@ final class Entry<N> extends Rank {
   void capture(NodeState latest, Scorer scorer) {
     state.copyFrom(latest);
     overloaded = state.isOverloaded();
+    group = scorer.group(state);
     score = scorer.score(state);
     opportunisticShare = state.opportunisticShare();
     tieBreak = scorer.tieBreak(state);
     ownMisses = 0;
+    reluctant = false;
     int types = state.types();
     for (int type = 0; type < types; type++) {
       long room = state.room(type);
+      long preferred = overloaded ? -1 : Math.min(room, scorer.preferredRoom(state, type));
       own[Measure.ROOM.offset(types) + type] = room;
-      own[Measure.PREFERRED.offset(types) + type] =
-          overloaded ? -1 : Math.min(room, scorer.preferredRoom(state, type));
+      own[Measure.PREFERRED.offset(types) + type] = preferred;
+      reluctant |= preferred < room;
       own[Measure.TOTAL.offset(types) + type] = state.total(type);
     }
   }

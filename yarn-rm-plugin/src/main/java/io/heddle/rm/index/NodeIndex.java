@@ -81,7 +81,8 @@ public final class NodeIndex<N> {
 
   /** The open, eligible nodes with room for the request, best first, found as they are taken. */
   public Iterator<N> fitting(long[] request, Predicate<? super N> eligible) {
-    return new Offer<N>(new Walk<N>(search, request, eligible)::next, scorer, request);
+    return new Offer<N>(
+        new Walk<N>(tree, search, request, eligible)::next, scorer, request, entries.size());
   }
 
   /** Like {@link #fitting}, but among a few nodes only, at a cost that grows with their number. */
@@ -101,7 +102,7 @@ public final class NodeIndex<N> {
         fitting.add(entry);
       }
     }
-    return new Offer<N>(fitting::poll, scorer, request);
+    return new Offer<N>(fitting::poll, scorer, request, entries.size());
   }
 
   /**

@@ -72,6 +72,16 @@ public final class NodeState {
     return total(type) > 0 ? (double) used(type) / total(type) : 0;
   }
 
+  /** Whether no guaranteed container uses anything here. */
+  public boolean isEmpty() {
+    for (int type = 0; type < types(); type++) {
+      if (used(type) > 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   public boolean isOverloaded() {
     return overloaded;
   }

@@ -15,9 +15,16 @@ final class Offer<N> implements Iterator<N> {
   /** How many nodes compete for the first place. */
   static final int WINDOW = 32;
 
+  /**
+   * An empty node may overtake one in use only from the first place in this many nodes of the
+   * partition. That bounds the hosts opened early to about 3%, and to none in a small cluster.
+   */
+  static final int NODES_PER_EARLY_OPENING = 32;
+
   private final Supplier<@Nullable Entry<N>> order;
   private final Scorer scorer;
   private final long[] request;
+  private final int placesForEmptyNodes;
 
   /** Taken from the order and not yet handed out. */
   private final Queue<Entry<N>> passedOver = new ArrayDeque<>(1);
@@ -25,10 +32,11 @@ final class Offer<N> implements Iterator<N> {
   private @Nullable Entry<N> upcoming;
   private boolean started;
 
-  Offer(Supplier<@Nullable Entry<N>> order, Scorer scorer, long[] request) {
+  Offer(Supplier<@Nullable Entry<N>> order, Scorer scorer, long[] request, int nodeCount) {
     this.order = order;
     this.scorer = scorer;
     this.request = request;
+    this.placesForEmptyNodes = nodeCount / NODES_PER_EARLY_OPENING;
   }
 
   @Override
@@ -66,12 +74,17 @@ final class Offer<N> implements Iterator<N> {
         break;
       }
       passedOver.add(rival);
-      if (!sameClass(rival, best) || (leastHarm == 0 && rival.score != best.score)) {
+      if (!sameClass(rival, best) || (leastHarm == 0 && !rival.scoresAs(best))) {
+        break;
+      }
+      if (rival.state.isEmpty()
+          && !best.state.isEmpty()
+          && passedOver.size() > placesForEmptyNodes) {
         break;
       }
       double harm = scorer.harm(rival.state, request);
       boolean rivalKills = rival.state.wouldKillOpportunistic(request);
-      boolean equallyGood = harm == leastHarm && rival.score == best.score;
+      boolean equallyGood = harm == leastHarm && rival.scoresAs(best);
       if (harm < leastHarm || (equallyGood && kills && !rivalKills)) {
         best = rival;
         leastHarm = harm;

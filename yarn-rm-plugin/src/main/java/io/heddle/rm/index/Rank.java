@@ -3,6 +3,7 @@ package io.heddle.rm.index;
 /** A place in the order. It holds captured values, so it cannot change behind the tree's back. */
 class Rank {
   boolean overloaded;
+  double group;
   double score;
   double opportunisticShare;
   double tieBreak;
@@ -13,6 +14,9 @@ class Rank {
   final int compareRank(Rank other) {
     if (overloaded != other.overloaded) {
       return overloaded ? 1 : -1;
+    }
+    if (group != other.group) {
+      return group < other.group ? -1 : 1;
     }
     if (score != other.score) {
       return score < other.score ? -1 : 1;
@@ -26,8 +30,14 @@ class Rank {
     return Long.compare(serial, other.serial);
   }
 
+  /** Whether the policy thinks as much of one as of the other. */
+  final boolean scoresAs(Rank other) {
+    return group == other.group && score == other.score;
+  }
+
   final void copyRank(Rank other) {
     overloaded = other.overloaded;
+    group = other.group;
     score = other.score;
     opportunisticShare = other.opportunisticShare;
     tieBreak = other.tieBreak;

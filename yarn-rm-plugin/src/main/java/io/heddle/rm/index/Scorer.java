@@ -8,7 +8,12 @@ import org.apache.hadoop.classification.InterfaceAudience;
  */
 @InterfaceAudience.Private
 public interface Scorer {
-  /** Where the node stands in the policy's order, whatever the request. */
+  /** The coarse part of the node's place in the order: no score outweighs it. */
+  default double group(NodeState node) {
+    return 0;
+  }
+
+  /** Where the node stands within its group, whatever the request. */
   double score(NodeState node);
 
   /** Orders nodes that are equal in score and in their opportunistic containers. */

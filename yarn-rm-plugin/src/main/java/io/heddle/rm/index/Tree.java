@@ -7,6 +7,12 @@ import org.jspecify.annotations.Nullable;
 /** An AVL tree of entries by rank, which keeps each subtree's summary true. */
 final class Tree<N> {
   private @Nullable Entry<N> root;
+  private int reluctantEntries;
+
+  /** False if preferred room and room are the same everywhere, as they are by default. */
+  boolean hasReluctantEntries() {
+    return reluctantEntries > 0;
+  }
 
   @Nullable Entry<N> root() {
     return root;
@@ -17,6 +23,7 @@ final class Tree<N> {
     entry.right = null;
     entry.summarise();
     root = insert(root, entry);
+    reluctantEntries += entry.reluctant ? 1 : 0;
   }
 
   private Entry<N> insert(@Nullable Entry<N> top, Entry<N> entry) {
@@ -34,6 +41,7 @@ final class Tree<N> {
   /** Removes an entry that is in the tree, under the rank that it was inserted with. */
   void remove(Entry<N> entry) {
     root = remove(requireNonNull(root), entry);
+    reluctantEntries -= entry.reluctant ? 1 : 0;
   }
 
   @SuppressWarnings("ReferenceEquality")

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * rest. It resumes from a copy of the last rank, so the tree may change between two steps.
  */
 final class Walk<N> {
+  private final Tree<N> tree;
   private final FitSearch<N> search;
   private final long[] request;
   private final Predicate<? super N> eligible;
@@ -15,7 +16,8 @@ final class Walk<N> {
   private boolean started;
   private Measure measure = Measure.PREFERRED;
 
-  Walk(FitSearch<N> search, long[] request, Predicate<? super N> eligible) {
+  Walk(Tree<N> tree, FitSearch<N> search, long[] request, Predicate<? super N> eligible) {
+    this.tree = tree;
     this.search = search;
     this.request = request;
     this.eligible = eligible;
@@ -31,7 +33,7 @@ final class Walk<N> {
         if (!seen && eligible.test(entry.node)) {
           return entry;
         }
-      } else if (measure == Measure.PREFERRED) {
+      } else if (measure == Measure.PREFERRED && tree.hasReluctantEntries()) {
         measure = Measure.ROOM;
         started = false;
       } else {

@@ -113,7 +113,7 @@ final class PolicyReader {
       known.addAll(pack ? PolicySettings.PACK : PolicySettings.SPREAD);
     } else if (!className.equals(STOCK) && !className.isEmpty()) {
       // A third party's policy may have keys of its own. Only the load guard's are Heddle's.
-      own.keySet().removeIf(key -> !key.startsWith("load-guard") && !isAmong(key, known));
+      own.keySet().removeIf(key -> !isAmong(key, known) && !isMeantForTheLoadGuard(key));
     }
     SettingsReader reader = new SettingsReader(PREFIX + name + ".", own, problems);
     if (className.isEmpty() || (!spread && !pack && className.startsWith("io.heddle.rm.policy."))) {
@@ -132,6 +132,10 @@ final class PolicyReader {
             reader.get(PolicySettings.CPU_THRESHOLD),
             reader.get(PolicySettings.MEMORY_THRESHOLD),
             reader.get(PolicySettings.WARM_UP)));
+  }
+
+  private static boolean isMeantForTheLoadGuard(String key) {
+    return Spelling.closest(key.split("\\.", -1)[0], Arrays.asList("load-guard")).isPresent();
   }
 
   private static boolean isAmong(String key, List<Setting<?>> settings) {
