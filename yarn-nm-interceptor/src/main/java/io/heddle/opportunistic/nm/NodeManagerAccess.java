@@ -1,0 +1,115 @@
+package io.heddle.opportunistic.nm;
+
+import io.heddle.opportunistic.hadoop.Conversions;
+import io.heddle.opportunistic.hadoop.Signer;
+import io.heddle.opportunistic.placement.Placement;
+import io.heddle.opportunistic.wire.Briefing;
+import io.heddle.opportunistic.wire.Proposal;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.LogAggregationContext;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
+import org.apache.hadoop.yarn.server.api.ContainerType;
+import org.apache.hadoop.yarn.server.nodemanager.Context;
+import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.AMRMProxyApplicationContext;
+import org.apache.hadoop.yarn.server.nodemanager.recovery.NMStateStoreService;
+
+/** Everything that the interceptor needs of a NodeManager's internals. */
+final class NodeManagerAccess {
+  /** Hadoop 3.3 misspells the getter. */
+  private static final List<String> CONTEXT_GETTERS =
+      Collections.unmodifiableList(Arrays.asList("getNMContext", "getNMCotext"));
+
+  private final Context context;
+  private final ApplicationAttemptId attempt;
+  private final String user;
+
+  NodeManagerAccess(AMRMProxyApplicationContext application) throws ReflectiveOperationException {
+    this.context = contextOf(application);
+    this.attempt = application.getApplicationAttemptId();
+    this.user = application.getUser();
+    // Fail now, before any ask depends on them, if these are not there. The key is read later: a
+    // recovering NodeManager builds its pipelines before it registers.
+    Objects.requireNonNull(context.getContainerTokenSecretManager(), "no container token keys");
+    Objects.requireNonNull(context.getNMStateStore(), "no state store");
+  }
+
+  /** What the AMs of one NodeManager have in common. */
+  Object identity() {
+    return context;
+  }
+
+  ApplicationAttemptId attempt() {
+    return attempt;
+  }
+
+  boolean isStockSchedulerOn() {
+    return context.isDistributedSchedulingEnabled();
+  }
+
+  /** Signs with the key of this moment, which changes with each roll and each RM restart. */
+  Signer signer() {
+    return new Signer(context.getContainerTokenSecretManager().getCurrentKey());
+  }
+
+  /** Gives each placement an id and a token. */
+  List<Proposal> mint(List<Placement> placed, Briefing briefing, Signer signer) throws IOException {
+    long rmIdentifier = context.getNodeStatusUpdater().getRMIdentifier();
+    LogAggregationContext logContext = Conversions.toLogContext(briefing.logContext);
+    long now = System.currentTimeMillis();
+    List<Proposal> proposals = new ArrayList<>();
+    for (Placement placement : placed) {
+      byte[] identifier =
+          new ContainerTokenIdentifier(
+                  ContainerId.newContainerId(attempt, briefing.nextContainerId + proposals.size()),
+                  /* containerVersion= */ 0,
+                  placement.site.id,
+                  user,
+                  Conversions.toResource(placement.size),
+                  now + briefing.tokenLifetimeMillis,
+                  signer.keyId(),
+                  rmIdentifier,
+                  Priority.newInstance(placement.key.priority),
+                  now,
+                  logContext,
+                  placement.site.partition,
+                  ContainerType.TASK,
+                  ExecutionType.OPPORTUNISTIC,
+                  placement.key.requestId)
+              .getProto()
+              .toByteArray();
+      proposals.add(
+          new Proposal(placement.key, placement.queues, identifier, signer.passwordOf(identifier)));
+    }
+    return proposals;
+  }
+
+  /**
+   * Stores an attempt's state, if this NodeManager recovers. Hadoop removes it with the attempt.
+   */
+  void store(AttemptState state) throws IOException {
+    NMStateStoreService store = context.getNMStateStore();
+    if (store.canRecover()) {
+      store.storeAMRMProxyAppContextEntry(attempt, AttemptState.STORE_KEY, state.encode());
+    }
+  }
+
+  private static Context contextOf(AMRMProxyApplicationContext application)
+      throws ReflectiveOperationException {
+    for (Method method : AMRMProxyApplicationContext.class.getMethods()) {
+      if (CONTEXT_GETTERS.contains(method.getName())) {
+        return (Context) method.invoke(application);
+      }
+    }
+    throw new NoSuchMethodException("AMRMProxyApplicationContext has none of " + CONTEXT_GETTERS);
+  }
+}

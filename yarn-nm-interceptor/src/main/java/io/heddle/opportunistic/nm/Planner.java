@@ -1,0 +1,109 @@
+package io.heddle.opportunistic.nm;
+
+import io.heddle.opportunistic.hadoop.Signer;
+import io.heddle.opportunistic.model.Ask;
+import io.heddle.opportunistic.model.AskKey;
+import io.heddle.opportunistic.placement.AskBook;
+import io.heddle.opportunistic.placement.ClusterView;
+import io.heddle.opportunistic.placement.Placement;
+import io.heddle.opportunistic.placement.Placer;
+import io.heddle.opportunistic.wire.Briefing;
+import io.heddle.opportunistic.wire.Call;
+import io.heddle.opportunistic.wire.Proposal;
+import io.heddle.opportunistic.wire.Reply;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
+import org.jspecify.annotations.Nullable;
+
+/** Turns an attempt's waiting asks into the next call. Not thread-safe. */
+final class Planner {
+  private final NodeManagerAccess nodeManager;
+  private final ClusterView view;
+  private final int maxPerCall;
+  private final Random random = new Random();
+  private @Nullable Briefing briefing;
+  private List<Placement> placed = Collections.emptyList();
+  private Set<AskKey> heldBack = Collections.emptySet();
+
+  Planner(NodeManagerAccess nodeManager, ClusterView view, int maxPerCall) {
+    this.nodeManager = nodeManager;
+    this.view = view;
+    this.maxPerCall = maxPerCall;
+  }
+
+  /**
+   * Places and mints what it can. The placements count as load until {@link #finish}.
+   *
+   * @param state the attempt's state with this call's asks
+   * @param asks this call's asks
+   * @return the sealed call
+   */
+  byte[] plan(AttemptState state, List<Ask> asks)
+      throws InvalidResourceRequestException, IOException {
+    List<Ask> toValidate = kindsOf(asks);
+    if (toValidate.size() > Call.MAX_TO_VALIDATE || state.book.size() > AskBook.MAX_ASKS) {
+      throw new InvalidResourceRequestException(
+          "Too many opportunistic resource requests: at most "
+              + AskBook.MAX_ASKS
+              + " may wait, and one call may hold "
+              + Call.MAX_TO_VALIDATE
+              + " different sizes and labels");
+    }
+    // A request waits for the load of a host that it names, but never two calls in a row.
+    Set<AskKey> hostsOnly = view.namingUnseenPlaces(asks);
+    hostsOnly.removeAll(heldBack);
+    heldBack = hostsOnly;
+
+    Signer signer = nodeManager.signer();
+    List<Proposal> proposals = Collections.emptyList();
+    Briefing known = briefing;
+    if (known != null && state.book.waiting() > 0) {
+      int limit = Math.min(maxPerCall, known.allowance);
+      placed = view.place(new Placer(state.book, known.rules, state.blacklist, hostsOnly, limit));
+      proposals = nodeManager.mint(placed, known, signer);
+    }
+    AskBook rest =
+        state.book.less(placed.stream().map(Placement::asGrant).collect(Collectors.toList()));
+    Call call =
+        new Call(
+            state.sequence + 1,
+            toValidate,
+            state.book.totals(Call.MAX_WAITING),
+            proposals,
+            rest.wantedPlaces(Call.MAX_PLACES, random));
+    return signer.seal(call, nodeManager.attempt());
+  }
+
+  /** Takes in a new reply. */
+  void learn(Reply reply) {
+    briefing = reply.briefing;
+    view.settle(placed, briefing == null ? null : briefing.sample);
+    placed = Collections.emptyList();
+  }
+
+  /** Ends a call, however it went. */
+  void finish() {
+    view.settle(placed, null);
+    placed = Collections.emptyList();
+  }
+
+  /** One of each kind of ask that validation tells apart. Withdrawals are not validated. */
+  private static List<Ask> kindsOf(List<Ask> asks) {
+    Map<List<Object>, Ask> kinds = new LinkedHashMap<>();
+    for (Ask ask : asks) {
+      if (ask.count > 0) {
+        kinds.putIfAbsent(Arrays.asList(ask.key.size, ask.label, ask.isAnywhere()), ask);
+      }
+    }
+    return new ArrayList<>(kinds.values());
+  }
+}

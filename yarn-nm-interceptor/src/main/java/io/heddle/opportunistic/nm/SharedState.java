@@ -1,0 +1,53 @@
+package io.heddle.opportunistic.nm;
+
+import io.heddle.opportunistic.OpportunisticSettings;
+import io.heddle.opportunistic.hadoop.Reporter;
+import io.heddle.opportunistic.placement.ClusterView;
+import java.util.Map;
+import java.util.Random;
+import java.util.WeakHashMap;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the interceptors of one NodeManager share. Hadoop builds one interceptor for each AM. */
+final class SharedState {
+  private static final Logger LOG = LoggerFactory.getLogger(OpportunisticInterceptor.class);
+  private static final Map<Object, SharedState> BY_NODE_MANAGER = new WeakHashMap<>();
+
+  final InterceptorMetrics metrics = new InterceptorMetrics();
+  final LongSupplier clockMillis;
+  final Reporter reporter;
+  final ClusterView view;
+  private boolean announced;
+
+  private SharedState(LongSupplier clockMillis) {
+    this.clockMillis = clockMillis;
+    this.reporter = new Reporter(LOG, clockMillis);
+    this.view = new ClusterView(clockMillis, new Random());
+    Reporter.register(InterceptorMetrics.NAME, "Heddle's opportunistic interceptor", metrics);
+  }
+
+  static SharedState of(Object nodeManager, LongSupplier clockMillis) {
+    synchronized (BY_NODE_MANAGER) {
+      return BY_NODE_MANAGER.computeIfAbsent(nodeManager, unused -> new SharedState(clockMillis));
+    }
+  }
+
+  /** Logs the start-up line, for the NodeManager's first AM. */
+  synchronized void announce(OpportunisticSettings settings) {
+    if (!announced) {
+      announced = true;
+      reporter.started("interceptor", settings.describe("NodeManager"));
+    }
+  }
+
+  /** Counts an AM that is not intercepted at all, and for the first says why. */
+  synchronized void refuse(String cause) {
+    metrics.fallbacks.incr();
+    if (!announced) {
+      announced = true;
+      LOG.error("Heddle's interceptor passes every call through: {}", Reporter.oneLine(cause));
+    }
+  }
+}

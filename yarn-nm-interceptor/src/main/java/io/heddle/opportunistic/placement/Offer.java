@@ -1,0 +1,46 @@
+package io.heddle.opportunistic.placement;
+
+import io.heddle.opportunistic.model.Size;
+
+/**
+ * What a node offers one request, best first: room to run at once, else the shortest queue; then
+ * locality, the request's own partition, a recent report and the most idle room.
+ */
+final class Offer implements Comparable<Offer> {
+  /** Reports whose ages differ by less than about an AM's heartbeat count as equally recent. */
+  private static final long AGE_STEP_MILLIS = 1500;
+
+  final Candidate node;
+  final int queue;
+  final Locality locality;
+  private final boolean borrowed;
+  private final long age;
+  private final double spare;
+
+  Offer(Candidate node, int queue, Locality locality, boolean borrowed, Size size) {
+    this.node = node;
+    this.queue = queue;
+    this.locality = locality;
+    this.borrowed = borrowed;
+    this.age = node.ageMillis / AGE_STEP_MILLIS;
+    this.spare = node.load.spare(size);
+  }
+
+  @Override
+  public int compareTo(Offer other) {
+    if (queue != other.queue) {
+      return Integer.compare(queue, other.queue);
+    }
+    if (locality != other.locality) {
+      return locality.compareTo(other.locality);
+    }
+    if (borrowed != other.borrowed) {
+      return Boolean.compare(borrowed, other.borrowed);
+    }
+    if (age != other.age) {
+      return Long.compare(age, other.age);
+    }
+    int bySpare = Double.compare(other.spare, spare);
+    return bySpare != 0 ? bySpare : Integer.compare(node.lot, other.node.lot);
+  }
+}

@@ -1,0 +1,106 @@
+package io.heddle.opportunistic.rm;
+
+import io.heddle.opportunistic.OpportunisticSettings;
+import io.heddle.opportunistic.OpportunisticSettings.Setting;
+import java.util.Collections;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.jspecify.annotations.Nullable;
+
+/** The latest registered attempt of each running application, and the caps. Thread-safe. */
+final class Attempts {
+  private final RMContext context;
+  private final CapacityScheduler scheduler;
+  private final int applicationCap;
+  private final int userCap;
+  private final ConcurrentMap<ApplicationId, Attempt> byApplication = new ConcurrentHashMap<>();
+  private final ConcurrentMap<String, Set<ApplicationId>> byUser = new ConcurrentHashMap<>();
+  private int pruneAtSize;
+
+  Attempts(RMContext context, CapacityScheduler scheduler, OpportunisticSettings settings) {
+    this.context = context;
+    this.scheduler = scheduler;
+    this.applicationCap = settings.get(Setting.MAX_CONTAINERS_PER_APPLICATION);
+    this.userCap = settings.get(Setting.MAX_CONTAINERS_PER_USER);
+  }
+
+  synchronized Attempt register(ApplicationAttemptId id, String user) {
+    // An AM that dies never says so. Looking whenever the map has doubled keeps the cost constant.
+    if (byApplication.size() >= pruneAtSize) {
+      prune();
+      pruneAtSize = 2 * byApplication.size() + 1;
+    }
+    Attempt attempt = get(id);
+    if (attempt == null) {
+      attempt = new Attempt(id, user, context.getEpoch());
+      byApplication.put(id.getApplicationId(), attempt);
+      byUser
+          .computeIfAbsent(user, unused -> ConcurrentHashMap.newKeySet())
+          .add(id.getApplicationId());
+    }
+    return attempt;
+  }
+
+  @Nullable Attempt get(ApplicationAttemptId id) {
+    Attempt attempt = byApplication.get(id.getApplicationId());
+    return attempt != null && attempt.id.equals(id) ? attempt : null;
+  }
+
+  /** The containers that wait in all interceptors. */
+  synchronized long waiting() {
+    prune();
+    return byApplication.values().stream().mapToLong(attempt -> attempt.waiting.waiting()).sum();
+  }
+
+  /**
+   * How many more containers the caps allow. It counts the scheduler's own records, so containers
+   * that were recovered, demoted or granted by Hadoop's allocator count too.
+   */
+  int allowance(Attempt attempt) {
+    int allowance = Integer.MAX_VALUE;
+    if (applicationCap != Integer.MAX_VALUE) {
+      allowance = applicationCap - held(attempt);
+    }
+    if (userCap != Integer.MAX_VALUE) {
+      int left = userCap;
+      for (ApplicationId application : byUser.getOrDefault(attempt.user, Collections.emptySet())) {
+        Attempt other = byApplication.get(application);
+        left -= other == null ? 0 : held(other);
+      }
+      allowance = Math.min(allowance, left);
+    }
+    return Math.max(0, allowance);
+  }
+
+  private int held(Attempt attempt) {
+    // This is the application's current attempt, which inherits any containers that were kept.
+    SchedulerApplicationAttempt current = scheduler.getApplicationAttempt(attempt.id);
+    int held = 0;
+    if (current != null) {
+      for (RMContainer container : current.getLiveContainers()) {
+        held += container.getExecutionType() == ExecutionType.OPPORTUNISTIC ? 1 : 0;
+      }
+    }
+    return held;
+  }
+
+  private void prune() {
+    for (Attempt attempt : byApplication.values()) {
+      ApplicationId application = attempt.id.getApplicationId();
+      if (!context.getRMApps().containsKey(application)
+          || context.getRMApps().get(application).isAppInCompletedStates()) {
+        byApplication.remove(application);
+        byUser.computeIfPresent(
+            attempt.user, (unused, own) -> own.remove(application) && own.isEmpty() ? null : own);
+      }
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package io.heddle.opportunistic.rm;
+
+import io.heddle.opportunistic.OpportunisticSettings;
+import io.heddle.opportunistic.OpportunisticSettings.Setting;
+import io.heddle.opportunistic.hadoop.Conversions;
+import io.heddle.opportunistic.model.NodeLoad;
+import io.heddle.opportunistic.model.Site;
+import io.heddle.opportunistic.model.Size;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a node's load from the scheduler's records. Those list a container from its grant on, so
+ * unlike the NodeManager's reports they are never behind on arrivals.
+ */
+final class NodeLoads {
+  /** Hadoop 3.4 and later: such a NodeManager reports no queue, yet runs whatever fits. */
+  private static final String QUEUE_POLICY =
+      "yarn.nodemanager.opportunistic-containers-queue-policy";
+
+  private final RMContext context;
+  private final CapacityScheduler scheduler;
+  private final int queueLimit;
+  private final boolean runsWithoutQueue;
+
+  NodeLoads(RMContext context, CapacityScheduler scheduler, OpportunisticSettings settings) {
+    Configuration conf = context.getYarnConfiguration();
+    this.context = context;
+    this.scheduler = scheduler;
+    this.queueLimit = Math.min(settings.get(Setting.MAX_QUEUED_PER_NODE), neverTrimmed(conf));
+    this.runsWithoutQueue = "BY_RESOURCES".equals(conf.getTrimmed(QUEUE_POLICY));
+  }
+
+  int queueLimit() {
+    return queueLimit;
+  }
+
+  /** The node's names, or null if the scheduler does not have it. */
+  @Nullable Site siteOf(NodeId id) {
+    SchedulerNode node = scheduler.getSchedulerNode(id);
+    return node == null ? null : siteOf(node);
+  }
+
+  /** The node's load, or null if it takes no opportunistic containers now. */
+  @Nullable NodeLoad loadOf(NodeId id) {
+    SchedulerNode node = scheduler.getSchedulerNode(id);
+    if (node == null || node.getRMNode().getState() != NodeState.RUNNING) {
+      return null;
+    }
+    OpportunisticContainersStatus status = node.getRMNode().getOpportunisticContainersStatus();
+    // A NodeManager with no queue kills every opportunistic container, even when it is idle.
+    if (status == null || (status.getOpportQueueCapacity() <= 0 && !runsWithoutQueue)) {
+      return null;
+    }
+    Size room = Conversions.toSize(node.getTotalResource());
+    List<Size> opportunistic = new ArrayList<>();
+    for (RMContainer container : node.getCopiedListOfRunningContainers()) {
+      Size size = Conversions.toSize(container.getContainer().getResource());
+      if (container.getExecutionType() == ExecutionType.OPPORTUNISTIC) {
+        opportunistic.add(size);
+      } else {
+        room = room.less(size);
+      }
+    }
+    int limit = Math.max(0, Math.min(queueLimit, status.getOpportQueueCapacity()));
+    NodeLoad load = new NodeLoad(siteOf(node), room, limit);
+    for (Size size : opportunistic) {
+      load = load.plus(size);
+    }
+    return load;
+  }
+
+  private Site siteOf(SchedulerNode node) {
+    String partition = node.getPartition();
+    return new Site(
+        node.getNodeID().toString(),
+        node.getNodeName(),
+        node.getRackName(),
+        partition,
+        lends(partition));
+  }
+
+  private boolean lends(String partition) {
+    try {
+      return !partition.isEmpty() && !context.getNodeLabelManager().isExclusiveNodeLabel(partition);
+    } catch (IOException e) {
+      // The label has just been removed.
+      return false;
+    }
+  }
+
+  /** The ResourceManager trims queues to a length that moves with the load, but not below this. */
+  private static int neverTrimmed(Configuration conf) {
+    if ("QUEUE_WAIT_TIME"
+        .equals(conf.getTrimmed(YarnConfiguration.NM_CONTAINER_QUEUING_LOAD_COMPARATOR))) {
+      return Integer.MAX_VALUE;
+    }
+    return Math.min(
+        conf.getInt(
+            YarnConfiguration.NM_CONTAINER_QUEUING_MIN_QUEUE_LENGTH,
+            YarnConfiguration.DEFAULT_NM_CONTAINER_QUEUING_MIN_QUEUE_LENGTH),
+        conf.getInt(
+            YarnConfiguration.NM_CONTAINER_QUEUING_MAX_QUEUE_LENGTH,
+            YarnConfiguration.DEFAULT_NM_CONTAINER_QUEUING_MAX_QUEUE_LENGTH));
+  }
+}
