@@ -1,0 +1,62 @@
+package io.heddle.am;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** All the caps that bind one group: its own and those it shares. */
+final class Caps {
+  private final Cap own;
+  private final List<Cap> shared;
+  private final List<Cap> all = new ArrayList<>();
+
+  Caps(Cap own, List<Cap> shared) {
+    this.own = own;
+    this.shared = shared;
+    all.add(own);
+    all.addAll(shared);
+  }
+
+  int hostRoom(String host, boolean countOffers) {
+    int room = Cap.NONE;
+    for (Cap cap : all) {
+      room = Math.min(room, cap.hostRoom(host, countOffers));
+    }
+    return room;
+  }
+
+  int rackRoom(String rack, boolean countOffers) {
+    int room = Cap.NONE;
+    for (Cap cap : all) {
+      room = Math.min(room, cap.rackRoom(rack, countOffers));
+    }
+    return room;
+  }
+
+  /** Returns the group's own containers on a host. */
+  int heldOn(String host) {
+    return own.held.onHost(host);
+  }
+
+  void addHeld(String host, int containers) {
+    all.forEach(cap -> cap.held.add(host, containers));
+  }
+
+  void addOffered(String host, int containers) {
+    shared.forEach(cap -> cap.offered.add(host, containers));
+  }
+
+  /** Returns words such as "1 per host and 3 per rack (shared)", or none if there is no cap. */
+  String describe() {
+    List<String> parts = new ArrayList<>();
+    for (Cap cap : all) {
+      String suffix = shared.contains(cap) ? " (shared)" : "";
+      if (cap.perHost != Cap.NONE) {
+        parts.add(cap.perHost + " per host" + suffix);
+      }
+      if (cap.perRack != Cap.NONE) {
+        parts.add(cap.perRack + " per rack" + suffix);
+      }
+    }
+    return String.join(" and ", parts);
+  }
+}

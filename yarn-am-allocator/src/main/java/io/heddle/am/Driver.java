@@ -1,0 +1,355 @@
+package io.heddle.am;
+
+import io.heddle.am.GroupStatus.State;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import javax.security.sasl.SaslException;
+import org.apache.hadoop.security.AccessControlException;
+import org.apache.hadoop.util.Time;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs the machine: one lock for its state, and a thread each for time, node reports and listeners.
+ * So neither a ResourceManager that does not answer nor a slow listener holds up a deadline.
+ */
+final class Driver implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Allocator.class);
+  private static final long FIRST_REPORTS_MILLIS = 5000;
+  private static final long LONGEST_TICK_MILLIS = 100;
+
+  private final ClientLink link;
+  private final ClusterReader reader;
+  private final Object lock;
+  private final Machine machine;
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(daemon("timer"));
+  private final ExecutorService readerThread = Executors.newSingleThreadExecutor(daemon("nodes"));
+  private final ExecutorService listenerThread;
+  private final Map<Group, Listeners> listeners = new HashMap<>();
+
+  /** The machine's effects, carried out once it has returned. */
+  private final Queue<Runnable> outbox = new ArrayDeque<>();
+
+  private volatile @Nullable Thread listening;
+  private boolean sending;
+  private boolean closed;
+  private boolean warnedOfRacks;
+  private int lastResponseId = -1;
+
+  private Driver(ClientLink link, ClusterReader reader, Scheduler scheduler, Pace pace) {
+    this.link = link;
+    this.reader = reader;
+    this.lock = link.lock;
+    this.machine = new Machine(scheduler, pace, Time::monotonicNow, new Outbox());
+    this.listenerThread =
+        new ThreadPoolExecutor(
+            1,
+            1,
+            0,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            task -> {
+              Thread thread = daemon("listener").newThread(task);
+              listening = thread;
+              return thread;
+            },
+            new ThreadPoolExecutor.DiscardPolicy());
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // tick() lets nothing escape
+  static Driver start(ClientLink link, ClusterReader reader, Scheduler scheduler, Pace pace) {
+    Driver driver = new Driver(link, reader, scheduler, pace);
+    long period = Math.min(LONGEST_TICK_MILLIS, pace.beat / 2);
+    driver.timer.scheduleWithFixedDelay(driver::tick, period, period, TimeUnit.MILLISECONDS);
+    return driver;
+  }
+
+  private static ThreadFactory daemon(String job) {
+    return task -> {
+      Thread thread = new Thread(task, "heddle-allocator-" + job);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+
+  ContainerGroup request(GroupSpec spec, GroupListener listener) {
+    synchronized (lock) {
+      if (closed) {
+        throw new IllegalStateException("the allocator is closed");
+      }
+      Group group = machine.add(spec);
+      ContainerGroup handle = new ContainerGroup(this, group);
+      listeners.put(group, new Listeners(handle, group, listener, listenerThread));
+      advance();
+      long giveUpAt = Math.min(machine.now() + FIRST_REPORTS_MILLIS, group.deadline());
+      try {
+        while (group.state() == State.WAITING
+            && group.rounds.awaitsFirstReports()
+            && machine.now() < giveUpAt) {
+          lock.wait(Math.max(1, giveUpAt - machine.now()));
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+      return handle;
+    }
+  }
+
+  CompletableFuture<List<Container>> ready(Group group) {
+    CompletableFuture<List<Container>> future =
+        new CompletableFuture<List<Container>>() {
+          @Override
+          public boolean cancel(boolean mayInterruptIfRunning) {
+            if (!isDone()) {
+              run(group::cancel);
+            }
+            return super.cancel(mayInterruptIfRunning);
+          }
+        };
+    synchronized (lock) {
+      Listeners known = listeners.get(group);
+      if (known == null) {
+        future.cancel(false);
+      } else {
+        known.add(future);
+      }
+    }
+    return future;
+  }
+
+  void refuseListenerThread() {
+    if (Thread.currentThread().equals(listening)) {
+      throw new IllegalStateException("a listener must not wait for a group; use ready()");
+    }
+  }
+
+  Allocator.Others onHeartbeat(AllocateResponse response) {
+    return call(
+        () -> {
+          machine.onBeat();
+          // The client registers again behind the framework's back; only the numbering shows it.
+          if (response.getResponseId() <= lastResponseId) {
+            machine.onResourceManagerRestart();
+          }
+          lastResponseId = response.getResponseId();
+          List<ContainerStatus> completed =
+              others(response.getCompletedContainersStatuses(), machine::onCompleted);
+          List<Container> inherited =
+              others(response.getContainersFromPreviousAttempts(), this::takeInherited);
+          List<Container> allocated = others(response.getAllocatedContainers(), this::takeGrant);
+          return new Allocator.Others(allocated, completed, inherited);
+        });
+  }
+
+  List<Container> onAllocated(List<Container> containers) {
+    return call(() -> others(containers, this::takeGrant));
+  }
+
+  List<ContainerStatus> onCompleted(List<ContainerStatus> statuses) {
+    return call(() -> others(statuses, machine::onCompleted));
+  }
+
+  List<Container> onInherited(List<Container> containers) {
+    return call(() -> others(containers, this::takeInherited));
+  }
+
+  List<Container> releaseUnadopted() {
+    return call(machine::releaseUnadopted);
+  }
+
+  private boolean takeGrant(Container container) {
+    return RequestIds.isMarked(container.getAllocationRequestId())
+        && machine.onGrant(GrantReader.read(container, machine.now()));
+  }
+
+  private boolean takeInherited(Container container) {
+    return machine.onInherited(new Grant(container, Long.MAX_VALUE, 0));
+  }
+
+  private static <T> List<T> others(List<T> all, Predicate<T> take) {
+    List<T> others = new ArrayList<>();
+    for (T each : all) {
+      if (!take.test(each)) {
+        others.add(each);
+      }
+    }
+    return others;
+  }
+
+  <T> T read(Supplier<T> query) {
+    synchronized (lock) {
+      return query.get();
+    }
+  }
+
+  /** Passes events to the machine and carries out what follows from them. */
+  <T> T call(Supplier<T> events) {
+    synchronized (lock) {
+      T result = events.get();
+      advance();
+      return result;
+    }
+  }
+
+  void run(Runnable events) {
+    synchronized (lock) {
+      events.run();
+      advance();
+    }
+  }
+
+  private void advance() {
+    machine.onHeadroom(link.headroom());
+    if (machine.advance() && !closed) {
+      readerThread.execute(this::readNodes);
+    }
+    // A client may answer from within a call; the outer loop then sends what that leads to.
+    if (sending) {
+      return;
+    }
+    sending = true;
+    try {
+      for (Runnable effect = outbox.poll(); effect != null; effect = outbox.poll()) {
+        effect.run();
+      }
+    } finally {
+      sending = false;
+    }
+    listeners.keySet().removeIf(group -> group.state() == State.CANCELLED && group.held() == 0);
+  }
+
+  private void tick() {
+    try {
+      run(() -> {});
+    } catch (RuntimeException e) {
+      LOG.error("The allocator's client threw; deadlines still apply", e);
+    }
+  }
+
+  private void readNodes() {
+    Runnable outcome;
+    try {
+      Cluster cluster = reader.read();
+      outcome = () -> machine.reports.succeeded(machine.now(), cluster);
+    } catch (Exception e) {
+      LOG.debug("Cannot read node reports", e);
+      boolean refused = isRefusal(e);
+      String problem =
+          "node reports cannot be read: "
+              + Checks.oneLine(e.toString())
+              + (refused
+                  ? "; with Kerberos the master needs a ticket or a ResourceManager delegation token"
+                  : "");
+      outcome = () -> machine.reports.failed(machine.now(), problem, refused);
+    }
+    synchronized (lock) {
+      lock.notifyAll();
+      run(outcome);
+    }
+  }
+
+  private static boolean isRefusal(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof AccessControlException || cause instanceof SaslException) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void close() {
+    synchronized (lock) {
+      closed = true;
+      lock.notifyAll();
+      try {
+        run(machine::cancelAll);
+      } finally {
+        timer.shutdownNow();
+        readerThread.shutdownNow();
+        listenerThread.shutdown();
+      }
+    }
+  }
+
+  /** Queues the machine's effects, in order. */
+  private final class Outbox implements Effects {
+    @Override
+    public void ask(Round round) {
+      if (round.offer.relaxed && !warnedOfRacks) {
+        warnedOfRacks = true;
+        LOG.warn("Group \"{}\": {}", round.spec.name, Diagnosis.racksDiffer(round.offer));
+      }
+      LOG.debug(
+          "Group \"{}\" asks for {} on {} hosts under id {}",
+          round.spec.name,
+          round.offer.count,
+          round.offer.rooms.size(),
+          round.id);
+      outbox.add(() -> link.ask(round));
+    }
+
+    @Override
+    public void withdraw(Round round) {
+      outbox.add(() -> link.withdraw(round));
+    }
+
+    @Override
+    public void release(ContainerId id) {
+      outbox.add(() -> link.release(id));
+    }
+
+    @Override
+    public void handedOver(Group group, Container container, boolean adopted) {
+      tell(group, its -> its.handedOver(container, adopted));
+    }
+
+    @Override
+    public void ended(Group group, Container container, ContainerStatus status) {
+      tell(group, its -> its.ended(container, status));
+    }
+
+    @Override
+    public void givenBack(Group group, Container container) {
+      tell(group, its -> its.givenBack(container));
+    }
+
+    @Override
+    public void settled(Group group) {
+      GroupStatus status = group.status();
+      List<Container> containers = group.containers();
+      tell(group, its -> its.settled(status, containers));
+    }
+
+    private void tell(Group group, Consumer<Listeners> news) {
+      outbox.add(
+          () -> {
+            Listeners its = listeners.get(group);
+            if (its != null) {
+              news.accept(its);
+            }
+          });
+    }
+  }
+}

@@ -1,0 +1,343 @@
+package io.heddle.am;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes a group of like containers: how many, how large, where, and how long to wait for them.
+ * Instances are immutable.
+ *
+ * <pre>{@code
+ * GroupSpec workers =
+ *     GroupSpec.builder("workers", 10, Resource.newInstance(4096, 2)).maxPerHost(1).build();
+ * }</pre>
+ */
+public final class GroupSpec {
+  final String name;
+  final int count;
+  final Resource resource;
+  final int priority;
+  final @Nullable String label;
+  final ExecutionType executionType;
+  final int maxPerHost;
+  final int maxPerRack;
+  final List<SharedCap> sharedCaps;
+  final Places required;
+  final Places preferred;
+  final Places excluded;
+  final long preferenceMillis;
+  final long deadlineMillis;
+  final long graceMillis;
+  final long reserveAfterMillis;
+  final int maxRounds;
+  final boolean allOrNothing;
+  final boolean replaceLost;
+  final int hostFailureLimit;
+  final long exclusionMillis;
+
+  private GroupSpec(Builder builder) {
+    name = builder.name;
+    count = builder.count;
+    resource = builder.resource;
+    priority = builder.priority;
+    label = builder.label;
+    executionType = builder.executionType;
+    maxPerHost = builder.maxPerHost;
+    maxPerRack = builder.maxPerRack;
+    sharedCaps = Collections.unmodifiableList(new ArrayList<>(builder.sharedCaps));
+    required = builder.required;
+    preferred = builder.preferred;
+    excluded = builder.excluded;
+    preferenceMillis = builder.preferenceMillis;
+    deadlineMillis = builder.deadlineMillis;
+    graceMillis = builder.graceMillis;
+    reserveAfterMillis = builder.reserveAfterMillis;
+    maxRounds = builder.maxRounds;
+    allOrNothing = builder.allOrNothing;
+    replaceLost = builder.replaceLost;
+    hostFailureLimit = builder.hostFailureLimit;
+    exclusionMillis = builder.exclusionMillis;
+  }
+
+  /**
+   * Starts to describe a group.
+   *
+   * @param name unique in the application. A later attempt adopts containers by this name.
+   * @param count the number of containers, from 0 to 100,000
+   * @param resource the size of each, in any resource types
+   * @throws IllegalArgumentException if an argument is out of range
+   */
+  public static Builder builder(String name, int count, Resource resource) {
+    return new Builder(name, count, resource);
+  }
+
+  boolean allows(String host, String rack) {
+    return (required.isEmpty() || required.covers(host, rack)) && !excluded.covers(host, rack);
+  }
+
+  /** Like {@link #allows}, for a host whose rack is not known yet. */
+  boolean mayAllow(String host) {
+    return (allows(host, "") || required.hasRacks()) && !excluded.covers(host, "");
+  }
+
+  boolean hasPlacementRules() {
+    return maxPerHost != Cap.NONE
+        || maxPerRack != Cap.NONE
+        || !sharedCaps.isEmpty()
+        || !required.isEmpty()
+        || !preferred.isEmpty()
+        || !excluded.isEmpty();
+  }
+
+  @Override
+  public String toString() {
+    return name + ": " + count + " of " + resource;
+  }
+
+  /**
+   * Collects a group's options. Each method throws {@link IllegalArgumentException} for a value
+   * that is out of range.
+   *
+   * <p>Hosts are named as the ResourceManager names them, in any letter case and without a port. A
+   * name that starts with {@code /} is a rack and stands for all its hosts.
+   */
+  public static final class Builder {
+    private final String name;
+    private final int count;
+    private final Resource resource;
+    private final Set<SharedCap> sharedCaps = new LinkedHashSet<>();
+    private int priority = 1;
+    private @Nullable String label;
+    private ExecutionType executionType = ExecutionType.GUARANTEED;
+    private int maxPerHost = Cap.NONE;
+    private int maxPerRack = Cap.NONE;
+    private Places required = Places.NONE;
+    private Places preferred = Places.NONE;
+    private Places excluded = Places.NONE;
+    private long preferenceMillis = Duration.ofSeconds(15).toMillis();
+    private long deadlineMillis = Duration.ofMinutes(10).toMillis();
+    private long graceMillis = Duration.ofSeconds(10).toMillis();
+    private long reserveAfterMillis = Duration.ofMinutes(1).toMillis();
+    private int maxRounds = 20;
+    private boolean allOrNothing;
+    private boolean replaceLost = true;
+    private int hostFailureLimit = 3;
+    private long exclusionMillis = Duration.ofMinutes(10).toMillis();
+
+    private Builder(String name, int count, Resource resource) {
+      this.name = Checks.name(name, "a group's name");
+      this.count = Checks.count(count);
+      this.resource = Resource.newInstance(Objects.requireNonNull(resource, "resource"));
+      boolean negative = false;
+      for (ResourceInformation amount : this.resource.getResources()) {
+        negative |= amount.getValue() < 0;
+      }
+      if (negative || resource.getMemorySize() == 0) {
+        throw new IllegalArgumentException(
+            "a container needs some memory and no negative amount, not " + resource);
+      }
+    }
+
+    /**
+     * Sets the priority among this application's requests. The default is 1.
+     *
+     * @param priority 0 or more; lower numbers are served first
+     */
+    public Builder priority(int priority) {
+      this.priority = Checks.atLeast(0, priority, "priority");
+      return this;
+    }
+
+    /**
+     * Uses the nodes of one partition. The default is the application's label, or else its queue's.
+     *
+     * @param label one node label, or {@code ""} for the nodes that have none
+     */
+    public Builder nodeLabel(String label) {
+      boolean none = Objects.requireNonNull(label, "nodeLabel").trim().isEmpty();
+      String checked = none ? "" : Checks.name(label, "nodeLabel");
+      if (checked.contains("&&") || checked.contains("||")) {
+        throw new IllegalArgumentException("nodeLabel must be one label, not \"" + checked + "\"");
+      }
+      this.label = checked;
+      return this;
+    }
+
+    /**
+     * Sets the execution type. The default is {@link ExecutionType#GUARANTEED}.
+     *
+     * @param type opportunistic containers need no free room on a host and no queue headroom
+     */
+    public Builder executionType(ExecutionType type) {
+      this.executionType = Objects.requireNonNull(type, "executionType");
+      return this;
+    }
+
+    /**
+     * Caps the group on each host, however many NodeManagers run there. The default is no cap.
+     *
+     * @param containers at least 1
+     */
+    public Builder maxPerHost(int containers) {
+      this.maxPerHost = Checks.atLeast(1, containers, "maxPerHost");
+      return this;
+    }
+
+    /**
+     * Caps the group in each rack. The default is no cap.
+     *
+     * @param containers at least 1
+     */
+    public Builder maxPerRack(int containers) {
+      this.maxPerRack = Checks.atLeast(1, containers, "maxPerRack");
+      return this;
+    }
+
+    /**
+     * Also counts the group's containers against a cap that other groups share. Request the group
+     * with the narrowest choice of hosts first.
+     *
+     * @param cap one of any number of shared caps
+     */
+    public Builder share(SharedCap cap) {
+      sharedCaps.add(Objects.requireNonNull(cap, "cap"));
+      return this;
+    }
+
+    /**
+     * Uses only these hosts.
+     *
+     * @param hosts at least one host or rack
+     */
+    public Builder requireHosts(Collection<String> hosts) {
+      Checks.atLeast(1, hosts.size(), "the number of required hosts");
+      this.required = new Places(hosts, "a required host");
+      return this;
+    }
+
+    /**
+     * Uses these hosts first. Containers that they could hold wait for them, for the {@linkplain
+     * #preferenceDelay preference delay}; the rest go elsewhere at once.
+     *
+     * @param hosts hosts or racks
+     */
+    public Builder preferHosts(Collection<String> hosts) {
+      this.preferred = new Places(hosts, "a preferred host");
+      return this;
+    }
+
+    /**
+     * Never uses these hosts, even if they are required or preferred. Other groups are unaffected.
+     *
+     * @param hosts hosts or racks
+     */
+    public Builder excludeHosts(Collection<String> hosts) {
+      this.excluded = new Places(hosts, "an excluded host");
+      return this;
+    }
+
+    /**
+     * Sets how long a container waits for a preferred host. The default is 15 seconds.
+     *
+     * @param delay zero or more
+     */
+    public Builder preferenceDelay(Duration delay) {
+      this.preferenceMillis = Checks.millis(0, delay, "preferenceDelay");
+      return this;
+    }
+
+    /**
+     * Sets how long any container, a replacement too, may be missing before the group fails. The
+     * default is 10 minutes.
+     *
+     * @param deadline at least a millisecond
+     */
+    public Builder deadline(Duration deadline) {
+      this.deadlineMillis = Checks.millis(1, deadline, "deadline");
+      return this;
+    }
+
+    /**
+     * Sets how long the cluster may have too few hosts for the group before the group fails. The
+     * default is 10 seconds.
+     *
+     * @param grace zero or more
+     */
+    public Builder shortfallGrace(Duration grace) {
+      this.graceMillis = Checks.millis(0, grace, "shortfallGrace");
+      return this;
+    }
+
+    /**
+     * Sets how long the group asks only for hosts with free room. After that it also asks for one
+     * busy host for each container still without room, so that the scheduler reserves or preempts
+     * for it. A reserved host takes no other work meanwhile. The default is 1 minute.
+     *
+     * @param delay zero or more; longer than the deadline means never
+     */
+    public Builder reserveAfter(Duration delay) {
+      this.reserveAfterMillis = Checks.millis(0, delay, "reserveAfter");
+      return this;
+    }
+
+    /**
+     * Sets how many rounds in a row may bring no usable container before the group fails. Waiting
+     * for room or for queue headroom uses up no rounds. The default is 20.
+     *
+     * @param rounds at least 1
+     */
+    public Builder maxRounds(int rounds) {
+      this.maxRounds = Checks.atLeast(1, rounds, "maxRounds");
+      return this;
+    }
+
+    /**
+     * Holds grants back until the group is complete, and releases them if it gives up. A grant that
+     * is about to expire is exchanged for a new one. By default each is handed over as it comes.
+     */
+    public Builder allOrNothing() {
+      this.allOrNothing = true;
+      return this;
+    }
+
+    /**
+     * Sets whether a container that ends with an exit status other than 0 is replaced. The default
+     * is true.
+     *
+     * @param replace if false, the group shrinks by one for each loss
+     */
+    public Builder replaceLost(boolean replace) {
+      this.replaceLost = replace;
+      return this;
+    }
+
+    /**
+     * Sets when a host that keeps failing the group's containers is left out. The default is 3
+     * failures and 10 minutes. Preemption, a lost node, expiry, a container above its own limits
+     * and the framework's own release or stop do not count.
+     *
+     * @param failures how many failures within {@code period} exclude a host, at least 1
+     * @param period also how long the host stays excluded; zero means that none is ever excluded
+     */
+    public Builder excludeFailingHosts(int failures, Duration period) {
+      this.hostFailureLimit = Checks.atLeast(1, failures, "the failures that exclude a host");
+      this.exclusionMillis = Checks.millis(0, period, "the period of an exclusion");
+      return this;
+    }
+
+    /** Returns the description. The builder can be used again. */
+    public GroupSpec build() {
+      return new GroupSpec(this);
+    }
+  }
+}

@@ -1,0 +1,253 @@
+package io.heddle.am;
+
+import io.heddle.am.GroupStatus.State;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The allocator's state machine: events go in, {@link Effects} come out. It routes each event to
+ * its group and keeps what groups have in common.
+ *
+ * <p>It is not thread-safe. The owner passes in any number of events, then calls {@link #advance}.
+ */
+final class Machine {
+  private static final int REMEMBERED_CONTAINERS = 100_000;
+  private static final int REMEMBERED_STRANGERS = 10_000;
+
+  final Scheduler scheduler;
+  final Pace pace;
+  final Effects effects;
+  final Reports reports;
+
+  private final LongSupplier clock;
+  private final Map<Long, Group> groups = new LinkedHashMap<>();
+  private final Map<SharedCap, Cap> sharedCaps = new HashMap<>();
+  private final Map<ContainerId, Group> owners = new HashMap<>();
+
+  /** Keys of groups that are gone, whose late grants are still to be released. */
+  private final Set<Long> retiredKeys = Recent.set(REMEMBERED_STRANGERS);
+
+  /** Containers of an earlier attempt whose group has not been requested. */
+  private final Map<ContainerId, Grant> unadopted = new LinkedHashMap<>();
+
+  /** Containers that were released or have ended. News of them is of no use to anyone. */
+  private final Set<ContainerId> gone = Recent.set(REMEMBERED_CONTAINERS);
+
+  /** Completions of unknown containers. One can come just ahead of its own grant. */
+  private final Set<ContainerId> endedUnseen = Recent.set(REMEMBERED_STRANGERS);
+
+  private @Nullable Resource headroom;
+  private long beats;
+  private long issuer;
+
+  Machine(Scheduler scheduler, Pace pace, LongSupplier clock, Effects effects) {
+    this.scheduler = scheduler;
+    this.pace = pace;
+    this.clock = clock;
+    this.effects = effects;
+    this.reports = new Reports(pace);
+  }
+
+  long now() {
+    return clock.getAsLong();
+  }
+
+  Group add(GroupSpec spec) {
+    Group namesake = groups.get(RequestIds.keyOf(spec.name));
+    if (namesake != null) {
+      throw new IllegalArgumentException(
+          namesake.spec.name.equals(spec.name)
+              ? "there is a group named \"" + spec.name + "\" already"
+              : String.format(
+                  "the names \"%s\" and \"%s\" have the same checksum; change one",
+                  spec.name, namesake.spec.name));
+    }
+    List<Cap> shared = new ArrayList<>();
+    for (SharedCap cap : spec.sharedCaps) {
+      shared.add(sharedCaps.computeIfAbsent(cap, c -> new Cap(c.perHost, c.perRack, reports)));
+    }
+    Cap own = new Cap(spec.maxPerHost, spec.maxPerRack, reports);
+    Group group = new Group(spec, new Caps(own, shared), this);
+    groups.put(group.key, group);
+    for (Grant grant : new ArrayList<>(unadopted.values())) {
+      if (keyOf(grant) == group.key) {
+        unadopted.remove(grant.id);
+        group.adopt(grant);
+      }
+    }
+    if (group.missing() > 0) {
+      group.rounds.start();
+    }
+    return group;
+  }
+
+  /** Takes in a grant, and returns whether it is the allocator's. */
+  boolean onGrant(Grant grant) {
+    Group group = groups.get(keyOf(grant));
+    if (group == null && !retiredKeys.contains(keyOf(grant))) {
+      return false;
+    }
+    if (isKnown(grant.id)) {
+      return true;
+    }
+    reports.noteEvent();
+    if (grant.issuer != issuer && grant.issuer != 0) {
+      if (issuer != 0) {
+        onResourceManagerRestart();
+      }
+      issuer = grant.issuer;
+    }
+    boolean ended = endedUnseen.remove(grant.id);
+    if (ended) {
+      gone.add(grant.id);
+    }
+    if (group != null) {
+      group.onGrant(grant, ended);
+    } else if (!ended) {
+      release(grant.id);
+    }
+    return true;
+  }
+
+  /** Takes in a container of an earlier attempt, and returns whether an allocator asked for it. */
+  boolean onInherited(Grant grant) {
+    if (!RequestIds.isMarked(grant.container.getAllocationRequestId())) {
+      return false;
+    }
+    if (!isKnown(grant.id) && !endedUnseen.contains(grant.id)) {
+      Group group = groups.get(keyOf(grant));
+      if (group == null) {
+        unadopted.put(grant.id, grant);
+      } else {
+        group.adopt(grant);
+      }
+    }
+    return true;
+  }
+
+  /** Takes in a completion, and returns whether the container was the allocator's. */
+  boolean onCompleted(ContainerStatus status) {
+    ContainerId id = status.getContainerId();
+    reports.noteEvent();
+    Group group = owners.get(id);
+    if (group != null) {
+      group.onCompleted(status);
+    } else if (unadopted.remove(id) != null) {
+      gone.add(id);
+    } else if (!gone.contains(id)) {
+      endedUnseen.add(id);
+      return false;
+    }
+    return true;
+  }
+
+  /** Counts a heartbeat. The asynchronous client's cannot be seen, and then time alone decides. */
+  void onBeat() {
+    beats++;
+  }
+
+  void onHeadroom(@Nullable Resource headroom) {
+    this.headroom = headroom;
+  }
+
+  void onResourceManagerRestart() {
+    groups.values().forEach(Group::onResourceManagerRestart);
+    issuer = 0;
+  }
+
+  List<Container> releaseUnadopted() {
+    List<Container> released = new ArrayList<>();
+    for (Grant grant : unadopted.values()) {
+      release(grant.id);
+      released.add(grant.container);
+    }
+    unadopted.clear();
+    return released;
+  }
+
+  void cancelAll() {
+    groups.values().forEach(Group::cancel);
+  }
+
+  /** Does whatever is due, and returns whether the owner should now read the node reports. */
+  boolean advance() {
+    long shortestWait = Long.MAX_VALUE;
+    for (Group group : new ArrayList<>(groups.values())) {
+      group.advance();
+      if (group.state() == State.WAITING) {
+        shortestWait = Math.min(shortestWait, group.waited());
+      } else if (group.state() == State.CANCELLED && group.held() == 0) {
+        groups.remove(group.key);
+        retiredKeys.add(group.key);
+      }
+    }
+    return shortestWait != Long.MAX_VALUE && reports.begin(now(), shortestWait);
+  }
+
+  long beats() {
+    return beats;
+  }
+
+  boolean hasBeatSince(long beat) {
+    return beats == 0 || beats >= beat;
+  }
+
+  @Nullable Resource headroom() {
+    return headroom;
+  }
+
+  /** Returns how many containers of a size the queue has room for, as far as is known. */
+  int headroomFor(Resource size) {
+    Fit fit = scheduler.fit == null ? Fit.MEMORY : scheduler.fit;
+    return headroom == null ? Integer.MAX_VALUE : fit.copies(size, headroom, null);
+  }
+
+  /** Returns the hosts that other waiting groups under the same shared cap require or prefer. */
+  Predicate<Host> namedByOthers(Group group) {
+    Set<String> names = new HashSet<>();
+    for (Group other : groups.values()) {
+      if (!other.equals(group)
+          && other.state() == State.WAITING
+          && !Collections.disjoint(other.spec.sharedCaps, group.spec.sharedCaps)) {
+        names.addAll(other.spec.required.names());
+        names.addAll(other.spec.preferred.names());
+      }
+    }
+    return host -> names.contains(host.key) || names.contains(host.rack);
+  }
+
+  void own(ContainerId id, Group group) {
+    owners.put(id, group);
+  }
+
+  void disown(ContainerId id) {
+    owners.remove(id);
+    gone.add(id);
+  }
+
+  void release(ContainerId id) {
+    gone.add(id);
+    effects.release(id);
+  }
+
+  private boolean isKnown(ContainerId id) {
+    return owners.containsKey(id) || gone.contains(id);
+  }
+
+  private static long keyOf(Grant grant) {
+    return RequestIds.keyIn(grant.container.getAllocationRequestId());
+  }
+}

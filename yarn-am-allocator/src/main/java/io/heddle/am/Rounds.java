@@ -1,0 +1,303 @@
+package io.heddle.am;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when one group's rounds begin and end. At most one is open at a time. */
+final class Rounds {
+  /** Grants of rounds older than this many are released unseen. */
+  private static final int REMEMBERED = 64;
+
+  /** The second heartbeat after a change is sure to have carried it, and to bring its answer. */
+  private static final int BEATS_TO_ANSWER = 2;
+
+  private static final long NOT_ASKED = 0;
+
+  private final Group group;
+  private final Machine machine;
+  private final Set<Long> recentIds = Recent.set(REMEMBERED);
+  private final Set<String> passedOver = new HashSet<>();
+  private @Nullable Round open;
+  private @Nullable Offer latestPlan;
+  private int total;
+  private int fruitless;
+  private long pausedUntil = Long.MIN_VALUE;
+  private long drainedAtBeat;
+
+  /** The first read of node reports that the next round may rest on. */
+  private long neededRead;
+
+  private long firstRead;
+
+  Rounds(Group group, Machine machine) {
+    this.group = group;
+    this.machine = machine;
+  }
+
+  int total() {
+    return total;
+  }
+
+  /** Returns how many rounds in a row have brought nothing. */
+  int fruitless() {
+    return fruitless;
+  }
+
+  @Nullable Round open() {
+    return open;
+  }
+
+  @Nullable Offer latestPlan() {
+    return latestPlan;
+  }
+
+  boolean issued(long requestId) {
+    return recentIds.contains(requestId);
+  }
+
+  void start() {
+    firstRead = machine.reports.recentOrDemand(machine.now());
+    neededRead = firstRead;
+  }
+
+  /** Returns whether the only node reports so far are from well before the group was requested. */
+  boolean awaitsFirstReports() {
+    return machine.reports.finished() < firstRead;
+  }
+
+  /** Notes that more containers are missing, which is worth a fresh look at the cluster. */
+  void hurry() {
+    if (neededRead <= machine.reports.finished() || neededRead == machine.reports.next()) {
+      neededRead = NOT_ASKED;
+    }
+  }
+
+  /** Ends the open round and forgets the wait that it was part of. */
+  void reset() {
+    end();
+    fruitless = 0;
+    latestPlan = null;
+    passedOver.clear();
+  }
+
+  /** Returns whether a grant took a place that is being kept for a preferred host. */
+  boolean bypassesPreference(Grant grant) {
+    return open != null
+        && grant.container.getAllocationRequestId() == open.id
+        && open.offer.preferring + open.offer.deferred > 0
+        && group.patient() > 0
+        && !open.unused.containsKey(grant.host);
+  }
+
+  void onGrant(Grant grant, boolean accepted) {
+    if (accepted) {
+      fruitless = 0;
+    }
+    Round round = open;
+    if (round == null) {
+      return;
+    }
+    if (grant.container.getAllocationRequestId() != round.id) {
+      // A late grant of an earlier round has taken a place that this one also offers.
+      if (accepted) {
+        end();
+      }
+      return;
+    }
+    round.granted++;
+    round.accepted += accepted ? 1 : 0;
+    touch(round);
+    if (round.unused.containsKey(grant.host)) {
+      round.unused.merge(grant.host, -1, Integer::sum);
+      round.unused.remove(grant.host, 0);
+      group.caps.addOffered(grant.host, -1);
+    }
+    if (round.outstanding() == 0) {
+      fruitless += round.accepted == 0 ? 1 : 0;
+      end();
+    }
+  }
+
+  /** An adopted container may have taken a place that the open round offers. */
+  void onAdoption() {
+    end();
+  }
+
+  /** After a restart the client sends a round's first counts again, granted or not. */
+  void onResourceManagerRestart() {
+    if (open != null && open.granted > 0) {
+      end();
+    }
+  }
+
+  void onHostExcluded(String host) {
+    if (open != null && (open.offer.isPlain() || open.unused.containsKey(host))) {
+      end();
+    }
+  }
+
+  /** Ends the open round if it is outdated or has timed out. */
+  void review(boolean newReports) {
+    Round round = open;
+    if (round == null) {
+      return;
+    }
+    long quiet = machine.now() - round.activeAt;
+    boolean settled = quiet >= machine.pace.settle();
+    if (round.outstanding() > group.missing() || (newReports && lostItsHosts(round))) {
+      end();
+    } else if (settled && round.granted > 0) {
+      // Its first counts must not stay in the client, which would resend them after a restart.
+      fruitless += round.accepted == 0 ? 1 : 0;
+      end();
+    } else if (settled && machine.hasBeatSince(round.activeAtBeat + BEATS_TO_ANSWER)) {
+      if (group.missing() > round.missingAtStart || (newReports && isOutdated(round))) {
+        end();
+      } else if (round.offer.preferring > 0 && group.patient() == 0 && !lacksHeadroom()) {
+        passedOver.addAll(round.unused.keySet());
+        end();
+      } else if (quiet >= machine.pace.timeout(fruitless) && !isQueueing(round)) {
+        passedOver.addAll(round.unused.keySet());
+        fruitless++;
+        end();
+      }
+    }
+  }
+
+  /** Returns whether the round waits its turn in the scheduler, which a new one would not help. */
+  private boolean isQueueing(Round round) {
+    return round.offer.isPlain() || round.offer.busy > 0 || lacksHeadroom();
+  }
+
+  private boolean lacksHeadroom() {
+    return group.spec.executionType == ExecutionType.GUARANTEED
+        && machine.headroomFor(group.size()) == 0;
+  }
+
+  private boolean lostItsHosts(Round round) {
+    Cluster cluster = machine.reports.cluster();
+    if (cluster == null || round.offer.isPlain()) {
+      // No nodes at all is what an RM says just after a restart.
+      return cluster == null && round.granted > 0;
+    }
+    long room = 0;
+    for (Map.Entry<String, Integer> host : round.unused.entrySet()) {
+      room += cluster.hosts.containsKey(host.getKey()) ? host.getValue() : 0;
+    }
+    return room < round.outstanding();
+  }
+
+  /** Returns whether a new round would do better, or this one names hosts that have filled up. */
+  private boolean isOutdated(Round round) {
+    Cluster cluster = machine.reports.cluster();
+    if (cluster == null || round.offer.isPlain()) {
+      return false;
+    }
+    claim(round, -1);
+    Survey survey = group.survey(cluster);
+    Offer better = plan(survey);
+    claim(round, 1);
+    Offer offer = round.offer;
+    if (better.count > offer.count || better.count - better.busy > offer.count - offer.busy) {
+      return true;
+    }
+    Map<String, Integer> free = new HashMap<>();
+    survey.candidates.forEach(candidate -> free.put(candidate.host.key, candidate.free));
+    return offer.busy == 0
+        && round.unused.entrySet().stream()
+            .anyMatch(host -> free.getOrDefault(host.getKey(), 0) < host.getValue());
+  }
+
+  /** Begins a round if none is open, the pause is over and the node reports are fresh. */
+  void beginIfDue() {
+    if (open != null || machine.now() < pausedUntil || !machine.hasBeatSince(drainedAtBeat)) {
+      return;
+    }
+    Reports reports = machine.reports;
+    boolean plain = !group.spec.hasPlacementRules() && !group.failures.excludesAny(machine.now());
+    if (plain && total > 0) {
+      begin(Offer.plain(group.missing()));
+      return;
+    }
+    if (neededRead == NOT_ASKED) {
+      neededRead = reports.demand();
+    }
+    boolean fresh = reports.finished() >= neededRead;
+    Cluster cluster = fresh ? reports.cluster() : null;
+    if (cluster != null) {
+      Survey survey = group.survey(cluster);
+      // An all-or-nothing group that cannot be completed would only keep others waiting.
+      boolean futile = survey.possible < (group.spec.allOrNothing ? group.wanted() : 1);
+      Offer offer = futile ? Offer.plain(0) : plain ? Offer.plain(group.missing()) : plan(survey);
+      latestPlan = offer;
+      if (offer.count > 0) {
+        begin(offer);
+        return;
+      }
+    } else if (plain && needsNoLabel() && (fresh || group.waited() >= machine.pace.timeout(0))) {
+      // Reports only serve to check such a group. A label is never sent unchecked.
+      begin(Offer.plain(group.missing()));
+      return;
+    }
+    if (fresh) {
+      neededRead = reports.finished() + 1;
+    }
+  }
+
+  private boolean needsNoLabel() {
+    return group.spec.label == null || group.spec.label.isEmpty();
+  }
+
+  private Offer plan(Survey survey) {
+    return new Planner(
+            group,
+            survey,
+            group.patient(),
+            group.waited() >= group.spec.reserveAfterMillis,
+            host -> passedOver.contains(host.key),
+            machine.namedByOthers(group))
+        .plan();
+  }
+
+  private void begin(Offer offer) {
+    Round round = new Round(RequestIds.next(group.key), group.spec, offer, group.missing());
+    open = round;
+    latestPlan = offer;
+    total++;
+    recentIds.add(round.id);
+    touch(round);
+    claim(round, 1);
+    machine.effects.ask(round);
+  }
+
+  private void end() {
+    Round round = open;
+    if (round == null) {
+      return;
+    }
+    open = null;
+    neededRead = NOT_ASKED;
+    claim(round, -1);
+    machine.effects.withdraw(round);
+    long pause = machine.pace.backOff(fruitless);
+    if (round.outstanding() > 0) {
+      // Grants may be on their way. A new round that began now would ask for them again.
+      pause = Math.max(pause, machine.pace.drain());
+      drainedAtBeat = machine.beats() + BEATS_TO_ANSWER;
+    }
+    pausedUntil = machine.now() + pause;
+  }
+
+  private void touch(Round round) {
+    round.activeAt = machine.now();
+    round.activeAtBeat = machine.beats();
+  }
+
+  private void claim(Round round, int sign) {
+    round.unused.forEach((host, room) -> group.caps.addOffered(host, sign * room));
+  }
+}

@@ -1,0 +1,78 @@
+package io.heddle.am;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.security.token.TokenIdentifier;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.NodeLabel;
+import org.apache.hadoop.yarn.api.records.NodeReport;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.QueueInfo;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads nodes and the application's queue from the ResourceManager's client service. */
+final class YarnNodeSource implements NodeSource {
+  private static final Logger LOG = LoggerFactory.getLogger(YarnNodeSource.class);
+
+  private final YarnClient client;
+  private final @Nullable ApplicationId application = currentApplication();
+
+  YarnNodeSource(YarnClient client) {
+    this.client = Objects.requireNonNull(client, "client");
+  }
+
+  @Override
+  public List<NodeReport> nodes() throws IOException, YarnException {
+    return client.getNodeReports(NodeState.RUNNING);
+  }
+
+  /** The label that the application was submitted with takes the place of the queue's default. */
+  @Override
+  public Optional<QueueInfo> queue(String name) throws IOException, YarnException {
+    ApplicationReport report = report();
+    String current = report == null ? name : report.getQueue();
+    QueueInfo queue = current.isEmpty() ? null : client.getQueueInfo(current);
+    String label = report == null ? null : report.getAppNodeLabelExpression();
+    if (queue != null && label != null && !label.equals(NodeLabel.NODE_LABEL_EXPRESSION_NOT_SET)) {
+      queue.setDefaultNodeLabelExpression(
+          label.equals(NodeLabel.DEFAULT_NODE_LABEL_PARTITION) ? "" : label);
+    }
+    return Optional.ofNullable(queue);
+  }
+
+  private @Nullable ApplicationReport report() throws IOException {
+    try {
+      return application == null ? null : client.getApplicationReport(application);
+    } catch (YarnException e) {
+      LOG.debug("No report of {}; going by its queue alone", application, e);
+      return null;
+    }
+  }
+
+  /** Hadoop's clients do not say which application they serve, but the master's token does. */
+  private static @Nullable ApplicationId currentApplication() {
+    try {
+      for (Token<? extends TokenIdentifier> token :
+          UserGroupInformation.getCurrentUser().getTokens()) {
+        TokenIdentifier identifier =
+            token.getKind().equals(AMRMTokenIdentifier.KIND_NAME) ? token.decodeIdentifier() : null;
+        if (identifier instanceof AMRMTokenIdentifier) {
+          return ((AMRMTokenIdentifier) identifier).getApplicationAttemptId().getApplicationId();
+        }
+      }
+    } catch (IOException e) {
+      LOG.debug("The application's id is unknown; going by its queue alone", e);
+    }
+    return null;
+  }
+}
