@@ -1,0 +1,182 @@
+package io.heddle.rm;
+
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.DiagnosticsCollector;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.CandidateNodeSet;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.LocalityAppPlacementAllocator;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.PendingAskUpdateResult;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.SingleConstraintAppPlacementAllocator;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hadoop builds one of these for each ask (an application's priority and allocation request id),
+ * and asks it for nodes once the queues have picked that ask. This is what makes the lookup aware
+ * of the request.
+ *
+ * <p>The counting is left to the allocator that Hadoop would have used, for plain asks or for those
+ * with placement constraints. Its methods are thread-safe; the rest is for scheduling passes.
+ */
+final class HeddleAllocator extends AppPlacementAllocator<SchedulerNode> {
+  final AskHistory history = new AskHistory();
+
+  private volatile AppPlacementAllocator<SchedulerNode> books =
+      new LocalityAppPlacementAllocator<>();
+  private boolean unused = true;
+
+  /** The round in which this ask is turning down the node that Hadoop is looking at. */
+  private @Nullable Round decliningIn;
+
+  @Override
+  public void initialize(AppSchedulingInfo info, SchedulerRequestKey key, RMContext context) {
+    super.initialize(info, key, context);
+    books.initialize(info, key, context);
+  }
+
+  @Override
+  public Iterator<SchedulerNode> getPreferredNodeIterator(
+      CandidateNodeSet<SchedulerNode> candidates) {
+    decliningIn = null;
+    Object given = candidates;
+    if (!(given instanceof Round)) {
+      return books.getPreferredNodeIterator(candidates);
+    }
+    Round round = (Round) given;
+    Offer offer = round.offerFor(this, appSchedulingInfo, schedulerRequestKey);
+    return new Iterator<SchedulerNode>() {
+      private int next;
+
+      @Override
+      public boolean hasNext() {
+        return next < offer.size();
+      }
+
+      @Override
+      public SchedulerNode next() {
+        if (!hasNext()) {
+          throw new NoSuchElementException();
+        }
+        decliningIn = offer.isProbe(next) ? round : null;
+        return offer.node(next++);
+      }
+    };
+  }
+
+  /** A probe is turned down by seeming to be a strict ask for some other place. */
+  private boolean isDeclining() {
+    Round round = decliningIn;
+    return round != null && round.isOnThisThread();
+  }
+
+  @Override
+  public PendingAsk getPendingAsk(String resourceName) {
+    return isDeclining() && !ResourceRequest.ANY.equals(resourceName)
+        ? PendingAsk.ZERO
+        : books.getPendingAsk(resourceName);
+  }
+
+  @Override
+  public boolean canDelayTo(String resourceName) {
+    return !isDeclining() && books.canDelayTo(resourceName);
+  }
+
+  @Override
+  public @Nullable PendingAskUpdateResult updatePendingAsk(
+      Collection<ResourceRequest> requests, boolean recovered) {
+    if (requests.isEmpty()) {
+      return null;
+    }
+    unused = false;
+    history.askChanged();
+    return books.updatePendingAsk(requests, recovered);
+  }
+
+  @Override
+  public @Nullable PendingAskUpdateResult updatePendingAsk(
+      SchedulerRequestKey key, SchedulingRequest request, boolean recovered) {
+    if (unused) {
+      AppPlacementAllocator<SchedulerNode> constrained =
+          new SingleConstraintAppPlacementAllocator<>();
+      constrained.initialize(appSchedulingInfo, key, rmContext);
+      books = constrained;
+      unused = false;
+    }
+    history.askChanged();
+    return books.updatePendingAsk(key, request, recovered);
+  }
+
+  @Override
+  public Map<String, ResourceRequest> getResourceRequests() {
+    return books.getResourceRequests();
+  }
+
+  @Override
+  public int getOutstandingAsksCount(String resourceName) {
+    return books.getOutstandingAsksCount(resourceName);
+  }
+
+  @Override
+  public ContainerRequest allocate(SchedulerRequestKey key, NodeType type, SchedulerNode node) {
+    return books.allocate(key, type, node);
+  }
+
+  @Override
+  public boolean canAllocate(NodeType type, SchedulerNode node) {
+    return books.canAllocate(type, node);
+  }
+
+  @Override
+  public boolean precheckNode(
+      SchedulerNode node, SchedulingMode mode, Optional<DiagnosticsCollector> diagnostics) {
+    return books.precheckNode(node, mode, diagnostics);
+  }
+
+  @Override
+  public boolean precheckNode(SchedulerNode node, SchedulingMode mode) {
+    return books.precheckNode(node, mode);
+  }
+
+  @Override
+  public String getPrimaryRequestedNodePartition() {
+    return books.getPrimaryRequestedNodePartition();
+  }
+
+  @Override
+  public int getUniqueLocationAsks() {
+    return books.getUniqueLocationAsks();
+  }
+
+  @Override
+  public void showRequests() {
+    books.showRequests();
+  }
+
+  @Override
+  public @Nullable SchedulingRequest getSchedulingRequest() {
+    return books.getSchedulingRequest();
+  }
+
+  @Override
+  public int getPlacementAttempt() {
+    return books.getPlacementAttempt();
+  }
+
+  @Override
+  public void incrementPlacementAttempt() {
+    books.incrementPlacementAttempt();
+  }
+}
