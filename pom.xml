@@ -141,6 +141,9 @@
     <profile>
       <!-- mvn verify -Plong: also the tests tagged "long". -->
       <id>long</id>
+      <modules>
+        <module>workbench/spark</module>
+      </modules>
       <properties>
         <test.excludedTags/>
       </properties>

@@ -2,6 +2,7 @@ package io.heddle.workbench;
 
 import io.heddle.workbench.bench.BenchCommand;
 import io.heddle.workbench.cluster.Loopback;
+import io.heddle.workbench.demo.DemoCommand;
 import org.apache.hadoop.util.VersionInfo;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -18,6 +19,7 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     versionProvider = Heddle.Version.class,
     subcommands = {
+      DemoCommand.class,
       BenchCommand.class,
     })
 public final class Heddle {

@@ -1,5 +1,6 @@
 package io.heddle.workbench.bench;
 
+import io.heddle.workbench.bench.faults.FaultsBench;
 import picocli.CommandLine.Command;
 
 /** Groups the benchmarks. */
@@ -7,6 +8,6 @@ import picocli.CommandLine.Command;
     name = "bench",
     description = "Measures Heddle beside stock YARN, side by side in one run.",
     subcommands = {
-      // One line per benchmark.
+      FaultsBench.class,
     })
 public final class BenchCommand {}

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.heddle.workbench.cluster.Await;
 import io.heddle.workbench.cluster.ClusterException;
 import java.io.InputStream;
 import java.net.Proxy;
@@ -13,6 +14,7 @@ import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -102,6 +104,11 @@ public final class Daemon {
     return this;
   }
 
+  /** Takes back what {@link #set} did for these keys. */
+  public void unset(String... keys) {
+    List.of(keys).forEach(settings::remove);
+  }
+
   /** Starts the process and does not wait; see {@link LocalCluster#awaitReady}. */
   public void start() {
     if (process != null) {
@@ -118,6 +125,13 @@ public final class Daemon {
     if (victim != null) {
       victim.destroyForcibly().onExit().join();
     }
+  }
+
+  /** Waits for a daemon that has been told to shut down. */
+  public void awaitExit() {
+    Process leaving = process;
+    Await.until(this + " to exit", () -> leaving == null || !leaving.isAlive());
+    process = null;
   }
 
   public void restart() {

@@ -31,6 +31,8 @@ final class LocalSettings {
     settings.put("ipc.client.connect.max.retries", "0");
     settings.put("yarn.resourcemanager.connect.retry-interval.ms", "500");
     settings.put("yarn.client.nodemanager-connect.retry-interval-ms", "500");
+    settings.put("yarn.client.failover-sleep-base-ms", "500");
+    settings.put("yarn.client.failover-sleep-max-ms", "500");
     settings.put("yarn.scheduler.minimum-allocation-mb", "128");
     settings.put("yarn.nodemanager.resource.memory-mb", "4096");
     settings.put("yarn.nodemanager.resource.cpu-vcores", "8");
@@ -42,7 +44,6 @@ final class LocalSettings {
     settings.put("yarn.app.mapreduce.am.staging-dir", folder.resolve("staging").toString());
     settings.put("mapreduce.framework.name", "yarn");
     settings.put("mapreduce.jobhistory.address", "");
-    settings.put("mapreduce.shuffle.port", "0");
     return settings;
   }
 
@@ -83,6 +84,7 @@ final class LocalSettings {
     for (String server : NODE_SERVERS) {
       settings.put("yarn.nodemanager." + server, host + ":" + Loopback.freePort());
     }
+    settings.put("mapreduce.shuffle.port", Integer.toString(Loopback.freePort()));
     settings.put("yarn.nodemanager.local-dirs", folder.resolve("local").toString());
     settings.put("yarn.nodemanager.log-dirs", folder.resolve("userlogs").toString());
     settings.put("yarn.nodemanager.recovery.dir", folder.resolve("state").toString());

@@ -76,6 +76,7 @@ public final class SimCluster implements AutoCloseable {
     ResourceUtils.resetResourceTypes(conf);
     UserGroupInformation.setConfiguration(conf);
     rm.init(conf);
+    SharedAuthority.install(context());
     rm.start();
   }
 

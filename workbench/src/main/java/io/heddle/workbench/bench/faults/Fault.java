@@ -1,0 +1,18 @@
+package io.heddle.workbench.bench.faults;
+
+/** What goes wrong. */
+enum Fault {
+  RM_RESTART("kill -9 both RMs, restart them"),
+  RM_FAILOVER("kill -9 the active RM; the other takes over"),
+  RM_FREEZE("freeze the active RM for 3 to 6 s"),
+  MASTER_NM("kill -9 the AM's NM, restart it"),
+  WORKER_NM("kill -9 a worker's NM, restart it"),
+  MASTER("kill -9 the AM"),
+  DECOMMISSION("decommission a worker's node");
+
+  final String description;
+
+  Fault(String description) {
+    this.description = description;
+  }
+}

@@ -1,0 +1,67 @@
+package io.heddle.workbench.demo;
+
+import io.heddle.workbench.Progress;
+import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.local.LocalCluster;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.hadoop.util.VersionInfo;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code heddle demo}. */
+@Command(
+    name = "demo",
+    description =
+        "Starts a YARN cluster on loopback with all three plugins, runs two jobs, and shows which"
+            + " plugin placed each container.")
+public final class DemoCommand implements Callable<Integer> {
+  @Option(names = "--keep", description = "Leave the cluster up until Ctrl-C.")
+  private boolean keep;
+
+  @Spec
+  @SuppressWarnings("NullAway.Init") // Set by picocli.
+  private CommandSpec spec;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    PrintWriter out = spec.commandLine().getOut();
+    Progress progress = new Progress(out);
+    progress.accept(
+        "Starting a ResourceManager and 4 NodeManagers of Hadoop " + VersionInfo.getVersion());
+    try (LocalCluster cluster = LocalCluster.builder().shuffle().start()) {
+      try {
+        run(cluster, progress, out);
+      } catch (RuntimeException e) {
+        cluster.keepFiles();
+        cluster.checkAlive();
+        throw e;
+      }
+    }
+    return 0;
+  }
+
+  private void run(LocalCluster cluster, Progress progress, PrintWriter out)
+      throws InterruptedException {
+    Demo demo = Demo.run(cluster, 1, progress);
+    out.println();
+    out.println(demo.table());
+    List<String> faults = demo.faults();
+    if (!faults.isEmpty()) {
+      throw new ClusterException(String.join("\nheddle: ", faults));
+    }
+    progress.accept("The demo passed");
+    if (keep) {
+      out.println("The ResourceManager is at " + cluster.rm().web());
+      out.println("Clients' configuration and all logs are under " + cluster.folder());
+      out.println("Press Ctrl-C to stop the cluster and delete that folder.");
+      while (true) {
+        cluster.checkAlive();
+        Thread.sleep(1000);
+      }
+    }
+  }
+}
