@@ -32,7 +32,12 @@ public final class InputFiles {
    */
   public static List<Node> nodes(Path file, Consumer<String> notes) throws BadInputException {
     String text = read(file);
-    if (JSON_START.matcher(text).lookingAt()) {
+    if (text.stripLeading().startsWith("<")) {
+      throw new BadInputException(
+          file, "this is XML or HTML; save the nodes with curl -H 'Accept: application/json'");
+    }
+    if (JSON_START.matcher(text).lookingAt()
+        || (!text.isBlank() && file.toString().endsWith(".json"))) {
       return new NodesJson(file).read(text, notes);
     }
     List<Node> nodes = new ArrayList<>();

@@ -25,6 +25,14 @@ import java.util.function.Consumer;
  */
 final class NodesJson {
   private static final List<String> WRAPPERS = List.of("nodes", "node");
+  private static final Set<String> OTHER_STATES =
+      Set.of(
+          "NEW", "UNHEALTHY", "DECOMMISSIONING", "DECOMMISSIONED", "LOST", "REBOOTED", "SHUTDOWN");
+
+  /** The ends of Jackson's messages that speak to a programmer. */
+  private static final String PARSER_DETAIL =
+      "(?s)( ?\\(\\w[^(]*\\[Source|: enable | \\(not recognized as).*";
+
   private static final int DEEPEST = 32;
 
   private final Path file;
@@ -50,9 +58,7 @@ final class NodesJson {
       throw e;
     } catch (JsonProcessingException e) {
       line = e.getLocation() == null ? line : e.getLocation().getLineNr();
-      throw bad(
-          "not valid JSON: "
-              + e.getOriginalMessage().replaceAll("(?s) ?\\(\\w[^(]*\\[Source.*", ""));
+      throw bad("not valid JSON: " + e.getOriginalMessage().replaceAll(PARSER_DETAIL, ""));
     } catch (IOException e) {
       throw bad("not valid JSON: " + e.getMessage());
     }
@@ -120,7 +126,10 @@ final class NodesJson {
     }
     String state = json.path("state").asText("RUNNING").strip().toUpperCase(Locale.ROOT);
     if (!state.equals("RUNNING")) {
-      leftOut.merge(quote(state), 1, Integer::sum);
+      if (!OTHER_STATES.contains(state)) {
+        throw bad("the node " + quote(id) + " has the unknown state " + quote(state));
+      }
+      leftOut.merge(state, 1, Integer::sum);
       return;
     }
     String host = json.path("nodeHostName").asText(id);

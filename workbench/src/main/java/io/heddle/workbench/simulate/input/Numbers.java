@@ -1,5 +1,6 @@
 package io.heddle.workbench.simulate.input;
 
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -14,6 +15,7 @@ final class Numbers {
   private static final Pattern GROUPED_BY_COMMAS =
       Pattern.compile("\\+?([1-9]\\d{0,2}(?:,\\d{3})+)(?:\\.00?)?");
   private static final Pattern AMBIGUOUS = Pattern.compile("\\+?\\d{1,3}([.,]\\d{3})+([.,]00?)?");
+  private static final Pattern EXPONENT = Pattern.compile("\\d([.,]\\d+)?[eE]\\+?\\d{1,2}");
   private static final int LONGEST = 40;
 
   private Numbers() {}
@@ -34,11 +36,16 @@ final class Numbers {
       Matcher number = WHOLE.matcher(cell);
       if (number.matches()
           || (delimiter == ',' && number.usePattern(GROUPED_BY_COMMAS).matches())) {
-        BigInteger value = new BigInteger(number.group(1).replaceAll("\\D", ""));
-        if (value.compareTo(BigInteger.valueOf(max)) > 0) {
-          throw new NumberFormatException("which is above the limit of " + format(max));
+        return atMost(new BigInteger(number.group(1).replaceAll("\\D", "")), max);
+      }
+      if (EXPONENT.matcher(cell).matches()) {
+        BigDecimal value = new BigDecimal(cell.replace(',', '.'));
+        if (value.scale() < 0) {
+          throw new NumberFormatException("which a spreadsheet may have rounded; write all digits");
         }
-        return value.longValue();
+        if (value.stripTrailingZeros().scale() <= 0) {
+          return atMost(value.toBigInteger(), max);
+        }
       }
       if (AMBIGUOUS.matcher(cell).matches()) {
         throw new NumberFormatException(
@@ -46,6 +53,13 @@ final class Numbers {
       }
     }
     throw new NumberFormatException("but must be a whole number from 0 up, without a unit");
+  }
+
+  private static long atMost(BigInteger value, long max) {
+    if (value.compareTo(BigInteger.valueOf(max)) > 0) {
+      throw new NumberFormatException("which is above the limit of " + format(max));
+    }
+    return value.longValue();
   }
 
   static String format(long number) {

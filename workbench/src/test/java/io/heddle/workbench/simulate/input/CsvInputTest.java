@@ -53,6 +53,7 @@ class CsvInputTest {
         arguments("decimals of zero", PLAIN.replace("2048", "2048.0").replace(",8,", ",8.00,")),
         arguments("thousands by comma", PLAIN.replace("65536", "\"65,536\"")),
         arguments("thousands by space", PLAIN.replace("65536", "65\u202F536")),
+        arguments("exponents", PLAIN.replace("2048", "2.048E+03").replace(",8,", ",8.00e0,")),
         arguments("a short row", PLAIN.replace("4,1", "4")),
         arguments("a count of zero", PLAIN + "off,1,1,0,0\n"),
         arguments(
@@ -80,6 +81,8 @@ class CsvInputTest {
         arguments(HEADER + "a,1.000,1", "may be for decimals or for thousands"),
         arguments("memory_mb;vcores\n2,048;1", "may be for decimals or for thousands"),
         arguments(HEADER + "a,2,048,1", "line 2: 4 cells, but the header has 3"),
+        arguments(HEADER + "a,1.31E+05,1", "which a spreadsheet may have rounded"),
+        arguments(HEADER + "a,1.55E+01,1", "must be a whole number"),
         arguments(HEADER + "a,0,1", "line 2: a request needs at least 1 MB"),
         arguments(HEADER + "a,1,1\nExported today", "line 3: no value for memory_mb"),
         arguments(HEADER + "a,1,1\nTotal,1,1", "line 3: \"Total\" may be a request, or a total"),

@@ -64,7 +64,7 @@ class NodesJsonTest {
 
     assertThat(read("[" + labelled + "," + drained + ",{'id':'a:1','state':'LOST'}]")).hasSize(1);
     assertThat(String.join("\n", notes))
-        .contains("1 left out as \"LOST\"", "1 left out as having no memory", "node labels (on 1)");
+        .contains("1 left out as LOST", "1 left out as having no memory", "node labels (on 1)");
   }
 
   static Stream<Arguments> refusals() {
@@ -79,6 +79,10 @@ class NodesJsonTest {
         arguments("[" + NODE + "]\n[" + NODE + "]", "a second JSON document"),
         arguments("[" + NODE + ",\n" + NODE + "]", "line 2: the node \"a:1\" is listed twice"),
         arguments("[" + NODE + ",\nnull]", "line 2: a node has no \"id\""),
+        arguments("<?xml version='1.0'?><nodes/>", "this is XML or HTML"),
+        arguments("// saved today\n[" + NODE + "]", "line 1: not valid JSON"),
+        arguments("[" + NODE.replace("8192", "NaN") + "]", "not valid JSON"),
+        arguments("[" + NODE.replace("RUNNING", "up") + "]", "has the unknown state \"UP\""),
         arguments("[{'id':'a:1'}]", "the node \"a:1\" has no \"usedMemoryMB\""),
         arguments("[" + NODE.replace("8192", "'8G'") + "]", "\"8G\", not a whole number"),
         arguments("[" + NODE.replace("8192", "-1") + "]", "is not from 0 to 1,000,000,000"),
@@ -92,7 +96,7 @@ class NodesJsonTest {
     assertThatThrownBy(() -> read(json))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining(message)
-        .hasMessageNotContaining("Source");
+        .hasMessageNotContainingAny("Source", "Feature");
   }
 
   private List<Node> read(String json) throws IOException {
