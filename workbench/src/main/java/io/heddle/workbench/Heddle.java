@@ -3,6 +3,7 @@ package io.heddle.workbench;
 import io.heddle.workbench.bench.BenchCommand;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.demo.DemoCommand;
+import io.heddle.workbench.simulate.command.SimulateCommand;
 import org.apache.hadoop.util.VersionInfo;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -21,6 +22,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       DemoCommand.class,
       BenchCommand.class,
+      SimulateCommand.class,
     })
 public final class Heddle {
   /** The launcher acts on this option, since it decides the classpath. */

@@ -69,7 +69,7 @@ public final class LineChart {
       double[] pixelYs =
           Arrays.stream(curves.get(i)).map(y -> bottom - y / maxY * PLOT_HEIGHT).toArray();
       // Earlier curves are thicker, so that they show from under an equal one.
-      svg.curve(pixelXs, pixelYs, 1.6 + 0.9 * (curves.size() - 1 - i), series.get(i));
+      svg.curve(pixelXs, pixelYs, 2.2 + 0.8 * (curves.size() - 1 - i), series.get(i));
     }
     return svg.finish(bottom + 48);
   }
