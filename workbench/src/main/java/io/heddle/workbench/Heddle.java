@@ -1,6 +1,7 @@
 package io.heddle.workbench;
 
 import io.heddle.workbench.bench.BenchCommand;
+import io.heddle.workbench.check.CheckCommand;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.demo.DemoCommand;
 import io.heddle.workbench.simulate.command.SimulateCommand;
@@ -22,6 +23,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       DemoCommand.class,
       BenchCommand.class,
+      CheckCommand.class,
       SimulateCommand.class,
     })
 public final class Heddle {

@@ -1,0 +1,21 @@
+package io.heddle.workbench.check;
+
+import io.heddle.opportunistic.OpportunisticSettings;
+import io.heddle.rm.SchedulerSettings;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The keys that start with {@code heddle.}, as the plugins declare them. */
+final class HeddleKeys {
+  static final String SCHEDULER = SchedulerSettings.PREFIX;
+  static final String OPPORTUNISTIC = OpportunisticSettings.PREFIX;
+  static final List<String> ALL =
+      Stream.concat(
+              SchedulerSettings.ALL.stream().map(setting -> SCHEDULER + setting.key()),
+              Arrays.stream(OpportunisticSettings.Setting.values())
+                  .map(OpportunisticSettings.Setting::key))
+          .toList();
+
+  private HeddleKeys() {}
+}

@@ -1,0 +1,110 @@
+package io.heddle.workbench.check;
+
+import static org.apache.hadoop.yarn.conf.YarnConfiguration.RM_SCHEDULER;
+import static org.apache.hadoop.yarn.conf.YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS;
+
+import io.heddle.rm.HeddleScheduler;
+import io.heddle.rm.SchedulerSettings;
+import io.heddle.rm.settings.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler;
+
+/** Checks the choice of scheduler and HeddleScheduler's settings, and then the policies. */
+final class SchedulerRules {
+  static final String NO_START = "The ResourceManager does not start.";
+  static final String NO_START_OR_REFRESH =
+      "The ResourceManager does not start, and a running one refuses -refreshQueues.";
+
+  private static final String JAR = "yarn-rm-plugin";
+  private static final String HEDDLE = HeddleScheduler.class.getName();
+  private static final String CAPACITY = CapacityScheduler.class.getName();
+  private static final List<String> WITHOUT_POLICIES =
+      List.of(FairScheduler.class.getName(), FifoScheduler.class.getName());
+  private static final ClassKey SCHEDULER_CLASS =
+      new ClassKey(
+          ResourceScheduler.class,
+          List.of(
+              HeddleScheduler.class,
+              CapacityScheduler.class,
+              FairScheduler.class,
+              FifoScheduler.class),
+          NO_START);
+
+  private final String scheduler;
+  private final boolean takesPolicies;
+  private final Keys keys;
+
+  SchedulerRules(ConfFolder folder) throws BrokenFileException {
+    Keys site = folder.site();
+    scheduler = SCHEDULER_CLASS.check(site, RM_SCHEDULER, site.trimmed(RM_SCHEDULER));
+    if (!site.padded(RM_SCHEDULER).equals(site.trimmed(RM_SCHEDULER))) {
+      site.error(
+          RM_SCHEDULER,
+          "It has space or a line break around it, and Hadoop does not trim this key.",
+          NO_START,
+          "Write the name right between <value> and </value>.");
+    }
+    // An unknown class may be someone's subclass of the Capacity Scheduler.
+    takesPolicies =
+        scheduler.equals(HEDDLE)
+            || scheduler.equals(CAPACITY)
+            || (!isOtherScheduler() && folder.hasCapacityFile());
+    keys = takesPolicies ? folder.withCapacityFile() : site;
+  }
+
+  /** Returns the configuration as the scheduler sees it. */
+  Keys keys() {
+    return keys;
+  }
+
+  /** Whether the scheduler is known to be no Capacity Scheduler. */
+  boolean isOtherScheduler() {
+    return WITHOUT_POLICIES.contains(scheduler);
+  }
+
+  /** Checks, and returns the state of the scheduler and of the policies. */
+  List<Plugin> check() {
+    boolean heddle = scheduler.equals(HEDDLE);
+    List<Problem> problems = new ArrayList<>();
+    SchedulerSettings.read(keys.conf(), problems);
+    String consequence =
+        heddle ? NO_START_OR_REFRESH : "Under HeddleScheduler the ResourceManager would not start.";
+    problems.forEach(problem -> keys.error(problem, consequence));
+    if (!heddle) {
+      keys.firstUnder(HeddleKeys.SCHEDULER)
+          .ifPresent(
+              key ->
+                  keys.warn(
+                      key,
+                      "It is a setting of HeddleScheduler, which is off.",
+                      "It has no effect.",
+                      "To turn that on, set " + RM_SCHEDULER + " to " + HEDDLE + "."));
+    }
+    Plugin state = new Plugin(JAR, "scheduler", heddle, scheduler);
+    if (!takesPolicies) {
+      return List.of(state, new Plugin(JAR, "policies", false, "they need the Capacity Scheduler"));
+    }
+    List<String> policies = new PolicyRules(keys, heddle).check();
+    if (heddle || !policies.isEmpty()) {
+      checkStore();
+    }
+    return List.of(
+        state, new Plugin(JAR, "policies", !policies.isEmpty(), String.join(", ", policies)));
+  }
+
+  private void checkStore() {
+    String store = keys.trimmed(SCHEDULER_CONFIGURATION_STORE_CLASS);
+    if (!store.equals(YarnConfiguration.FILE_CONFIGURATION_STORE)) {
+      keys.warn(
+          SCHEDULER_CONFIGURATION_STORE_CLASS,
+          "The scheduler's configuration is kept in a \"" + store + "\" store.",
+          "capacity-scheduler.xml only fills an empty store, so what was checked may not be in force.",
+          "Change policies and their settings with yarn schedulerconf.");
+    }
+  }
+}

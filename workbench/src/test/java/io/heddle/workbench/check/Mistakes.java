@@ -1,0 +1,262 @@
+package io.heddle.workbench.check;
+
+import java.util.List;
+
+/** What an operator may get wrong, each with the key to blame and words that the report needs. */
+final class Mistakes {
+  static final String SCHEDULER = "yarn.resourcemanager.scheduler.class";
+  static final String PROCESSORS = "yarn.resourcemanager.application-master-service.processors";
+  static final String RM_OPPORTUNISTIC =
+      "yarn.resourcemanager.opportunistic-container-allocation.enabled";
+  static final String ADDRESS = "yarn.resourcemanager.scheduler.address";
+  static final String PROXY = "yarn.nodemanager.amrmproxy.enabled";
+  static final String PIPELINE = "yarn.nodemanager.amrmproxy.interceptor-class.pipeline";
+  static final String DISTRIBUTED = "yarn.nodemanager.distributed-scheduling.enabled";
+  static final String QUEUE_LENGTH = "yarn.nodemanager.opportunistic-containers-max-queue-length";
+  static final String AM_VARIABLE = "yarn.nodemanager.admin-env.YARN_AM_SCHEDULER";
+  static final String CS = "yarn.scheduler.capacity.";
+  static final String POLICY = CS + "multi-node-sorting.policy";
+  static final String MULTI_NODE = CS + "multi-node-placement-enabled";
+  static final String PACKED_POLICY = CS + "root.packed.multi-node-sorting.policy";
+
+  static final String HEDDLE = "io.heddle.rm.HeddleScheduler";
+  static final String PACK = "io.heddle.rm.policy.PackPolicy";
+  static final String OURS = "io.heddle.opportunistic.nm.OpportunisticInterceptor";
+  static final String NM = "org.apache.hadoop.yarn.server.nodemanager.";
+  static final String LAST = NM + "amrmproxy.DefaultRequestInterceptor";
+  static final String FAIR =
+      "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler";
+
+  record Case(Mistake mistake, String key, String words) {
+    @Override
+    public String toString() {
+      return mistake.toString();
+    }
+  }
+
+  private Mistakes() {}
+
+  static List<Case> schedulerErrors() {
+    return List.of(
+        site(
+            "scheduler misspelt",
+            SCHEDULER,
+            "io.heddle.rm.HedleScheduler",
+            "Did you mean " + HEDDLE),
+        site(
+            "scheduler's package",
+            SCHEDULER,
+            "io.heddle.HeddleScheduler",
+            "Did you mean " + HEDDLE),
+        site("scheduler without package", SCHEDULER, "HeddleScheduler", "Did you mean " + HEDDLE),
+        site("scheduler padded", SCHEDULER, "\n  " + HEDDLE + "\n", "does not trim"),
+        site("policy as scheduler", SCHEDULER, PACK, "is no ResourceScheduler"),
+        site(
+            "setting misspelt",
+            "heddle.scheduler.locality-wiat",
+            "1s",
+            "mean heddle.scheduler.locality-wait?"),
+        site(
+            "prefix misspelt",
+            "hedle.scheduler.locality-wait",
+            "1s",
+            "mean heddle.scheduler.locality-wait?"),
+        site(
+            "prefix added",
+            "yarn.heddle.scheduler.locality-wait",
+            "1s",
+            "mean heddle.scheduler.locality-wait?"),
+        site("setting invented", "heddle.enabled", "true", "no such setting"),
+        site("time without unit", "heddle.scheduler.locality-wait", "500", "with its unit"),
+        site(
+            "variable unset",
+            "heddle.scheduler.locality-wait",
+            "${wait}",
+            "a variable that is not set"),
+        capacity("count out of range", "heddle.scheduler.pass.max-containers", "0", "from 1 to"),
+        capacity(
+            "policy class misspelt",
+            POLICY + ".pack.class",
+            PACK + "s",
+            "Did you mean " + PACK + "?"),
+        capacity(
+            "scheduler as policy", POLICY + ".pack.class", HEDDLE, "is no MultiNodeLookupPolicy"),
+        capacity("policy without class", POLICY + ".pack.class", "", "It is not set"),
+        capacity("threshold in percent", POLICY + ".pack.threshold", "80", "above 0 and up to 1"),
+        capacity(
+            "policy setting misspelt",
+            POLICY + ".pack.treshold",
+            "0.8",
+            POLICY + ".pack.threshold?"),
+        capacity("policy misspelt", PACKED_POLICY, "pakc", "Did you mean pack?"),
+        capacity("policy undefined", POLICY, "tightest", "Set " + POLICY + ".tightest.class"),
+        capacity(
+            "queue misspelt",
+            CS + "root.pakced.multi-node-sorting.policy",
+            "pack",
+            PACKED_POLICY + "?"),
+        capacity(
+            "queue without root",
+            CS + "packed.multi-node-sorting.policy",
+            "pack",
+            PACKED_POLICY + "?"),
+        capacity(
+            "Hadoop's key misspelt",
+            CS + "root.default.multinode-sorting.policy",
+            "pack",
+            "no such key"),
+        new Case(
+            new Mistake("policy unlisted").capacity(POLICY + ".names", "spread"),
+            PACKED_POLICY,
+            "is not listed"),
+        new Case(
+            new Mistake("weight of an unknown type")
+                .capacity(
+                    CS + "resource-calculator",
+                    "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator")
+                .capacity(POLICY + ".pack.weights", "yarn.io/gpu=2"),
+            POLICY + ".pack.weights",
+            "not a resource type"),
+        new Case(
+            new Mistake("Hadoop's policy without class")
+                .capacity(POLICY + ".names", "spread,pack,default")
+                .capacity(POLICY, "default"),
+            POLICY,
+            "ResourceUsageMultiNodeLookupPolicy"),
+        new Case(
+            stock("multi-node off").capacity(MULTI_NODE, ""), MULTI_NODE, "never asks a policy"),
+        new Case(
+            stock("queue without policy").capacity(POLICY, ""), POLICY, "chosen for root.default."),
+        new Case(
+            stock("scheduler in the wrong file").capacity(SCHEDULER, HEDDLE),
+            SCHEDULER,
+            "Move it to yarn-site.xml"));
+  }
+
+  static List<Case> interceptorErrors() {
+    return List.of(
+        site("distributed scheduling", DISTRIBUTED, "true", "Heddle sees none"),
+        site("no RM half", PROCESSORS, "", "ResourceManager half is missing"),
+        site(
+            "processor misspelt",
+            PROCESSORS,
+            "io.heddle.opportunistic.rm.OpportunisticProcesor",
+            "Did you mean"),
+        site("RM not opportunistic", RM_OPPORTUNISTIC, "", "Set it to true"),
+        site("switch neither true nor false", DISTRIBUTED, "yes", "silently takes it for false"),
+        site("proxy off", PROXY, "false", "never runs"),
+        site("no final interceptor", PIPELINE, OURS, "no final interceptor"),
+        site("final interceptor first", PIPELINE, LAST + "," + OURS, "follows the final one"),
+        site(
+            "interceptor misspelt",
+            PIPELINE,
+            OURS.replace("tor", "ter") + "," + LAST,
+            "Did you mean " + OURS),
+        site("interceptor twice", PIPELINE, OURS + "," + OURS + "," + LAST, "listed twice"),
+        site(
+            "both schedulers",
+            PIPELINE,
+            OURS + "," + NM + "scheduler.DistributedScheduler," + LAST,
+            "Remove that"),
+        site("queue length 0", QUEUE_LENGTH, "0", "Set it above 0"),
+        site("queue length unset", QUEUE_LENGTH, "", "default is 0"),
+        site("queue length in words", QUEUE_LENGTH, "ten", "whole number"),
+        site("sample too large", "heddle.opportunistic.sample-size", "5000", "from 1 to"),
+        site(
+            "cap misspelt",
+            "heddle.oportunistic.max-containers-per-user",
+            "5",
+            "opportunistic.max-containers-per-user?"),
+        capacity(
+            "cap in the wrong file",
+            "heddle.opportunistic.max-containers-per-user",
+            "5",
+            "Move it"),
+        site("daemons sent to the proxy", ADDRESS, "${env.NM_HOST}:8049", "for daemons too"),
+        site("AMs not told the proxy", AM_VARIABLE, "", "InvalidToken"),
+        site("AMs told another port", AM_VARIABLE, "{{NM_HOST}}:8030", "listens on port 8049"),
+        new Case(
+            new Mistake("half rolled back").site(PROXY, "").site(PIPELINE, ""),
+            AM_VARIABLE,
+            "which is off"),
+        new Case(
+            new Mistake("Fair Scheduler").site(SCHEDULER, FAIR), PROCESSORS, "needs the Capacity"));
+  }
+
+  static List<Case> warnings() {
+    return List.of(
+        site("foreign scheduler", SCHEDULER, "com.example.OwnScheduler", "was not checked"),
+        capacity(
+            "foreign policy", POLICY + ".pack.class", "com.example.PackPolicy", "was not checked"),
+        capacity("parent queue", CS + "root.multi-node-sorting.policy", "pack", "do not inherit"),
+        site("store", "yarn.scheduler.configuration.store.class", "zk", "yarn schedulerconf"),
+        site(
+            "old spelling beside the right one",
+            "yarn.nodemanager.amrmproxy.enable",
+            "true",
+            PROXY + "?"),
+        site(
+            "foreign final interceptor",
+            PIPELINE,
+            OURS + ",com.example.Own",
+            "not one of Hadoop's final"),
+        site(
+            "interceptor second",
+            PIPELINE,
+            "com.example.Own," + OURS + "," + LAST,
+            "not the first"),
+        site(
+            "federation",
+            PIPELINE,
+            OURS + "," + NM + "amrmproxy.FederationInterceptor",
+            "not tested"),
+        new Case(
+            new Mistake("plain address").site(ADDRESS, "rm:8030"),
+            PROXY,
+            "${env.YARN_AM_SCHEDULER:-"),
+        new Case(
+            new Mistake("HA")
+                .site("yarn.resourcemanager.ha.enabled", "true")
+                .site("yarn.resourcemanager.ha.rm-ids", "a, b"),
+            PROXY,
+            ADDRESS + ".a and " + ADDRESS + ".b"),
+        new Case(
+            new Mistake("GPUs not counted").site("yarn.resource-types", "yarn.io/gpu"),
+            CS + "resource-calculator",
+            "memory alone"),
+        new Case(
+            new Mistake("none chosen").capacity(POLICY, "").capacity(PACKED_POLICY, ""),
+            POLICY,
+            "none is chosen"),
+        new Case(
+            new Mistake("overridden").site(POLICY, "pack"),
+            POLICY,
+            "That value, \"spread\", is in force"),
+        new Case(
+            new Mistake("endless variables").site("a", "${b}").site("b", "${a}"),
+            "a",
+            "refer to each other"),
+        new Case(
+            stock("scheduler off").site("heddle.scheduler.locality-wait", "2s"),
+            "heddle.scheduler.locality-wait",
+            "which is off"),
+        new Case(
+            stock("one class twice")
+                .capacity(POLICY + ".spread.class", PACK)
+                .capacity(POLICY + ".pack.threshold", "0.5"),
+            POLICY + ".pack.class",
+            "one policy per class"));
+  }
+
+  static Mistake stock(String name) {
+    return new Mistake(name).site(SCHEDULER, "");
+  }
+
+  private static Case site(String name, String key, String value, String words) {
+    return new Case(new Mistake(name).site(key, value), key, words);
+  }
+
+  private static Case capacity(String name, String key, String value, String words) {
+    return new Case(new Mistake(name).capacity(key, value), key, words);
+  }
+}
