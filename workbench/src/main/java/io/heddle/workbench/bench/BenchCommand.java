@@ -1,6 +1,8 @@
 package io.heddle.workbench.bench;
 
 import io.heddle.workbench.bench.faults.FaultsBench;
+import io.heddle.workbench.bench.packing.HeapBench;
+import io.heddle.workbench.bench.packing.PackingBench;
 import picocli.CommandLine.Command;
 
 /** Groups the benchmarks. */
@@ -9,5 +11,7 @@ import picocli.CommandLine.Command;
     description = "Measures Heddle beside stock YARN, side by side in one run.",
     subcommands = {
       FaultsBench.class,
+      PackingBench.class,
+      HeapBench.class,
     })
 public final class BenchCommand {}

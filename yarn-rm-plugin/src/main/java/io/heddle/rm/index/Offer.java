@@ -16,8 +16,8 @@ final class Offer<N> implements Iterator<N> {
   static final int WINDOW = 32;
 
   /**
-   * An empty node may overtake one in use only from the first place in this many nodes of the
-   * partition. That bounds the hosts opened early to about 3%, and to none in a small cluster.
+   * An empty node may overtake one in use only from the first {@code nodes / this} places. So a
+   * large partition keeps a few more hosts open to choose among, and a small one none.
    */
   static final int NODES_PER_EARLY_OPENING = 32;
 

@@ -1,0 +1,93 @@
+package io.heddle.workbench.bench.packing;
+
+import io.heddle.rm.policy.PolicyDefinition;
+import io.heddle.rm.policy.RankedNodes;
+import io.heddle.workbench.Table;
+import io.heddle.workbench.cluster.sim.SimApp;
+import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.simulate.input.Size;
+import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** Measures the heap that a node costs in the ResourceManager, and in each policy's index. */
+@Command(name = "heap", description = "Measures the ResourceManager's heap per node and policy.")
+public final class HeapBench implements Callable<Integer> {
+  private static final int NODES = SimCluster.MAX_NODES;
+
+  /** Several, so that they stand out from the noise of a running ResourceManager. */
+  private static final int INDEXES = 10;
+
+  @SuppressWarnings("NullAway.Init") // Set by picocli.
+  @Spec
+  private CommandSpec spec;
+
+  private record Bytes(long perNode, long perNodeAndIndex) {}
+
+  @Override
+  public Integer call() {
+    Table table =
+        new Table("Resource types", "Stock RM", "RM with HeddleScheduler", "Each further policy");
+    for (int types : new int[] {1, 3}) {
+      Bytes stock = measure(SimCluster.builder(), types);
+      Bytes heddle = measure(SimCluster.builder().heddle(), types);
+      table.row(
+          types, stock.perNode() + " B", heddle.perNode() + " B", heddle.perNodeAndIndex() + " B");
+    }
+    PrintWriter out = spec.commandLine().getOut();
+    out.printf("Live heap per node at %,d nodes. Both RMs include the synthetic node.%n", NODES);
+    out.print(table);
+    out.flush();
+    return 0;
+  }
+
+  private static Bytes measure(SimCluster.Builder builder, int types) {
+    try (SimCluster cluster = (types > 1 ? builder.dominantResources(Size.GPU) : builder).start()) {
+      Resource size = Resource.newInstance(256 * 1024, 64);
+      if (types > 1) {
+        size.setResourceValue(Size.GPU, 8);
+      }
+      // One placement first, so that whatever is built on demand exists.
+      cluster.addNode(size);
+      SimApp app = cluster.startApp("default");
+      List<Object> grants =
+          new ArrayList<>(app.allocate(SimApp.ask(1, Resource.newInstance(1024, 1), 1)));
+      cluster.heartbeatUntil("a grant", () -> !grants.isEmpty() || grants.addAll(app.allocate()));
+
+      long bare = liveHeap();
+      cluster.addNodes(NODES - 1, size);
+      cluster.heartbeatAll();
+      long withNodes = liveHeap();
+
+      List<RankedNodes<FiCaSchedulerNode>> indexes = new ArrayList<>();
+      for (int i = 0; i < INDEXES; i++) {
+        RankedNodes<FiCaSchedulerNode> index =
+            PolicyDefinition.defaultSpread()
+                .newRanking(cluster.scheduler().getResourceCalculator());
+        cluster.scheduler().getAllNodes().forEach(node -> index.update(node, true));
+        indexes.add(index);
+      }
+      long withIndexes = liveHeap();
+      Reference.reachabilityFence(indexes);
+      return new Bytes((withNodes - bare) / NODES, (withIndexes - withNodes) / INDEXES / NODES);
+    }
+  }
+
+  /** The least of a few readings, since one collection leaves what only a later one can free. */
+  private static long liveHeap() {
+    long least = Long.MAX_VALUE;
+    for (int i = 0; i < 4; i++) {
+      ManagementFactory.getMemoryMXBean().gc();
+      least = Math.min(least, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+    }
+    return least;
+  }
+}
