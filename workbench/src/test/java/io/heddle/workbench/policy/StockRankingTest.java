@@ -2,14 +2,18 @@ package io.heddle.workbench.policy;
 
 import static io.heddle.workbench.policy.PolicyCluster.size;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissioningEvent;
+import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +23,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The policies under the stock scheduler, and the faults of Hadoop's policy that they avoid. */
 @Tag("every-version")
 class StockRankingTest extends RankingCases {
+  /** Hadoop 3.3 would never return to a reserved node, so there the policies reserve none. */
+  private static final boolean RESERVES = !YarnVersionInfo.getVersion().startsWith("3.3.");
+
   @Override
   SimCluster.Builder scheduler() {
     return PolicyCluster.stock();
@@ -26,7 +33,7 @@ class StockRankingTest extends RankingCases {
 
   @ParameterizedTest
   @ValueSource(strings = {"spread", "pack"})
-  void theNodeClosestToFittingIsReservedAndThenGranted(String queue) {
+  void onlyTheNodeClosestToFittingIsReservedAndItsRoomIsThenUsed(String queue) {
     List<SimNode> nodes = cluster.addNodes(4, 64);
     SimApp filler = cluster.startApp(queue);
     Container blocker = cluster.occupy(filler, nodes.get(0), size(50, 1));
@@ -38,7 +45,9 @@ class StockRankingTest extends RankingCases {
     app.allocate(SimApp.ask(1, size(16, 1), 1));
     nodes.get(3).heartbeat();
     cluster.sim.drain();
-    assertThat(nodes).filteredOn(this::isReserved).containsExactly(nodes.get(0));
+    assertThat(nodes)
+        .filteredOn(this::isReserved)
+        .isEqualTo(RESERVES ? List.of(nodes.get(0)) : List.of());
 
     filler.allocate(List.of(), List.of(blocker.getId()));
     cluster.sim.heartbeatUntil("the grant", () -> !app.allocate().isEmpty());
@@ -47,6 +56,7 @@ class StockRankingTest extends RankingCases {
 
   @Test
   void aRequestForGpusReservesANodeThatHasThem() {
+    assumeTrue(RESERVES, "the policies reserve nothing on this version");
     List<SimNode> gpuNodes = cluster.addNodes(2, size(64, 16, 2));
     cluster.addNodes(2, size(256, 64, 0));
     SimApp app = cluster.startApp("pack");
@@ -87,6 +97,7 @@ class StockRankingTest extends RankingCases {
   @ParameterizedTest
   @ValueSource(strings = {"spread", "pack"})
   void aReservationOnTheBestNodeBlocksNothing(String queue) {
+    assumeTrue(RESERVES, "the policies reserve nothing on this version");
     List<SimNode> nodes = cluster.addNodes(3, 64);
     SimApp app = cluster.startApp(queue);
     nodes.forEach(node -> cluster.occupy(app, node, size(40, 1)));
@@ -108,6 +119,26 @@ class StockRankingTest extends RankingCases {
     app.allocate(List.of(), List.of(freed.containers().get(0).getId()));
 
     assertThat(cluster.placeOne(app, size(8, 1))).isSameAs(freed);
+  }
+
+  @Test
+  void aBacklogOnANearlyFullClusterRunsToItsEnd() {
+    cluster.addNodes(4, 64);
+    SimApp app = cluster.startApp("spread");
+    List<Container> running = new ArrayList<>(app.allocate(SimApp.ask(1, size(40, 1), 12)));
+    List<ContainerId> ended = new ArrayList<>();
+
+    cluster.sim.heartbeatUntil(
+        "three waves of containers",
+        () -> {
+          List<ContainerId> releases = running.stream().map(Container::getId).toList();
+          ended.addAll(releases);
+          running.clear();
+          running.addAll(app.allocate(List.of(), releases).getAllocatedContainers());
+          return ended.size() >= 12;
+        });
+
+    assertThat(ended).hasSize(12).doesNotHaveDuplicates();
   }
 
   @Test

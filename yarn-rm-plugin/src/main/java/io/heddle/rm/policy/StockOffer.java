@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The nodes for one request under the stock scheduler, which does not say what the request is: the
  * nodes with room, best first; then any that turn out to have gained room; then the best node to
- * reserve, because Hadoop reserves only on the last node that it is offered.
+ * reserve, because Hadoop reserves only on the last node that it is offered. See {@link
+ * StuckReservations} for the exception.
  */
 final class StockOffer<N extends SchedulerNode> implements Iterator<N> {
   /** This many leading nodes are in exact order. Further on, a changed node keeps its old place. */
@@ -73,7 +74,8 @@ final class StockOffer<N extends SchedulerNode> implements Iterator<N> {
         throw new NoSuchElementException();
       }
       upcoming = null;
-      if (!frozen) {
+      boolean standIn = stage == Stage.RESERVATION && StuckReservations.POSSIBLE;
+      if (!frozen && !standIn) {
         if (lastNodes.size() == 2) {
           lastNodes.remove(0);
           containersWhenOffered.remove(0);
@@ -129,7 +131,10 @@ final class StockOffer<N extends SchedulerNode> implements Iterator<N> {
       source = partition.withRoomAmong(partition.readAll(candidates));
     } else if (stage == Stage.CHANGED) {
       stage = Stage.RESERVATION;
-      N target = partition.chooseReservationTarget(candidates);
+      N target =
+          StuckReservations.POSSIBLE
+              ? StuckReservations.standIn(candidates.iterator().next())
+              : partition.chooseReservationTarget(candidates);
       source = target == null ? source : Collections.singleton(target).iterator();
     } else {
       stage = Stage.RAN_OUT;

@@ -75,9 +75,11 @@ public final class HeapBench implements Callable<Integer> {
         cluster.scheduler().getAllNodes().forEach(node -> index.update(node, true));
         indexes.add(index);
       }
-      long withIndexes = liveHeap();
-      Reference.reachabilityFence(indexes);
-      return new Bytes((withNodes - bare) / NODES, (withIndexes - withNodes) / INDEXES / NODES);
+      try {
+        return new Bytes((withNodes - bare) / NODES, (liveHeap() - withNodes) / INDEXES / NODES);
+      } finally {
+        Reference.reachabilityFence(indexes);
+      }
     }
   }
 
