@@ -23,13 +23,9 @@ final class Ask {
   /** By host, rack or {@code *}. Live: the AM may change it at any time. */
   final Map<String, ResourceRequest> requests;
 
-  private final AppPlacementAllocator<SchedulerNode> allocator;
-  private final boolean constrained;
+  final HeddleAllocator allocator;
 
-  Ask(
-      FiCaSchedulerApp app,
-      SchedulerRequestKey key,
-      AppPlacementAllocator<SchedulerNode> allocator) {
+  Ask(FiCaSchedulerApp app, SchedulerRequestKey key, HeddleAllocator allocator) {
     this.app = app;
     this.key = key;
     this.allocator = allocator;
@@ -37,19 +33,19 @@ final class Ask {
     size = pending.getPerAllocationResource();
     wanted = pending.getCount();
     requests = allocator.getResourceRequests();
-    constrained = requests.isEmpty();
   }
 
   /** The ask that a container was made for, unless it is gone. */
   static @Nullable Ask of(FiCaSchedulerApp app, SchedulerRequestKey key) {
     AppPlacementAllocator<SchedulerNode> allocator =
         app.getAppSchedulingInfo().getAppPlacementAllocator(key);
-    return allocator == null ? null : new Ask(app, key, allocator);
+    return allocator instanceof HeddleAllocator
+        ? new Ask(app, key, (HeddleAllocator) allocator)
+        : null;
   }
 
-  /** Null if the application brought its own allocator. */
-  @Nullable AskHistory history() {
-    return allocator instanceof HeddleAllocator ? ((HeddleAllocator) allocator).history : null;
+  AskHistory history() {
+    return allocator.history;
   }
 
   String partition() {
@@ -99,7 +95,7 @@ final class Ask {
   }
 
   boolean constraintsAllow(SchedulerNode node) {
-    if (!constrained) {
+    if (allocator.isUnconstrained()) {
       return true;
     }
     SchedulingMode mode =

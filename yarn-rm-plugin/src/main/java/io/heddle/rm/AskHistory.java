@@ -4,10 +4,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What lookups remember of one ask from one to the next. */
 final class AskHistory {
+  static final String NO_POLICY = "unknown";
+
   final HoldOut holdOut = new HoldOut();
 
   /** The policy that made the latest offer. */
-  String policyName = "";
+  String policyName = NO_POLICY;
 
   /** How often in a row the policy has thrown for this ask. */
   int policyFailures;

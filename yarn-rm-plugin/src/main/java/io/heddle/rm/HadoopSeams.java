@@ -4,8 +4,6 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,12 +12,9 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
@@ -32,12 +27,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssign
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ApplicationSchedulingConfig;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.CandidateNodeSet;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.LocalityAppPlacementAllocator;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
@@ -197,45 +190,5 @@ final class HadoopSeams {
           Math.max(interval, conf.getLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MAX_MS, 0));
     }
     return interval * conf.getInt(SKIP_NODE_MULTIPLIER, DEFAULT_SKIP_NODE_MULTIPLIER);
-  }
-
-  /**
-   * Runs {@code addAttempt} so that the new attempt's asks get a {@link HeddleAllocator}, unless
-   * the application or the cluster names an allocator of its own. The attempt copies the setting,
-   * which is then taken back: nothing that outlives this scheduler names a class of Heddle's.
-   */
-  static void withHeddleAllocator(RMApp app, Configuration conf, Runnable addAttempt) {
-    String key = ApplicationSchedulingConfig.ENV_APPLICATION_PLACEMENT_TYPE_CLASS;
-    Map<String, String> envs = app.getApplicationSchedulingEnvs();
-    String own = envs.get(key);
-    String named =
-        own != null ? own : conf.getTrimmed("yarn.scheduler.app-placement-allocator.class", "");
-    if (!named.isEmpty() && !named.equals(LocalityAppPlacementAllocator.class.getName())) {
-      addAttempt.run();
-      return;
-    }
-    envs.put(key, HeddleAllocator.class.getName());
-    try {
-      addAttempt.run();
-    } finally {
-      envs.compute(key, (same, ours) -> own);
-    }
-  }
-
-  /**
-   * Gives asks with placement constraints a {@link HeddleAllocator} too. Hadoop would build its own
-   * for them, unless the ask has one already, and an empty update builds one.
-   */
-  static void prepareAllocators(FiCaSchedulerApp app, List<SchedulingRequest> requests) {
-    AppSchedulingInfo info = app.getAppSchedulingInfo();
-    String named =
-        info.getApplicationSchedulingEnvs()
-            .get(ApplicationSchedulingConfig.ENV_APPLICATION_PLACEMENT_TYPE_CLASS);
-    if (HeddleAllocator.class.getName().equals(named) && !app.isStopped()) {
-      Map<SchedulerRequestKey, Map<String, ResourceRequest>> nothing = new HashMap<>();
-      requests.forEach(
-          request -> nothing.put(SchedulerRequestKey.create(request), Collections.emptyMap()));
-      info.updateResourceRequests(nothing, false);
-    }
   }
 }

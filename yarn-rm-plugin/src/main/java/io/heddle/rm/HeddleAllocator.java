@@ -15,6 +15,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.Diagno
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.CandidateNodeSet;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.LocalityAppPlacementAllocator;
@@ -28,14 +29,16 @@ import org.jspecify.annotations.Nullable;
  * and asks it for nodes once the queues have picked that ask. This is what makes the lookup aware
  * of the request.
  *
- * <p>The counting is left to the allocator that Hadoop would have used, for plain asks or for those
- * with placement constraints. Its methods are thread-safe; the rest is for scheduling passes.
+ * <p>The counting is left to the allocator that Hadoop would have used: its own for plain asks or
+ * for those with placement constraints, or one that the application names. Its methods are
+ * thread-safe; the rest is for scheduling passes.
  */
 final class HeddleAllocator extends AppPlacementAllocator<SchedulerNode> {
   final AskHistory history = new AskHistory();
 
-  private volatile AppPlacementAllocator<SchedulerNode> books =
-      new LocalityAppPlacementAllocator<>();
+  @SuppressWarnings("NullAway.Init") // Hadoop calls initialize before anything else.
+  private volatile AppPlacementAllocator<SchedulerNode> books;
+
   private boolean unused = true;
 
   /** The round in which this ask is turning down the node that Hadoop is looking at. */
@@ -44,7 +47,26 @@ final class HeddleAllocator extends AppPlacementAllocator<SchedulerNode> {
   @Override
   public void initialize(AppSchedulingInfo info, SchedulerRequestKey key, RMContext context) {
     super.initialize(info, key, context);
-    books.initialize(info, key, context);
+    books = AllocatorSeam.newWrapped(info, key, context);
+  }
+
+  /** Whether every node of the ask's partition passes {@link #precheckNode}. */
+  boolean isUnconstrained() {
+    return books.getClass() == LocalityAppPlacementAllocator.class;
+  }
+
+  /** Whether the application named an allocator of its own, which may have its own order. */
+  boolean isCustom() {
+    return !isUnconstrained() && books.getClass() != SingleConstraintAppPlacementAllocator.class;
+  }
+
+  /** The nodes that an application's own allocator prefers. */
+  @SuppressWarnings("unchecked") // Every node of the Capacity Scheduler is a FiCaSchedulerNode.
+  Iterator<FiCaSchedulerNode> customOrder(Round round) {
+    Object candidates = round;
+    Iterator<?> order =
+        books.getPreferredNodeIterator((CandidateNodeSet<SchedulerNode>) candidates);
+    return (Iterator<FiCaSchedulerNode>) order;
   }
 
   @Override

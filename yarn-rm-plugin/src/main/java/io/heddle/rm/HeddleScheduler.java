@@ -181,7 +181,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     // the reply. A container pulled into that reply would be lost.
     boolean fromAm = current && !app.isWaitingForAMContainer();
     if (current && constrainedAsks != null && !constrainedAsks.isEmpty()) {
-      HadoopSeams.prepareAllocators(app, constrainedAsks);
+      constrainedAsks = AllocatorSeam.withAllocators(app, constrainedAsks);
     }
     Allocation reply =
         super.allocate(
@@ -281,12 +281,14 @@ public final class HeddleScheduler extends CapacityScheduler {
    * up again to schedule on it. Finding none, it stops.
    */
   @Override
-  public @Nullable FiCaSchedulerNode getNode(NodeId id) {
+  public @Nullable FiCaSchedulerNode getNode(@Nullable NodeId id) {
     if (writeLock.isHeldByCurrentThread() && inStockHeartbeat.get()) {
       stockLoopSilenced = true;
       return null;
     }
-    return super.getNode(id);
+    // Hadoop looks a node up several times for each container, and its own table takes a lock.
+    TrackedNode tracked = id == null ? null : nodes.get(id);
+    return tracked != null ? tracked.node : super.getNode(id);
   }
 
   /**
@@ -314,7 +316,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       } else {
         handleAndTrack(event);
         pacing.wake();
-        needsPass = getRootQueueMetrics().getPendingContainers() > 0;
+        needsPass = passes.isAnythingPending();
       }
     } finally {
       writeLock.unlock();
@@ -329,13 +331,13 @@ public final class HeddleScheduler extends CapacityScheduler {
       ApplicationAttemptId id = ((AppAttemptAddedSchedulerEvent) event).getApplicationAttemptId();
       RMApp app = rmContext.getRMApps().get(id.getApplicationId());
       if (app != null) {
-        HadoopSeams.withHeddleAllocator(app, getConfig(), () -> super.handle(event));
+        AllocatorSeam.whileAddingAttempt(app, getConfig(), () -> super.handle(event));
         return;
       }
     }
     super.handle(event);
     for (NodeId id : nodesChangedBy(event)) {
-      nodes.track(id, getNode(id));
+      nodes.track(id, nodeTracker.getNode(id));
     }
   }
 
@@ -355,8 +357,14 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   @Override
   public void updateNodeResource(RMNode node, ResourceOption option) {
-    super.updateNodeResource(node, option);
-    changed(node.getNodeID());
+    writeLock.lock();
+    try {
+      super.updateNodeResource(node, option);
+      // This is also how the scheduler hears that a node was recommissioned.
+      nodes.track(node.getNodeID(), nodeTracker.getNode(node.getNodeID()));
+    } finally {
+      writeLock.unlock();
+    }
   }
 
   /** May be called without the lock, by an AM that releases a container. */

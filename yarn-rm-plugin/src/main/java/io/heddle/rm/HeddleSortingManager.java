@@ -2,6 +2,7 @@ package io.heddle.rm;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -11,6 +12,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ApplicationSchedulingConfig;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.MultiNodePolicySpec;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.MultiNodeSortingManager;
 import org.jspecify.annotations.Nullable;
@@ -97,30 +99,35 @@ final class HeddleSortingManager extends MultiNodeSortingManager<SchedulerNode> 
 
   /** Offers every live node with room for the minimum allocation, best first. */
   @Override
+  @SuppressWarnings("unchecked") // The iterator is only read from.
   public Iterator<SchedulerNode> getMultiNodeSortIterator(
-      Collection<SchedulerNode> candidates, String partitionName, @Nullable String policyName) {
-    List<SchedulerNode> offer = new ArrayList<>();
+      Collection<SchedulerNode> candidates, String partition, @Nullable String policyName) {
+    if (lock.isHeldByCurrentThread()) {
+      return (Iterator<SchedulerNode>) (Iterator<?>) order(partition, policyName);
+    }
+    // The index may be read only under the lock, so a caller from outside gets a copy.
+    List<SchedulerNode> copy = new ArrayList<>();
     lock.lock();
     try {
       nodes.catchUp();
-      Partition partition = nodes.partition(partitionName);
-      String asker = "An application with its own allocator";
-      Policy policy = policyName == null ? setup.clusterWidePolicy() : named(policyName, asker);
-      if (partition != null) {
-        long now = Time.monotonicNow();
-        try {
-          policy
-              .orderOf(partition)
-              .fitting(nodes.minimumAllocation(), node -> nodes.confirmLive(node, now))
-              .forEachRemaining(offer::add);
-        } catch (RuntimeException | Error e) {
-          reportFailure(policy, asker, e);
-        }
-      }
+      order(partition, policyName).forEachRemaining(copy::add);
     } finally {
       lock.unlock();
     }
-    return offer.iterator();
+    return copy.iterator();
+  }
+
+  private Iterator<FiCaSchedulerNode> order(String partitionName, @Nullable String policyName) {
+    Partition partition = nodes.partition(partitionName);
+    if (partition == null) {
+      return Collections.emptyIterator();
+    }
+    Policy policy =
+        policyName == null ? setup.clusterWidePolicy() : named(policyName, "An application");
+    long now = Time.monotonicNow();
+    return policy
+        .orderOf(partition)
+        .fitting(nodes.minimumAllocation(), node -> nodes.confirmLive(node, now));
   }
 
   /** Ignored: the scratch scheduler that Hadoop builds to validate a change calls this too. */

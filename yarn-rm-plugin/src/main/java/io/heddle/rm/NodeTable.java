@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * time. A node is open, and so can be offered, while it is running, reporting and not reserved.
  */
 final class NodeTable {
+  private static final int SILENCES_UNTIL_GONE = 3;
+
   private final ResourceCalculator calculator;
   private final Resource minimumAllocation;
   private final long silenceMillis;
@@ -78,13 +80,15 @@ final class NodeTable {
     }
   }
 
-  /** Reads the dirty nodes again. */
-  void catchUp() {
+  /** Reads the dirty nodes again, and says whether any had changed. */
+  boolean catchUp() {
+    boolean changed = false;
     for (TrackedNode tracked = dirty.poll(); tracked != null; tracked = dirty.poll()) {
       if (tracked.dirty.getAndSet(false)) {
-        read(tracked, true);
+        changed |= read(tracked, true);
       }
     }
+    return changed;
   }
 
   /** Brings the table in line with the scheduler, which has {@code node} under this id, or none. */
@@ -106,12 +110,13 @@ final class NodeTable {
       leave(tracked);
       tracked.partition = join(node);
     }
-    refresh(tracked);
+    refresh(tracked, Time.monotonicNow());
   }
 
   /** Reads a node again, after a heartbeat or an event. */
-  void refresh(TrackedNode tracked) {
-    if (read(tracked, tracked.dirty.getAndSet(false))) {
+  void refresh(TrackedNode tracked, long now) {
+    tracked.live = isLive(tracked.node, now);
+    if (read(tracked, tracked.dirty.get() && tracked.dirty.getAndSet(false))) {
       onChange.run();
     }
   }
@@ -127,7 +132,7 @@ final class NodeTable {
       return false;
     }
     boolean isReserved = node.getReservedContainer() != null;
-    boolean open = !isReserved && isLive(node, Time.monotonicNow());
+    boolean open = !isReserved && tracked.live;
     boolean changed = tracked.partition.update(node, open);
     count(tracked, open && hasRoom(node, minimumAllocation), hasKillable(node));
     if (isReserved) {
@@ -153,15 +158,27 @@ final class NodeTable {
   }
 
   /**
+   * Whether the node is no longer worth waiting for. That takes a longer silence, since a pause of
+   * the ResourceManager makes every node seem silent for a moment.
+   */
+  boolean isGone(FiCaSchedulerNode node, long now) {
+    return !isLive(node, now - (SILENCES_UNTIL_GONE - 1) * silenceMillis);
+  }
+
+  /**
    * Like {@link #isLive}, but also closes a node that is not. No event tells the scheduler that a
    * node fell silent or began to decommission, so the first lookup to meet it does.
    */
   boolean confirmLive(FiCaSchedulerNode node, long now) {
-    boolean live = isLive(node, now);
-    if (!live) {
-      markDirty(node.getNodeID());
+    if (isLive(node, now)) {
+      return true;
     }
-    return live;
+    TrackedNode tracked = byId.get(node.getNodeID());
+    if (tracked != null) {
+      tracked.live = false;
+      markDirty(tracked);
+    }
+    return false;
   }
 
   /** Whether the node has this much free or killable. */
@@ -248,7 +265,8 @@ final class NodeTable {
   }
 
   private boolean isOpen(FiCaSchedulerNode node) {
-    return node.getReservedContainer() == null && isLive(node, Time.monotonicNow());
+    TrackedNode tracked = byId.get(node.getNodeID());
+    return tracked != null && tracked.live && node.getReservedContainer() == null;
   }
 
   private void leave(TrackedNode tracked) {

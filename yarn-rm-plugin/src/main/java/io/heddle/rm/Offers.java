@@ -92,9 +92,15 @@ final class Offers {
         history.policyFailures < FAILURES_BEFORE_SPREADING
             ? manager.policyOf(ask.app)
             : manager.setup().spread;
-    history.policyName = policy.name();
+    boolean custom = ask.allocator.isCustom() && history.policyFailures < FAILURES_BEFORE_SPREADING;
+    history.policyName = custom ? "own-allocator" : policy.name();
     try {
-      return lookUp(round, ask, history, policy.orderOf(round.partition));
+      NodeOrder order =
+          custom
+              ? new ForeignOrder(
+                  () -> ask.allocator.customOrder(round), round.partition.anyRanking())
+              : policy.orderOf(round.partition);
+      return lookUp(round, ask, history, order);
     } catch (RuntimeException | Error e) {
       manager.reportFailure(policy, ask, e);
       history.policyFailures++;

@@ -72,6 +72,11 @@ final class Passes {
     return rounds.isOnThisThread();
   }
 
+  boolean isAnythingPending() {
+    return hasPending(RMNodeLabelsManager.NO_LABEL)
+        || nodes.partitions().stream().anyMatch(partition -> hasPending(partition.name));
+  }
+
   /** Takes in a node's heartbeat, and says whether a pass left work undone. */
   boolean heartbeat(NodeId id) {
     TrackedNode tracked = nodes.get(id);
@@ -79,10 +84,11 @@ final class Passes {
       return false;
     }
     try {
-      nodes.refresh(tracked);
-      boolean unfinished = runIfDue();
+      long time = Time.monotonicNow();
+      nodes.refresh(tracked, time);
+      boolean unfinished = pacing.isDue(time) && runIfDue();
       if (isReady()) {
-        rounds.explainIfAsked(tracked, explanations, Time.monotonicNow());
+        rounds.explainIfAsked(tracked, explanations, time);
       }
       return unfinished;
     } catch (RuntimeException e) {
@@ -137,16 +143,23 @@ final class Passes {
   // Each step below says whether it got to its end.
 
   private boolean settleReservations() {
-    nodes.catchUp();
+    catchUp();
     while (nodes.hasReservedAndChanged()) {
       if (isOutOfTime()) {
         return false;
       }
       begun = true;
       reservations.review(nodes.takeReservedAndChanged(), now);
-      nodes.catchUp();
+      catchUp();
     }
     return true;
+  }
+
+  /** An AM may free room at any time, and the asks that found none have first claim on it. */
+  private void catchUp() {
+    if (nodes.catchUp()) {
+      offers.newEra();
+    }
   }
 
   private boolean placeOwn() {

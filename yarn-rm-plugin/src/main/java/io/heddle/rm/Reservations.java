@@ -64,7 +64,8 @@ final class Reservations {
       drop(reservation);
       return;
     }
-    if (nodes.hasRoom(node, ask.size) || !manager.setup().looksBeyondReservations) {
+    if (nodes.isLive(node, now)
+        && (nodes.hasRoom(node, ask.size) || !manager.setup().looksBeyondReservations)) {
       // Unless it looks beyond reservations, Hadoop lets only a renewed one be placed elsewhere.
       rounds.fulfil(tracked, app, now);
       if (node.getReservedContainer() == null) {
@@ -87,7 +88,7 @@ final class Reservations {
             || (ask.partition().equals(RMNodeLabelsManager.NO_LABEL)
                 && Passes.lendsNodes(scheduler, node.getPartition()));
     return inPartition
-        && nodes.isLive(node, now)
+        && !nodes.isGone(node, now)
         && nodes.isLargeEnough(node, ask.size)
         && ask.allows(node);
   }
@@ -148,6 +149,7 @@ final class Reservations {
                   node ->
                       hasReleasedSince(node, stalledSince)
                           && !patience.hasTried(node)
+                          && nodes.isLive(node, now)
                           && isSuitable(node, ask, now));
     } catch (RuntimeException | Error e) {
       manager.reportFailure(policy, ask, e);

@@ -1,5 +1,6 @@
 package io.heddle.rm;
 
+import java.util.Set;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
@@ -167,7 +168,6 @@ final class Rounds {
     SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> proposed =
         request.getFirstAllocatedOrReservedContainer().getAllocatedOrReservedContainer();
     Ask ask = Ask.of(proposed.getSchedulerApplicationAttempt(), proposed.getSchedulerRequestKey());
-    AskHistory history = ask == null ? null : ask.history();
     boolean reserves = !proposed.isAllocated() && round.purpose != Round.Purpose.FULFIL;
     boolean committed =
         (!reserves || (ask != null && ask.mayReserve(manager.setup().settings.maxReservations)))
@@ -178,12 +178,16 @@ final class Rounds {
     }
     if (!committed) {
       // The queues would propose the same again, and keep everyone behind this ask waiting.
-      if (history != null) {
-        offers.setAside(history, round.partition);
+      if (ask != null) {
+        offers.setAside(ask.history(), round.partition);
       }
-      return history != null;
+      return true;
     }
-    if (unreserved != null || assignment.getContainersToKill() != null) {
+    Set<String> tags = proposed.getRmContainer().getAllocationTags();
+    if (unreserved != null
+        || assignment.getContainersToKill() != null
+        || (tags != null && !tags.isEmpty())) {
+      // There is new room, or a tag that some other ask must be near.
       offers.newEra();
     }
     if (proposed.isAllocated()) {
@@ -200,11 +204,10 @@ final class Rounds {
       CSAssignment assignment,
       SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> placed,
       @Nullable Ask ask) {
-    AskHistory history = ask == null ? null : ask.history();
-    String policy = "own-allocator";
-    if (ask != null && history != null) {
-      history.placed(ask.wanted - 1);
-      policy = history.policyName;
+    // The AM may have replaced the ask while the container was being placed.
+    String policy = ask == null ? AskHistory.NO_POLICY : ask.history().policyName;
+    if (ask != null) {
+      ask.history().placed(ask.wanted - 1);
     }
     FiCaSchedulerApp app = placed.getSchedulerApplicationAttempt();
     if (app.getNumReservedContainers(placed.getSchedulerRequestKey()) > 0) {

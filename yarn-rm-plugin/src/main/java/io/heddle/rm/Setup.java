@@ -61,10 +61,14 @@ final class Setup {
                 definition.className(),
                 "must be a MultiNodeLookupPolicy on the ResourceManager's classpath that can be"
                     + " built without arguments: "
-                    + e));
+                    + rootCause(e)));
       }
     }
     Problem.throwIfAny(problems);
+  }
+
+  private static Throwable rootCause(Throwable failure) {
+    return failure.getCause() == null ? failure : rootCause(failure.getCause());
   }
 
   Collection<Policy> policies() {

@@ -17,6 +17,9 @@ final class TrackedNode {
   Partition partition;
   boolean removed;
 
+  /** Running and reporting, as of its last heartbeat or the last lookup that met it. */
+  boolean live;
+
   /** Open, and with room for the minimum allocation. */
   boolean roomy;
 

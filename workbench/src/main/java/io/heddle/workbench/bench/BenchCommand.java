@@ -1,8 +1,10 @@
 package io.heddle.workbench.bench;
 
 import io.heddle.workbench.bench.faults.FaultsBench;
+import io.heddle.workbench.bench.latency.LatencyBench;
 import io.heddle.workbench.bench.packing.HeapBench;
 import io.heddle.workbench.bench.packing.PackingBench;
+import io.heddle.workbench.bench.scheduler.SchedulerBench;
 import picocli.CommandLine.Command;
 
 /** Groups the benchmarks. */
@@ -13,5 +15,8 @@ import picocli.CommandLine.Command;
       FaultsBench.class,
       PackingBench.class,
       HeapBench.class,
+      // One line per benchmark.
+      SchedulerBench.class,
+      LatencyBench.class,
     })
 public final class BenchCommand {}

@@ -16,6 +16,7 @@ import org.apache.hadoop.metrics2.AbstractMetric;
 import org.apache.hadoop.metrics2.impl.MetricsCollectorImpl;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Priority;
@@ -109,8 +110,8 @@ final class Stories {
     cluster.drain();
   }
 
-  static void blacklist(SimApp app, List<String> add, List<String> remove) {
-    app.send(
+  static AllocateResponse blacklist(SimApp app, List<String> add, List<String> remove) {
+    return app.send(
         AllocateRequest.newInstance(
             0, 0, List.of(), List.of(), ResourceBlacklistRequest.newInstance(add, remove)));
   }

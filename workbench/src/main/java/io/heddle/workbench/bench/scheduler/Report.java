@@ -1,0 +1,128 @@
+package io.heddle.workbench.bench.scheduler;
+
+import io.heddle.workbench.Table;
+import io.heddle.workbench.chart.BarChart;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Lays the results out as tables and as a plot. A contender that did not run shows as a dash. */
+final class Report {
+  private Report() {}
+
+  static Table rates(Throughput results) {
+    Table table =
+        new Table(
+            "Case",
+            "Single",
+            "Single 100",
+            "Multi",
+            "Multi 100",
+            "Multi async",
+            "Heddle",
+            "Heddle+hb");
+    results.rows.forEach(
+        (which, row) -> {
+          List<Object> cells = new ArrayList<>(List.of(which));
+          for (Contender contender : Contender.values()) {
+            cells.add(format("%,.0f", row.rate(contender)));
+          }
+          cells.add(format("%,.0f", row.heddleRateWithHeartbeats()));
+          table.row(cells.toArray());
+        });
+    return table;
+  }
+
+  static Table ratios(Throughput results) {
+    Table table =
+        new Table("Case", "Single", "Single, with +hb", "Single 100", "Multi", "Multi at its best");
+    results.rows.forEach(
+        (which, row) -> {
+          double heddle = row.rate(Contender.HEDDLE);
+          table.row(
+              which,
+              format("%.2fx", heddle / row.rate(Contender.SINGLE)),
+              format("%.2fx", row.heddleRateWithHeartbeats() / row.rate(Contender.SINGLE)),
+              format("%.2fx", heddle / row.rate(Contender.SINGLE_TUNED)),
+              format("%.1fx", heddle / row.rate(Contender.MULTI)),
+              format("%.1fx", heddle / bestMultiNode(row)));
+        });
+    return table;
+  }
+
+  static Table idle(Throughput results) {
+    Table table = new Table("Nodes", "Single", "Multi", "Heddle", "Heddle / Single");
+    for (int nodes : results.sizes()) {
+      double single = results.idleMicros(nodes, Contender.SINGLE);
+      double heddle = results.idleMicros(nodes, Contender.HEDDLE);
+      table.row(
+          format("%,.0f", nodes),
+          format("%,.1f us", single),
+          format("%,.1f us", results.idleMicros(nodes, Contender.MULTI)),
+          format("%,.1f us", heddle),
+          format("%.2fx", heddle / single));
+    }
+    return table;
+  }
+
+  static Table backlog(Map<Contender, Backlog.Outcome> outcomes) {
+    Table table =
+        new Table(
+            "Scheduler",
+            "Full",
+            "In containers of " + Backlog.LARGE_GB + " GB or more",
+            "Nodes reserved",
+            "Allocations per CPU-second");
+    outcomes.forEach(
+        (contender, outcome) ->
+            table.row(
+                contender.title,
+                format("%.1f%%", 100 * outcome.full()),
+                format("%.1f%%", 100 * outcome.large()),
+                format("%.1f", outcome.reservedNodes()),
+                format("%,.0f", outcome.perCpuSecond())));
+    return table;
+  }
+
+  /** The fullest case of each size, with the fewest resources. */
+  static String plot(Throughput results) {
+    Map<Integer, Throughput.Case> shown = new TreeMap<>();
+    for (Throughput.Case which : results.rows.keySet()) {
+      shown.merge(
+          which.nodes(),
+          which,
+          (one, other) -> other.percentFull() > one.percentFull() ? other : one);
+    }
+    BarChart chart =
+        new BarChart("Cost of scheduling", "allocations per CPU-second; higher is better");
+    results.rows.forEach(
+        (which, row) -> {
+          if (shown.containsValue(which)) {
+            Map<String, Double> bars = new LinkedHashMap<>();
+            bars.put(Contender.MULTI.title, row.rate(Contender.MULTI));
+            bars.put("stock multi-node at its best", bestMultiNode(row));
+            bars.put(Contender.SINGLE.title, row.rate(Contender.SINGLE));
+            bars.put(Contender.HEDDLE.title, row.rate(Contender.HEDDLE));
+            bars.values().removeIf(rate -> rate.isNaN());
+            bars.forEach((name, rate) -> chart.add(which.toString(), name, Math.rint(rate)));
+          }
+        });
+    return chart.toSvg();
+  }
+
+  private static double bestMultiNode(Throughput.Row row) {
+    return Stream.of(Contender.MULTI, Contender.MULTI_TUNED, Contender.MULTI_ASYNC)
+        .mapToDouble(row::rate)
+        .filter(Double::isFinite)
+        .max()
+        .orElse(Double.NaN);
+  }
+
+  private static String format(String pattern, double value) {
+    return Double.isFinite(value) ? String.format(Locale.ROOT, pattern, value) : "-";
+  }
+}

@@ -1,0 +1,161 @@
+package io.heddle.workbench.bench.scheduler;
+
+import io.heddle.workbench.cluster.sim.SimCluster;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.apache.hadoop.util.VersionInfo;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code heddle bench scheduler}. */
+@Command(
+    name = "scheduler",
+    showDefaultValues = true,
+    description =
+        "Allocations per CPU-second, the cost of an idle heartbeat, and fullness under a backlog:"
+            + " HeddleScheduler beside stock single-node and multi-node scheduling.")
+public final class SchedulerBench implements Callable<Integer> {
+  private static final int FEWEST_NODES = 100;
+
+  @Option(names = "--nodes", split = ",", paramLabel = "N", description = "Cluster sizes.")
+  List<Integer> sizes = List.of(100, 1000, 10_000);
+
+  @Option(names = "--full", split = ",", paramLabel = "PERCENT", description = "How full.")
+  List<Integer> percentsFull = List.of(10, 92);
+
+  @Option(
+      names = "--resources",
+      split = ",",
+      paramLabel = "N",
+      description = "1 for memory alone, 3 for memory, vcores and GPUs.")
+  List<Integer> resourceCounts = List.of(1, 3);
+
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "SCHEDULER",
+      description = "The schedulers to run.")
+  List<Contender> only = List.of(Contender.values());
+
+  @Option(names = "--seconds", description = "Time to measure one scheduler in one case.")
+  double seconds = 0.5;
+
+  @Option(names = "--turns", paramLabel = "N", description = "Turns for Heddle and single-node.")
+  int turns = 3;
+
+  @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Time to warm the JIT up.")
+  double warmUpSeconds = 30;
+
+  @Option(names = "--backlog-ticks", paramLabel = "N", description = "0 leaves the backlog out.")
+  int backlogTicks = 300;
+
+  @Option(names = "--plot", paramLabel = "FILE", description = "Also writes a chart, as SVG.")
+  @Nullable Path plot;
+
+  @SuppressWarnings("NullAway.Init")
+  @Spec
+  CommandSpec spec;
+
+  @Override
+  public Integer call() throws IOException {
+    validate();
+    PrintWriter out = spec.commandLine().getOut();
+    Set<Contender> contenders = EnumSet.copyOf(only);
+    warmUp(contenders);
+    Throughput results = new Throughput(contenders, percentsFull, time(seconds));
+    for (int nodes : sizes) {
+      for (int resources : resourceCounts) {
+        progress("Measuring " + nodes + " nodes with " + resources + " resource(s)");
+        results.measure(Contender.MULTI_ASYNC, nodes, resources);
+        results.measure(Contender.MULTI, nodes, resources);
+        // The close rivals take turns, so that a machine whose speed drifts favours neither.
+        for (int turn = 0; turn < turns; turn++) {
+          results.measure(Contender.SINGLE, nodes, resources);
+          results.measure(Contender.HEDDLE, nodes, resources);
+        }
+      }
+    }
+    out.printf(
+        "Allocations per CPU-second on Hadoop %s (all Java threads, the AMs' calls included)%n"
+            + "Single, Multi: stock single-node and multi-node; 100: up to 100 a heartbeat%n"
+            + "+hb: Heddle is also sent the heartbeats that Single needed%n%n%s%n"
+            + "Heddle against each%n%n%s%n"
+            + "The scheduler's cost of a heartbeat with nothing to place%n%n%s",
+        VersionInfo.getVersion(),
+        Report.rates(results),
+        Report.ratios(results),
+        Report.idle(results));
+    out.flush();
+    if (plot != null) {
+      Files.writeString(plot, Report.plot(results));
+    }
+    if (backlogTicks > 0) {
+      Map<Contender, Backlog.Outcome> outcomes = new EnumMap<>(Contender.class);
+      contenders.stream()
+          .filter(one -> one.base() == Contender.SINGLE || one == Contender.HEDDLE)
+          .forEach(one -> outcomes.put(one, Backlog.measure(one, backlogTicks)));
+      out.printf(
+          "%nA standing backlog on %d nodes, with the same heartbeats and calls for all%n%n%s",
+          Backlog.NODES, Report.backlog(outcomes));
+      out.flush();
+    }
+    return 0;
+  }
+
+  /** Runs every scheduler before any is measured, so that none inherits another's compiled code. */
+  private void warmUp(Set<Contender> contenders) {
+    progress("Warming up");
+    long end = System.nanoTime() + time(warmUpSeconds).toNanos();
+    Throughput discarded = new Throughput(contenders, percentsFull, time(0.25));
+    while (System.nanoTime() < end) {
+      for (int resources : resourceCounts) {
+        for (Contender base : List.of(Contender.MULTI, Contender.SINGLE, Contender.HEDDLE)) {
+          discarded.measure(base, 2 * FEWEST_NODES, resources);
+        }
+      }
+    }
+  }
+
+  private void validate() {
+    require(
+        sizes.stream().allMatch(nodes -> nodes >= FEWEST_NODES && nodes <= SimCluster.MAX_NODES),
+        "--nodes must be from " + FEWEST_NODES + " to " + SimCluster.MAX_NODES);
+    require(
+        percentsFull.stream().allMatch(percent -> percent >= 10 && percent <= 92),
+        "--full must be from 10 to 92");
+    require(Set.of(1, 3).containsAll(resourceCounts), "--resources must be 1 or 3");
+    require(seconds > 0 && seconds <= 60, "--seconds must be above 0 and up to 60");
+    require(turns >= 1 && turns <= 20, "--turns must be from 1 to 20");
+    require(warmUpSeconds >= 0 && warmUpSeconds <= 600, "--warm-up must be from 0 to 600");
+    require(backlogTicks >= 0 && backlogTicks <= 10_000, "--backlog-ticks must be from 0 to 10000");
+    Path folder = plot == null ? null : plot.toAbsolutePath().getParent();
+    require(folder == null || Files.isDirectory(folder), "--plot: there is no folder " + folder);
+  }
+
+  private void require(boolean condition, String message) {
+    if (!condition) {
+      throw new ParameterException(spec.commandLine(), message);
+    }
+  }
+
+  private void progress(String step) {
+    spec.commandLine().getErr().println(step + "...");
+  }
+
+  private static Duration time(double seconds) {
+    return Duration.ofMillis(Math.round(seconds * 1000));
+  }
+}

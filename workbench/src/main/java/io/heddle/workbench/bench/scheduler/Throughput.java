@@ -1,0 +1,166 @@
+package io.heddle.workbench.bench.scheduler;
+
+import io.heddle.workbench.bench.scheduler.Churn.Tally;
+import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.sim.SimCluster;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+import org.apache.commons.math3.stat.descriptive.rank.Median;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
+
+/** Measures allocations per CPU-second, and the cost of an idle heartbeat, case by case. */
+final class Throughput {
+  private static final int WINDOWS = 5;
+  private static final int IDLE_HEARTBEATS = 10_000;
+
+  /** One row of the results. */
+  record Case(int nodes, int percentFull, int resources) {
+    @Override
+    public String toString() {
+      return String.format(
+          Locale.ROOT,
+          "%,d nodes, %d%% full, %s",
+          nodes,
+          percentFull,
+          resources == 1 ? "1 resource" : resources + " resources");
+    }
+  }
+
+  /** The windows measured for one case. */
+  static final class Row {
+    private final Map<Contender, List<Tally>> tallies = new EnumMap<>(Contender.class);
+    private final List<Tally> heddleWithHeartbeats = new ArrayList<>();
+
+    /** NaN for a contender that did not run. */
+    double rate(Contender contender) {
+      return median(tallies.getOrDefault(contender, List.of()), Tally::perCpuSecond);
+    }
+
+    /** Heddle's rate when it is also sent the heartbeats that stock single-node needed. */
+    double heddleRateWithHeartbeats() {
+      return median(heddleWithHeartbeats, Tally::perCpuSecond);
+    }
+
+    double singleNodeHeartbeats() {
+      return median(
+          tallies.getOrDefault(Contender.SINGLE, List.of()), Tally::heartbeatsPerAllocation);
+    }
+
+    private List<Tally> of(Contender contender) {
+      return tallies.computeIfAbsent(contender, any -> new ArrayList<>());
+    }
+  }
+
+  final Map<Case, Row> rows = new LinkedHashMap<>();
+
+  private final Map<Integer, Map<Contender, List<Double>>> idleMicros = new TreeMap<>();
+  private final Set<Contender> contenders;
+  private final List<Integer> percentsFull;
+  private final Duration timePerCase;
+
+  Throughput(Set<Contender> contenders, List<Integer> percentsFull, Duration timePerCase) {
+    this.contenders = contenders;
+    this.percentsFull = percentsFull.stream().sorted().distinct().toList();
+    this.timePerCase = timePerCase;
+  }
+
+  /** Runs one cluster: {@code base}, and those that differ from it only in their tuning. */
+  void measure(Contender base, int nodes, int resources) {
+    List<Contender> sharing = contenders.stream().filter(one -> one.base() == base).toList();
+    if (sharing.isEmpty()) {
+      return;
+    }
+    try (SimCluster cluster = base.start(resources)) {
+      cluster.addNodes(nodes, Ballast.size(resources, Ballast.SLOTS, Ballast.SLOTS, Ballast.GPUS));
+      Ballast ballast = new Ballast(cluster, resources);
+      Churn churn = new Churn(cluster, resources);
+      for (int percent : percentsFull) {
+        ballast.raiseTo(percent / 100.0 - churn.share());
+        Row row = rows.computeIfAbsent(new Case(nodes, percent, resources), any -> new Row());
+        for (Contender contender : sharing) {
+          tune(cluster, contender);
+          measure(churn, contender, row);
+        }
+        churn.clear();
+      }
+      if (base != Contender.MULTI_ASYNC) {
+        measureIdle(cluster, base);
+      }
+    }
+  }
+
+  private static void tune(SimCluster cluster, Contender contender) {
+    ClusterException.attempt(
+        "refresh the queues",
+        () -> {
+          cluster.refreshQueues(contender.tuning());
+          return contender;
+        });
+  }
+
+  private void measure(Churn churn, Contender contender, Row row) {
+    Duration window = timePerCase.dividedBy(WINDOWS);
+    // The first window refills the caches and is not counted, unless it took all the time there is.
+    long start = System.nanoTime();
+    Tally first = churn.run(window, 0);
+    if (System.nanoTime() - start > timePerCase.toNanos()) {
+      row.of(contender).add(first);
+      return;
+    }
+    long end = System.nanoTime() + timePerCase.multipliedBy(2).toNanos();
+    for (int i = 0;
+        i < WINDOWS && (contender == Contender.HEDDLE || System.nanoTime() < end);
+        i++) {
+      row.of(contender).add(churn.run(window, 0));
+      if (contender == Contender.HEDDLE && !Double.isNaN(row.singleNodeHeartbeats())) {
+        row.heddleWithHeartbeats.add(churn.run(window, row.singleNodeHeartbeats()));
+      }
+    }
+  }
+
+  /** The scheduler's part alone, since what the rest of the RM does would hide a difference. */
+  private void measureIdle(SimCluster cluster, Contender contender) {
+    List<NodeUpdateSchedulerEvent> heartbeats =
+        cluster.nodes().stream()
+            .map(
+                node -> new NodeUpdateSchedulerEvent(cluster.context().getRMNodes().get(node.id())))
+            .toList();
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    List<Double> samples =
+        idleMicros
+            .computeIfAbsent(heartbeats.size(), any -> new EnumMap<>(Contender.class))
+            .computeIfAbsent(contender, any -> new ArrayList<>());
+    for (int window = 0; window < WINDOWS; window++) {
+      long end = System.nanoTime() + timePerCase.toNanos() / (2 * WINDOWS);
+      long start = threads.getCurrentThreadCpuTime();
+      int sent = 0;
+      do {
+        cluster.scheduler().handle(heartbeats.get(sent++ % heartbeats.size()));
+      } while (sent < IDLE_HEARTBEATS && System.nanoTime() < end);
+      samples.add((threads.getCurrentThreadCpuTime() - start) / 1e3 / sent);
+    }
+  }
+
+  Set<Integer> sizes() {
+    return idleMicros.keySet();
+  }
+
+  double idleMicros(int nodes, Contender contender) {
+    return median(
+        idleMicros.getOrDefault(nodes, Map.of()).getOrDefault(contender, List.of()), one -> one);
+  }
+
+  private static <T> double median(List<T> samples, ToDoubleFunction<T> value) {
+    return new Median().evaluate(samples.stream().mapToDouble(value).toArray());
+  }
+}
