@@ -1,12 +1,16 @@
 package io.heddle.workbench.production;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.heddle.workbench.cluster.Loopback;
+import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.demo.Demo;
+import io.heddle.workbench.example.ExampleMaster;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.minikdc.MiniKdc;
@@ -42,9 +46,16 @@ class KerberosIT {
       try (LocalCluster cluster =
           LocalCluster.builder()
               .setAll(secure)
+              .shuffle()
               .daemonJvmOption(realms)
               .containerJvmOption(realms)
               .start()) {
+        LocalApp withoutToken =
+            LocalApp.submit(
+                cluster,
+                ExampleMaster.class,
+                List.of("1", "true"),
+                submission -> submission.getAMContainerSpec().setTokens(null));
         // A secure shuffle needs Hadoop's native library, which Maven does not have.
         Demo demo = Demo.run(cluster, 0, System.out::println);
 
@@ -53,6 +64,8 @@ class KerberosIT {
             .contains("(auth:KERBEROS)")
             .as("the example's AM, which has no ticket, asked for node reports")
             .containsPattern("Auth successful for " + user + "\\S* \\(auth:TOKEN\\)");
+        assertThatThrownBy(withoutToken::awaitSuccess)
+            .hasMessageContaining("ResourceManager delegation token");
       }
     } finally {
       kdc.stop();

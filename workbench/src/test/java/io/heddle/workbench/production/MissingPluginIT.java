@@ -20,7 +20,8 @@ class MissingPluginIT {
         + " org.apache.hadoop.yarn.server.nodemanager.amrmproxy.DefaultRequestInterceptor"
   })
   void theDemoNamesThePluginThatWasLeftOut(String plugin, String key, String stockValue) {
-    try (LocalCluster cluster = LocalCluster.builder().nodes(2).set(key, stockValue).start()) {
+    try (LocalCluster cluster =
+        LocalCluster.builder().nodes(2).shuffle().set(key, stockValue).start()) {
       assertThat(Demo.run(cluster, 0, System.out::println).faults())
           .singleElement()
           .asString()

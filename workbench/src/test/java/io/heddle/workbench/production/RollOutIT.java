@@ -36,6 +36,7 @@ class RollOutIT {
             .stock()
             .nodes(3)
             .recoverable()
+            .shuffle()
             .set("yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms", 2000)
             .set("yarn.resourcemanager.opportunistic-container-allocation.enabled", true)
             .set("yarn.nodemanager.opportunistic-containers-max-queue-length", 10)

@@ -6,6 +6,7 @@ import io.heddle.workbench.bench.faults.Service.Running;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Folders;
 import io.heddle.workbench.cluster.Loopback;
+import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.demo.WordCount;
 import java.io.PrintWriter;
@@ -110,6 +111,15 @@ public final class FaultsBench implements Callable<Integer> {
     List<Running> after = service.awaitAgreement();
     long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
 
+    for (Running container : before) {
+      boolean doomed =
+          container.equals(victim)
+              || !container.node().isStarted()
+              || (fault == Fault.MASTER && LocalApp.isMaster(container.id()));
+      if (!doomed && !after.contains(container)) {
+        throw new ClusterException(container.id() + " should have survived");
+      }
+    }
     words.awaitAndCheck();
     service.finish();
     if (!service.hostsOverCap().isEmpty()) {

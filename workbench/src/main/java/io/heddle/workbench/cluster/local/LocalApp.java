@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
@@ -115,7 +116,7 @@ public record LocalApp(LocalCluster cluster, ApplicationId id) {
     ApplicationReport report = report();
     if (report.getFinalApplicationStatus() != FinalApplicationStatus.SUCCEEDED) {
       cluster.keepFiles();
-      String why = report.getDiagnostics().strip().lines().findFirst().orElse("");
+      String why = StringUtils.abbreviate(StringUtils.normalizeSpace(report.getDiagnostics()), 500);
       List<Path> logs =
           ranOn().keySet().stream().filter(LocalApp::isMaster).map(this::logs).toList();
       throw new ClusterException(
