@@ -2,6 +2,7 @@ package io.heddle.workbench.bench;
 
 import io.heddle.workbench.bench.faults.FaultsBench;
 import io.heddle.workbench.bench.latency.LatencyBench;
+import io.heddle.workbench.bench.opportunistic.OpportunisticBench;
 import io.heddle.workbench.bench.packing.HeapBench;
 import io.heddle.workbench.bench.packing.PackingBench;
 import io.heddle.workbench.bench.scheduler.SchedulerBench;
@@ -18,5 +19,6 @@ import picocli.CommandLine.Command;
       // One line per benchmark.
       SchedulerBench.class,
       LatencyBench.class,
+      OpportunisticBench.class,
     })
 public final class BenchCommand {}

@@ -3,8 +3,10 @@ package io.heddle.opportunistic.hadoop;
 import io.heddle.opportunistic.wire.Envelope;
 import io.heddle.opportunistic.wire.MalformedException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.Message;
@@ -20,6 +22,7 @@ import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Token;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.AllocateRequestProto;
 import org.apache.hadoop.yarn.proto.YarnServiceProtos.RegisterApplicationMasterRequestProto;
+import org.apache.hadoop.yarn.util.Records;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +38,27 @@ public final class Carrier {
   private static final String REPLY_KIND = "HEDDLE_OPPORTUNISTIC_REPLY";
 
   private Carrier() {}
+
+  /** Sends a message both ways in memory, and says what is wrong if this Hadoop cannot carry it. */
+  public static Optional<String> selfTest() {
+    byte[] message = {1};
+    try {
+      AllocateResponse response = Records.newRecord(AllocateResponse.class);
+      addReply(response, message, Collections.emptyList());
+      boolean carried =
+          Arrays.equals(message, takeReply(response))
+              && Arrays.equals(
+                  message, callIn(withCall(Records.newRecord(AllocateRequest.class), message)))
+              && Arrays.equals(
+                  message,
+                  callIn(
+                      withCall(
+                          Records.newRecord(RegisterApplicationMasterRequest.class), message)));
+      return carried ? Optional.empty() : Optional.of("its records drop Heddle's messages");
+    } catch (MalformedException | RuntimeException | LinkageError e) {
+      return Optional.of(e.toString());
+    }
+  }
 
   /** A copy of a registration with this call in place of any other. */
   public static RegisterApplicationMasterRequest withCall(

@@ -6,11 +6,13 @@ import org.apache.hadoop.classification.InterfaceAudience;
 @InterfaceAudience.Private
 public final class Grant {
   public final AskKey key;
+  public final String nodeId;
   public final String nodeName;
   public final String rack;
 
-  public Grant(AskKey key, String nodeName, String rack) {
+  public Grant(AskKey key, String nodeId, String nodeName, String rack) {
     this.key = key;
+    this.nodeId = nodeId;
     this.nodeName = nodeName;
     this.rack = rack;
   }

@@ -50,6 +50,11 @@ public final class NodeLoad {
     this.others = others;
   }
 
+  /** The same load under another queue limit. */
+  public NodeLoad withQueueLimit(int limit) {
+    return new NodeLoad(site, room, limit, containers, memory, vcores, others);
+  }
+
   /** The load with one more opportunistic container. */
   public NodeLoad plus(Size size) {
     return new NodeLoad(

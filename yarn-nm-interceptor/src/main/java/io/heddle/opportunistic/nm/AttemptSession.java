@@ -132,8 +132,10 @@ final class AttemptSession {
           withCall = asks.isEmpty() && !hasReasonToCall() ? null : prepare(request, proposed, asks);
         }
       } catch (RuntimeException | LinkageError e) {
-        owe(state.book.totals(Integer.MAX_VALUE), NO_CALL);
-        fallBackAfterFault(e);
+        if (state.intercepted) {
+          owe(state.book.totals(Integer.MAX_VALUE), NO_CALL);
+          fallBackAfterFault(e);
+        }
       }
       if (!state.intercepted) {
         return passOn(request);

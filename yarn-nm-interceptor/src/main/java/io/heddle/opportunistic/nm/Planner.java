@@ -86,13 +86,14 @@ final class Planner {
   /** Takes in a new reply. */
   void learn(Reply reply) {
     briefing = reply.briefing;
-    view.settle(placed, briefing == null ? null : briefing.sample);
-    placed = Collections.emptyList();
+    if (briefing != null) {
+      view.learn(briefing.sample, placed, reply.grants);
+    }
   }
 
   /** Ends a call, however it went. */
   void finish() {
-    view.settle(placed, null);
+    view.settle(placed);
     placed = Collections.emptyList();
   }
 

@@ -2,9 +2,11 @@ package io.heddle.opportunistic.placement;
 
 import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.AskKey;
+import io.heddle.opportunistic.model.Grant;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Sample;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -15,7 +17,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import org.apache.hadoop.classification.InterfaceAudience;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one NodeManager knows of the cluster's load: recent samples, plus the containers that its
@@ -49,7 +50,8 @@ public final class ClusterView {
     Map<String, Candidate> nodes = new LinkedHashMap<>();
     reports.forEach(
         (id, report) ->
-            nodes.put(id, new Candidate(report.load, now - report.at, random.nextInt())));
+            nodes.put(
+                id, new Candidate(report.expectedAt(now), now - report.at, random.nextInt())));
     for (Placement placement : unanswered) {
       Candidate node = nodes.get(placement.site.id);
       if (node != null) {
@@ -61,27 +63,35 @@ public final class ClusterView {
     return placed;
   }
 
-  /**
-   * Ends a call.
-   *
-   * @param sample the reply's sample, which counts the accepted placements and covers every node
-   *     that was chosen and still exists; null if the call brought none
-   */
-  public synchronized void settle(List<Placement> placed, @Nullable Sample sample) {
+  /** Stops counting a call's placements, whether it was answered or failed. */
+  public synchronized void settle(List<Placement> placed) {
     placed.forEach(unanswered::remove);
-    if (sample == null) {
-      return;
-    }
+  }
+
+  /**
+   * Takes in the answer to a call, and settles its placements.
+   *
+   * @param sample counts the grants, and covers every chosen node that still exists
+   */
+  public synchronized void learn(Sample sample, List<Placement> placed, List<Grant> grants) {
+    settle(placed);
     sampledAt = clockMillis.getAsLong();
+    Map<String, Integer> granted = new HashMap<>();
+    grants.forEach(grant -> granted.merge(grant.nodeId, 1, Integer::sum));
+    List<Report> fresh = new ArrayList<>();
+    for (NodeLoad load : sample.nodes) {
+      Report before = reports.remove(load.site.id);
+      fresh.add(
+          before == null
+              ? new Report(load, sampledAt, 0)
+              : before.followedBy(load, sampledAt, granted.getOrDefault(load.site.id, 0)));
+    }
     wholeCluster = sample.complete;
     if (wholeCluster) {
       reports.clear();
     }
     placed.forEach(placement -> reports.remove(placement.site.id));
-    for (NodeLoad load : sample.nodes) {
-      reports.remove(load.site.id);
-      reports.put(load.site.id, new Report(load, sampledAt));
-    }
+    fresh.forEach(report -> reports.put(report.load.site.id, report));
     Iterator<Report> oldestFirst = reports.values().iterator();
     while (oldestFirst.hasNext()) {
       if (sampledAt - oldestFirst.next().at <= KEEP_MILLIS && reports.size() <= MAX_NODES) {
@@ -113,15 +123,5 @@ public final class ClusterView {
   /** Whether no sample has arrived for this long. */
   public synchronized boolean isOlderThan(long millis) {
     return reports.isEmpty() || clockMillis.getAsLong() - sampledAt > millis;
-  }
-
-  private static final class Report {
-    final NodeLoad load;
-    final long at;
-
-    Report(NodeLoad load, long at) {
-      this.load = load;
-      this.at = at;
-    }
   }
 }

@@ -28,6 +28,6 @@ public final class Placement {
 
   /** What the ResourceManager answers if it accepts. */
   public Grant asGrant() {
-    return new Grant(key, site.name, site.rack);
+    return new Grant(key, site.id, site.name, site.rack);
   }
 }

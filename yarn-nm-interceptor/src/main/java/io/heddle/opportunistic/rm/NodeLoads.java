@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
@@ -30,7 +31,11 @@ final class NodeLoads {
   private static final String QUEUE_POLICY =
       "yarn.nodemanager.opportunistic-containers-queue-policy";
 
+  private static final int MISSED_HEARTBEATS = 3;
+  private static final long MIN_SILENCE_MILLIS = 3000;
+
   private final RMContext context;
+  private final long silenceMillis;
   private final CapacityScheduler scheduler;
   private final int queueLimit;
   private final boolean runsWithoutQueue;
@@ -38,6 +43,8 @@ final class NodeLoads {
   NodeLoads(RMContext context, CapacityScheduler scheduler, OpportunisticSettings settings) {
     Configuration conf = context.getYarnConfiguration();
     this.context = context;
+    this.silenceMillis =
+        Math.max(MIN_SILENCE_MILLIS, MISSED_HEARTBEATS * longestHeartbeatInterval(conf));
     this.scheduler = scheduler;
     this.queueLimit = Math.min(settings.get(Setting.MAX_QUEUED_PER_NODE), neverTrimmed(conf));
     this.runsWithoutQueue = "BY_RESOURCES".equals(conf.getTrimmed(QUEUE_POLICY));
@@ -57,6 +64,10 @@ final class NodeLoads {
   @Nullable NodeLoad loadOf(NodeId id) {
     SchedulerNode node = scheduler.getSchedulerNode(id);
     if (node == null || node.getRMNode().getState() != NodeState.RUNNING) {
+      return null;
+    }
+    // A dead node stays RUNNING for minutes, and would look ever more idle beside the others.
+    if (Time.monotonicNow() - node.getLastHeartbeatMonotonicTime() > silenceMillis) {
       return null;
     }
     OpportunisticContainersStatus status = node.getRMNode().getOpportunisticContainersStatus();
@@ -99,6 +110,17 @@ final class NodeLoads {
       // The label has just been removed.
       return false;
     }
+  }
+
+  private static long longestHeartbeatInterval(Configuration conf) {
+    long interval =
+        conf.getLong(
+            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
+            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS);
+    return conf.getBoolean(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_SCALING_ENABLE, false)
+        ? Math.max(
+            interval, conf.getLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MAX_MS, interval))
+        : interval;
   }
 
   /** The ResourceManager trims queues to a length that moves with the load, but not below this. */

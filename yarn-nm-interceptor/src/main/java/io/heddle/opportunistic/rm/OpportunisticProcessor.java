@@ -1,12 +1,15 @@
 package io.heddle.opportunistic.rm;
 
 import io.heddle.opportunistic.OpportunisticSettings;
+import io.heddle.opportunistic.hadoop.Carrier;
 import io.heddle.opportunistic.hadoop.Reporter;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.Time;
+import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceContext;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceProcessor;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -62,6 +65,15 @@ public final class OpportunisticProcessor implements ApplicationMasterServicePro
               + "="
               + conf.get(YarnConfiguration.RM_SCHEDULER)
               + ": Heddle's processor needs the Capacity Scheduler or HeddleScheduler");
+    }
+    // Every AM's calls pass through here, so this must not wait for the first of them.
+    Optional<String> mismatch = Carrier.selfTest();
+    if (mismatch.isPresent()) {
+      throw new IllegalStateException(
+          "Heddle's processor cannot run on Hadoop "
+              + VersionInfo.getVersion()
+              + ": "
+              + mismatch.get());
     }
     this.next = next;
     this.responder =

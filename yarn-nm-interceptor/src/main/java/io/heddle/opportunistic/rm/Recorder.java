@@ -168,7 +168,7 @@ final class Recorder {
         return Optional.of(Refusal.OUTDATED);
       }
       outcome.containers.add(container);
-      outcome.grants.add(new Grant(proposal.key, load.site.name, load.site.rack));
+      outcome.grants.add(new Grant(proposal.key, load.site.id, load.site.name, load.site.rack));
       metrics.granted.incr();
       metrics.grantedToQueue.incr(queue > 0 ? 1 : 0);
       return Optional.empty();

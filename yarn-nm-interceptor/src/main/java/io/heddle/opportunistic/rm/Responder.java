@@ -131,7 +131,13 @@ final class Responder {
       allocateWithoutInterceptor(id, attempt, message != null, request, response);
       return;
     }
-    validate(call, application);
+    try {
+      validate(call, application);
+    } catch (RuntimeException | LinkageError e) {
+      fallBackAfterFault(attempt, e);
+      allocateWithoutInterceptor(id, attempt, true, request, response);
+      return;
+    }
     next.allocate(id, request, response);
 
     // The answer now holds things that are told only once, so nothing below may throw.
@@ -211,8 +217,7 @@ final class Responder {
       }
     } catch (RuntimeException | LinkageError e) {
       // The reply still reports what was recorded. The next call hands the rest over.
-      reporter.fault("Heddle's processor failed", e);
-      fallBack(attempt, "the processor failed, perhaps on a Hadoop whose internals differ");
+      fallBackAfterFault(attempt, e);
     }
     attempt.waiting = AskBook.EMPTY.with(call.waiting).less(outcome.grants);
     return new Reply(
@@ -244,6 +249,11 @@ final class Responder {
 
   private QueueRules rulesOf(RMApp application) {
     return new QueueRules(context, scheduler, application, labelsEnabled, enforcedPartitions);
+  }
+
+  private void fallBackAfterFault(Attempt attempt, Throwable fault) {
+    reporter.fault("Heddle's processor failed", fault);
+    fallBack(attempt, "the processor failed, perhaps on a Hadoop whose internals differ");
   }
 
   private void fallBack(Attempt attempt, String reason) {

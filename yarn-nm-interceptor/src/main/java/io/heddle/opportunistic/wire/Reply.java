@@ -66,7 +66,9 @@ public final class Reply {
   /** The bytes to send. */
   public byte[] encode() {
     Encoder out = new Encoder().number(Envelope.VERSION).flag(intercepted).number(sequence);
-    out.list(grants, (to, grant) -> to.key(grant.key).text(grant.nodeName).text(grant.rack));
+    out.list(
+        grants,
+        (to, grant) -> to.key(grant.key).text(grant.nodeId).text(grant.nodeName).text(grant.rack));
     out.number(refused).list(blacklisted, Encoder::text).flag(asksWait).flag(briefing != null);
     if (briefing != null) {
       briefing.write(out);
@@ -89,7 +91,7 @@ public final class Reply {
             in.list(
                 "the number of grants",
                 Call.MAX_PROPOSALS,
-                from -> new Grant(from.key(), from.text(), from.text())),
+                from -> new Grant(from.key(), from.text(), from.text(), from.text())),
             in.count("the number of refusals"),
             in.list("the number of blacklisted places", Call.MAX_PROPOSALS, Decoder::text),
             in.flag(),

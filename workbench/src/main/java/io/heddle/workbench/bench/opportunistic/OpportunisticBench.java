@@ -1,0 +1,189 @@
+package io.heddle.workbench.bench.opportunistic;
+
+import io.heddle.workbench.Table;
+import io.heddle.workbench.cluster.sim.SimCluster;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.ToDoubleFunction;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code heddle bench opportunistic}. */
+@Command(
+    name = "opportunistic",
+    showDefaultValues = true,
+    description = "Compares the interceptor with stock distributed and centralised allocation.")
+public final class OpportunisticBench implements Callable<Integer> {
+  private static final int MASTERS = 50;
+  private static final double LOAD = 0.8;
+  private static final List<Integer> SCALING_NODES = List.of(300, 1000, 10_000);
+  private static final int OVERHEAD_CALLS = 4000;
+  private static final int WAVE_TASKS = 120;
+
+  /** The constants are spelt as on the command line. */
+  enum Case {
+    local,
+    queueing,
+    scaling,
+    overhead
+  }
+
+  @Spec private @Nullable CommandSpec spec;
+
+  @Option(
+      names = "--cases",
+      split = ",",
+      paramLabel = "CASE",
+      description = "Any of ${COMPLETION-CANDIDATES}.")
+  private List<Case> cases = List.of(Case.values());
+
+  @Option(names = "--nodes", description = "Simulated nodes in the queueing case, 50 to 10,000.")
+  private int nodes = 1000;
+
+  @Option(names = "--rounds", description = "Waves for each allocator in the local case, 1 to 20.")
+  private int rounds = 3;
+
+  @Option(names = "--seed", description = "Seed of the queueing case's workload.")
+  private long seed = 1;
+
+  @Override
+  public Integer call() throws Exception {
+    CommandSpec command = Objects.requireNonNull(spec);
+    if (nodes < MASTERS || nodes > SimCluster.MAX_NODES || rounds < 1 || rounds > 20) {
+      throw new ParameterException(
+          command.commandLine(), "--nodes must be 50 to 10,000 and --rounds 1 to 20");
+    }
+    PrintWriter out = command.commandLine().getOut();
+    for (Case chosen : cases) {
+      switch (chosen) {
+        case local -> local(out);
+        case queueing -> queueing(out);
+        case scaling -> scaling(out);
+        case overhead -> overhead(out);
+      }
+      out.println();
+    }
+    return 0;
+  }
+
+  private void local(PrintWriter out) throws InterruptedException {
+    out.printf(
+        "Local cluster, 4 NodeManagers; %d waves of %d one-second tasks%n", rounds, WAVE_TASKS);
+    Table table =
+        new Table(
+            "allocator",
+            "calls for " + LocalCases.BURST + " at once",
+            "killed of " + LocalCases.SINGLES + " single asks",
+            "killed in waves",
+            "median wave");
+    List<LocalCases.Result> results = new ArrayList<>();
+    for (Contender contender : Contender.ALL) {
+      LocalCases.Result result = new LocalCases(WAVE_TASKS, rounds, 1000).run(contender);
+      results.add(result);
+      table.row(
+          contender,
+          result.burstCalls(),
+          result.singlesKilled(),
+          result.waveKilled(),
+          format("%.1f s", result.waveSeconds()));
+    }
+    out.print(table);
+    LocalCases.Result heddle = results.get(0);
+    double ratio =
+        heddle.waveSeconds() / Math.min(results.get(1).waveSeconds(), results.get(2).waveSeconds());
+    target(out, heddle.singlesKilled() + heddle.waveKilled() == 0, "none killed");
+    target(
+        out,
+        ratio <= 1,
+        format("wave no slower than the better stock allocator's (%.2fx its time)", ratio));
+  }
+
+  private void queueing(PrintWriter out) {
+    out.printf(
+        "%d simulated nodes, %d AMs, %.0f%% load; delay from ready to started%n",
+        nodes, MASTERS, 100 * LOAD);
+    Workload workload = new Workload(nodes, MASTERS, LOAD, 30, seed);
+    QueueingCase.Result ideal = QueueingCase.ideal(workload);
+    Map<Object, QueueingCase.Result> results = new LinkedHashMap<>(Map.of("ideal", ideal));
+    Contender tuned = new Contender(Contender.Kind.DISTRIBUTED, Integer.getInteger("nu", nodes));
+    for (Contender contender :
+        List.of(
+            Contender.HEDDLE,
+            Contender.DISTRIBUTED,
+            tuned,
+            Contender.CENTRALISED,
+            new Contender(Contender.Kind.CENTRALISED, Integer.getInteger("nc", nodes / 10)))) {
+      results.put(contender, new QueueingCase(workload).run(contender));
+    }
+    Table table = new Table("allocator", "median", "p99", "p99 / ideal", "killed");
+    results.forEach(
+        (name, result) ->
+            table.row(
+                name,
+                format("%.2f s", result.median()),
+                format("%.2f s", result.p99()),
+                format("%.1fx", result.p99() / ideal.p99()),
+                result.killed()));
+    out.print(table);
+    ToDoubleFunction<Contender> p99 =
+        contender -> Objects.requireNonNull(results.get(contender)).p99();
+    double ratio =
+        Math.min(p99.applyAsDouble(Contender.DISTRIBUTED), p99.applyAsDouble(tuned))
+            / p99.applyAsDouble(Contender.HEDDLE);
+    target(
+        out,
+        ratio >= 5,
+        format("p99 at least 5 times lower than stock distributed's best (%.1fx)", ratio));
+  }
+
+  private static void scaling(PrintWriter out) throws InterruptedException {
+    out.println("One call that releases 10 containers and gets 10, as the cluster grows");
+    Table table = new Table("allocator", "nodes", "RM CPU", "bytes both ways");
+    List<ScalingCase.Result> results = new ArrayList<>();
+    for (Contender contender : Contender.ALL) {
+      for (ScalingCase.Result result : ScalingCase.run(contender, SCALING_NODES)) {
+        results.add(result);
+        table.row(contender, result.nodes(), format("%.0f us", result.rmMicros()), result.bytes());
+      }
+    }
+    out.print(table);
+    ScalingCase.Result small = results.get(0);
+    ScalingCase.Result large = results.get(SCALING_NODES.size() - 1);
+    out.printf(
+        "Heddle on %d times the nodes: %.2fx the CPU, %.2fx the bytes%n",
+        large.nodes() / small.nodes(),
+        large.rmMicros() / small.rmMicros(),
+        (double) large.bytes() / small.bytes());
+  }
+
+  private static void overhead(PrintWriter out) throws IOException, YarnException {
+    out.println("A call with 10 guaranteed asks, through the AMRMProxy over RPC");
+    OverheadCase.Result result = OverheadCase.run(OVERHEAD_CALLS);
+    out.print(
+        new Table("pipeline", "median round trip")
+            .row("plain proxy", format("%.0f us", result.plainMicros()))
+            .row("Heddle", format("%.0f us", result.heddleMicros())));
+    double slower = 100 * (result.heddleMicros() / result.plainMicros() - 1);
+    target(out, slower <= 10, format("at most 10%% slower (%+.1f%%)", slower));
+  }
+
+  private static void target(PrintWriter out, boolean met, String what) {
+    out.println("Target " + (met ? "met: " : "MISSED: ") + what);
+  }
+
+  private static String format(String pattern, double value) {
+    return String.format(Locale.ROOT, pattern, value);
+  }
+}
