@@ -138,7 +138,7 @@ public final class Allocator implements AutoCloseable {
   }
 
   /**
-   * Releases the containers of an earlier attempt that no group has adopted so far. Call it after
+   * Releases the containers of an earlier attempt whose group has not been requested. Call it after
    * requesting all groups, if this attempt may have dropped one.
    *
    * @return the containers released

@@ -121,7 +121,7 @@ final class ClientLink {
           request.racks.toArray(new String[0]),
           Priority.newInstance(round.spec.priority),
           round.id,
-          round.offer.isPlain() || round.offer.relaxed,
+          round.offer.isPlain(),
           round.spec.label,
           ExecutionTypeRequest.newInstance(
               round.spec.executionType, round.spec.executionType == ExecutionType.OPPORTUNISTIC));

@@ -63,6 +63,12 @@ final class Diagnosis {
 
   static Diagnosis of(Group group, @Nullable Survey survey, Machine machine) {
     Round round = group.rounds.open();
+    long unanswered = machine.reports.unansweredFor(machine.now());
+    if (round == null && unanswered >= machine.pace.settle()) {
+      return new Diagnosis(
+          Reason.NO_NODE_REPORTS,
+          "waiting for node reports, with no answer for " + duration(unanswered));
+    }
     if (survey == null) {
       if (round != null && round.offer.isPlain()) {
         return ofScheduler(group, machine);
@@ -229,6 +235,6 @@ final class Diagnosis {
   }
 
   static String duration(long millis) {
-    return millis % 1000 == 0 ? millis / 1000 + " s" : millis + " ms";
+    return millis % 1000 == 0 || millis > 10_000 ? millis / 1000 + " s" : millis + " ms";
   }
 }

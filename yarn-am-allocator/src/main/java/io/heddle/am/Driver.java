@@ -20,6 +20,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.security.sasl.SaslException;
 import org.apache.hadoop.security.AccessControlException;
+import org.apache.hadoop.security.token.SecretManager.InvalidToken;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -271,7 +272,9 @@ final class Driver implements AutoCloseable {
 
   private static boolean isRefusal(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof AccessControlException || cause instanceof SaslException) {
+      if (cause instanceof AccessControlException
+          || cause instanceof SaslException
+          || cause instanceof InvalidToken) {
         return true;
       }
     }

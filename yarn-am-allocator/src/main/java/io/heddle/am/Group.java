@@ -144,11 +144,10 @@ final class Group {
     boolean accepted =
         !alreadyEnded
             && rounds.issued(grant.container.getAllocationRequestId())
-            && machine.now() < grant.usableUntil
+            && machine.canLaunch(grant)
             && hasPlaceFor(grant)
             && !failures.excludes(grant.host, machine.now())
-            && !rounds.bypassesPreference(grant)
-            && (isRackKnown(grant) || !dependsOnRacks());
+            && !rounds.bypassesPreference(grant);
     if (accepted) {
       hold(grant);
       size = grant.container.getResource();
@@ -163,35 +162,43 @@ final class Group {
     rounds.onGrant(grant, accepted);
   }
 
-  /** Takes a running container of an earlier attempt, or releases it if there is no place. */
-  void adopt(Grant grant) {
-    if (!hasPlaceFor(grant)) {
+  /**
+   * Takes a running container of an earlier attempt, or releases it if there is no place.
+   *
+   * @return false if that cannot be decided until node reports give the container's rack
+   */
+  boolean adopt(Grant grant) {
+    if (hasPlaceFor(grant)) {
+      hold(grant);
+      handOver(grant, true);
+      rounds.onAdoption();
+    } else if (isActive() && missing() > 0 && !canJudge(grant)) {
+      return false;
+    } else {
       machine.release(grant.id);
-      return;
     }
-    hold(grant);
-    handOver(grant, true);
-    rounds.onAdoption();
+    return true;
   }
 
   private boolean isRackKnown(Grant grant) {
     return !machine.reports.rackOf(grant.host).isEmpty();
   }
 
-  private boolean dependsOnRacks() {
-    return caps.rackRoom("", false) != Cap.NONE
-        || spec.required.hasRacks()
-        || spec.excluded.hasRacks();
+  private boolean canJudge(Grant grant) {
+    return isRackKnown(grant)
+        || (caps.rackRoom("", false) == Cap.NONE
+            && !spec.required.hasRacks()
+            && !spec.excluded.hasRacks());
   }
 
   private boolean hasPlaceFor(Grant grant) {
     String rack = machine.reports.rackOf(grant.host);
     return isActive()
         && missing() > 0
+        && canJudge(grant)
+        && spec.allows(grant.host, rack)
         && caps.hostRoom(grant.host, false) > 0
-        && (isRackKnown(grant)
-            ? spec.allows(grant.host, rack) && caps.rackRoom(rack, false) > 0
-            : spec.mayAllow(grant.host));
+        && caps.rackRoom(rack, false) > 0;
   }
 
   private boolean isActive() {
@@ -271,8 +278,7 @@ final class Group {
   void resize(int count) {
     if (state == State.FAILED) {
       owedSince.clear();
-      state = State.WAITING;
-      failure = null;
+      waitAgain();
     }
     if (state != State.CANCELLED) {
       owe(count - wanted());
@@ -331,7 +337,9 @@ final class Group {
       }
       return;
     }
-    state = State.WAITING;
+    if (state == State.READY) {
+      waitAgain();
+    }
     if (failIfImpossible(Diagnosis.aboveMaximum(spec, machine.scheduler.maximum))) {
       return;
     }
@@ -352,16 +360,24 @@ final class Group {
     }
   }
 
+  private void waitAgain() {
+    state = State.WAITING;
+    failure = null;
+    // Reports from before this wait may be hours old.
+    seenRead = machine.reports.finished();
+  }
+
   /** Takes in new node reports, and fails the group if they leave it no hope. */
   private void look(long now) {
     Cluster cluster = machine.reports.cluster();
     boolean hopeless;
     if (cluster == null) {
       survey = null;
-      hopeless = machine.reports.refused() && rounds.open() == null;
+      hopeless =
+          machine.reports.refused() && rounds.open() == null && !rounds.worksWithoutReports();
     } else {
       // ContainerAllocator sees no completions, so only this tells it of a lost node.
-      dropHeldBack(grant -> !cluster.hosts.containsKey(grant.host));
+      dropHeldBack(grant -> isRackKnown(grant) && !cluster.hosts.containsKey(grant.host));
       Survey seen = survey(cluster);
       survey = seen;
       if (failIfImpossible(Diagnosis.impossible(spec, seen, everSuited))) {
@@ -399,7 +415,6 @@ final class Group {
     dropHeldBack(grant -> true);
     survey = null;
     hopelessSince = NEVER;
-    seenRead = machine.reports.finished();
     machine.effects.settled(this);
   }
 }

@@ -85,11 +85,6 @@ public final class GroupSpec {
     return (required.isEmpty() || required.covers(host, rack)) && !excluded.covers(host, rack);
   }
 
-  /** Like {@link #allows}, for a host whose rack is not known yet. */
-  boolean mayAllow(String host) {
-    return (allows(host, "") || required.hasRacks()) && !excluded.covers(host, "");
-  }
-
   boolean hasPlacementRules() {
     return maxPerHost != Cap.NONE
         || maxPerRack != Cap.NONE

@@ -40,7 +40,7 @@ final class Machine {
   /** Keys of groups that are gone, whose late grants are still to be released. */
   private final Set<Long> retiredKeys = Recent.set(REMEMBERED_STRANGERS);
 
-  /** Containers of an earlier attempt whose group has not been requested. */
+  /** Containers of an earlier attempt that wait for their group, or for their rack to be known. */
   private final Map<ContainerId, Grant> unadopted = new LinkedHashMap<>();
 
   /** Containers that were released or have ended. News of them is of no use to anyone. */
@@ -48,6 +48,9 @@ final class Machine {
 
   /** Completions of unknown containers. One can come just ahead of its own grant. */
   private final Set<ContainerId> endedUnseen = Recent.set(REMEMBERED_STRANGERS);
+
+  /** Runs of the RM that are over. They are told apart by arrival, since clocks differ. */
+  private final Set<Long> pastIssuers = new HashSet<>();
 
   private @Nullable Resource headroom;
   private long beats;
@@ -82,12 +85,7 @@ final class Machine {
     Cap own = new Cap(spec.maxPerHost, spec.maxPerRack, reports);
     Group group = new Group(spec, new Caps(own, shared), this);
     groups.put(group.key, group);
-    for (Grant grant : new ArrayList<>(unadopted.values())) {
-      if (keyOf(grant) == group.key) {
-        unadopted.remove(grant.id);
-        group.adopt(grant);
-      }
-    }
+    unadopted.values().removeIf(this::adopt);
     if (group.missing() > 0) {
       group.rounds.start();
     }
@@ -104,8 +102,9 @@ final class Machine {
       return true;
     }
     reports.noteEvent();
-    if (grant.issuer != issuer && grant.issuer != 0) {
+    if (grant.issuer != issuer && grant.issuer != 0 && !pastIssuers.contains(grant.issuer)) {
       if (issuer != 0) {
+        pastIssuers.add(issuer);
         onResourceManagerRestart();
       }
       issuer = grant.issuer;
@@ -127,15 +126,23 @@ final class Machine {
     if (!RequestIds.isMarked(grant.container.getAllocationRequestId())) {
       return false;
     }
-    if (!isKnown(grant.id) && !endedUnseen.contains(grant.id)) {
-      Group group = groups.get(keyOf(grant));
-      if (group == null) {
-        unadopted.put(grant.id, grant);
-      } else {
-        group.adopt(grant);
-      }
+    if (!isKnown(grant.id) && !endedUnseen.contains(grant.id) && !adopt(grant)) {
+      unadopted.put(grant.id, grant);
     }
     return true;
+  }
+
+  /** Offers a container to its group, and returns whether that settled its fate. */
+  private boolean adopt(Grant grant) {
+    Group group = groups.get(keyOf(grant));
+    if (group != null) {
+      return group.adopt(grant);
+    }
+    boolean unwanted = retiredKeys.contains(keyOf(grant));
+    if (unwanted) {
+      release(grant.id);
+    }
+    return unwanted;
   }
 
   /** Takes in a completion, and returns whether the container was the allocator's. */
@@ -165,16 +172,17 @@ final class Machine {
 
   void onResourceManagerRestart() {
     groups.values().forEach(Group::onResourceManagerRestart);
-    issuer = 0;
   }
 
   List<Container> releaseUnadopted() {
     List<Container> released = new ArrayList<>();
-    for (Grant grant : unadopted.values()) {
-      release(grant.id);
-      released.add(grant.container);
+    for (Grant grant : new ArrayList<>(unadopted.values())) {
+      if (!groups.containsKey(keyOf(grant))) {
+        unadopted.remove(grant.id);
+        release(grant.id);
+        released.add(grant.container);
+      }
     }
-    unadopted.clear();
     return released;
   }
 
@@ -184,6 +192,7 @@ final class Machine {
 
   /** Does whatever is due, and returns whether the owner should now read the node reports. */
   boolean advance() {
+    unadopted.values().removeIf(this::adopt);
     long shortestWait = Long.MAX_VALUE;
     for (Group group : new ArrayList<>(groups.values())) {
       group.advance();
@@ -195,6 +204,10 @@ final class Machine {
       }
     }
     return shortestWait != Long.MAX_VALUE && reports.begin(now(), shortestWait);
+  }
+
+  boolean canLaunch(Grant grant) {
+    return now() < grant.usableUntil && !pastIssuers.contains(grant.issuer);
   }
 
   long beats() {
@@ -244,7 +257,7 @@ final class Machine {
   }
 
   private boolean isKnown(ContainerId id) {
-    return owners.containsKey(id) || gone.contains(id);
+    return owners.containsKey(id) || unadopted.containsKey(id) || gone.contains(id);
   }
 
   private static long keyOf(Grant grant) {

@@ -17,8 +17,8 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 @FunctionalInterface
 public interface NodeSource {
   /**
-   * Returns the usual source, which asks the ResourceManager. With Kerberos on, the client's user
-   * needs a ticket or a ResourceManager delegation token.
+   * Returns the usual source, which asks the ResourceManager. Call it as the user who started the
+   * client. With Kerberos on, that user needs a ticket or a ResourceManager delegation token.
    *
    * @param client a started client, which the caller stops
    */

@@ -80,6 +80,7 @@ final class Offer {
           request.nodes.addAll(candidate.namesOf(slot));
           if (relaxed) {
             request.racks.add(rack.getKey());
+            request.racks.add(candidate.host.localRack);
           }
         }
       }
@@ -92,7 +93,11 @@ final class Offer {
   static final class Request {
     final List<String> nodes = new ArrayList<>();
 
-    /** The RM's names of the nodes' racks, in a relaxed offer only. */
+    /**
+     * In a relaxed offer, the nodes' racks. The client relaxes each rack that is named, so the
+     * scheduler may use any host there, though it tries the named ones first. This process's own
+     * names are among them, because the client refuses a rack that is both relaxed and strict.
+     */
     final Set<String> racks = new LinkedHashSet<>(2);
   }
 }

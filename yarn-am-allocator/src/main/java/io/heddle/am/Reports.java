@@ -18,6 +18,7 @@ final class Reports {
 
   private int rackChanges;
   private long begun;
+  private long begunAt;
   private long finished;
   private long finishedAt;
   private long lastEventDuring;
@@ -43,6 +44,11 @@ final class Reports {
   /** Returns whether the last read failed for want of credentials, which time will not cure. */
   boolean refused() {
     return refused;
+  }
+
+  /** Returns for how long a read has gone unanswered, or 0 if none is under way. */
+  long unansweredFor(long now) {
+    return begun > finished ? now - begunAt : 0;
   }
 
   long finished() {
@@ -87,6 +93,7 @@ final class Reports {
     }
     urgent = false;
     begun++;
+    begunAt = now;
     return true;
   }
 

@@ -238,8 +238,7 @@ final class Rounds {
         begin(offer);
         return;
       }
-    } else if (plain && needsNoLabel() && (fresh || group.waited() >= machine.pace.timeout(0))) {
-      // Reports only serve to check such a group. A label is never sent unchecked.
+    } else if (worksWithoutReports() && (fresh || group.waited() >= machine.pace.timeout(0))) {
       begin(Offer.plain(group.missing()));
       return;
     }
@@ -248,8 +247,10 @@ final class Rounds {
     }
   }
 
-  private boolean needsNoLabel() {
-    return group.spec.label == null || group.spec.label.isEmpty();
+  /** Reports only serve to check a group with no rules. But a label is never sent unchecked. */
+  boolean worksWithoutReports() {
+    String label = group.spec.label;
+    return !group.spec.hasPlacementRules() && (label == null || label.isEmpty() || total > 0);
   }
 
   private Offer plan(Survey survey) {

@@ -1,9 +1,11 @@
 package io.heddle.am;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.security.token.TokenIdentifier;
@@ -16,6 +18,7 @@ import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
+import org.apache.hadoop.yarn.security.client.RMDelegationTokenIdentifier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,20 +28,29 @@ final class YarnNodeSource implements NodeSource {
   private static final Logger LOG = LoggerFactory.getLogger(YarnNodeSource.class);
 
   private final YarnClient client;
-  private final @Nullable ApplicationId application = currentApplication();
+  private final UserGroupInformation user;
+  private final @Nullable ApplicationId application;
 
   YarnNodeSource(YarnClient client) {
     this.client = Objects.requireNonNull(client, "client");
+    try {
+      this.user = UserGroupInformation.getCurrentUser();
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot tell the current user", e);
+    }
+    this.application = applicationOf(user);
   }
 
   @Override
   public List<NodeReport> nodes() throws IOException, YarnException {
+    checkCredentials();
     return client.getNodeReports(NodeState.RUNNING);
   }
 
   /** The label that the application was submitted with takes the place of the queue's default. */
   @Override
   public Optional<QueueInfo> queue(String name) throws IOException, YarnException {
+    checkCredentials();
     ApplicationReport report = report();
     String current = report == null ? name : report.getQueue();
     QueueInfo queue = current.isEmpty() ? null : client.getQueueInfo(current);
@@ -48,6 +60,22 @@ final class YarnNodeSource implements NodeSource {
           label.equals(NodeLabel.DEFAULT_NODE_LABEL_PARTITION) ? "" : label);
     }
     return Optional.ofNullable(queue);
+  }
+
+  /** Without credentials, Hadoop's client retries for a quarter of an hour and says nothing. */
+  private void checkCredentials() throws IOException {
+    if (UserGroupInformation.isSecurityEnabled()
+        && !canAuthenticate(user)
+        && !canAuthenticate(UserGroupInformation.getLoginUser())) {
+      throw new AccessControlException(user.getUserName() + " has no credentials");
+    }
+  }
+
+  private static boolean canAuthenticate(UserGroupInformation user) {
+    UserGroupInformation real = user.getRealUser() == null ? user : user.getRealUser();
+    return real.hasKerberosCredentials()
+        || user.getTokens().stream()
+            .anyMatch(token -> token.getKind().equals(RMDelegationTokenIdentifier.KIND_NAME));
   }
 
   private @Nullable ApplicationReport report() throws IOException {
@@ -60,10 +88,9 @@ final class YarnNodeSource implements NodeSource {
   }
 
   /** Hadoop's clients do not say which application they serve, but the master's token does. */
-  private static @Nullable ApplicationId currentApplication() {
+  private static @Nullable ApplicationId applicationOf(UserGroupInformation user) {
     try {
-      for (Token<? extends TokenIdentifier> token :
-          UserGroupInformation.getCurrentUser().getTokens()) {
+      for (Token<? extends TokenIdentifier> token : user.getTokens()) {
         TokenIdentifier identifier =
             token.getKind().equals(AMRMTokenIdentifier.KIND_NAME) ? token.decodeIdentifier() : null;
         if (identifier instanceof AMRMTokenIdentifier) {
