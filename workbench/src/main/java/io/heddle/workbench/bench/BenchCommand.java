@@ -1,5 +1,6 @@
 package io.heddle.workbench.bench;
 
+import io.heddle.workbench.bench.allocator.AllocatorBench;
 import io.heddle.workbench.bench.faults.FaultsBench;
 import io.heddle.workbench.bench.latency.LatencyBench;
 import io.heddle.workbench.bench.opportunistic.OpportunisticBench;
@@ -13,6 +14,7 @@ import picocli.CommandLine.Command;
     name = "bench",
     description = "Measures Heddle beside stock YARN, side by side in one run.",
     subcommands = {
+      AllocatorBench.class,
       FaultsBench.class,
       PackingBench.class,
       HeapBench.class,

@@ -2,6 +2,8 @@ package io.heddle.workbench.bench.allocator;
 
 import io.heddle.workbench.cluster.sim.SimCluster;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** The schedulers, and the modes of the Capacity Scheduler, that the allocator must work with. */
@@ -15,6 +17,15 @@ public enum Mode {
 
   private static final String CAPACITY = "yarn.scheduler.capacity.";
   private static final String SERVER = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.";
+
+  private static final int SORTING_MILLIS = 200;
+
+  /** Stock multi-node scheduling does not see a new node until its timer has sorted the nodes. */
+  void awaitSorting() {
+    if (this == MULTI || this == MULTI_ASYNC) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2 * SORTING_MILLIS));
+    }
+  }
 
   /** Whether the scheduler places on threads of its own, which no heartbeat waits for. */
   public boolean asynchronous() {
@@ -31,6 +42,7 @@ public enum Mode {
               .set(CAPACITY + "multi-node-placement-enabled", true)
               .set(CAPACITY + "multi-node-sorting.policy.names", "usage")
               .set(CAPACITY + "multi-node-sorting.policy", "usage")
+              .set(CAPACITY + "multi-node-sorting.policy.usage.sorting-interval.ms", SORTING_MILLIS)
               .set(
                   CAPACITY + "multi-node-sorting.policy.usage.class",
                   SERVER + "placement.ResourceUsageMultiNodeLookupPolicy");

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.service.Service;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -31,6 +32,7 @@ public final class SimMaster implements AutoCloseable {
   private final SimCluster cluster;
   private final SimApp app;
   private final UserGroupInformation identity;
+  private final YarnConfiguration conf;
   private final MeteredClient client = new MeteredClient();
   private final YarnClient yarn = YarnClient.createYarnClient();
   private @Nullable AMRMClientAsync<ContainerRequest> async;
@@ -41,15 +43,17 @@ public final class SimMaster implements AutoCloseable {
     this.cluster = cluster;
     this.app = app;
     this.identity = app.awaitMaster();
-    YarnConfiguration conf = cluster.conf();
+    this.conf = cluster.conf();
     conf.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 100);
+    start(yarn);
+  }
+
+  private void start(Service service) {
     as(
         () -> {
-          client.init(conf);
-          client.start();
-          yarn.init(conf);
-          yarn.start();
-          return this;
+          service.init(conf);
+          service.start();
+          return service;
         });
   }
 
@@ -71,6 +75,7 @@ public final class SimMaster implements AutoCloseable {
   }
 
   public RegisterApplicationMasterResponse register() {
+    start(client);
     return register(() -> client.registerApplicationMaster("localhost", 0, ""));
   }
 
@@ -91,8 +96,7 @@ public final class SimMaster implements AutoCloseable {
     AMRMClientAsync<ContainerRequest> started =
         AMRMClientAsync.createAMRMClientAsync(client, intervalMillis, handler);
     async = started;
-    started.init(client.getConfig());
-    started.start();
+    start(started);
     RegisterApplicationMasterResponse registration =
         register(() -> started.registerApplicationMaster("localhost", 0, ""));
     handler.callbacks = setUp.apply(new Async(started, registration));
@@ -146,6 +150,9 @@ public final class SimMaster implements AutoCloseable {
         .handle(new RMAppEvent(app.id(), RMAppEventType.KILL, "Its part is over"));
     Await.until(app.id() + " to be killed", () -> app.rmApp().getState() == RMAppState.KILLED);
     cluster.drain();
+    // A node hears of the kill in one heartbeat, and frees the room by confirming it in the next.
+    cluster.heartbeatAll();
+    cluster.heartbeatAll();
   }
 
   /** A registered asynchronous client. */
