@@ -16,7 +16,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -80,6 +83,7 @@ final class PolicyRules {
     if (!heddleScheduler && multiNode) {
       checkEveryQueueHasOne();
     }
+    listed.values().forEach(this::checkLoadGuard);
     List<String> inForce = new ArrayList<>();
     for (PolicyDefinition policy : own) {
       if (chosen.contains(policy.name()) && (heddleScheduler || multiNode)) {
@@ -191,6 +195,32 @@ final class PolicyRules {
               + ".",
           ONE_NODE,
           "Set this key, which chooses for every queue that has no choice of its own.");
+    }
+  }
+
+  private void checkLoadGuard(PolicyDefinition policy) {
+    String prefix = PREFIX + policy.name() + ".load-guard.";
+    Optional<String> threshold =
+        Stream.of(prefix + "cpu-threshold", prefix + "memory-threshold")
+            .filter(key -> !keys.trimmed(key).isEmpty() && !keys.trimmed(key).equalsIgnoreCase("off"))
+            .findFirst();
+    if (threshold.isEmpty()) {
+      return;
+    }
+    if (!heddleScheduler && !policy.isIndexed()) {
+      keys.warn(
+          threshold.get(),
+          "Under the stock scheduler, only Heddle's own policies have a load guard.",
+          "It has no effect.",
+          "Use HeddleScheduler, or one of Heddle's policies.");
+    }
+    String monitor = YarnConfiguration.NM_RESOURCE_MON_INTERVAL_MS;
+    if (NumberUtils.toLong(keys.trimmed(monitor), 1) <= 0) {
+      keys.warn(
+          monitor,
+          "NodeManagers do not measure their load, but a policy has a load guard.",
+          "The guard sees no load beyond that of new containers.",
+          "Set it above 0, or remove it.");
     }
   }
 

@@ -188,6 +188,18 @@ final class Mistakes {
         site("foreign scheduler", SCHEDULER, "com.example.OwnScheduler", "was not checked"),
         capacity(
             "foreign policy", POLICY + ".pack.class", "com.example.PackPolicy", "was not checked"),
+        new Case(
+            stock("load guard on another's policy")
+                .capacity(POLICY + ".pack.class", "com.example.Own")
+                .capacity(POLICY + ".pack.load-guard.cpu-threshold", "0.9"),
+            POLICY + ".pack.load-guard.cpu-threshold",
+            "only Heddle's own policies"),
+        new Case(
+            new Mistake("load guard without measurements")
+                .site("yarn.nodemanager.resource-monitor.interval-ms", "0")
+                .capacity(POLICY + ".pack.load-guard.memory-threshold", "0.9"),
+            "yarn.nodemanager.resource-monitor.interval-ms",
+            "do not measure"),
         capacity("parent queue", CS + "root.multi-node-sorting.policy", "pack", "do not inherit"),
         site("store", "yarn.scheduler.configuration.store.class", "zk", "yarn schedulerconf"),
         site(
