@@ -25,6 +25,7 @@ public final class BarChart {
   private final String subtitle;
   private final Map<String, Svg.Series> series = new LinkedHashMap<>();
   private final Map<String, Map<String, Double>> groups = new LinkedHashMap<>();
+  private final List<String> colourOrder = new ArrayList<>();
   private int width = 720;
 
   /** The subtitle is the place for the unit, and for whether more or less is better. */
@@ -39,10 +40,16 @@ public final class BarChart {
     return this;
   }
 
+  /** Deals the colours to these series first, so that each has the same one in every chart. */
+  public BarChart colours(List<String> seriesNames) {
+    colourOrder.addAll(seriesNames);
+    return this;
+  }
+
   /** Adds one bar. A group need not have a bar of every series. */
   public BarChart add(String group, String seriesName, double value) {
     Svg.requireDrawable(value);
-    series.putIfAbsent(seriesName, new Svg.Series(seriesName, Svg.colour(series.size())));
+    series.putIfAbsent(seriesName, Svg.series(seriesName, colourOrder));
     groups.computeIfAbsent(group, unused -> new LinkedHashMap<>()).put(seriesName, value);
     return this;
   }

@@ -15,6 +15,7 @@ public final class LineChart {
   private final double[] xs;
   private final List<Svg.Series> series = new ArrayList<>();
   private final List<double[]> curves = new ArrayList<>();
+  private final List<String> colourOrder = new ArrayList<>();
   private int width = 720;
 
   public LineChart(String title, String subtitle, String xLabel, double[] xs) {
@@ -31,13 +32,19 @@ public final class LineChart {
     return this;
   }
 
+  /** Deals the colours to these series first, so that each has the same one in every chart. */
+  public LineChart colours(List<String> seriesNames) {
+    colourOrder.addAll(seriesNames);
+    return this;
+  }
+
   /** Adds a curve, with one value for each x. */
   public LineChart add(String name, double[] ys) {
     if (ys.length != xs.length) {
       throw new IllegalArgumentException(ys.length + " values for " + xs.length + " points");
     }
     Arrays.stream(ys).forEach(Svg::requireDrawable);
-    series.add(new Svg.Series(name, Svg.colour(series.size())));
+    series.add(Svg.series(name, colourOrder));
     curves.add(ys.clone());
     return this;
   }

@@ -34,8 +34,12 @@ final class Svg {
     this.width = width;
   }
 
-  static String colour(int series) {
-    return COLOURS.get(series % COLOURS.size());
+  /** Returns a series in the colour of its place among {@code names}, which it joins if new. */
+  static Series series(String name, List<String> names) {
+    if (!names.contains(name)) {
+      names.add(name);
+    }
+    return new Series(name, COLOURS.get(names.indexOf(name) % COLOURS.size()));
   }
 
   static double widthOf(String text) {

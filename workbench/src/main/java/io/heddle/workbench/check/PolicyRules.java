@@ -19,8 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.commons.lang3.ClassUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.MultiNodeLookupPolicy;
@@ -202,7 +202,8 @@ final class PolicyRules {
     String prefix = PREFIX + policy.name() + ".load-guard.";
     Optional<String> threshold =
         Stream.of(prefix + "cpu-threshold", prefix + "memory-threshold")
-            .filter(key -> !keys.trimmed(key).isEmpty() && !keys.trimmed(key).equalsIgnoreCase("off"))
+            .filter(
+                key -> !keys.trimmed(key).isEmpty() && !keys.trimmed(key).equalsIgnoreCase("off"))
             .findFirst();
     if (threshold.isEmpty()) {
       return;

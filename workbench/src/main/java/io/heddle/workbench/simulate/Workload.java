@@ -4,6 +4,8 @@ import io.heddle.workbench.simulate.input.Node;
 import io.heddle.workbench.simulate.input.Request;
 import io.heddle.workbench.simulate.input.Size;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** An empty cluster, and the requests that come to it in order. */
@@ -39,8 +41,12 @@ public record Workload(List<Node> nodes, List<Request> requests) {
   /** Returns the requests that would fit on no node even if the cluster were empty. */
   public List<Request> oversized() {
     List<Size> sizes = nodes.stream().map(Node::size).distinct().toList();
-    return requests.stream()
-        .filter(request -> sizes.stream().noneMatch(request.size()::fitsIn))
-        .toList();
+    Set<Size> tooLarge =
+        requests.stream()
+            .map(Request::size)
+            .distinct()
+            .filter(size -> sizes.stream().noneMatch(size::fitsIn))
+            .collect(Collectors.toSet());
+    return requests.stream().filter(request -> tooLarge.contains(request.size())).toList();
   }
 }

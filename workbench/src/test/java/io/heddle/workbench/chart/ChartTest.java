@@ -29,6 +29,16 @@ class ChartTest {
   }
 
   @Test
+  void aSeriesKeepsItsColourWhenAnotherIsLeftOut() throws Exception {
+    String both = new BarChart("t", "u").add("g", "a", 1).add("g", "b", 2).toSvg();
+    String alone = new BarChart("t", "u").colours(List.of("a", "b")).add("g", "b", 2).toSvg();
+
+    assertThat(bar(alone, "b: 2").getAttribute("fill"))
+        .isEqualTo(bar(both, "b: 2").getAttribute("fill"))
+        .isNotEqualTo(bar(both, "a: 1").getAttribute("fill"));
+  }
+
+  @Test
   void labelsStayText() throws Exception {
     String label = "</text><script>'&\"%s";
     String svg = new BarChart(label, label).add(label, label + "\u0001", 1).toSvg();
@@ -67,9 +77,12 @@ class ChartTest {
   }
 
   private static double widthOfBar(String svg, String tooltip) throws Exception {
+    return Double.parseDouble(bar(svg, tooltip).getAttribute("width"));
+  }
+
+  private static Element bar(String svg, String tooltip) throws Exception {
     return elements(svg, "rect").stream()
         .filter(rect -> rect.getTextContent().equals(tooltip))
-        .mapToDouble(rect -> Double.parseDouble(rect.getAttribute("width")))
         .findFirst()
         .orElseThrow();
   }

@@ -12,8 +12,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -41,16 +43,16 @@ public final class InputFiles {
       return new NodesJson(file).read(text, notes);
     }
     List<Node> nodes = new ArrayList<>();
+    Map<String, Integer> lastNumbers = new HashMap<>();
     Set<String> taken = new HashSet<>();
     for (SizeTable.Row row : new SizeTable(file, text, SizeTable.Kind.NODES).read(notes)) {
       // Every node of a table is a host of its own, so equal names get a number.
-      int number = 0;
       for (int i = 0; i < row.count(); i++) {
-        String name = row.count() == 1 ? row.name() : row.name() + "-" + ++number;
-        while (!taken.add(name)) {
-          number = Math.max(number, 1) + 1;
-          name = row.name() + "-" + number;
-        }
+        String name;
+        do {
+          int number = lastNumbers.merge(row.name(), 1, Integer::sum);
+          name = number == 1 && row.count() == 1 ? row.name() : row.name() + "-" + number;
+        } while (!taken.add(name));
         nodes.add(new Node(name, row.size()));
       }
     }

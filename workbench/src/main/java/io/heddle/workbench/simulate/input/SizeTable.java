@@ -195,7 +195,9 @@ final class SizeTable {
     try {
       return Numbers.parse(cell, sheet.delimiter(), max);
     } catch (NumberFormatException e) {
-      throw bad(line, "%s is %s, %s", heading, quote(cell), String.valueOf(e.getMessage()));
+      boolean known = Columns.countKnown(List.of(column)) > 0;
+      String hint = known ? "" : "; remove the column if it is no resource";
+      throw bad(line, "%s is %s, %s", heading, quote(cell), e.getMessage() + hint);
     }
   }
 

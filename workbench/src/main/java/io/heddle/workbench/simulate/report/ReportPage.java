@@ -7,6 +7,7 @@ import io.heddle.workbench.chart.BarChart;
 import io.heddle.workbench.chart.LineChart;
 import io.heddle.workbench.simulate.Outcome;
 import io.heddle.workbench.simulate.Outcome.Tally;
+import io.heddle.workbench.simulate.Scheme;
 import io.heddle.workbench.simulate.Workload;
 import io.heddle.workbench.simulate.input.Request;
 import io.heddle.workbench.simulate.input.Size;
@@ -31,6 +32,7 @@ public final class ReportPage {
   private static final int CHART_WIDTH = 560;
   private static final int MOST_POINTS = 300;
   private static final int MOST_REFUSED_SIZES = 10;
+  private static final List<String> ALL_SCHEMES = Scheme.ALL.stream().map(Scheme::name).toList();
 
   private final Comparison comparison;
   private final Workload workload;
@@ -86,7 +88,9 @@ public final class ReportPage {
     Size capacity = workload.capacity();
     Size demand = workload.demand();
     BarChart allocated =
-        new BarChart("Allocated at the end", "% of the cluster").width(CHART_WIDTH);
+        new BarChart("Allocated at the end", "% of the cluster")
+            .width(CHART_WIDTH)
+            .colours(ALL_SCHEMES);
     for (Outcome outcome : outcomes) {
       Size used = outcome.tally().used();
       for (String type : workload.types()) {
@@ -120,7 +124,8 @@ public final class ReportPage {
                 subtitle,
                 "requests so far",
                 Arrays.stream(counts).asDoubleStream().toArray())
-            .width(CHART_WIDTH);
+            .width(CHART_WIDTH)
+            .colours(ALL_SCHEMES);
     for (Outcome outcome : outcomes) {
       chart.add(
           outcome.scheme().name(),

@@ -92,6 +92,7 @@ class CsvInputTest {
         arguments(HEADER + "a,99999999999999999999,1", "above the limit of 1,000,000,000"),
         arguments(HEADER + "a".repeat(256) + ",1,1", "line 2: the name is longer than"),
         arguments("memory_mb,vcores,fpga\n1,1,2\n1,1,two", "line 3: fpga is \"two\""),
+        arguments("memory_mb,vcores,ip\n1,1,127.0.0.1", "remove the column if it is no resource"),
         arguments("memory_mb,vcores,<b>\n1,1,2", "line 1: \"<b>\" cannot name a resource type"),
         arguments("memory_mb,vcores,a,b,c,d,e,f,g,h,i\n" + "1,".repeat(11), "limit of 8 further"),
         arguments(HEADER + "1,".repeat(101), "line 2: more than the limit of 100 columns"),
