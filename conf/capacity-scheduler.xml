@@ -38,6 +38,23 @@
     <value>pack</value>
   </property>
 
+  <!--
+    Policies count the resource types that the scheduler counts, which by default is memory alone.
+    To rank by vcores and GPUs too:
+
+    <property>
+      <name>yarn.scheduler.capacity.resource-calculator</name>
+      <value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value>
+    </property>
+
+    A policy's settings sit beside its class. To pack each node only up to 90%:
+
+    <property>
+      <name>yarn.scheduler.capacity.multi-node-sorting.policy.pack.threshold</name>
+      <value>0.9</value>
+    </property>
+  -->
+
   <!-- Queues: all Hadoop's own settings -->
 
   <property>
