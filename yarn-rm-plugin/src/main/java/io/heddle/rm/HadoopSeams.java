@@ -168,6 +168,11 @@ final class HadoopSeams {
     }
   }
 
+  /** Hadoop 3.3 looks for a template's policy class in the template alone, and throws. */
+  static boolean bearsPolicyInOldTemplate() {
+    return !VersionInfo.getVersion().startsWith("3.3.");
+  }
+
   /** A node that the scheduler has never heard of, whose heartbeat therefore changes nothing. */
   static RMNode unknownNode(RMContext context) {
     String host = "heddle-start-up-check.invalid";

@@ -115,8 +115,11 @@ final class NodeTable {
 
   /** Reads a node again, after a heartbeat or an event. */
   void refresh(TrackedNode tracked, long now) {
-    tracked.live = isLive(tracked.node, now);
-    if (read(tracked, tracked.dirty.get() && tracked.dirty.getAndSet(false))) {
+    boolean live = isLive(tracked.node, now);
+    boolean review =
+        (tracked.dirty.get() && tracked.dirty.getAndSet(false)) || live != tracked.live;
+    tracked.live = live;
+    if (read(tracked, review) || review) {
       onChange.run();
     }
   }

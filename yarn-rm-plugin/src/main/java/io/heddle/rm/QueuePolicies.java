@@ -22,9 +22,10 @@ public final class QueuePolicies {
   private static final String PREFIX = "yarn.scheduler.capacity.";
   private static final String POLICY = "multi-node-sorting.policy";
   private static final String CHILDREN = ".queues";
+  private static final String OLD_TEMPLATE = ".leaf-queue-template";
   private static final List<String> TEMPLATES =
       Arrays.asList(
-          ".leaf-queue-template",
+          OLD_TEMPLATE,
           ".auto-queue-creation-v2.leaf-template",
           ".auto-queue-creation-v2.template");
 
@@ -55,6 +56,23 @@ public final class QueuePolicies {
               }
             });
     return policies;
+  }
+
+  /**
+   * Reports each choice made in a {@code leaf-queue-template}, for a Hadoop that cannot bear one.
+   */
+  void rejectOldTemplates(List<Problem> problems) {
+    names.forEach(
+        (path, name) -> {
+          if (path.endsWith(OLD_TEMPLATE) && !name.isEmpty()) {
+            problems.add(
+                new Problem(
+                    PREFIX + path + "." + POLICY,
+                    name,
+                    "must be unset before Hadoop 3.4, whose ResourceManager would exit when it"
+                        + " created such a queue; use the cluster-wide key"));
+          }
+        });
   }
 
   /** The policy of the queues that name none; empty if there is no such choice. */

@@ -11,7 +11,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 /** Sees each reservation to its end: it is fulfilled, moved to a livelier node, or dropped. */
 final class Reservations {
   /** How often all reservations are looked at, for what only the passing of time brings about. */
-  private static final long SWEEP_MILLIS = 250;
+  private static final long SWEEP_MILLIS = 1000;
 
   private final CapacityScheduler scheduler;
   private final HeddleSortingManager manager;

@@ -1,11 +1,14 @@
 package io.heddle.rm;
 
+import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesLogger;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
@@ -191,6 +194,7 @@ final class Rounds {
       offers.newEra();
     }
     if (proposed.isAllocated()) {
+      killSurvivors(assignment.getContainersToKill());
       allocated(assignment, proposed, ask);
       CapacitySchedulerMetrics.getMetrics().addAllocate(System.nanoTime() - start);
     } else if (reserves) {
@@ -198,6 +202,25 @@ final class Rounds {
       health.reserved(proposed.getRmContainer());
     }
     return true;
+  }
+
+  /**
+   * Hadoop counts the room of every container that lazy preemption has marked, but then spares
+   * those of the asker's own queue, and so overfills the node.
+   */
+  private void killSurvivors(@Nullable List<RMContainer> victims) {
+    if (victims == null) {
+      return;
+    }
+    for (RMContainer victim : victims) {
+      if (!victim.completed()) {
+        scheduler.completedContainer(
+            victim,
+            SchedulerUtils.createPreemptedContainerStatus(
+                victim.getContainerId(), SchedulerUtils.PREEMPTED_CONTAINER),
+            RMContainerEventType.KILL);
+      }
+    }
   }
 
   private void allocated(

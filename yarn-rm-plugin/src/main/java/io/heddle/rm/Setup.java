@@ -45,6 +45,9 @@ final class Setup {
     looksBeyondReservations = conf.getReservationContinueLook();
     Map<String, PolicyDefinition> definitions = PolicyDefinition.readAll(conf, problems);
     choices = QueuePolicies.read(conf, definitions.keySet(), problems);
+    if (!HadoopSeams.bearsPolicyInOldTemplate()) {
+      choices.rejectOldTemplates(problems);
+    }
     Problem.throwIfAny(problems);
     for (PolicyDefinition definition : definitions.values()) {
       Policy old = previous == null ? null : previous.policies.get(definition.name());

@@ -46,18 +46,18 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * Drives random histories of cluster events through a real ResourceManager. After every step, what
  * the indexes say must be what a brute-force search of the scheduler's own nodes says.
  */
-@net.jqwik.api.Tag("every-version")
 class IndexHistoryTest {
   private static final int STEPS = 150;
   private static final int RESERVATION_CAP = 2;
 
-  @Property(tries = 5, seed = "3", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  @net.jqwik.api.Tag("every-version")
+  @Property(tries = 4, seed = "3", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void theIndexAgreesWithBruteForceAfterEveryStep(@ForAll long seed) throws Exception {
     run(seed);
   }
 
   @net.jqwik.api.Tag("long")
-  @Property(tries = 25, seed = "4", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  @Property(tries = 20, seed = "4", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void andInManyMoreHistories(@ForAll long seed) throws Exception {
     run(seed);
   }

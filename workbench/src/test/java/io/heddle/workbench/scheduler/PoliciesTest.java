@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
@@ -177,13 +178,17 @@ class PoliciesTest {
 
   @Test
   void aQueueCreatedOnDemandTakesItsTemplatesPolicy() {
-    try (SimCluster cluster =
+    SimCluster.Builder builder =
         packAndHalf()
             .set(CAPACITY + "root.a.auto-create-child-queue.enabled", true)
             .set(CAPACITY + "root.a.leaf-queue-template.capacity", 100)
             .set(CAPACITY + "root.a.leaf-queue-template.multi-node-sorting.policy", "half")
-            .set(CAPACITY + "queue-mappings", "u:ann:a.ann")
-            .start()) {
+            .set(CAPACITY + "queue-mappings", "u:ann:a.ann");
+    if (VersionInfo.getVersion().startsWith("3.3.")) {
+      assertThatThrownBy(builder::start).hasMessageContaining("must be unset before Hadoop 3.4");
+      return;
+    }
+    try (SimCluster cluster = builder.start()) {
       cluster.addNodes(8, gb(64));
 
       assertThat(nodesUsedBy(cluster.startApp("default", "ann"))).isEqualTo(2);

@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.hadoop.metrics2.AbstractMetric;
+import org.apache.hadoop.metrics2.MetricsRecord;
 import org.apache.hadoop.metrics2.impl.MetricsCollectorImpl;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -157,7 +158,9 @@ final class Stories {
   static long metric(String name) {
     MetricsCollectorImpl collector = new MetricsCollectorImpl();
     DefaultMetricsSystem.instance().getSource("HeddleScheduler").getMetrics(collector, true);
-    for (AbstractMetric metric : collector.getRecords().get(0).metrics()) {
+    // Hadoop 3.3.6 keeps the records' own class to itself.
+    List<? extends MetricsRecord> records = collector.getRecords();
+    for (AbstractMetric metric : records.get(0).metrics()) {
       if (metric.name().equals(name)) {
         return metric.value().longValue();
       }

@@ -33,7 +33,7 @@ public final class LatencyBench implements Callable<Integer> {
       "yarn.scheduler.capacity.schedule-asynchronously.enable";
 
   @Option(names = "--asks", paramLabel = "N", description = "Asks to time under each scheduler.")
-  int asks = 40;
+  int asks = 31;
 
   @SuppressWarnings("NullAway.Init")
   @Spec

@@ -20,7 +20,8 @@ public final class LatencyMaster {
   /** Far more eager than real AMs, which poll every second or so: this favours stock. */
   static final long POLL_MILLIS = 1;
 
-  private static final int LONGEST_PAUSE_MILLIS = 250;
+  /** One heartbeat interval, so that asks fall evenly between heartbeats. */
+  private static final int LONGEST_PAUSE_MILLIS = 1000;
 
   private LatencyMaster() {}
 

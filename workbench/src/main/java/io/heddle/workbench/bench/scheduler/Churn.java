@@ -24,6 +24,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 final class Churn {
   private static final int APPS = 20;
   private static final int MOST_PER_CALL = 20;
+  private static final int MOST_PER_HEARTBEAT = 100;
 
   /** A cycle gives up on the rest of its asks after this many heartbeats for each. */
   private static final int MOST_HEARTBEATS_PER_ASK = 20;
@@ -47,8 +48,9 @@ final class Churn {
   private final int perCall;
   private long heartbeats;
 
-  /** How many containers a heartbeat has been placing, which sizes the batches of heartbeats. */
-  private double placedPerHeartbeat = 1;
+  // What heartbeats have been yielding, so that no batch of them is larger than is needed.
+  private long placedByHeartbeats;
+  private long heartbeatsThatPlaced;
 
   Churn(SimCluster cluster, int resources) {
     this.cluster = cluster;
@@ -74,6 +76,8 @@ final class Churn {
   Tally run(Duration time, double leastHeartbeats) {
     long allocatedBefore = allocated();
     long heartbeatsBefore = heartbeats;
+    placedByHeartbeats = MOST_PER_HEARTBEAT;
+    heartbeatsThatPlaced = 1;
     CpuClock clock = new CpuClock();
     long end = System.nanoTime() + time.toNanos();
     do {
@@ -108,16 +112,16 @@ final class Churn {
     }
     cluster.drain();
     long giveUp = start + (long) MOST_HEARTBEATS_PER_ASK * perCall * APPS;
-    long needed = pending();
     boolean asynchronous = cluster.scheduler().getNumAsyncSchedulerThreads() > 0;
     if (asynchronous) {
       awaitAsynchronousThread();
     }
     while (!asynchronous && pending() > 0 && heartbeats < giveUp) {
-      report(Math.max(1, (long) (pending() / placedPerHeartbeat)));
-    }
-    if (heartbeats > start) {
-      placedPerHeartbeat = Math.max(0.1, (double) (needed - pending()) / (heartbeats - start));
+      long needed = pending();
+      long batch = Math.max(1, needed * heartbeatsThatPlaced / placedByHeartbeats);
+      report(batch);
+      placedByHeartbeats += needed - pending();
+      heartbeatsThatPlaced += batch;
     }
     report(start + Math.round(leastHeartbeats * perCall * APPS) - heartbeats);
   }
