@@ -42,6 +42,17 @@ enum Contender {
         base() == this ? "1" : "100");
   }
 
+  /** Hadoop's policy sorts once a second, and until then offers no node that has just joined. */
+  void sortNodes(SimCluster cluster) {
+    if (this != HEDDLE && base() != SINGLE) {
+      cluster
+          .context()
+          .getMultiNodeSortingManager()
+          .getMultiNodePolicy(ResourceUsageMultiNodeLookupPolicy.class.getName())
+          .reSortClusterNodes();
+    }
+  }
+
   SimCluster start(int resources) {
     SimCluster.Builder builder = SimCluster.builder().setAll(tuning());
     builder.set(CAPACITY + "root.queues", String.join(",", QUEUES));

@@ -3,9 +3,12 @@ package io.heddle.workbench.bench.scheduler;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -29,6 +32,8 @@ import picocli.CommandLine.Spec;
             + " HeddleScheduler beside stock single-node and multi-node scheduling.")
 public final class SchedulerBench implements Callable<Integer> {
   private static final int FEWEST_NODES = 100;
+  private static final double WARM_UP_SECONDS_PER_CASE = 0.4;
+  private static final double QUIET_COMPILER = 0.15;
 
   @Option(names = "--nodes", split = ",", paramLabel = "N", description = "Cluster sizes.")
   List<Integer> sizes = List.of(100, 1000, 10_000);
@@ -56,8 +61,11 @@ public final class SchedulerBench implements Callable<Integer> {
   @Option(names = "--turns", paramLabel = "N", description = "Turns for Heddle and single-node.")
   int turns = 3;
 
-  @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Time to warm the JIT up.")
-  double warmUpSeconds = 30;
+  @Option(
+      names = "--warm-up",
+      paramLabel = "SECONDS",
+      description = "The most time for the JIT to settle.")
+  double warmUpSeconds = 80;
 
   @Option(names = "--backlog-ticks", paramLabel = "N", description = "0 leaves the backlog out.")
   int backlogTicks = 300;
@@ -76,7 +84,8 @@ public final class SchedulerBench implements Callable<Integer> {
     Set<Contender> contenders = EnumSet.copyOf(only);
     warmUp(contenders);
     Throughput results = new Throughput(contenders, percentsFull, time(seconds));
-    for (int nodes : sizes) {
+    // The largest first: the contests are closest on small clusters, so they get the warmest JVM.
+    for (int nodes : sizes.stream().sorted(Comparator.reverseOrder()).toList()) {
       for (int resources : resourceCounts) {
         progress("Measuring " + nodes + " nodes with " + resources + " resource(s)");
         results.measure(Contender.MULTI_ASYNC, nodes, resources);
@@ -117,15 +126,20 @@ public final class SchedulerBench implements Callable<Integer> {
 
   /** Runs every scheduler before any is measured, so that none inherits another's compiled code. */
   private void warmUp(Set<Contender> contenders) {
-    progress("Warming up");
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
     long end = System.nanoTime() + time(warmUpSeconds).toNanos();
-    Throughput discarded = new Throughput(contenders, percentsFull, time(0.25));
-    while (System.nanoTime() < end) {
+    Throughput discarded = new Throughput(contenders, percentsFull, time(WARM_UP_SECONDS_PER_CASE));
+    double busy = 1;
+    while (System.nanoTime() < end && busy > QUIET_COMPILER) {
+      long start = System.nanoTime();
+      long compiled = compiler.getTotalCompilationTime();
       for (int resources : resourceCounts) {
         for (Contender base : List.of(Contender.MULTI, Contender.SINGLE, Contender.HEDDLE)) {
-          discarded.measure(base, 2 * FEWEST_NODES, resources);
+          discarded.measure(base, FEWEST_NODES, resources);
         }
       }
+      busy = (compiler.getTotalCompilationTime() - compiled) * 1e6 / (System.nanoTime() - start);
+      progress("Warming up: the JIT compiler was busy " + Math.round(100 * busy) + "% of the time");
     }
   }
 

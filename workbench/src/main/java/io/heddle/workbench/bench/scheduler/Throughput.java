@@ -7,8 +7,8 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -61,7 +61,11 @@ final class Throughput {
     }
   }
 
-  final Map<Case, Row> rows = new LinkedHashMap<>();
+  final Map<Case, Row> rows =
+      new TreeMap<>(
+          Comparator.comparingInt(Case::nodes)
+              .thenComparingInt(Case::resources)
+              .thenComparingInt(Case::percentFull));
 
   private final Map<Integer, Map<Contender, List<Double>>> idleMicros = new TreeMap<>();
   private final Set<Contender> contenders;
@@ -86,6 +90,7 @@ final class Throughput {
       Churn churn = new Churn(cluster, resources);
       for (int percent : percentsFull) {
         ballast.raiseTo(percent / 100.0 - churn.share());
+        base.sortNodes(cluster);
         Row row = rows.computeIfAbsent(new Case(nodes, percent, resources), any -> new Row());
         for (Contender contender : sharing) {
           tune(cluster, contender);
