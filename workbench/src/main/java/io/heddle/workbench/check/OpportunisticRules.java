@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceProcessor;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.DefaultRequestInterceptor;
@@ -90,7 +89,9 @@ final class OpportunisticRules {
     }
     if (interceptor && proxy) {
       new ProxyRules(site).checkAmsDialTheProxy();
-    } else if (!proxy && !interceptor) {
+    } else if (proxy) {
+      new ProxyRules(site).checkVariablesAreSet();
+    } else if (!interceptor) {
       new ProxyRules(site).checkAmsDialTheResourceManager();
     }
     if (interceptor || processor) {
@@ -169,8 +170,7 @@ final class OpportunisticRules {
     String key = NM_OPPORTUNISTIC_CONTAINERS_MAX_QUEUE_LENGTH;
     Integer length = site.integer(key, 0, "NodeManager");
     boolean byResources =
-        site.trimmed(QUEUE_POLICY).equals("BY_RESOURCES")
-            && !VersionInfo.getVersion().startsWith("3.3.");
+        site.trimmed(QUEUE_POLICY).equals("BY_RESOURCES") && !HadoopRelease.isBefore34();
     if (length != null && length <= 0 && !byResources) {
       site.error(
           key,
@@ -190,7 +190,8 @@ final class OpportunisticRules {
           "The interceptor places nothing, and passes opportunistic asks on to the ResourceManager.",
           "Add "
               + PROCESSOR
-              + ", with yarn-nm-interceptor's jar on the ResourceManager's classpath.");
+              + ", with yarn-nm-interceptor's jar on the ResourceManager's classpath."
+              + " If its own file has that, copy its keys into this folder to check both.");
     }
     if (processor && otherScheduler) {
       site.error(

@@ -41,7 +41,7 @@ final class ProxyRules {
     environment.putAll(site.conf().getPropsWithPrefix(NM_ADMIN_USER_ENV + "."));
   }
 
-  /** For a NodeManager whose proxy is on. */
+  /** For a NodeManager with the proxy and the interceptor on. */
   void checkAmsDialTheProxy() {
     List<String> unaware = new ArrayList<>();
     for (String key : addressKeys()) {
@@ -67,6 +67,14 @@ final class ProxyRules {
                 + RM_SCHEDULER_ADDRESS
                 + " first, and see that no job overrides it."
             : cure(unaware));
+  }
+
+  /** For a proxy without Heddle's interceptor, as a roll-back leaves it for a while. */
+  void checkVariablesAreSet() {
+    addressKeys().stream()
+        .map(this::variableOf)
+        .filter(variable -> !variable.isEmpty())
+        .forEach(this::checkPointsAtProxy);
   }
 
   /** For a NodeManager whose proxy is off. */

@@ -40,7 +40,13 @@ final class Queues {
       return;
     }
     String path = key.substring(PREFIX.length(), key.length() - POLICY.length());
-    if (!paths.contains(path) && !mayBeCreated(path)) {
+    if (path.endsWith(".leaf-queue-template") && HadoopRelease.isBefore34()) {
+      keys.error(
+          key,
+          "Before Hadoop 3.4, a template cannot choose a policy.",
+          "The ResourceManager exits when it creates such a queue, and HeddleScheduler refuses to start.",
+          "Remove it, and choose with " + MULTI_NODE_SORTING_POLICY_NAME + ".");
+    } else if (!paths.contains(path) && !mayBeCreated(path)) {
       keys.error(
           key,
           "There is no queue " + path + ".",

@@ -8,9 +8,11 @@ import io.heddle.rm.SchedulerSettings;
 import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler;
 
@@ -75,7 +77,9 @@ final class SchedulerRules {
     String consequence =
         heddle ? NO_START_OR_REFRESH : "Under HeddleScheduler the ResourceManager would not start.";
     problems.forEach(problem -> keys.error(problem, consequence));
-    if (!heddle) {
+    if (heddle) {
+      checkLocalityDelay();
+    } else {
       keys.firstUnder(HeddleKeys.SCHEDULER)
           .ifPresent(
               key ->
@@ -95,6 +99,19 @@ final class SchedulerRules {
     }
     return List.of(
         state, new Plugin(JAR, "policies", !policies.isEmpty(), String.join(", ", policies)));
+  }
+
+  /** Of the keys that HeddleScheduler ignores, this one has a wish that it would go against. */
+  private void checkLocalityDelay() {
+    String delay = CapacitySchedulerConfiguration.NODE_LOCALITY_DELAY;
+    String wait = HeddleKeys.SCHEDULER + "locality-wait";
+    if (NumberUtils.toLong(keys.trimmed(delay), 1) <= 0 && !keys.isSet(wait)) {
+      keys.warn(
+          delay,
+          "It turns waiting for locality off, but HeddleScheduler does not read it.",
+          "Asks wait for their busy hosts again.",
+          "Set " + wait + " to 0.");
+    }
   }
 
   private void checkStore() {

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.hadoop.util.VersionInfo;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -134,6 +135,19 @@ class CheckCommandTest {
     assertThat(findings(run, "warning", doubt.key()))
         .as(run.out())
         .anyMatch(text -> text.contains(doubt.words()));
+  }
+
+  @Test
+  void someKeysAreRightOnlyFromHadoop34() throws IOException {
+    CommandRun run =
+        new Mistake("")
+            .site(QUEUE_LENGTH, "")
+            .site("yarn.nodemanager.opportunistic-containers-queue-policy", "BY_RESOURCES")
+            .capacity(CS + "root.packed.leaf-queue-template.multi-node-sorting.policy", "pack")
+            .check(folder);
+
+    int errors = VersionInfo.getVersion().equals("3.3.6") ? 2 : 0;
+    assertThat(run.out()).endsWith(errors + " errors, 1 warning.\n");
   }
 
   @Test

@@ -176,6 +176,10 @@ final class Mistakes {
         site("AMs not told the proxy", AM_VARIABLE, "", "InvalidToken"),
         site("AMs told another port", AM_VARIABLE, "{{NM_HOST}}:8030", "listens on port 8049"),
         new Case(
+            new Mistake("variable removed too soon").site(PIPELINE, "").site(AM_VARIABLE, ""),
+            AM_VARIABLE,
+            "InvalidToken"),
+        new Case(
             new Mistake("half rolled back").site(PROXY, "").site(PIPELINE, ""),
             AM_VARIABLE,
             "which is off"),
@@ -200,6 +204,7 @@ final class Mistakes {
                 .capacity(POLICY + ".pack.load-guard.memory-threshold", "0.9"),
             "yarn.nodemanager.resource-monitor.interval-ms",
             "do not measure"),
+        capacity("no locality delay", CS + "node-locality-delay", "-1", "locality-wait to 0"),
         capacity("parent queue", CS + "root.multi-node-sorting.policy", "pack", "do not inherit"),
         site("store", "yarn.scheduler.configuration.store.class", "zk", "yarn schedulerconf"),
         site(
