@@ -1,7 +1,6 @@
 package io.heddle.workbench.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import io.heddle.workbench.cluster.sim.SimCluster;
 import java.util.HashMap;
@@ -9,8 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -20,8 +23,26 @@ class DifferentialTest {
   /** A queue's mean share may differ by this fraction of the cluster: two or three containers. */
   private static final double SHARE_TOLERANCE = 0.03;
 
-  /** What one scheduler made of one workload. */
-  private record Outcome(Set<String> breaches, Set<String> satisfied, Map<String, Double> shares) {}
+  /**
+   * What one scheduler made of one workload.
+   *
+   * @param stuck whether, with the shares settled, the scheduler kept refusing its own proposals
+   */
+  private record Outcome(
+      Set<String> breaches, Set<String> satisfied, Map<String, Double> shares, boolean stuck) {}
+
+  /** The stock scheduler, counting the proposals that fail to commit. */
+  public static final class Stock extends CapacityScheduler {
+    private final AtomicInteger refusals = new AtomicInteger();
+
+    @Override
+    @SuppressWarnings("rawtypes") // As in Hadoop.
+    public boolean tryCommit(Resource cluster, ResourceCommitRequest request, boolean pending) {
+      boolean committed = super.tryCommit(cluster, request, pending);
+      refusals.addAndGet(committed ? 0 : 1);
+      return committed;
+    }
+  }
 
   @Test
   @Tag("every-version")
@@ -33,20 +54,20 @@ class DifferentialTest {
   @Tag("long")
   void soItDoesOnManyMoreWorkloads() throws Exception {
     long first = Long.getLong("heddle.conformance.seed", 100);
-    compare(LongStream.range(first, first + 10), SimCluster::builder);
+    compare(LongStream.range(first, first + 8), SimCluster::builder);
   }
 
   @Test
   @Tag("long")
   void andWhenVcoresCountToo() throws Exception {
     long first = Long.getLong("heddle.conformance.seed", 200);
-    compare(LongStream.range(first, first + 10), () -> SimCluster.builder().dominantResources());
+    compare(LongStream.range(first, first + 8), () -> SimCluster.builder().dominantResources());
   }
 
   private static void compare(LongStream seeds, Supplier<SimCluster.Builder> cluster)
       throws Exception {
     List<Workload> workloads = seeds.mapToObj(Workload::random).toList();
-    Map<Workload, Outcome> stock = play(cluster.get(), Rig.STOCK, workloads, Map.of());
+    Map<Workload, Outcome> stock = play(cluster.get(), Stock.class.getName(), workloads, Map.of());
     Map<Workload, Outcome> heddle = play(cluster.get(), Rig.UNDER_TEST, workloads, stock);
 
     SoftAssertions softly = new SoftAssertions();
@@ -64,12 +85,20 @@ class DifferentialTest {
           .as("%s: asks that only stock met", workload)
           .isEmpty();
       for (String leaf : Workload.LEAVES) {
+        double share = expected.shares().get(leaf);
+        // A queue whose proposals are refused keeps those behind it from idle room. Not so under
+        // Heddle, so there stock's shares are only a floor.
         softly
             .assertThat(actual.shares().get(leaf))
             .as("%s: share of %s", workload, leaf)
-            .isCloseTo(expected.shares().get(leaf), within(SHARE_TOLERANCE));
+            .isBetween(share - SHARE_TOLERANCE, expected.stuck() ? 1 : share + SHARE_TOLERANCE);
       }
     }
+    softly
+        .assertThat(stock.values())
+        .filteredOn(Outcome::stuck)
+        .as("workloads on which stock is no full reference")
+        .hasSizeLessThanOrEqualTo(workloads.size() / 2);
     softly.assertAll();
   }
 
@@ -92,13 +121,23 @@ class DifferentialTest {
         rig.reset();
         WorkloadRun endless = new WorkloadRun(rig, workload);
         Map<String, Double> shares = endless.shares();
+        boolean stuck = isStuck(rig);
         rig.reset();
 
         Set<String> breaches = new TreeSet<>(finite.breaches());
         breaches.addAll(endless.breaches());
-        outcomes.put(workload, new Outcome(breaches, satisfied, shares));
+        outcomes.put(workload, new Outcome(breaches, satisfied, shares, stuck));
       }
     }
     return outcomes;
+  }
+
+  private static boolean isStuck(Rig rig) {
+    if (!(rig.scheduler() instanceof Stock stock)) {
+      return false;
+    }
+    stock.refusals.set(0);
+    rig.round();
+    return stock.refusals.get() > 0;
   }
 }

@@ -102,6 +102,27 @@ abstract class PreemptionScenarios extends Scenarios {
     assertThat(borrower.live()).hasSize(40);
   }
 
+  /** Hadoop counts their room as free, and then does not kill them. */
+  @Test
+  void aQueuesOwnKillableContainersNeverLetItOverfillANode() throws Exception {
+    rig.configure("lazy-preemption-enabled=true");
+    List<NodeId> nodes = rig.nodes(2, 8);
+    Job borrower = rig.job("b").ask(16, 1);
+    rig.expect(borrower, 16);
+    Job owed = rig.job("a").blacklist(nodes).ask(4, 1);
+    rig.preempt();
+    rig.preempt();
+    assertThat(killableGb(nodes)).isEqualTo(4);
+    rig.kill(owed);
+
+    // The cluster grows, and so the queue is now below its share and may preempt.
+    NodeId large = rig.node(64);
+    Job sibling = rig.job("b").blacklist(List.of(large)).ask(2, 1);
+    rig.settle();
+
+    assertThat(borrower.gb() + sibling.gb()).isEqualTo(16);
+  }
+
   @Test
   void preemptionClearsTheNodeThatALargeAskHasReserved() throws Exception {
     rig.configure(PREEMPTION + "select_based_on_reserved_containers=true");

@@ -272,6 +272,13 @@ final class Rig implements AutoCloseable {
     apps.remove(job.id());
   }
 
+  void killAll() {
+    jobs.clear();
+    List<ApplicationId> ids = List.copyOf(apps.keySet());
+    apps.clear();
+    kill(ids);
+  }
+
   /** Ends containers on their nodes, which say so in their next heartbeats. */
   void finish(List<Container> containers) {
     containers.forEach(
@@ -358,9 +365,8 @@ final class Rig implements AutoCloseable {
 
   /** Ends every application, checks that nothing is left charged, and removes every node. */
   void reset() throws IOException, YarnException {
-    jobs.clear();
     try {
-      kill(List.copyOf(apps.keySet()));
+      killAll();
       for (FiCaSchedulerNode node : scheduler().getAllNodes()) {
         assertThat(node.getReservedContainer()).as("reservation on %s", node).isNull();
         // A node's room is free only once it has reported that the containers are gone.
@@ -371,7 +377,6 @@ final class Rig implements AutoCloseable {
       }
       assertThat(warnings()).isEmpty();
     } finally {
-      apps.clear();
       nodes.forEach(SimNode::unregister);
       nodes.clear();
       cluster.drain();
