@@ -121,7 +121,6 @@ public final class AllocatorBench implements Callable<Integer> {
     cases.sort(Comparator.comparingInt(Case::hosts));
     try (SimCluster cluster = mode.cluster().start()) {
       for (Case each : cases) {
-        command.commandLine().getErr().printf("%s, %,d hosts%n", mode, each.hosts()).flush();
         cluster.addNodes(each.hosts() - cluster.nodes().size(), HOST);
         mode.awaitSorting();
         if (each.fullHosts() == 0) {
@@ -156,6 +155,7 @@ public final class AllocatorBench implements Callable<Integer> {
           ours.time(),
           theirs.map(Outcome::brief).orElse(""),
           theirs.map(Outcome::time).orElse(""));
+      progress(name, ours, theirs);
       int target = mode == Mode.HEDDLE && count <= SAME_CALL_COUNT ? 1 : 2;
       if (!ours.complete() || ours.heartbeats() > target || ours.released() > 0) {
         misses.add("%s: %s, not %d / 0".formatted(name, ours.brief(), target));
@@ -175,9 +175,16 @@ public final class AllocatorBench implements Callable<Integer> {
           ours.time(),
           theirs.map(Outcome::brief).orElse(""),
           theirs.map(Outcome::time).orElse(""));
+      progress(name + ", free-running", ours, theirs);
       if (!ours.complete()) {
         misses.add("%s, free-running: %s".formatted(name, ours.brief()));
       }
     }
+  }
+
+  private void progress(String name, Outcome ours, Optional<Outcome> theirs) {
+    String peer = theirs.map(it -> "; Alluxio " + it.brief() + " in " + it.time()).orElse("");
+    PrintWriter err = command.commandLine().getErr();
+    err.printf("%s: Heddle %s in %s%s%n", name, ours.brief(), ours.time(), peer).flush();
   }
 }
