@@ -31,6 +31,7 @@ final class Growth {
     {1000, 1}, {2000, 1}, {4000, 1}, {8000, 1}, {1000, 2}, {1000, 4}, {1000, 8}
   };
   private static final int REPEATS = 7;
+  private static final int WARM_UPS = 4;
 
   /** Eight times the room costs 1 times as much for each unit if linear, and 8 if quadratic. */
   private static final double TOLERANCE = 2;
@@ -51,7 +52,10 @@ final class Growth {
     Table table = new Table("hosts", "cap", "room", "time", "allocated", "message");
     List<Cost> costs = new ArrayList<>();
     try (SimCluster cluster = SimCluster.builder().start()) {
-      best(cluster, 4000, 1);
+      // A first row that ran cold would flatter all the others.
+      for (int i = 0; i < WARM_UPS; i++) {
+        best(cluster, 4000, 1);
+      }
       for (int[] each : HOSTS_AND_CAPS) {
         Cost cost = best(cluster, each[0], each[1]);
         costs.add(cost);
