@@ -89,7 +89,7 @@ public final class PackingBench implements Callable<Integer> {
     return 0;
   }
 
-  private static Table compare(List<Scheme> schemes, List<Workload> workloads, String type) {
+  private Table compare(List<Scheme> schemes, List<Workload> workloads, String type) {
     Table table =
         new Table(
             "Scheme",
@@ -97,6 +97,9 @@ public final class PackingBench implements Callable<Integer> {
             "At first refusal (worst)",
             "Hosts at half demand (mean)");
     for (Scheme scheme : schemes) {
+      // Under the stock scheduler, a thousand nodes take half a minute per sequence.
+      spec.commandLine().getErr().println("  running " + scheme.name());
+      spec.commandLine().getErr().flush();
       List<Packing> runs =
           workloads.stream().map(work -> Packing.of(work, run(work, scheme), type)).toList();
       table.row(
