@@ -1,6 +1,5 @@
 package io.heddle.opportunistic;
 
-import io.heddle.opportunistic.wire.Call;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -52,11 +51,7 @@ public final class OpportunisticSettings {
         "ResourceManager",
         "Nodes whose load one reply describes, besides those that asks name."),
     MAX_CONTAINERS_PER_CALL(
-        1000,
-        1,
-        Call.MAX_PROPOSALS,
-        "NodeManager",
-        "Most opportunistic containers placed in one allocate call.");
+        1000, 1, 2000, "NodeManager", "Most opportunistic containers placed in one allocate call.");
 
     private final int defaultValue;
     private final int min;

@@ -37,6 +37,7 @@ import org.apache.hadoop.yarn.client.cli.ApplicationCLI;
 import org.apache.hadoop.yarn.client.cli.LogsCLI;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException;
+import org.apache.hadoop.yarn.webapp.util.WebServiceClient;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -144,11 +145,13 @@ class InterceptorIT {
       assertThat(
               ToolRunner.run(cluster.conf(), containers, new String[] {"container", "-status", id}))
           .isZero();
+      WebServiceClient.initialize(cluster.conf());
       LogsCLI logs = new LogsCLI();
       logs.setConf(cluster.conf());
       assertThat(logs.run(new String[] {"-containerId", id, "-log_files", "stdout"})).isZero();
     } finally {
       System.setOut(terminal);
+      WebServiceClient.destroy();
     }
 
     assertThat(printed.toString(StandardCharsets.UTF_8))

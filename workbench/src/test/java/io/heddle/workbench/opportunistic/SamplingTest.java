@@ -9,6 +9,7 @@ import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -46,14 +47,16 @@ class SamplingTest extends SharedStage {
   }
 
   @Test
-  void aContainerMeantToRunAtOnceIsPlacedAgainRatherThanQueued() {
+  void aStandInTakesThePlaceOfAContainerWhoseRoomWasTaken() {
     List<SimNode> nodes = stage.addNodes(0, 2);
     ProxiedMaster slow = stage.start();
     String taken = nodes.get(0).host();
     stage.start().allocate(at(taken, 4, true), at("*", 4, true));
 
-    assertThat(slow.allocate(at(taken, 1, true), at("*", 1, true))).isEmpty();
-    assertThat(perHost(slow.allocate())).containsOnlyKeys(nodes.get(1).host());
+    assertThat(perHost(slow.allocate(at(taken, 1, true), at("*", 1, true))))
+        .isEqualTo(Map.of(nodes.get(1).host(), 1L));
+    assertThat(slow.drain()).isEmpty();
+    assertThat(stage.recorded(slow.app)).hasSize(1);
   }
 
   @Test

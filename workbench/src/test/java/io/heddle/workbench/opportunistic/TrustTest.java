@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.heddle.opportunistic.hadoop.Carrier;
 import io.heddle.opportunistic.hadoop.Signer;
 import io.heddle.opportunistic.model.AskKey;
+import io.heddle.opportunistic.model.Intent;
 import io.heddle.opportunistic.model.Size;
 import io.heddle.opportunistic.wire.Call;
 import io.heddle.opportunistic.wire.Envelope;
@@ -102,7 +103,7 @@ class TrustTest extends SharedStage {
                   0)
               .getBytes();
       return new Proposal(
-          KEY, true, identifier, signed ? signer.passwordOf(identifier) : new byte[20]);
+          KEY, Intent.QUEUE, identifier, signed ? signer.passwordOf(identifier) : new byte[20]);
     }
   }
 

@@ -88,7 +88,7 @@ final class NodeManagerAccess {
               .getProto()
               .toByteArray();
       proposals.add(
-          new Proposal(placement.key, placement.queues, identifier, signer.passwordOf(identifier)));
+          new Proposal(placement.key, placement.intent, identifier, signer.passwordOf(identifier)));
     }
     return proposals;
   }

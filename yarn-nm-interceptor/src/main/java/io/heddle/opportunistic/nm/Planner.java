@@ -3,6 +3,7 @@ package io.heddle.opportunistic.nm;
 import io.heddle.opportunistic.hadoop.Signer;
 import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.AskKey;
+import io.heddle.opportunistic.model.Intent;
 import io.heddle.opportunistic.placement.AskBook;
 import io.heddle.opportunistic.placement.ClusterView;
 import io.heddle.opportunistic.placement.Placement;
@@ -72,7 +73,11 @@ final class Planner {
       proposals = nodeManager.mint(placed, known, signer);
     }
     AskBook rest =
-        state.book.less(placed.stream().map(Placement::asGrant).collect(Collectors.toList()));
+        state.book.less(
+            placed.stream()
+                .filter(placement -> placement.intent != Intent.STAND_IN)
+                .map(Placement::asGrant)
+                .collect(Collectors.toList()));
     Call call =
         new Call(
             state.sequence + 1,

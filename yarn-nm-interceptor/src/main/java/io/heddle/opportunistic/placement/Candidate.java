@@ -6,15 +6,11 @@ import io.heddle.opportunistic.model.NodeLoad;
 final class Candidate {
   final long ageMillis;
 
-  /** Breaks ties by chance, so that NodeManagers with the same sample choose differently. */
-  final int lot;
-
   /** The reported load plus what has been placed since. */
   NodeLoad load;
 
-  Candidate(NodeLoad load, long ageMillis, int lot) {
+  Candidate(NodeLoad load, long ageMillis) {
     this.load = load;
     this.ageMillis = ageMillis;
-    this.lot = lot;
   }
 }

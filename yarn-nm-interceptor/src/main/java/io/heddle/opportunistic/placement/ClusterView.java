@@ -3,6 +3,7 @@ package io.heddle.opportunistic.placement;
 import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.AskKey;
 import io.heddle.opportunistic.model.Grant;
+import io.heddle.opportunistic.model.Intent;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Sample;
 import java.util.ArrayList;
@@ -49,17 +50,17 @@ public final class ClusterView {
     long now = clockMillis.getAsLong();
     Map<String, Candidate> nodes = new LinkedHashMap<>();
     reports.forEach(
-        (id, report) ->
-            nodes.put(
-                id, new Candidate(report.expectedAt(now), now - report.at, random.nextInt())));
+        (id, report) -> nodes.put(id, new Candidate(report.expectedAt(now), now - report.at)));
     for (Placement placement : unanswered) {
       Candidate node = nodes.get(placement.site.id);
       if (node != null) {
         node.load = node.load.plus(placement.size);
       }
     }
-    List<Placement> placed = placer.place(new ArrayList<>(nodes.values()), wholeCluster);
-    unanswered.addAll(placed);
+    List<Placement> placed = placer.place(new ArrayList<>(nodes.values()), wholeCluster, random);
+    placed.stream()
+        .filter(placement -> placement.intent != Intent.STAND_IN)
+        .forEach(unanswered::add);
     return placed;
   }
 
@@ -71,7 +72,8 @@ public final class ClusterView {
   /**
    * Takes in the answer to a call, and settles its placements.
    *
-   * @param sample counts the grants, and covers every chosen node that still exists
+   * @param sample counts the grants, and covers every chosen node that still exists, stand-ins
+   *     aside
    */
   public synchronized void learn(Sample sample, List<Placement> placed, List<Grant> grants) {
     settle(placed);
@@ -90,7 +92,9 @@ public final class ClusterView {
     if (wholeCluster) {
       reports.clear();
     }
-    placed.forEach(placement -> reports.remove(placement.site.id));
+    placed.stream()
+        .filter(placement -> placement.intent != Intent.STAND_IN)
+        .forEach(placement -> reports.remove(placement.site.id));
     fresh.forEach(report -> reports.put(report.load.site.id, report));
     Iterator<Report> oldestFirst = reports.values().iterator();
     while (oldestFirst.hasNext()) {

@@ -1,7 +1,5 @@
 package io.heddle.opportunistic.placement;
 
-import io.heddle.opportunistic.model.Size;
-
 /**
  * What a node offers one request, best first: room to run at once, else the shortest queue; then
  * locality, the request's own partition, a recent report and the most idle room.
@@ -15,15 +13,19 @@ final class Offer implements Comparable<Offer> {
   final Locality locality;
   private final boolean borrowed;
   private final long age;
-  private final double spare;
+  private final double room;
 
-  Offer(Candidate node, int queue, Locality locality, boolean borrowed, Size size) {
+  /** Breaks ties by chance, so that NodeManagers with the same sample choose differently. */
+  private final double lot;
+
+  Offer(Candidate node, int queue, Locality locality, boolean borrowed, double room, double lot) {
     this.node = node;
     this.queue = queue;
     this.locality = locality;
     this.borrowed = borrowed;
     this.age = node.ageMillis / AGE_STEP_MILLIS;
-    this.spare = node.load.spare(size);
+    this.room = room;
+    this.lot = lot;
   }
 
   @Override
@@ -40,7 +42,7 @@ final class Offer implements Comparable<Offer> {
     if (age != other.age) {
       return Long.compare(age, other.age);
     }
-    int bySpare = Double.compare(other.spare, spare);
-    return bySpare != 0 ? bySpare : Integer.compare(node.lot, other.node.lot);
+    int byRoom = Double.compare(other.room, room);
+    return byRoom != 0 ? byRoom : Double.compare(lot, other.lot);
   }
 }

@@ -2,6 +2,7 @@ package io.heddle.opportunistic.placement;
 
 import io.heddle.opportunistic.model.AskKey;
 import io.heddle.opportunistic.model.Grant;
+import io.heddle.opportunistic.model.Intent;
 import io.heddle.opportunistic.model.Site;
 import io.heddle.opportunistic.model.Size;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -16,14 +17,13 @@ public final class Placement {
 
   public final Site site;
 
-  /** Whether the container is expected to wait in the node's queue. */
-  public final boolean queues;
+  public final Intent intent;
 
-  Placement(AskKey key, Size size, Site site, boolean queues) {
+  Placement(AskKey key, Size size, Site site, Intent intent) {
     this.key = key;
     this.size = size;
     this.site = site;
-    this.queues = queues;
+    this.intent = intent;
   }
 
   /** What the ResourceManager answers if it accepts. */

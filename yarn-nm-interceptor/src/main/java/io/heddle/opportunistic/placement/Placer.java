@@ -2,6 +2,7 @@ package io.heddle.opportunistic.placement;
 
 import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.AskKey;
+import io.heddle.opportunistic.model.Intent;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Rules;
 import io.heddle.opportunistic.model.Site;
@@ -13,6 +14,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.Random;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 
@@ -21,6 +23,12 @@ import org.apache.hadoop.classification.InterfaceAudience;
 public final class Placer {
   /** An older report may hide idle nodes, so nothing is sent to queue on the strength of it. */
   static final long MAX_AGE_TO_QUEUE_MILLIS = 5000;
+
+  /** The most stand-ins in one round. */
+  public static final int MAX_STAND_INS = 256;
+
+  /** A request gets one stand-in for each container and these on top, in case they fail too. */
+  private static final int EXTRA_STAND_INS = 3;
 
   private final AskBook book;
   private final Rules rules;
@@ -47,7 +55,7 @@ public final class Placer {
     this.limit = limit;
   }
 
-  List<Placement> place(List<Candidate> known, boolean wholeCluster) {
+  List<Placement> place(List<Candidate> known, boolean wholeCluster, Random random) {
     // Where a part of the cluster had this much idle room, the next sample will have some too,
     // which beats a queue.
     queueingStopsAt = wholeCluster ? Integer.MAX_VALUE : Math.max(1, known.size() / 8);
@@ -59,6 +67,7 @@ public final class Placer {
     }
     List<Candidate> awaited = new ArrayList<>();
     Set<List<Object>> hopeless = new HashSet<>();
+    List<Search> searches = new ArrayList<>();
     int priority = Integer.MIN_VALUE;
     for (Ask total : book.totals(Integer.MAX_VALUE)) {
       if (total.key.priority != priority) {
@@ -76,7 +85,8 @@ public final class Placer {
       if (size == null || hopeless.contains(shape)) {
         continue;
       }
-      Search search = new Search(total.key, size, partition);
+      Search search = new Search(total, size, partition, wholeCluster, random);
+      searches.add(search);
       boolean anyNodeWillDo = total.relaxLocality && search.request.asks().size() == 1;
       if (!search.fill(open)) {
         open.stream().filter(search::couldUse).forEach(awaited::add);
@@ -85,46 +95,77 @@ public final class Placer {
         }
       }
     }
+    // Stand-ins come last, so that they take only room that nothing else wants.
+    int end = placed.size() + MAX_STAND_INS;
+    for (Search search : searches) {
+      search.addStandIns(open, end);
+    }
     return placed;
   }
 
   /** The search for the nodes of one request. */
   private final class Search {
-    private final AskKey key;
+    private final Ask total;
     private final Request request;
     private final Size size;
     private final String partition;
     private final Locality worst;
+    private final Random random;
+    private boolean byChance;
+    private int toRun;
 
-    Search(AskKey key, Size size, String partition) {
-      this.key = key;
-      this.request = book.copyOf(key);
+    Search(Ask total, Size size, String partition, boolean wholeCluster, Random random) {
+      this.byChance = !wholeCluster;
+      this.random = random;
+      this.total = total;
+      this.request = book.copyOf(total.key);
       this.size = size;
       this.partition = partition;
-      this.worst = hostsOnly.contains(key) ? Locality.HOST : Locality.ANYWHERE;
+      this.worst = hostsOnly.contains(total.key) ? Locality.HOST : Locality.ANYWHERE;
     }
 
     /** Places what it can, and says whether that was all. */
     boolean fill(Collection<Candidate> nodes) {
-      PriorityQueue<Offer> offers = new PriorityQueue<>(nodes.size());
+      take(nodes, limit, false);
+      return request.total() == null;
+    }
+
+    /**
+     * Only the total is raised, so whichever containers are recorded, hosts' and racks' caps hold.
+     */
+    void addStandIns(Collection<Candidate> nodes, int end) {
+      if (toRun > 0 && placed.size() < end) {
+        request.set(
+            new Ask(
+                total.key, total.place, toRun + EXTRA_STAND_INS, total.relaxLocality, total.label));
+        byChance = true;
+        take(nodes, end, true);
+      }
+    }
+
+    private void take(Collection<Candidate> nodes, int end, boolean standIns) {
+      PriorityQueue<Offer> offers = new PriorityQueue<>();
       nodes.forEach(node -> addOffer(node, offers));
-      while (request.total() != null && placed.size() < limit && !offers.isEmpty()) {
+      while (request.total() != null && placed.size() < end && !offers.isEmpty()) {
         Offer best = offers.remove();
-        if (best.queue > 0 && placedToRun >= queueingStopsAt) {
+        if (best.queue > 0 && (standIns || placedToRun >= queueingStopsAt)) {
           break;
         }
         Site site = best.node.load.site;
         // A container on another node may have used up this one's host or rack count. That only
         // ever makes an offer worse, so it is enough to check the best.
         if (best.locality == request.localityOf(site.name, site.rack)) {
-          placed.add(new Placement(key, size, site, best.queue > 0));
-          placedToRun += best.queue == 0 ? 1 : 0;
+          Intent intent = standIns ? Intent.STAND_IN : best.queue > 0 ? Intent.QUEUE : Intent.RUN;
+          placed.add(new Placement(total.key, size, site, intent));
+          if (intent == Intent.RUN) {
+            toRun++;
+            placedToRun++;
+          }
           best.node.load = best.node.load.plus(size);
           request.take(site.name, site.rack);
         }
         addOffer(best.node, offers);
       }
-      return request.total() == null;
     }
 
     /** Whether the node would do once its opportunistic containers have ended. */
@@ -145,7 +186,13 @@ public final class Placer {
       boolean borrowed = !site.partition.equals(partition);
       boolean mayQueue = !borrowed && node.ageMillis <= MAX_AGE_TO_QUEUE_MILLIS;
       if (locality.compareTo(worst) <= 0 && (queue == 0 || mayQueue)) {
-        offers.add(new Offer(node, queue, locality, borrowed, size));
+        double spare = node.load.spare(size);
+        double lot = random.nextDouble();
+        // The roomiest nodes are in many NodeManagers' samples, and would be every one's first
+        // choice.
+        // Ranking by this instead draws each idle place with the same chance.
+        double room = byChance && queue == 0 ? Math.log(lot) / spare : spare;
+        offers.add(new Offer(node, queue, locality, borrowed, room, lot));
       }
     }
   }

@@ -19,4 +19,5 @@ final class Outcome {
   final Set<NodeId> nodes = new LinkedHashSet<>();
 
   final Set<String> blacklisted = new LinkedHashSet<>();
+  int refused;
 }

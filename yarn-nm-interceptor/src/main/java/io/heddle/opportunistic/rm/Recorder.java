@@ -2,7 +2,9 @@ package io.heddle.opportunistic.rm;
 
 import io.heddle.opportunistic.hadoop.Conversions;
 import io.heddle.opportunistic.hadoop.Reporter;
+import io.heddle.opportunistic.model.AskKey;
 import io.heddle.opportunistic.model.Grant;
+import io.heddle.opportunistic.model.Intent;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Size;
 import io.heddle.opportunistic.wire.Proposal;
@@ -10,7 +12,9 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -84,15 +88,7 @@ final class Recorder {
     }
     synchronized (userLocks[Math.floorMod(attempt.user.hashCode(), LOCKS)]) {
       Batch batch = new Batch(attempt, verifier, rules, outcome);
-      for (Proposal proposal : proposals) {
-        try {
-          batch.offer(proposal).ifPresent(metrics::refused);
-        } catch (IOException | IllegalArgumentException e) {
-          // Hadoop throws the latter for a host name that does not resolve.
-          reporter.warn("Refused an opportunistic container", attempt.id + ": " + e);
-          metrics.refused(Refusal.OUTDATED);
-        }
-      }
+      proposals.forEach(batch::consider);
     }
   }
 
@@ -104,6 +100,9 @@ final class Recorder {
     private final Outcome outcome;
     private final int allowance;
 
+    /** By request, the refused containers for which no stand-in has been recorded yet. */
+    private final Map<AskKey, Integer> vacancies = new HashMap<>();
+
     Batch(Attempt attempt, TokenVerifier verifier, QueueRules rules, Outcome outcome) {
       this.attempt = attempt;
       this.verifier = verifier;
@@ -112,7 +111,31 @@ final class Recorder {
       this.allowance = attempts.allowance(attempt);
     }
 
-    Optional<Refusal> offer(Proposal proposal) throws IOException {
+    void consider(Proposal proposal) {
+      boolean standIn = proposal.intent == Intent.STAND_IN;
+      if (standIn
+          && (vacancies.getOrDefault(proposal.key, 0) == 0
+              || outcome.containers.size() >= allowance)) {
+        return;
+      }
+      Optional<Refusal> refusal;
+      try {
+        refusal = offer(proposal);
+      } catch (IOException | IllegalArgumentException e) {
+        // Hadoop throws the latter for a host name that does not resolve.
+        reporter.warn("Refused an opportunistic container", attempt.id + ": " + e);
+        refusal = Optional.of(Refusal.OUTDATED);
+      }
+      if (refusal.isPresent()) {
+        outcome.refused++;
+        metrics.refused(refusal.get());
+        vacancies.merge(proposal.key, standIn ? 0 : 1, Integer::sum);
+      } else if (standIn) {
+        vacancies.merge(proposal.key, -1, Integer::sum);
+      }
+    }
+
+    private Optional<Refusal> offer(Proposal proposal) throws IOException {
       ContainerTokenIdentifier token = verifier.verify(proposal);
       if (token == null) {
         reporter.warn(
@@ -151,7 +174,7 @@ final class Recorder {
         }
       }
       int queue = load.queueWith(size);
-      if (queue == NodeLoad.NO_ROOM || (queue > 0 && !proposal.mayQueue)) {
+      if (queue == NodeLoad.NO_ROOM || (queue > 0 && proposal.intent != Intent.QUEUE)) {
         return Optional.of(Refusal.NO_ROOM);
       }
       Container container =

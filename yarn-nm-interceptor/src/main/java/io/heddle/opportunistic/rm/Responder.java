@@ -210,6 +210,7 @@ final class Responder {
         briefing = brief(attempt, application, rules.toRules(), call, outcome);
       } else {
         metrics.badMessages.incr();
+        outcome.refused = call.proposals.size();
         call.proposals.forEach(unused -> metrics.refused(Refusal.NOT_GENUINE));
         reporter.warn(
             "A message is not signed with this ResourceManager's key, as is usual just after its start",
@@ -223,7 +224,7 @@ final class Responder {
     return new Reply(
         call.sequence,
         outcome.grants,
-        call.proposals.size() - outcome.grants.size(),
+        outcome.refused,
         new ArrayList<>(outcome.blacklisted),
         attempt.waiting.waiting() > 0,
         briefing);

@@ -10,7 +10,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
 public final class Call {
   public static final int MAX_TO_VALIDATE = 10_000;
   public static final int MAX_WAITING = 2000;
-  public static final int MAX_PROPOSALS = 2000;
+  public static final int MAX_PROPOSALS = 2500;
   public static final int MAX_PLACES = 512;
 
   /** What goes with a registration. */

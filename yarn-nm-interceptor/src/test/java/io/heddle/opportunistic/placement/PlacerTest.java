@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.AskKey;
 import io.heddle.opportunistic.model.Grant;
+import io.heddle.opportunistic.model.Intent;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Rules;
 import io.heddle.opportunistic.model.Sample;
@@ -53,12 +54,18 @@ class PlacerTest {
   }
 
   private static List<Placement> place(ClusterView view, Ask... asks) {
-    return view.place(
-        new Placer(AskBook.EMPTY.with(List.of(asks)), RULES, Set.of(), Set.of(), 1000));
+    return withoutStandIns(
+        view.place(new Placer(AskBook.EMPTY.with(List.of(asks)), RULES, Set.of(), Set.of(), 1000)));
+  }
+
+  private static List<Placement> withoutStandIns(List<Placement> placed) {
+    return placed.stream().filter(one -> one.intent != Intent.STAND_IN).toList();
   }
 
   private static List<String> names(List<Placement> placed) {
-    return placed.stream().map(one -> one.site.name + (one.queues ? " queues" : "")).toList();
+    return placed.stream()
+        .map(one -> one.site.name + (one.intent == Intent.QUEUE ? " queues" : ""))
+        .toList();
   }
 
   @Test
@@ -96,6 +103,16 @@ class PlacerTest {
                 anywhere(1, new Size(8192, 1), 1),
                 anywhere(2, GB, 1)))
         .hasSize(1);
+  }
+
+  @Test
+  void standInsTakeOnlyIdleRoomThatNothingElseWants() {
+    AskBook book = AskBook.EMPTY.with(List.of(anywhere(1, GB, 1), anywhere(2, GB, 2)));
+
+    assertThat(
+            viewOf(1, node("a", "/r", 0)).place(new Placer(book, RULES, Set.of(), Set.of(), 1000)))
+        .extracting(one -> one.key.priority + " " + one.intent)
+        .containsExactly("1 RUN", "2 RUN", "2 RUN", "1 STAND_IN");
   }
 
   @Test
@@ -171,7 +188,7 @@ class PlacerTest {
             Stream.of(site.name, site.rack, "*")
                     .allMatch(place -> left.get(place) > 0 && !blacklist.contains(place))
                 && loads.get(site.name).queueWith(GB) != NodeLoad.NO_ROOM;
-    for (Placement one : placed) {
+    for (Placement one : withoutStandIns(placed)) {
       int shortest =
           loads.values().stream()
               .filter(load -> open.test(load.site))
@@ -185,5 +202,13 @@ class PlacerTest {
           .forEach(place -> left.merge(place, -1, Integer::sum));
     }
     assertThat(loads.values()).noneMatch(load -> open.test(load.site));
+    // Stand-ins keep the caps of hosts and racks even if all are recorded.
+    left.put("*", Integer.MAX_VALUE);
+    for (Placement one : placed.subList(withoutStandIns(placed).size(), placed.size())) {
+      assertThat(one.site).matches(open);
+      assertThat(loads.get(one.site.name).queueWith(GB)).isZero();
+      loads.compute(one.site.name, (name, load) -> load.plus(GB));
+      Stream.of(one.site.name, one.site.rack).forEach(place -> left.merge(place, -1, Integer::sum));
+    }
   }
 }

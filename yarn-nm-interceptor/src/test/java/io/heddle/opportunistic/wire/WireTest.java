@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.AskKey;
 import io.heddle.opportunistic.model.Grant;
+import io.heddle.opportunistic.model.Intent;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Rules;
 import io.heddle.opportunistic.model.Sample;
@@ -31,7 +32,7 @@ class WireTest {
           7,
           List.of(new Ask(KEY, "hôte", 2, false, null)),
           List.of(new Ask(KEY, "*", Integer.MAX_VALUE, true, "fast")),
-          List.of(new Proposal(KEY, true, new byte[] {1, 2, 3}, new byte[] {4})),
+          List.of(new Proposal(KEY, Intent.STAND_IN, new byte[] {1, 2, 3}, new byte[] {4})),
           List.of("a", "/rack"));
   private static final NodeLoad NODE =
       new NodeLoad(

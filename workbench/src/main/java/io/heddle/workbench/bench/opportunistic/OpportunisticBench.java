@@ -29,8 +29,8 @@ public final class OpportunisticBench implements Callable<Integer> {
   private static final int MASTERS = 50;
   private static final double LOAD = 0.8;
   private static final List<Integer> SCALING_NODES = List.of(300, 1000, 10_000);
-  private static final int OVERHEAD_CALLS = 4000;
-  private static final int WAVE_TASKS = 120;
+  private static final int OVERHEAD_CALLS = 3000;
+  private static final int WAVE_TASKS = 90;
 
   /** The constants are spelt as on the command line. */
   enum Case {
@@ -117,15 +117,21 @@ public final class OpportunisticBench implements Callable<Integer> {
     Workload workload = new Workload(nodes, MASTERS, LOAD, 30, seed);
     QueueingCase.Result ideal = QueueingCase.ideal(workload);
     Map<Object, QueueingCase.Result> results = new LinkedHashMap<>(Map.of("ideal", ideal));
-    Contender tuned = new Contender(Contender.Kind.DISTRIBUTED, Integer.getInteger("nu", nodes));
-    for (Contender contender :
+
+    List<Contender> distributed =
         List.of(
-            Contender.HEDDLE,
-            Contender.DISTRIBUTED,
-            tuned,
-            Contender.CENTRALISED,
-            new Contender(Contender.Kind.CENTRALISED, Integer.getInteger("nc", nodes / 10)))) {
-      results.put(contender, new QueueingCase(workload).run(contender));
+            new Contender(Contender.Kind.DISTRIBUTED, nodes),
+            new Contender(Contender.Kind.DISTRIBUTED, nodes / 10),
+            Contender.DISTRIBUTED);
+    List<Contender> contenders =
+        new ArrayList<>(
+            List.of(Contender.HEDDLE, new Contender(Contender.Kind.CENTRALISED, nodes / 4)));
+    contenders.addAll(distributed);
+
+    for (Contender contender : contenders) {
+      QueueingCase.Result result = new QueueingCase(workload).run(contender);
+      results.put(contender, result);
+      out.printf("  ran %s: p99 %.2f s%n", contender, result.p99());
     }
     Table table = new Table("allocator", "median", "p99", "p99 / ideal", "killed");
     results.forEach(
@@ -140,7 +146,7 @@ public final class OpportunisticBench implements Callable<Integer> {
     ToDoubleFunction<Contender> p99 =
         contender -> Objects.requireNonNull(results.get(contender)).p99();
     double ratio =
-        Math.min(p99.applyAsDouble(Contender.DISTRIBUTED), p99.applyAsDouble(tuned))
+        distributed.stream().mapToDouble(p99).min().orElseThrow()
             / p99.applyAsDouble(Contender.HEDDLE);
     target(
         out,

@@ -12,9 +12,9 @@ import org.apache.hadoop.yarn.api.records.Resource;
 /** What one call for ten containers costs the ResourceManager, as the cluster grows. */
 final class ScalingCase {
   private static final int CONTAINERS = 10;
-  private static final int WARM_UP_CALLS = 3000;
+  private static final int WARM_UP_CALLS = 2000;
   private static final int BATCHES = 9;
-  private static final int CALLS_PER_BATCH = 100;
+  private static final int CALLS_PER_BATCH = 60;
 
   /** The CPU time of the thread that serves the call, and the bytes both ways. */
   record Result(int nodes, double rmMicros, long bytes) {}
