@@ -100,6 +100,16 @@ class AllocationTest extends SharedStage {
     assertThat(Stage.nmMetric("Waiting")).isZero();
   }
 
+  /** Shows that the checks for kills in these tests can fail. */
+  @Test
+  void aSyntheticNodeKillsWhatItsQueueCannotHold() {
+    stage.addNodes(0, 1);
+
+    stage.launch(Collections.nCopies(4 + 10 + 2, stage.start().allocate(ask(1, 1024, 1)).get(0)));
+
+    assertThat(stage.killed()).isEqualTo(2);
+  }
+
   @Test
   void theMostUrgentPriorityIsServedFirst() {
     stage.addNodes(0, 1);

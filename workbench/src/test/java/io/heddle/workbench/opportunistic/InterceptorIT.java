@@ -101,9 +101,10 @@ class InterceptorIT {
   void moreThanFitsRunsToTheEndWithNoneKilled() throws IOException {
 
     for (int single = 0; single < 10; single++) {
-      call(Master.request(ask(1, 1024, 1)));
+      call(Master.request(ask(2 + single, 1024, 1)));
     }
     call(Master.request(ask(1, 1024, 20)));
+    callUntil("full nodes", () -> granted.size() >= CAPACITY);
     assertThat(granted).hasSize(CAPACITY).allMatch(Stage::isHeddles);
     assertThat(perHost(granted).values()).containsExactlyInAnyOrder(8L, 9L);
     cluster.await("the metrics", () -> nmMetric("Waiting") == 30 - CAPACITY);

@@ -1,23 +1,39 @@
 package io.heddle.workbench.bench.opportunistic;
 
 import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.cluster.local.LocalCluster;
+import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
-/** Bursts and waves of real containers, on four real NodeManagers of 4 GB and 8 vcores. */
+/** Bursts and waves of real containers, on four real NodeManagers with 4 GB for tasks. */
 final class LocalCases {
   static final int BURST = 24;
   static final int SINGLES = 30;
   private static final int MAX_CALLS = 600;
+  private static final int NODES = 4;
+  private static final int MASTER_MB = 128;
+
+  /** Long enough for the last completions to reach the stock allocators' sorted list of nodes. */
+  private static final long SETTLE_MILLIS = 1200;
 
   private final int waveTasks;
   private final int rounds;
@@ -32,28 +48,94 @@ final class LocalCases {
     this.heartbeatMillis = heartbeatMillis;
   }
 
-  Result run(Contender contender) throws InterruptedException {
-    try (LocalCluster cluster =
-        LocalCluster.builder().stock().setAll(contender.settings()).start()) {
-      // Lets every node report and the stock allocators sort them.
-      Thread.sleep(2500);
-      RemoteMaster master = RemoteMaster.start(cluster, submission -> {});
-      int burstCalls = burst(master);
-      int singlesKilled = singles(master);
-      int waveKilled = 0;
-      double[] seconds = new double[rounds];
-      for (int round = 0; round < rounds; round++) {
-        // The last completions reach the stock allocators' sorted list of nodes.
-        Thread.sleep(1200);
-        long start = System.nanoTime();
-        Tasks wave = new Tasks(master, 3 + round, "sleep 1");
-        wave.add(waveTasks);
-        wave.finish(heartbeatMillis);
-        seconds[round] = (System.nanoTime() - start) / 1e9;
-        waveKilled += wave.killed;
+  /** Runs every case for every contender, each of which takes its turn in each round of waves. */
+  Map<Contender, Result> run(PrintWriter progress) throws InterruptedException {
+    try (LocalCluster cluster = startCluster()) {
+      List<RemoteMaster> masters = new ArrayList<>();
+      for (int i = 0; i < Contender.ALL.size(); i++) {
+        masters.add(masterOn(cluster, Loopback.name(1 + i)));
       }
-      return new Result(burstCalls, singlesKilled, waveKilled, Percentiles.of(seconds, 50));
+      int[] burstCalls = new int[masters.size()];
+      int[] singlesKilled = new int[masters.size()];
+      for (int i = 0; i < masters.size(); i++) {
+        Thread.sleep(SETTLE_MILLIS);
+        burstCalls[i] = burst(masters.get(i));
+        singlesKilled[i] = singles(masters.get(i));
+        progress.printf(
+            "  ran %s: %d calls for the burst, %d killed%n",
+            Contender.ALL.get(i), burstCalls[i], singlesKilled[i]);
+      }
+      int[] waveKilled = new int[masters.size()];
+      double[][] seconds = new double[masters.size()][rounds];
+      for (int round = 0; round < rounds; round++) {
+        for (int turn = 0; turn < masters.size(); turn++) {
+          int i = (round + turn) % masters.size();
+          Thread.sleep(SETTLE_MILLIS);
+          long start = System.nanoTime();
+          Tasks wave = new Tasks(masters.get(i), 3 + round, "sleep 1");
+          wave.add(waveTasks);
+          wave.finish(heartbeatMillis);
+          seconds[i][round] = (System.nanoTime() - start) / 1e9;
+          waveKilled[i] += wave.killed;
+          progress.printf(
+              "  ran %s: wave of %.1f s, %d killed%n",
+              Contender.ALL.get(i), seconds[i][round], wave.killed);
+        }
+      }
+      Map<Contender, Result> results = new LinkedHashMap<>();
+      for (int i = 0; i < masters.size(); i++) {
+        results.put(
+            Contender.ALL.get(i),
+            new Result(
+                burstCalls[i], singlesKilled[i], waveKilled[i], Percentiles.of(seconds[i], 50)));
+      }
+      return results;
     }
+  }
+
+  /**
+   * One cluster serves all contenders, since an AM's allocator is its NodeManager's choice: the
+   * first host runs Heddle's interceptor, the second stock's, and the others no proxy.
+   */
+  private static LocalCluster startCluster() {
+    LocalCluster.Builder builder =
+        LocalCluster.builder()
+            .stock()
+            .setAll(Contender.HEDDLE.settings())
+            .setAll(new Contender(Contender.Kind.DISTRIBUTED, NODES).settings())
+            .set(YarnConfiguration.NM_PMEM_MB, 4096 + MASTER_MB)
+            .nodes(NODES);
+    for (int i = 0; i < NODES; i++) {
+      Map<String, String> own =
+          new HashMap<>(Contender.ALL.get(Math.min(i, Contender.ALL.size() - 1)).settings());
+      own.putIfAbsent(
+          YarnConfiguration.AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE,
+          YarnConfiguration.DEFAULT_AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE);
+      builder.setOn(Loopback.name(1 + i), own);
+    }
+    return builder.start();
+  }
+
+  private static RemoteMaster masterOn(LocalCluster cluster, String host) {
+    Resource size = Resource.newInstance(MASTER_MB, 1);
+    List<ResourceRequest> onlyThere =
+        Stream.of(host, NetworkTopology.DEFAULT_RACK, ResourceRequest.ANY)
+            .map(
+                place ->
+                    ResourceRequest.newInstance(
+                        Priority.newInstance(0), place, size, 1, place.equals(host)))
+            .toList();
+    RemoteMaster master =
+        RemoteMaster.start(
+            cluster,
+            submission -> {
+              submission.setResource(size);
+              submission.setAMContainerResourceRequests(onlyThere);
+            });
+    if (!master.node().name().equals(host)) {
+      throw new ClusterException("The AM meant for " + host + " runs on " + master.node().name());
+    }
+    return master;
   }
 
   private int burst(RemoteMaster master) throws InterruptedException {

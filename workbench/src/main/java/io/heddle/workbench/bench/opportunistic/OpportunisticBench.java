@@ -30,7 +30,7 @@ public final class OpportunisticBench implements Callable<Integer> {
   private static final double LOAD = 0.8;
   private static final List<Integer> SCALING_NODES = List.of(300, 1000, 10_000);
   private static final int OVERHEAD_CALLS = 3000;
-  private static final int WAVE_TASKS = 90;
+  private static final int WAVE_TASKS = 64;
 
   /** The constants are spelt as on the command line. */
   enum Case {
@@ -88,10 +88,12 @@ public final class OpportunisticBench implements Callable<Integer> {
             "killed of " + LocalCases.SINGLES + " single asks",
             "killed in waves",
             "median wave");
-    List<LocalCases.Result> results = new ArrayList<>();
-    for (Contender contender : Contender.ALL) {
-      LocalCases.Result result = new LocalCases(WAVE_TASKS, rounds, 1000).run(contender);
-      results.add(result);
+    Map<Contender, LocalCases.Result> byContender =
+        new LocalCases(WAVE_TASKS, rounds, 1000).run(out);
+    List<LocalCases.Result> results = List.copyOf(byContender.values());
+    for (Map.Entry<Contender, LocalCases.Result> entry : byContender.entrySet()) {
+      Contender contender = entry.getKey();
+      LocalCases.Result result = entry.getValue();
       table.row(
           contender,
           result.burstCalls(),
@@ -161,6 +163,9 @@ public final class OpportunisticBench implements Callable<Integer> {
     for (Contender contender : Contender.ALL) {
       for (ScalingCase.Result result : ScalingCase.run(contender, SCALING_NODES)) {
         results.add(result);
+        out.printf(
+            "  ran %s on %d nodes: %.0f us, %d bytes%n",
+            contender, result.nodes(), result.rmMicros(), result.bytes());
         table.row(contender, result.nodes(), format("%.0f us", result.rmMicros()), result.bytes());
       }
     }
