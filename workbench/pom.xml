@@ -124,7 +124,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
-            <heddle.home>${project.parent.basedir}</heddle.home>
+            <heddle.home>${project.basedir}/..</heddle.home>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -134,7 +134,7 @@
           <!-- Hadoop reads its security settings once per JVM. -->
           <reuseForks>false</reuseForks>
           <systemPropertyVariables>
-            <heddle.home>${project.parent.basedir}</heddle.home>
+            <heddle.home>${project.basedir}/..</heddle.home>
           </systemPropertyVariables>
         </configuration>
         <executions>
