@@ -116,6 +116,8 @@
             <argLine>${test.jvmArgs}</argLine>
             <excludedGroups>${test.excludedTags}</excludedGroups>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <runOrder>alphabetical</runOrder>
+            <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
             <properties>
               <configurationParameters>
                 jqwik.database =
@@ -131,6 +133,8 @@
             <argLine>${test.jvmArgs}</argLine>
             <excludedGroups>${test.excludedTags}</excludedGroups>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <runOrder>alphabetical</runOrder>
+            <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>
       </plugins>

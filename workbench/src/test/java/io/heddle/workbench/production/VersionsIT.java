@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.ClassOrderer.ClassName;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -55,10 +56,11 @@ class VersionsIT {
             "--scan-classpath=" + tests,
             "--include-classname=.*(Test|IT)",
             "--include-tag=every-version",
+            "--config=junit.jupiter.testclass.order.default=" + ClassName.class.getName(),
             "--config=jqwik.database=",
             "--config=jqwik.reporting.onlyfailures=true",
             "--disable-ansi-colors",
-            "--details=summary",
+            "--details=testfeed",
             "--fail-if-no-tests");
 
     assertThat(Command.succeed(junit, folder, Duration.ofMinutes(20)))
