@@ -95,10 +95,16 @@ abstract class LimitScenarios extends Scenarios {
 
   @Test
   void aUserLimitRisesWhenTheOtherUserLeaves() throws Exception {
-    rig.configure("root.a.minimum-user-limit-percent=50", "root.a.maximum-capacity=50");
+    // In a queue of its own: Hadoop's sums of active users drift in one with a long history.
+    rig.configure(
+        "root.a.capacity=0",
+        "root.unused.capacity=50",
+        "root.unused.maximum-capacity=50",
+        "root.unused.minimum-user-limit-percent=50",
+        "root.unused.user-limit-factor=100");
     rig.node(32);
-    Job stuck = rig.job("a", "bob").ask(Ask.of(1, 1).onlyOn("127.255.0.1"));
-    Job greedy = rig.job("a", "ann").ask(32, 1);
+    Job stuck = rig.job("unused", "bob").ask(Ask.of(1, 1).onlyOn("127.255.0.1"));
+    Job greedy = rig.job("unused", "ann").ask(32, 1);
     rig.expect(greedy, 9);
 
     rig.kill(stuck);

@@ -16,7 +16,8 @@ final class RigSettings {
     List<String> lines =
         new ArrayList<>(
             List.of(
-                "root.queues=a,p",
+                "root.queues=a,p,unused",
+                "root.unused.capacity=0",
                 "root.p.queues=b,c",
                 "maximum-am-resource-percent=1",
                 "yarn.node-labels.enabled=true",
