@@ -13,6 +13,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -28,11 +29,15 @@ class HeapTest {
   /** Under a third of what one leaked object, of the least size, per allocation would come to. */
   private static final long ALLOWED_GROWTH = 4L << 20;
 
+  /** Hadoop remembers finished applications. Its history must be full before the first reading. */
+  private static final String SHORT_HISTORY =
+      YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS + "=2";
+
   private long allocations;
 
   @Test
   void theHeapIsFlatOverAMillionAllocations() throws Exception {
-    try (Rig rig = new Rig(SimCluster.builder(), Rig.UNDER_TEST, Mode.PLAIN)) {
+    try (Rig rig = new Rig(SimCluster.builder(), Rig.UNDER_TEST, Mode.PLAIN, SHORT_HISTORY)) {
       Deque<NodeId> nodes = new ArrayDeque<>(rig.nodes(20, 64));
       Job resident = rig.job("a");
 
@@ -40,9 +45,9 @@ class HeapTest {
       long settled = liveBytes();
       churn(rig, nodes, resident, ALLOCATIONS);
 
-      assertThat(liveBytes() - settled)
-          .as("growth from %d bytes", settled)
-          .isLessThan(ALLOWED_GROWTH);
+      long growth = liveBytes() - settled;
+      System.out.printf("The heap grew by %d bytes from %d%n", growth, settled);
+      assertThat(growth).isLessThan(ALLOWED_GROWTH);
       rig.reset();
     }
   }
@@ -89,8 +94,13 @@ class HeapTest {
     return granted;
   }
 
+  /** The serial collector leaves some dead objects in place in three full collections of four. */
   private static long liveBytes() {
-    System.gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    long least = Long.MAX_VALUE;
+    for (int i = 0; i < 4; i++) {
+      System.gc();
+      least = Math.min(least, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+    }
+    return least;
   }
 }
