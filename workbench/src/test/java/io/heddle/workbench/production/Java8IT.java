@@ -30,6 +30,8 @@ class Java8IT {
         LocalCluster.builder()
             .hadoop("3.3.6")
             .javaHome(java8)
+            // This JVM's newer MapReduce client would write a placeholder that 3.3.6 does not know.
+            .set("mapreduce.jvm.add-opens-as-default", false)
             .classpath(folder)
             .daemonJvmOption("-Dsun.net.spi.nameservice.provider.1=file,hosts")
             .shuffle()
