@@ -59,6 +59,8 @@ class HighAvailabilityTest {
                 + RECOVERY_WAIT.toMillis(),
             "root.queues=a,p,users",
             "root.users.capacity=0",
+            // Hadoop 3.3 would otherwise allow a queue with no guarantee no applications.
+            "global-queue-max-application=100",
             "root.users.auto-create-child-queue.enabled=true",
             "root.users.leaf-queue-template.capacity=0",
             "root.users.leaf-queue-template.maximum-capacity=50",

@@ -38,6 +38,8 @@ final class RigSettings {
     for (String queue : List.of("root.a", "root.p", "root.p.b", "root.p.c")) {
       lines.add(queue + ".capacity=50");
       lines.add(queue + ".state=RUNNING");
+      // Inherited labels are null for a moment in a refresh, which fails calls on Hadoop 3.3.
+      lines.add(queue + ".accessible-node-labels=*");
       lines.add(queue + ".user-limit-factor=100");
       for (String label : List.of(Rig.EXCLUSIVE, Rig.SHARED)) {
         lines.add(queue + ".accessible-node-labels." + label + ".capacity=50");

@@ -7,6 +7,8 @@ import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.OpportunisticContainerAllocatorAMService;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
 import org.junit.jupiter.api.Test;
 
 /** Resizing, promoting and demoting a running container. */
@@ -132,6 +134,10 @@ abstract class UpdateScenarios extends Scenarios {
   }
 
   private Container opportunistic(Job job, NodeId node, int gb) throws Exception {
+    // Hadoop 3.3 throws if an ask names a node whose heartbeat is still on its way to this service.
+    rig.round();
+    ((OpportunisticContainerAllocatorAMService) rig.rm().getApplicationMasterService())
+        .handle(new NodeUpdateSchedulerEvent(rig.scheduler().getNode(node).getRMNode()));
     rig.expect(job.ask(Ask.of(1, gb).preferring(node.getHost()).opportunistic()), 1);
     assertThat(typeOf(job)).isEqualTo(ExecutionType.OPPORTUNISTIC);
     return job.live().get(0);
