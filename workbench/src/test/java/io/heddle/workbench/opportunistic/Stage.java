@@ -19,6 +19,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.metrics2.AbstractMetric;
+import org.apache.hadoop.metrics2.MetricsRecord;
 import org.apache.hadoop.metrics2.impl.MetricsCollectorImpl;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -173,7 +174,9 @@ final class Stage implements AutoCloseable {
   private static long metric(String source, String name) {
     MetricsCollectorImpl collector = new MetricsCollectorImpl();
     DefaultMetricsSystem.instance().getSource(source).getMetrics(collector, true);
-    for (AbstractMetric metric : collector.getRecords().get(0).metrics()) {
+    // The records' own class is not public in Hadoop 3.3.
+    List<? extends MetricsRecord> records = collector.getRecords();
+    for (AbstractMetric metric : records.get(0).metrics()) {
       if (metric.name().equals(name)) {
         return metric.value().longValue();
       }
