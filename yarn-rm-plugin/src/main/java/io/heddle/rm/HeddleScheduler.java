@@ -327,6 +327,12 @@ public final class HeddleScheduler extends CapacityScheduler {
   }
 
   private void handleAndTrack(SchedulerEvent event) {
+    if (event instanceof ContainerPreemptEvent
+        && nodeTracker.getNode(((ContainerPreemptEvent) event).getContainer().getNodeId())
+            == null) {
+      // The victim ended with its node after it was chosen. Hadoop would throw, and the RM exit.
+      return;
+    }
     if (event instanceof AppAttemptAddedSchedulerEvent) {
       ApplicationAttemptId id = ((AppAttemptAddedSchedulerEvent) event).getApplicationAttemptId();
       RMApp app = rmContext.getRMApps().get(id.getApplicationId());

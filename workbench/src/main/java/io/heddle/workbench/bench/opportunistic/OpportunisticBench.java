@@ -160,7 +160,8 @@ public final class OpportunisticBench implements Callable<Integer> {
     out.println("One call that releases 10 containers and gets 10, as the cluster grows");
     Table table = new Table("allocator", "nodes", "RM CPU", "bytes both ways");
     List<ScalingCase.Result> results = new ArrayList<>();
-    for (Contender contender : Contender.ALL) {
+    // Stock centralised allocation stops granting without heartbeats, and this case sends none.
+    for (Contender contender : List.of(Contender.HEDDLE, Contender.DISTRIBUTED)) {
       for (ScalingCase.Result result : ScalingCase.run(contender, SCALING_NODES)) {
         results.add(result);
         out.printf(
