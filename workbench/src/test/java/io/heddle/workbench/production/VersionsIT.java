@@ -60,10 +60,16 @@ class VersionsIT {
             "--config=jqwik.database=",
             "--config=jqwik.reporting.onlyfailures=true",
             "--disable-ansi-colors",
-            "--details=testfeed",
+            "--details=summary",
             "--fail-if-no-tests");
 
-    assertThat(Command.succeed(junit, folder, Duration.ofMinutes(20)))
-        .containsPattern("\\[ +0 tests failed");
+    try (Command run = Command.start(junit, folder)) {
+      int exit = run.exitCode(Duration.ofMinutes(20));
+      // Failures are summed up at the end, after all that the tests have printed.
+      String output = run.output();
+      String summary = output.substring(Math.max(0, output.lastIndexOf("\nFailures (")));
+      assertThat(exit).as("On Hadoop %s (%s):%s", version, run.log(), summary).isZero();
+      assertThat(output).containsPattern("\\[ +0 tests failed");
+    }
   }
 }
