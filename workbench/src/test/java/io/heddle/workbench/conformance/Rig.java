@@ -41,7 +41,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissionin
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.jspecify.annotations.Nullable;
@@ -83,9 +82,6 @@ final class Rig implements AutoCloseable {
     lines.addAll(List.of(extras));
     baseline = RigSettings.parse(lines);
     cluster = builder.setAll(baseline).start();
-    // This constant keeps the resource types of the JVM's first cluster. With more of them than
-    // now it does not equal "nothing", and the stock loop never leaves a non-exclusive node.
-    CSAssignment.NULL_ASSIGNMENT.setResource(Resource.newInstance(0, 0));
     if (cluster.context().isHAEnabled()) {
       becomeActive();
     }

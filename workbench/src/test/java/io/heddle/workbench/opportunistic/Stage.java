@@ -1,5 +1,6 @@
 package io.heddle.workbench.opportunistic;
 
+import io.heddle.workbench.Metrics;
 import io.heddle.workbench.bench.opportunistic.Contender;
 import io.heddle.workbench.bench.opportunistic.Master;
 import io.heddle.workbench.bench.opportunistic.QueueingNode;
@@ -18,10 +19,6 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.hadoop.metrics2.AbstractMetric;
-import org.apache.hadoop.metrics2.MetricsRecord;
-import org.apache.hadoop.metrics2.impl.MetricsCollectorImpl;
-import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
@@ -163,25 +160,12 @@ final class Stage implements AutoCloseable {
 
   /** A metric of the processor. */
   static long rmMetric(String name) {
-    return metric("HeddleOpportunisticRM", name);
+    return Metrics.read("HeddleOpportunisticRM", name);
   }
 
   /** A metric of the NodeManager whose first AM started last. */
   static long nmMetric(String name) {
-    return metric("HeddleOpportunisticNM", name);
-  }
-
-  private static long metric(String source, String name) {
-    MetricsCollectorImpl collector = new MetricsCollectorImpl();
-    DefaultMetricsSystem.instance().getSource(source).getMetrics(collector, true);
-    // The records' own class is not public in Hadoop 3.3.
-    List<? extends MetricsRecord> records = collector.getRecords();
-    for (AbstractMetric metric : records.get(0).metrics()) {
-      if (metric.name().equals(name)) {
-        return metric.value().longValue();
-      }
-    }
-    throw new AssertionError(source + " has no " + name);
+    return Metrics.read("HeddleOpportunisticNM", name);
   }
 
   static List<ContainerId> ids(List<Container> containers) {

@@ -2,6 +2,7 @@ package io.heddle.workbench.scheduler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.workbench.Metrics;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
@@ -12,10 +13,6 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.hadoop.metrics2.AbstractMetric;
-import org.apache.hadoop.metrics2.MetricsRecord;
-import org.apache.hadoop.metrics2.impl.MetricsCollectorImpl;
-import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -154,17 +151,7 @@ final class Stories {
         .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
   }
 
-  /** A metric's value now, from the metrics system. JMX has the same, but some seconds old. */
   static long metric(String name) {
-    MetricsCollectorImpl collector = new MetricsCollectorImpl();
-    DefaultMetricsSystem.instance().getSource("HeddleScheduler").getMetrics(collector, true);
-    // Hadoop 3.3.6 keeps the records' own class to itself.
-    List<? extends MetricsRecord> records = collector.getRecords();
-    for (AbstractMetric metric : records.get(0).metrics()) {
-      if (metric.name().equals(name)) {
-        return metric.value().longValue();
-      }
-    }
-    throw new AssertionError("There is no metric " + name);
+    return Metrics.read("HeddleScheduler", name);
   }
 }

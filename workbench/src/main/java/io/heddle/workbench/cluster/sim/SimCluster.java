@@ -29,6 +29,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.ClusterMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
@@ -74,6 +75,9 @@ public final class SimCluster implements AutoCloseable {
     QueueMetrics.clearQueueMetrics();
     ClusterMetrics.destroy();
     ResourceUtils.resetResourceTypes(conf);
+    // This constant keeps the resource types of the JVM's first cluster. With more of them than
+    // now it does not equal "nothing", and the stock loop never leaves a non-exclusive node.
+    CSAssignment.NULL_ASSIGNMENT.setResource(Resource.newInstance(0, 0));
     UserGroupInformation.setConfiguration(conf);
     rm.init(conf);
     SharedAuthority.install(context());
