@@ -27,6 +27,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssign
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
@@ -115,6 +116,24 @@ final class HadoopSeams {
         SchedulingMode.class,
         Optional.class);
     Class<?> app = FiCaSchedulerApp.class;
+    expect(
+        app,
+        "assignContainers",
+        missing,
+        Resource.class,
+        CandidateNodeSet.class,
+        ResourceLimits.class,
+        SchedulingMode.class,
+        RMContainer.class);
+    expect(CSQueue.class, "getEffectiveMaxCapacity", missing, String.class);
+    expect(
+        UsersManager.class,
+        "getComputedResourceLimitForActiveUsers",
+        missing,
+        String.class,
+        Resource.class,
+        String.class,
+        SchedulingMode.class);
     expect(app, "addSchedulingOpportunity", missing, SchedulerRequestKey.class);
     expect(app, "getNumReservedContainers", missing, SchedulerRequestKey.class);
     expect(app, "isPlaceBlacklisted", missing, String.class);

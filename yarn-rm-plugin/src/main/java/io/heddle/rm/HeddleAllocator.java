@@ -46,8 +46,8 @@ final class HeddleAllocator extends AppPlacementAllocator<SchedulerNode> {
 
   @Override
   public void initialize(AppSchedulingInfo info, SchedulerRequestKey key, RMContext context) {
-    super.initialize(info, key, context);
-    books = AllocatorSeam.newWrapped(info, key, context);
+    super.initialize(info, key, EventBatches.unwrap(context));
+    books = AllocatorSeam.newWrapped(info, key, rmContext);
   }
 
   /** Whether every node of the ask's partition passes {@link #precheckNode}. */

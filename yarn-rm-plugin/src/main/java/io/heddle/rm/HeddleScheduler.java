@@ -72,6 +72,9 @@ public final class HeddleScheduler extends CapacityScheduler {
   @SuppressWarnings("NullAway.Init")
   private Passes passes;
 
+  @SuppressWarnings("NullAway.Init")
+  private EventBatches events;
+
   private boolean stockLoopSilenced;
   private boolean refreshing;
   private @Nullable Setup refreshed;
@@ -79,6 +82,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public void serviceInit(Configuration conf) throws Exception {
     HadoopSeams.checkMethods();
+    events = new EventBatches(rmContext);
     super.serviceInit(conf);
     HadoopSeams.require(
         manager != null && getNumAsyncSchedulerThreads() == 0,
@@ -175,6 +179,29 @@ public final class HeddleScheduler extends CapacityScheduler {
       @Nullable List<String> blacklistAdditions,
       @Nullable List<String> blacklistRemovals,
       ContainerUpdates updates) {
+    EventBatches.Batch batch = events.open();
+    try {
+      return allocateAndPlace(
+          attemptId,
+          asks,
+          constrainedAsks,
+          releases,
+          blacklistAdditions,
+          blacklistRemovals,
+          updates);
+    } finally {
+      batch.close();
+    }
+  }
+
+  private Allocation allocateAndPlace(
+      ApplicationAttemptId attemptId,
+      List<ResourceRequest> asks,
+      @Nullable List<SchedulingRequest> constrainedAsks,
+      List<ContainerId> releases,
+      @Nullable List<String> blacklistAdditions,
+      @Nullable List<String> blacklistRemovals,
+      ContainerUpdates updates) {
     FiCaSchedulerApp app = getApplicationAttempt(attemptId);
     boolean current = app != null && app.getApplicationAttemptId().equals(attemptId);
     // The ResourceManager itself asks for the AM's container, on its central dispatcher, and drops
@@ -214,7 +241,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     boolean unfinished = passInCall();
     reply = SameCall.addNewGrants(reply, app, metrics);
     if (unfinished) {
-      requestPass();
+      queuePass();
     }
     return reply;
   }
@@ -244,9 +271,13 @@ public final class HeddleScheduler extends CapacityScheduler {
     }
   }
 
-  /** Has the scheduler's thread run a pass soon. Needs no lock. */
   private void requestPass() {
     pacing.wake();
+    queuePass();
+  }
+
+  /** Has the scheduler's thread run the pass that is due. Needs no lock. */
+  private void queuePass() {
     if (isInState(STATE.STARTED) && passRequested.compareAndSet(false, true)) {
       rmContext.getDispatcher().getEventHandler().handle(new PassEvent());
     }
@@ -263,7 +294,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       writeLock.unlock();
     }
     if (unfinished) {
-      requestPass();
+      queuePass();
     }
   }
 
@@ -302,10 +333,19 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   @Override
   public void handle(SchedulerEvent event) {
-    if (event.getType() == SchedulerEventType.NODE_UPDATE) {
-      super.handle(event);
-      return;
+    EventBatches.Batch batch = events.open();
+    try {
+      if (event.getType() == SchedulerEventType.NODE_UPDATE) {
+        super.handle(event);
+      } else {
+        handleLocked(event);
+      }
+    } finally {
+      batch.close();
     }
+  }
+
+  private void handleLocked(SchedulerEvent event) {
     boolean needsPass;
     // Hadoop leaves some events unlocked, since its own loop runs on the thread that handles them.
     writeLock.lock();
@@ -322,7 +362,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       writeLock.unlock();
     }
     if (needsPass) {
-      requestPass();
+      queuePass();
     }
   }
 
@@ -337,13 +377,24 @@ public final class HeddleScheduler extends CapacityScheduler {
       ApplicationAttemptId id = ((AppAttemptAddedSchedulerEvent) event).getApplicationAttemptId();
       RMApp app = rmContext.getRMApps().get(id.getApplicationId());
       if (app != null) {
-        AllocatorSeam.whileAddingAttempt(app, getConfig(), () -> super.handle(event));
+        AllocatorSeam.whileAddingAttempt(app, getConfig(), () -> addAttempt(event));
         return;
       }
     }
     super.handle(event);
     for (NodeId id : nodesChangedBy(event)) {
       nodes.track(id, nodeTracker.getNode(id));
+    }
+  }
+
+  /** The new attempt keeps the context that the scheduler has at this moment. */
+  private void addAttempt(SchedulerEvent event) {
+    RMContext real = rmContext;
+    setRMContext(events.context());
+    try {
+      super.handle(event);
+    } finally {
+      setRMContext(real);
     }
   }
 

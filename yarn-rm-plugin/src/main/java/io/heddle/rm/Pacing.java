@@ -1,5 +1,7 @@
 package io.heddle.rm;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /**
  * When a scheduling pass is worth running: after a change, at a deadline, and now and then in case
  * something changed unannounced. In between, a heartbeat does no scheduling at all. Thread-safe.
@@ -13,19 +15,20 @@ final class Pacing {
 
   private static final long WATCH_MILLIS = 10_000;
 
-  private volatile boolean changed = true;
+  private final AtomicBoolean changed = new AtomicBoolean(true);
+  private volatile boolean unfinished;
   private volatile long dueAt;
   private volatile long watchedUntil = Long.MIN_VALUE;
 
   /** Something happened that may let a waiting ask be placed. */
   void wake() {
-    changed = true;
+    changed.set(true);
   }
 
   /** Someone has turned to the activities API, which has only passes to report on. */
   void watch(long now) {
     watchedUntil = now + WATCH_MILLIS;
-    changed = true;
+    changed.set(true);
   }
 
   boolean isWatched(long now) {
@@ -33,12 +36,23 @@ final class Pacing {
   }
 
   boolean isDue(long now) {
-    return changed || now >= dueAt;
+    return changed.get() || unfinished || now >= dueAt;
   }
 
-  /** Called before a pass reads anything, so that a change during the pass is not lost. */
-  void passBegins() {
-    changed = false;
+  /** A pass has reached its limit with work left. */
+  void cutShort() {
+    unfinished = true;
+  }
+
+  /**
+   * Called before a pass reads anything, so that a change during the pass is not lost.
+   *
+   * @return false if nothing is new, so that the pass can carry on where the last one was cut short
+   */
+  boolean passBegins(long now) {
+    boolean afresh = changed.getAndSet(false) || !unfinished || now >= dueAt;
+    unfinished = false;
+    return afresh;
   }
 
   /**

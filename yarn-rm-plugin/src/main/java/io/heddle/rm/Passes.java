@@ -24,7 +24,6 @@ final class Passes {
   private final NodeTable nodes;
   private final Pacing pacing;
   private final SchedulerMetrics metrics;
-  private final Explanations explanations;
   private final Offers offers;
   private final Rounds rounds;
   private final Reservations reservations;
@@ -33,8 +32,11 @@ final class Passes {
   // The pass in progress.
   private long now;
   private long endNanos;
-  private int roundsLeft;
+  private int containersLeft;
   private boolean begun;
+
+  /** Whether the pass has done something that the next one need not repeat. */
+  private boolean advanced;
 
   /** Which partition goes first. It moves on, so that none hogs passes that are cut short. */
   private int turn;
@@ -51,9 +53,10 @@ final class Passes {
     this.nodes = nodes;
     this.pacing = pacing;
     this.metrics = metrics;
-    explanations = new Explanations(activities, scheduler.getResourceCalculator(), nodes);
+    Explanations explanations =
+        new Explanations(activities, scheduler.getResourceCalculator(), nodes);
     offers = new Offers(scheduler, manager, nodes, explanations);
-    rounds = new Rounds(scheduler, activities, manager, nodes, offers, metrics);
+    rounds = new Rounds(scheduler, activities, manager, nodes, offers, explanations, metrics);
     reservations = new Reservations(scheduler, manager, nodes, offers, rounds, metrics);
   }
 
@@ -88,7 +91,7 @@ final class Passes {
       nodes.refresh(tracked, time);
       boolean unfinished = pacing.isDue(time) && runIfDue();
       if (isReady()) {
-        rounds.explainIfAsked(tracked, explanations, time);
+        rounds.explainIfAsked(tracked, time);
       }
       return unfinished;
     } catch (RuntimeException e) {
@@ -106,10 +109,12 @@ final class Passes {
     }
     SchedulerSettings settings = manager.setup().settings;
     endNanos = start + settings.passMaxTime.toNanos();
-    roundsLeft = settings.passMaxContainers;
+    containersLeft = settings.passMaxContainers;
     begun = false;
-    pacing.passBegins();
-    offers.newEra();
+    advanced = false;
+    if (pacing.passBegins(now)) {
+      offers.newEra();
+    }
     boolean unfinished = false;
     try {
       reservations.sweep(now);
@@ -124,11 +129,11 @@ final class Passes {
         offers.takeDeadline());
     metrics.reservedNodes.set(nodes.reserved().size());
     if (begun) {
-      rounds.reportHealth();
+      rounds.finish();
       metrics.passEnded(end - start, unfinished);
     }
     if (unfinished) {
-      pacing.wake();
+      pacing.cutShort();
     }
     return unfinished;
   }
@@ -149,6 +154,7 @@ final class Passes {
         return false;
       }
       begun = true;
+      advanced = true;
       reservations.review(nodes.takeReservedAndChanged(), now);
       catchUp();
     }
@@ -196,13 +202,16 @@ final class Passes {
         partitions.remove(index);
         continue;
       }
-      if (roundsLeft <= 0 || isOutOfTime()) {
+      if (containersLeft <= 0 || isOutOfTime()) {
         return false;
       }
       begun = true;
-      roundsLeft--;
-      if (!rounds.place(partition, mode, now)) {
+      Rounds.Result result = rounds.place(partition, mode, now);
+      if (result == Rounds.Result.NOTHING) {
         partitions.remove(index);
+      } else {
+        advanced = true;
+        containersLeft -= result == Rounds.Result.COMMITTED ? 1 : 0;
       }
       if (!settleReservations()) {
         return false;
@@ -211,11 +220,11 @@ final class Passes {
     return true;
   }
 
-  /** Every pass takes one step, however little time it has. */
+  /** Every pass gets somewhere, however little time it has, or passes would follow for ever. */
   private boolean isOutOfTime() {
     long nanos = System.nanoTime();
     now = TimeUnit.NANOSECONDS.toMillis(nanos);
-    return begun && nanos - endNanos >= 0;
+    return advanced && nanos - endNanos >= 0;
   }
 
   /** Someone who is reading the activities API wants to hear from a full cluster too. */

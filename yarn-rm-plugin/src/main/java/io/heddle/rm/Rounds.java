@@ -32,13 +32,23 @@ final class Rounds {
   /** One DEBUG line for each container, on a logger of its own. */
   private static final Logger PLACEMENTS = LoggerFactory.getLogger("io.heddle.rm.placements");
 
+  /** How a round ended. */
+  enum Result {
+    COMMITTED,
+    /** Hadoop would not commit what its queues proposed. Another round may get further. */
+    REFUSED,
+    NOTHING
+  }
+
   private final CapacityScheduler scheduler;
   private final ActivitiesManager activities;
   private final HeddleSortingManager manager;
   private final NodeTable nodes;
   private final Offers offers;
   private final SchedulerMetrics metrics;
+  private final Explanations explanations;
   private final HealthReport health;
+  private final Shortcut shortcut;
 
   private @Nullable Round current;
 
@@ -48,6 +58,7 @@ final class Rounds {
       HeddleSortingManager manager,
       NodeTable nodes,
       Offers offers,
+      Explanations explanations,
       SchedulerMetrics metrics) {
     this.scheduler = scheduler;
     this.activities = activities;
@@ -55,6 +66,8 @@ final class Rounds {
     this.nodes = nodes;
     this.offers = offers;
     this.metrics = metrics;
+    this.explanations = explanations;
+    this.shortcut = new Shortcut(scheduler, activities);
     this.health = new HealthReport(scheduler.getSchedulerHealth());
   }
 
@@ -64,8 +77,8 @@ final class Rounds {
     return round != null && round.isOnThisThread();
   }
 
-  /** Serves the next ask in a partition, and says whether another round may get further. */
-  boolean place(Partition partition, SchedulingMode mode, long now) {
+  /** Serves the next ask in a partition. */
+  Result place(Partition partition, SchedulingMode mode, long now) {
     ActivitiesLogger.NODE.startNodeUpdateRecording(activities, ActivitiesManager.EMPTY_NODE_ID);
     try {
       return run(
@@ -86,7 +99,7 @@ final class Rounds {
    * Gives the activities API the round that it is waiting for, if it is. It expects one with each
    * heartbeat, even when there is nothing to place.
    */
-  void explainIfAsked(TrackedNode tracked, Explanations explanations, long now) {
+  void explainIfAsked(TrackedNode tracked, long now) {
     ActivitiesLogger.NODE.startNodeUpdateRecording(activities, ActivitiesManager.EMPTY_NODE_ID);
     if (explanations.isRecording()) {
       offers.newEra();
@@ -107,8 +120,9 @@ final class Rounds {
     }
   }
 
-  /** Publishes what the rounds since the last call have done. */
-  void reportHealth() {
+  /** Publishes what the rounds since the last call have done, before the lock is given up. */
+  void finish() {
+    shortcut.forget();
     health.publish();
   }
 
@@ -117,7 +131,7 @@ final class Rounds {
       run(round, scheduler.getRootQueue());
     } finally {
       ActivitiesLogger.NODE.finishNodeUpdateRecording(activities, recordedAs, round.partition.name);
-      health.publish();
+      finish();
     }
   }
 
@@ -131,8 +145,31 @@ final class Rounds {
         now);
   }
 
-  private boolean run(Round round, CSQueue queue) {
+  private Result run(Round round, CSQueue queue) {
     long start = System.nanoTime();
+    CSAssignment assignment;
+    current = round;
+    try {
+      assignment = propose(round, queue);
+    } finally {
+      round.end();
+      current = null;
+    }
+    assignment.setSchedulingMode(round.mode);
+    ResourceCommitRequest<FiCaSchedulerApp, FiCaSchedulerNode> request =
+        scheduler.createResourceCommitRequest(assignment);
+    return request == null ? Result.NOTHING : commit(round, assignment, request, start);
+  }
+
+  private CSAssignment propose(Round round, CSQueue queue) {
+    // A recording is of the walk, so there must be one.
+    if (round.purpose != Round.Purpose.PLACE || explanations.isRecording()) {
+      shortcut.forget();
+    }
+    CSAssignment direct = shortcut.propose(round);
+    if (direct != null) {
+      return direct;
+    }
     Resource cluster = scheduler.getClusterResource();
     // The limits are those that the stock loop passes in each case.
     String limiting =
@@ -142,21 +179,10 @@ final class Rounds {
     ResourceLimits limits =
         new ResourceLimits(
             scheduler.getRMContext().getNodeLabelManager().getResourceByLabel(limiting, cluster));
-    CSAssignment assignment;
-    current = round;
-    try {
-      assignment = queue.assignContainers(cluster, round, limits, round.mode);
-    } finally {
-      round.end();
-      current = null;
-    }
-    assignment.setSchedulingMode(round.mode);
-    ResourceCommitRequest<FiCaSchedulerApp, FiCaSchedulerNode> request =
-        scheduler.createResourceCommitRequest(assignment);
-    return request != null && commit(round, assignment, request, start);
+    return queue.assignContainers(cluster, round, limits, round.mode);
   }
 
-  private boolean commit(
+  private Result commit(
       Round round,
       CSAssignment assignment,
       ResourceCommitRequest<FiCaSchedulerApp, FiCaSchedulerNode> request,
@@ -166,7 +192,9 @@ final class Rounds {
       nodes.markDirty(unreserved.getReservedNode());
     }
     if (!request.anythingAllocatedOrReserved()) {
-      return scheduler.tryCommit(scheduler.getClusterResource(), request, true);
+      return scheduler.tryCommit(scheduler.getClusterResource(), request, true)
+          ? Result.COMMITTED
+          : Result.NOTHING;
     }
     SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> proposed =
         request.getFirstAllocatedOrReservedContainer().getAllocatedOrReservedContainer();
@@ -184,7 +212,7 @@ final class Rounds {
       if (ask != null) {
         offers.setAside(ask.history(), round.partition);
       }
-      return true;
+      return Result.REFUSED;
     }
     Set<String> tags = proposed.getRmContainer().getAllocationTags();
     if (unreserved != null
@@ -196,12 +224,13 @@ final class Rounds {
     if (proposed.isAllocated()) {
       killSurvivors(assignment.getContainersToKill());
       allocated(assignment, proposed, ask);
+      shortcut.served(round, proposed.getSchedulerApplicationAttempt());
       CapacitySchedulerMetrics.getMetrics().addAllocate(System.nanoTime() - start);
     } else if (reserves) {
       metrics.reservationsMade.incr();
       health.reserved(proposed.getRmContainer());
     }
-    return true;
+    return Result.COMMITTED;
   }
 
   /**

@@ -11,17 +11,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.cluster.sim.SimNode;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NMToken;
+import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy;
 import org.junit.jupiter.api.Tag;
@@ -101,6 +108,28 @@ class SameCallTest {
 
       assertThat(first).isLessThan(1000);
       assertThat(app.allocate()).hasSize(1000 - first);
+    }
+  }
+
+  @Test
+  void aRoundThatPlacesNothingDoesNotUseUpAPass() throws Exception {
+    try (SimCluster cluster =
+        twoQueues()
+            .set("heddle.scheduler.pass.max-containers", 1)
+            .set(YarnConfiguration.NODE_LABELS_ENABLED, true)
+            .start()) {
+      List<SimNode> nodes = cluster.addNodes(2, gb(64));
+      RMNodeLabelsManager labels = cluster.context().getNodeLabelManager();
+      labels.addToCluserNodeLabels(List.of(NodeLabel.newInstance("spare", false)));
+      labels.replaceLabelsOnNode(Map.of(nodes.get(1).id(), Set.of("spare")));
+      SimApp app = cluster.startApp("a");
+
+      // One fits in the default partition. Its next round finds nothing, and then one is borrowed.
+      List<Container> granted = new ArrayList<>(app.allocate(anywhere(3, 40)));
+      cluster.drain();
+      granted.addAll(app.allocate());
+
+      assertThat(nodesOf(granted)).containsExactly(nodes.get(0).id(), nodes.get(1).id());
     }
   }
 
