@@ -12,30 +12,48 @@ import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import java.io.IOException;
+import java.lang.reflect.Field;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import org.apache.hadoop.util.Time;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.MoveApplicationAcrossQueuesRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissioningEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeResourceUpdateEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 
 /** Does random things to a cluster that has the default partition and an exclusive one. */
 final class History {
+  /** Long enough to be passed over, and too short to lose a reservation. */
+  private static final Duration SILENCE = Duration.ofMinutes(25);
+
   static final String LABEL = "x";
   static final List<String> PARTITIONS = List.of("", LABEL);
+
+  static final List<String> QUEUES = List.of("a", "b");
 
   final List<SimApp> apps = new ArrayList<>();
 
@@ -51,7 +69,7 @@ final class History {
       nodes.add(cluster.addNode(nodeSize()));
     }
     while (apps.size() < 3) {
-      apps.add(cluster.startApp("default"));
+      apps.add(cluster.startApp(any(QUEUES)));
     }
   }
 
@@ -60,7 +78,7 @@ final class History {
     SimNode node = any(nodes);
     SimApp app = any(apps);
     String what =
-        switch (dice.nextInt(22)) {
+        switch (dice.nextInt(32)) {
           case 0 -> join();
           case 1 -> leave(node);
           case 2 -> send(new RMNodeDecommissioningEvent(node.id(), 3600));
@@ -77,12 +95,98 @@ final class History {
           case 11 -> replace(app);
           case 12 -> heartbeat();
           case 13, 14, 15, 16 -> endContainer();
+          case 17 -> silence(node);
+          case 18 -> move(app);
+          case 19, 20 -> resizeContainer();
+          case 21, 22 -> mark(SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE);
+          case 23 -> mark(SchedulerEventType.MARK_CONTAINER_FOR_NONKILLABLE);
+          case 24 -> heartbeat();
           default -> askFor(app, node);
         };
     cluster.drain();
     apps.forEach(each -> collect(each, each.allocate()));
     cluster.drain();
     return what;
+  }
+
+  /** Restarts the ResourceManager, which then learns of the running containers from the nodes. */
+  String restart() {
+    cluster.restart(Map.of());
+    nodes.forEach(SimNode::register);
+    cluster.drain();
+    apps.forEach(SimApp::register);
+    return "the ResourceManager restarts";
+  }
+
+  static boolean isSilent(SchedulerNode node) {
+    return Time.monotonicNow() - node.getLastHeartbeatMonotonicTime() > SILENCE.toMillis() / 2;
+  }
+
+  /** Hadoop has no clock to turn forward, so the node's last heartbeat is moved into the past. */
+  private String silence(SimNode node) throws ReflectiveOperationException {
+    SchedulerNode known = cluster.scheduler().getNode(node.id());
+    if (known != null) {
+      Field last = SchedulerNode.class.getDeclaredField("lastHeartbeatMonotonicTime");
+      last.setAccessible(true);
+      last.setLong(known, Time.monotonicNow() - SILENCE.toMillis());
+    }
+    return node.id() + " has been silent";
+  }
+
+  private String move(SimApp app) throws YarnException {
+    String queue = any(QUEUES);
+    cluster
+        .rm()
+        .getClientRMService()
+        .moveApplicationAcrossQueues(
+            MoveApplicationAcrossQueuesRequest.newInstance(app.id(), queue));
+    return app.id() + " moves to " + queue;
+  }
+
+  private String resizeContainer() {
+    RMContainer container = anyLiveContainer();
+    if (container == null) {
+      return heartbeat();
+    }
+    // Until its node has reported a container, the RM refuses to update it.
+    cluster.node(container.getNodeId()).heartbeat();
+    cluster.drain();
+    Resource size = gb(2 + dice.nextInt(20));
+    boolean grows = size.getMemorySize() > container.getAllocatedResource().getMemorySize();
+    UpdateContainerRequest update =
+        UpdateContainerRequest.newInstance(
+            container.getContainer().getVersion(),
+            container.getContainerId(),
+            grows ? ContainerUpdateType.INCREASE_RESOURCE : ContainerUpdateType.DECREASE_RESOURCE,
+            size,
+            null);
+    ApplicationId id = container.getApplicationAttemptId().getApplicationId();
+    SimApp owner = apps.stream().filter(app -> app.id().equals(id)).findAny().orElseThrow();
+    AllocateRequest request = AllocateRequest.newBuilder().updateRequests(List.of(update)).build();
+    collect(owner, owner.send(request).getAllocatedContainers());
+    return container.getContainerId() + " is resized to " + size;
+  }
+
+  private String mark(SchedulerEventType how) {
+    RMContainer container = anyLiveContainer();
+    if (container == null) {
+      return heartbeat();
+    }
+    cluster
+        .context()
+        .getDispatcher()
+        .getEventHandler()
+        .handle(new ContainerPreemptEvent(container.getApplicationAttemptId(), container, how));
+    return how + " " + container.getContainerId();
+  }
+
+  private RMContainer anyLiveContainer() {
+    List<RMContainer> live =
+        running.keySet().stream()
+            .map(container -> cluster.scheduler().getRMContainer(container.getId()))
+            .filter(Objects::nonNull)
+            .toList();
+    return live.isEmpty() ? null : any(live);
   }
 
   private String join() {
@@ -151,7 +255,7 @@ final class History {
     apps.remove(app);
     running.values().removeIf(app::equals);
     app.finish();
-    apps.add(cluster.startApp("default"));
+    apps.add(cluster.startApp(any(QUEUES)));
     return app.id() + " finishes";
   }
 

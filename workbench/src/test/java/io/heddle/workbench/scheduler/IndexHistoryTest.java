@@ -9,6 +9,7 @@ import static io.heddle.workbench.scheduler.Stories.SPREAD;
 import static io.heddle.workbench.scheduler.Stories.anywhere;
 import static io.heddle.workbench.scheduler.Stories.heddle;
 import static io.heddle.workbench.scheduler.Stories.metric;
+import static io.heddle.workbench.scheduler.Stories.nodesOf;
 import static io.heddle.workbench.scheduler.Stories.reserved;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,7 +38,6 @@ import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ApplicationSchedulingConfig;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -68,21 +68,20 @@ class IndexHistoryTest {
           .context()
           .getNodeLabelManager()
           .addToCluserNodeLabels(List.of(NodeLabel.newInstance(History.LABEL, true)));
-      // The oldest application is served first, so nothing stands between it and the index.
-      SimApp prober =
-          cluster.submit(
-              "user",
-              submission ->
-                  submission.setApplicationSchedulingPropertiesMap(
-                      Map.of(
-                          ApplicationSchedulingConfig.ENV_MULTI_NODE_SORTING_POLICY_CLASS,
-                          "spread")));
+      // An empty queue, and the largest, is served first: nothing stands between it and the index.
+      SimApp prober = cluster.submit("user", submission -> submission.setQueue("probe"));
       prober.register();
       Random dice = new Random(seed);
       History history = new History(cluster, dice);
       List<String> story = new ArrayList<>();
       for (int step = 0; step < STEPS; step++) {
-        story.add(history.step());
+        if (step == STEPS / 2) {
+          assertNothingThrew();
+          story.add(history.restart());
+          prober.register();
+        } else {
+          story.add(history.step());
+        }
         try {
           for (String partition : History.PARTITIONS) {
             checkOrder(cluster, partition, SPREAD, IndexHistoryTest::usedShare);
@@ -94,34 +93,51 @@ class IndexHistoryTest {
           throw new AssertionError("After:\n" + String.join("\n", story), e);
         }
       }
-      assertThat(metric("PassFailures") + metric("PolicyFailures")).isZero();
+      assertNothingThrew();
     }
+  }
+
+  private static void assertNothingThrew() {
+    assertThat(metric("PassFailures") + metric("PolicyFailures")).isZero();
   }
 
   private static SimCluster.Builder builder() {
     SimCluster.Builder builder =
         heddle()
+            .recoverable()
             .set(YarnConfiguration.NODE_LABELS_ENABLED, true)
             .set(LOCALITY_WAIT, 0)
             .set(MAX_RESERVATIONS, RESERVATION_CAP)
             .set(POLICY + ".names", "spread,pack")
             .set(POLICY + ".spread.class", SPREAD)
             .set(POLICY + ".pack.class", PACK)
-            .set(CAPACITY + "root.default.user-limit-factor", 10);
-    for (String queue : List.of("root", "root.default")) {
-      builder.set(CAPACITY + queue + ".accessible-node-labels", History.LABEL);
-      builder.set(CAPACITY + queue + ".accessible-node-labels." + History.LABEL + ".capacity", 100);
-    }
+            .set(CAPACITY + "lazy-preemption-enabled", true)
+            .set(CAPACITY + "root.queues", "probe,a,b")
+            .set(CAPACITY + "root.probe.multi-node-sorting.policy", "spread");
+    Map.of("root", 100, "root.probe", 40, "root.a", 30, "root.b", 30)
+        .forEach(
+            (queue, share) ->
+                builder
+                    .set(CAPACITY + queue + ".capacity", share)
+                    .set(CAPACITY + queue + ".user-limit-factor", 10)
+                    .set(CAPACITY + queue + ".accessible-node-labels", History.LABEL)
+                    .set(
+                        CAPACITY + queue + ".accessible-node-labels." + History.LABEL + ".capacity",
+                        share));
     return builder;
   }
 
+  /** The nodes that have this much free or killable. */
   private static List<SchedulerNode> bruteForce(
       SimCluster cluster, String partition, int gigabytes) {
     return cluster.scheduler().getAllNodes().stream()
         .filter(node -> node.getPartition().equals(partition))
         .filter(node -> node.getRMNode().getState() == NodeState.RUNNING)
         .filter(node -> node.getReservedContainer() == null)
-        .filter(node -> freeMb(node) >= gigabytes * 1024)
+        .filter(node -> !History.isSilent(node))
+        .filter(
+            node ->
+                freeMb(node) + node.getTotalKillableResources().getMemorySize() >= gigabytes * 1024)
         .map(SchedulerNode.class::cast)
         .toList();
   }
@@ -146,7 +162,12 @@ class IndexHistoryTest {
   private static void checkPlacement(
       SimCluster cluster, SimApp prober, String partition, int gigabytes) {
     Map<NodeId, Double> fitting = new HashMap<>();
-    bruteForce(cluster, partition, gigabytes)
+    List<SchedulerNode> roomy = bruteForce(cluster, partition, gigabytes);
+    boolean killable =
+        cluster.scheduler().getAllNodes().stream()
+            .anyMatch(node -> !node.getKillableContainers().isEmpty());
+    roomy.stream()
+        .filter(node -> freeMb(node) >= gigabytes * 1024)
         .forEach(node -> fitting.put(node.getNodeID(), usedShare(node)));
     // Reservations and nodes that have shrunk can leave the queue with less than the nodes have.
     Resource headroom =
@@ -160,7 +181,11 @@ class IndexHistoryTest {
     List<Container> granted = probe(prober, partition, 1, gigabytes, List.of());
 
     if (fitting.isEmpty() || headroom.getMemorySize() < gigabytes * 1024) {
-      assertThat(granted).as("%d GB in '%s'", gigabytes, partition).isEmpty();
+      // Whether a queue may kill for its room is for Hadoop to say.
+      assertThat(nodesOf(granted))
+          .as("%d GB in '%s'", gigabytes, partition)
+          .isSubsetOf(
+              roomy.stream().filter(node -> killable).map(SchedulerNode::getNodeID).toList());
     } else {
       assertThat(granted).as("%d GB in '%s'", gigabytes, partition).hasSize(1);
       assertThat(fitting.get(granted.get(0).getNodeId()))
@@ -191,7 +216,7 @@ class IndexHistoryTest {
         assertThat(app.getNumReservedContainers(key))
             .isLessThanOrEqualTo(app.getOutstandingAsksCount(key));
         assertThat(app.isPlaceBlacklisted(node.getNodeName())).isFalse();
-        if (node.getRMNode().getState() == NodeState.RUNNING) {
+        if (node.getRMNode().getState() == NodeState.RUNNING && !History.isSilent(node)) {
           assertThat(freeMb(node)).isLessThan(reservation.getReservedResource().getMemorySize());
         }
         held++;
@@ -206,7 +231,7 @@ class IndexHistoryTest {
 
   /** Pack takes the node with the least room, and an empty one only after all others. */
   private static double tightness(SchedulerNode node) {
-    return freeMb(node) + (usedShare(node) == 0 ? 1e9 : 0);
+    return Math.max(0, freeMb(node)) + (usedShare(node) == 0 ? 1e9 : 0);
   }
 
   private static double usedShare(SchedulerNode node) {
