@@ -367,12 +367,6 @@ public final class HeddleScheduler extends CapacityScheduler {
   }
 
   private void handleAndTrack(SchedulerEvent event) {
-    if (event instanceof ContainerPreemptEvent
-        && nodeTracker.getNode(((ContainerPreemptEvent) event).getContainer().getNodeId())
-            == null) {
-      // The victim ended with its node after it was chosen. Hadoop would throw, and the RM exit.
-      return;
-    }
     if (event instanceof AppAttemptAddedSchedulerEvent) {
       ApplicationAttemptId id = ((AppAttemptAddedSchedulerEvent) event).getApplicationAttemptId();
       RMApp app = rmContext.getRMApps().get(id.getApplicationId());
@@ -381,7 +375,11 @@ public final class HeddleScheduler extends CapacityScheduler {
         return;
       }
     }
-    super.handle(event);
+    if (event instanceof ContainerPreemptEvent) {
+      Victims.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
+    } else {
+      super.handle(event);
+    }
     for (NodeId id : nodesChangedBy(event)) {
       nodes.track(id, nodeTracker.getNode(id));
     }

@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -99,6 +100,10 @@ class ConcurrencyTest {
       rig.killAll();
       rig.configure();
       rig.settle();
+      assertThat(rig.scheduler().getPreemptionManager().getKillableResource("root", ""))
+          .as("killable, with nothing running")
+          .extracting(Resource::getMemorySize)
+          .isEqualTo(0L);
       // Hadoop may finish a decommission, or shrink the node for good, while it is called off.
       int gb = (int) (rig.scheduler().getClusterResource().getMemorySize() / 1024);
       assertThat(gb).isGreaterThan(NODES * NODE_GB / 2);
