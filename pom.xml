@@ -26,6 +26,7 @@
   </modules>
 
   <properties>
+    <classes.folder>classes</classes.folder>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>8</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
@@ -80,6 +81,7 @@
   </dependencies>
 
   <build>
+    <outputDirectory>${project.build.directory}/${classes.folder}</outputDirectory>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -150,6 +152,19 @@
       </modules>
       <properties>
         <test.excludedTags/>
+      </properties>
+    </profile>
+
+    <profile>
+      <!-- Unchecked classes are kept apart, or a later build would take them for checked ones. -->
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <classes.folder>quick-classes</classes.folder>
       </properties>
     </profile>
 
