@@ -95,7 +95,8 @@ abstract class LimitScenarios extends Scenarios {
 
   @Test
   void aUserLimitRisesWhenTheOtherUserLeaves() throws Exception {
-    // In a queue of its own: Hadoop's sums of active users drift in one with a long history.
+    // In a queue of its own. Where an attempt has kept its predecessor's containers, Hadoop's sum
+    // of active users' resources stays too low, under the stock scheduler too.
     rig.configure(
         "root.a.capacity=0",
         "root.unused.capacity=50",
