@@ -25,5 +25,18 @@
       <version>${hadoop.baseline}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <!-- RMContext names a class in it. Every ResourceManager has it. -->
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-yarn-server-timelineservice</artifactId>
+      <version>${hadoop.baseline}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>
