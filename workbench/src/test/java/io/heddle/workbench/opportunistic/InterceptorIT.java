@@ -186,14 +186,21 @@ class InterceptorIT {
   @Order(Order.DEFAULT + 1)
   void asksSurviveAKillOfTheAmsNodeManagerAndItsReturnToStock() throws IOException {
     Daemon own = am.node();
-    call(Stage.blacklisting(List.of(own.name()), List.of(), ask(1, 1024, 9 + 3 + 2)));
+    AllocateRequest first =
+        Stage.blacklisting(List.of(own.name()), List.of(), ask(1, 1024, 9 + 3 + 2));
+    granted.addAll(am.send(first).getAllocatedContainers());
     assertThat(granted).hasSize(9);
+    // Those to be released never start. A NodeManager that is told to forget a released container
+    // while it is still killing it never reports its end, and Hadoop then takes all of that node's
+    // opportunistic containers for lost.
+    granted.subList(0, 6).forEach(this::launch);
 
     restart(own, Contender.HEDDLE.settings().get(PIPELINE));
     AllocateRequest release = Master.request();
     release.setReleaseList(ids(granted.subList(6, 9)));
     call(release);
-    callUntil("three more", () -> granted.size() == 12);
+    callUntil("three more", () -> granted.size() >= 12 && exits.size() >= 3);
+    assertThat(granted).hasSize(12);
     assertThat(ids(granted)).doesNotHaveDuplicates();
     assertThat(granted).allMatch(Stage::isHeddles);
     assertThat(perHost(granted)).doesNotContainKey(own.name());
@@ -217,15 +224,19 @@ class InterceptorIT {
     AllocateResponse response = am.send(request);
     for (Container container : response.getAllocatedContainers()) {
       granted.add(container);
-      am.launch(
-          container,
-          "echo hello from $CONTAINER_ID > <LOG_DIR>/stdout; until [ -e "
-              + gate
-              + " ]; do sleep 0.2; done");
+      launch(container);
     }
     response
         .getCompletedContainersStatuses()
         .forEach(status -> exits.put(status.getContainerId(), status.getExitStatus()));
+  }
+
+  private void launch(Container container) {
+    am.launch(
+        container,
+        "echo hello from $CONTAINER_ID > <LOG_DIR>/stdout; until [ -e "
+            + gate
+            + " ]; do sleep 0.2; done");
   }
 
   private void callUntil(String what, BooleanSupplier done) {
