@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>common</module>
     <module>yarn-rm-plugin</module>
     <module>yarn-nm-interceptor</module>
     <module>yarn-am-allocator</module>
@@ -27,6 +28,7 @@
 
   <properties>
     <classes.folder>classes</classes.folder>
+    <common.copy>${project.build.directory}/generated-sources/common</common.copy>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>8</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
@@ -100,6 +102,49 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.3.1</version>
+        </plugin>
+        <plugin>
+          <!-- Copies common/ into a module, under the package that its common.package names. -->
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
+          <executions>
+            <execution>
+              <id>copy-common</id>
+              <phase>generate-sources</phase>
+              <goals>
+                <goal>run</goal>
+              </goals>
+              <configuration>
+                <target>
+                  <delete dir="${common.copy}"/>
+                  <copy todir="${common.copy}/io/heddle/${common.package}" encoding="UTF-8" preservelastmodified="true">
+                    <fileset dir="${project.basedir}/../common/src/main/java/io/heddle/common" excludes="**/package-info.java"/>
+                    <filterchain>
+                      <replacestring from="io.heddle.common" to="io.heddle.${common.package}"/>
+                    </filterchain>
+                  </copy>
+                </target>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.0</version>
+          <executions>
+            <execution>
+              <id>compile-common</id>
+              <goals>
+                <goal>add-source</goal>
+              </goals>
+              <configuration>
+                <sources>
+                  <source>${common.copy}</source>
+                </sources>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -250,7 +295,7 @@
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.heddle</arg>
+                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.heddle</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

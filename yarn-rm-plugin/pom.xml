@@ -12,6 +12,10 @@
   <name>Heddle ResourceManager plugin</name>
   <description>Node lookup policies and a sorting manager for the Capacity Scheduler</description>
 
+  <properties>
+    <common.package>rm</common.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
@@ -39,4 +43,16 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,8 +1,9 @@
-package io.heddle.rm.settings;
+package io.heddle.common.settings;
 
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.hadoop.classification.InterfaceAudience;
 
 /** Finds the name that a misspelt one was meant to be. */
@@ -22,7 +23,7 @@ public final class Spelling {
       if (Math.abs(candidate.length() - word.length()) > tolerated) {
         continue;
       }
-      int edits = edits(word.toLowerCase(Locale.ROOT), candidate.toLowerCase(Locale.ROOT));
+      int edits = edits(word, candidate);
       if (edits <= tolerated && edits < fewest) {
         closest = candidate;
         fewest = edits;
@@ -31,21 +32,9 @@ public final class Spelling {
     return Optional.ofNullable(closest);
   }
 
-  /** The Levenshtein distance. */
-  private static int edits(String from, String to) {
-    int[] row = new int[to.length() + 1];
-    for (int j = 0; j < row.length; j++) {
-      row[j] = j;
-    }
-    for (int i = 1; i <= from.length(); i++) {
-      int diagonal = row[0];
-      row[0] = i;
-      for (int j = 1; j < row.length; j++) {
-        int replaced = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
-        diagonal = row[j];
-        row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
-      }
-    }
-    return row[to.length()];
+  /** The number of single-letter edits between two names. Case is ignored. */
+  public static int edits(String from, String to) {
+    return LevenshteinDistance.getDefaultInstance()
+        .apply(from.toLowerCase(Locale.ROOT), to.toLowerCase(Locale.ROOT));
   }
 }

@@ -1,4 +1,4 @@
-package io.heddle.rm.settings;
+package io.heddle.common.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

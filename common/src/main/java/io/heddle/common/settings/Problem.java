@@ -1,5 +1,6 @@
-package io.heddle.rm.settings;
+package io.heddle.common.settings;
 
+import io.heddle.common.log.LogText;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -52,7 +53,6 @@ public final class Problem {
   }
 
   private static String printable(String text) {
-    String shown = text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
-    return shown.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
+    return LogText.printable(text, LONGEST_SHOWN);
   }
 }

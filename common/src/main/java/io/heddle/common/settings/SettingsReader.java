@@ -1,4 +1,4 @@
-package io.heddle.rm.settings;
+package io.heddle.common.settings;
 
 import java.util.Collection;
 import java.util.List;
