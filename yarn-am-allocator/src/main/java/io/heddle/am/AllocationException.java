@@ -1,6 +1,9 @@
 package io.heddle.am;
 
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /** A group gave up. The message says why, and is fit for an application's final diagnostics. */
+@InterfaceAudience.Public
 public final class AllocationException extends Exception {
   private static final long serialVersionUID = 1L;
 

@@ -3,6 +3,7 @@ package io.heddle.am;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -30,6 +31,7 @@ import org.apache.hadoop.yarn.client.api.async.AMRMClientAsync;
  * alone, provided that their allocation request ids are below 2<sup>62</sup>. Every method is safe
  * from any thread.
  */
+@InterfaceAudience.Public
 public final class Allocator implements AutoCloseable {
   private final Driver driver;
 

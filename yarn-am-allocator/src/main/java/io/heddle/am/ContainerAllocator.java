@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It is one all-or-nothing group with the defaults of {@link GroupSpec}, a deadline of 10
  * minutes among them. It sees only grants, so it replaces nothing: {@link Allocator} does.
  */
+@InterfaceAudience.Public
 public final class ContainerAllocator {
   private static final int NAMED_HOST_PRIORITY = 100;
   private static final int ANY_HOST_PRIORITY = 101;

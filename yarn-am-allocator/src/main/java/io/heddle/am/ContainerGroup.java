@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 
@@ -14,6 +15,7 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
  * <p>A container that was handed over is the framework's: only {@link #release}, {@link #resize}
  * and {@link #reportFailure} give it back.
  */
+@InterfaceAudience.Public
 public final class ContainerGroup {
   private final Driver driver;
   private final Group group;

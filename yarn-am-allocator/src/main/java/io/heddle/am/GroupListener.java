@@ -1,5 +1,6 @@
 package io.heddle.am;
 
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 
@@ -13,6 +14,7 @@ import org.apache.hadoop.yarn.api.records.ContainerStatus;
  * <p>Each container starts with one call, {@link #onGranted} or {@link #onAdopted}, and ends with
  * one: {@link #onFinished}, {@link #onLost} or {@link #onReleased}.
  */
+@InterfaceAudience.Public
 @FunctionalInterface
 public interface GroupListener {
   /**

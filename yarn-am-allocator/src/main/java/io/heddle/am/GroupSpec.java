@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *     GroupSpec.builder("workers", 10, Resource.newInstance(4096, 2)).maxPerHost(1).build();
  * }</pre>
  */
+@InterfaceAudience.Public
 public final class GroupSpec {
   final String name;
   final int count;

@@ -1,8 +1,10 @@
 package io.heddle.am;
 
 import java.io.Serializable;
+import org.apache.hadoop.classification.InterfaceAudience;
 
 /** How a group stands at one moment. {@link #toString} says it in plain words, with numbers. */
+@InterfaceAudience.Public
 public final class GroupStatus implements Serializable {
   private static final long serialVersionUID = 1L;
 

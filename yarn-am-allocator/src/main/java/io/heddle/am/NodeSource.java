@@ -3,6 +3,7 @@ package io.heddle.am;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.client.api.YarnClient;
@@ -14,6 +15,7 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
  * <p>It is called from one thread of the allocator's, only while a group waits. A call may block or
  * throw: deadlines still hold, and the allocator tries again.
  */
+@InterfaceAudience.Public
 @FunctionalInterface
 public interface NodeSource {
   /**

@@ -1,5 +1,7 @@
 package io.heddle.am;
 
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /**
  * A limit on the containers that several groups may have together on one host or in one rack.
  *
@@ -7,6 +9,7 @@ package io.heddle.am;
  * GroupSpec.Builder#share}. With {@code SharedCap.perHost(1)}, a coordinator is never beside a
  * worker.
  */
+@InterfaceAudience.Public
 public final class SharedCap {
   final int perHost;
   final int perRack;

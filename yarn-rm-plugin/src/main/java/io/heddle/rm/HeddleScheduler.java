@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
@@ -51,6 +52,7 @@ import org.slf4j.LoggerFactory;
  * <p>Queues, limits, ordering, preemption and commit stay Hadoop's. This class silences Hadoop's
  * scheduling loop, runs {@link Passes} in its place, and tells the {@link NodeTable} what changed.
  */
+@InterfaceAudience.Public
 public final class HeddleScheduler extends CapacityScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(HeddleScheduler.class);
 

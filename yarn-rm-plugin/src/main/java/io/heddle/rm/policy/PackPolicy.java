@@ -1,5 +1,6 @@
 package io.heddle.rm.policy;
 
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 
 /**
@@ -8,6 +9,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
  *
  * @param <N> the scheduler's type of node
  */
+@InterfaceAudience.Public
 public final class PackPolicy<N extends SchedulerNode> extends StockLookupPolicy<N> {
   /** Called by Hadoop. */
   public PackPolicy() {
