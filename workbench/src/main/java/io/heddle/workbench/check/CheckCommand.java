@@ -1,7 +1,7 @@
 package io.heddle.workbench.check;
 
-import io.heddle.workbench.Table;
 import io.heddle.workbench.check.Finding.Severity;
+import io.heddle.workbench.report.Table;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;

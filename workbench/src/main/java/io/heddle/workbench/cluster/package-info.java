@@ -1,2 +1,5 @@
-/** What the local and the simulated cluster share: loopback names, ports, files and waiting. */
+/**
+ * What the local and the simulated cluster share: schemes, loopback names, ports, files and
+ * waiting.
+ */
 package io.heddle.workbench.cluster;

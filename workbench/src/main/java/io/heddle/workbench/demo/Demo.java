@@ -1,10 +1,12 @@
 package io.heddle.workbench.demo;
 
-import io.heddle.workbench.Table;
 import io.heddle.workbench.cluster.local.Daemon;
 import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.example.ExampleMaster;
+import io.heddle.workbench.report.Table;
+import io.heddle.workbench.workload.jobs.Placement;
+import io.heddle.workbench.workload.jobs.WordCount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package io.heddle.workbench.demo;
 
-import io.heddle.workbench.Progress;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.local.LocalCluster;
+import io.heddle.workbench.report.Progress;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,5 +1,5 @@
 /**
- * Runs a list of requests through the real scheduler on the simulated cluster, and records where
- * each went. It touches the simulated cluster and no file.
+ * The {@code heddle simulate} command. It joins the readers, the simulation and the report, and is
+ * the only part of them that prints or writes a file.
  */
 package io.heddle.workbench.simulate;

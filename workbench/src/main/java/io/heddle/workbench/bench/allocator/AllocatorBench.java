@@ -1,8 +1,9 @@
 package io.heddle.workbench.bench.allocator;
 
-import io.heddle.workbench.Table;
+import io.heddle.workbench.cluster.sim.Filler;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
+import io.heddle.workbench.report.Table;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;

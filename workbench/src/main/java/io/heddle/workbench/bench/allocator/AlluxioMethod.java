@@ -1,6 +1,7 @@
 package io.heddle.workbench.bench.allocator;
 
 import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.sim.SimMaster;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,6 +4,7 @@ import io.heddle.am.Allocator;
 import io.heddle.am.NodeSource;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.cluster.sim.SimMaster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import java.time.Duration;
 import java.util.List;

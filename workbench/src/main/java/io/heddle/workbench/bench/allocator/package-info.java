@@ -1,5 +1,5 @@
 /**
- * Measures the allocator beside Alluxio's method. Masters here use Hadoop's real clients, over RPC,
- * against the simulated cluster; the allocator's tests share them.
+ * Measures the allocator beside Alluxio's method, with Hadoop's real clients over RPC against the
+ * simulated cluster.
  */
 package io.heddle.workbench.bench.allocator;

@@ -1,14 +1,15 @@
 package io.heddle.workbench.bench.faults;
 
-import io.heddle.workbench.Progress;
-import io.heddle.workbench.Table;
-import io.heddle.workbench.bench.faults.Service.Running;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Folders;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
-import io.heddle.workbench.demo.WordCount;
+import io.heddle.workbench.report.Progress;
+import io.heddle.workbench.report.Table;
+import io.heddle.workbench.workload.jobs.Service;
+import io.heddle.workbench.workload.jobs.Service.Running;
+import io.heddle.workbench.workload.jobs.WordCount;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;

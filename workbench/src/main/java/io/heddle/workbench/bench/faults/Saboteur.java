@@ -1,10 +1,11 @@
 package io.heddle.workbench.bench.faults;
 
-import io.heddle.workbench.bench.faults.Service.Running;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.local.Daemon;
 import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
+import io.heddle.workbench.cluster.local.Processes;
+import io.heddle.workbench.workload.jobs.Service.Running;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package io.heddle.workbench.bench.latency;
 
-import io.heddle.workbench.Table;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
+import io.heddle.workbench.report.Table;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.Locale;

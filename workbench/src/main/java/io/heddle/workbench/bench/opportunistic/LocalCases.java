@@ -1,8 +1,11 @@
 package io.heddle.workbench.bench.opportunistic;
 
 import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.Contender;
 import io.heddle.workbench.cluster.Loopback;
+import io.heddle.workbench.cluster.Master;
 import io.heddle.workbench.cluster.local.LocalCluster;
+import io.heddle.workbench.cluster.local.RemoteMaster;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,7 +1,8 @@
 package io.heddle.workbench.bench.opportunistic;
 
-import io.heddle.workbench.Table;
+import io.heddle.workbench.cluster.Contender;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.report.Table;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;

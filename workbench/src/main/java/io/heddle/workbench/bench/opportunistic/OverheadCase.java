@@ -1,6 +1,10 @@
 package io.heddle.workbench.bench.opportunistic;
 
 import io.heddle.opportunistic.rm.OpportunisticProcessor;
+import io.heddle.workbench.cluster.Contender;
+import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.proxy.QueueingNode;
+import io.heddle.workbench.cluster.proxy.RpcProxy;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import java.io.IOException;

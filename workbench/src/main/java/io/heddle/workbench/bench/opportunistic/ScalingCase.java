@@ -1,6 +1,11 @@
 package io.heddle.workbench.bench.opportunistic;
 
 import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.Contender;
+import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.proxy.DirectLink;
+import io.heddle.workbench.cluster.proxy.QueueingNode;
+import io.heddle.workbench.cluster.proxy.SimProxy;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.heddle.workbench.bench.packing;
 
-import io.heddle.workbench.simulate.Outcome;
-import io.heddle.workbench.simulate.Scheme;
-import io.heddle.workbench.simulate.Workload;
-import io.heddle.workbench.simulate.input.Size;
+import io.heddle.workbench.cluster.Scheme;
+import io.heddle.workbench.replay.Outcome;
+import io.heddle.workbench.workload.Size;
+import io.heddle.workbench.workload.Workload;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

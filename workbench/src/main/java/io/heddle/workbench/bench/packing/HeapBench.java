@@ -2,10 +2,10 @@ package io.heddle.workbench.bench.packing;
 
 import io.heddle.rm.policy.PolicyDefinition;
 import io.heddle.rm.policy.RankedNodes;
-import io.heddle.workbench.Table;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
-import io.heddle.workbench.simulate.input.Size;
+import io.heddle.workbench.report.Table;
+import io.heddle.workbench.workload.Size;
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;

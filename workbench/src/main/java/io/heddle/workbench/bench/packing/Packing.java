@@ -1,7 +1,7 @@
 package io.heddle.workbench.bench.packing;
 
-import io.heddle.workbench.simulate.Outcome;
-import io.heddle.workbench.simulate.Workload;
+import io.heddle.workbench.replay.Outcome;
+import io.heddle.workbench.workload.Workload;
 
 /**
  * How well one run packed.

@@ -1,14 +1,14 @@
 package io.heddle.workbench.bench.packing;
 
-import io.heddle.workbench.Table;
-import io.heddle.workbench.simulate.Outcome;
-import io.heddle.workbench.simulate.Scheme;
-import io.heddle.workbench.simulate.Simulation;
-import io.heddle.workbench.simulate.Workload;
-import io.heddle.workbench.simulate.input.BadInputException;
-import io.heddle.workbench.simulate.input.InputFiles;
-import io.heddle.workbench.simulate.input.Node;
-import io.heddle.workbench.simulate.input.Size;
+import io.heddle.workbench.cluster.Scheme;
+import io.heddle.workbench.replay.Outcome;
+import io.heddle.workbench.replay.Simulation;
+import io.heddle.workbench.report.Table;
+import io.heddle.workbench.workload.BadInputException;
+import io.heddle.workbench.workload.InputFiles;
+import io.heddle.workbench.workload.Node;
+import io.heddle.workbench.workload.Size;
+import io.heddle.workbench.workload.Workload;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;

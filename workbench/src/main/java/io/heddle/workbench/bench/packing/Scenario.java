@@ -1,9 +1,9 @@
 package io.heddle.workbench.bench.packing;
 
-import io.heddle.workbench.simulate.Workload;
-import io.heddle.workbench.simulate.input.Node;
-import io.heddle.workbench.simulate.input.Request;
-import io.heddle.workbench.simulate.input.Size;
+import io.heddle.workbench.workload.Node;
+import io.heddle.workbench.workload.Request;
+import io.heddle.workbench.workload.Size;
+import io.heddle.workbench.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -1,8 +1,8 @@
 package io.heddle.workbench.bench.packing;
 
-import io.heddle.workbench.simulate.input.Node;
-import io.heddle.workbench.simulate.input.Request;
-import io.heddle.workbench.simulate.input.Size;
+import io.heddle.workbench.workload.Node;
+import io.heddle.workbench.workload.Request;
+import io.heddle.workbench.workload.Size;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

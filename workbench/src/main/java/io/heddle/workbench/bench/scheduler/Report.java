@@ -1,7 +1,7 @@
 package io.heddle.workbench.bench.scheduler;
 
-import io.heddle.workbench.Table;
-import io.heddle.workbench.chart.BarChart;
+import io.heddle.workbench.report.Table;
+import io.heddle.workbench.report.chart.BarChart;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

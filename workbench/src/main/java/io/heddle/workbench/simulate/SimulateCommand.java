@@ -1,0 +1,199 @@
+package io.heddle.workbench.simulate;
+
+import io.heddle.workbench.cluster.Scheme;
+import io.heddle.workbench.replay.Outcome;
+import io.heddle.workbench.replay.Simulation;
+import io.heddle.workbench.report.Comparison;
+import io.heddle.workbench.report.ReportPage;
+import io.heddle.workbench.report.Table;
+import io.heddle.workbench.workload.BadInputException;
+import io.heddle.workbench.workload.InputFiles;
+import io.heddle.workbench.workload.Node;
+import io.heddle.workbench.workload.Request;
+import io.heddle.workbench.workload.Workload;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.util.VersionInfo;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code heddle simulate}. */
+@Command(
+    name = "simulate",
+    sortOptions = false,
+    description = "Compares stock scheduling and each policy on your own nodes and requests.")
+public final class SimulateCommand implements Callable<Integer> {
+  private static final int WIDEST_FIGURE = "100,000".length();
+
+  @Spec CommandSpec command = CommandSpec.create();
+
+  @Option(
+      names = "--nodes",
+      paramLabel = "FILE",
+      required = true,
+      description = "CSV, or the saved JSON of a ResourceManager's /ws/v1/cluster/nodes.")
+  @SuppressWarnings("NullAway.Init") // Required, so picocli sets it.
+  Path nodesFile;
+
+  @Option(
+      names = "--requests",
+      paramLabel = "FILE",
+      required = true,
+      description =
+          "CSV with the header name,memory_mb,vcores, any further resource types, and count.")
+  @SuppressWarnings("NullAway.Init") // Required, so picocli sets it.
+  Path requestsFile;
+
+  @Option(names = "--report", paramLabel = "FILE", description = "Also write an HTML page.")
+  @Nullable Path reportFile;
+
+  @Option(
+      names = "--shuffle",
+      paramLabel = "SEED",
+      description = "Mix the requests at random. Without it they come in the file's order.")
+  @Nullable Long seed;
+
+  @Mixin SchemeOptions schemeOptions = new SchemeOptions();
+
+  @Override
+  public Integer call() throws IOException {
+    PrintWriter out = command.commandLine().getOut();
+    PrintWriter err = command.commandLine().getErr();
+    List<String> notes = new ArrayList<>();
+    Workload workload = readWorkload(notes);
+    List<Scheme> schemes = schemeOptions.schemes(workload.types());
+    if (reportFile != null) {
+      requireWritable(reportFile);
+    }
+    notes.forEach(note -> err.println("Note: " + note.replaceAll("\\p{Cc}", " ")));
+
+    List<Outcome> outcomes = new ArrayList<>();
+    for (Scheme scheme : schemes) {
+      err.println(
+          "Running "
+              + scheme.name()
+              + " ("
+              + (outcomes.size() + 1)
+              + " of "
+              + schemes.size()
+              + ")");
+      Progress progress = new Progress(err, workload.requests().size(), System::nanoTime);
+      outcomes.add(Simulation.run(workload, scheme, progress));
+    }
+
+    Comparison comparison = new Comparison(workload, outcomes);
+    out.println();
+    comparison.summary().forEach(out::println);
+    out.println();
+    out.print(table(comparison));
+    out.flush();
+    if (reportFile != null) {
+      notes.addAll(0, describeRun());
+      Files.write(
+          reportFile, new ReportPage(comparison).toHtml(notes).getBytes(StandardCharsets.UTF_8));
+      out.println("\nWrote " + reportFile);
+    }
+    return 0;
+  }
+
+  private Workload readWorkload(List<String> notes) throws BadInputException {
+    List<Node> nodes = InputFiles.nodes(nodesFile, notes::add);
+    List<Request> requests = new ArrayList<>(InputFiles.requests(requestsFile, notes::add));
+    if (seed != null) {
+      Collections.shuffle(requests, new Random(seed));
+    }
+    Workload workload = new Workload(nodes, requests);
+    TreeSet<String> lacking = new TreeSet<>(workload.demand().amounts().keySet());
+    workload.types().forEach(lacking::remove);
+    if (!lacking.isEmpty()) {
+      notes.add(
+          "requests ask for %s, which no node has; if that is no resource, remove the column"
+              .formatted(String.join(" and ", lacking)));
+    }
+    List<Request> oversized = workload.oversized();
+    if (!oversized.isEmpty()) {
+      String note =
+          String.format(
+              Locale.ROOT,
+              "%,d of the requests would not fit on any node even when empty, such as \"%s\"",
+              oversized.size(),
+              oversized.get(0).name());
+      notes.add(note);
+    }
+    if (oversized.size() == requests.size()) {
+      throw new BadInputException(
+          requestsFile,
+          "no request fits on any node of "
+              + nodesFile
+              + (lacking.isEmpty()
+                  ? "; are the files the right way round?"
+                  : ", which has no "
+                      + String.join(" or ", lacking)
+                      + "; remove or rename the column"));
+    }
+    return workload;
+  }
+
+  /** Refuses before the run what would fail, or destroy an input, after it. */
+  private void requireWritable(Path report) throws IOException {
+    boolean exists = Files.exists(report);
+    if (exists && (Files.isSameFile(report, nodesFile) || Files.isSameFile(report, requestsFile))) {
+      throw new BadInputException(report, "the report would overwrite an input; name another file");
+    }
+    if (Files.isDirectory(report)) {
+      throw new BadInputException(report, "this is a folder; name a file for the report");
+    }
+    Path folder = report.toAbsolutePath().resolveSibling(".");
+    if (!Files.isDirectory(folder)) {
+      throw new BadInputException(report, "the report's folder does not exist");
+    }
+    if (!Files.isWritable(exists ? report : folder)) {
+      throw new BadInputException(report, "no permission to write the report");
+    }
+  }
+
+  private List<String> describeRun() {
+    List<String> lines = new ArrayList<>();
+    lines.add("Hadoop " + VersionInfo.getVersion() + ", with the nodes of " + nodesFile + ".");
+    String order = seed == null ? "in the file's order" : "shuffled with seed " + seed;
+    lines.add("The requests of " + requestsFile + ", " + order + ".");
+    schemeOptions.settings.forEach((key, value) -> lines.add("Setting: " + key + " = " + value));
+    return lines;
+  }
+
+  private static Table table(Comparison comparison) {
+    List<String> names = comparison.schemeNames();
+    Table table = new Table(line("", names, names));
+    for (Comparison.Row row : comparison.rows()) {
+      List<String> texts = row.cells().stream().map(Comparison.Cell::text).toList();
+      table.row((Object[]) line(row.label(), texts, names));
+    }
+    return table;
+  }
+
+  /** Sets the cells flush right, also in a column where a word stands among the numbers. */
+  private static String[] line(String label, List<String> cells, List<String> names) {
+    String[] line = new String[cells.size() + 1];
+    line[0] = label;
+    for (int i = 0; i < cells.size(); i++) {
+      line[i + 1] =
+          StringUtils.leftPad(cells.get(i), Math.max(WIDEST_FIGURE, names.get(i).length()));
+    }
+    return line;
+  }
+}

@@ -1,0 +1,22 @@
+package io.heddle.workbench.workload;
+
+/** The largest input that a simulation takes. */
+final class Limits {
+  static final int FILE_MIB = 128;
+  static final int NODES = 10_000;
+  static final int REQUESTS = 100_000;
+  static final int COLUMNS = 100;
+  static final int FURTHER_TYPES = 8;
+  static final int NAME_LENGTH = 255;
+
+  private Limits() {}
+
+  /** Returns the largest amount of a type. YARN adds up a cluster's vcores in an {@code int}. */
+  static long amountOf(String type) {
+    return switch (type) {
+      case Size.VCORES -> 100_000;
+      case Size.MEMORY -> 1_000_000_000;
+      default -> 1_000_000_000_000L;
+    };
+  }
+}

@@ -1,0 +1,13 @@
+package io.heddle.workbench.workload;
+
+/**
+ * One NodeManager of the cluster to simulate. Its names are labels only, and never looked up.
+ *
+ * @param host the machine, which is the same for NodeManagers that share one
+ */
+public record Node(String name, String host, Size size) {
+  /** A node with a machine to itself. */
+  public Node(String name, Size size) {
+    this(name, name, size);
+  }
+}

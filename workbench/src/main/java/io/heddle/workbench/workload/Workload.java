@@ -1,0 +1,49 @@
+package io.heddle.workbench.workload;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** An empty cluster, and the requests that come to it in order. */
+public record Workload(List<Node> nodes, List<Request> requests) {
+  public Workload {
+    if (nodes.isEmpty() || requests.isEmpty()) {
+      throw new IllegalArgumentException("a workload needs a node and a request");
+    }
+    nodes = List.copyOf(nodes);
+    requests = List.copyOf(requests);
+  }
+
+  public Size capacity() {
+    return nodes.stream().map(Node::size).reduce(Size.NONE, Size::plus);
+  }
+
+  public Size demand() {
+    return requests.stream().map(Request::size).reduce(Size.NONE, Size::plus);
+  }
+
+  public int hosts() {
+    return (int) nodes.stream().map(Node::host).distinct().count();
+  }
+
+  /** Returns the resource types that nodes have: memory, vcores, then the others by name. */
+  public List<String> types() {
+    List<String> standard = List.of(Size.MEMORY, Size.VCORES);
+    Stream<String> further =
+        capacity().amounts().keySet().stream().filter(type -> !standard.contains(type)).sorted();
+    return Stream.concat(standard.stream(), further).toList();
+  }
+
+  /** Returns the requests that would fit on no node even if the cluster were empty. */
+  public List<Request> oversized() {
+    List<Size> sizes = nodes.stream().map(Node::size).distinct().toList();
+    Set<Size> tooLarge =
+        requests.stream()
+            .map(Request::size)
+            .distinct()
+            .filter(size -> sizes.stream().noneMatch(size::fitsIn))
+            .collect(Collectors.toSet());
+    return requests.stream().filter(request -> tooLarge.contains(request.size())).toList();
+  }
+}

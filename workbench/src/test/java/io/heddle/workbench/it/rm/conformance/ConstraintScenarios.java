@@ -1,0 +1,68 @@
+package io.heddle.workbench.it.rm.conformance;
+
+import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.PlacementTargets.allocationTag;
+import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.cardinality;
+import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.targetIn;
+import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.targetNotIn;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.resource.PlacementConstraints;
+import org.junit.jupiter.api.Test;
+
+/** Placement constraints that both of Hadoop's handlers understand. */
+abstract class ConstraintScenarios extends Scenarios {
+  static final String NODE = PlacementConstraints.NODE;
+
+  ConstraintScenarios(Rig rig) {
+    super(rig);
+  }
+
+  @Test
+  void antiAffinityPutsOneOnEachNode() throws Exception {
+    rig.node(64);
+    rig.nodes(3, 4);
+
+    Job job = rig.job("a").schedule(4, 1, "db", targetNotIn(NODE, allocationTag("db")));
+
+    rig.expect(job, 4);
+    assertThat(job.nodes()).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void affinityFindsItsNodeAmongManyEmptierOnes() throws Exception {
+    rig.nodes(80, 8);
+    Job job = rig.job("a").schedule(1, 2, "db", targetNotIn(NODE, allocationTag("db")));
+    rig.expect(job, 1);
+
+    job.schedule(3, 1, "cache", targetIn(NODE, allocationTag("db")));
+
+    rig.expect(job, 4);
+    assertThat(Set.copyOf(job.nodes())).hasSize(1);
+  }
+
+  @Test
+  void cardinalityCapsEachNode() throws Exception {
+    List<NodeId> nodes = List.of(rig.node(64), rig.node(4), rig.node(4));
+
+    // A node qualifies while it has at most one, so it ends with two.
+    Job job = rig.job("a").schedule(6, 1, "web", cardinality(NODE, 0, 1, "web"));
+
+    rig.expect(job, 6);
+    assertThat(nodes).allMatch(node -> Collections.frequency(job.nodes(), node) == 2);
+  }
+
+  @Test
+  void plainAsksSeeTheRoomThatConstrainedOnesTook() throws Exception {
+    rig.nodes(3, 8);
+    Job job = rig.job("a").schedule(2, 6, "db", targetNotIn(NODE, allocationTag("db")));
+    rig.expect(job, 2);
+
+    Job plain = rig.job("b").ask(1, 8);
+    rig.expect(plain, 1);
+    rig.expect(plain.ask(8, 1), 1 + 4);
+  }
+}

@@ -1,0 +1,106 @@
+package io.heddle.workbench.it.rm.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heddle.workbench.cluster.sim.SimApp;
+import io.heddle.workbench.cluster.sim.SimCluster;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The ResourceManager's heap stays flat while containers, asks, applications and nodes churn. */
+@Tag("long")
+class HeapTest {
+  private static final int ALLOCATIONS =
+      Integer.getInteger("heddle.conformance.allocations", 1_000_000);
+  private static final int ASKS_PER_CALL = 5;
+  private static final int CONTAINERS_PER_ASK = 100;
+  private static final int CALLS_PER_APPLICATION = 10;
+
+  /** Under a third of what one leaked object, of the least size, per allocation would come to. */
+  private static final long ALLOWED_GROWTH = 4L << 20;
+
+  /** Hadoop remembers finished applications. Its history must be full before the first reading. */
+  private static final String SHORT_HISTORY =
+      YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS + "=2";
+
+  private long allocations;
+
+  @Test
+  void theHeapIsFlatOverAMillionAllocations() throws Exception {
+    try (Rig rig = new Rig(SimCluster.builder(), Rig.UNDER_TEST, Mode.PLAIN, SHORT_HISTORY)) {
+      Deque<NodeId> nodes = new ArrayDeque<>(rig.nodes(20, 64));
+      Job resident = rig.job("a");
+
+      churn(rig, nodes, resident, ALLOCATIONS / 5);
+      long settled = liveBytes();
+      churn(rig, nodes, resident, ALLOCATIONS);
+
+      long growth = liveBytes() - settled;
+      System.out.printf("The heap grew by %d bytes from %d%n", growth, settled);
+      assertThat(growth).isLessThan(ALLOWED_GROWTH);
+      rig.reset();
+    }
+  }
+
+  /** Half the containers go to an application that stays, half to ones that come and go. */
+  private void churn(Rig rig, Deque<NodeId> nodes, Job resident, int until) {
+    while (allocations < until) {
+      Job visitor = rig.job("b");
+      for (Job job : List.of(resident, visitor)) {
+        List<ContainerId> held = List.of();
+        for (int call = 0; call < CALLS_PER_APPLICATION; call++) {
+          held = exchange(rig, job.app(), held, nodes.getLast());
+        }
+        job.app().send(AllocateRequest.newBuilder().releaseList(held).build());
+      }
+      rig.kill(visitor);
+      rig.shutDown(nodes.removeFirst());
+      nodes.addLast(rig.node(64));
+      resident.app().allocate();
+    }
+  }
+
+  /** Releases one batch and returns the next. Nothing is launched, which would only cost time. */
+  private List<ContainerId> exchange(Rig rig, SimApp app, List<ContainerId> old, NodeId wanted) {
+    List<ResourceRequest> asks = new ArrayList<>();
+    for (int i = 0; i < ASKS_PER_CALL; i++) {
+      asks.addAll(Ask.of(CONTAINERS_PER_ASK, 1).requests(allocations + i));
+    }
+    asks.addAll(Ask.of(1, 1).priority(0).onlyOn(wanted.getHost()).requests(allocations));
+    List<ContainerId> granted = new ArrayList<>();
+    AllocateRequest.AllocateRequestBuilder request =
+        AllocateRequest.newBuilder().askList(asks).releaseList(old);
+    app.send(request.build()).getAllocatedContainers().forEach(c -> granted.add(c.getId()));
+    rig.cluster()
+        .heartbeatUntil(
+            "the batch",
+            () -> {
+              app.send(AllocateRequest.newBuilder().build())
+                  .getAllocatedContainers()
+                  .forEach(c -> granted.add(c.getId()));
+              return granted.size() > ASKS_PER_CALL * CONTAINERS_PER_ASK;
+            });
+    allocations += granted.size();
+    return granted;
+  }
+
+  /** The serial collector leaves some dead objects in place in three full collections of four. */
+  private static long liveBytes() {
+    long least = Long.MAX_VALUE;
+    for (int i = 0; i < 4; i++) {
+      System.gc();
+      least = Math.min(least, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+    }
+    return least;
+  }
+}

@@ -1,0 +1,175 @@
+package io.heddle.workbench.it.rm.scheduler;
+
+import static io.heddle.workbench.it.rm.scheduler.Stories.LOCALITY_WAIT;
+import static io.heddle.workbench.it.rm.scheduler.Stories.ask;
+import static io.heddle.workbench.it.rm.scheduler.Stories.await;
+import static io.heddle.workbench.it.rm.scheduler.Stories.blacklist;
+import static io.heddle.workbench.it.rm.scheduler.Stories.fill;
+import static io.heddle.workbench.it.rm.scheduler.Stories.finish;
+import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
+import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
+import static io.heddle.workbench.it.rm.scheduler.Stories.metric;
+import static io.heddle.workbench.it.rm.scheduler.Stories.nodesOf;
+import static io.heddle.workbench.it.rm.scheduler.Stories.onHosts;
+import static io.heddle.workbench.it.rm.scheduler.Stories.request;
+import static io.heddle.workbench.it.rm.scheduler.Stories.reserved;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heddle.workbench.cluster.sim.SimApp;
+import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.cluster.sim.SimNode;
+import io.heddle.workbench.cluster.sim.SimRacks;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Wanted hosts and racks, strict asks and blacklists, on three racks of two 64 GB nodes. */
+@Tag("every-version")
+class LocalityTest {
+  private SimCluster cluster;
+  private List<SimNode> nodes;
+  private SimApp other;
+  private SimApp app;
+
+  private void start(String localityWait) {
+    cluster = heddle().hostsPerRack(2).set(LOCALITY_WAIT, localityWait).start();
+    nodes = cluster.addNodes(6, gb(64));
+    other = cluster.startApp("default");
+    app = cluster.startApp("default");
+  }
+
+  @AfterEach
+  void stop() {
+    cluster.close();
+  }
+
+  private List<NodeId> ids(int... indexes) {
+    return Arrays.stream(indexes).mapToObj(index -> nodes.get(index).id()).toList();
+  }
+
+  @Test
+  void aWantedHostWithRoomWinsAtOnceAndThePolicyChoosesAmongSeveral() {
+    start("1h");
+    fill(other, nodes.get(0), 1, 60);
+    fill(other, nodes.get(2), 1, 50);
+
+    List<Container> granted = ask(app, onHosts(1, 1, 4, true, List.of(nodes.get(0), nodes.get(2))));
+
+    assertThat(nodesOf(granted)).isEqualTo(ids(2));
+  }
+
+  @Test
+  void anAskHoldsOutForItsHostWithoutReservingOrBlockingItsEquals() {
+    start("1h");
+    Container blocker = fill(other, nodes.get(0), 1, 62).get(0);
+    List<ResourceRequest> asks = new ArrayList<>(onHosts(1, 1, 4, true, List.of(nodes.get(0))));
+    asks.add(request(1, 2, ResourceRequest.ANY, 1, 4, true));
+    asks.add(request(2, 3, ResourceRequest.ANY, 1, 4, true));
+
+    assertThat(ask(app, asks)).extracting(Container::getAllocationRequestId).containsExactly(2L);
+    for (int round = 0; round < 50; round++) {
+      cluster.heartbeatAll();
+    }
+    assertThat(app.allocate()).as("neither it nor the less urgent ask").isEmpty();
+    assertThat(reserved(cluster)).isEmpty();
+
+    finish(cluster, blocker);
+
+    List<Container> granted = app.allocate();
+    assertThat(granted).extracting(Container::getAllocationRequestId).containsExactly(1L, 3L);
+    assertThat(granted.get(0).getNodeId()).isEqualTo(nodes.get(0).id());
+  }
+
+  @Test
+  void afterTheWaitItTakesItsRackAndThenAnyNode() {
+    start("300ms");
+    fill(other, nodes.get(0), 1, 64);
+    fill(other, nodes.get(1), 1, 56);
+    long asked = System.nanoTime();
+
+    List<Container> granted =
+        new ArrayList<>(ask(app, onHosts(1, 3, 4, true, List.of(nodes.get(0)))));
+    granted.addAll(await(cluster, app, 3 - granted.size()));
+
+    assertThat(Duration.ofNanos(System.nanoTime() - asked)).isGreaterThan(Duration.ofMillis(298));
+    assertThat(nodesOf(granted)).containsExactly(ids(1, 1, 2).toArray(NodeId[]::new));
+    assertThat(metric("PlacementsRackLocal")).isEqualTo(2);
+  }
+
+  @Test
+  void itDoesNotWaitForHostsThatCouldNeverServeIt() {
+    start("1h");
+    SimNode small = cluster.addNode(SimRacks.host(1, 9), SimCluster.NODE_PORT, gb(2));
+    fill(other, nodes.get(2), 1, 32);
+    fill(other, nodes.get(3), 1, 16);
+    blacklist(app, List.of(nodes.get(3).host()), List.of());
+    List<ResourceRequest> asks =
+        new ArrayList<>(onHosts(1, 1, 4, true, List.of(small, nodes.get(3))));
+    asks.add(request(1, 1, SimRacks.host(1, 200), 1, 4, true));
+
+    assertThat(nodesOf(ask(app, asks))).as("their rack, at once").isEqualTo(ids(2));
+  }
+
+  @Test
+  void aWantedRackWinsAtOnce() {
+    start("1h");
+    fill(other, nodes.get(4), 1, 40);
+    fill(other, nodes.get(5), 1, 30);
+
+    List<Container> granted =
+        app.allocate(
+            request(1, 1, nodes.get(4).rack(), 1, 4, true),
+            request(1, 1, ResourceRequest.ANY, 1, 4, true));
+
+    assertThat(nodesOf(granted)).isEqualTo(ids(5));
+  }
+
+  @Test
+  void strictAsksGetTheirHostOrRackOrNothing() {
+    start("0");
+    List<Container> blockers = fill(other, nodes.get(0), 2, 32);
+
+    assertThat(ask(app, onHosts(1, 1, 4, false, List.of(nodes.get(0))))).isEmpty();
+    List<Container> inRack =
+        app.allocate(
+            request(1, 2, nodes.get(2).rack(), 5, 32, true),
+            request(1, 2, ResourceRequest.ANY, 5, 32, false));
+    assertThat(nodesOf(inRack)).containsExactlyInAnyOrderElementsOf(ids(2, 2, 3, 3));
+
+    finish(cluster, blockers.get(0));
+
+    assertThat(nodesOf(app.allocate())).isEqualTo(ids(0));
+  }
+
+  @Test
+  void aBlacklistBeatsAWantedHostAndEndsWhenItIsLifted() {
+    start("0");
+    blacklist(
+        app, List.of(nodes.get(0).rack(), nodes.get(2).rack(), nodes.get(4).host()), List.of());
+
+    List<Container> granted = ask(app, onHosts(1, 3, 32, true, List.of(nodes.get(0))));
+    assertThat(nodesOf(granted)).isEqualTo(ids(5, 5));
+
+    AllocateResponse lifted = blacklist(app, List.of(), List.of(nodes.get(0).rack()));
+    assertThat(nodesOf(lifted.getAllocatedContainers())).isEqualTo(ids(0));
+  }
+
+  @Test
+  void anAskForHundredsOfHostsGetsEachOfThem() {
+    start("1h");
+    List<SimNode> wanted = cluster.addNodes(400, gb(64)).subList(100, 400);
+    List<ResourceRequest> asks = new ArrayList<>(onHosts(1, 300, 4, true, wanted));
+    asks.subList(0, 300).forEach(host -> host.setNumContainers(1));
+
+    assertThat(nodesOf(ask(app, asks)))
+        .containsExactlyInAnyOrderElementsOf(wanted.stream().map(SimNode::id).toList());
+  }
+}
