@@ -81,6 +81,7 @@
             <configuration>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
+              <excludePackageNames>io.heddle.am.internal.*</excludePackageNames>
               <quiet>true</quiet>
             </configuration>
             <executions>

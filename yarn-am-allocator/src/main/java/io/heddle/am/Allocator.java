@@ -1,5 +1,8 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.client.ClientLink;
+import io.heddle.am.internal.model.SchedulerLimits;
+import io.heddle.am.internal.state.Timeouts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -194,7 +197,7 @@ public final class Allocator implements AutoCloseable {
     private final ClientLink link;
     private final RegisterApplicationMasterResponse registration;
     private final NodeSource nodes;
-    private Pace pace = Pace.DEFAULT;
+    private Timeouts timeouts = Timeouts.DEFAULT;
 
     private Builder(
         ClientLink link, RegisterApplicationMasterResponse registration, NodeSource nodes) {
@@ -211,7 +214,7 @@ public final class Allocator implements AutoCloseable {
      *     least 10 milliseconds
      */
     public Builder heartbeatInterval(Duration interval) {
-      this.pace = new Pace(Checks.millis(10, interval, "heartbeatInterval"));
+      this.timeouts = new Timeouts(Checks.millis(10, interval, "heartbeatInterval"));
       return this;
     }
 
@@ -219,7 +222,7 @@ public final class Allocator implements AutoCloseable {
     public Allocator build() {
       ClusterReader reader =
           new ClusterReader(nodes, link.configuration(), registration.getQueue(), null);
-      Driver driver = Driver.start(link, reader, Scheduler.of(registration), pace);
+      Driver driver = Driver.start(link, reader, SchedulerLimits.of(registration), timeouts);
       driver.onInherited(registration.getContainersFromPreviousAttempts());
       return new Allocator(driver);
     }

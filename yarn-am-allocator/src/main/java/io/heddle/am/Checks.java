@@ -1,6 +1,10 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.model.Places;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 
 /** Checks of a caller's arguments. Each error names the argument, its value and what is allowed. */
@@ -48,6 +52,12 @@ final class Checks {
           what + " must have no control characters: \"" + oneLine(name) + "\"");
     }
     return name;
+  }
+
+  static Places places(Collection<String> given, String what) {
+    List<String> names = new ArrayList<>();
+    given.forEach(each -> names.add(name(each, what)));
+    return new Places(names);
   }
 
   static String oneLine(String text) {

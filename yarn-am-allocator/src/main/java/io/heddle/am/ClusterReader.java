@@ -1,5 +1,7 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.model.Cluster;
+import io.heddle.am.internal.model.Host;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,5 +1,8 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.client.ClientLink;
+import io.heddle.am.internal.model.SchedulerLimits;
+import io.heddle.am.internal.state.Timeouts;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -127,7 +130,7 @@ public final class ContainerAllocator {
                     .createApplication()
                     .getNewApplicationResponse()
                     .getMaximumResourceCapability());
-    try (Driver started = Driver.start(link, reader, Scheduler.UNKNOWN, Pace.DEFAULT)) {
+    try (Driver started = Driver.start(link, reader, SchedulerLimits.UNKNOWN, Timeouts.DEFAULT)) {
       driver = started;
       ContainerGroup group = started.request(spec, (g, container) -> {});
       try {

@@ -1,5 +1,6 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.state.GroupState;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -18,16 +19,16 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 @InterfaceAudience.Public
 public final class ContainerGroup {
   private final Driver driver;
-  private final Group group;
+  private final GroupState group;
 
-  ContainerGroup(Driver driver, Group group) {
+  ContainerGroup(Driver driver, GroupState group) {
     this.driver = driver;
     this.group = group;
   }
 
   /** Returns the name that the group was described with. */
   public String name() {
-    return group.spec.name;
+    return group.rules.name;
   }
 
   /**
@@ -67,7 +68,7 @@ public final class ContainerGroup {
 
   /** Returns how the group stands, and why. */
   public GroupStatus status() {
-    return driver.read(group::status);
+    return driver.read(() -> new GroupStatus(group));
   }
 
   /**

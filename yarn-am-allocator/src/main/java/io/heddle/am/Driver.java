@@ -1,6 +1,18 @@
 package io.heddle.am;
 
 import io.heddle.am.GroupStatus.State;
+import io.heddle.am.internal.client.ClientLink;
+import io.heddle.am.internal.client.GrantReader;
+import io.heddle.am.internal.model.Cluster;
+import io.heddle.am.internal.model.Grant;
+import io.heddle.am.internal.model.RequestIds;
+import io.heddle.am.internal.model.SchedulerLimits;
+import io.heddle.am.internal.state.AllocatorState;
+import io.heddle.am.internal.state.Diagnosis;
+import io.heddle.am.internal.state.Effects;
+import io.heddle.am.internal.state.GroupState;
+import io.heddle.am.internal.state.Round;
+import io.heddle.am.internal.state.Timeouts;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,8 +43,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the machine: one lock for its state, and a thread each for time, node reports and listeners.
- * So neither a ResourceManager that does not answer nor a slow listener holds up a deadline.
+ * Runs the state machine: one lock for its state, and a thread each for time, node reports and
+ * listeners. So neither a ResourceManager that does not answer nor a slow listener holds up a
+ * deadline.
  */
 final class Driver implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Allocator.class);
@@ -42,14 +55,14 @@ final class Driver implements AutoCloseable {
   private final ClientLink link;
   private final ClusterReader reader;
   private final Object lock;
-  private final Machine machine;
+  private final AllocatorState machine;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(daemon("timer"));
   private final ExecutorService readerThread = Executors.newSingleThreadExecutor(daemon("nodes"));
   private final ExecutorService listenerThread;
-  private final Map<Group, Listeners> listeners = new HashMap<>();
+  private final Map<GroupState, Listeners> listeners = new HashMap<>();
 
-  /** The machine's effects, carried out once it has returned. */
+  /** The state machine's effects, carried out once it has returned. */
   private final Queue<Runnable> outbox = new ArrayDeque<>();
 
   private volatile @Nullable Thread listening;
@@ -58,11 +71,12 @@ final class Driver implements AutoCloseable {
   private boolean warnedOfRacks;
   private int lastResponseId = -1;
 
-  private Driver(ClientLink link, ClusterReader reader, Scheduler scheduler, Pace pace) {
+  private Driver(
+      ClientLink link, ClusterReader reader, SchedulerLimits scheduler, Timeouts timeouts) {
     this.link = link;
     this.reader = reader;
     this.lock = link.lock;
-    this.machine = new Machine(scheduler, pace, Time::monotonicNow, new Outbox());
+    this.machine = new AllocatorState(scheduler, timeouts, Time::monotonicNow, new Outbox());
     this.listenerThread =
         new ThreadPoolExecutor(
             1,
@@ -79,9 +93,10 @@ final class Driver implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // tick() lets nothing escape
-  static Driver start(ClientLink link, ClusterReader reader, Scheduler scheduler, Pace pace) {
-    Driver driver = new Driver(link, reader, scheduler, pace);
-    long period = Math.min(LONGEST_TICK_MILLIS, pace.beat / 2);
+  static Driver start(
+      ClientLink link, ClusterReader reader, SchedulerLimits scheduler, Timeouts timeouts) {
+    Driver driver = new Driver(link, reader, scheduler, timeouts);
+    long period = Math.min(LONGEST_TICK_MILLIS, timeouts.beat / 2);
     driver.timer.scheduleWithFixedDelay(driver::tick, period, period, TimeUnit.MILLISECONDS);
     return driver;
   }
@@ -99,7 +114,7 @@ final class Driver implements AutoCloseable {
       if (closed) {
         throw new IllegalStateException("the allocator is closed");
       }
-      Group group = machine.add(spec);
+      GroupState group = machine.add(spec.rules);
       ContainerGroup handle = new ContainerGroup(this, group);
       listeners.put(group, new Listeners(handle, group, listener, listenerThread));
       advance();
@@ -117,7 +132,7 @@ final class Driver implements AutoCloseable {
     }
   }
 
-  CompletableFuture<List<Container>> ready(Group group) {
+  CompletableFuture<List<Container>> ready(GroupState group) {
     CompletableFuture<List<Container>> future =
         new CompletableFuture<List<Container>>() {
           @Override
@@ -204,7 +219,7 @@ final class Driver implements AutoCloseable {
     }
   }
 
-  /** Passes events to the machine and carries out what follows from them. */
+  /** Passes events to the state machine and carries out what follows from them. */
   <T> T call(Supplier<T> events) {
     synchronized (lock) {
       T result = events.get();
@@ -296,17 +311,17 @@ final class Driver implements AutoCloseable {
     }
   }
 
-  /** Queues the machine's effects, in order. */
+  /** Queues the state machine's effects, in order. */
   private final class Outbox implements Effects {
     @Override
     public void ask(Round round) {
       if (round.offer.relaxed && !warnedOfRacks) {
         warnedOfRacks = true;
-        LOG.warn("Group \"{}\": {}", round.spec.name, Diagnosis.racksDiffer(round.offer));
+        LOG.warn("Group \"{}\": {}", round.rules.name, Diagnosis.racksDiffer(round.offer));
       }
       LOG.debug(
           "Group \"{}\" asks for {} on {} hosts under id {}",
-          round.spec.name,
+          round.rules.name,
           round.offer.count,
           round.offer.rooms.size(),
           round.id);
@@ -324,28 +339,28 @@ final class Driver implements AutoCloseable {
     }
 
     @Override
-    public void handedOver(Group group, Container container, boolean adopted) {
+    public void handedOver(GroupState group, Container container, boolean adopted) {
       tell(group, its -> its.handedOver(container, adopted));
     }
 
     @Override
-    public void ended(Group group, Container container, ContainerStatus status) {
+    public void ended(GroupState group, Container container, ContainerStatus status) {
       tell(group, its -> its.ended(container, status));
     }
 
     @Override
-    public void givenBack(Group group, Container container) {
+    public void givenBack(GroupState group, Container container) {
       tell(group, its -> its.givenBack(container));
     }
 
     @Override
-    public void settled(Group group) {
-      GroupStatus status = group.status();
+    public void settled(GroupState group) {
+      GroupStatus status = new GroupStatus(group);
       List<Container> containers = group.containers();
       tell(group, its -> its.settled(status, containers));
     }
 
-    private void tell(Group group, Consumer<Listeners> news) {
+    private void tell(GroupState group, Consumer<Listeners> news) {
       outbox.add(
           () -> {
             Listeners its = listeners.get(group);

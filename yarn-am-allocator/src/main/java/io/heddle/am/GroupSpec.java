@@ -1,18 +1,13 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.model.GroupRules;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Describes a group of like containers: how many, how large, where, and how long to wait for them.
@@ -25,50 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Public
 public final class GroupSpec {
-  final String name;
-  final int count;
-  final Resource resource;
-  final int priority;
-  final @Nullable String label;
-  final ExecutionType executionType;
-  final int maxPerHost;
-  final int maxPerRack;
-  final List<SharedCap> sharedCaps;
-  final Places required;
-  final Places preferred;
-  final Places excluded;
-  final long preferenceMillis;
-  final long deadlineMillis;
-  final long graceMillis;
-  final long reserveAfterMillis;
-  final int maxRounds;
-  final boolean allOrNothing;
-  final boolean replaceLost;
-  final int hostFailureLimit;
-  final long exclusionMillis;
+  final GroupRules rules;
 
-  private GroupSpec(Builder builder) {
-    name = builder.name;
-    count = builder.count;
-    resource = builder.resource;
-    priority = builder.priority;
-    label = builder.label;
-    executionType = builder.executionType;
-    maxPerHost = builder.maxPerHost;
-    maxPerRack = builder.maxPerRack;
-    sharedCaps = Collections.unmodifiableList(new ArrayList<>(builder.sharedCaps));
-    required = builder.required;
-    preferred = builder.preferred;
-    excluded = builder.excluded;
-    preferenceMillis = builder.preferenceMillis;
-    deadlineMillis = builder.deadlineMillis;
-    graceMillis = builder.graceMillis;
-    reserveAfterMillis = builder.reserveAfterMillis;
-    maxRounds = builder.maxRounds;
-    allOrNothing = builder.allOrNothing;
-    replaceLost = builder.replaceLost;
-    hostFailureLimit = builder.hostFailureLimit;
-    exclusionMillis = builder.exclusionMillis;
+  private GroupSpec(GroupRules rules) {
+    this.rules = rules;
   }
 
   /**
@@ -83,22 +38,9 @@ public final class GroupSpec {
     return new Builder(name, count, resource);
   }
 
-  boolean allows(String host, String rack) {
-    return (required.isEmpty() || required.covers(host, rack)) && !excluded.covers(host, rack);
-  }
-
-  boolean hasPlacementRules() {
-    return maxPerHost != Cap.NONE
-        || maxPerRack != Cap.NONE
-        || !sharedCaps.isEmpty()
-        || !required.isEmpty()
-        || !preferred.isEmpty()
-        || !excluded.isEmpty();
-  }
-
   @Override
   public String toString() {
-    return name + ": " + count + " of " + resource;
+    return rules.name + ": " + rules.count + " of " + rules.resource;
   }
 
   /**
@@ -109,34 +51,16 @@ public final class GroupSpec {
    * name that starts with {@code /} is a rack and stands for all its hosts.
    */
   public static final class Builder {
-    private final String name;
-    private final int count;
-    private final Resource resource;
-    private final Set<SharedCap> sharedCaps = new LinkedHashSet<>();
-    private int priority = 1;
-    private @Nullable String label;
-    private ExecutionType executionType = ExecutionType.GUARANTEED;
-    private int maxPerHost = Cap.NONE;
-    private int maxPerRack = Cap.NONE;
-    private Places required = Places.NONE;
-    private Places preferred = Places.NONE;
-    private Places excluded = Places.NONE;
-    private long preferenceMillis = Duration.ofSeconds(15).toMillis();
-    private long deadlineMillis = Duration.ofMinutes(10).toMillis();
-    private long graceMillis = Duration.ofSeconds(10).toMillis();
-    private long reserveAfterMillis = Duration.ofMinutes(1).toMillis();
-    private int maxRounds = 20;
-    private boolean allOrNothing;
-    private boolean replaceLost = true;
-    private int hostFailureLimit = 3;
-    private long exclusionMillis = Duration.ofMinutes(10).toMillis();
+    private final GroupRules rules;
 
     private Builder(String name, int count, Resource resource) {
-      this.name = Checks.name(name, "a group's name");
-      this.count = Checks.count(count);
-      this.resource = Resource.newInstance(Objects.requireNonNull(resource, "resource"));
+      rules =
+          new GroupRules(
+              Checks.name(name, "a group's name"),
+              Checks.count(count),
+              Resource.newInstance(Objects.requireNonNull(resource, "resource")));
       boolean negative = false;
-      for (ResourceInformation amount : this.resource.getResources()) {
+      for (ResourceInformation amount : rules.resource.getResources()) {
         negative |= amount.getValue() < 0;
       }
       if (negative || resource.getMemorySize() == 0) {
@@ -151,7 +75,7 @@ public final class GroupSpec {
      * @param priority 0 or more; lower numbers are served first
      */
     public Builder priority(int priority) {
-      this.priority = Checks.atLeast(0, priority, "priority");
+      rules.priority = Checks.atLeast(0, priority, "priority");
       return this;
     }
 
@@ -166,7 +90,7 @@ public final class GroupSpec {
       if (checked.contains("&&") || checked.contains("||")) {
         throw new IllegalArgumentException("nodeLabel must be one label, not \"" + checked + "\"");
       }
-      this.label = checked;
+      rules.label = checked;
       return this;
     }
 
@@ -176,7 +100,7 @@ public final class GroupSpec {
      * @param type opportunistic containers need no free room on a host and no queue headroom
      */
     public Builder executionType(ExecutionType type) {
-      this.executionType = Objects.requireNonNull(type, "executionType");
+      rules.executionType = Objects.requireNonNull(type, "executionType");
       return this;
     }
 
@@ -186,7 +110,7 @@ public final class GroupSpec {
      * @param containers at least 1
      */
     public Builder maxPerHost(int containers) {
-      this.maxPerHost = Checks.atLeast(1, containers, "maxPerHost");
+      rules.maxPerHost = Checks.atLeast(1, containers, "maxPerHost");
       return this;
     }
 
@@ -196,7 +120,7 @@ public final class GroupSpec {
      * @param containers at least 1
      */
     public Builder maxPerRack(int containers) {
-      this.maxPerRack = Checks.atLeast(1, containers, "maxPerRack");
+      rules.maxPerRack = Checks.atLeast(1, containers, "maxPerRack");
       return this;
     }
 
@@ -207,7 +131,7 @@ public final class GroupSpec {
      * @param cap one of any number of shared caps
      */
     public Builder share(SharedCap cap) {
-      sharedCaps.add(Objects.requireNonNull(cap, "cap"));
+      rules.sharedCaps.add(Objects.requireNonNull(cap, "cap").limit);
       return this;
     }
 
@@ -218,7 +142,7 @@ public final class GroupSpec {
      */
     public Builder requireHosts(Collection<String> hosts) {
       Checks.atLeast(1, hosts.size(), "the number of required hosts");
-      this.required = new Places(hosts, "a required host");
+      rules.required = Checks.places(hosts, "a required host");
       return this;
     }
 
@@ -229,7 +153,7 @@ public final class GroupSpec {
      * @param hosts hosts or racks
      */
     public Builder preferHosts(Collection<String> hosts) {
-      this.preferred = new Places(hosts, "a preferred host");
+      rules.preferred = Checks.places(hosts, "a preferred host");
       return this;
     }
 
@@ -239,7 +163,7 @@ public final class GroupSpec {
      * @param hosts hosts or racks
      */
     public Builder excludeHosts(Collection<String> hosts) {
-      this.excluded = new Places(hosts, "an excluded host");
+      rules.excluded = Checks.places(hosts, "an excluded host");
       return this;
     }
 
@@ -249,7 +173,7 @@ public final class GroupSpec {
      * @param delay zero or more
      */
     public Builder preferenceDelay(Duration delay) {
-      this.preferenceMillis = Checks.millis(0, delay, "preferenceDelay");
+      rules.preferenceMillis = Checks.millis(0, delay, "preferenceDelay");
       return this;
     }
 
@@ -260,7 +184,7 @@ public final class GroupSpec {
      * @param deadline at least a millisecond
      */
     public Builder deadline(Duration deadline) {
-      this.deadlineMillis = Checks.millis(1, deadline, "deadline");
+      rules.deadlineMillis = Checks.millis(1, deadline, "deadline");
       return this;
     }
 
@@ -271,7 +195,7 @@ public final class GroupSpec {
      * @param grace zero or more
      */
     public Builder shortfallGrace(Duration grace) {
-      this.graceMillis = Checks.millis(0, grace, "shortfallGrace");
+      rules.graceMillis = Checks.millis(0, grace, "shortfallGrace");
       return this;
     }
 
@@ -283,7 +207,7 @@ public final class GroupSpec {
      * @param delay zero or more; longer than the deadline means never
      */
     public Builder reserveAfter(Duration delay) {
-      this.reserveAfterMillis = Checks.millis(0, delay, "reserveAfter");
+      rules.reserveAfterMillis = Checks.millis(0, delay, "reserveAfter");
       return this;
     }
 
@@ -294,7 +218,7 @@ public final class GroupSpec {
      * @param rounds at least 1
      */
     public Builder maxRounds(int rounds) {
-      this.maxRounds = Checks.atLeast(1, rounds, "maxRounds");
+      rules.maxRounds = Checks.atLeast(1, rounds, "maxRounds");
       return this;
     }
 
@@ -303,7 +227,7 @@ public final class GroupSpec {
      * is about to expire is exchanged for a new one. By default each is handed over as it comes.
      */
     public Builder allOrNothing() {
-      this.allOrNothing = true;
+      rules.allOrNothing = true;
       return this;
     }
 
@@ -314,7 +238,7 @@ public final class GroupSpec {
      * @param replace if false, the group shrinks by one for each loss
      */
     public Builder replaceLost(boolean replace) {
-      this.replaceLost = replace;
+      rules.replaceLost = replace;
       return this;
     }
 
@@ -327,14 +251,14 @@ public final class GroupSpec {
      * @param period also how long the host stays excluded; zero means that none is ever excluded
      */
     public Builder excludeFailingHosts(int failures, Duration period) {
-      this.hostFailureLimit = Checks.atLeast(1, failures, "the failures that exclude a host");
-      this.exclusionMillis = Checks.millis(0, period, "the period of an exclusion");
+      rules.hostFailureLimit = Checks.atLeast(1, failures, "the failures that exclude a host");
+      rules.exclusionMillis = Checks.millis(0, period, "the period of an exclusion");
       return this;
     }
 
     /** Returns the description. The builder can be used again. */
     public GroupSpec build() {
-      return new GroupSpec(this);
+      return new GroupSpec(rules.copy());
     }
   }
 }

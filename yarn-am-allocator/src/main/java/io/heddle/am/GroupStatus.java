@@ -1,5 +1,7 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.state.Diagnosis;
+import io.heddle.am.internal.state.GroupState;
 import java.io.Serializable;
 import org.apache.hadoop.classification.InterfaceAudience;
 
@@ -60,13 +62,14 @@ public final class GroupStatus implements Serializable {
   /** The whole status in words. */
   private final String text;
 
-  GroupStatus(State state, Reason reason, int wanted, int held, int rounds, String text) {
-    this.state = state;
-    this.reason = reason;
-    this.wanted = wanted;
-    this.held = held;
-    this.rounds = rounds;
-    this.text = text;
+  GroupStatus(GroupState group) {
+    Diagnosis diagnosis = group.explain();
+    this.state = group.state();
+    this.reason = diagnosis.reason;
+    this.wanted = group.wanted();
+    this.held = group.held();
+    this.rounds = group.rounds.total();
+    this.text = diagnosis.text;
   }
 
   /** Returns where the group is in its life. */

@@ -1,6 +1,7 @@
 package io.heddle.am;
 
 import io.heddle.am.GroupStatus.State;
+import io.heddle.am.internal.state.GroupState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -20,12 +21,12 @@ final class Listeners {
 
   final ContainerGroup handle;
 
-  private final Group group;
+  private final GroupState group;
   private final GroupListener listener;
   private final Executor thread;
   private final List<CompletableFuture<List<Container>>> futures = new ArrayList<>();
 
-  Listeners(ContainerGroup handle, Group group, GroupListener listener, Executor thread) {
+  Listeners(ContainerGroup handle, GroupState group, GroupListener listener, Executor thread) {
     this.handle = handle;
     this.group = group;
     this.listener = listener;
@@ -74,7 +75,7 @@ final class Listeners {
       futures.removeIf(CompletableFuture::isDone);
       futures.add(future);
     } else {
-      GroupStatus status = group.status();
+      GroupStatus status = new GroupStatus(group);
       List<Container> containers = group.containers();
       // Success waits its turn behind the calls that hand the containers over.
       Executor executor = status.state() == State.READY ? thread : Runnable::run;

@@ -1,5 +1,6 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.model.CapLimit;
 import org.apache.hadoop.classification.InterfaceAudience;
 
 /**
@@ -11,12 +12,10 @@ import org.apache.hadoop.classification.InterfaceAudience;
  */
 @InterfaceAudience.Public
 public final class SharedCap {
-  final int perHost;
-  final int perRack;
+  final CapLimit limit;
 
   private SharedCap(int perHost, int perRack) {
-    this.perHost = perHost;
-    this.perRack = perRack;
+    this.limit = new CapLimit(perHost, perRack);
   }
 
   /**
@@ -25,7 +24,7 @@ public final class SharedCap {
    * @param containers the most containers on one host, at least 1
    */
   public static SharedCap perHost(int containers) {
-    return new SharedCap(Checks.atLeast(1, containers, "a shared cap per host"), Cap.NONE);
+    return new SharedCap(Checks.atLeast(1, containers, "a shared cap per host"), CapLimit.NONE);
   }
 
   /**
@@ -34,6 +33,6 @@ public final class SharedCap {
    * @param containers the most containers in one rack, at least 1
    */
   public static SharedCap perRack(int containers) {
-    return new SharedCap(Cap.NONE, Checks.atLeast(1, containers, "a shared cap per rack"));
+    return new SharedCap(CapLimit.NONE, Checks.atLeast(1, containers, "a shared cap per rack"));
   }
 }

@@ -4,9 +4,8 @@
  * <p>Start with {@link io.heddle.am.Allocator}. {@link io.heddle.am.ContainerAllocator} is a
  * blocking front with the signatures of Alluxio's class of that name.
  *
- * <p>The public types are the whole API. Behind them, {@code Machine} and what it calls decide:
- * they have no threads and no I/O, take the time from an injected clock, and know only YARN's plain
- * records. {@code Driver}, {@code ClientLink}, {@code ClusterReader}, {@code YarnNodeSource} and
- * {@code GrantReader} connect them to Hadoop's clients. Nothing here touches a Hadoop server class.
+ * <p>The public types of this package are the whole API. Its other classes own the threads, the
+ * lock and the remote calls, and leave every decision to the packages under {@code internal}, which
+ * may change in any release. Nothing here touches a Hadoop server class.
  */
 package io.heddle.am;

@@ -1,11 +1,13 @@
 package io.heddle.am;
 
-import static io.heddle.am.World.group;
+import static io.heddle.am.internal.state.World.group;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.heddle.am.GroupStatus.State;
+import io.heddle.am.internal.state.GroupState;
+import io.heddle.am.internal.state.World;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +56,7 @@ class GroupSpecTest {
   @Test
   void endlessDeadlineDoesNotOverflow() {
     World world = new World(1);
-    Group group = world.request(group("g", 1).deadline(Duration.ofSeconds(Long.MAX_VALUE)));
+    GroupState group = world.request(group("g", 1).deadline(Duration.ofSeconds(Long.MAX_VALUE)));
 
     world.pass(5000);
 
@@ -70,7 +72,7 @@ class GroupSpecTest {
     size.setMemorySize(1);
     hosts.add("b");
 
-    assertThat(spec.resource.getMemorySize()).isEqualTo(1024);
-    assertThat(spec.allows("b", "/rack")).isFalse();
+    assertThat(spec.rules.resource.getMemorySize()).isEqualTo(1024);
+    assertThat(spec.rules.allows("b", "/rack")).isFalse();
   }
 }

@@ -1,0 +1,148 @@
+package io.heddle.am.internal.client;
+
+import io.heddle.am.internal.plan.AskPlan;
+import io.heddle.am.internal.state.Round;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.service.Service;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.client.api.AMRMClient;
+import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
+import org.apache.hadoop.yarn.client.api.async.AMRMClientAsync;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts rounds into either of Hadoop's clients and takes them out, each in one piece.
+ *
+ * <p>A heartbeat between two of a round's requests would send its counts twice, and the scheduler
+ * would grant some twice. The client's monitor keeps heartbeats out. The asynchronous client hides
+ * the object that has it, but reads each request while holding it: so the first request, when it is
+ * read, brings in all the others. With a client that works otherwise they simply follow one by one,
+ * and any surplus is released.
+ */
+@InterfaceAudience.Private
+public final class ClientLink {
+  /** The lock for the allocator's state. Where it is the client's, the two cannot deadlock. */
+  public final Object lock;
+
+  private final Service client;
+  private final Consumer<ContainerRequest> add;
+  private final Consumer<ContainerRequest> remove;
+  private final Consumer<ContainerId> release;
+  private final Supplier<Resource> headroom;
+  private final Map<Long, List<Ask>> asked = new HashMap<>();
+
+  private ClientLink(
+      Object lock,
+      Service client,
+      Consumer<ContainerRequest> add,
+      Consumer<ContainerRequest> remove,
+      Consumer<ContainerId> release,
+      Supplier<Resource> headroom) {
+    this.lock = lock;
+    this.client = client;
+    this.add = add;
+    this.remove = remove;
+    this.release = release;
+    this.headroom = headroom;
+  }
+
+  public static ClientLink to(AMRMClient<ContainerRequest> client) {
+    return new ClientLink(
+        client,
+        client,
+        client::addContainerRequest,
+        client::removeContainerRequest,
+        client::releaseAssignedContainer,
+        client::getAvailableResources);
+  }
+
+  public static ClientLink to(AMRMClientAsync<ContainerRequest> client) {
+    return new ClientLink(
+        new Object(),
+        client,
+        client::addContainerRequest,
+        client::removeContainerRequest,
+        client::releaseAssignedContainer,
+        client::getAvailableResources);
+  }
+
+  public Configuration configuration() {
+    Configuration conf = client.getConfig();
+    return conf == null ? new YarnConfiguration() : conf;
+  }
+
+  public @Nullable Resource headroom() {
+    return headroom.get();
+  }
+
+  public void ask(Round round) {
+    List<Ask> asks = new ArrayList<>();
+    for (AskPlan.Request request : round.offer.requests()) {
+      asks.add(new Ask(round, request));
+    }
+    asked.put(round.id, asks);
+    inOnePiece(asks, add);
+  }
+
+  public void withdraw(Round round) {
+    List<Ask> asks = asked.remove(round.id);
+    if (asks != null) {
+      inOnePiece(asks, remove);
+    }
+  }
+
+  public void release(ContainerId id) {
+    release.accept(id);
+  }
+
+  private static void inOnePiece(List<Ask> asks, Consumer<ContainerRequest> call) {
+    Ask first = asks.get(0);
+    first.companions = () -> asks.subList(1, asks.size()).forEach(call);
+    call.accept(first);
+    first.bringCompanions();
+  }
+
+  /** A request that can bring others with it. */
+  private static final class Ask extends ContainerRequest {
+    private @Nullable Runnable companions;
+
+    Ask(Round round, AskPlan.Request request) {
+      super(
+          round.rules.resource,
+          request.nodes.toArray(new String[0]),
+          request.racks.toArray(new String[0]),
+          Priority.newInstance(round.rules.priority),
+          round.id,
+          round.offer.isPlain(),
+          round.rules.label,
+          ExecutionTypeRequest.newInstance(
+              round.rules.executionType, round.rules.isOpportunistic()));
+    }
+
+    /** The client calls this before it changes anything, when adding and when removing. */
+    @Override
+    public List<String> getRacks() {
+      bringCompanions();
+      return super.getRacks();
+    }
+
+    void bringCompanions() {
+      Runnable pending = companions;
+      companions = null;
+      if (pending != null) {
+        pending.run();
+      }
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package io.heddle.am.internal.model;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.hadoop.classification.InterfaceAudience;
+
+/** Each host's rack. A host keeps it while the ResourceManager does not list the host. */
+@InterfaceAudience.Private
+public final class Racks {
+  private final Map<String, String> byHost = new HashMap<>();
+  private int changes;
+
+  /** Returns a host's rack, or "" if it was never reported. */
+  public String of(String hostKey) {
+    return byHost.getOrDefault(hostKey, "");
+  }
+
+  /** Returns a number that grows whenever a host's rack is learnt or changes. */
+  public int changes() {
+    return changes;
+  }
+
+  public void learn(Cluster cluster) {
+    for (Host host : cluster.hosts.values()) {
+      if (!host.rack.equals(byHost.put(host.key, host.rack))) {
+        changes++;
+      }
+    }
+  }
+}

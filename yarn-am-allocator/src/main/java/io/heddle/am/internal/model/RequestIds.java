@@ -1,0 +1,44 @@
+package io.heddle.am.internal.model;
+
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.zip.CRC32;
+import org.apache.hadoop.classification.InterfaceAudience;
+
+/**
+ * Allocation request ids: a marker byte, the CRC-32 of the group's name, and a 24-bit serial
+ * number.
+ *
+ * <p>YARN keeps a container's id for life, so a later attempt can tell its group with no state of
+ * its own. That attempt may run a later release: the layout must never change.
+ */
+@InterfaceAudience.Private
+public final class RequestIds {
+  private static final long MARKER = 0x48;
+  private static final int SERIAL_BITS = 24;
+
+  /** One for the process, because several ContainerAllocators take turns on one client. */
+  private static final AtomicInteger SERIAL = new AtomicInteger();
+
+  private RequestIds() {}
+
+  /** Returns the part that all ids of a group have in common. */
+  public static long keyOf(String groupName) {
+    byte[] bytes = groupName.getBytes(StandardCharsets.UTF_8);
+    CRC32 crc = new CRC32();
+    crc.update(bytes, 0, bytes.length);
+    return (MARKER << Integer.SIZE) | crc.getValue();
+  }
+
+  public static long keyIn(long id) {
+    return id >>> SERIAL_BITS;
+  }
+
+  public static boolean isMarked(long id) {
+    return keyIn(id) >>> Integer.SIZE == MARKER;
+  }
+
+  public static long next(long key) {
+    return (key << SERIAL_BITS) | (SERIAL.incrementAndGet() & ((1L << SERIAL_BITS) - 1));
+  }
+}

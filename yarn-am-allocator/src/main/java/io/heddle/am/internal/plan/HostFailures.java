@@ -1,0 +1,63 @@
+package io.heddle.am.internal.plan;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
+
+/** The hosts that keep failing one group's containers, and until when each is left out. */
+@InterfaceAudience.Private
+public final class HostFailures {
+  private final int limit;
+  private final long period;
+  private final Map<String, Deque<Long>> failures = new HashMap<>();
+  private final Map<String, Long> excludedUntil = new HashMap<>();
+
+  public HostFailures(int limit, long period) {
+    this.limit = limit;
+    this.period = period;
+  }
+
+  /** Returns whether an exit status may be the host's fault. */
+  public static boolean blamesHost(int exitStatus) {
+    switch (exitStatus) {
+      case ContainerExitStatus.SUCCESS:
+      case ContainerExitStatus.ABORTED: // a lost node, expiry or a release
+      case ContainerExitStatus.PREEMPTED:
+      case ContainerExitStatus.KILLED_BY_CONTAINER_SCHEDULER:
+      case ContainerExitStatus.KILLED_BY_APPMASTER:
+      case ContainerExitStatus.KILLED_BY_RESOURCEMANAGER:
+      case ContainerExitStatus.KILLED_AFTER_APP_COMPLETION:
+      case ContainerExitStatus.KILLED_EXCEEDED_PMEM:
+      case ContainerExitStatus.KILLED_EXCEEDED_VMEM:
+      case ContainerExitStatus.KILLED_FOR_EXCESS_LOGS:
+        return false;
+      default:
+        return true;
+    }
+  }
+
+  /** Records a failure, and returns whether it excludes the host. */
+  public boolean record(String host, long now) {
+    Deque<Long> times = failures.computeIfAbsent(host, h -> new ArrayDeque<>());
+    times.addLast(now);
+    times.removeIf(time -> now - time >= period);
+    if (times.size() < limit) {
+      return false;
+    }
+    failures.remove(host);
+    excludedUntil.put(host, now + period);
+    return true;
+  }
+
+  public boolean excludes(String host, long time) {
+    return excludedUntil.getOrDefault(host, Long.MIN_VALUE) > time;
+  }
+
+  public boolean excludesAny(long now) {
+    excludedUntil.values().removeIf(until -> until <= now);
+    return !excludedUntil.isEmpty();
+  }
+}

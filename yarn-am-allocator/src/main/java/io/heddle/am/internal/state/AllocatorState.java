@@ -1,0 +1,278 @@
+package io.heddle.am.internal.state;
+
+import io.heddle.am.GroupStatus.State;
+import io.heddle.am.internal.model.CapLimit;
+import io.heddle.am.internal.model.Fit;
+import io.heddle.am.internal.model.Grant;
+import io.heddle.am.internal.model.GroupRules;
+import io.heddle.am.internal.model.Host;
+import io.heddle.am.internal.model.RequestIds;
+import io.heddle.am.internal.model.SchedulerLimits;
+import io.heddle.am.internal.plan.Cap;
+import io.heddle.am.internal.plan.Caps;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The allocator's state machine: events go in, {@link Effects} come out. It routes each event to
+ * its group and keeps what groups have in common.
+ *
+ * <p>It is not thread-safe. The owner passes in any number of events, then calls {@link #advance}.
+ */
+@InterfaceAudience.Private
+public final class AllocatorState {
+  private static final int REMEMBERED_CONTAINERS = 100_000;
+  private static final int REMEMBERED_STRANGERS = 10_000;
+
+  final SchedulerLimits scheduler;
+  public final Timeouts timeouts;
+  final Effects effects;
+  public final NodeReportCache reports;
+
+  private final LongSupplier clock;
+  private final Map<Long, GroupState> groups = new LinkedHashMap<>();
+  private final Map<CapLimit, Cap> sharedCaps = new HashMap<>();
+  private final Map<ContainerId, GroupState> owners = new HashMap<>();
+
+  /** Keys of groups that are gone, whose late grants are still to be released. */
+  private final Set<Long> retiredKeys = Recent.set(REMEMBERED_STRANGERS);
+
+  /** Containers of an earlier attempt that wait for their group, or for their rack to be known. */
+  private final Map<ContainerId, Grant> unadopted = new LinkedHashMap<>();
+
+  /** Containers that were released or have ended. News of them is of no use to anyone. */
+  private final Set<ContainerId> gone = Recent.set(REMEMBERED_CONTAINERS);
+
+  /** Completions of unknown containers. One can come just ahead of its own grant. */
+  private final Set<ContainerId> endedUnseen = Recent.set(REMEMBERED_STRANGERS);
+
+  /** Runs of the RM that are over. They are told apart by arrival, since clocks differ. */
+  private final Set<Long> pastIssuers = new HashSet<>();
+
+  private @Nullable Resource headroom;
+  private long beats;
+  private long issuer;
+
+  public AllocatorState(
+      SchedulerLimits scheduler, Timeouts timeouts, LongSupplier clock, Effects effects) {
+    this.scheduler = scheduler;
+    this.timeouts = timeouts;
+    this.clock = clock;
+    this.effects = effects;
+    this.reports = new NodeReportCache(timeouts);
+  }
+
+  public long now() {
+    return clock.getAsLong();
+  }
+
+  public GroupState add(GroupRules rules) {
+    GroupState namesake = groups.get(RequestIds.keyOf(rules.name));
+    if (namesake != null) {
+      throw new IllegalArgumentException(
+          namesake.rules.name.equals(rules.name)
+              ? "there is a group named \"" + rules.name + "\" already"
+              : String.format(
+                  "the names \"%s\" and \"%s\" have the same checksum; change one",
+                  rules.name, namesake.rules.name));
+    }
+    List<Cap> shared = new ArrayList<>();
+    for (CapLimit cap : rules.sharedCaps) {
+      shared.add(sharedCaps.computeIfAbsent(cap, c -> new Cap(c, reports.racks)));
+    }
+    Cap own = new Cap(new CapLimit(rules.maxPerHost, rules.maxPerRack), reports.racks);
+    GroupState group = new GroupState(rules, new Caps(own, shared), this);
+    groups.put(group.key, group);
+    unadopted.values().removeIf(this::adopt);
+    if (group.missing() > 0) {
+      group.rounds.start();
+    }
+    return group;
+  }
+
+  /** Takes in a grant, and returns whether it is the allocator's. */
+  public boolean onGrant(Grant grant) {
+    GroupState group = groups.get(keyOf(grant));
+    if (group == null && !retiredKeys.contains(keyOf(grant))) {
+      return false;
+    }
+    if (isKnown(grant.id)) {
+      return true;
+    }
+    reports.noteEvent();
+    if (grant.issuer != issuer && grant.issuer != 0 && !pastIssuers.contains(grant.issuer)) {
+      if (issuer != 0) {
+        pastIssuers.add(issuer);
+        onResourceManagerRestart();
+      }
+      issuer = grant.issuer;
+    }
+    boolean ended = endedUnseen.remove(grant.id);
+    if (ended) {
+      gone.add(grant.id);
+    }
+    if (group != null) {
+      group.onGrant(grant, ended);
+    } else if (!ended) {
+      release(grant.id);
+    }
+    return true;
+  }
+
+  /** Takes in a container of an earlier attempt, and returns whether an allocator asked for it. */
+  public boolean onInherited(Grant grant) {
+    if (!RequestIds.isMarked(grant.container.getAllocationRequestId())) {
+      return false;
+    }
+    if (!isKnown(grant.id) && !endedUnseen.contains(grant.id) && !adopt(grant)) {
+      unadopted.put(grant.id, grant);
+    }
+    return true;
+  }
+
+  /** Offers a container to its group, and returns whether that settled its fate. */
+  private boolean adopt(Grant grant) {
+    GroupState group = groups.get(keyOf(grant));
+    if (group != null) {
+      return group.adopt(grant);
+    }
+    boolean unwanted = retiredKeys.contains(keyOf(grant));
+    if (unwanted) {
+      release(grant.id);
+    }
+    return unwanted;
+  }
+
+  /** Takes in a completion, and returns whether the container was the allocator's. */
+  public boolean onCompleted(ContainerStatus status) {
+    ContainerId id = status.getContainerId();
+    reports.noteEvent();
+    GroupState group = owners.get(id);
+    if (group != null) {
+      group.onCompleted(status);
+    } else if (unadopted.remove(id) != null) {
+      gone.add(id);
+    } else if (!gone.contains(id)) {
+      endedUnseen.add(id);
+      return false;
+    }
+    return true;
+  }
+
+  /** Counts a heartbeat. The asynchronous client's cannot be seen, and then time alone decides. */
+  public void onBeat() {
+    beats++;
+  }
+
+  public void onHeadroom(@Nullable Resource headroom) {
+    this.headroom = headroom;
+  }
+
+  public void onResourceManagerRestart() {
+    groups.values().forEach(GroupState::onResourceManagerRestart);
+  }
+
+  public List<Container> releaseUnadopted() {
+    List<Container> released = new ArrayList<>();
+    for (Grant grant : new ArrayList<>(unadopted.values())) {
+      if (!groups.containsKey(keyOf(grant))) {
+        unadopted.remove(grant.id);
+        release(grant.id);
+        released.add(grant.container);
+      }
+    }
+    return released;
+  }
+
+  public void cancelAll() {
+    groups.values().forEach(GroupState::cancel);
+  }
+
+  /** Does whatever is due, and returns whether the owner should now read the node reports. */
+  public boolean advance() {
+    unadopted.values().removeIf(this::adopt);
+    long shortestWait = Long.MAX_VALUE;
+    for (GroupState group : new ArrayList<>(groups.values())) {
+      group.advance();
+      if (group.state() == State.WAITING) {
+        shortestWait = Math.min(shortestWait, group.waited());
+      } else if (group.state() == State.CANCELLED && group.held() == 0) {
+        groups.remove(group.key);
+        retiredKeys.add(group.key);
+      }
+    }
+    return shortestWait != Long.MAX_VALUE && reports.begin(now(), shortestWait);
+  }
+
+  boolean canLaunch(Grant grant) {
+    return now() < grant.usableUntil && !pastIssuers.contains(grant.issuer);
+  }
+
+  long beats() {
+    return beats;
+  }
+
+  boolean hasBeatSince(long beat) {
+    return beats == 0 || beats >= beat;
+  }
+
+  public @Nullable Resource headroom() {
+    return headroom;
+  }
+
+  /** Returns how many containers of a size the queue has room for, as far as is known. */
+  int headroomFor(Resource size) {
+    Fit fit = scheduler.fit == null ? Fit.MEMORY : scheduler.fit;
+    return headroom == null ? Integer.MAX_VALUE : fit.copies(size, headroom, null);
+  }
+
+  /** Returns the hosts that other waiting groups under the same shared cap require or prefer. */
+  Predicate<Host> namedByOthers(GroupState group) {
+    Set<String> names = new HashSet<>();
+    for (GroupState other : groups.values()) {
+      if (!other.equals(group)
+          && other.state() == State.WAITING
+          && !Collections.disjoint(other.rules.sharedCaps, group.rules.sharedCaps)) {
+        names.addAll(other.rules.required.names());
+        names.addAll(other.rules.preferred.names());
+      }
+    }
+    return host -> names.contains(host.key) || names.contains(host.rack);
+  }
+
+  public void own(ContainerId id, GroupState group) {
+    owners.put(id, group);
+  }
+
+  void disown(ContainerId id) {
+    owners.remove(id);
+    gone.add(id);
+  }
+
+  public void release(ContainerId id) {
+    gone.add(id);
+    effects.release(id);
+  }
+
+  private boolean isKnown(ContainerId id) {
+    return owners.containsKey(id) || unadopted.containsKey(id) || gone.contains(id);
+  }
+
+  private static long keyOf(Grant grant) {
+    return RequestIds.keyIn(grant.container.getAllocationRequestId());
+  }
+}

@@ -1,0 +1,31 @@
+package io.heddle.am.internal.state;
+
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+
+/**
+ * What the state machine wants done. An implementation must not call the state machine back from
+ * here.
+ */
+@InterfaceAudience.Private
+public interface Effects {
+  void ask(Round round);
+
+  /** Follows every {@link #ask} once, even if the round was filled. */
+  void withdraw(Round round);
+
+  void release(ContainerId id);
+
+  void handedOver(GroupState group, Container container, boolean adopted);
+
+  /** Reports the end of a container that was handed over. */
+  void ended(GroupState group, Container container, ContainerStatus status);
+
+  /** Reports that a container that was handed over has been released at the framework's wish. */
+  void givenBack(GroupState group, Container container);
+
+  /** Reports that a group has become ready, failed or cancelled. */
+  void settled(GroupState group);
+}

@@ -1,0 +1,46 @@
+package io.heddle.am.internal.state;
+
+import io.heddle.am.internal.model.GroupRules;
+import io.heddle.am.internal.plan.AskPlan;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.hadoop.classification.InterfaceAudience;
+
+/**
+ * One offer under an allocation request id of its own.
+ *
+ * <p>Its counts are never restated: a restated count crosses grants that are on their way, and the
+ * scheduler then makes them again (YARN-1902). A round is only ever withdrawn whole.
+ */
+@InterfaceAudience.Private
+public final class Round {
+  public final long id;
+  public final GroupRules rules;
+  public final AskPlan offer;
+
+  /** How many containers the group was missing when the round began. */
+  final int missingAtStart;
+
+  /** The offered room that has not been granted, by host. */
+  final Map<String, Integer> unused = new HashMap<>();
+
+  int granted;
+  int accepted;
+
+  /** The time and the heartbeat of the round's start or latest grant. */
+  long activeAt;
+
+  long activeAtBeat;
+
+  Round(long id, GroupRules rules, AskPlan offer, int missingAtStart) {
+    this.id = id;
+    this.rules = rules;
+    this.offer = offer;
+    this.missingAtStart = missingAtStart;
+    offer.rooms.forEach((candidate, room) -> unused.put(candidate.host.key, room));
+  }
+
+  int outstanding() {
+    return offer.count - granted;
+  }
+}
