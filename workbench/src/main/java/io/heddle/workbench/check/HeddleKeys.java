@@ -1,8 +1,8 @@
 package io.heddle.workbench.check;
 
-import io.heddle.opportunistic.OpportunisticSettings;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
+import io.heddle.opportunistic.settings.Setting;
 import io.heddle.rm.SchedulerSettings;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,8 +13,7 @@ final class HeddleKeys {
   static final List<String> ALL =
       Stream.concat(
               SchedulerSettings.ALL.stream().map(setting -> SCHEDULER + setting.key()),
-              Arrays.stream(OpportunisticSettings.Setting.values())
-                  .map(OpportunisticSettings.Setting::key))
+              OpportunisticSettings.ALL.stream().map(Setting::key))
           .toList();
 
   private HeddleKeys() {}

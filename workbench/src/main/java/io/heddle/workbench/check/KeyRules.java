@@ -2,7 +2,8 @@ package io.heddle.workbench.check;
 
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_PLACEMENT_ENABLED;
 
-import io.heddle.opportunistic.OpportunisticSettings;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
+import io.heddle.opportunistic.settings.Problem;
 import io.heddle.rm.settings.Spelling;
 import io.heddle.workbench.check.Finding.Severity;
 import java.util.List;
@@ -41,9 +42,8 @@ final class KeyRules {
   static void check(Keys site, Keys all, Consumer<Finding> findings) {
     // The plugins judge the keys under their own prefixes, and the interceptor some more.
     List<String> judged =
-        OpportunisticSettings.problems(site.conf()).stream()
-            .map(OpportunisticSettings.Problem::key)
-            .toList();
+        new OpportunisticSettings(site.conf(), site.conf()::get)
+            .problems().stream().map(Problem::key).toList();
     for (Property property : all.inForce().values()) {
       String key = property.key();
       if (isSiteKey(key) && !property.equals(site.inForce().get(key))) {

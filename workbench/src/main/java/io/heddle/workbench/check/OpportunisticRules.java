@@ -7,9 +7,9 @@ import static org.apache.hadoop.yarn.conf.YarnConfiguration.NM_OPPORTUNISTIC_CON
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.OPPORTUNISTIC_CONTAINER_ALLOCATION_ENABLED;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.RM_APPLICATION_MASTER_SERVICE_PROCESSORS;
 
-import io.heddle.opportunistic.OpportunisticSettings;
 import io.heddle.opportunistic.nm.OpportunisticInterceptor;
 import io.heddle.opportunistic.rm.OpportunisticProcessor;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -220,7 +220,7 @@ final class OpportunisticRules {
   }
 
   private void checkSettings(boolean inUse) {
-    for (OpportunisticSettings.Problem problem : OpportunisticSettings.problems(site.conf())) {
+    for (var problem : new OpportunisticSettings(site.conf(), site.conf()::get).problems()) {
       site.error(
           new Problem(problem.key(), problem.value(), problem.message()),
           "A ResourceManager with the processor does not start, and the interceptor turns itself off.");

@@ -3,7 +3,7 @@ package io.heddle.workbench.check;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.heddle.opportunistic.OpportunisticSettings;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.rm.SchedulerSettings;
 import io.heddle.rm.policy.PolicySettings;
 import io.heddle.rm.settings.Setting;
@@ -39,8 +39,8 @@ class SettingsPageTest {
         .forEach(
             setting ->
                 declared.put(setting.key(), cells(setting.defaultText(), setting.allowed())));
-    for (OpportunisticSettings.Setting setting : OpportunisticSettings.Setting.values()) {
-      declared.put(setting.key(), cells(setting.defaultValue(), setting.allowed()));
+    for (var setting : OpportunisticSettings.ALL) {
+      declared.put(setting.key(), cells(setting.defaultText(), setting.allowed()));
     }
 
     String page = Files.readString(HOME.resolve("docs/settings.md"));

@@ -1,9 +1,11 @@
 package io.heddle.opportunistic.hadoop;
 
+import io.heddle.opportunistic.log.LogText;
+import io.heddle.opportunistic.log.ThrottledLog;
 import io.heddle.opportunistic.wire.Envelope;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.function.LongSupplier;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.metrics2.MetricsSource;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
@@ -12,16 +14,16 @@ import org.slf4j.Logger;
 /** One half's log lines and its metrics2 source. Thread-safe. */
 @InterfaceAudience.Private
 public final class Reporter {
-  private static final long QUIET_MILLIS = 60_000;
   private static final int MAX_DETAIL = 2000;
 
   private final Logger log;
-  private final LongSupplier clockMillis;
-  private final Map<String, Long> lastWarned = new HashMap<>();
+  private final Clock clock;
+  private final Map<String, ThrottledLog> byHeadline = new ConcurrentHashMap<>();
+  private final Set<String> warnedOnce = ConcurrentHashMap.newKeySet();
 
-  public Reporter(Logger log, LongSupplier clockMillis) {
+  public Reporter(Logger log, Clock clock) {
     this.log = log;
-    this.clockMillis = clockMillis;
+    this.clock = clock;
   }
 
   /** Shows a source at /jmx, in place of that of a ResourceManager that was active before. */
@@ -48,39 +50,28 @@ public final class Reporter {
    * @param detail may hold a user's text
    */
   public void warn(String headline, Object detail) {
-    if (isDue(headline, QUIET_MILLIS)) {
-      log.warn("{}: {}", headline, oneLine(detail));
-    }
+    throttled(headline).warn(() -> headline + ": " + oneLine(detail), null);
   }
 
   /** As {@link #warn}, but once only. */
   public void warnOnce(String headline, Object detail) {
-    if (isDue(headline, Long.MAX_VALUE)) {
-      log.warn("{}: {}", headline, oneLine(detail));
+    if (warnedOnce.add(headline)) {
+      warn(headline, detail);
     }
   }
 
   /** Reports a fault with its stack trace, at most once a minute for each headline. */
   public void fault(String headline, Throwable cause) {
-    if (isDue(headline, QUIET_MILLIS)) {
-      log.error(headline, cause);
-    }
+    throttled(headline).error(() -> headline, cause);
   }
 
   /** A text that can neither forge a log line nor flood one. */
   public static String oneLine(Object detail) {
-    String text = detail.toString();
-    return text.substring(0, Math.min(text.length(), MAX_DETAIL))
-        .replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
+    return LogText.printable(detail.toString(), MAX_DETAIL);
   }
 
-  private synchronized boolean isDue(String headline, long quietMillis) {
-    long now = clockMillis.getAsLong();
-    Long last = lastWarned.get(headline);
-    if (last != null && now - last < quietMillis) {
-      return false;
-    }
-    lastWarned.put(headline, now);
-    return true;
+  private ThrottledLog throttled(String headline) {
+    return byHeadline.computeIfAbsent(
+        headline, unused -> new ThrottledLog(log, clock::monotonicMillis));
   }
 }

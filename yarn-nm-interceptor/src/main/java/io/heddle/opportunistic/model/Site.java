@@ -16,14 +16,14 @@ public final class Site {
   /** The node's label; empty for the default partition. */
   public final String partition;
 
-  /** Whether the partition is a non-exclusive one, which lends idle room to unlabelled asks. */
-  public final boolean lends;
+  /** Whether the partition lets unlabelled asks use its idle room. */
+  public final boolean nonExclusive;
 
-  public Site(String id, String name, String rack, String partition, boolean lends) {
+  public Site(String id, String name, String rack, String partition, boolean nonExclusive) {
     this.id = id;
     this.name = name;
     this.rack = rack;
     this.partition = partition;
-    this.lends = lends;
+    this.nonExclusive = nonExclusive;
   }
 }

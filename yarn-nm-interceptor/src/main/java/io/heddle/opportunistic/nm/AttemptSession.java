@@ -40,7 +40,7 @@ final class AttemptSession {
 
   private final NodeManagerAccess nodeManager;
   private final SharedState shared;
-  private final Planner planner;
+  private final CallBuilder calls;
   private final ApplicationMasterProtocol next;
 
   /** Guards the state's replacement against {@link #close}, which must not wait for a call. */
@@ -67,7 +67,7 @@ final class AttemptSession {
       ApplicationMasterProtocol next) {
     this.nodeManager = nodeManager;
     this.shared = shared;
-    this.planner = new Planner(nodeManager, shared.view, maxPerCall);
+    this.calls = new CallBuilder(nodeManager, shared.view, maxPerCall);
     this.next = next;
   }
 
@@ -110,7 +110,7 @@ final class AttemptSession {
     }
     Reply reply = read(answer);
     if (reply != null) {
-      planner.learn(reply);
+      calls.learn(reply);
       commit(AttemptState.REGISTERED);
     }
     return response;
@@ -152,7 +152,7 @@ final class AttemptSession {
       }
       return response;
     } finally {
-      planner.finish();
+      calls.finish();
     }
   }
 
@@ -196,7 +196,7 @@ final class AttemptSession {
   private boolean hasReasonToCall() {
     return processorExpectsCall
         || state.book.waiting() > 0
-        || (shared.clockMillis.getAsLong() < activeUntil
+        || (shared.clock.monotonicMillis() < activeUntil
             && shared.view.isOlderThan(REFRESH_MILLIS));
   }
 
@@ -204,11 +204,11 @@ final class AttemptSession {
   private AllocateRequest prepare(AllocateRequest request, AttemptState proposed, List<Ask> asks)
       throws InvalidResourceRequestException, IOException {
     if (proposed.book.waiting() > 0) {
-      activeUntil = shared.clockMillis.getAsLong() + ACTIVE_MILLIS;
+      activeUntil = shared.clock.monotonicMillis() + ACTIVE_MILLIS;
     }
     List<ResourceRequest> guaranteed = new ArrayList<>(request.getAskList());
     guaranteed.removeIf(Conversions::isOpportunistic);
-    AllocateRequest copy = Carrier.withCall(request, planner.plan(proposed, asks));
+    AllocateRequest copy = Carrier.withCall(request, calls.plan(proposed, asks));
     copy.setAskList(guaranteed);
     return copy;
   }
@@ -220,7 +220,7 @@ final class AttemptSession {
       // The processor has handed the earlier asks over itself.
       owe(asks, responseId);
     } else if (reply.sequence > state.sequence) {
-      planner.learn(reply);
+      calls.learn(reply);
       processorExpectsCall = reply.asksWait;
       shared.metrics.granted.incr(reply.grants.size());
       shared.metrics.refused.incr(reply.refused);

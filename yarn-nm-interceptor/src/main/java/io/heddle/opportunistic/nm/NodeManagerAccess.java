@@ -1,5 +1,6 @@
 package io.heddle.opportunistic.nm;
 
+import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Conversions;
 import io.heddle.opportunistic.hadoop.Signer;
 import io.heddle.opportunistic.placement.Placement;
@@ -32,8 +33,11 @@ final class NodeManagerAccess {
   private final Context context;
   private final ApplicationAttemptId attempt;
   private final String user;
+  private final Clock clock;
 
-  NodeManagerAccess(AMRMProxyApplicationContext application) throws ReflectiveOperationException {
+  NodeManagerAccess(AMRMProxyApplicationContext application, Clock clock)
+      throws ReflectiveOperationException {
+    this.clock = clock;
     this.context = contextOf(application);
     this.attempt = application.getApplicationAttemptId();
     this.user = application.getUser();
@@ -65,7 +69,7 @@ final class NodeManagerAccess {
   List<Proposal> mint(List<Placement> placed, Briefing briefing, Signer signer) throws IOException {
     long rmIdentifier = context.getNodeStatusUpdater().getRMIdentifier();
     LogAggregationContext logContext = Conversions.toLogContext(briefing.logContext);
-    long now = System.currentTimeMillis();
+    long now = clock.wallMillis();
     List<Proposal> proposals = new ArrayList<>();
     for (Placement placement : placed) {
       byte[] identifier =

@@ -1,13 +1,12 @@
 package io.heddle.opportunistic.nm;
 
-import io.heddle.opportunistic.OpportunisticSettings;
-import io.heddle.opportunistic.OpportunisticSettings.Setting;
 import io.heddle.opportunistic.hadoop.Carrier;
+import io.heddle.opportunistic.hadoop.Clock;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
 import java.io.IOException;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import org.apache.hadoop.classification.InterfaceAudience;
-import org.apache.hadoop.util.Time;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
@@ -37,18 +36,18 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
           + " ends with Heddle's interceptor; it must end with "
           + YarnConfiguration.DEFAULT_AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE;
 
-  private final LongSupplier clockMillis;
+  private final Clock clock;
   private volatile @Nullable AttemptSession session;
 
   /** Called by the NodeManager, once for each AM. */
   public OpportunisticInterceptor() {
-    this(Time::monotonicNow);
+    this.clock = Clock.SYSTEM;
   }
 
   /** For simulations, which have a time of their own. */
   @InterfaceAudience.Private
   public OpportunisticInterceptor(LongSupplier clockMillis) {
-    this.clockMillis = clockMillis;
+    this.clock = new Clock(clockMillis);
   }
 
   @Override
@@ -57,10 +56,10 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
     NodeManagerAccess nodeManager;
     boolean stockSchedulerOn;
     try {
-      nodeManager = new NodeManagerAccess(application);
+      nodeManager = new NodeManagerAccess(application, clock);
       stockSchedulerOn = nodeManager.isStockSchedulerOn();
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-      SharedState.of(OpportunisticInterceptor.class, clockMillis)
+      SharedState.of(OpportunisticInterceptor.class, clock)
           .refuse(
               "the NodeManager of Hadoop "
                   + VersionInfo.getVersion()
@@ -68,7 +67,7 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
                   + (e.getCause() == null ? e : e.getCause()));
       return;
     }
-    SharedState shared = SharedState.of(nodeManager.identity(), clockMillis);
+    SharedState shared = SharedState.of(nodeManager.identity(), clock);
     if (stockSchedulerOn) {
       shared.refuse(
           YarnConfiguration.DIST_SCHEDULING_ENABLED
@@ -80,9 +79,10 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
       return;
     }
     try {
-      OpportunisticSettings settings = OpportunisticSettings.from(application.getConf());
+      OpportunisticSettings settings =
+          new OpportunisticSettings(application.getConf(), application.getConf()::get);
+      int maxPerCall = settings.get(OpportunisticSettings.MAX_CONTAINERS_PER_CALL);
       shared.announce(settings);
-      int maxPerCall = settings.get(Setting.MAX_CONTAINERS_PER_CALL);
       session = new AttemptSession(nodeManager, shared, maxPerCall, getNextInterceptor());
     } catch (IllegalArgumentException e) {
       shared.refuse(String.valueOf(e.getMessage()));

@@ -1,12 +1,12 @@
 package io.heddle.opportunistic.nm;
 
-import io.heddle.opportunistic.OpportunisticSettings;
+import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Reporter;
 import io.heddle.opportunistic.placement.ClusterView;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
 import java.util.Map;
 import java.util.Random;
 import java.util.WeakHashMap;
-import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,21 +16,21 @@ final class SharedState {
   private static final Map<Object, SharedState> BY_NODE_MANAGER = new WeakHashMap<>();
 
   final InterceptorMetrics metrics = new InterceptorMetrics();
-  final LongSupplier clockMillis;
+  final Clock clock;
   final Reporter reporter;
   final ClusterView view;
   private boolean announced;
 
-  private SharedState(LongSupplier clockMillis) {
-    this.clockMillis = clockMillis;
-    this.reporter = new Reporter(LOG, clockMillis);
-    this.view = new ClusterView(clockMillis, new Random());
+  private SharedState(Clock clock) {
+    this.clock = clock;
+    this.reporter = new Reporter(LOG, clock);
+    this.view = new ClusterView(clock::monotonicMillis, new Random());
     Reporter.register(InterceptorMetrics.NAME, "Heddle's opportunistic interceptor", metrics);
   }
 
-  static SharedState of(Object nodeManager, LongSupplier clockMillis) {
+  static SharedState of(Object nodeManager, Clock clock) {
     synchronized (BY_NODE_MANAGER) {
-      return BY_NODE_MANAGER.computeIfAbsent(nodeManager, unused -> new SharedState(clockMillis));
+      return BY_NODE_MANAGER.computeIfAbsent(nodeManager, unused -> new SharedState(clock));
     }
   }
 
@@ -38,7 +38,8 @@ final class SharedState {
   synchronized void announce(OpportunisticSettings settings) {
     if (!announced) {
       announced = true;
-      reporter.started("interceptor", settings.describe("NodeManager"));
+      reporter.started(
+          "interceptor", settings.describe(OpportunisticSettings.MAX_CONTAINERS_PER_CALL));
     }
   }
 

@@ -34,7 +34,7 @@ public final class ClusterView {
   private final Random random;
 
   /** By node id, oldest first. */
-  private final Map<String, Report> reports = new LinkedHashMap<>();
+  private final Map<String, LoadReport> reports = new LinkedHashMap<>();
 
   private final Set<Placement> unanswered = new LinkedHashSet<>();
   private boolean wholeCluster;
@@ -80,12 +80,12 @@ public final class ClusterView {
     sampledAt = clockMillis.getAsLong();
     Map<String, Integer> granted = new HashMap<>();
     grants.forEach(grant -> granted.merge(grant.nodeId, 1, Integer::sum));
-    List<Report> fresh = new ArrayList<>();
+    List<LoadReport> fresh = new ArrayList<>();
     for (NodeLoad load : sample.nodes) {
-      Report before = reports.remove(load.site.id);
+      LoadReport before = reports.remove(load.site.id);
       fresh.add(
           before == null
-              ? new Report(load, sampledAt, 0)
+              ? new LoadReport(load, sampledAt, 0)
               : before.followedBy(load, sampledAt, granted.getOrDefault(load.site.id, 0)));
     }
     wholeCluster = sample.complete;
@@ -96,7 +96,7 @@ public final class ClusterView {
         .filter(placement -> placement.intent != Intent.STAND_IN)
         .forEach(placement -> reports.remove(placement.site.id));
     fresh.forEach(report -> reports.put(report.load.site.id, report));
-    Iterator<Report> oldestFirst = reports.values().iterator();
+    Iterator<LoadReport> oldestFirst = reports.values().iterator();
     while (oldestFirst.hasNext()) {
       if (sampledAt - oldestFirst.next().at <= KEEP_MILLIS && reports.size() <= MAX_NODES) {
         break;
@@ -112,7 +112,7 @@ public final class ClusterView {
       return keys;
     }
     Set<String> seen = new HashSet<>();
-    for (Report report : reports.values()) {
+    for (LoadReport report : reports.values()) {
       seen.add(report.load.site.name);
       seen.add(report.load.site.rack);
     }

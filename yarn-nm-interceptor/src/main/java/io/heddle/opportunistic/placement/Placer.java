@@ -144,16 +144,16 @@ public final class Placer {
     }
 
     private void take(Collection<Candidate> nodes, int end, boolean standIns) {
-      PriorityQueue<Offer> offers = new PriorityQueue<>();
-      nodes.forEach(node -> addOffer(node, offers));
-      while (request.total() != null && placed.size() < end && !offers.isEmpty()) {
-        Offer best = offers.remove();
+      PriorityQueue<NodeRank> ranks = new PriorityQueue<>();
+      nodes.forEach(node -> addRank(node, ranks));
+      while (request.total() != null && placed.size() < end && !ranks.isEmpty()) {
+        NodeRank best = ranks.remove();
         if (best.queue > 0 && (standIns || placedToRun >= queueingStopsAt)) {
           break;
         }
         Site site = best.node.load.site;
         // A container on another node may have used up this one's host or rack count. That only
-        // ever makes an offer worse, so it is enough to check the best.
+        // ever makes a rank worse, so it is enough to check the best.
         if (best.locality == request.localityOf(site.name, site.rack)) {
           Intent intent = standIns ? Intent.STAND_IN : best.queue > 0 ? Intent.QUEUE : Intent.RUN;
           placed.add(new Placement(total.key, size, site, intent));
@@ -164,19 +164,19 @@ public final class Placer {
           best.node.load = best.node.load.plus(size);
           request.take(site.name, site.rack);
         }
-        addOffer(best.node, offers);
+        addRank(best.node, ranks);
       }
     }
 
     /** Whether the node would do once its opportunistic containers have ended. */
     boolean couldUse(Candidate node) {
       Site site = node.load.site;
-      return (site.partition.equals(partition) || (partition.isEmpty() && site.lends))
+      return (site.partition.equals(partition) || (partition.isEmpty() && site.nonExclusive))
           && size.fitsIn(node.load.room)
           && request.localityOf(site.name, site.rack) != Locality.EXCLUDED;
     }
 
-    private void addOffer(Candidate node, PriorityQueue<Offer> offers) {
+    private void addRank(Candidate node, PriorityQueue<NodeRank> ranks) {
       int queue = node.load.queueWith(size);
       if (queue == NodeLoad.NO_ROOM || !couldUse(node)) {
         return;
@@ -192,7 +192,7 @@ public final class Placer {
         // choice.
         // Ranking by this instead draws each idle place with the same chance.
         double room = byChance && queue == 0 ? Math.log(lot) / spare : spare;
-        offers.add(new Offer(node, queue, locality, borrowed, room, lot));
+        ranks.add(new NodeRank(node, queue, locality, borrowed, room, lot));
       }
     }
   }

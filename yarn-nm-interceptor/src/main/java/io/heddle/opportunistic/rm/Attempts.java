@@ -1,7 +1,6 @@
 package io.heddle.opportunistic.rm;
 
-import io.heddle.opportunistic.OpportunisticSettings;
-import io.heddle.opportunistic.OpportunisticSettings.Setting;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
 import java.util.Collections;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,8 +27,8 @@ final class Attempts {
   Attempts(RMContext context, CapacityScheduler scheduler, OpportunisticSettings settings) {
     this.context = context;
     this.scheduler = scheduler;
-    this.applicationCap = settings.get(Setting.MAX_CONTAINERS_PER_APPLICATION);
-    this.userCap = settings.get(Setting.MAX_CONTAINERS_PER_USER);
+    this.applicationCap = settings.get(OpportunisticSettings.MAX_CONTAINERS_PER_APPLICATION);
+    this.userCap = settings.get(OpportunisticSettings.MAX_CONTAINERS_PER_USER);
   }
 
   synchronized Attempt register(ApplicationAttemptId id, String user) {

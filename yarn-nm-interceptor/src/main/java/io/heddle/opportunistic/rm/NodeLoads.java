@@ -1,16 +1,15 @@
 package io.heddle.opportunistic.rm;
 
-import io.heddle.opportunistic.OpportunisticSettings;
-import io.heddle.opportunistic.OpportunisticSettings.Setting;
+import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Conversions;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Site;
 import io.heddle.opportunistic.model.Size;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
@@ -35,18 +34,22 @@ final class NodeLoads {
   private static final long MIN_SILENCE_MILLIS = 3000;
 
   private final RMContext context;
+  private final Clock clock;
   private final long silenceMillis;
   private final CapacityScheduler scheduler;
   private final int queueLimit;
   private final boolean runsWithoutQueue;
 
-  NodeLoads(RMContext context, CapacityScheduler scheduler, OpportunisticSettings settings) {
+  NodeLoads(
+      RMContext context, CapacityScheduler scheduler, OpportunisticSettings settings, Clock clock) {
     Configuration conf = context.getYarnConfiguration();
     this.context = context;
+    this.clock = clock;
     this.silenceMillis =
         Math.max(MIN_SILENCE_MILLIS, MISSED_HEARTBEATS * longestHeartbeatInterval(conf));
     this.scheduler = scheduler;
-    this.queueLimit = Math.min(settings.get(Setting.MAX_QUEUED_PER_NODE), neverTrimmed(conf));
+    this.queueLimit =
+        Math.min(settings.get(OpportunisticSettings.MAX_QUEUED_PER_NODE), neverTrimmed(conf));
     this.runsWithoutQueue = "BY_RESOURCES".equals(conf.getTrimmed(QUEUE_POLICY));
   }
 
@@ -67,7 +70,7 @@ final class NodeLoads {
       return null;
     }
     // A dead node stays RUNNING for minutes, and would look ever more idle beside the others.
-    if (Time.monotonicNow() - node.getLastHeartbeatMonotonicTime() > silenceMillis) {
+    if (clock.monotonicMillis() - node.getLastHeartbeatMonotonicTime() > silenceMillis) {
       return null;
     }
     OpportunisticContainersStatus status = node.getRMNode().getOpportunisticContainersStatus();
@@ -100,10 +103,10 @@ final class NodeLoads {
         node.getNodeName(),
         node.getRackName(),
         partition,
-        lends(partition));
+        isNonExclusive(partition));
   }
 
-  private boolean lends(String partition) {
+  private boolean isNonExclusive(String partition) {
     try {
       return !partition.isEmpty() && !context.getNodeLabelManager().isExclusiveNodeLabel(partition);
     } catch (IOException e) {

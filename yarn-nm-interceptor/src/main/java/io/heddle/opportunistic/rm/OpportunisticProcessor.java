@@ -1,14 +1,15 @@
 package io.heddle.opportunistic.rm;
 
-import io.heddle.opportunistic.OpportunisticSettings;
 import io.heddle.opportunistic.hadoop.Carrier;
+import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Reporter;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
+import io.heddle.opportunistic.settings.Problem;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.util.Time;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceContext;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceProcessor;
@@ -36,7 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class OpportunisticProcessor implements ApplicationMasterServiceProcessor {
   private static final Logger LOG = LoggerFactory.getLogger(OpportunisticProcessor.class);
 
-  private @Nullable Responder responder;
+  private @Nullable CallHandler handler;
   private @Nullable ApplicationMasterServiceProcessor next;
 
   /** Called by the ResourceManager, each time that it prepares to be active. */
@@ -48,7 +49,8 @@ public final class OpportunisticProcessor implements ApplicationMasterServicePro
       ApplicationMasterServiceContext serviceContext, ApplicationMasterServiceProcessor next) {
     RMContext context = (RMContext) serviceContext;
     Configuration conf = context.getYarnConfiguration();
-    OpportunisticSettings settings = OpportunisticSettings.from(conf);
+    OpportunisticSettings settings = new OpportunisticSettings(conf, conf::get);
+    Problem.throwIfAny(settings.problems());
     if (YarnConfiguration.isDistSchedulingEnabled(conf)) {
       LOG.warn(
           "{} is true: on each NodeManager that has it too, Hadoop's own scheduler takes the asks"
@@ -57,7 +59,7 @@ public final class OpportunisticProcessor implements ApplicationMasterServicePro
     } else if (!YarnConfiguration.isOpportunisticContainerAllocationEnabled(conf)) {
       throw new IllegalArgumentException(
           YarnConfiguration.OPPORTUNISTIC_CONTAINER_ALLOCATION_ENABLED
-              + "=false: must be true for Heddle's processor, whose fallback is Hadoop's allocator");
+              + " = 'false': must be true for Heddle's processor, whose fallback is Hadoop's allocator");
     }
     if (!(context.getScheduler() instanceof CapacityScheduler)) {
       throw new IllegalArgumentException(
@@ -76,13 +78,14 @@ public final class OpportunisticProcessor implements ApplicationMasterServicePro
               + mismatch.get());
     }
     this.next = next;
-    this.responder =
-        new Responder(
+    this.handler =
+        new CallHandler(
             context,
             (CapacityScheduler) context.getScheduler(),
             settings,
             next,
-            new Reporter(LOG, Time::monotonicNow));
+            new Reporter(LOG, Clock.SYSTEM),
+            Clock.SYSTEM);
   }
 
   @Override
@@ -91,14 +94,14 @@ public final class OpportunisticProcessor implements ApplicationMasterServicePro
       RegisterApplicationMasterRequest request,
       RegisterApplicationMasterResponse response)
       throws IOException, YarnException {
-    Objects.requireNonNull(responder).register(attempt, request, response);
+    Objects.requireNonNull(handler).register(attempt, request, response);
   }
 
   @Override
   public void allocate(
       ApplicationAttemptId attempt, AllocateRequest request, AllocateResponse response)
       throws YarnException {
-    Objects.requireNonNull(responder).allocate(attempt, request, response);
+    Objects.requireNonNull(handler).allocate(attempt, request, response);
   }
 
   @Override

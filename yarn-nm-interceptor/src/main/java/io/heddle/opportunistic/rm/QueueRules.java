@@ -64,7 +64,7 @@ final class QueueRules {
         && granted.equals(
             Conversions.toSize(
                 scheduler.getNormalizedResource(Conversions.toResource(asked), maximum)))
-        && (site.lends
+        && (site.nonExclusive
             || (queue != null
                 && SchedulerUtils.checkQueueLabelExpression(
                     queue.getAccessibleNodeLabels(), site.partition, context)));

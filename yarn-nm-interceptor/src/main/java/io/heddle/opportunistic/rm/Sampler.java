@@ -35,7 +35,7 @@ final class Sampler {
   // Prefixes keep a partition apart from a host of the same name.
   private static final String PLACE = "@";
   private static final String PARTITION = "#";
-  private static final String LENDING = "+";
+  private static final String NON_EXCLUSIVE = "+";
 
   private final Map<NodeId, RMNode> cluster;
   private final CapacityScheduler scheduler;
@@ -111,7 +111,7 @@ final class Sampler {
       if (probes.size() < MAX_PARTITIONS) {
         Set<NodeId> probe = new LinkedHashSet<>(rotation.next(PARTITION + partition, probeSize));
         if (partition.isEmpty()) {
-          probe.addAll(rotation.next(LENDING, Math.max(1, probeSize / 4)));
+          probe.addAll(rotation.next(NON_EXCLUSIVE, Math.max(1, probeSize / 4)));
         }
         probes.add(probe);
       }
@@ -144,8 +144,8 @@ final class Sampler {
     List<String> names =
         new ArrayList<>(
             Arrays.asList(PLACE + site.name, PLACE + site.rack, PARTITION + site.partition));
-    if (site.lends) {
-      names.add(LENDING);
+    if (site.nonExclusive) {
+      names.add(NON_EXCLUSIVE);
     }
     rotation.put(id, names);
   }

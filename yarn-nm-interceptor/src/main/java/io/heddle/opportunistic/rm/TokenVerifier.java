@@ -31,8 +31,10 @@ final class TokenVerifier {
   private final Attempt attempt;
   private final List<Signer> signers = new ArrayList<>();
   private final long lastId;
+  private final long wallMillis;
 
-  TokenVerifier(RMContext context, Attempt attempt) {
+  TokenVerifier(RMContext context, Attempt attempt, long wallMillis) {
+    this.wallMillis = wallMillis;
     this.keys = context.getContainerTokenSecretManager();
     this.attempt = attempt;
     this.lastId = attempt.nextContainerId + Call.MAX_PROPOSALS - 1;
@@ -95,7 +97,7 @@ final class TokenVerifier {
         && id.getContainerId() <= lastId
         && token.getVersion() == 0
         && token.getRMIdentifier() == ResourceManager.getClusterTimeStamp()
-        && token.getExpiryTimeStamp() > System.currentTimeMillis();
+        && token.getExpiryTimeStamp() > wallMillis;
   }
 
   private boolean answers(ContainerTokenIdentifier token, AskKey key) {

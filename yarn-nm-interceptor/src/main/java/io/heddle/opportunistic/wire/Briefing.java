@@ -69,7 +69,7 @@ public final class Briefing {
         .number(site.name.length())
         .text(site.rack)
         .text(site.partition)
-        .flag(site.lends);
+        .flag(site.nonExclusive);
     out.size(node.room).number(node.queueLimit).number(node.containers);
     out.number(node.memory.total).number(node.memory.smallest).number(node.memory.largest);
     out.number(node.vcores.total).number(node.vcores.smallest).number(node.vcores.largest);

@@ -20,10 +20,8 @@ class ReporterTest {
   @BeforeEach
   void collectWarnings() {
     Logger log = mock(Logger.class);
-    doAnswer(call -> lines.add(call.getArgument(1) + ": " + call.getArgument(2)))
-        .when(log)
-        .warn(anyString(), any(), any());
-    reporter = new Reporter(log, () -> now);
+    doAnswer(call -> lines.add(call.getArgument(0))).when(log).warn(anyString(), (Throwable) any());
+    reporter = new Reporter(log, new Clock(() -> now));
   }
 
   @Test
@@ -33,7 +31,12 @@ class ReporterTest {
       reporter.warnOnce("once", now);
     }
 
-    assertThat(lines).containsExactly("again: 0", "once: 0", "again: 60000", "again: 120000");
+    assertThat(lines)
+        .containsExactly(
+            "again: 0",
+            "once: 0",
+            "again: 60000 (59 more since the last such warning)",
+            "again: 120000 (59 more since the last such warning)");
   }
 
   @Test

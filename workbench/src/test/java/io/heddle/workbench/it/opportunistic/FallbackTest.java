@@ -163,7 +163,7 @@ class FallbackTest extends SharedStage {
 
   @ParameterizedTest(name = "{0}")
   @CsvSource({
-    "heddle.opportunistic.max-containers-per-call, many, max-containers-per-call=many: must be a whole number",
+    "heddle.opportunistic.max-containers-per-call, many, max-containers-per-call = 'many': must be a whole number",
     "heddle.opportunistic.sample-sice,             5,    did you mean heddle.opportunistic.sample-size?",
     "yarn.nodemanager.distributed-scheduling.enabled, true, yarn.nodemanager.distributed-scheduling.enabled is true"
   })
@@ -242,7 +242,7 @@ class FallbackTest extends SharedStage {
   })
   void badSettingsStopTheResourceManagersStart(String key, String value, String allowed) {
     assertThatThrownBy(() -> stage.cluster.restart(Map.of(key, value)))
-        .hasMessageContaining(key + "=" + value + ": " + allowed);
+        .hasMessageContaining(key + " = '" + value + "': " + allowed);
 
     stage.cluster.restart(Map.of(key, Contender.HEDDLE.settings().getOrDefault(key, "")));
     stage.cluster.heartbeatAll();

@@ -1,14 +1,14 @@
 package io.heddle.opportunistic.rm;
 
-import io.heddle.opportunistic.OpportunisticSettings;
-import io.heddle.opportunistic.OpportunisticSettings.Setting;
 import io.heddle.opportunistic.hadoop.Carrier;
+import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Conversions;
 import io.heddle.opportunistic.hadoop.Reporter;
 import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.Rules;
 import io.heddle.opportunistic.model.Size;
 import io.heddle.opportunistic.placement.AskBook;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.opportunistic.wire.Briefing;
 import io.heddle.opportunistic.wire.Call;
 import io.heddle.opportunistic.wire.Envelope;
@@ -37,11 +37,12 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 import org.jspecify.annotations.Nullable;
 
 /** Answers the interceptors' calls, around the rest of the processing chain. Thread-safe. */
-final class Responder {
+final class CallHandler {
   private final RMContext context;
   private final CapacityScheduler scheduler;
   private final ApplicationMasterServiceProcessor next;
   private final Reporter reporter;
+  private final Clock clock;
   private final Attempts attempts;
   private final ProcessorMetrics metrics;
   private final Sampler sampler;
@@ -50,21 +51,24 @@ final class Responder {
   private final Set<String> enforcedPartitions;
   private final long tokenLifetimeMillis;
 
-  Responder(
+  CallHandler(
       RMContext context,
       CapacityScheduler scheduler,
       OpportunisticSettings settings,
       ApplicationMasterServiceProcessor next,
-      Reporter reporter) {
+      Reporter reporter,
+      Clock clock) {
     Configuration conf = context.getYarnConfiguration();
-    NodeLoads loads = new NodeLoads(context, scheduler, settings);
+    NodeLoads loads = new NodeLoads(context, scheduler, settings, clock);
     this.context = context;
     this.scheduler = scheduler;
     this.next = next;
+    this.clock = clock;
     this.reporter = reporter;
     this.attempts = new Attempts(context, scheduler, settings);
     this.metrics = new ProcessorMetrics(attempts::waiting);
-    this.sampler = new Sampler(context, scheduler, loads, settings.get(Setting.SAMPLE_SIZE));
+    this.sampler =
+        new Sampler(context, scheduler, loads, settings.get(OpportunisticSettings.SAMPLE_SIZE));
     this.recorder = new Recorder(context, scheduler, attempts, loads, metrics, reporter);
     this.labelsEnabled = YarnConfiguration.areNodeLabelsEnabled(conf);
     this.enforcedPartitions = YarnConfiguration.getExclusiveEnforcedPartitions(conf);
@@ -75,7 +79,13 @@ final class Responder {
     Reporter.register(ProcessorMetrics.NAME, "Heddle's opportunistic processor", metrics);
     reporter.started(
         "processor",
-        settings.describe("ResourceManager") + "; queues hold up to " + loads.queueLimit());
+        settings.describe(
+                OpportunisticSettings.MAX_CONTAINERS_PER_APPLICATION,
+                OpportunisticSettings.MAX_CONTAINERS_PER_USER,
+                OpportunisticSettings.MAX_QUEUED_PER_NODE,
+                OpportunisticSettings.SAMPLE_SIZE)
+            + "; queues hold up to "
+            + loads.queueLimit());
   }
 
   void register(
@@ -203,7 +213,7 @@ final class Responder {
       Attempt attempt, RMApp application, Envelope envelope, Call call, Outcome outcome) {
     Briefing briefing = null;
     try {
-      TokenVerifier verifier = new TokenVerifier(context, attempt);
+      TokenVerifier verifier = new TokenVerifier(context, attempt, clock.wallMillis());
       if (verifier.isSigned(envelope)) {
         QueueRules rules = rulesOf(application);
         recorder.record(call.proposals, attempt, verifier, rules, outcome);

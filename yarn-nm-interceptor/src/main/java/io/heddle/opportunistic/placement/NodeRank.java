@@ -1,10 +1,10 @@
 package io.heddle.opportunistic.placement;
 
 /**
- * What a node offers one request, best first: room to run at once, else the shortest queue; then
+ * How well a node suits one request, best first: room to run at once, else the shortest queue; then
  * locality, the request's own partition, a recent report and the most idle room.
  */
-final class Offer implements Comparable<Offer> {
+final class NodeRank implements Comparable<NodeRank> {
   /** Reports whose ages differ by less than about an AM's heartbeat count as equally recent. */
   private static final long AGE_STEP_MILLIS = 1500;
 
@@ -18,7 +18,8 @@ final class Offer implements Comparable<Offer> {
   /** Breaks ties by chance, so that NodeManagers with the same sample choose differently. */
   private final double lot;
 
-  Offer(Candidate node, int queue, Locality locality, boolean borrowed, double room, double lot) {
+  NodeRank(
+      Candidate node, int queue, Locality locality, boolean borrowed, double room, double lot) {
     this.node = node;
     this.queue = queue;
     this.locality = locality;
@@ -29,7 +30,7 @@ final class Offer implements Comparable<Offer> {
   }
 
   @Override
-  public int compareTo(Offer other) {
+  public int compareTo(NodeRank other) {
     if (queue != other.queue) {
       return Integer.compare(queue, other.queue);
     }

@@ -1,10 +1,8 @@
-package io.heddle.opportunistic;
+package io.heddle.opportunistic.settings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.heddle.opportunistic.OpportunisticSettings.Problem;
-import io.heddle.opportunistic.OpportunisticSettings.Setting;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,15 +14,15 @@ class OpportunisticSettingsTest {
 
   @Test
   void keysAndDefaults() {
-    assertThat(Setting.values())
-        .extracting(setting -> setting.key() + "=" + setting.defaultValue())
+    assertThat(OpportunisticSettings.ALL)
+        .extracting(setting -> setting.key() + "=" + setting.defaultText())
         .containsExactly(
             "heddle.opportunistic.max-containers-per-application=-1",
             "heddle.opportunistic.max-containers-per-user=-1",
             "heddle.opportunistic.max-queued-per-node=-1",
             "heddle.opportunistic.sample-size=128",
             "heddle.opportunistic.max-containers-per-call=1000");
-    assertThat(OpportunisticSettings.from(conf).get(Setting.MAX_CONTAINERS_PER_USER))
+    assertThat(read().get(OpportunisticSettings.MAX_CONTAINERS_PER_USER))
         .isEqualTo(Integer.MAX_VALUE);
   }
 
@@ -34,7 +32,7 @@ class OpportunisticSettingsTest {
     conf.set("heddle.opportunistic.max-containers-per-user", "\n  ${cap} ");
     conf.set("heddle.scheduler.locality-wait", "1s");
 
-    assertThat(OpportunisticSettings.from(conf).get(Setting.MAX_CONTAINERS_PER_USER)).isEqualTo(12);
+    assertThat(read().get(OpportunisticSettings.MAX_CONTAINERS_PER_USER)).isEqualTo(12);
   }
 
   @ParameterizedTest
@@ -43,11 +41,11 @@ class OpportunisticSettingsTest {
   void aValueThatIsNotAllowedNamesKeyValueAndRange(String value) {
     conf.set("heddle.opportunistic.sample-size", value);
 
-    assertThatThrownBy(() -> OpportunisticSettings.from(conf))
+    assertThatThrownBy(() -> read().get(OpportunisticSettings.SAMPLE_SIZE))
         .hasMessage(
-            "heddle.opportunistic.sample-size="
+            "Invalid Heddle settings: heddle.opportunistic.sample-size = '"
                 + value
-                + ": must be a whole number from 1 to 1024");
+                + "': must be a whole number from 1 to 1024");
   }
 
   @ParameterizedTest
@@ -59,7 +57,7 @@ class OpportunisticSettingsTest {
   void anUnknownKeySuggestsTheNearest(String key, String meant) {
     conf.set(key, "1");
 
-    assertThat(OpportunisticSettings.problems(conf))
+    assertThat(read().problems())
         .extracting(Problem::message)
         .containsExactly("unknown setting; did you mean heddle.opportunistic." + meant + "?");
   }
@@ -69,9 +67,13 @@ class OpportunisticSettingsTest {
     conf.set("heddle.opportunistic.max-queued-per-node", "-2");
     conf.set("heddle.opportunistic.typo", "x");
 
-    assertThat(OpportunisticSettings.problems(conf))
+    assertThat(read().problems())
         .extracting(problem -> problem.key() + " " + problem.value())
         .containsExactly(
             "heddle.opportunistic.max-queued-per-node -2", "heddle.opportunistic.typo x");
+  }
+
+  private OpportunisticSettings read() {
+    return new OpportunisticSettings(conf, conf::get);
   }
 }

@@ -3,7 +3,7 @@ package io.heddle.opportunistic.placement;
 import io.heddle.opportunistic.model.NodeLoad;
 
 /** A node's load at one time, and how fast its containers were ending. */
-final class Report {
+final class LoadReport {
   /** The time over which the rate of endings is averaged. */
   private static final double WINDOW_MILLIS = 1000;
 
@@ -11,18 +11,19 @@ final class Report {
   final long at;
   private final double endingsPerMilli;
 
-  Report(NodeLoad load, long at, double endingsPerMilli) {
+  LoadReport(NodeLoad load, long at, double endingsPerMilli) {
     this.load = load;
     this.at = at;
     this.endingsPerMilli = endingsPerMilli;
   }
 
   /** The next report. Other NodeManagers' grants hide endings, so the rate errs on the low side. */
-  Report followedBy(NodeLoad next, long now, int grantedSince) {
+  LoadReport followedBy(NodeLoad next, long now, int grantedSince) {
     int ended = Math.max(0, load.containers + grantedSince - next.containers);
     double elapsed = (double) (now - at);
     double remembered = Math.max(0, WINDOW_MILLIS - elapsed);
-    return new Report(next, now, (ended + endingsPerMilli * remembered) / (elapsed + remembered));
+    return new LoadReport(
+        next, now, (ended + endingsPerMilli * remembered) / (elapsed + remembered));
   }
 
   /**

@@ -26,7 +26,7 @@ import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
 import org.jspecify.annotations.Nullable;
 
 /** Turns an attempt's waiting asks into the next call. Not thread-safe. */
-final class Planner {
+final class CallBuilder {
   private final NodeManagerAccess nodeManager;
   private final ClusterView view;
   private final int maxPerCall;
@@ -35,7 +35,7 @@ final class Planner {
   private List<Placement> placed = Collections.emptyList();
   private Set<AskKey> heldBack = Collections.emptySet();
 
-  Planner(NodeManagerAccess nodeManager, ClusterView view, int maxPerCall) {
+  CallBuilder(NodeManagerAccess nodeManager, ClusterView view, int maxPerCall) {
     this.nodeManager = nodeManager;
     this.view = view;
     this.maxPerCall = maxPerCall;
