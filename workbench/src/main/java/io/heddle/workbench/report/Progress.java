@@ -2,20 +2,44 @@ package io.heddle.workbench.report;
 
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
-/** Prints each step of a long command with the seconds since its start. */
+/** Tells how a long command is getting on. */
 public final class Progress implements Consumer<String> {
-  private final long start = System.nanoTime();
+  private static final long COUNTER_INTERVAL_NANOS = Duration.ofSeconds(3).toNanos();
+
   private final PrintWriter out;
+  private final LongSupplier nanoClock;
+  private final long start;
+  private long lastCount;
 
   public Progress(PrintWriter out) {
-    this.out = out;
+    this(out, System::nanoTime);
   }
 
+  public Progress(PrintWriter out, LongSupplier nanoClock) {
+    this.out = out;
+    this.nanoClock = nanoClock;
+    this.start = nanoClock.getAsLong();
+    this.lastCount = start;
+  }
+
+  /** Prints a step, with the seconds since the start. */
   @Override
   public void accept(String step) {
-    out.printf("[%3d s] %s%n", Duration.ofNanos(System.nanoTime() - start).toSeconds(), step);
+    out.printf("[%3d s] %s%n", Duration.ofNanos(nanoClock.getAsLong() - start).toSeconds(), step);
     out.flush();
+  }
+
+  /** Prints how many requests are done, at most every few seconds. */
+  public void count(int done, int total) {
+    long now = nanoClock.getAsLong();
+    if (now - lastCount >= COUNTER_INTERVAL_NANOS) {
+      lastCount = now;
+      out.printf(Locale.ROOT, "  %,d of %,d requests (%d%%)%n", done, total, 100L * done / total);
+      out.flush();
+    }
   }
 }

@@ -32,7 +32,8 @@ public final class ReportPage {
   private static final int CHART_WIDTH = 560;
   private static final int MOST_POINTS = 300;
   private static final int MOST_REFUSED_SIZES = 10;
-  private static final List<String> ALL_SCHEMES = Scheme.ALL.stream().map(Scheme::name).toList();
+  private static final List<String> ALL_SCHEMES =
+      Scheme.POLICIES.stream().map(Scheme::name).toList();
 
   private final Comparison comparison;
   private final Workload workload;

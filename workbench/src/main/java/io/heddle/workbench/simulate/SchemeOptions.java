@@ -35,7 +35,7 @@ final class SchemeOptions {
 
   /** Returns the chosen schemes, for a cluster with these resource types. */
   List<Scheme> schemes(List<String> types) {
-    requireAmong("--schemes", names, Scheme.ALL.stream().map(Scheme::name).toList());
+    requireAmong("--schemes", names, Scheme.POLICIES.stream().map(Scheme::name).toList());
     requireAmong(
         "--set",
         settings.keySet(),
@@ -43,7 +43,7 @@ final class SchemeOptions {
                 PolicySettings.SPREAD.stream().map(s -> Scheme.SPREAD.name() + "." + s.key()),
                 PolicySettings.PACK.stream().map(s -> Scheme.PACK.name() + "." + s.key()))
             .toList());
-    return Scheme.ALL.stream()
+    return Scheme.POLICIES.stream()
         .map(scheme -> configured(scheme, types))
         .filter(scheme -> names.isEmpty() || names.contains(scheme.name()))
         .toList();

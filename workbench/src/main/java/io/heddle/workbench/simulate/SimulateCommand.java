@@ -4,6 +4,7 @@ import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.replay.Outcome;
 import io.heddle.workbench.replay.Simulation;
 import io.heddle.workbench.report.Comparison;
+import io.heddle.workbench.report.Progress;
 import io.heddle.workbench.report.ReportPage;
 import io.heddle.workbench.report.Table;
 import io.heddle.workbench.workload.BadInputException;
@@ -92,8 +93,9 @@ public final class SimulateCommand implements Callable<Integer> {
               + " of "
               + schemes.size()
               + ")");
-      Progress progress = new Progress(err, workload.requests().size(), System::nanoTime);
-      outcomes.add(Simulation.run(workload, scheme, progress));
+      Progress progress = new Progress(err);
+      int total = workload.requests().size();
+      outcomes.add(Simulation.run(workload, scheme, done -> progress.count(done, total)));
     }
 
     Comparison comparison = new Comparison(workload, outcomes);

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("every-version")
 class SimulationTest {
   static List<Named<Scheme>> schemes() {
-    return Scheme.ALL.stream().map(scheme -> Named.of(scheme.name(), scheme)).toList();
+    return Scheme.POLICIES.stream().map(scheme -> Named.of(scheme.name(), scheme)).toList();
   }
 
   /** No scheme is handicapped by the driver, as it would be by a reservation left behind. */

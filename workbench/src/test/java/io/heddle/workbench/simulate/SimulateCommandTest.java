@@ -3,6 +3,7 @@ package io.heddle.workbench.simulate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.CommandRun;
+import io.heddle.workbench.report.Progress;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -105,11 +106,11 @@ class SimulateCommandTest {
   void showsProgressEveryFewSeconds() {
     StringWriter lines = new StringWriter();
     AtomicLong now = new AtomicLong();
-    Progress progress = new Progress(new PrintWriter(lines), 8, now::get);
+    Progress progress = new Progress(new PrintWriter(lines), now::get);
 
     for (int done = 1; done <= 8; done++) {
       now.addAndGet(Duration.ofSeconds(1).toNanos());
-      progress.accept(done);
+      progress.count(done, 8);
     }
 
     assertThat(lines.toString().lines())

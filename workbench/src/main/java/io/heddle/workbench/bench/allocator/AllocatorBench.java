@@ -1,5 +1,7 @@
 package io.heddle.workbench.bench.allocator;
 
+import io.heddle.workbench.bench.shared.SchemeConverter;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.Filler;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
@@ -11,6 +13,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.Resource;
 import picocli.CommandLine.Command;
@@ -49,9 +53,16 @@ public final class AllocatorBench implements Callable<Integer> {
 
   @Option(
       names = "--modes",
+      converter = Modes.class,
       split = ",",
       description = "Schedulers: the Capacity Scheduler's four modes, Fair and HeddleScheduler.")
-  private List<Mode> modes = List.of(Mode.values());
+  private List<Scheme> modes = Scheme.SCHEDULERS;
+
+  static final class Modes extends SchemeConverter {
+    Modes() {
+      super(Scheme.SCHEDULERS);
+    }
+  }
 
   @Option(
       names = "--parts",
@@ -113,17 +124,19 @@ public final class AllocatorBench implements Callable<Integer> {
     }
   }
 
-  private void measure(Mode mode) {
+  private void measure(Scheme mode) {
     List<Case> cases = new ArrayList<>();
     for (int count : counts) {
       cases.add(new Case(count, 0));
       cases.add(new Case(count, (2 * count + 2) / 3));
     }
     cases.sort(Comparator.comparingInt(Case::hosts));
-    try (SimCluster cluster = mode.cluster().start()) {
+    try (SimCluster cluster = SimCluster.builder(mode).start()) {
       for (Case each : cases) {
         cluster.addNodes(each.hosts() - cluster.nodes().size(), HOST);
-        mode.awaitSorting();
+        if (mode.sortsOnATimer()) {
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2L * Scheme.QUICK_SORTING_MILLIS));
+        }
         if (each.fullHosts() == 0) {
           measure(cluster, mode, each);
         } else {
@@ -139,14 +152,15 @@ public final class AllocatorBench implements Callable<Integer> {
     return IntStream.range(0, count).mapToObj(i -> nodes.get(i * nodes.size() / count)).toList();
   }
 
-  private void measure(SimCluster cluster, Mode mode, Case each) {
+  private void measure(SimCluster cluster, Scheme mode, Case each) {
     int count = each.count();
     Trial heddle = new Trial(cluster, mode, count, true, LIMIT);
     Trial peer = new Trial(cluster, mode, count, false, Duration.ofSeconds(peerSeconds));
     String name = "%s, %,d containers on %,d hosts".formatted(mode, count, each.hosts());
     if (parts.contains(Part.STEPS)) {
-      Outcome ours = heddle.inStep();
-      Optional<Outcome> theirs = peerSeconds > 0 ? Optional.of(peer.inStep()) : Optional.empty();
+      TrialResult ours = heddle.inStep();
+      Optional<TrialResult> theirs =
+          peerSeconds > 0 ? Optional.of(peer.inStep()) : Optional.empty();
       steps.row(
           mode,
           "%,d".formatted(count),
@@ -154,17 +168,17 @@ public final class AllocatorBench implements Callable<Integer> {
           each.fullHosts() == 0 ? "0%" : "40%",
           ours.brief(),
           ours.time(),
-          theirs.map(Outcome::brief).orElse(""),
-          theirs.map(Outcome::time).orElse(""));
+          theirs.map(TrialResult::brief).orElse(""),
+          theirs.map(TrialResult::time).orElse(""));
       progress(name, ours, theirs);
-      int target = mode == Mode.HEDDLE && count <= SAME_CALL_COUNT ? 1 : 2;
+      int target = mode.usesHeddleScheduler() && count <= SAME_CALL_COUNT ? 1 : 2;
       if (!ours.complete() || ours.heartbeats() > target || ours.released() > 0) {
         misses.add("%s: %s, not %d / 0".formatted(name, ours.brief(), target));
       }
     }
     if (parts.contains(Part.FREE) && each.fullHosts() > 0) {
-      Outcome ours = heddle.freeRunning();
-      Optional<Outcome> theirs =
+      TrialResult ours = heddle.freeRunning();
+      Optional<TrialResult> theirs =
           peerSeconds > 0 && count <= FREE_RUNNING_PEER_COUNT
               ? Optional.of(peer.freeRunning())
               : Optional.empty();
@@ -174,8 +188,8 @@ public final class AllocatorBench implements Callable<Integer> {
           ours.brief(),
           ours.rounds(),
           ours.time(),
-          theirs.map(Outcome::brief).orElse(""),
-          theirs.map(Outcome::time).orElse(""));
+          theirs.map(TrialResult::brief).orElse(""),
+          theirs.map(TrialResult::time).orElse(""));
       progress(name + ", free-running", ours, theirs);
       if (!ours.complete()) {
         misses.add("%s, free-running: %s".formatted(name, ours.brief()));
@@ -183,7 +197,7 @@ public final class AllocatorBench implements Callable<Integer> {
     }
   }
 
-  private void progress(String name, Outcome ours, Optional<Outcome> theirs) {
+  private void progress(String name, TrialResult ours, Optional<TrialResult> theirs) {
     String peer = theirs.map(it -> "; Alluxio " + it.brief() + " in " + it.time()).orElse("");
     PrintWriter err = command.commandLine().getErr();
     err.printf("%s: Heddle %s in %s%s%n", name, ours.brief(), ours.time(), peer).flush();

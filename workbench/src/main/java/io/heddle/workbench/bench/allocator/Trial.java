@@ -3,6 +3,7 @@ package io.heddle.workbench.bench.allocator;
 import io.heddle.am.Allocator;
 import io.heddle.am.NodeSource;
 import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimMaster;
 import io.heddle.workbench.cluster.sim.SimNode;
@@ -24,13 +25,13 @@ final class Trial {
   static final int NODE_INTERVAL_MILLIS = 1000;
 
   private final SimCluster cluster;
-  private final Mode mode;
+  private final Scheme mode;
   private final int count;
   private final boolean heddle;
   private final Duration limit;
   private volatile long startedAt;
 
-  Trial(SimCluster cluster, Mode mode, int count, boolean heddle, Duration limit) {
+  Trial(SimCluster cluster, Scheme mode, int count, boolean heddle, Duration limit) {
     this.cluster = cluster;
     this.mode = mode;
     this.count = count;
@@ -39,7 +40,7 @@ final class Trial {
   }
 
   /** Between two of the master's heartbeats, every node sends one. */
-  Outcome inStep() {
+  TrialResult inStep() {
     try (SimMaster master = newMaster()) {
       RegisterApplicationMasterResponse registration = master.register();
       try (Method method =
@@ -55,7 +56,7 @@ final class Trial {
             fair.update();
           }
           cluster.heartbeatAll();
-          if (mode.asynchronous()) {
+          if (mode.isAsynchronous()) {
             awaitSchedulingThreads(master);
           }
         }
@@ -65,7 +66,7 @@ final class Trial {
   }
 
   /** The asynchronous client heartbeats by itself, and the nodes' heartbeats are evenly spread. */
-  Outcome freeRunning() {
+  TrialResult freeRunning() {
     try (SimMaster master = newMaster()) {
       CompletableFuture<Method> made = new CompletableFuture<>();
       master.registerAsync(
@@ -130,14 +131,14 @@ final class Trial {
     cluster.drain();
   }
 
-  private Outcome outcome(SimMaster master, Method method, int earlierHeartbeats) {
+  private TrialResult outcome(SimMaster master, Method method, int earlierHeartbeats) {
     long millis = (System.nanoTime() - startedAt) / 1_000_000;
     List<Container> containers = method.containers();
     int hosts = (int) containers.stream().map(c -> c.getNodeId().getHost()).distinct().count();
     if (hosts != containers.size()) {
       throw new ClusterException(containers.size() + " containers are on only " + hosts + " hosts");
     }
-    return new Outcome(
+    return new TrialResult(
         count,
         hosts,
         master.client().heartbeats() - earlierHeartbeats,

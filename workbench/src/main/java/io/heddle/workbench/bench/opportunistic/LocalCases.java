@@ -1,9 +1,9 @@
 package io.heddle.workbench.bench.opportunistic;
 
 import io.heddle.workbench.cluster.ClusterException;
-import io.heddle.workbench.cluster.Contender;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.cluster.local.RemoteMaster;
 import java.io.PrintWriter;
@@ -51,11 +51,11 @@ final class LocalCases {
     this.heartbeatMillis = heartbeatMillis;
   }
 
-  /** Runs every case for every contender, each of which takes its turn in each round of waves. */
-  Map<Contender, Result> run(PrintWriter progress) throws InterruptedException {
+  /** Runs every case for every scheme, each of which takes its turn in each round of waves. */
+  Map<Scheme, Result> run(PrintWriter progress) throws InterruptedException {
     try (LocalCluster cluster = startCluster()) {
       List<RemoteMaster> masters = new ArrayList<>();
-      for (int i = 0; i < Contender.ALL.size(); i++) {
+      for (int i = 0; i < Scheme.OPPORTUNISTIC.size(); i++) {
         masters.add(masterOn(cluster, Loopback.name(1 + i)));
       }
       int[] burstCalls = new int[masters.size()];
@@ -66,7 +66,7 @@ final class LocalCases {
         singlesKilled[i] = singles(masters.get(i));
         progress.printf(
             "  ran %s: %d calls for the burst, %d killed%n",
-            Contender.ALL.get(i), burstCalls[i], singlesKilled[i]);
+            Scheme.OPPORTUNISTIC.get(i), burstCalls[i], singlesKilled[i]);
       }
       int[] waveKilled = new int[masters.size()];
       double[][] seconds = new double[masters.size()][rounds];
@@ -82,13 +82,13 @@ final class LocalCases {
           waveKilled[i] += wave.killed;
           progress.printf(
               "  ran %s: wave of %.1f s, %d killed%n",
-              Contender.ALL.get(i), seconds[i][round], wave.killed);
+              Scheme.OPPORTUNISTIC.get(i), seconds[i][round], wave.killed);
         }
       }
-      Map<Contender, Result> results = new LinkedHashMap<>();
+      Map<Scheme, Result> results = new LinkedHashMap<>();
       for (int i = 0; i < masters.size(); i++) {
         results.put(
-            Contender.ALL.get(i),
+            Scheme.OPPORTUNISTIC.get(i),
             new Result(
                 burstCalls[i], singlesKilled[i], waveKilled[i], Percentiles.of(seconds[i], 50)));
       }
@@ -97,20 +97,21 @@ final class LocalCases {
   }
 
   /**
-   * One cluster serves all contenders, since an AM's allocator is its NodeManager's choice: the
-   * first host runs Heddle's interceptor, the second stock's, and the others no proxy.
+   * One cluster serves all schemes, since an AM's allocator is its NodeManager's choice: the first
+   * host runs Heddle's interceptor, the second stock's, and the others no proxy.
    */
   private static LocalCluster startCluster() {
     LocalCluster.Builder builder =
         LocalCluster.builder()
             .stock()
-            .setAll(Contender.HEDDLE.settings())
-            .setAll(new Contender(Contender.Kind.DISTRIBUTED, NODES).settings())
+            .setAll(Scheme.INTERCEPTOR.settings())
+            .setAll(Scheme.DISTRIBUTED.usingNodes(NODES).settings())
             .set(YarnConfiguration.NM_PMEM_MB, 4096 + MASTER_MB)
             .nodes(NODES);
     for (int i = 0; i < NODES; i++) {
       Map<String, String> own =
-          new HashMap<>(Contender.ALL.get(Math.min(i, Contender.ALL.size() - 1)).settings());
+          new HashMap<>(
+              Scheme.OPPORTUNISTIC.get(Math.min(i, Scheme.OPPORTUNISTIC.size() - 1)).settings());
       own.putIfAbsent(
           YarnConfiguration.AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE,
           YarnConfiguration.DEFAULT_AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE);

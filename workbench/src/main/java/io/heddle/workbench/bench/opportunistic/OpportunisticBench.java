@@ -1,6 +1,6 @@
 package io.heddle.workbench.bench.opportunistic;
 
-import io.heddle.workbench.cluster.Contender;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.report.Table;
 import java.io.IOException;
@@ -89,14 +89,13 @@ public final class OpportunisticBench implements Callable<Integer> {
             "killed of " + LocalCases.SINGLES + " single asks",
             "killed in waves",
             "median wave");
-    Map<Contender, LocalCases.Result> byContender =
-        new LocalCases(WAVE_TASKS, rounds, 1000).run(out);
-    List<LocalCases.Result> results = List.copyOf(byContender.values());
-    for (Map.Entry<Contender, LocalCases.Result> entry : byContender.entrySet()) {
-      Contender contender = entry.getKey();
+    Map<Scheme, LocalCases.Result> byScheme = new LocalCases(WAVE_TASKS, rounds, 1000).run(out);
+    List<LocalCases.Result> results = List.copyOf(byScheme.values());
+    for (Map.Entry<Scheme, LocalCases.Result> entry : byScheme.entrySet()) {
+      Scheme scheme = entry.getKey();
       LocalCases.Result result = entry.getValue();
       table.row(
-          contender,
+          scheme,
           result.burstCalls(),
           result.singlesKilled(),
           result.waveKilled(),
@@ -117,24 +116,23 @@ public final class OpportunisticBench implements Callable<Integer> {
     out.printf(
         "%d simulated nodes, %d AMs, %.0f%% load; delay from ready to started%n",
         nodes, MASTERS, 100 * LOAD);
-    Workload workload = new Workload(nodes, MASTERS, LOAD, 30, seed);
+    TaskArrivals workload = new TaskArrivals(nodes, MASTERS, LOAD, 30, seed);
     QueueingCase.Result ideal = QueueingCase.ideal(workload);
     Map<Object, QueueingCase.Result> results = new LinkedHashMap<>(Map.of("ideal", ideal));
 
-    List<Contender> distributed =
+    List<Scheme> distributed =
         List.of(
-            new Contender(Contender.Kind.DISTRIBUTED, nodes),
-            new Contender(Contender.Kind.DISTRIBUTED, nodes / 10),
-            Contender.DISTRIBUTED);
-    List<Contender> contenders =
-        new ArrayList<>(
-            List.of(Contender.HEDDLE, new Contender(Contender.Kind.CENTRALISED, nodes / 4)));
-    contenders.addAll(distributed);
+            Scheme.DISTRIBUTED.usingNodes(nodes),
+            Scheme.DISTRIBUTED.usingNodes(nodes / 10),
+            Scheme.DISTRIBUTED);
+    List<Scheme> schemes =
+        new ArrayList<>(List.of(Scheme.INTERCEPTOR, Scheme.CENTRALISED.usingNodes(nodes / 4)));
+    schemes.addAll(distributed);
 
-    for (Contender contender : contenders) {
-      QueueingCase.Result result = new QueueingCase(workload).run(contender);
-      results.put(contender, result);
-      out.printf("  ran %s: p99 %.2f s%n", contender, result.p99());
+    for (Scheme scheme : schemes) {
+      QueueingCase.Result result = new QueueingCase(workload).run(scheme);
+      results.put(scheme, result);
+      out.printf("  ran %s: p99 %.2f s%n", scheme, result.p99());
     }
     Table table = new Table("allocator", "median", "p99", "p99 / ideal", "killed");
     results.forEach(
@@ -146,11 +144,10 @@ public final class OpportunisticBench implements Callable<Integer> {
                 format("%.1fx", result.p99() / ideal.p99()),
                 result.killed()));
     out.print(table);
-    ToDoubleFunction<Contender> p99 =
-        contender -> Objects.requireNonNull(results.get(contender)).p99();
+    ToDoubleFunction<Scheme> p99 = scheme -> Objects.requireNonNull(results.get(scheme)).p99();
     double ratio =
         distributed.stream().mapToDouble(p99).min().orElseThrow()
-            / p99.applyAsDouble(Contender.HEDDLE);
+            / p99.applyAsDouble(Scheme.INTERCEPTOR);
     target(
         out,
         ratio >= 5,
@@ -162,13 +159,13 @@ public final class OpportunisticBench implements Callable<Integer> {
     Table table = new Table("allocator", "nodes", "RM CPU", "bytes both ways");
     List<ScalingCase.Result> results = new ArrayList<>();
     // Stock centralised allocation stops granting without heartbeats, and this case sends none.
-    for (Contender contender : List.of(Contender.HEDDLE, Contender.DISTRIBUTED)) {
-      for (ScalingCase.Result result : ScalingCase.run(contender, SCALING_NODES)) {
+    for (Scheme scheme : List.of(Scheme.INTERCEPTOR, Scheme.DISTRIBUTED)) {
+      for (ScalingCase.Result result : ScalingCase.run(scheme, SCALING_NODES)) {
         results.add(result);
         out.printf(
             "  ran %s on %d nodes: %.0f us, %d bytes%n",
-            contender, result.nodes(), result.rmMicros(), result.bytes());
-        table.row(contender, result.nodes(), format("%.0f us", result.rmMicros()), result.bytes());
+            scheme, result.nodes(), result.rmMicros(), result.bytes());
+        table.row(scheme, result.nodes(), format("%.0f us", result.rmMicros()), result.bytes());
       }
     }
     out.print(table);

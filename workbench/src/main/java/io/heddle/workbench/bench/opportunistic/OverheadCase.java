@@ -1,8 +1,8 @@
 package io.heddle.workbench.bench.opportunistic;
 
 import io.heddle.opportunistic.rm.OpportunisticProcessor;
-import io.heddle.workbench.cluster.Contender;
 import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.proxy.QueueingNode;
 import io.heddle.workbench.cluster.proxy.RpcProxy;
 import io.heddle.workbench.cluster.sim.SimApp;
@@ -40,7 +40,7 @@ final class OverheadCase {
   static Result run(int calls) throws IOException, YarnException {
     try (SimCluster cluster =
         SimCluster.builder()
-            .setAll(Contender.HEDDLE.settings())
+            .setAll(Scheme.INTERCEPTOR.settings())
             .set(
                 YarnConfiguration.RM_APPLICATION_MASTER_SERVICE_PROCESSORS,
                 EvenApplicationsOnly.class.getName())

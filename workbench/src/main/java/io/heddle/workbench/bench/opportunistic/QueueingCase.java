@@ -1,8 +1,8 @@
 package io.heddle.workbench.bench.opportunistic;
 
-import io.heddle.workbench.bench.opportunistic.Workload.Task;
-import io.heddle.workbench.cluster.Contender;
+import io.heddle.workbench.bench.opportunistic.TaskArrivals.Task;
 import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.proxy.DirectLink;
 import io.heddle.workbench.cluster.proxy.QueueingNode;
 import io.heddle.workbench.cluster.proxy.SimProxy;
@@ -35,7 +35,7 @@ final class QueueingCase {
   private static final int TICKS_PER_HEARTBEAT = 10;
   private static final long TICK_MILLIS = HEARTBEAT_MILLIS / TICKS_PER_HEARTBEAT;
 
-  private final Workload workload;
+  private final TaskArrivals workload;
   private final List<Run> measured = new ArrayList<>();
   private long now;
   private int killed;
@@ -47,14 +47,14 @@ final class QueueingCase {
     }
   }
 
-  QueueingCase(Workload workload) {
+  QueueingCase(TaskArrivals workload) {
     this.workload = workload;
   }
 
   /** A scheduler that hears of tasks at the same calls, but sees and fills every slot at once. */
-  static Result ideal(Workload workload) {
+  static Result ideal(TaskArrivals workload) {
     PriorityQueue<Long> freeAt =
-        new PriorityQueue<>(Collections.nCopies(workload.nodes * Workload.SLOTS_PER_NODE, 0L));
+        new PriorityQueue<>(Collections.nCopies(workload.nodes * TaskArrivals.SLOTS_PER_NODE, 0L));
     List<Double> delays = new ArrayList<>();
     for (Task task :
         workload.tasks.stream().sorted(Comparator.comparingLong(QueueingCase::askedAt)).toList()) {
@@ -72,17 +72,16 @@ final class QueueingCase {
     return task.readyAt() + Math.floorMod(phase - task.readyAt(), HEARTBEAT_MILLIS);
   }
 
-  Result run(Contender contender) {
+  Result run(Scheme scheme) {
     try (SimCluster cluster =
-        SimCluster.builder()
-            .setAll(contender.settings())
+        SimCluster.builder(scheme)
             // Stock sorts nodes by the wall clock. This is several times a simulated second.
             .set(
                 YarnConfiguration.NM_CONTAINER_QUEUING_SORTING_NODES_INTERVAL_MS,
-                contender.kind() == Contender.Kind.HEDDLE ? 1000 : 10)
+                scheme.equals(Scheme.INTERCEPTOR) ? 1000 : 10)
             .start()) {
       Resource capacity =
-          Resource.newInstance(Workload.SLOTS_PER_NODE * 1024, Workload.SLOTS_PER_NODE);
+          Resource.newInstance(TaskArrivals.SLOTS_PER_NODE * 1024, TaskArrivals.SLOTS_PER_NODE);
       Map<NodeId, QueueingNode> nodes = QueueingNode.addTo(cluster, workload.nodes, capacity);
       List<Framework> frameworks = new ArrayList<>();
       Configuration conf = cluster.conf();
@@ -91,10 +90,7 @@ final class QueueingCase {
         SimProxy proxy = new SimProxy(cluster, conf);
         frameworks.add(
             new Framework(
-                new Master(
-                    proxy.pipeline(
-                        app, contender.interceptors(() -> now), new DirectLink(cluster, app))),
-                nodes));
+                new Master(proxy.pipeline(app, () -> now, new DirectLink(cluster, app))), nodes));
       }
       simulate(cluster, new ArrayList<>(nodes.values()), frameworks);
     }

@@ -1,8 +1,8 @@
 package io.heddle.workbench.bench.opportunistic;
 
 import io.heddle.workbench.cluster.ClusterException;
-import io.heddle.workbench.cluster.Contender;
 import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.proxy.DirectLink;
 import io.heddle.workbench.cluster.proxy.QueueingNode;
 import io.heddle.workbench.cluster.proxy.SimProxy;
@@ -26,17 +26,15 @@ final class ScalingCase {
 
   private ScalingCase() {}
 
-  static List<Result> run(Contender contender, List<Integer> sizes) throws InterruptedException {
+  static List<Result> run(Scheme scheme, List<Integer> sizes) throws InterruptedException {
     List<Result> results = new ArrayList<>();
-    try (SimCluster cluster = SimCluster.builder().setAll(contender.settings()).start()) {
+    try (SimCluster cluster = SimCluster.builder(scheme).start()) {
       SimApp app = cluster.submit("user", submission -> {});
       DirectLink link = new DirectLink(cluster, app);
       // Each call is a second later, as an AM's would be.
       AtomicLong clock = new AtomicLong();
       Master master =
-          new Master(
-              new SimProxy(cluster, cluster.conf())
-                  .pipeline(app, contender.interceptors(clock::get), link));
+          new Master(new SimProxy(cluster, cluster.conf()).pipeline(app, clock::get, link));
       for (int size : sizes) {
         QueueingNode.addTo(cluster, size - cluster.nodes().size(), Resource.newInstance(8192, 8));
         // The stock allocators learn of nodes when they next sort them.

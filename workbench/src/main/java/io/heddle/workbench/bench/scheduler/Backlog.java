@@ -1,6 +1,8 @@
 package io.heddle.workbench.bench.scheduler;
 
+import io.heddle.workbench.bench.shared.CpuClock;
 import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import java.util.ArrayList;
@@ -14,7 +16,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 
 /**
  * A cluster that is always asked for more than it has, in containers of mixed sizes. In each tick
- * some containers end, every node reports once and every AM calls once, under every contender.
+ * some containers end, every node reports once and every AM calls once, under every scheme.
  */
 final class Backlog {
   static final int NODES = 100;
@@ -33,7 +35,7 @@ final class Backlog {
    * @param full the share of the cluster's memory in running containers
    * @param large the share in containers of {@link #LARGE_GB} or more
    */
-  record Outcome(double full, double large, double reservedNodes, double perCpuSecond) {}
+  record Result(double full, double large, double reservedNodes, double perCpuSecond) {}
 
   private final SimCluster cluster;
   private final List<SimApp> apps = new ArrayList<>();
@@ -45,15 +47,15 @@ final class Backlog {
     this.cluster = cluster;
     cluster.addNodes(NODES, Ballast.size(1, Ballast.SLOTS, Ballast.SLOTS, 0));
     for (int i = 0; i < APPS; i++) {
-      apps.add(cluster.startApp(Contender.QUEUES.get(i % Contender.QUEUES.size()), "user" + i));
+      apps.add(cluster.startApp(FourQueues.QUEUES.get(i % FourQueues.QUEUES.size()), "user" + i));
     }
   }
 
-  static Outcome measure(Contender contender, int ticks) {
-    try (SimCluster cluster = contender.start(1)) {
+  static Result measure(Scheme scheme, int ticks) {
+    try (SimCluster cluster = FourQueues.start(scheme, 1)) {
       // Under the default order, the first application of each queue would get everything.
       Map<String, String> fair = new HashMap<>();
-      Contender.QUEUES.forEach(
+      FourQueues.QUEUES.forEach(
           queue -> fair.put("yarn.scheduler.capacity.root." + queue + ".ordering-policy", "fair"));
       return ClusterException.attempt(
           "run a backlog",
@@ -64,7 +66,7 @@ final class Backlog {
     }
   }
 
-  private Outcome run(int ticks) {
+  private Result run(int ticks) {
     for (int tick = 0; tick < WARM_UP_TICKS; tick++) {
       tick(tick);
     }
@@ -82,7 +84,7 @@ final class Backlog {
       reserved += root.getReservedContainers();
     }
     double rate = (root.getAggregateAllocatedContainers() - allocatedBefore) / clock.seconds();
-    return new Outcome(full / ticks, large / ticks, reserved / ticks, rate);
+    return new Result(full / ticks, large / ticks, reserved / ticks, rate);
   }
 
   private void tick(int tick) {

@@ -17,7 +17,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * The long-running work that makes a cluster as full as a case needs. It is put on the nodes
- * directly, so every contender starts from the same state. Each sixteenth of a node's memory and
+ * directly, so every scheme starts from the same state. Each sixteenth of a node's memory and
  * cores, and each GPU, is taken by its own throw of the dice: some nodes are full, and some are
  * not.
  */
@@ -34,13 +34,13 @@ final class Ballast {
   Ballast(SimCluster cluster, int resources) {
     this.cluster = cluster;
     this.resources = resources;
-    owners = Contender.QUEUES.stream().map(queue -> cluster.startApp(queue, "ballast")).toList();
+    owners = FourQueues.QUEUES.stream().map(queue -> cluster.startApp(queue, "ballast")).toList();
   }
 
   static Resource size(int resources, long slotsOfMemory, long slotsOfCores, long gpus) {
     Resource size = Resource.newInstance(slotsOfMemory * SLOT_MB, (int) slotsOfCores * SLOT_VCORES);
     if (resources > 1) {
-      size.setResourceValue(Contender.GPU, gpus);
+      size.setResourceValue(FourQueues.GPU, gpus);
     }
     return size;
   }

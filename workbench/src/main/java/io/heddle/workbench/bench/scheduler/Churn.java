@@ -1,5 +1,6 @@
 package io.heddle.workbench.bench.scheduler;
 
+import io.heddle.workbench.bench.shared.CpuClock;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
@@ -57,7 +58,7 @@ final class Churn {
     nodes = cluster.nodes();
     perCall = Math.max(1, Math.min(MOST_PER_CALL, nodes.size() * 3 / 100));
     for (int i = 0; i < APPS; i++) {
-      String queue = Contender.QUEUES.get(i % Contender.QUEUES.size());
+      String queue = FourQueues.QUEUES.get(i % FourQueues.QUEUES.size());
       Resource size = Ballast.size(resources, 1, 1, i < APPS / 4 ? 1 : 0);
       masters.add(new Master(cluster.startApp(queue, "user" + i), size, new ArrayDeque<>()));
     }

@@ -1,5 +1,6 @@
 package io.heddle.workbench.bench.scheduler;
 
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.report.Table;
 import io.heddle.workbench.report.chart.BarChart;
 import java.util.ArrayList;
@@ -10,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Lays the results out as tables and as a plot. A contender that did not run shows as a dash. */
+/** Lays the results out as tables and as a plot. A scheme that did not run shows as a dash. */
 final class Report {
   private Report() {}
 
@@ -28,8 +29,8 @@ final class Report {
     results.rows.forEach(
         (which, row) -> {
           List<Object> cells = new ArrayList<>(List.of(which));
-          for (Contender contender : Contender.values()) {
-            cells.add(format("%,.0f", row.rate(contender)));
+          for (Scheme scheme : FourQueues.SCHEMES) {
+            cells.add(format("%,.0f", row.rate(scheme)));
           }
           cells.add(format("%,.0f", row.heddleRateWithHeartbeats()));
           table.row(cells.toArray());
@@ -42,13 +43,13 @@ final class Report {
         new Table("Case", "Single", "Single, with +hb", "Single 100", "Multi", "Multi at its best");
     results.rows.forEach(
         (which, row) -> {
-          double heddle = row.rate(Contender.HEDDLE);
+          double heddle = row.rate(Scheme.HEDDLE);
           table.row(
               which,
-              format("%.2fx", heddle / row.rate(Contender.SINGLE)),
-              format("%.2fx", row.heddleRateWithHeartbeats() / row.rate(Contender.SINGLE)),
-              format("%.2fx", heddle / row.rate(Contender.SINGLE_TUNED)),
-              format("%.1fx", heddle / row.rate(Contender.MULTI)),
+              format("%.2fx", heddle / row.rate(Scheme.SINGLE)),
+              format("%.2fx", row.heddleRateWithHeartbeats() / row.rate(Scheme.SINGLE)),
+              format("%.2fx", heddle / row.rate(Scheme.SINGLE_TUNED)),
+              format("%.1fx", heddle / row.rate(Scheme.MULTI)),
               format("%.1fx", heddle / bestMultiNode(row)));
         });
     return table;
@@ -57,19 +58,19 @@ final class Report {
   static Table idle(Throughput results) {
     Table table = new Table("Nodes", "Single", "Multi", "Heddle", "Heddle / Single");
     for (int nodes : results.sizes()) {
-      double single = results.idleMicros(nodes, Contender.SINGLE);
-      double heddle = results.idleMicros(nodes, Contender.HEDDLE);
+      double single = results.idleMicros(nodes, Scheme.SINGLE);
+      double heddle = results.idleMicros(nodes, Scheme.HEDDLE);
       table.row(
           format("%,.0f", nodes),
           format("%,.1f us", single),
-          format("%,.1f us", results.idleMicros(nodes, Contender.MULTI)),
+          format("%,.1f us", results.idleMicros(nodes, Scheme.MULTI)),
           format("%,.1f us", heddle),
           format("%.2fx", heddle / single));
     }
     return table;
   }
 
-  static Table backlog(Map<Contender, Backlog.Outcome> outcomes) {
+  static Table backlog(Map<Scheme, Backlog.Result> outcomes) {
     Table table =
         new Table(
             "Scheduler",
@@ -78,9 +79,9 @@ final class Report {
             "Nodes reserved",
             "Allocations per CPU-second");
     outcomes.forEach(
-        (contender, outcome) ->
+        (scheme, outcome) ->
             table.row(
-                contender.title,
+                scheme.description(),
                 format("%.1f%%", 100 * outcome.full()),
                 format("%.1f%%", 100 * outcome.large()),
                 format("%.1f", outcome.reservedNodes()),
@@ -103,10 +104,10 @@ final class Report {
         (which, row) -> {
           if (shown.containsValue(which)) {
             Map<String, Double> bars = new LinkedHashMap<>();
-            bars.put(Contender.MULTI.title, row.rate(Contender.MULTI));
+            bars.put(Scheme.MULTI.description(), row.rate(Scheme.MULTI));
             bars.put("stock multi-node at its best", bestMultiNode(row));
-            bars.put(Contender.SINGLE.title, row.rate(Contender.SINGLE));
-            bars.put(Contender.HEDDLE.title, row.rate(Contender.HEDDLE));
+            bars.put(Scheme.SINGLE.description(), row.rate(Scheme.SINGLE));
+            bars.put(Scheme.HEDDLE.description(), row.rate(Scheme.HEDDLE));
             bars.values().removeIf(rate -> rate.isNaN());
             bars.forEach((name, rate) -> chart.add(which.toString(), name, Math.rint(rate)));
           }
@@ -115,7 +116,7 @@ final class Report {
   }
 
   private static double bestMultiNode(Throughput.Row row) {
-    return Stream.of(Contender.MULTI, Contender.MULTI_TUNED, Contender.MULTI_ASYNC)
+    return Stream.of(Scheme.MULTI, Scheme.MULTI_TUNED, Scheme.MULTI_ASYNC)
         .mapToDouble(row::rate)
         .filter(Double::isFinite)
         .max()

@@ -1,5 +1,7 @@
 package io.heddle.workbench.bench.scheduler;
 
+import io.heddle.workbench.bench.shared.SchemeConverter;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -9,8 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.EnumMap;
-import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,10 +51,11 @@ public final class SchedulerBench implements Callable<Integer> {
 
   @Option(
       names = "--only",
+      converter = Schemes.class,
       split = ",",
       paramLabel = "SCHEDULER",
       description = "The schedulers to run.")
-  List<Contender> only = List.of(Contender.values());
+  List<Scheme> only = FourQueues.SCHEMES;
 
   @Option(names = "--seconds", description = "Time to measure one scheduler in one case.")
   double seconds = 0.5;
@@ -77,23 +79,29 @@ public final class SchedulerBench implements Callable<Integer> {
   @Spec
   CommandSpec spec;
 
+  static final class Schemes extends SchemeConverter {
+    Schemes() {
+      super(FourQueues.SCHEMES);
+    }
+  }
+
   @Override
   public Integer call() throws IOException {
     validate();
     PrintWriter out = spec.commandLine().getOut();
-    Set<Contender> contenders = EnumSet.copyOf(only);
-    warmUp(contenders);
-    Throughput results = new Throughput(contenders, percentsFull, time(seconds));
+    List<Scheme> schemes = FourQueues.SCHEMES.stream().filter(only::contains).toList();
+    warmUp(schemes);
+    Throughput results = new Throughput(schemes, percentsFull, time(seconds));
     // The largest first: the contests are closest on small clusters, so they get the warmest JVM.
     for (int nodes : sizes.stream().sorted(Comparator.reverseOrder()).toList()) {
       for (int resources : resourceCounts) {
         progress("Measuring " + nodes + " nodes with " + resources + " resource(s)");
-        results.measure(Contender.MULTI_ASYNC, nodes, resources);
-        results.measure(Contender.MULTI, nodes, resources);
+        results.measure(Scheme.MULTI_ASYNC, nodes, resources);
+        results.measure(Scheme.MULTI, nodes, resources);
         // The close rivals take turns, so that a machine whose speed drifts favours neither.
         for (int turn = 0; turn < turns; turn++) {
-          results.measure(Contender.SINGLE, nodes, resources);
-          results.measure(Contender.HEDDLE, nodes, resources);
+          results.measure(Scheme.SINGLE, nodes, resources);
+          results.measure(Scheme.HEDDLE, nodes, resources);
         }
       }
     }
@@ -112,9 +120,9 @@ public final class SchedulerBench implements Callable<Integer> {
       Files.writeString(plot, Report.plot(results));
     }
     if (backlogTicks > 0) {
-      Map<Contender, Backlog.Outcome> outcomes = new EnumMap<>(Contender.class);
-      contenders.stream()
-          .filter(one -> one.base() == Contender.SINGLE || one == Contender.HEDDLE)
+      Map<Scheme, Backlog.Result> outcomes = new LinkedHashMap<>();
+      schemes.stream()
+          .filter(one -> FourQueues.base(one).equals(Scheme.SINGLE) || one.equals(Scheme.HEDDLE))
           .forEach(one -> outcomes.put(one, Backlog.measure(one, backlogTicks)));
       out.printf(
           "%nA standing backlog on %d nodes, with the same heartbeats and calls for all%n%n%s",
@@ -125,16 +133,16 @@ public final class SchedulerBench implements Callable<Integer> {
   }
 
   /** Runs every scheduler before any is measured, so that none inherits another's compiled code. */
-  private void warmUp(Set<Contender> contenders) {
+  private void warmUp(List<Scheme> schemes) {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
     long end = System.nanoTime() + time(warmUpSeconds).toNanos();
-    Throughput discarded = new Throughput(contenders, percentsFull, time(WARM_UP_SECONDS_PER_CASE));
+    Throughput discarded = new Throughput(schemes, percentsFull, time(WARM_UP_SECONDS_PER_CASE));
     double busy = 1;
     while (System.nanoTime() < end && busy > QUIET_COMPILER) {
       long start = System.nanoTime();
       long compiled = compiler.getTotalCompilationTime();
       for (int resources : resourceCounts) {
-        for (Contender base : List.of(Contender.MULTI, Contender.SINGLE, Contender.HEDDLE)) {
+        for (Scheme base : List.of(Scheme.MULTI, Scheme.SINGLE, Scheme.HEDDLE)) {
           discarded.measure(base, FEWEST_NODES, resources);
         }
       }

@@ -2,13 +2,14 @@ package io.heddle.workbench.bench.scheduler;
 
 import io.heddle.workbench.bench.scheduler.Churn.Tally;
 import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,12 +39,12 @@ final class Throughput {
 
   /** The windows measured for one case. */
   static final class Row {
-    private final Map<Contender, List<Tally>> tallies = new EnumMap<>(Contender.class);
+    private final Map<Scheme, List<Tally>> tallies = new LinkedHashMap<>();
     private final List<Tally> heddleWithHeartbeats = new ArrayList<>();
 
-    /** NaN for a contender that did not run. */
-    double rate(Contender contender) {
-      return median(tallies.getOrDefault(contender, List.of()), Tally::perCpuSecond);
+    /** NaN for a scheme that did not run. */
+    double rate(Scheme scheme) {
+      return median(tallies.getOrDefault(scheme, List.of()), Tally::perCpuSecond);
     }
 
     /** Heddle's rate when it is also sent the heartbeats that stock single-node needed. */
@@ -52,12 +53,11 @@ final class Throughput {
     }
 
     double singleNodeHeartbeats() {
-      return median(
-          tallies.getOrDefault(Contender.SINGLE, List.of()), Tally::heartbeatsPerAllocation);
+      return median(tallies.getOrDefault(Scheme.SINGLE, List.of()), Tally::heartbeatsPerAllocation);
     }
 
-    private List<Tally> of(Contender contender) {
-      return tallies.computeIfAbsent(contender, any -> new ArrayList<>());
+    private List<Tally> of(Scheme scheme) {
+      return tallies.computeIfAbsent(scheme, any -> new ArrayList<>());
     }
   }
 
@@ -67,74 +67,73 @@ final class Throughput {
               .thenComparingInt(Case::resources)
               .thenComparingInt(Case::percentFull));
 
-  private final Map<Integer, Map<Contender, List<Double>>> idleMicros = new TreeMap<>();
-  private final Set<Contender> contenders;
+  private final Map<Integer, Map<Scheme, List<Double>>> idleMicros = new TreeMap<>();
+  private final List<Scheme> schemes;
   private final List<Integer> percentsFull;
   private final Duration timePerCase;
 
-  Throughput(Set<Contender> contenders, List<Integer> percentsFull, Duration timePerCase) {
-    this.contenders = contenders;
+  Throughput(List<Scheme> schemes, List<Integer> percentsFull, Duration timePerCase) {
+    this.schemes = schemes;
     this.percentsFull = percentsFull.stream().sorted().distinct().toList();
     this.timePerCase = timePerCase;
   }
 
   /** Runs one cluster: {@code base}, and those that differ from it only in their tuning. */
-  void measure(Contender base, int nodes, int resources) {
-    List<Contender> sharing = contenders.stream().filter(one -> one.base() == base).toList();
+  void measure(Scheme base, int nodes, int resources) {
+    List<Scheme> sharing =
+        schemes.stream().filter(one -> FourQueues.base(one).equals(base)).toList();
     if (sharing.isEmpty()) {
       return;
     }
-    try (SimCluster cluster = base.start(resources)) {
+    try (SimCluster cluster = FourQueues.start(base, resources)) {
       cluster.addNodes(nodes, Ballast.size(resources, Ballast.SLOTS, Ballast.SLOTS, Ballast.GPUS));
       Ballast ballast = new Ballast(cluster, resources);
       Churn churn = new Churn(cluster, resources);
       for (int percent : percentsFull) {
         ballast.raiseTo(percent / 100.0 - churn.share());
-        base.sortNodes(cluster);
+        FourQueues.sortNodes(cluster, base);
         Row row = rows.computeIfAbsent(new Case(nodes, percent, resources), any -> new Row());
-        for (Contender contender : sharing) {
-          tune(cluster, contender);
-          measure(churn, contender, row);
+        for (Scheme scheme : sharing) {
+          tune(cluster, scheme);
+          measure(churn, scheme, row);
         }
         churn.clear();
       }
-      if (base != Contender.MULTI_ASYNC) {
+      if (!base.equals(Scheme.MULTI_ASYNC)) {
         measureIdle(cluster, base);
       }
     }
   }
 
-  private static void tune(SimCluster cluster, Contender contender) {
+  private static void tune(SimCluster cluster, Scheme scheme) {
     ClusterException.attempt(
         "refresh the queues",
         () -> {
-          cluster.refreshQueues(contender.tuning());
-          return contender;
+          cluster.refreshQueues(FourQueues.tuning(scheme));
+          return scheme;
         });
   }
 
-  private void measure(Churn churn, Contender contender, Row row) {
+  private void measure(Churn churn, Scheme scheme, Row row) {
     Duration window = timePerCase.dividedBy(WINDOWS);
     // The first window refills the caches and is not counted, unless it took all the time there is.
     long start = System.nanoTime();
     Tally first = churn.run(window, 0);
-    if (contender != Contender.HEDDLE && System.nanoTime() - start > timePerCase.toNanos()) {
-      row.of(contender).add(first);
+    if (!scheme.equals(Scheme.HEDDLE) && System.nanoTime() - start > timePerCase.toNanos()) {
+      row.of(scheme).add(first);
       return;
     }
     long end = System.nanoTime() + timePerCase.multipliedBy(2).toNanos();
-    for (int i = 0;
-        i < WINDOWS && (contender == Contender.HEDDLE || System.nanoTime() < end);
-        i++) {
-      row.of(contender).add(churn.run(window, 0));
-      if (contender == Contender.HEDDLE && !Double.isNaN(row.singleNodeHeartbeats())) {
+    for (int i = 0; i < WINDOWS && (scheme.equals(Scheme.HEDDLE) || System.nanoTime() < end); i++) {
+      row.of(scheme).add(churn.run(window, 0));
+      if (scheme.equals(Scheme.HEDDLE) && !Double.isNaN(row.singleNodeHeartbeats())) {
         row.heddleWithHeartbeats.add(churn.run(window, row.singleNodeHeartbeats()));
       }
     }
   }
 
   /** The scheduler's part alone, since what the rest of the RM does would hide a difference. */
-  private void measureIdle(SimCluster cluster, Contender contender) {
+  private void measureIdle(SimCluster cluster, Scheme scheme) {
     List<NodeUpdateSchedulerEvent> heartbeats =
         cluster.nodes().stream()
             .map(
@@ -143,8 +142,8 @@ final class Throughput {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     List<Double> samples =
         idleMicros
-            .computeIfAbsent(heartbeats.size(), any -> new EnumMap<>(Contender.class))
-            .computeIfAbsent(contender, any -> new ArrayList<>());
+            .computeIfAbsent(heartbeats.size(), any -> new LinkedHashMap<>())
+            .computeIfAbsent(scheme, any -> new ArrayList<>());
     for (int window = 0; window < WINDOWS; window++) {
       long end = System.nanoTime() + timePerCase.toNanos() / (2 * WINDOWS);
       long start = threads.getCurrentThreadCpuTime();
@@ -160,9 +159,9 @@ final class Throughput {
     return idleMicros.keySet();
   }
 
-  double idleMicros(int nodes, Contender contender) {
+  double idleMicros(int nodes, Scheme scheme) {
     return median(
-        idleMicros.getOrDefault(nodes, Map.of()).getOrDefault(contender, List.of()), one -> one);
+        idleMicros.getOrDefault(nodes, Map.of()).getOrDefault(scheme, List.of()), one -> one);
   }
 
   private static <T> double median(List<T> samples, ToDoubleFunction<T> value) {

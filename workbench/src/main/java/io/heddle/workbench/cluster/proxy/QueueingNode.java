@@ -1,6 +1,6 @@
 package io.heddle.workbench.cluster.proxy;
 
-import io.heddle.workbench.cluster.Contender;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import java.util.ArrayDeque;
@@ -45,7 +45,7 @@ public final class QueueingNode {
     node.report(
         status -> {
           OpportunisticContainersStatus load = OpportunisticContainersStatus.newInstance();
-          load.setOpportQueueCapacity(Contender.QUEUE_CAPACITY);
+          load.setOpportQueueCapacity(Scheme.QUEUE_CAPACITY);
           load.setWaitQueueLength(queue.size());
           load.setQueuedOpportContainers(queue.size());
           load.setRunningOpportContainers(running.size());
@@ -68,7 +68,7 @@ public final class QueueingNode {
     advanceTo(now);
     node.launch(container);
     Job job = new Job(container, work, 0);
-    if (queue.size() >= Contender.QUEUE_CAPACITY) {
+    if (queue.size() >= Scheme.QUEUE_CAPACITY) {
       kill(job);
     } else {
       queue.add(job);

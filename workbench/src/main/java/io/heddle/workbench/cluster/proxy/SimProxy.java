@@ -1,11 +1,14 @@
 package io.heddle.workbench.cluster.proxy;
 
+import io.heddle.opportunistic.nm.OpportunisticInterceptor;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -17,6 +20,7 @@ import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.AMRMProxyApplicationC
 import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.RequestInterceptor;
 import org.apache.hadoop.yarn.server.nodemanager.recovery.NMNullStateStoreService;
 import org.apache.hadoop.yarn.server.nodemanager.recovery.NMStateStoreService;
+import org.apache.hadoop.yarn.server.nodemanager.scheduler.DistributedScheduler;
 import org.apache.hadoop.yarn.server.nodemanager.security.NMContainerTokenSecretManager;
 import org.apache.hadoop.yarn.server.nodemanager.security.NMTokenSecretManagerInNM;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
@@ -100,6 +104,20 @@ public final class SimProxy {
   public AMRMProxyApplicationContext contextOf(SimApp app) {
     return new AMRMProxyApplicationContextImpl(
         context, conf, app.attemptId(), app.rmApp().getUser(), null, null, null, null);
+  }
+
+  /** The pipeline that this NodeManager's settings name, with {@code last} for Hadoop's own end. */
+  public RequestInterceptor pipeline(
+      SimApp app, LongSupplier clockMillis, RequestInterceptor last) {
+    List<RequestInterceptor> front = new ArrayList<>();
+    if (YarnConfiguration.isDistSchedulingEnabled(conf)) {
+      front.add(new DistributedScheduler());
+    }
+    if (conf.getTrimmedStringCollection(YarnConfiguration.AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE)
+        .contains(OpportunisticInterceptor.class.getName())) {
+      front.add(new OpportunisticInterceptor(clockMillis));
+    }
+    return pipeline(app, front, last);
   }
 
   /** Chains and initialises interceptors as a NodeManager does, and returns the first. */

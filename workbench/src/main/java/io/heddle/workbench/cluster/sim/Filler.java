@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -26,14 +25,7 @@ public final class Filler implements AutoCloseable {
     }
     racks.forEach((rack, count) -> asks.add(ask(rack, size, count, false)));
     asks.add(ask(ResourceRequest.ANY, size, nodes.size(), false));
-    List<Container> granted =
-        new ArrayList<>(app.allocate(asks, List.of()).getAllocatedContainers());
-    cluster.heartbeatUntil(
-        "the hosts to fill",
-        () -> {
-          granted.addAll(app.allocate());
-          return granted.size() >= nodes.size();
-        });
+    app.await(nodes.size(), asks.toArray(ResourceRequest[]::new));
   }
 
   private static ResourceRequest ask(String place, Resource size, int count, boolean relax) {

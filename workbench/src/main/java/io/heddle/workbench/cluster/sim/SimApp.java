@@ -5,6 +5,7 @@ import io.heddle.workbench.cluster.ClusterException;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.security.PrivilegedExceptionAction;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -27,6 +28,7 @@ import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.apache.hadoop.yarn.server.resourcemanager.ApplicationMasterService;
@@ -88,6 +90,10 @@ public final class SimApp {
         Priority.newInstance(priority), ResourceRequest.ANY, size, count);
   }
 
+  public SimCluster cluster() {
+    return cluster;
+  }
+
   public ApplicationId id() {
     return id;
   }
@@ -143,7 +149,32 @@ public final class SimApp {
 
   /** One call with these asks, or none. Returns its grants, which are launched. */
   public List<Container> allocate(ResourceRequest... asks) {
-    return allocate(List.of(asks), List.of()).getAllocatedContainers();
+    return allocate(List.of(asks));
+  }
+
+  public List<Container> allocate(List<ResourceRequest> asks) {
+    return allocate(asks, List.of()).getAllocatedContainers();
+  }
+
+  /** Makes these asks, and lets nodes and the AM report until {@code count} grants have come. */
+  public List<Container> await(int count, ResourceRequest... asks) {
+    List<Container> granted = new ArrayList<>(asks.length == 0 ? List.of() : allocate(asks));
+    if (granted.size() < count) {
+      cluster.heartbeatUntil(
+          count + " containers",
+          () -> {
+            granted.addAll(allocate());
+            return granted.size() >= count;
+          });
+    }
+    return granted;
+  }
+
+  /** One call that edits the blacklist. Its grants are not launched. */
+  public AllocateResponse blacklist(List<String> add, List<String> remove) {
+    return send(
+        AllocateRequest.newInstance(
+            0, 0, List.of(), List.of(), ResourceBlacklistRequest.newInstance(add, remove)));
   }
 
   /** One call, whose grants are launched. */

@@ -5,6 +5,7 @@ import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Folders;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.cluster.RmSettings;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.SiteFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -23,12 +25,14 @@ import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.event.Event;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshQueuesRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.ClusterMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
@@ -66,6 +70,10 @@ public final class SimCluster implements AutoCloseable {
     return new Builder();
   }
 
+  public static Builder builder(Scheme scheme) {
+    return builder().setAll(scheme.settings());
+  }
+
   private void startRm() {
     SiteFiles.write(folder, null, settings);
     YarnConfiguration conf = conf();
@@ -96,6 +104,11 @@ public final class SimCluster implements AutoCloseable {
     return conf;
   }
 
+  /** The keys of the XML files as they are now. */
+  public Map<String, String> settings() {
+    return Map.copyOf(settings);
+  }
+
   /** The cluster's own temporary folder, which holds its XML files. */
   public Path folder() {
     return folder;
@@ -122,6 +135,17 @@ public final class SimCluster implements AutoCloseable {
    */
   public void drain() {
     rm.drain();
+  }
+
+  /** Hands the RM an event, and drains. */
+  public void dispatch(Event<?> event) {
+    context().getDispatcher().getEventHandler().handle(event);
+    drain();
+  }
+
+  /** What an operator can do to the cluster. */
+  public SimAdmin admin() {
+    return new SimAdmin(this);
   }
 
   /** Registers a node on the next unused host, filling rack after rack, and drains. */
@@ -166,6 +190,24 @@ public final class SimCluster implements AutoCloseable {
     return node;
   }
 
+  /** Shuts nodes down, forgets them and drains. */
+  public void remove(List<SimNode> leaving) {
+    leaving.forEach(SimNode::unregister);
+    drain();
+    leaving.forEach(node -> nodesById.remove(node.id(), node));
+    synchronized (nodes) {
+      nodes.removeAll(Set.copyOf(leaving));
+    }
+  }
+
+  /** The nodes on which the scheduler holds a reservation. */
+  public List<NodeId> reservedNodes() {
+    return scheduler().getAllNodes().stream()
+        .filter(node -> node.getReservedContainer() != null)
+        .map(SchedulerNode::getNodeID)
+        .toList();
+  }
+
   /** All nodes in the order of their arrival, stopped ones included. */
   public List<SimNode> nodes() {
     synchronized (nodes) {
@@ -184,6 +226,14 @@ public final class SimCluster implements AutoCloseable {
   /** Starts a granted container on its node, which reports it from its next heartbeat on. */
   public void launch(Container container) {
     node(container.getNodeId()).launch(container);
+  }
+
+  /** Ends a container, lets its node report that, and drains. */
+  public void finish(Container container) {
+    SimNode node = node(container.getNodeId());
+    node.finish(container.getId(), 0);
+    node.heartbeat();
+    drain();
   }
 
   /** One heartbeat from every running node, then {@link #drain}. */
@@ -297,7 +347,7 @@ public final class SimCluster implements AutoCloseable {
 
     /** Uses HeddleScheduler. */
     public Builder heddle() {
-      return set(YarnConfiguration.RM_SCHEDULER, "io.heddle.rm.HeddleScheduler");
+      return setAll(Scheme.HEDDLE.settings());
     }
 
     /**

@@ -1,6 +1,5 @@
 package io.heddle.workbench.cluster.sim;
 
-import io.heddle.workbench.cluster.Await;
 import io.heddle.workbench.cluster.ClusterException;
 import java.security.PrivilegedExceptionAction;
 import java.util.List;
@@ -18,9 +17,6 @@ import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.client.api.async.AMRMClientAsync;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEventType;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.jspecify.annotations.Nullable;
@@ -141,13 +137,7 @@ public final class SimMaster implements AutoCloseable {
 
   /** Kills any application, and waits until the scheduler has its containers back. */
   public static void kill(SimCluster cluster, SimApp app) {
-    cluster
-        .context()
-        .getDispatcher()
-        .getEventHandler()
-        .handle(new RMAppEvent(app.id(), RMAppEventType.KILL, "Its part is over"));
-    Await.until(app.id() + " to be killed", () -> app.rmApp().getState() == RMAppState.KILLED);
-    cluster.drain();
+    cluster.admin().kill(List.of(app.rmApp()));
     // A node hears of the kill in one heartbeat, and frees the room by confirming it in the next.
     cluster.heartbeatAll();
     cluster.heartbeatAll();

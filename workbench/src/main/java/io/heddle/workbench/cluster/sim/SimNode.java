@@ -1,11 +1,14 @@
 package io.heddle.workbench.cluster.sim;
 
 import io.heddle.workbench.cluster.ClusterException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
@@ -27,6 +30,7 @@ import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceTrackerService;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.utils.BuilderUtils;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +81,26 @@ public final class SimNode {
   /** Lets {@code edit} change every later heartbeat: health, utilisation, opportunistic load. */
   public synchronized void report(Consumer<NodeStatus> edit) {
     extras = edit;
+  }
+
+  /** Sends a heartbeat that says this, as every later one will. It does not drain. */
+  public void reportHealth(boolean healthy) {
+    report(status -> status.setNodeHealthStatus(NodeHealthStatus.newInstance(healthy, "", 0)));
+    heartbeat();
+  }
+
+  /** The scheduler's record of this node, if it has one. */
+  public @Nullable SchedulerNode inScheduler() {
+    return cluster.rm().getResourceScheduler().getSchedulerNode(id);
+  }
+
+  /** Moves its last heartbeat into the past, since Hadoop has no clock to turn forward. */
+  public void backdateHeartbeat(Duration age) throws IllegalAccessException {
+    SchedulerNode known = inScheduler();
+    if (known != null) {
+      FieldUtils.writeField(
+          known, "lastHeartbeatMonotonicTime", Time.monotonicNow() - age.toMillis(), true);
+    }
   }
 
   /** Runs a container, or replaces the record of one that was resized or promoted. */

@@ -2,9 +2,9 @@ package io.heddle.workbench.it.am;
 
 import static io.heddle.workbench.it.am.Framework.BRISK;
 import static io.heddle.workbench.it.am.Framework.PATIENT;
-import static io.heddle.workbench.it.am.Framework.hostsOf;
 import static io.heddle.workbench.it.am.Framework.wholeHost;
 import static io.heddle.workbench.it.am.Framework.workers;
+import static io.heddle.workbench.it.fixture.Grants.hostsOf;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;

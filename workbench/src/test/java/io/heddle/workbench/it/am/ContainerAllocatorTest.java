@@ -1,6 +1,6 @@
 package io.heddle.workbench.it.am;
 
-import static io.heddle.workbench.it.am.Framework.hostsOf;
+import static io.heddle.workbench.it.fixture.Grants.hostsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The blocking front, used the way Alluxio's master uses its own. */
-class ContainerAllocatorTest extends SharedCluster {
+class ContainerAllocatorTest extends TwelveHosts {
   private final Resource size = Resource.newInstance(1024, 1);
 
   private SimMaster master;
@@ -29,7 +29,7 @@ class ContainerAllocatorTest extends SharedCluster {
 
   @BeforeEach
   void register() {
-    master = closeLater(new SimMaster(cluster, cluster.submit("user", app -> {})));
+    master = FIXTURE.closeLater(new SimMaster(cluster, cluster.submit("user", app -> {})));
     master.registerAsync(
         10,
         async -> {

@@ -81,10 +81,6 @@ final class Framework implements GroupListener, AutoCloseable {
     return GroupSpec.builder(name, count, Resource.newInstance(1024, 1));
   }
 
-  static List<String> hostsOf(List<Container> containers) {
-    return containers.stream().map(container -> container.getNodeId().getHost()).toList();
-  }
-
   /** Returns once the group has had its first look at the cluster. */
   ContainerGroup request(GroupSpec.Builder spec) {
     return allocator.request(spec.build(), this);

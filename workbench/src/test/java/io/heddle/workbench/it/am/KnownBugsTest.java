@@ -2,9 +2,9 @@ package io.heddle.workbench.it.am;
 
 import static io.heddle.workbench.it.am.Framework.BRISK;
 import static io.heddle.workbench.it.am.Framework.PATIENT;
-import static io.heddle.workbench.it.am.Framework.hostsOf;
 import static io.heddle.workbench.it.am.Framework.wholeHost;
 import static io.heddle.workbench.it.am.Framework.workers;
+import static io.heddle.workbench.it.fixture.Grants.hostsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,7 +26,7 @@ import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.junit.jupiter.api.Test;
 
 /** Cases from frameworks' bug trackers, with their right results. */
-class KnownBugsTest extends SharedCluster {
+class KnownBugsTest extends TwelveHosts {
   @Test
   void tenWorkersGetTenHostsInTwoHeartbeatsEveryTime() {
     for (int run = 0; run < 5; run++) {
@@ -62,8 +62,7 @@ class KnownBugsTest extends SharedCluster {
 
   @Test
   void hostThatJoinsWithinTheGraceCompletesTheGroup() {
-    hosts.get(9).unregister();
-    cluster.drain();
+    lose(hosts.get(9));
     Framework framework = framework(BRISK);
     ContainerGroup group =
         framework.request(workers(10).maxPerHost(1).shortfallGrace(Duration.ofMinutes(1)));
@@ -125,7 +124,7 @@ class KnownBugsTest extends SharedCluster {
               reads.acquireUninterruptibly();
               return beforeTheWait;
             };
-    Framework framework = closeLater(new Framework(cluster, app, BRISK, gated));
+    Framework framework = FIXTURE.closeLater(new Framework(cluster, app, BRISK, gated));
     ContainerGroup group = framework.request(workers(10).maxPerHost(1));
     framework.heartbeat();
     cluster.heartbeatAll();
@@ -155,7 +154,7 @@ class KnownBugsTest extends SharedCluster {
 
   @Test
   void queueWithRoomForFiveOfTenWaitsUntilTheDeadlineAndNamesTheHeadroom() {
-    Framework framework = closeLater(new Framework(cluster, "small", BRISK));
+    Framework framework = FIXTURE.closeLater(new Framework(cluster, "small", BRISK));
     ContainerGroup group =
         framework.request(workers(10).maxPerHost(1).maxRounds(3).deadline(Duration.ofSeconds(3)));
 

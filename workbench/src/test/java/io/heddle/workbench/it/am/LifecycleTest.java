@@ -3,9 +3,9 @@ package io.heddle.workbench.it.am;
 import static io.heddle.workbench.it.am.Framework.BRISK;
 import static io.heddle.workbench.it.am.Framework.PATIENT;
 import static io.heddle.workbench.it.am.Framework.group;
-import static io.heddle.workbench.it.am.Framework.hostsOf;
 import static io.heddle.workbench.it.am.Framework.wholeHost;
 import static io.heddle.workbench.it.am.Framework.workers;
+import static io.heddle.workbench.it.fixture.Grants.hostsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -51,7 +51,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a framework does with its groups, against a real RM. */
-class LifecycleTest extends SharedCluster {
+class LifecycleTest extends TwelveHosts {
   @Test
   void groupGrowsAndShrinksWhileRunning() {
     Framework framework = framework(PATIENT);
@@ -240,7 +240,7 @@ class LifecycleTest extends SharedCluster {
 
   @Test
   void preferenceIsWidenedAfterItsDelay() {
-    closeLater(new Filler(cluster, hosts.subList(0, 1), wholeHost()));
+    FIXTURE.closeLater(new Filler(cluster, hosts.subList(0, 1), wholeHost()));
     Framework framework = framework(BRISK);
     ContainerGroup group =
         framework.request(
@@ -287,7 +287,7 @@ class LifecycleTest extends SharedCluster {
   @Test
   void deadlineHoldsWhileNodeReportsHang() {
     CompletableFuture<List<NodeReport>> never = new CompletableFuture<>();
-    closeLater(() -> never.complete(List.of()));
+    FIXTURE.closeLater(() -> never.complete(List.of()));
     Framework framework = withNodes(never::join);
     ContainerGroup group =
         framework.request(workers(1).maxPerHost(1).deadline(Duration.ofMillis(200)));
@@ -313,7 +313,7 @@ class LifecycleTest extends SharedCluster {
 
   private Framework withNodes(NodeSource nodes) {
     SimApp app = cluster.submit("user", submission -> {});
-    return closeLater(new Framework(cluster, app, BRISK, usual -> nodes));
+    return FIXTURE.closeLater(new Framework(cluster, app, BRISK, usual -> nodes));
   }
 
   @Test
@@ -330,7 +330,8 @@ class LifecycleTest extends SharedCluster {
 
   @Test
   void groupsAreSafeFromManyThreadsBesideTheAsynchronousClient() {
-    SimMaster master = closeLater(new SimMaster(cluster, cluster.submit("user", app -> {})));
+    SimMaster master =
+        FIXTURE.closeLater(new SimMaster(cluster, cluster.submit("user", app -> {})));
     AtomicReference<Allocator> built = new AtomicReference<>();
     master.registerAsync(
         5,
@@ -339,13 +340,13 @@ class LifecycleTest extends SharedCluster {
               Allocator.builder(async.client(), async.registration(), NodeSource.of(master.yarn()))
                   .heartbeatInterval(BRISK)
                   .build();
-          built.set(closeLater(allocator));
+          built.set(FIXTURE.closeLater(allocator));
           return new SimMaster.Callbacks(
               allocator::onContainersAllocated, allocator::onContainersCompleted);
         });
     SharedCap cap = SharedCap.perHost(2);
     ExecutorService threads = Executors.newFixedThreadPool(4);
-    closeLater(threads::shutdownNow);
+    FIXTURE.closeLater(threads::shutdownNow);
     List<Future<List<Container>>> results = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
       GroupSpec spec = group("g" + i, 1).share(cap).maxRounds(1000).build();

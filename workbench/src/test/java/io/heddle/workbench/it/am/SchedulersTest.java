@@ -2,67 +2,62 @@ package io.heddle.workbench.it.am;
 
 import static io.heddle.workbench.it.am.Framework.PATIENT;
 import static io.heddle.workbench.it.am.Framework.group;
-import static io.heddle.workbench.it.am.Framework.hostsOf;
 import static io.heddle.workbench.it.am.Framework.wholeHost;
 import static io.heddle.workbench.it.am.Framework.workers;
-import static java.util.function.Function.identity;
+import static io.heddle.workbench.it.fixture.Grants.hostsOf;
+import static io.heddle.workbench.it.fixture.Grants.perHost;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.am.ContainerGroup;
 import io.heddle.am.SharedCap;
-import io.heddle.workbench.bench.allocator.Mode;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimRacks;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairSchedulerConfiguration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 /** Every scheduler enforces an offer's caps by itself. Ten hosts, in racks of 4, 4 and 2. */
 @Tag("every-version")
 @ParameterizedClass
-@EnumSource(Mode.class)
+@FieldSource("io.heddle.workbench.cluster.Scheme#SCHEDULERS")
 class SchedulersTest {
-  private static SimCluster cluster;
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
 
-  @Parameter Mode mode;
+  @Parameter Scheme scheme;
   private Framework framework;
 
   @BeforeParameterizedClassInvocation
-  static void startCluster(Mode mode) {
-    cluster = mode.cluster().hostsPerRack(4).start();
-    cluster.addNodes(10, wholeHost());
-  }
-
-  @AfterParameterizedClassInvocation
-  static void stopCluster() {
-    cluster.close();
+  static void startCluster(Scheme scheme) {
+    // Fair places nothing until it has summed demand, by default twice a second.
+    SimCluster.Builder builder =
+        SimCluster.builder(scheme).set(FairSchedulerConfiguration.UPDATE_INTERVAL_MS, 10);
+    FIXTURE.start(builder.hostsPerRack(4)).addNodes(10, wholeHost());
   }
 
   @BeforeEach
   void startFramework() {
-    framework = new Framework(cluster, PATIENT);
+    framework = FIXTURE.closeLater(new Framework(FIXTURE.sim(), PATIENT));
   }
 
   @AfterEach
   void nothingIsLeftOver() {
-    try {
-      framework.runOn();
-      assertThat(framework.master.pending()).isZero();
-      assertThat(framework.client.grants()).isEqualTo(framework.granted.size());
-    } finally {
-      framework.close();
-    }
+    framework.runOn();
+    assertThat(framework.master.pending()).isZero();
+    assertThat(framework.client.grants()).isEqualTo(framework.granted.size());
   }
 
   @Test
@@ -78,11 +73,10 @@ class SchedulersTest {
     // The racks can take 5, 5 and 2 hosts x 2 = 4.
     ContainerGroup group = framework.request(workers(14).maxPerHost(2).maxPerRack(5));
 
-    List<String> hosts = hostsOf(framework.fill(group));
+    List<Container> granted = framework.fill(group);
 
-    assertThat(hosts.stream().collect(groupingBy(identity(), counting())).values())
-        .allMatch(containers -> containers <= 2);
-    assertThat(hosts.stream().collect(groupingBy(SimRacks::rackOf, counting())).values())
+    assertThat(perHost(granted).values()).allMatch(containers -> containers <= 2);
+    assertThat(hostsOf(granted).stream().collect(groupingBy(SimRacks::rackOf, counting())).values())
         .containsExactlyInAnyOrder(5L, 5L, 4L);
     assertThat(group.status().rounds()).isOne();
   }

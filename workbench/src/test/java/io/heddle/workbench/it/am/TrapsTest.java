@@ -3,9 +3,9 @@ package io.heddle.workbench.it.am;
 import static io.heddle.workbench.it.am.Framework.BRISK;
 import static io.heddle.workbench.it.am.Framework.PATIENT;
 import static io.heddle.workbench.it.am.Framework.group;
-import static io.heddle.workbench.it.am.Framework.hostsOf;
 import static io.heddle.workbench.it.am.Framework.wholeHost;
 import static io.heddle.workbench.it.am.Framework.workers;
+import static io.heddle.workbench.it.fixture.Grants.hostsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The ways in which AMRMClient and the stock scheduler mislead a master. */
 @Tag("every-version")
-class TrapsTest extends SharedCluster {
+class TrapsTest extends TwelveHosts {
   static Stream<Arguments> impossibleGroups() {
     return Stream.of(
         arguments("default", sized(16_385, 1), "is above the maximum allocation of <memory:16384"),
@@ -56,7 +56,7 @@ class TrapsTest extends SharedCluster {
   @MethodSource("impossibleGroups")
   void whatCanNeverSucceedFailsAtOnceWithNothingSent(
       String queue, GroupSpec.Builder spec, String why) {
-    Framework framework = closeLater(new Framework(cluster, queue, PATIENT));
+    Framework framework = FIXTURE.closeLater(new Framework(cluster, queue, PATIENT));
 
     ContainerGroup group = framework.request(spec);
 
@@ -70,7 +70,7 @@ class TrapsTest extends SharedCluster {
 
   @Test
   void nearlyFullHostsAreNotReserved() {
-    closeLater(new Filler(cluster, hosts.subList(0, 8), Resource.newInstance(6144, 1)));
+    FIXTURE.closeLater(new Filler(cluster, hosts.subList(0, 8), Resource.newInstance(6144, 1)));
     Framework framework = framework(BRISK);
     ContainerGroup group =
         framework.request(
@@ -130,7 +130,8 @@ class TrapsTest extends SharedCluster {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void noHeartbeatFallsInsideAnOfferOrAWithdrawal(boolean onlyTheAsynchronousClient) {
-    SimMaster master = closeLater(new SimMaster(cluster, cluster.submit("user", app -> {})));
+    SimMaster master =
+        FIXTURE.closeLater(new SimMaster(cluster, cluster.submit("user", app -> {})));
     AtomicReference<Allocator> built = new AtomicReference<>();
     master.registerAsync(
         0,
@@ -144,7 +145,7 @@ class TrapsTest extends SharedCluster {
                   .build());
           return new SimMaster.Callbacks(grants -> {}, statuses -> {});
         });
-    Allocator allocator = closeLater(built.get());
+    Allocator allocator = FIXTURE.closeLater(built.get());
 
     for (int round = 1; round <= 15; round++) {
       ContainerGroup group = allocator.request(group("g" + round, 60).maxPerHost(6).build());
@@ -201,7 +202,7 @@ class TrapsTest extends SharedCluster {
   @Test
   void groupWithNoLabelGetsTheApplicationsOwn() {
     SimApp app = cluster.submit("user", submission -> submission.setNodeLabelExpression("ssd"));
-    Framework framework = closeLater(new Framework(cluster, app, PATIENT, nodes -> nodes));
+    Framework framework = FIXTURE.closeLater(new Framework(cluster, app, PATIENT, nodes -> nodes));
 
     assertThat(hostsOf(framework.fill(framework.request(workers(2).maxPerHost(1)))))
         .containsExactlyInAnyOrderElementsOf(names(labelled.get(0), labelled.get(1)));
@@ -228,7 +229,7 @@ class TrapsTest extends SharedCluster {
     cluster.node(own.getNodeId()).finish(own.getId(), 1);
     cluster.heartbeatUntil("a second attempt", () -> app.attemptId().getAttemptId() == 2);
 
-    Framework second = closeLater(new Framework(cluster, app, PATIENT, nodes -> nodes));
+    Framework second = FIXTURE.closeLater(new Framework(cluster, app, PATIENT, nodes -> nodes));
     ContainerGroup group = second.request(workers(10).maxPerHost(1));
 
     assertThat(second.allocator.releaseUnadopted()).containsExactlyInAnyOrderElementsOf(dropped);
@@ -242,7 +243,7 @@ class TrapsTest extends SharedCluster {
   /** Hadoop's own opportunistic allocator ignores "relaxLocality", so each grant is checked. */
   @Test
   void opportunisticGroupKeepsItsCapOnFullHosts() {
-    closeLater(new Filler(cluster, hosts, wholeHost()));
+    FIXTURE.closeLater(new Filler(cluster, hosts, wholeHost()));
     Framework framework = framework(BRISK);
 
     List<Container> containers =

@@ -1,17 +1,21 @@
 package io.heddle.workbench.it.opportunistic;
 
 import static io.heddle.workbench.cluster.Master.ask;
-import static io.heddle.workbench.it.opportunistic.Stage.at;
-import static io.heddle.workbench.it.opportunistic.Stage.blacklisting;
-import static io.heddle.workbench.it.opportunistic.Stage.ids;
-import static io.heddle.workbench.it.opportunistic.Stage.perHost;
+import static io.heddle.workbench.it.fixture.Grants.ids;
+import static io.heddle.workbench.it.fixture.Grants.perHost;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.at;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.blacklisting;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.withProcessor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.cluster.sim.SimRacks;
+import io.heddle.workbench.it.fixture.LogWatch;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,88 +38,110 @@ import org.apache.hadoop.yarn.api.records.UpdatedContainer;
 import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
 import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
-import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissioningEvent;
 import org.apache.hadoop.yarn.server.utils.BuilderUtils;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.FieldSource;
 
-/** Where containers go and how many, under the stock Capacity Scheduler. */
+/** Where containers go and how many, under the stock Capacity Scheduler and under Heddle's. */
 @Tag("every-version")
-class AllocationTest extends SharedStage {
-  @Override
-  SimCluster.Builder configure(SimCluster.Builder builder) {
-    return builder;
+@ParameterizedClass
+@FieldSource("SCHEDULERS")
+class AllocationTest {
+  static final List<Scheme> SCHEDULERS = List.of(Scheme.SINGLE, Scheme.HEDDLE);
+
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
+
+  @Parameter Scheme scheduler;
+  private SimCluster cluster;
+  private NodeManagers nms;
+
+  @BeforeParameterizedClassInvocation
+  static void startCluster(Scheme scheduler) {
+    FIXTURE.start(withProcessor().setAll(scheduler.settings()));
+  }
+
+  @BeforeEach
+  void join() {
+    cluster = FIXTURE.sim();
+    nms = new NodeManagers(cluster);
   }
 
   @Test
   void aBurstIsFilledInTheFirstCall() {
-    stage.addNodes(0, 4);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 4);
+    ProxiedMaster am = nms.startMaster();
 
     List<Container> granted = am.allocate(ask(1, 512, 24));
 
     assertThat(perHost(granted).values()).containsExactly(6L, 6L, 6L, 6L);
     assertThat(granted)
-        .allMatch(Stage::isHeddles)
+        .allMatch(NodeManagers::isHeddles)
         .allMatch(c -> c.getExecutionType() == ExecutionType.OPPORTUNISTIC);
-    assertThat(stage.recorded(am.app)).containsExactlyInAnyOrderElementsOf(ids(granted));
+    assertThat(nms.recorded(am.app)).containsExactlyInAnyOrderElementsOf(ids(granted));
     assertThat(am.drain()).isEmpty();
   }
 
   @Test
   void singleAsksInQuickSuccessionAreSpreadAndNoneIsKilled() {
-    stage.addNodes(0, 4);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 4);
+    ProxiedMaster am = nms.startMaster();
 
     List<Container> granted = new ArrayList<>();
     for (int call = 0; call < 30; call++) {
-      granted.addAll(stage.launch(am.allocate(ask(1, 1024, 1))));
+      granted.addAll(nms.launch(am.allocate(ask(1, 1024, 1))));
     }
-    stage.pass(1);
+    nms.pass(1);
 
     assertThat(perHost(granted).values()).containsExactlyInAnyOrder(7L, 7L, 8L, 8L);
-    assertThat(stage.killed()).isZero();
+    assertThat(nms.killed()).isZero();
   }
 
   @Test
   void onlyWhatCanRunOrQueueIsGrantedAndTheRestAsRoomAppears() {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster();
 
     // Four run, and five is the shortest queue that the ResourceManager may trim to.
-    int granted = stage.launch(am.allocate(ask(1, 1024, 500))).size();
+    int granted = nms.launch(am.allocate(ask(1, 1024, 500))).size();
     assertThat(granted).isEqualTo(4 + 5);
     assertThat(am.drain()).isEmpty();
-    assertThat(Stage.nmMetric("Waiting")).isEqualTo(491);
-    assertThat(Stage.rmMetric("Waiting")).isEqualTo(491);
+    assertThat(NodeManagers.nmMetric("Waiting")).isEqualTo(491);
+    assertThat(NodeManagers.rmMetric("Waiting")).isEqualTo(491);
 
     // Four end each second, and the node never runs dry.
     for (int second = 0; second < 125; second++) {
-      stage.pass(1000);
-      granted += stage.launch(am.allocate()).size();
+      nms.pass(1000);
+      granted += nms.launch(am.allocate()).size();
     }
     assertThat(granted).isEqualTo(500);
-    assertThat(stage.killed()).isZero();
-    assertThat(Stage.nmMetric("Granted")).isEqualTo(500);
-    assertThat(Stage.nmMetric("Waiting")).isZero();
+    assertThat(nms.killed()).isZero();
+    assertThat(NodeManagers.nmMetric("Granted")).isEqualTo(500);
+    assertThat(NodeManagers.nmMetric("Waiting")).isZero();
   }
 
   /** Shows that the checks for kills in these tests can fail. */
   @Test
   void aSyntheticNodeKillsWhatItsQueueCannotHold() {
-    stage.addNodes(0, 1);
+    nms.addNodes(0, 1);
 
-    stage.launch(Collections.nCopies(4 + 10 + 2, stage.start().allocate(ask(1, 1024, 1)).get(0)));
+    nms.launch(Collections.nCopies(4 + 10 + 2, nms.startMaster().allocate(ask(1, 1024, 1)).get(0)));
 
-    assertThat(stage.killed()).isEqualTo(2);
+    assertThat(nms.killed()).isEqualTo(2);
   }
 
   @Test
   void theMostUrgentPriorityIsServedFirst() {
-    stage.addNodes(0, 1);
+    nms.addNodes(0, 1);
 
     List<Container> granted =
-        stage.start().allocate(ask(6, 1024, 6), ask(5, 1024, 6), ask(4, 1024, 6), ask(3, 1024, 6));
+        nms.startMaster()
+            .allocate(ask(6, 1024, 6), ask(5, 1024, 6), ask(4, 1024, 6), ask(3, 1024, 6));
 
     assertThat(granted)
         .extracting(c -> c.getPriority().getPriority())
@@ -124,8 +150,8 @@ class AllocationTest extends SharedStage {
 
   @Test
   void twoSizesAtOnePriorityAreBothServed() {
-    stage.addNodes(0, 2);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 2);
+    ProxiedMaster am = nms.startMaster();
 
     assertThat(am.allocate(ask(1, 512, 2), ask(1, 2048, 1)))
         .extracting(c -> c.getResource().getMemorySize())
@@ -135,10 +161,10 @@ class AllocationTest extends SharedStage {
 
   @Test
   void aStrictOfferIsACapOnEachHostAndRack() {
-    List<SimNode> first = stage.addNodes(0, 4);
-    List<SimNode> second = stage.addNodes(1, 2);
-    stage.addNodes(2, 2);
-    ProxiedMaster am = stage.start();
+    List<SimNode> first = nms.addNodes(0, 4);
+    List<SimNode> second = nms.addNodes(1, 2);
+    nms.addNodes(2, 2);
+    ProxiedMaster am = nms.startMaster();
     ResourceRequest[] offer = {
       at(first.get(0).host(), 1, true),
       at(first.get(1).host(), 1, true),
@@ -162,21 +188,22 @@ class AllocationTest extends SharedStage {
 
   @Test
   void aStrictRackIsHonoured() {
-    stage.addNodes(0, 2);
-    SimNode inRack = stage.addNodes(1, 1).get(0);
+    nms.addNodes(0, 2);
+    SimNode inRack = nms.addNodes(1, 1).get(0);
 
-    assertThat(perHost(stage.start().allocate(at("/rack-1", 20, true), at("*", 20, false))))
+    assertThat(perHost(nms.startMaster().allocate(at("/rack-1", 20, true), at("*", 20, false))))
         .isEqualTo(Map.of(inRack.host(), 9L));
   }
 
   @Test
   void wantedHostsComeFirstThenTheirRackThenIdleRoomAnywhereThenQueues() {
-    List<SimNode> rack = stage.addNodes(0, 2);
-    String other = stage.addNodes(1, 1).get(0).host();
+    List<SimNode> rack = nms.addNodes(0, 2);
+    String other = nms.addNodes(1, 1).get(0).host();
     String wanted = rack.get(0).host();
 
     List<Container> granted =
-        stage.start().allocate(at(wanted, 13, true), at("/rack-0", 13, true), at("*", 13, true));
+        nms.startMaster()
+            .allocate(at(wanted, 13, true), at("/rack-0", 13, true), at("*", 13, true));
 
     List<String> expected = new ArrayList<>();
     Stream.of(wanted, rack.get(1).host(), other)
@@ -187,9 +214,9 @@ class AllocationTest extends SharedStage {
 
   @Test
   void blacklistedRacksAndHostsAreAvoidedUntilTheyAreRemoved() {
-    List<SimNode> first = stage.addNodes(0, 2);
-    stage.addNodes(1, 2);
-    ProxiedMaster am = stage.start();
+    List<SimNode> first = nms.addNodes(0, 2);
+    nms.addNodes(1, 2);
+    ProxiedMaster am = nms.startMaster();
     am.send(blacklisting(List.of("/rack-1"), List.of()));
 
     AllocateResponse response =
@@ -205,12 +232,11 @@ class AllocationTest extends SharedStage {
   @Test
   void nodeManagersOnOneHostAreSeparateNodes() {
     String host = SimRacks.host(0, 0);
-    stage.addNode(host, 1001, Resource.newInstance(4096, 16));
-    stage.addNode(host, 1002, Resource.newInstance(4096, 16));
+    nms.addNode(host, 1001, Resource.newInstance(4096, 16));
+    nms.addNode(host, 1002, Resource.newInstance(4096, 16));
 
     AllocateResponse response =
-        stage
-            .start()
+        nms.startMaster()
             .send(Master.request(at(host, 8, true), at("/rack-0", 8, false), at("*", 8, false)));
 
     assertThat(response.getAllocatedContainers())
@@ -222,22 +248,17 @@ class AllocationTest extends SharedStage {
 
   @Test
   void nodesThatCannotRunThemGetNoContainers() {
-    List<SimNode> nodes = stage.addNodes(0, 5);
-    ProxiedMaster am = stage.start();
+    List<SimNode> nodes = nms.addNodes(0, 5);
+    ProxiedMaster am = nms.startMaster();
     reportQueueCapacity(nodes.get(0), 0);
     nodes
         .get(1)
         .report(status -> status.setNodeHealthStatus(NodeHealthStatus.newInstance(false, "", 0)));
-    stage.launch(am.allocate(at(nodes.get(2).host(), 1, true), at("*", 1, true)));
-    stage
-        .cluster
-        .context()
-        .getDispatcher()
-        .getEventHandler()
-        .handle(new RMNodeDecommissioningEvent(nodes.get(2).id(), 600));
+    nms.launch(am.allocate(at(nodes.get(2).host(), 1, true), at("*", 1, true)));
+    cluster.admin().decommission(nodes.get(2).id());
     nodes.get(3).unregister();
     reportQueueCapacity(nodes.get(4), 2);
-    stage.cluster.heartbeatAll();
+    cluster.heartbeatAll();
 
     // The interceptor's sample still shows all five nodes as fit.
     List<Container> granted = new ArrayList<>(am.allocate(ask(1, 1024, 50)));
@@ -254,13 +275,13 @@ class AllocationTest extends SharedStage {
 
   @Test
   void roomThatGuaranteedContainersHoldIsNotUsed() {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster();
     List<Container> guaranteed = am.await(1, SimApp.ask(1, Resource.newInstance(3072, 1), 1));
     assertThat(guaranteed)
         .singleElement()
         .matches(c -> c.getExecutionType() == ExecutionType.GUARANTEED)
-        .matches(c -> !Stage.isHeddles(c));
+        .matches(c -> !NodeManagers.isHeddles(c));
 
     assertThat(am.allocate(ask(2, 2048, 1))).isEmpty();
     assertThat(am.drain()).isEmpty();
@@ -271,42 +292,42 @@ class AllocationTest extends SharedStage {
 
   @Test
   void aReleaseEndsTheContainerAndACancelledAskIsForgotten() {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster();
     int emptyState = am.proxy.stored(am.app.attemptId()).get("heddle-opportunistic").length;
     List<Container> granted = am.allocate(at("127.9.9.9", 20, true), ask(1, 1024, 20));
 
     assertThat(granted).hasSize(9);
     am.release(granted, ask(1, 1024, 0));
-    stage.cluster.drain();
+    cluster.drain();
 
     AllocateResponse next = am.send(Master.request());
-    assertThat(stage.recorded(am.app)).isEmpty();
+    assertThat(nms.recorded(am.app)).isEmpty();
     assertThat(next.getAllocatedContainers()).isEmpty();
     assertThat(am.drain()).isEmpty();
     assertThat(am.proxy.stored(am.app.attemptId()).get("heddle-opportunistic")).hasSize(emptyState);
-    assertThat(Stage.rmMetric("Waiting")).isZero();
+    assertThat(NodeManagers.rmMetric("Waiting")).isZero();
   }
 
   @Test
   void containersArePromotedAndDemoted() {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start();
-    Container granted = stage.launch(am.allocate(ask(1, 1024, 1))).get(0);
-    stage.cluster.heartbeatAll();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster();
+    Container granted = nms.launch(am.allocate(ask(1, 1024, 1))).get(0);
+    cluster.heartbeatAll();
 
     Container promoted =
         update(am, granted, ContainerUpdateType.PROMOTE_EXECUTION_TYPE, ExecutionType.GUARANTEED);
     assertThat(promoted.getId()).isEqualTo(granted.getId());
     assertThat(promoted.getExecutionType()).isEqualTo(ExecutionType.GUARANTEED);
-    assertThat(stage.recorded(am.app)).doesNotContain(granted.getId());
+    assertThat(nms.recorded(am.app)).doesNotContain(granted.getId());
 
     Container demoted =
         update(
             am, promoted, ContainerUpdateType.DEMOTE_EXECUTION_TYPE, ExecutionType.OPPORTUNISTIC);
     assertThat(demoted.getExecutionType()).isEqualTo(ExecutionType.OPPORTUNISTIC);
-    stage.cluster.heartbeatAll();
-    assertThat(stage.recorded(am.app)).containsExactly(granted.getId());
+    cluster.heartbeatAll();
+    assertThat(nms.recorded(am.app)).containsExactly(granted.getId());
     assertThat(am.await(8, ask(1, 1024, 20))).hasSize(8);
   }
 
@@ -318,7 +339,7 @@ class AllocationTest extends SharedStage {
             UpdateContainerRequest.newInstance(
                 container.getVersion(), container.getId(), type, null, target)));
     List<UpdatedContainer> updated = new ArrayList<>(am.send(request).getUpdatedContainers());
-    stage.cluster.heartbeatUntil(
+    cluster.heartbeatUntil(
         "the update",
         () ->
             !updated.isEmpty() || updated.addAll(am.send(Master.request()).getUpdatedContainers()));
@@ -327,9 +348,9 @@ class AllocationTest extends SharedStage {
 
   @Test
   void idsAreUniqueAndParseBackAndTokensCarryTheApplicationsLogSettings() throws IOException {
-    stage.addNodes(0, 2);
+    nms.addNodes(0, 2);
     ProxiedMaster am =
-        stage.start(
+        nms.startMaster(
             "user",
             submission ->
                 submission.setLogAggregationContext(
@@ -356,9 +377,9 @@ class AllocationTest extends SharedStage {
 
   @Test
   void aSecondAttemptKeepsTheRunningContainersAndGetsNewOnes() {
-    stage.addNodes(0, 2);
+    nms.addNodes(0, 2);
     ProxiedMaster first =
-        stage.start(
+        nms.startMaster(
             "user",
             submission -> {
               submission.setUnmanagedAM(false);
@@ -366,16 +387,16 @@ class AllocationTest extends SharedStage {
               submission.setKeepContainersAcrossApplicationAttempts(true);
             });
     SimApp app = first.app;
-    List<Container> kept = stage.launch(first.allocate(ask(1, 1024, 2)));
+    List<Container> kept = nms.launch(first.allocate(ask(1, 1024, 2)));
     String avoided = kept.get(0).getNodeId().getHost();
     first.send(blacklisting(List.of(avoided), List.of()));
-    stage.cluster.heartbeatAll();
+    cluster.heartbeatAll();
     Container own = app.rmApp().getCurrentAppAttempt().getMasterContainer();
-    stage.cluster.node(own.getNodeId()).finish(own.getId(), 1);
-    stage.cluster.heartbeatUntil("a second attempt", () -> app.attemptId().getAttemptId() == 2);
+    cluster.node(own.getNodeId()).finish(own.getId(), 1);
+    cluster.heartbeatUntil("a second attempt", () -> app.attemptId().getAttemptId() == 2);
     first.pipeline.shutdown();
 
-    ProxiedMaster second = new ProxiedMaster(stage, app, first.proxy);
+    ProxiedMaster second = new ProxiedMaster(nms, app, first.proxy);
     RegisterApplicationMasterResponse registered = second.register();
 
     assertThat(first.tap.shutDown).isTrue();
@@ -392,17 +413,17 @@ class AllocationTest extends SharedStage {
 
   @Test
   void aCallWithOnlyGuaranteedAsksGoesOnUntouchedAndNothingIsLoggedPerCall() throws Exception {
-    stage.addNodes(0, 1);
-    try (LogWatch log = new LogWatch()) {
-      ProxiedMaster am = stage.start();
+    nms.addNodes(0, 1);
+    try (LogWatch log = NodeManagers.watchLog()) {
+      ProxiedMaster am = nms.startMaster();
       AllocateRequest request = Master.request(SimApp.ask(1, Resource.newInstance(1024, 1), 1));
       am.send(request);
       assertThat(am.tap.lastRequest).isSameAs(request);
 
       am.allocate(ask(1, 1024, 100));
       am.drain();
-      stage.start(stage.submit("user", submission -> {}), am.proxy);
-      assertThat(log.lines)
+      nms.startMaster(cluster.submit("user", submission -> {}), am.proxy);
+      assertThat(log.lines())
           .singleElement()
           .asString()
           .startsWith("INFO Heddle opportunistic interceptor")

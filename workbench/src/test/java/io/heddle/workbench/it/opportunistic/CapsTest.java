@@ -1,29 +1,33 @@
 package io.heddle.workbench.it.opportunistic;
 
 import static io.heddle.workbench.cluster.Master.ask;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.withProcessor;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The caps hold across NodeManagers. */
-class CapsTest extends SharedStage {
-  @Override
-  SimCluster.Builder configure(SimCluster.Builder builder) {
-    return builder
-        .set("heddle.opportunistic.max-containers-per-application", 6)
-        .set("heddle.opportunistic.max-containers-per-user", 10)
-        .set("heddle.opportunistic.max-queued-per-node", 0);
-  }
+class CapsTest {
+  @RegisterExtension
+  static final TestCluster FIXTURE =
+      new TestCluster(
+          withProcessor()
+              .set("heddle.opportunistic.max-containers-per-application", 6)
+              .set("heddle.opportunistic.max-containers-per-user", 10)
+              .set("heddle.opportunistic.max-queued-per-node", 0));
+
+  private final NodeManagers nms = new NodeManagers(FIXTURE.sim());
 
   @Test
   void anApplicationStopsAtItsCapAndGoesOnAsContainersEnd() {
-    stage.addNodes(0, 4);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 4);
+    ProxiedMaster am = nms.startMaster();
 
     List<Container> granted = am.allocate(ask(1, 128, 20));
     assertThat(granted).hasSize(6);
@@ -37,29 +41,29 @@ class CapsTest extends SharedStage {
 
   @Test
   void aUsersApplicationsOnDifferentNodeManagersShareOneCap() throws Exception {
-    stage.addNodes(0, 4);
-    List<ProxiedMaster> masters = Stream.generate(stage::start).limit(8).toList();
-    long refusedBefore = Stage.rmMetric("RefusedOverCap");
+    nms.addNodes(0, 4);
+    List<ProxiedMaster> masters = Stream.generate(nms::startMaster).limit(8).toList();
+    long refusedBefore = NodeManagers.rmMetric("RefusedOverCap");
 
     assertThat(Together.allocate(masters, () -> ask(1, 128, 5))).hasSize(10);
-    assertThat(Stage.rmMetric("RefusedOverCap") - refusedBefore).isEqualTo(8 * 5 - 10);
-    assertThat(stage.start("other", submission -> {}).allocate(ask(1, 128, 5))).hasSize(5);
+    assertThat(NodeManagers.rmMetric("RefusedOverCap") - refusedBefore).isEqualTo(8 * 5 - 10);
+    assertThat(nms.startMaster("other", submission -> {}).allocate(ask(1, 128, 5))).hasSize(5);
   }
 
   @Test
   void containersFromHadoopsAllocatorBypassTheCapButCountTowardsIt() {
-    stage.addNodes(0, 4);
-    ProxiedMaster onStock = stage.start();
+    nms.addNodes(0, 4);
+    ProxiedMaster onStock = nms.startMaster();
     onStock.restartNodeManager(false);
 
     assertThat(onStock.await(8, ask(1, 128, 8))).hasSize(8);
-    assertThat(stage.start().allocate(ask(1, 128, 5))).hasSize(2);
+    assertThat(nms.startMaster().allocate(ask(1, 128, 5))).hasSize(2);
   }
 
   @Test
   void withQueuesOffOnlyWhatRunsAtOnceIsGranted() {
-    stage.addNodes(0, 1);
+    nms.addNodes(0, 1);
 
-    assertThat(stage.start().allocate(ask(1, 1024, 6))).hasSize(4);
+    assertThat(nms.startMaster().allocate(ask(1, 1024, 6))).hasSize(4);
   }
 }

@@ -1,6 +1,7 @@
 package io.heddle.workbench.it.opportunistic;
 
 import static io.heddle.workbench.cluster.Master.ask;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.withProcessor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,12 +10,14 @@ import io.heddle.opportunistic.nm.OpportunisticInterceptor;
 import io.heddle.opportunistic.rm.OpportunisticProcessor;
 import io.heddle.opportunistic.wire.Encoder;
 import io.heddle.opportunistic.wire.Envelope;
-import io.heddle.workbench.cluster.Contender;
 import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.proxy.DirectLink;
 import io.heddle.workbench.cluster.proxy.SimProxy;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.LogWatch;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,67 +34,64 @@ import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 import org.apache.hadoop.yarn.server.nodemanager.NodeStatusUpdaterImpl;
 import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.AMRMProxyApplicationContext;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Where the interceptor cannot work, Hadoop's own allocator serves the asks and none is lost. */
 @Tag("every-version")
-class FallbackTest extends SharedStage {
+class FallbackTest {
   private static final String PROCESSORS =
       YarnConfiguration.RM_APPLICATION_MASTER_SERVICE_PROCESSORS;
 
-  private LogWatch log;
+  @RegisterExtension
+  static final TestCluster FIXTURE = new TestCluster(withProcessor().recoverable());
 
-  @Override
-  SimCluster.Builder configure(SimCluster.Builder builder) {
-    return builder.recoverable();
-  }
+  private final SimCluster cluster = FIXTURE.sim();
+  private final NodeManagers nms = new NodeManagers(cluster);
+
+  @AutoClose private LogWatch log;
 
   @BeforeEach
   void watchLog() {
-    stage.addNodes(0, 1);
-    log = new LogWatch();
-  }
-
-  @AfterEach
-  void stopWatching() {
-    log.close();
+    nms.addNodes(0, 1);
+    log = NodeManagers.watchLog();
   }
 
   @Test
   void aResourceManagerThatLosesItsProcessorAndGetsItBack() {
     ProxiedMaster am = startManaged();
-    assertThat(am.allocate(ask(1, 128, 1))).hasSize(1).allMatch(Stage::isHeddles);
+    assertThat(am.allocate(ask(1, 128, 1))).hasSize(1).allMatch(NodeManagers::isHeddles);
 
     restartResourceManager(am, Map.of(PROCESSORS, ""));
-    stage.start(stage.submit("user", submission -> {}), am.proxy);
+    nms.startMaster(cluster.submit("user", submission -> {}), am.proxy);
     assertServedByHadoop(am);
 
-    assertThat(log.lines)
+    assertThat(log.lines())
         .filteredOn(line -> line.startsWith("WARN"))
         .singleElement()
         .asString()
         .contains(PROCESSORS);
 
     restartResourceManager(am, Map.of(PROCESSORS, OpportunisticProcessor.class.getName()));
-    assertThat(am.allocate(ask(3, 128, 1))).hasSize(1).allMatch(Stage::isHeddles);
-    assertThat(log.lines)
+    assertThat(am.allocate(ask(3, 128, 1))).hasSize(1).allMatch(NodeManagers::isHeddles);
+    assertThat(log.lines())
         .anyMatch(line -> line.matches("INFO Heddle opportunistic processor .*sample-size=128.*"));
   }
 
   @Test
   void aNodeManagerThatGoesBackToStockLosesNoAsksAndRepeatsNoneOnItsReturn() {
-    ProxiedMaster am = stage.start();
+    ProxiedMaster am = nms.startMaster();
     am.release(am.allocate(ask(1, 1024, 12)));
 
-    long fallbacks = Stage.rmMetric("Fallbacks");
+    long fallbacks = NodeManagers.rmMetric("Fallbacks");
     am.restartNodeManager(false);
-    assertThat(am.await(3)).hasSize(3).noneMatch(Stage::isHeddles);
-    assertThat(Stage.rmMetric("Fallbacks")).isEqualTo(fallbacks + 1);
+    assertThat(am.await(3)).hasSize(3).noneMatch(NodeManagers::isHeddles);
+    assertThat(NodeManagers.rmMetric("Fallbacks")).isEqualTo(fallbacks + 1);
 
     // The state store still lists the three.
     am.restartNodeManager(true);
@@ -101,7 +101,7 @@ class FallbackTest extends SharedStage {
   @Test
   void anAttemptThatRegisteredUnderStockStaysWithHadoop() {
     ProxiedMaster am =
-        new ProxiedMaster(stage, stage.submit("user", submission -> {}), newProxy(Map.of()));
+        new ProxiedMaster(nms, cluster.submit("user", submission -> {}), newProxy(Map.of()));
     am.restartNodeManager(false);
     am.register();
 
@@ -112,7 +112,7 @@ class FallbackTest extends SharedStage {
 
   @Test
   void storedStateOfALaterFormatIsLeftToTheProcessor() {
-    ProxiedMaster am = stage.start();
+    ProxiedMaster am = nms.startMaster();
     am.release(am.allocate(ask(1, 1024, 12)));
     am.proxy
         .stored(am.app.attemptId())
@@ -120,35 +120,36 @@ class FallbackTest extends SharedStage {
 
     am.restartNodeManager(true);
 
-    assertThat(am.await(3)).hasSize(3).noneMatch(Stage::isHeddles);
-    assertThat(log.lines).anyMatch(line -> line.contains("it is in format 2"));
+    assertThat(am.await(3)).hasSize(3).noneMatch(NodeManagers::isHeddles);
+    assertThat(log.lines()).anyMatch(line -> line.contains("it is in format 2"));
   }
 
   @Test
   void messagesOfAnotherVersion() {
-    ProxiedMaster am = stage.start();
+    ProxiedMaster am = nms.startMaster();
     am.tap.edit =
         request -> Carrier.withCall(request, new Encoder().number(Envelope.VERSION + 1).toBytes());
 
     assertServedByHadoop(am);
-    assertThat(log.lines).anyMatch(line -> line.contains("another version"));
+    assertThat(log.lines()).anyMatch(line -> line.contains("another version"));
   }
 
   @Test
   void aLaterInterceptorThatRebuildsRequests() {
-    ProxiedMaster am = stage.start();
+    ProxiedMaster am = nms.startMaster();
     am.tap.edit =
         request ->
             AllocateRequest.newInstance(
                 request.getResponseId(), 0, request.getAskList(), request.getReleaseList(), null);
 
     assertServedByHadoop(am);
-    assertThat(log.lines).anyMatch(line -> line.contains("no later interceptor rebuilds requests"));
+    assertThat(log.lines())
+        .anyMatch(line -> line.contains("no later interceptor rebuilds requests"));
   }
 
   @Test
   void aResourceTypeThatTheNodeManagerLacksReachesTheResourceManagerIntact() throws Exception {
-    ProxiedMaster am = stage.start();
+    ProxiedMaster am = nms.startMaster();
     ResourceRequestProto.Builder fpga =
         ((ResourceRequestPBImpl) ask(1, 1024, 1)).getProto().toBuilder();
     fpga.getCapabilityBuilder()
@@ -158,7 +159,7 @@ class FallbackTest extends SharedStage {
 
     assertThat(((AllocateRequestPBImpl) am.tap.lastRequest).getProto().getAskList())
         .containsExactly(fpga.build());
-    assertThat(log.lines).anyMatch(line -> line.contains("resource-types.xml lacks: fpga"));
+    assertThat(log.lines()).anyMatch(line -> line.contains("resource-types.xml lacks: fpga"));
   }
 
   @ParameterizedTest(name = "{0}")
@@ -169,16 +170,16 @@ class FallbackTest extends SharedStage {
   })
   void badSettingsOnANodeManagerAreLoggedOnce(String key, String value, String message) {
     SimProxy proxy = newProxy(Map.of(key, value));
-    stage.start(stage.submit("user", submission -> {}), proxy);
+    nms.startMaster(cluster.submit("user", submission -> {}), proxy);
 
-    assertServedByHadoop(stage.start(stage.submit("user", submission -> {}), proxy));
-    assertThat(Stage.nmMetric("Fallbacks")).isEqualTo(2);
-    assertThat(log.lines).singleElement().asString().startsWith("ERROR").contains(message);
+    assertServedByHadoop(nms.startMaster(cluster.submit("user", submission -> {}), proxy));
+    assertThat(NodeManagers.nmMetric("Fallbacks")).isEqualTo(2);
+    assertThat(log.lines()).singleElement().asString().startsWith("ERROR").contains(message);
   }
 
   @Test
   void aNodeManagerWhoseInternalsDiffer() {
-    SimApp app = stage.submit("user", submission -> {});
+    SimApp app = cluster.submit("user", submission -> {});
     AMRMProxyApplicationContext real = newProxy(Map.of()).contextOf(app);
     Object changed =
         Proxy.newProxyInstance(
@@ -191,17 +192,17 @@ class FallbackTest extends SharedStage {
               return method.invoke(real, arguments);
             });
     OpportunisticInterceptor interceptor = new OpportunisticInterceptor();
-    interceptor.setNextInterceptor(new DirectLink(stage.cluster, app));
+    interceptor.setNextInterceptor(new DirectLink(cluster, app));
     interceptor.init((AMRMProxyApplicationContext) changed);
     Master am = new Master(interceptor);
     am.register();
 
     List<Container> granted = new ArrayList<>(am.allocate(ask(1, 128, 1)));
-    stage.cluster.heartbeatUntil(
+    cluster.heartbeatUntil(
         "a container", () -> !granted.isEmpty() || granted.addAll(am.allocate()));
 
-    assertThat(granted).noneMatch(Stage::isHeddles);
-    assertThat(log.lines)
+    assertThat(granted).noneMatch(NodeManagers::isHeddles);
+    assertThat(log.lines())
         .singleElement()
         .asString()
         .contains("is not as expected", "NoSuchMethodError: getNMContext");
@@ -209,7 +210,7 @@ class FallbackTest extends SharedStage {
 
   @Test
   void anInternalThatFailsOnlyWhenItIsUsed() {
-    ProxiedMaster am = stage.start();
+    ProxiedMaster am = nms.startMaster();
     Context context = am.proxy.context();
     ((NodeManager.NMContext) context)
         .setNodeStatusUpdater(
@@ -221,13 +222,13 @@ class FallbackTest extends SharedStage {
             });
 
     assertServedByHadoop(am);
-    assertThat(log.lines)
+    assertThat(log.lines())
         .anyMatch(line -> line.contains("internals differ") && line.contains("getRMIdentifier"));
   }
 
   @Test
   void aPipelineWithNoLastInterceptorNamesTheKey() {
-    SimApp app = stage.submit("user", submission -> {});
+    SimApp app = cluster.submit("user", submission -> {});
     Master am =
         new Master(newProxy(Map.of()).pipeline(app, List.of(), new OpportunisticInterceptor()));
 
@@ -241,33 +242,33 @@ class FallbackTest extends SharedStage {
     "yarn.resourcemanager.opportunistic-container-allocation.enabled, false, must be true"
   })
   void badSettingsStopTheResourceManagersStart(String key, String value, String allowed) {
-    assertThatThrownBy(() -> stage.cluster.restart(Map.of(key, value)))
+    assertThatThrownBy(() -> cluster.restart(Map.of(key, value)))
         .hasMessageContaining(key + " = '" + value + "': " + allowed);
 
-    stage.cluster.restart(Map.of(key, Contender.HEDDLE.settings().getOrDefault(key, "")));
-    stage.cluster.heartbeatAll();
+    cluster.restart(Map.of(key, Scheme.INTERCEPTOR.settings().getOrDefault(key, "")));
+    cluster.heartbeatAll();
   }
 
   private ProxiedMaster startManaged() {
-    return stage.start("user", submission -> submission.setUnmanagedAM(false));
+    return nms.startMaster("user", submission -> submission.setUnmanagedAM(false));
   }
 
   private SimProxy newProxy(Map<String, String> overrides) {
-    YarnConfiguration conf = stage.cluster.conf();
+    YarnConfiguration conf = cluster.conf();
     overrides.forEach(conf::set);
-    return new SimProxy(stage.cluster, conf);
+    return new SimProxy(cluster, conf);
   }
 
   private void restartResourceManager(ProxiedMaster am, Map<String, String> changes) {
-    stage.cluster.restart(changes);
-    stage.cluster.heartbeatAll();
-    stage.cluster.heartbeatAll();
+    cluster.restart(changes);
+    cluster.heartbeatAll();
+    cluster.heartbeatAll();
     am.proxy.heartbeat();
     am.register();
   }
 
   private static void assertServedByHadoop(ProxiedMaster am) {
-    assertThat(am.await(2, ask(2, 128, 2))).hasSize(2).noneMatch(Stage::isHeddles);
+    assertThat(am.await(2, ask(2, 128, 2))).hasSize(2).noneMatch(NodeManagers::isHeddles);
     assertThat(am.drain()).isEmpty();
   }
 }

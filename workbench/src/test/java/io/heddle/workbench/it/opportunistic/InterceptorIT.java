@@ -1,13 +1,13 @@
 package io.heddle.workbench.it.opportunistic;
 
 import static io.heddle.workbench.cluster.Master.ask;
-import static io.heddle.workbench.it.opportunistic.Stage.ids;
-import static io.heddle.workbench.it.opportunistic.Stage.perHost;
+import static io.heddle.workbench.it.fixture.Grants.ids;
+import static io.heddle.workbench.it.fixture.Grants.perHost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.heddle.workbench.cluster.Contender;
 import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.local.Daemon;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.cluster.local.RemoteMaster;
@@ -105,7 +105,7 @@ class InterceptorIT {
     }
     call(Master.request(ask(1, 1024, 20)));
     callUntil("full nodes", () -> granted.size() >= CAPACITY);
-    assertThat(granted).hasSize(CAPACITY).allMatch(Stage::isHeddles);
+    assertThat(granted).hasSize(CAPACITY).allMatch(NodeManagers::isHeddles);
     assertThat(perHost(granted).values()).containsExactlyInAnyOrder(8L, 9L);
     cluster.await("the metrics", () -> nmMetric("Waiting") == 30 - CAPACITY);
     // The ResourceManager's limit on queues comes back with these heartbeats.
@@ -177,7 +177,7 @@ class InterceptorIT {
     Files.createFile(gate);
     callUntil("all to end", () -> exits.size() == 6);
     assertThat(exits.values()).containsOnly(0);
-    assertThat(granted).allMatch(Stage::isHeddles);
+    assertThat(granted).allMatch(NodeManagers::isHeddles);
     cluster.await("the new RM's metrics", () -> rmMetric("Granted") == 3);
   }
 
@@ -187,7 +187,7 @@ class InterceptorIT {
   void asksSurviveAKillOfTheAmsNodeManagerAndItsReturnToStock() throws IOException {
     Daemon own = am.node();
     AllocateRequest first =
-        Stage.blacklisting(List.of(own.name()), List.of(), ask(1, 1024, 9 + 3 + 2));
+        NodeManagers.blacklisting(List.of(own.name()), List.of(), ask(1, 1024, 9 + 3 + 2));
     granted.addAll(am.send(first).getAllocatedContainers());
     assertThat(granted).hasSize(9);
     // Those to be released never start. A NodeManager that is told to forget a released container
@@ -195,14 +195,14 @@ class InterceptorIT {
     // opportunistic containers for lost.
     granted.subList(0, 6).forEach(this::launch);
 
-    restart(own, Contender.HEDDLE.settings().get(PIPELINE));
+    restart(own, Scheme.INTERCEPTOR.settings().get(PIPELINE));
     AllocateRequest release = Master.request();
     release.setReleaseList(ids(granted.subList(6, 9)));
     call(release);
     callUntil("three more", () -> granted.size() >= 12 && exits.size() >= 3);
     assertThat(granted).hasSize(12);
     assertThat(ids(granted)).doesNotHaveDuplicates();
-    assertThat(granted).allMatch(Stage::isHeddles);
+    assertThat(granted).allMatch(NodeManagers::isHeddles);
     assertThat(perHost(granted)).doesNotContainKey(own.name());
     assertListsAgree();
 
@@ -210,7 +210,7 @@ class InterceptorIT {
     restart(own, YarnConfiguration.DEFAULT_AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE);
     Files.createFile(gate);
     callUntil("all to end", () -> exits.size() == 14);
-    assertThat(granted.subList(12, 14)).noneMatch(Stage::isHeddles);
+    assertThat(granted.subList(12, 14)).noneMatch(NodeManagers::isHeddles);
     assertThat(exits.values()).filteredOn(exit -> exit == 0).hasSize(14 - 3);
   }
 

@@ -1,5 +1,6 @@
 package io.heddle.workbench.it.opportunistic;
 
+import static io.heddle.workbench.it.fixture.Grants.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.opportunistic.nm.OpportunisticInterceptor;
@@ -26,15 +27,15 @@ import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.RequestInterceptor;
 /** An AM whose calls pass the real interceptor and a {@link Tap} on their way to the real RM. */
 final class ProxiedMaster {
   final SimApp app;
-  private final Stage stage;
+  private final NodeManagers nms;
   private final Master master;
   SimProxy proxy;
   Tap tap;
   DirectLink link;
   RequestInterceptor pipeline;
 
-  ProxiedMaster(Stage stage, SimApp app, SimProxy proxy) {
-    this.stage = stage;
+  ProxiedMaster(NodeManagers nms, SimApp app, SimProxy proxy) {
+    this.nms = nms;
     this.app = app;
     this.proxy = proxy;
     this.master = new Master(build(true));
@@ -42,9 +43,9 @@ final class ProxiedMaster {
 
   private RequestInterceptor build(boolean withHeddle) {
     tap = new Tap();
-    link = new DirectLink(stage.cluster, app);
+    link = new DirectLink(nms.cluster, app);
     List<RequestInterceptor> front =
-        withHeddle ? List.of(new OpportunisticInterceptor(stage.clock::get), tap) : List.of(tap);
+        withHeddle ? List.of(new OpportunisticInterceptor(nms.clock::get), tap) : List.of(tap);
     pipeline = proxy.pipeline(app, front, link);
     return pipeline;
   }
@@ -52,7 +53,7 @@ final class ProxiedMaster {
   /** Restarts the AM's NodeManager, of which only the state store survives. */
   void restartNodeManager(boolean withHeddle) {
     Map<String, byte[]> stored = proxy.stored(app.attemptId());
-    proxy = new SimProxy(stage.cluster, stage.cluster.conf());
+    proxy = new SimProxy(nms.cluster, nms.cluster.conf());
     proxy.stored(app.attemptId()).putAll(stored);
     master.reconnect(build(withHeddle));
     pipeline.recover(new HashMap<>(stored));
@@ -83,7 +84,7 @@ final class ProxiedMaster {
 
   AllocateResponse release(List<Container> containers, ResourceRequest... asks) {
     AllocateRequest request = Master.request(asks);
-    request.setReleaseList(Stage.ids(containers));
+    request.setReleaseList(ids(containers));
     return send(request);
   }
 
@@ -94,7 +95,7 @@ final class ProxiedMaster {
         count + " containers",
         Duration.ofSeconds(15),
         () -> {
-          stage.cluster.heartbeatAll();
+          nms.cluster.heartbeatAll();
           granted.addAll(allocate());
           return granted.size() >= count;
         });

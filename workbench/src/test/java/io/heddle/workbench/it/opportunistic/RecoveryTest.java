@@ -1,9 +1,10 @@
 package io.heddle.workbench.it.opportunistic;
 
 import static io.heddle.workbench.cluster.Master.ask;
-import static io.heddle.workbench.it.opportunistic.Stage.blacklisting;
-import static io.heddle.workbench.it.opportunistic.Stage.ids;
-import static io.heddle.workbench.it.opportunistic.Stage.perHost;
+import static io.heddle.workbench.it.fixture.Grants.ids;
+import static io.heddle.workbench.it.fixture.Grants.perHost;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.blacklisting;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.withProcessor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -14,6 +15,7 @@ import io.heddle.workbench.cluster.proxy.SimProxy;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -42,22 +44,24 @@ import org.apache.hadoop.yarn.server.resourcemanager.security.RMContainerTokenSe
 import org.apache.hadoop.yarn.server.utils.BuilderUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lost messages, restarts and key rolls. */
 @Tag("every-version")
-class RecoveryTest extends SharedStage {
-  @Override
-  SimCluster.Builder configure(SimCluster.Builder builder) {
-    return builder.recoverable();
-  }
+class RecoveryTest {
+  @RegisterExtension
+  static final TestCluster FIXTURE = new TestCluster(withProcessor().recoverable());
+
+  private final SimCluster cluster = FIXTURE.sim();
+  private final NodeManagers nms = new NodeManagers(cluster);
 
   @Test
   void aRepeatedResponseIdGetsTheFirstAnswerAgain() {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster();
 
     AllocateResponse first = am.sendAndForget(Master.request(ask(1, 1024, 12)));
     AllocateResponse again = am.sendAndForget(Master.request(ask(1, 1024, 12)));
@@ -67,7 +71,7 @@ class RecoveryTest extends SharedStage {
     assertThat(first.getAllocatedContainers()).hasSize(9);
     assertThat(again).isEqualTo(first);
     assertThat(afterRestart).isEqualTo(first);
-    assertThat(stage.recorded(am.app)).hasSize(9);
+    assertThat(nms.recorded(am.app)).hasSize(9);
     am.release(first.getAllocatedContainers());
     assertThat(am.drain()).hasSize(3);
   }
@@ -75,13 +79,13 @@ class RecoveryTest extends SharedStage {
   @ParameterizedTest(name = "response lost: {0}, then the NodeManager restarts: {1}")
   @CsvSource({"false, false", "true, false", "false, true", "true, true"})
   void afterAFailedCallARetryGetsTheContainersOnce(boolean responseLost, boolean restart) {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster();
     am.tap.loseNextRequest = !responseLost;
     am.tap.loseNextResponse = responseLost;
 
     assertThatThrownBy(() -> am.allocate(ask(1, 1024, 6))).hasMessageContaining("lost");
-    assertThat(stage.recorded(am.app)).hasSize(responseLost ? 6 : 0);
+    assertThat(nms.recorded(am.app)).hasSize(responseLost ? 6 : 0);
     if (restart) {
       am.restartNodeManager(true);
     }
@@ -89,27 +93,27 @@ class RecoveryTest extends SharedStage {
     assertThat(granted).hasSize(restart && !responseLost ? 0 : 6);
     granted.addAll(am.drain());
 
-    assertThat(ids(granted)).hasSize(6).containsExactlyInAnyOrderElementsOf(stage.recorded(am.app));
+    assertThat(ids(granted)).hasSize(6).containsExactlyInAnyOrderElementsOf(nms.recorded(am.app));
   }
 
   @Test
   void anAskAddedToTheRepeatOfAPlainCallIsServed() {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster();
     am.sendAndForget(Master.request());
 
     assertThat(am.allocate(ask(1, 1024, 2))).isEmpty();
-    assertThat(am.drain()).hasSize(2).allMatch(Stage::isHeddles);
+    assertThat(am.drain()).hasSize(2).allMatch(NodeManagers::isHeddles);
   }
 
   @Test
   void asksBlacklistAndIdsSurviveTheNodeManagersRestart() {
-    List<SimNode> nodes = stage.addNodes(0, 2);
-    ProxiedMaster am = stage.start();
+    List<SimNode> nodes = nms.addNodes(0, 2);
+    ProxiedMaster am = nms.startMaster();
     List<Container> before =
         am.send(blacklisting(List.of(nodes.get(0).host()), List.of(), ask(1, 1024, 14)))
             .getAllocatedContainers();
-    long refused = Stage.rmMetric("Refused");
+    long refused = NodeManagers.rmMetric("Refused");
 
     am.restartNodeManager(true);
     am.release(before);
@@ -118,20 +122,20 @@ class RecoveryTest extends SharedStage {
     assertThat(am.tap.recovered).isTrue();
     assertThat(perHost(after)).isEqualTo(Map.of(nodes.get(1).host(), 14L - 9));
     assertThat(ids(after)).doesNotContainAnyElementsOf(ids(before));
-    assertThat(after).allMatch(Stage::isHeddles);
-    assertThat(Stage.rmMetric("Refused")).isEqualTo(refused);
+    assertThat(after).allMatch(NodeManagers::isHeddles);
+    assertThat(NodeManagers.rmMetric("Refused")).isEqualTo(refused);
   }
 
   @Test
   void afterTheResourceManagersRestartRunningContainersGoOnAndNewOnesAreValid() throws IOException {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start("user", submission -> submission.setUnmanagedAM(false));
-    List<Container> before = stage.launch(am.allocate(ask(1, 1024, 2)));
-    stage.cluster.heartbeatAll();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster("user", submission -> submission.setUnmanagedAM(false));
+    List<Container> before = nms.launch(am.allocate(ask(1, 1024, 2)));
+    cluster.heartbeatAll();
 
-    stage.cluster.restart(Map.of());
-    stage.cluster.heartbeatAll();
-    stage.cluster.heartbeatAll();
+    cluster.restart(Map.of());
+    cluster.heartbeatAll();
+    cluster.heartbeatAll();
     assertThatThrownBy(am::allocate)
         .hasCauseInstanceOf(ApplicationMasterNotRegisteredException.class);
     // The AM is back before its NodeManager has the new keys.
@@ -141,8 +145,8 @@ class RecoveryTest extends SharedStage {
     List<Container> after = am.drain();
 
     // Beside the AM three run and five queue, two of which were there before.
-    assertThat(after).hasSize(6).allMatch(Stage::isHeddles);
-    assertThat(stage.recorded(am.app)).hasSize(8).containsAll(ids(before)).containsAll(ids(after));
+    assertThat(after).hasSize(6).allMatch(NodeManagers::isHeddles);
+    assertThat(nms.recorded(am.app)).hasSize(8).containsAll(ids(before)).containsAll(ids(after));
     assertThat(
             BuilderUtils.newContainerTokenIdentifier(after.get(0).getContainerToken())
                 .getRMIdentifier())
@@ -151,12 +155,12 @@ class RecoveryTest extends SharedStage {
 
   @Test
   void nmTokensComeOncePerNodeAndAgainAfterAKeyRoll() {
-    stage.addNodes(0, 2);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 2);
+    ProxiedMaster am = nms.startMaster();
     assertThat(am.send(Master.request(ask(1, 128, 6))).getNMTokens()).hasSize(2);
     assertThat(am.send(Master.request(ask(1, 128, 6))).getNMTokens()).isEmpty();
 
-    NMTokenSecretManagerInRM keys = stage.cluster.context().getNMTokenSecretManager();
+    NMTokenSecretManagerInRM keys = cluster.context().getNMTokenSecretManager();
     keys.rollMasterKey();
     keys.activateNextMasterKey();
 
@@ -165,10 +169,10 @@ class RecoveryTest extends SharedStage {
 
   @Test
   void duringAContainerKeyRollEvenANodeWithoutTheNewKeyAcceptsTheToken() throws IOException {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start();
-    SimProxy behind = new SimProxy(stage.cluster, stage.cluster.conf());
-    RMContainerTokenSecretManager keys = stage.cluster.context().getContainerTokenSecretManager();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster();
+    SimProxy behind = new SimProxy(cluster, cluster.conf());
+    RMContainerTokenSecretManager keys = cluster.context().getContainerTokenSecretManager();
     keys.rollMasterKey();
     am.proxy.heartbeat();
 
@@ -184,10 +188,10 @@ class RecoveryTest extends SharedStage {
 
   @Test
   void aRealClientWorksThroughHadoopsProxyAcrossAnAmrmKeyRoll() throws Exception {
-    stage.addNodes(0, 2);
-    SimApp app = stage.submit("user", submission -> {});
-    AMRMTokenSecretManager keys = stage.cluster.context().getAMRMTokenSecretManager();
-    try (RpcProxy proxy = new RpcProxy(stage.cluster, stage.cluster.conf(), app);
+    nms.addNodes(0, 2);
+    SimApp app = cluster.submit("user", submission -> {});
+    AMRMTokenSecretManager keys = cluster.context().getAMRMTokenSecretManager();
+    try (RpcProxy proxy = new RpcProxy(cluster, cluster.conf(), app);
         AMRMClient<AMRMClient.ContainerRequest> client = AMRMClient.createAMRMClient()) {
       proxy.asMaster(
           () -> {
@@ -204,7 +208,9 @@ class RecoveryTest extends SharedStage {
       roll(keys);
       client.addContainerRequest(clientRequest(2, 1024));
       AllocateResponse response = client.allocate(0);
-      assertThat(response.getAllocatedContainers()).singleElement().matches(Stage::isHeddles);
+      assertThat(response.getAllocatedContainers())
+          .singleElement()
+          .matches(NodeManagers::isHeddles);
       assertThat(response.getNMTokens()).hasSize(1);
       // The proxy keeps the ResourceManager's new token to itself.
       assertThat(response.getAMRMToken()).isNull();
@@ -219,9 +225,9 @@ class RecoveryTest extends SharedStage {
 
   @Test
   void theResourceManagersNewAmrmTokenReachesTheProxy() throws Exception {
-    stage.addNodes(0, 1);
-    ProxiedMaster am = stage.start();
-    AMRMTokenSecretManager keys = stage.cluster.context().getAMRMTokenSecretManager();
+    nms.addNodes(0, 1);
+    ProxiedMaster am = nms.startMaster();
+    AMRMTokenSecretManager keys = cluster.context().getAMRMTokenSecretManager();
     roll(keys);
 
     assertThat(am.send(Master.request(ask(1, 1024, 1))).getAMRMToken()).isNotNull();
@@ -245,8 +251,8 @@ class RecoveryTest extends SharedStage {
   @ParameterizedTest(name = "seed {0}")
   @ValueSource(longs = {1, 2, 3, 4})
   void underRandomFaultsEachContainerArrivesExactlyOnce(long seed) {
-    stage.addNodes(0, 3);
-    ProxiedMaster am = stage.start();
+    nms.addNodes(0, 3);
+    ProxiedMaster am = nms.startMaster();
     Random random = new Random(seed);
     Set<ContainerId> live = new HashSet<>();
     int asked = 0;
@@ -266,15 +272,15 @@ class RecoveryTest extends SharedStage {
         }
       }
       AllocateResponse response = am.send(Master.request(asks));
-      granted += stage.launch(response.getAllocatedContainers()).size();
+      granted += nms.launch(response.getAllocatedContainers()).size();
       live.addAll(ids(response.getAllocatedContainers()));
       response
           .getCompletedContainersStatuses()
           .forEach(status -> assertThat(live.remove(status.getContainerId())).isTrue());
-      assertThat(stage.recorded(am.app)).containsExactlyInAnyOrderElementsOf(live);
-      stage.pass(700);
+      assertThat(nms.recorded(am.app)).containsExactlyInAnyOrderElementsOf(live);
+      nms.pass(700);
     }
     assertThat(granted).isEqualTo(asked);
-    assertThat(stage.killed()).isZero();
+    assertThat(nms.killed()).isZero();
   }
 }

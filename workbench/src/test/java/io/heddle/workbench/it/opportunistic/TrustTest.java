@@ -1,6 +1,7 @@
 package io.heddle.workbench.it.opportunistic;
 
 import static io.heddle.workbench.cluster.Master.ask;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.withProcessor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,6 +20,7 @@ import io.heddle.workbench.cluster.proxy.DirectLink;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,30 +40,31 @@ import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The processor records only what is genuine, the calling attempt's, and new. */
 @Tag("every-version")
-class TrustTest extends SharedStage {
+class TrustTest {
   private static final AskKey KEY = new AskKey(1, 0, new Size(1024, 1));
   private static final long FIRST_ID = (1L << 39) + 1;
+
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster(withProcessor());
+
+  private final SimCluster cluster = FIXTURE.sim();
+  private final NodeManagers nms = new NodeManagers(cluster);
 
   private SimNode node;
   private SimApp app;
   private Master am;
   private Signer signer;
 
-  @Override
-  SimCluster.Builder configure(SimCluster.Builder builder) {
-    return builder;
-  }
-
   /** The test plays the interceptor. */
   @BeforeEach
   void greet() throws Exception {
-    node = stage.addNodes(0, 1).get(0);
-    app = stage.submit("user", submission -> {});
-    signer = new Signer(stage.cluster.context().getContainerTokenSecretManager().getCurrentKey());
-    DirectLink link = new DirectLink(stage.cluster, app);
+    node = nms.addNodes(0, 1).get(0);
+    app = cluster.submit("user", submission -> {});
+    signer = new Signer(cluster.context().getContainerTokenSecretManager().getCurrentKey());
+    DirectLink link = new DirectLink(cluster, app);
     link.registerApplicationMaster(
         Carrier.withCall(
             RegisterApplicationMasterRequest.newInstance("localhost", 0, ""),
@@ -114,16 +117,16 @@ class TrustTest extends SharedStage {
     assertThat(propose(genuine, genuine).grants).hasSize(1);
     assertThat(propose(genuine).grants).isEmpty();
     AllocateRequest release = Master.request();
-    release.setReleaseList(stage.recorded(app));
+    release.setReleaseList(nms.recorded(app));
     am.send(release);
 
     assertThat(propose(genuine).refused).isEqualTo(1);
-    assertThat(stage.recorded(app)).isEmpty();
+    assertThat(nms.recorded(app)).isEmpty();
   }
 
   @Test
   void aTokenThatIsWrongInAnyWayIsRefused() throws Exception {
-    ApplicationAttemptId other = stage.start().app.attemptId();
+    ApplicationAttemptId other = nms.startMaster().app.attemptId();
     Map<String, Consumer<Draft>> faults = new LinkedHashMap<>();
     faults.put("not signed", draft -> draft.signed = false);
     faults.put("another application's", draft -> draft.attempt = other);
@@ -141,7 +144,7 @@ class TrustTest extends SharedStage {
     faults.put("another partition", draft -> draft.partition = "fast");
     faults.put("an unknown node", draft -> draft.nodeId = "127.9.9.9:1");
     faults.put("no node", draft -> draft.nodeId = "nonsense");
-    long refusedBefore = Stage.rmMetric("Refused");
+    long refusedBefore = NodeManagers.rmMetric("Refused");
 
     for (Map.Entry<String, Consumer<Draft>> fault : faults.entrySet()) {
       Draft draft = new Draft();
@@ -149,8 +152,8 @@ class TrustTest extends SharedStage {
       assertThat(propose(draft.toProposal()).grants).as(fault.getKey()).isEmpty();
     }
 
-    assertThat(stage.recorded(app)).isEmpty();
-    assertThat(Stage.rmMetric("Refused") - refusedBefore).isEqualTo(faults.size());
+    assertThat(nms.recorded(app)).isEmpty();
+    assertThat(NodeManagers.rmMetric("Refused") - refusedBefore).isEqualTo(faults.size());
     assertThat(propose(new Draft().toProposal()).grants).hasSize(1);
   }
 
@@ -165,7 +168,7 @@ class TrustTest extends SharedStage {
       assertThat(reply.grants).isEmpty();
       assertThat(reply.briefing).isNull();
     }
-    assertThat(stage.recorded(app)).isEmpty();
+    assertThat(nms.recorded(app)).isEmpty();
   }
 
   @Test
@@ -183,7 +186,7 @@ class TrustTest extends SharedStage {
 
   @Test
   void theInterceptorDropsAMessageThatAnAmAdds() throws Exception {
-    ProxiedMaster proxied = stage.start();
+    ProxiedMaster proxied = nms.startMaster();
     byte[] injected = {1, 2, 3};
 
     proxied.send(Carrier.withCall(Master.request(), injected));
@@ -198,8 +201,7 @@ class TrustTest extends SharedStage {
 
   @Test
   void anAmOnAStockNodeManagerSeesNoMessage() {
-    Master direct =
-        new Master(new DirectLink(stage.cluster, stage.submit("user", submission -> {})));
+    Master direct = new Master(new DirectLink(cluster, cluster.submit("user", submission -> {})));
 
     assertThat(direct.register().getNMTokensFromPreviousAttempts()).isEmpty();
     assertThat(direct.send(Master.request()).getNMTokens()).isEmpty();

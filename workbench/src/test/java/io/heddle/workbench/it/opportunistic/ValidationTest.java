@@ -1,13 +1,15 @@
 package io.heddle.workbench.it.opportunistic;
 
 import static io.heddle.workbench.cluster.Master.ask;
-import static io.heddle.workbench.it.opportunistic.Stage.perHost;
+import static io.heddle.workbench.it.fixture.Grants.perHost;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.withProcessor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimRacks;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -26,31 +28,37 @@ import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsMana
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Opportunistic asks are read as guaranteed ones are: each case is compared with its twin. */
 @Tag("every-version")
-class ValidationTest extends SharedStage {
+class ValidationTest {
   private static final String ROOT = "yarn.scheduler.capacity.root.";
   private static final String GPU = "yarn.io/gpu";
+
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster(withPartitions());
+
+  private final SimCluster cluster = FIXTURE.sim();
+  private final NodeManagers nms = new NodeManagers(cluster);
 
   /** By partition. */
   private final Map<String, String> hosts = new HashMap<>();
 
-  @Override
-  SimCluster.Builder configure(SimCluster.Builder builder) {
-    builder
-        .dominantResources(GPU)
-        .set(YarnConfiguration.NODE_LABELS_ENABLED, true)
-        .set("yarn.node-labels.exclusive-enforced-partitions", "own")
-        .set(ROOT + "queues", "default,small")
-        .set(ROOT + "default.capacity", 50)
-        .set(ROOT + "default.accessible-node-labels", "fast,own,lent,unknown")
-        .set(ROOT + "small.capacity", 50)
-        .set(ROOT + "small.maximum-allocation-mb", 2048)
-        .set(ROOT + "small.accessible-node-labels", "slow")
-        .set(ROOT + "small.default-node-label-expression", "slow");
+  private static SimCluster.Builder withPartitions() {
+    SimCluster.Builder builder =
+        withProcessor()
+            .dominantResources(GPU)
+            .set(YarnConfiguration.NODE_LABELS_ENABLED, true)
+            .set("yarn.node-labels.exclusive-enforced-partitions", "own")
+            .set(ROOT + "queues", "default,small")
+            .set(ROOT + "default.capacity", 50)
+            .set(ROOT + "default.accessible-node-labels", "fast,own,lent,unknown")
+            .set(ROOT + "small.capacity", 50)
+            .set(ROOT + "small.maximum-allocation-mb", 2048)
+            .set(ROOT + "small.accessible-node-labels", "slow")
+            .set(ROOT + "small.default-node-label-expression", "slow");
     for (String label : List.of("fast", "own", "lent", "slow")) {
       String queue = label.equals("slow") ? "small" : "default";
       builder.set(ROOT + "accessible-node-labels." + label + ".capacity", 100);
@@ -61,14 +69,14 @@ class ValidationTest extends SharedStage {
 
   @BeforeEach
   void addOneNodeToEachPartition() throws IOException {
-    RMNodeLabelsManager labels = stage.cluster.context().getNodeLabelManager();
+    RMNodeLabelsManager labels = cluster.context().getNodeLabelManager();
     for (String label : List.of("", "fast", "own", "slow", "lent")) {
       String host = hosts.computeIfAbsent(label, unused -> SimRacks.host(0, hosts.size()));
       if (!label.isEmpty() && !labels.containsNodeLabel(label)) {
         labels.addToCluserNodeLabels(List.of(NodeLabel.newInstance(label, !label.equals("lent"))));
         labels.addLabelsToNode(Map.of(NodeId.newInstance(host, 0), Set.of(label)));
       }
-      stage.addNode(host, SimCluster.NODE_PORT, Resource.newInstance(4096, 8, Map.of(GPU, 2L)));
+      nms.addNode(host, SimCluster.NODE_PORT, Resource.newInstance(4096, 8, Map.of(GPU, 2L)));
     }
   }
 
@@ -86,7 +94,7 @@ class ValidationTest extends SharedStage {
   })
   void aBadAskGetsTheErrorOfAGuaranteedOneUntilItIsWithdrawn(
       String name, String queue, long memory, int vcores, long gpus, String place, String label) {
-    ProxiedMaster am = stage.start("user", submission -> submission.setQueue(queue));
+    ProxiedMaster am = nms.startMaster("user", submission -> submission.setQueue(queue));
     ResourceRequest bad = ask(1, memory, 1);
     bad.setCapability(Resource.newInstance(memory, vcores, Map.of(GPU, gpus)));
     bad.setResourceName(place);
@@ -98,7 +106,7 @@ class ValidationTest extends SharedStage {
         .cause()
         .isExactlyInstanceOf(expected.getClass())
         .hasMessage(expected.getMessage());
-    assertThat(stage.recorded(am.app)).isEmpty();
+    assertThat(nms.recorded(am.app)).isEmpty();
 
     bad.setNumContainers(0);
     assertThat(am.allocate(ask(2, 512, 1), bad)).hasSize(1);
@@ -126,7 +134,7 @@ class ValidationTest extends SharedStage {
       String label,
       String partition) {
     ProxiedMaster am =
-        stage.start(
+        nms.startMaster(
             "user",
             submission -> {
               submission.setQueue(queue);
@@ -146,7 +154,7 @@ class ValidationTest extends SharedStage {
 
   @Test
   void unlabelledAsksBorrowIdleRoomOfNonExclusivePartitionsOnly() {
-    assertThat(perHost(stage.start().allocate(ask(1, 1024, 100))))
+    assertThat(perHost(nms.startMaster().allocate(ask(1, 1024, 100))))
         .isEqualTo(Map.of(hosts.get(""), 9L, hosts.get("lent"), 4L));
   }
 
@@ -156,26 +164,26 @@ class ValidationTest extends SharedStage {
     gpu.setCapability(Resource.newInstance(1024, 1, Map.of(GPU, 1L)));
     gpu.setNodeLabelExpression("fast");
 
-    assertThat(stage.start().allocate(gpu)).hasSize(2);
+    assertThat(nms.startMaster().allocate(gpu)).hasSize(2);
   }
 
   @Test
   void aNodeThatMovedToAnotherPartitionIsRefused() throws IOException {
-    ProxiedMaster am = stage.start("user", submission -> submission.setQueue("small"));
-    RMNodeLabelsManager labels = stage.cluster.context().getNodeLabelManager();
+    ProxiedMaster am = nms.startMaster("user", submission -> submission.setQueue("small"));
+    RMNodeLabelsManager labels = cluster.context().getNodeLabelManager();
     NodeId host = NodeId.newInstance(hosts.get("slow"), 0);
     labels.replaceLabelsOnNode(Map.of(host, Set.of("fast")));
-    stage.cluster.drain();
+    cluster.drain();
     assertThat(am.allocate(ask(1, 1024, 1))).isEmpty();
 
     labels.replaceLabelsOnNode(Map.of(host, Set.of("slow")));
-    stage.cluster.drain();
+    cluster.drain();
     assertThat(am.drain()).hasSize(1);
   }
 
   @Test
   void asksPastTheLimitsAreRefusedAndLeaveNothing() {
-    ProxiedMaster am = stage.start();
+    ProxiedMaster am = nms.startMaster();
     ResourceRequest[] tooMany =
         IntStream.range(0, 100_001)
             .mapToObj(priority -> ask(priority, 1024, 1))
@@ -185,7 +193,7 @@ class ValidationTest extends SharedStage {
         .cause()
         .isInstanceOf(InvalidResourceRequestException.class)
         .hasMessageContaining("at most 100000 may wait");
-    assertThatThrownBy(() -> am.allocate(Stage.at("h".repeat(1025), 1, true)))
+    assertThatThrownBy(() -> am.allocate(NodeManagers.at("h".repeat(1025), 1, true)))
         .cause()
         .isInstanceOf(InvalidResourceRequestException.class)
         .hasMessageContaining("more than 1024 characters");

@@ -1,108 +1,59 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.io.IOException;
 import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 
 /** The Capacity Scheduler's features under HeddleScheduler, on one ResourceManager per mode. */
 abstract class CapacityFeatures {
-  private static Rig shared;
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
 
-  @Parameter Mode mode;
+  @Parameter Scheme scheme;
 
   @BeforeParameterizedClassInvocation
-  static void start(Mode mode) throws IOException {
-    shared =
-        new Rig(
-            SimCluster.builder().web(),
-            Rig.UNDER_TEST,
-            mode,
-            "yarn.resourcemanager.placement-constraints.handler=scheduler",
-            "yarn.resourcemanager.opportunistic-container-allocation.enabled=true");
-  }
-
-  @AfterParameterizedClassInvocation
-  static void stop() {
-    shared.close();
+  static void start(Scheme scheme) throws IOException {
+    ScenarioSettings.start(
+        FIXTURE,
+        SimCluster.builder(scheme).web(),
+        "yarn.resourcemanager.placement-constraints.handler=scheduler",
+        "yarn.resourcemanager.opportunistic-container-allocation.enabled=true");
   }
 
   @Nested
-  class Limits extends LimitScenarios {
-    Limits() {
-      super(shared);
-    }
-  }
+  class Limits extends LimitScenarios {}
 
   @Nested
-  class Ordering extends OrderingScenarios {
-    Ordering() {
-      super(shared);
-    }
-  }
+  class Ordering extends OrderingScenarios {}
 
   @Nested
-  class Partitions extends PartitionScenarios {
-    Partitions() {
-      super(shared);
-    }
-  }
+  class Partitions extends PartitionScenarios {}
 
   @Nested
-  class Nodes extends NodeScenarios {
-    Nodes() {
-      super(shared);
-    }
-  }
+  class Nodes extends NodeScenarios {}
 
   @Nested
-  class Moves extends MoveScenarios {
-    Moves() {
-      super(shared);
-    }
-  }
+  class Moves extends MoveScenarios {}
 
   @Nested
-  class Updates extends UpdateScenarios {
-    Updates() {
-      super(shared);
-    }
-  }
+  class Updates extends UpdateScenarios {}
 
   @Nested
-  class Preemption extends PreemptionScenarios {
-    Preemption() {
-      super(shared);
-    }
-  }
+  class Preemption extends PreemptionScenarios {}
 
   @Nested
-  class Constraints extends SchedulerConstraintScenarios {
-    Constraints() {
-      super(shared);
-    }
-  }
+  class Constraints extends SchedulerConstraintScenarios {}
 
   @Nested
-  class OwnAllocators extends OwnAllocatorScenarios {
-    OwnAllocators() {
-      super(shared);
-    }
-  }
+  class OwnAllocators extends OwnAllocatorScenarios {}
 
   @Nested
-  class Masters extends MasterScenarios {
-    Masters() {
-      super(shared);
-    }
-  }
+  class Masters extends MasterScenarios {}
 
   @Nested
-  class Monitoring extends MonitoringScenarios {
-    Monitoring() {
-      super(shared);
-    }
-  }
+  class Monitoring extends MonitoringScenarios {}
 }

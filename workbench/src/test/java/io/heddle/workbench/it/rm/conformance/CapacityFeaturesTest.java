@@ -2,12 +2,10 @@ package io.heddle.workbench.it.rm.conformance;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 /** Every feature, with multi-node placement and asynchronous scheduling both off and both on. */
 @Tag("every-version")
 @ParameterizedClass
-@EnumSource(
-    names = {"PLAIN", "MULTI_NODE_ASYNC"},
-    value = Mode.class)
+@FieldSource("io.heddle.workbench.it.rm.conformance.ScenarioSettings#BOTH_OFF_AND_BOTH_ON")
 class CapacityFeaturesTest extends CapacityFeatures {}

@@ -1,11 +1,15 @@
 package io.heddle.workbench.it.rm.conformance;
 
-import static io.heddle.workbench.it.rm.conformance.RigSettings.PREEMPTION;
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.MULTI_NODE;
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.PLAIN;
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.PREEMPTION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
 import io.heddle.workbench.cluster.Await;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -32,6 +36,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * Many masters call over RPC while nodes report, queues are refreshed, nodes change and preemption
@@ -43,6 +48,8 @@ class ConcurrencyTest {
   private static final int MASTERS = 16;
   private static final Duration LIMIT = Duration.ofMinutes(3);
   private static final List<String> QUEUES = List.of("a", "b", "c");
+
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Future<?>> loops = new ArrayList<>();
@@ -58,67 +65,66 @@ class ConcurrencyTest {
   @Test
   @Tag("every-version")
   void nothingHangsOrIsOvercommittedOrGrantedTwice() throws Exception {
-    storm(Mode.MULTI_NODE_ASYNC, 2_000);
+    storm(MULTI_NODE.asynchronous(), 2_000);
   }
 
   @Test
   @Tag("long")
   void norInALongerRun() throws Exception {
-    storm(Mode.PLAIN, Integer.getInteger("heddle.conformance.grants", 6_000));
+    storm(PLAIN, Integer.getInteger("heddle.conformance.grants", 6_000));
   }
 
-  private void storm(Mode mode, int grants) throws Exception {
-    try (Rig rig =
-        new Rig(
-            SimCluster.builder().hostsPerRack(6),
-            Rig.UNDER_TEST,
-            mode,
+  private void storm(Scheme scheme, int grants) throws Exception {
+    ScenarioCluster cluster =
+        ScenarioCluster.start(
+            FIXTURE,
+            SimCluster.builder(scheme).hostsPerRack(6),
             YarnConfiguration.RM_SCHEDULER_CLIENT_THREAD_COUNT + "=" + MASTERS,
             PREEMPTION + "monitoring_interval=20",
-            PREEMPTION + "select_based_on_reserved_containers=true")) {
-      List<NodeId> nodes = rig.nodes(NODES, NODE_GB);
+            PREEMPTION + "select_based_on_reserved_containers=true");
+    List<NodeId> nodes = cluster.nodes(NODES, NODE_GB);
 
-      List<BusyMaster> masters = new ArrayList<>();
-      for (int i = 0; i < MASTERS; i++) {
-        // Most are in one small queue, so that it borrows and is preempted.
-        Job job = rig.job(i < 4 ? QUEUES.get(i % 3) : "b", "user" + i % 5);
-        masters.add(new BusyMaster(rig.cluster(), job.app(), nodes, i, tally));
-      }
-      Random random = new Random(1);
-      try {
-        masters.forEach(master -> repeat(master::call, 2));
-        repeat(rig.cluster()::heartbeatAll, 2);
-        repeat(() -> administer(rig, nodes, random), 20);
-        repeat(() -> checkNodes(rig.scheduler()), 1);
-        awaitEnough(grants);
-      } finally {
-        stopLoops();
-        masters.forEach(BusyMaster::close);
-      }
-
-      // The indexes are still true: the whole cluster can be filled, and no more.
-      rig.killAll();
-      rig.configure();
-      rig.settle();
-      assertThat(rig.scheduler().getPreemptionManager().getKillableResource("root", ""))
-          .as("killable, with nothing running")
-          .extracting(Resource::getMemorySize)
-          .isEqualTo(0L);
-      // Hadoop may finish a decommission, or shrink the node for good, while it is called off.
-      int gb = (int) (rig.scheduler().getClusterResource().getMemorySize() / 1024);
-      assertThat(gb).isGreaterThan(NODES * NODE_GB / 2);
-      rig.expect(rig.job("a").ask(2 * gb, 1), gb);
-      rig.reset();
+    List<BusyMaster> masters = new ArrayList<>();
+    for (int i = 0; i < MASTERS; i++) {
+      // Most are in one small queue, so that it borrows and is preempted.
+      Job job = cluster.job(i < 4 ? QUEUES.get(i % 3) : "b", "user" + i % 5);
+      masters.add(new BusyMaster(cluster.sim(), job.app(), nodes, i, tally));
     }
+    Random random = new Random(1);
+    try {
+      masters.forEach(master -> repeat(master::call, 2));
+      repeat(cluster.sim()::heartbeatAll, 2);
+      repeat(() -> administer(cluster, nodes, random), 20);
+      repeat(() -> checkNodes(cluster.scheduler()), 1);
+      awaitEnough(grants);
+    } finally {
+      stopLoops();
+      masters.forEach(BusyMaster::close);
+    }
+
+    // The indexes are still true: the whole cluster can be filled, and no more.
+    cluster.killAll();
+    cluster.configure();
+    cluster.settle();
+    assertThat(cluster.scheduler().getPreemptionManager().getKillableResource("root", ""))
+        .as("killable, with nothing running")
+        .extracting(Resource::getMemorySize)
+        .isEqualTo(0L);
+    // Hadoop may finish a decommission, or shrink the node for good, while it is called off.
+    int gb = (int) (cluster.scheduler().getClusterResource().getMemorySize() / 1024);
+    assertThat(gb).isGreaterThan(NODES * NODE_GB / 2);
+    cluster.expect(cluster.job("a").ask(2 * gb, 1), gb);
+    cluster.reset();
   }
 
-  private void administer(Rig rig, List<NodeId> nodes, Random random) throws Exception {
+  private void administer(ScenarioCluster cluster, List<NodeId> nodes, Random random)
+      throws Exception {
     NodeId node = nodes.get(random.nextInt(nodes.size()));
     boolean drain = random.nextBoolean();
     if (drain) {
-      rig.decommission(node);
+      cluster.admin().decommission(node);
     } else {
-      rig.setHealthy(node, false);
+      cluster.setHealthy(node, false);
     }
     int share = 30 + 10 * random.nextInt(5);
     List<String> settings =
@@ -128,18 +134,18 @@ class ConcurrencyTest {
                 "root.p.capacity=" + (100 - share),
                 "root.p.b.ordering-policy=" + (random.nextBoolean() ? "fair" : "fifo"),
                 "lazy-preemption-enabled=" + random.nextBoolean()));
-    if (Rig.UNDER_TEST.equals(Rig.HEDDLE)) {
+    if (PLAIN.usesHeddleScheduler()) {
       String policy = random.nextBoolean() ? "SpreadPolicy" : "PackPolicy";
       settings.add("multi-node-sorting.policy.names=own");
       settings.add("multi-node-sorting.policy.own.class=io.heddle.rm.policy." + policy);
       settings.add("root.p.b.multi-node-sorting.policy=own");
     }
-    rig.configure(settings.toArray(String[]::new));
+    cluster.configure(settings.toArray(String[]::new));
     refreshes.incrementAndGet();
     if (drain) {
-      rig.recommission(node);
+      cluster.admin().recommission(node);
     } else {
-      rig.setHealthy(node, true);
+      cluster.setHealthy(node, true);
     }
   }
 

@@ -17,52 +17,48 @@ import org.junit.jupiter.api.Test;
 abstract class ConstraintScenarios extends Scenarios {
   static final String NODE = PlacementConstraints.NODE;
 
-  ConstraintScenarios(Rig rig) {
-    super(rig);
-  }
-
   @Test
   void antiAffinityPutsOneOnEachNode() throws Exception {
-    rig.node(64);
-    rig.nodes(3, 4);
+    cluster.node(64);
+    cluster.nodes(3, 4);
 
-    Job job = rig.job("a").schedule(4, 1, "db", targetNotIn(NODE, allocationTag("db")));
+    Job job = cluster.job("a").schedule(4, 1, "db", targetNotIn(NODE, allocationTag("db")));
 
-    rig.expect(job, 4);
+    cluster.expect(job, 4);
     assertThat(job.nodes()).doesNotHaveDuplicates();
   }
 
   @Test
   void affinityFindsItsNodeAmongManyEmptierOnes() throws Exception {
-    rig.nodes(80, 8);
-    Job job = rig.job("a").schedule(1, 2, "db", targetNotIn(NODE, allocationTag("db")));
-    rig.expect(job, 1);
+    cluster.nodes(80, 8);
+    Job job = cluster.job("a").schedule(1, 2, "db", targetNotIn(NODE, allocationTag("db")));
+    cluster.expect(job, 1);
 
     job.schedule(3, 1, "cache", targetIn(NODE, allocationTag("db")));
 
-    rig.expect(job, 4);
+    cluster.expect(job, 4);
     assertThat(Set.copyOf(job.nodes())).hasSize(1);
   }
 
   @Test
   void cardinalityCapsEachNode() throws Exception {
-    List<NodeId> nodes = List.of(rig.node(64), rig.node(4), rig.node(4));
+    List<NodeId> nodes = List.of(cluster.node(64), cluster.node(4), cluster.node(4));
 
     // A node qualifies while it has at most one, so it ends with two.
-    Job job = rig.job("a").schedule(6, 1, "web", cardinality(NODE, 0, 1, "web"));
+    Job job = cluster.job("a").schedule(6, 1, "web", cardinality(NODE, 0, 1, "web"));
 
-    rig.expect(job, 6);
+    cluster.expect(job, 6);
     assertThat(nodes).allMatch(node -> Collections.frequency(job.nodes(), node) == 2);
   }
 
   @Test
   void plainAsksSeeTheRoomThatConstrainedOnesTook() throws Exception {
-    rig.nodes(3, 8);
-    Job job = rig.job("a").schedule(2, 6, "db", targetNotIn(NODE, allocationTag("db")));
-    rig.expect(job, 2);
+    cluster.nodes(3, 8);
+    Job job = cluster.job("a").schedule(2, 6, "db", targetNotIn(NODE, allocationTag("db")));
+    cluster.expect(job, 2);
 
-    Job plain = rig.job("b").ask(1, 8);
-    rig.expect(plain, 1);
-    rig.expect(plain.ask(8, 1), 1 + 4);
+    Job plain = cluster.job("b").ask(1, 8);
+    cluster.expect(plain, 1);
+    cluster.expect(plain.ask(8, 1), 1 + 4);
   }
 }

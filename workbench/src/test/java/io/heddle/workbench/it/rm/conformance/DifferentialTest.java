@@ -1,8 +1,11 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.PLAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,14 +15,18 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Runs the same random multi-queue workloads under the stock scheduler and under Heddle's. */
 class DifferentialTest {
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
+
   /** A queue's mean share may differ by this fraction of the cluster: two or three containers. */
   private static final double SHARE_TOLERANCE = 0.03;
 
@@ -28,7 +35,7 @@ class DifferentialTest {
    *
    * @param stuck whether, with the shares settled, the scheduler kept refusing its own proposals
    */
-  private record Outcome(
+  private record Result(
       Set<String> breaches, Set<String> satisfied, Map<String, Double> shares, boolean stuck) {}
 
   /** The stock scheduler, counting the proposals that fail to commit. */
@@ -64,16 +71,21 @@ class DifferentialTest {
     compare(LongStream.range(first, first + 8), () -> SimCluster.builder().dominantResources());
   }
 
-  private static void compare(LongStream seeds, Supplier<SimCluster.Builder> cluster)
+  private static void compare(LongStream seeds, Supplier<SimCluster.Builder> builder)
       throws Exception {
-    List<Workload> workloads = seeds.mapToObj(Workload::random).toList();
-    Map<Workload, Outcome> stock = play(cluster.get(), Stock.class.getName(), workloads, Map.of());
-    Map<Workload, Outcome> heddle = play(cluster.get(), Rig.UNDER_TEST, workloads, stock);
+    List<RandomWorkload> workloads = seeds.mapToObj(RandomWorkload::random).toList();
+    Map<RandomWorkload, Result> stock =
+        play(
+            builder.get().set(YarnConfiguration.RM_SCHEDULER, Stock.class.getName()),
+            workloads,
+            Map.of());
+    Map<RandomWorkload, Result> heddle =
+        play(builder.get().setAll(PLAIN.settings()), workloads, stock);
 
     SoftAssertions softly = new SoftAssertions();
-    for (Workload workload : workloads) {
-      Outcome expected = stock.get(workload);
-      Outcome actual = heddle.get(workload);
+    for (RandomWorkload workload : workloads) {
+      Result expected = stock.get(workload);
+      Result actual = heddle.get(workload);
       assertThat(expected.satisfied()).as("%s: asks that stock met", workload).isNotEmpty();
       softly
           .assertThat(actual.breaches())
@@ -84,7 +96,7 @@ class DifferentialTest {
           .filteredOn(ask -> !actual.satisfied().contains(ask))
           .as("%s: asks that only stock met", workload)
           .isEmpty();
-      for (String leaf : Workload.LEAVES) {
+      for (String leaf : RandomWorkload.LEAVES) {
         double share = expected.shares().get(leaf);
         // A queue whose proposals are refused keeps those behind it from idle room. Not so under
         // Heddle, so there stock's shares are only a floor.
@@ -96,48 +108,45 @@ class DifferentialTest {
     }
     softly
         .assertThat(stock.values())
-        .filteredOn(Outcome::stuck)
+        .filteredOn(Result::stuck)
         .as("workloads on which stock is no full reference")
         .hasSizeLessThanOrEqualTo(workloads.size() / 2);
     softly.assertAll();
   }
 
-  private static Map<Workload, Outcome> play(
-      SimCluster.Builder cluster,
-      String scheduler,
-      List<Workload> workloads,
-      Map<Workload, Outcome> reference)
+  private static Map<RandomWorkload, Result> play(
+      SimCluster.Builder builder,
+      List<RandomWorkload> workloads,
+      Map<RandomWorkload, Result> reference)
       throws Exception {
-    Map<Workload, Outcome> outcomes = new HashMap<>();
+    Map<RandomWorkload, Result> outcomes = new HashMap<>();
     String[] queues = workloads.get(0).settings();
     // By default stock places one container a heartbeat, and with this churn never fills up.
-    cluster.set("yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments", 100);
-    try (Rig rig = new Rig(cluster.hostsPerRack(4), scheduler, Mode.PLAIN, queues)) {
-      for (Workload workload : workloads) {
-        Outcome before = reference.get(workload);
-        WorkloadRun finite = new WorkloadRun(rig, workload);
-        Set<String> satisfied =
-            finite.satisfiedAsks(before == null ? Set.of() : before.satisfied());
-        rig.reset();
-        WorkloadRun endless = new WorkloadRun(rig, workload);
-        Map<String, Double> shares = endless.shares();
-        boolean stuck = isStuck(rig);
-        rig.reset();
+    builder.set(Scheme.OFF_SWITCH_PER_HEARTBEAT, 100);
+    ScenarioCluster cluster = ScenarioCluster.start(FIXTURE, builder.hostsPerRack(4), queues);
+    for (RandomWorkload workload : workloads) {
+      Result before = reference.get(workload);
+      WorkloadRun finite = new WorkloadRun(cluster, workload);
+      Set<String> satisfied = finite.satisfiedAsks(before == null ? Set.of() : before.satisfied());
+      cluster.reset();
+      WorkloadRun endless = new WorkloadRun(cluster, workload);
+      Map<String, Double> shares = endless.shares();
+      boolean stuck = isStuck(cluster);
+      cluster.reset();
 
-        Set<String> breaches = new TreeSet<>(finite.breaches());
-        breaches.addAll(endless.breaches());
-        outcomes.put(workload, new Outcome(breaches, satisfied, shares, stuck));
-      }
+      Set<String> breaches = new TreeSet<>(finite.breaches());
+      breaches.addAll(endless.breaches());
+      outcomes.put(workload, new Result(breaches, satisfied, shares, stuck));
     }
     return outcomes;
   }
 
-  private static boolean isStuck(Rig rig) {
-    if (!(rig.scheduler() instanceof Stock stock)) {
+  private static boolean isStuck(ScenarioCluster cluster) {
+    if (!(cluster.scheduler() instanceof Stock stock)) {
       return false;
     }
     stock.refusals.set(0);
-    rig.round();
+    cluster.round();
     return stock.refusals.get() > 0;
   }
 }

@@ -2,7 +2,9 @@ package io.heddle.workbench.it.rm.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -16,12 +18,15 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.MultiNo
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A third party's policy that throws, in each place where it can. */
 @Tag("every-version")
 class FaultyPolicyTest {
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
+
   private static volatile @Nullable Fault fault;
 
   enum Fault {
@@ -40,35 +45,33 @@ class FaultyPolicyTest {
   @ParameterizedTest
   @EnumSource
   void itDelaysItsOwnRequestsAndIsReported(Fault kind) throws Exception {
-    try (Rig rig =
-        new Rig(
-            SimCluster.builder(),
-            Rig.HEDDLE,
-            Mode.PLAIN,
+    ScenarioCluster cluster =
+        ScenarioCluster.start(
+            FIXTURE,
+            SimCluster.builder(Scheme.HEDDLE),
             "multi-node-sorting.policy.names=faulty",
             "multi-node-sorting.policy.faulty.class=" + LargestHostFirst.class.getName(),
             "multi-node-sorting.policy.faulty.sorting-interval.ms=0",
             "root.a.multi-node-sorting.policy=faulty",
-            "heddle.scheduler.pass.max-time=1m")) {
-      NodeId last = rig.nodes(3, 16).get(2);
-      fault = kind;
+            "heddle.scheduler.pass.max-time=1m");
+    NodeId last = cluster.nodes(3, 16).get(2);
+    fault = kind;
 
-      Job affected = rig.job("a").ask(2, 1);
-      Job bystander = rig.job("b").ask(3, 1);
+    Job affected = cluster.job("a").ask(2, 1);
+    Job bystander = cluster.job("b").ask(3, 1);
 
-      assertThat(bystander.live()).as("granted in the call that asked").hasSize(3);
-      rig.expect(affected, 2);
-      assertThat(rig.warnings())
-          .singleElement()
-          .asString()
-          .contains(LargestHostFirst.class.getName(), affected.app().attemptId().toString());
+    assertThat(bystander.live()).as("granted in the call that asked").hasSize(3);
+    cluster.expect(affected, 2);
+    assertThat(cluster.warnings())
+        .singleElement()
+        .asString()
+        .contains(LargestHostFirst.class.getName(), affected.app().attemptId().toString());
 
-      fault = null;
-      Job later = rig.job("a").ask(4, 1);
-      rig.expect(later, 4);
-      assertThat(later.nodes()).as("the policy is in force again").containsOnly(last);
-      rig.reset();
-    }
+    fault = null;
+    Job later = cluster.job("a").ask(4, 1);
+    cluster.expect(later, 4);
+    assertThat(later.nodes()).as("the policy is in force again").containsOnly(last);
+    cluster.reset();
   }
 
   /** Prefers the host whose name sorts last, unless it has been told to fail. */

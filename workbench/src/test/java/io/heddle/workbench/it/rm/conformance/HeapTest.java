@@ -1,9 +1,11 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.PLAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The ResourceManager's heap stays flat while containers, asks, applications and nodes churn. */
 @Tag("long")
@@ -25,6 +28,8 @@ class HeapTest {
   private static final int ASKS_PER_CALL = 5;
   private static final int CONTAINERS_PER_ASK = 100;
   private static final int CALLS_PER_APPLICATION = 10;
+
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
 
   /** Under a third of what one leaked object, of the least size, per allocation would come to. */
   private static final long ALLOWED_GROWTH = 4L << 20;
@@ -37,41 +42,42 @@ class HeapTest {
 
   @Test
   void theHeapIsFlatOverAMillionAllocations() throws Exception {
-    try (Rig rig = new Rig(SimCluster.builder(), Rig.UNDER_TEST, Mode.PLAIN, SHORT_HISTORY)) {
-      Deque<NodeId> nodes = new ArrayDeque<>(rig.nodes(20, 64));
-      Job resident = rig.job("a");
+    ScenarioCluster cluster =
+        ScenarioCluster.start(FIXTURE, SimCluster.builder(PLAIN), SHORT_HISTORY);
+    Deque<NodeId> nodes = new ArrayDeque<>(cluster.nodes(20, 64));
+    Job resident = cluster.job("a");
 
-      churn(rig, nodes, resident, ALLOCATIONS / 5);
-      long settled = liveBytes();
-      churn(rig, nodes, resident, ALLOCATIONS);
+    churn(cluster, nodes, resident, ALLOCATIONS / 5);
+    long settled = liveBytes();
+    churn(cluster, nodes, resident, ALLOCATIONS);
 
-      long growth = liveBytes() - settled;
-      System.out.printf("The heap grew by %d bytes from %d%n", growth, settled);
-      assertThat(growth).isLessThan(ALLOWED_GROWTH);
-      rig.reset();
-    }
+    long growth = liveBytes() - settled;
+    System.out.printf("The heap grew by %d bytes from %d%n", growth, settled);
+    assertThat(growth).isLessThan(ALLOWED_GROWTH);
+    cluster.reset();
   }
 
   /** Half the containers go to an application that stays, half to ones that come and go. */
-  private void churn(Rig rig, Deque<NodeId> nodes, Job resident, int until) {
+  private void churn(ScenarioCluster cluster, Deque<NodeId> nodes, Job resident, int until) {
     while (allocations < until) {
-      Job visitor = rig.job("b");
+      Job visitor = cluster.job("b");
       for (Job job : List.of(resident, visitor)) {
         List<ContainerId> held = List.of();
         for (int call = 0; call < CALLS_PER_APPLICATION; call++) {
-          held = exchange(rig, job.app(), held, nodes.getLast());
+          held = exchange(cluster, job.app(), held, nodes.getLast());
         }
         job.app().send(AllocateRequest.newBuilder().releaseList(held).build());
       }
-      rig.kill(visitor);
-      rig.shutDown(nodes.removeFirst());
-      nodes.addLast(rig.node(64));
+      cluster.kill(visitor);
+      cluster.shutDown(nodes.removeFirst());
+      nodes.addLast(cluster.node(64));
       resident.app().allocate();
     }
   }
 
   /** Releases one batch and returns the next. Nothing is launched, which would only cost time. */
-  private List<ContainerId> exchange(Rig rig, SimApp app, List<ContainerId> old, NodeId wanted) {
+  private List<ContainerId> exchange(
+      ScenarioCluster cluster, SimApp app, List<ContainerId> old, NodeId wanted) {
     List<ResourceRequest> asks = new ArrayList<>();
     for (int i = 0; i < ASKS_PER_CALL; i++) {
       asks.addAll(Ask.of(CONTAINERS_PER_ASK, 1).requests(allocations + i));
@@ -81,7 +87,8 @@ class HeapTest {
     AllocateRequest.AllocateRequestBuilder request =
         AllocateRequest.newBuilder().askList(asks).releaseList(old);
     app.send(request.build()).getAllocatedContainers().forEach(c -> granted.add(c.getId()));
-    rig.cluster()
+    cluster
+        .sim()
         .heartbeatUntil(
             "the batch",
             () -> {

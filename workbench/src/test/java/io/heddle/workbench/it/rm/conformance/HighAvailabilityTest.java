@@ -3,7 +3,9 @@ package io.heddle.workbench.it.rm.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.RmSettings;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.io.IOException;
 import java.time.Duration;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -11,11 +13,11 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 /**
  * The features that need another ResourceManager than {@link CapacityFeaturesTest}'s: one of an HA
@@ -24,98 +26,73 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 @Tag("every-version")
 @ParameterizedClass
-@EnumSource(
-    names = {"PLAIN", "MULTI_NODE_ASYNC"},
-    value = Mode.class)
+@FieldSource("io.heddle.workbench.it.rm.conformance.ScenarioSettings#BOTH_OFF_AND_BOTH_ON")
 class HighAvailabilityTest {
   static final Duration HEARTBEAT = Duration.ofMillis(150);
   static final Duration RECOVERY_WAIT = Duration.ofMillis(300);
 
-  private static Rig shared;
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
 
-  @Parameter Mode mode;
+  @Parameter Scheme scheme;
 
   @BeforeParameterizedClassInvocation
-  static void start(Mode mode) throws IOException {
+  static void start(Scheme scheme) throws IOException {
     SimCluster.Builder builder =
-        SimCluster.builder()
+        SimCluster.builder(scheme)
             .recoverable()
             .dominantResources()
             .setAll(RmSettings.addresses(".rm1"))
             .setAll(RmSettings.addresses(".rm2"));
-    shared =
-        new Rig(
-            builder,
-            Rig.UNDER_TEST,
-            mode,
-            "yarn.resourcemanager.ha.enabled=true",
-            "yarn.resourcemanager.ha.rm-ids=rm1,rm2",
-            "yarn.resourcemanager.ha.id=rm1",
-            "yarn.resourcemanager.ha.automatic-failover.enabled=false",
-            "yarn.resourcemanager.placement-constraints.handler=placement-processor",
-            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS + "=" + HEARTBEAT.toMillis(),
-            YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS
-                + "="
-                + RECOVERY_WAIT.toMillis(),
-            "root.queues=a,p,users",
-            "root.users.capacity=0",
-            // Hadoop 3.3 would otherwise allow a queue with no guarantee no applications.
-            "global-queue-max-application=100",
-            "root.users.auto-create-child-queue.enabled=true",
-            "root.users.leaf-queue-template.capacity=0",
-            "root.users.leaf-queue-template.maximum-capacity=50",
-            "root.users.leaf-queue-template.user-limit-factor=100",
-            "queue-mappings=u:guest:users.guest");
-  }
-
-  @AfterParameterizedClassInvocation
-  static void stop() {
-    shared.close();
+    ScenarioSettings.start(
+        FIXTURE,
+        builder,
+        "yarn.resourcemanager.ha.enabled=true",
+        "yarn.resourcemanager.ha.rm-ids=rm1,rm2",
+        "yarn.resourcemanager.ha.id=rm1",
+        "yarn.resourcemanager.ha.automatic-failover.enabled=false",
+        "yarn.resourcemanager.placement-constraints.handler=placement-processor",
+        YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS + "=" + HEARTBEAT.toMillis(),
+        YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS
+            + "="
+            + RECOVERY_WAIT.toMillis(),
+        "root.queues=a,p,users",
+        "root.users.capacity=0",
+        // Hadoop 3.3 would otherwise allow a queue with no guarantee no applications.
+        "global-queue-max-application=100",
+        "root.users.auto-create-child-queue.enabled=true",
+        "root.users.leaf-queue-template.capacity=0",
+        "root.users.leaf-queue-template.maximum-capacity=50",
+        "root.users.leaf-queue-template.user-limit-factor=100",
+        "queue-mappings=u:guest:users.guest");
   }
 
   @Nested
-  class ProcessorConstraints extends ConstraintScenarios {
-    ProcessorConstraints() {
-      super(shared);
-    }
-  }
+  class ProcessorConstraints extends ConstraintScenarios {}
 
   @Nested
-  class Recovery extends RecoveryScenarios {
-    Recovery() {
-      super(shared);
-    }
-  }
+  class Recovery extends RecoveryScenarios {}
 
   @Nested
-  class Silence extends SilenceScenarios {
-    Silence() {
-      super(shared);
-    }
-  }
+  class Silence extends SilenceScenarios {}
 
   @Nested
   class Queues extends Scenarios {
-    Queues() {
-      super(shared);
-    }
-
     @Test
     void vcoresBindANodeAndAQueue() throws Exception {
-      rig.configure("root.a.maximum-capacity=50");
-      rig.nodes(2, Resource.newInstance(64 * 1024, 8));
+      cluster.configure("root.a.maximum-capacity=50");
+      cluster.nodes(2, Resource.newInstance(64 * 1024, 8));
 
-      rig.expect(rig.job("a").ask(Ask.of(8, 1).vcores(2)), 4);
-      rig.expect(rig.job("b").ask(Ask.of(8, 1).vcores(2)), 4);
+      cluster.expect(cluster.job("a").ask(Ask.of(8, 1).vcores(2)), 4);
+      cluster.expect(cluster.job("b").ask(Ask.of(8, 1).vcores(2)), 4);
     }
 
     @Test
     void aQueueCreatedForItsUserIsServed() throws Exception {
-      rig.nodes(2, 8);
-      Job job = rig.job("default", "guest").ask(1, 1);
+      cluster.nodes(2, 8);
+      Job job = cluster.job("default", "guest").ask(1, 1);
 
-      rig.expect(job, 1);
-      assertThat(rig.usedGb("root.users.guest", "")).isEqualTo(1);
+      cluster.expect(job, 1);
+      assertThat(cluster.usedGb("root.users.guest", "")).isEqualTo(1);
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.EXCLUSIVE;
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.SHARED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -9,79 +11,75 @@ import org.junit.jupiter.api.Test;
 
 /** The containers of ApplicationMasters that the ResourceManager itself asks for and launches. */
 abstract class MasterScenarios extends Scenarios {
-  MasterScenarios(Rig rig) {
-    super(rig);
-  }
-
   @Test
   void aMasterStartsAndItsOwnContainerIsNotHandedToIt() throws Exception {
-    rig.nodes(2, 4);
-    Job job = rig.start(rig.submitManaged("a", Ask.of(1, 2)));
+    cluster.nodes(2, 4);
+    Job job = cluster.start(cluster.submitManaged("a", Ask.of(1, 2)));
 
-    rig.expect(job.ask(8, 1), 6);
-    assertThat(job.live()).noneMatch(c -> c.getId().equals(rig.masterOf(job.id()).getId()));
+    cluster.expect(job.ask(8, 1), 6);
+    assertThat(job.live()).noneMatch(c -> c.getId().equals(cluster.masterOf(job.id()).getId()));
   }
 
   @Test
   void aMasterWaitsForRoom() throws Exception {
-    Job filler = rig.fill("b", rig.nodes(2, 4), 3);
-    ApplicationId app = rig.submitManaged("a", Ask.of(1, 2));
-    rig.settle();
-    assertThat(rig.masterOf(app)).isNull();
+    Job filler = cluster.fill("b", cluster.nodes(2, 4), 3);
+    ApplicationId app = cluster.submitManaged("a", Ask.of(1, 2));
+    cluster.settle();
+    assertThat(cluster.masterOf(app)).isNull();
 
-    rig.finish(filler.live());
-    rig.expect(rig.start(app).ask(1, 1), 1);
+    cluster.finish(filler.live());
+    cluster.expect(cluster.start(app).ask(1, 1), 1);
   }
 
   @Test
   void theMastersShareOfAQueueHoldsTheNextOneBack() throws Exception {
-    rig.configure("root.a.maximum-am-resource-percent=0.2");
-    rig.nodes(2, 8);
-    Job first = rig.start(rig.submitManaged("a", Ask.of(1, 3)));
-    ApplicationId second = rig.submitManaged("a", Ask.of(1, 3));
-    rig.settle();
-    assertThat(rig.masterOf(second)).isNull();
+    cluster.configure("root.a.maximum-am-resource-percent=0.2");
+    cluster.nodes(2, 8);
+    Job first = cluster.start(cluster.submitManaged("a", Ask.of(1, 3)));
+    ApplicationId second = cluster.submitManaged("a", Ask.of(1, 3));
+    cluster.settle();
+    assertThat(cluster.masterOf(second)).isNull();
 
-    rig.kill(first);
-    rig.expect(rig.start(second).ask(1, 1), 1);
+    cluster.kill(first);
+    cluster.expect(cluster.start(second).ask(1, 1), 1);
   }
 
   @Test
   void aMasterRunsInThePartitionOrOnTheHostThatItNames() throws Exception {
-    NodeId host = rig.nodes(4, 8).get(2);
-    NodeId labelled = rig.node(8, Rig.EXCLUSIVE);
+    NodeId host = cluster.nodes(4, 8).get(2);
+    NodeId labelled = cluster.node(8, EXCLUSIVE);
 
-    Job inPartition = rig.start(rig.submitManaged("a", Ask.of(1, 1).label(Rig.EXCLUSIVE)));
-    Job onHost = rig.start(rig.submitManaged("a", Ask.of(1, 1).onlyOn(host.getHost())));
+    Job inPartition = cluster.start(cluster.submitManaged("a", Ask.of(1, 1).label(EXCLUSIVE)));
+    Job onHost = cluster.start(cluster.submitManaged("a", Ask.of(1, 1).onlyOn(host.getHost())));
 
-    assertThat(rig.masterOf(inPartition.id()).getNodeId()).isEqualTo(labelled);
-    assertThat(rig.masterOf(onHost.id()).getNodeId()).isEqualTo(host);
+    assertThat(cluster.masterOf(inPartition.id()).getNodeId()).isEqualTo(labelled);
+    assertThat(cluster.masterOf(onHost.id()).getNodeId()).isEqualTo(host);
   }
 
   @Test
   void aMasterNeverBorrowsFromANonExclusivePartition() throws Exception {
-    NodeId plain = rig.node(4);
-    rig.node(8, Rig.SHARED);
-    Job filler = rig.fill("b", List.of(plain), 4);
-    ApplicationId app = rig.submitManaged("a", Ask.of(1, 1));
+    NodeId plain = cluster.node(4);
+    cluster.node(8, SHARED);
+    Job filler = cluster.fill("b", List.of(plain), 4);
+    ApplicationId app = cluster.submitManaged("a", Ask.of(1, 1));
     // Once a later ask has been lent room, the master has had its chance to be.
-    rig.expect(rig.job("a").ask(1, 1), 1);
-    assertThat(rig.masterOf(app)).isNull();
+    cluster.expect(cluster.job("a").ask(1, 1), 1);
+    assertThat(cluster.masterOf(app)).isNull();
 
-    rig.finish(filler.live());
-    rig.start(app);
-    assertThat(rig.masterOf(app).getNodeId()).isEqualTo(plain);
+    cluster.finish(filler.live());
+    cluster.start(app);
+    assertThat(cluster.masterOf(app).getNodeId()).isEqualTo(plain);
   }
 
   @Test
   void aSecondAttemptKeepsTheContainersOfTheFirstAndGetsMore() throws Exception {
-    rig.nodes(2, 4);
-    Job first = rig.start(rig.submitManaged("a", Ask.of(1, 1))).ask(3, 1);
-    rig.expect(first, 3);
+    cluster.nodes(2, 4);
+    Job first = cluster.start(cluster.submitManaged("a", Ask.of(1, 1))).ask(3, 1);
+    cluster.expect(first, 3);
 
-    Job second = rig.failMaster(first);
+    Job second = cluster.failMaster(first);
 
-    rig.expect(second.ask(8, 1), 8 - 1 - 3);
-    assertThat(rig.usedGb("a", "")).isEqualTo(8);
+    cluster.expect(second.ask(8, 1), 8 - 1 - 3);
+    assertThat(cluster.usedGb("a", "")).isEqualTo(8);
   }
 }

@@ -2,12 +2,10 @@ package io.heddle.workbench.it.rm.conformance;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 /** Every feature, with only one of multi-node placement and asynchronous scheduling on. */
 @Tag("long")
 @ParameterizedClass
-@EnumSource(
-    names = {"MULTI_NODE", "ASYNC"},
-    value = Mode.class)
+@FieldSource("io.heddle.workbench.it.rm.conformance.ScenarioSettings#ONE_ON")
 class MixedModesTest extends CapacityFeatures {}

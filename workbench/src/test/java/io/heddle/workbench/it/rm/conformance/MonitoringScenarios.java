@@ -27,18 +27,14 @@ import org.junit.jupiter.api.Test;
 abstract class MonitoringScenarios extends Scenarios {
   private static final HttpClient HTTP = HttpClient.newHttpClient();
 
-  MonitoringScenarios(Rig rig) {
-    super(rig);
-  }
-
   @Test
   void healthNamesTheLastAllocationAndRelease() throws Exception {
-    rig.nodes(2, 8);
-    SchedulerHealth health = rig.scheduler().getSchedulerHealth();
+    cluster.nodes(2, 8);
+    SchedulerHealth health = cluster.scheduler().getSchedulerHealth();
     long allocations = health.getAggregateAllocationCount();
     long before = System.currentTimeMillis();
-    Job job = rig.job("b").ask(3, 1);
-    rig.expect(job, 3);
+    Job job = cluster.job("b").ask(3, 1);
+    cluster.expect(job, 3);
 
     assertThat(health.getAggregateAllocationCount()).isEqualTo(allocations + 3);
     assertThat(health.getLastAllocationDetails().getQueue()).isEqualTo("root.p.b");
@@ -46,22 +42,22 @@ abstract class MonitoringScenarios extends Scenarios {
     assertThat(health.getLastSchedulerRunTime()).isGreaterThanOrEqualTo(before);
 
     Container ended = job.live().get(0);
-    rig.finish(List.of(ended));
-    rig.round();
+    cluster.finish(List.of(ended));
+    cluster.round();
     assertThat(health.getLastReleaseDetails().getContainerId()).isEqualTo(ended.getId());
   }
 
   @Test
   void healthCountsReservationsAndTheirFulfilment() throws Exception {
-    List<NodeId> nodes = rig.nodes(2, 8);
-    Job filler = rig.fill("a", nodes, 4);
-    SchedulerHealth health = rig.scheduler().getSchedulerHealth();
+    List<NodeId> nodes = cluster.nodes(2, 8);
+    Job filler = cluster.fill("a", nodes, 4);
+    SchedulerHealth health = cluster.scheduler().getSchedulerHealth();
     long reservations = health.getAggregateReservationCount();
     long fulfilled = health.getAggregateFulFilledReservationsCount();
-    Job large = rig.job("c").ask(1, 6);
-    rig.awaitReservation();
-    rig.finish(filler.live());
-    rig.expect(large, 1);
+    Job large = cluster.job("c").ask(1, 6);
+    cluster.awaitReservation();
+    cluster.finish(filler.live());
+    cluster.expect(large, 1);
 
     assertThat(health.getAggregateReservationCount()).isGreaterThan(reservations);
     assertThat(health.getLastReservationDetails().getNodeId()).isIn(nodes);
@@ -71,20 +67,20 @@ abstract class MonitoringScenarios extends Scenarios {
 
   @Test
   void theSchedulersLastRunAdvancesOnAnIdleCluster() throws Exception {
-    rig.node(8);
+    cluster.node(8);
     long before = System.currentTimeMillis();
 
-    SchedulerHealth health = rig.scheduler().getSchedulerHealth();
-    rig.until("the last run is recent", () -> health.getLastSchedulerRunTime() > before);
+    SchedulerHealth health = cluster.scheduler().getSchedulerHealth();
+    cluster.until("the last run is recent", () -> health.getLastSchedulerRunTime() > before);
   }
 
   @Test
   void metricsCountAllocatedAndPendingContainers() throws Exception {
-    rig.nodes(2, 4);
-    QueueMetrics metrics = rig.scheduler().getQueue("c").getMetrics();
+    cluster.nodes(2, 4);
+    QueueMetrics metrics = cluster.scheduler().getQueue("c").getMetrics();
     long allocations = metrics.getAggregateAllocatedContainers();
     long timed = CapacitySchedulerMetrics.getMetrics().getNumOfAllocates();
-    rig.expect(rig.job("c").ask(11, 1), 8);
+    cluster.expect(cluster.job("c").ask(11, 1), 8);
 
     assertThat(metrics.getAggregateAllocatedContainers()).isEqualTo(allocations + 8);
     assertThat(metrics.getAllocatedMB()).isEqualTo(8 * 1024);
@@ -94,9 +90,9 @@ abstract class MonitoringScenarios extends Scenarios {
 
   @Test
   void theWebUiShowsTheQueuesAndTheirUse() throws Exception {
-    rig.nodes(2, 8);
-    Job job = rig.job("a").ask(3, 1);
-    rig.expect(job, 3);
+    cluster.nodes(2, 8);
+    Job job = cluster.job("a").ask(3, 1);
+    cluster.expect(job, 3);
 
     JsonNode scheduler = rest("scheduler").at("/scheduler/schedulerInfo");
     assertThat(scheduler.get("usedCapacity").asDouble()).isEqualTo(100.0 * 3 / 16);
@@ -109,30 +105,30 @@ abstract class MonitoringScenarios extends Scenarios {
 
   @Test
   void applicationActivitiesSayWhyAnAskWaits() throws Exception {
-    List<NodeId> nodes = rig.nodes(2, 8);
-    Job job = rig.job("a").blacklist(nodes).ask(1, 1);
+    List<NodeId> nodes = cluster.nodes(2, 8);
+    Job job = cluster.job("a").blacklist(nodes).ask(1, 1);
 
     awaitText("scheduler/app-activities/" + job.id(), "blacklisted");
   }
 
   @Test
   void applicationActivitiesSayThatAQueueLimitBinds() throws Exception {
-    rig.configure("root.p.b.user-limit-factor=1");
-    rig.nodes(2, 8);
-    Job job = rig.job("b").ask(16, 1);
-    rig.expect(job, 5);
+    cluster.configure("root.p.b.user-limit-factor=1");
+    cluster.nodes(2, 8);
+    Job job = cluster.job("b").ask(16, 1);
+    cluster.expect(job, 5);
 
     awaitText("scheduler/app-activities/" + job.id(), "user max-capacity limit");
   }
 
   @Test
   void applicationActivitiesShowAGrant() throws Exception {
-    NodeId node = rig.node(8);
-    Job job = rig.job("a");
+    NodeId node = cluster.node(8);
+    Job job = cluster.job("a");
     String path = "scheduler/app-activities/" + job.id();
     rest(path + "?maxTime=600");
 
-    rig.expect(job.ask(1, 1), 1);
+    cluster.expect(job.ask(1, 1), 1);
 
     JsonNode activities = rest(path + "?actions=get");
     assertThat(activities.findValuesAsText("allocationState")).contains("ALLOCATED");
@@ -141,10 +137,10 @@ abstract class MonitoringScenarios extends Scenarios {
 
   @Test
   void schedulerActivitiesAreRecordedOnAnIdleCluster() throws Exception {
-    rig.nodes(2, 8);
+    cluster.nodes(2, 8);
     long before = System.currentTimeMillis();
 
-    rig.until(
+    cluster.until(
         "a new run is recorded",
         () -> rest("scheduler/activities").findPath("timestamp").asLong() > before);
     assertThat(rest("scheduler/activities").toString()).contains("does not need more resource");
@@ -152,8 +148,8 @@ abstract class MonitoringScenarios extends Scenarios {
 
   @Test
   void schedulerActivitiesNameTheApplicationThatWaits() throws Exception {
-    List<NodeId> nodes = rig.nodes(2, 8);
-    Job job = rig.job("a").blacklist(nodes).ask(1, 1);
+    List<NodeId> nodes = cluster.nodes(2, 8);
+    Job job = cluster.job("a").blacklist(nodes).ask(1, 1);
 
     awaitText("scheduler/activities", job.id().toString());
   }
@@ -161,10 +157,10 @@ abstract class MonitoringScenarios extends Scenarios {
   @Test
   void schedulerActivitiesCanBeAskedForByNode() throws Exception {
     assumeTrue(
-        !rig.scheduler().getConfiguration().getMultiNodePlacementEnabled(),
+        !cluster.scheduler().getConfiguration().getMultiNodePlacementEnabled(),
         "With multi-node placement on, Hadoop records no activities by node");
-    List<NodeId> nodes = rig.nodes(2, 8);
-    Job job = rig.job("a").blacklist(nodes).ask(1, 1);
+    List<NodeId> nodes = cluster.nodes(2, 8);
+    Job job = cluster.job("a").blacklist(nodes).ask(1, 1);
 
     awaitText("scheduler/activities?nodeId=" + nodes.get(1), job.id().toString());
   }
@@ -172,18 +168,18 @@ abstract class MonitoringScenarios extends Scenarios {
   @Test
   void bulkActivitiesReturnOnAnIdleCluster() throws Exception {
     assumeTrue(!VersionInfo.getVersion().startsWith("3.3."), "New in Hadoop 3.4");
-    rig.nodes(2, 8);
+    cluster.nodes(2, 8);
 
     // The call blocks until the scheduler has run that often.
     CompletableFuture<JsonNode> bulk =
         CompletableFuture.supplyAsync(() -> rest("scheduler/bulk-activities?activitiesCount=3"));
 
-    rig.until("the call returns", bulk::isDone);
+    cluster.until("the call returns", bulk::isDone);
     assertThat(bulk.get().findValues("timestamp")).isNotEmpty();
   }
 
   private void awaitText(String path, String text) {
-    rig.until(path + " says " + text, () -> rest(path).toString().contains(text));
+    cluster.until(path + " says " + text, () -> rest(path).toString().contains(text));
   }
 
   private JsonNode rest(String path) {
@@ -192,7 +188,7 @@ abstract class MonitoringScenarios extends Scenarios {
   }
 
   private String get(String path) throws IOException, InterruptedException {
-    String address = rig.rm().getConfig().get(YarnConfiguration.RM_WEBAPP_ADDRESS);
+    String address = cluster.sim().rm().getConfig().get(YarnConfiguration.RM_WEBAPP_ADDRESS);
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://" + address + path))
             .header("Accept", path.startsWith("/ws/") ? "application/json" : "text/html")

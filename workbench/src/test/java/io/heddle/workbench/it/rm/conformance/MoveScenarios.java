@@ -6,48 +6,44 @@ import org.junit.jupiter.api.Test;
 
 /** Moving a running application to another queue. */
 abstract class MoveScenarios extends Scenarios {
-  MoveScenarios(Rig rig) {
-    super(rig);
-  }
-
   @Test
   void aMovedApplicationTakesItsUseAlongAndMeetsTheNewLimit() throws Exception {
-    rig.configure("root.p.b.maximum-capacity=50", "root.a.maximum-capacity=75");
-    rig.nodes(2, 8);
-    Job job = rig.job("b").ask(16, 1);
-    rig.expect(job, 8);
+    cluster.configure("root.p.b.maximum-capacity=50", "root.a.maximum-capacity=75");
+    cluster.nodes(2, 8);
+    Job job = cluster.job("b").ask(16, 1);
+    cluster.expect(job, 8);
 
-    rig.move(job, "a");
+    cluster.admin().move(job.id(), "a");
 
-    rig.expect(job, 12);
-    assertThat(rig.usedGb("a", "")).isEqualTo(12);
-    assertThat(rig.usedGb("b", "")).isZero();
+    cluster.expect(job, 12);
+    assertThat(cluster.usedGb("a", "")).isEqualTo(12);
+    assertThat(cluster.usedGb("b", "")).isZero();
   }
 
   @Test
   void theQueueLeftBehindServesItsNextApplication() throws Exception {
-    rig.configure("root.p.b.maximum-capacity=50");
-    rig.nodes(2, 8);
-    Job leaving = rig.job("b").ask(8, 1);
-    rig.expect(leaving, 8);
-    Job next = rig.job("b").ask(4, 1);
-    rig.expect(next, 0);
+    cluster.configure("root.p.b.maximum-capacity=50");
+    cluster.nodes(2, 8);
+    Job leaving = cluster.job("b").ask(8, 1);
+    cluster.expect(leaving, 8);
+    Job next = cluster.job("b").ask(4, 1);
+    cluster.expect(next, 0);
 
-    rig.move(leaving, "a");
-    rig.expect(next, 4);
+    cluster.admin().move(leaving.id(), "a");
+    cluster.expect(next, 4);
   }
 
   @Test
   void aReservationMovesWithItsApplicationAndIsFulfilled() throws Exception {
-    Job filler = rig.fill("a", rig.nodes(2, 8), 4);
-    Job large = rig.job("b").ask(1, 6);
-    rig.awaitReservation();
+    Job filler = cluster.fill("a", cluster.nodes(2, 8), 4);
+    Job large = cluster.job("b").ask(1, 6);
+    cluster.awaitReservation();
 
-    rig.move(large, "c");
-    rig.finish(filler.live());
+    cluster.admin().move(large.id(), "c");
+    cluster.finish(filler.live());
 
-    rig.expect(large, 1);
-    assertThat(rig.usedGb("c", "")).isEqualTo(6);
-    assertThat(rig.usedGb("b", "")).isZero();
+    cluster.expect(large, 1);
+    assertThat(cluster.usedGb("c", "")).isEqualTo(6);
+    assertThat(cluster.usedGb("b", "")).isZero();
   }
 }

@@ -10,95 +10,93 @@ import org.junit.jupiter.api.Test;
 
 /** Who is served first. The asks are all made before the node joins, so none has a head start. */
 abstract class OrderingScenarios extends Scenarios {
-  OrderingScenarios(Rig rig) {
-    super(rig);
-  }
-
   @Test
   void queuesShareByTheirCapacities() throws Exception {
-    Job quarter = rig.job("c").ask(32, 1);
-    Job otherQuarter = rig.job("b").ask(32, 1);
-    Job half = rig.job("a").ask(32, 1);
-    rig.node(16);
+    Job quarter = cluster.job("c").ask(32, 1);
+    Job otherQuarter = cluster.job("b").ask(32, 1);
+    Job half = cluster.job("a").ask(32, 1);
+    cluster.node(16);
 
-    rig.expect(half, 8);
+    cluster.expect(half, 8);
     assertThat(quarter.live()).hasSize(4);
     assertThat(otherQuarter.live()).hasSize(4);
   }
 
   @Test
   void aQueueOfHigherPriorityGetsWhatIsSpare() throws Exception {
-    rig.configure("root.p.ordering-policy=priority-utilization", "root.p.c.priority=5");
-    Job plain = rig.job("b").ask(32, 1);
-    Job favoured = rig.job("c").ask(32, 1);
-    rig.node(16);
+    cluster.configure("root.p.ordering-policy=priority-utilization", "root.p.c.priority=5");
+    Job plain = cluster.job("b").ask(32, 1);
+    Job favoured = cluster.job("c").ask(32, 1);
+    cluster.node(16);
 
-    rig.expect(favoured, 12);
+    cluster.expect(favoured, 12);
     assertThat(plain.live()).hasSize(4);
   }
 
   @Test
   void fifoServesTheOlderApplicationFirst() throws Exception {
-    Job older = rig.job("a");
-    Job younger = rig.job("a").ask(6, 1);
+    Job older = cluster.job("a");
+    Job younger = cluster.job("a").ask(6, 1);
     older.ask(6, 1);
-    rig.node(8);
+    cluster.node(8);
 
-    rig.expect(younger, 2);
+    cluster.expect(younger, 2);
     assertThat(older.live()).hasSize(6);
   }
 
   @Test
   void fairOrderingSharesAQueueEvenly() throws Exception {
-    rig.configure("root.a.ordering-policy=fair");
-    Job older = rig.job("a").ask(8, 1);
-    Job younger = rig.job("a").ask(8, 1);
-    rig.node(8);
+    cluster.configure("root.a.ordering-policy=fair");
+    Job older = cluster.job("a").ask(8, 1);
+    Job younger = cluster.job("a").ask(8, 1);
+    cluster.node(8);
 
-    rig.expect(younger, 4);
+    cluster.expect(younger, 4);
     assertThat(older.live()).hasSize(4);
   }
 
   @Test
   void anApplicationOfHigherPriorityOvertakes() throws Exception {
-    Job older = rig.job("a").ask(6, 1);
-    Job urgent = rig.job("a", app -> app.setPriority(Priority.newInstance(5))).ask(6, 1);
-    rig.node(8);
+    Job older = cluster.job("a").ask(6, 1);
+    Job urgent = cluster.job("a", app -> app.setPriority(Priority.newInstance(5))).ask(6, 1);
+    cluster.node(8);
 
-    rig.expect(older, 2);
+    cluster.expect(older, 2);
     assertThat(urgent.live()).hasSize(6);
   }
 
   @Test
   void aPriorityRaisedLaterCountsToo() throws Exception {
-    Job older = rig.job("a").ask(6, 1);
-    Job raised = rig.job("a").ask(6, 1);
-    rig.rm()
+    Job older = cluster.job("a").ask(6, 1);
+    Job raised = cluster.job("a").ask(6, 1);
+    cluster
+        .sim()
+        .rm()
         .getClientRMService()
         .updateApplicationPriority(
             UpdateApplicationPriorityRequest.newInstance(raised.id(), Priority.newInstance(5)));
-    rig.node(8);
+    cluster.node(8);
 
-    rig.expect(older, 2);
+    cluster.expect(older, 2);
     assertThat(raised.live()).hasSize(6);
   }
 
   @Test
   void anApplicationsAsksAreServedInTheOrderOfTheirPriorities() throws Exception {
-    Job job = rig.job("a").ask(Ask.of(6, 1).priority(20)).ask(Ask.of(6, 1).priority(10));
-    rig.node(8);
+    Job job = cluster.job("a").ask(Ask.of(6, 1).priority(20)).ask(Ask.of(6, 1).priority(10));
+    cluster.node(8);
 
-    rig.expect(job, 8);
+    cluster.expect(job, 8);
     assertThat(job.live()).filteredOn(c -> c.getPriority().getPriority() == 10).hasSize(6);
   }
 
   @Test
   void anAskThatCannotBeMetDoesNotHoldUpTheQueue() throws Exception {
-    List<NodeId> nodes = rig.nodes(3, 8);
-    Job absentHost = rig.job("a").ask(Ask.of(1, 1).onlyOn("127.255.0.1"));
-    Job noHost = rig.job("a").blacklist(nodes).ask(1, 1);
+    List<NodeId> nodes = cluster.nodes(3, 8);
+    Job absentHost = cluster.job("a").ask(Ask.of(1, 1).onlyOn("127.255.0.1"));
+    Job noHost = cluster.job("a").blacklist(nodes).ask(1, 1);
 
-    rig.expect(rig.job("a").ask(24, 1), 24);
+    cluster.expect(cluster.job("a").ask(24, 1), 24);
     assertThat(absentHost.live()).isEmpty();
     assertThat(noHost.live()).isEmpty();
   }

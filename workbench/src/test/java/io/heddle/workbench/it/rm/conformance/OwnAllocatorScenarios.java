@@ -10,35 +10,31 @@ import org.junit.jupiter.api.Test;
 
 /** Applications that name a placement allocator of their own, and so bypass Heddle's. */
 abstract class OwnAllocatorScenarios extends Scenarios {
-  OwnAllocatorScenarios(Rig rig) {
-    super(rig);
-  }
-
   @Test
   void theyAreServedAndTheirStrictAsksHonoured() throws Exception {
-    NodeId wanted = rig.nodes(4, 4).get(2);
+    NodeId wanted = cluster.nodes(4, 4).get(2);
     Job job = jobWithOwnAllocator().ask(Ask.of(6, 1).onlyOn(wanted.getHost()));
-    rig.expect(job, 4);
+    cluster.expect(job, 4);
     assertThat(job.nodes()).containsOnly(wanted);
 
-    rig.expect(job.ask(20, 1), 16);
+    cluster.expect(job.ask(20, 1), 16);
   }
 
   @Test
   void oneThatWaitsForRoomHoldsNobodyElseUp() throws Exception {
-    rig.fill("b", rig.nodes(40, 8), 3);
+    cluster.fill("b", cluster.nodes(40, 8), 3);
     // Enough to want more reservations than Heddle allows, and too few to leave no node free.
     Job large = jobWithOwnAllocator().ask(12, 6);
-    rig.awaitReservation();
+    cluster.awaitReservation();
 
-    rig.expect(rig.job("b").ask(3, 1), 3);
+    cluster.expect(cluster.job("b").ask(3, 1), 3);
     assertThat(large.live()).isEmpty();
   }
 
   private Job jobWithOwnAllocator() {
     Map<String, String> choice =
         Map.of("APPLICATION_PLACEMENT_TYPE_CLASS", OwnAllocator.class.getName());
-    return rig.job("a", app -> app.setApplicationSchedulingPropertiesMap(choice));
+    return cluster.job("a", app -> app.setApplicationSchedulingPropertiesMap(choice));
   }
 
   /** Behaves as Hadoop's does. */

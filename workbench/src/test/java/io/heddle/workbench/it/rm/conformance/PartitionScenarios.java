@@ -1,5 +1,7 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.EXCLUSIVE;
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.SHARED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -8,154 +10,150 @@ import org.junit.jupiter.api.Test;
 
 /** Exclusive and non-exclusive partitions, and nodes that move between them. */
 abstract class PartitionScenarios extends Scenarios {
-  PartitionScenarios(Rig rig) {
-    super(rig);
-  }
-
   @Test
   void anExclusivePartitionServesOnlyThoseWhoNameIt() throws Exception {
-    NodeId plain = rig.node(4);
-    NodeId labelled = rig.node(8, Rig.EXCLUSIVE);
+    NodeId plain = cluster.node(4);
+    NodeId labelled = cluster.node(8, EXCLUSIVE);
 
-    Job unlabelled = rig.job("a").ask(12, 1);
-    rig.expect(unlabelled, 4);
+    Job unlabelled = cluster.job("a").ask(12, 1);
+    cluster.expect(unlabelled, 4);
     assertThat(unlabelled.nodes()).containsOnly(plain);
 
-    Job named = rig.job("b").ask(Ask.of(12, 1).label(Rig.EXCLUSIVE));
-    rig.expect(named, 8);
+    Job named = cluster.job("b").ask(Ask.of(12, 1).label(EXCLUSIVE));
+    cluster.expect(named, 8);
     assertThat(named.nodes()).containsOnly(labelled);
   }
 
   @Test
   void aLabelledAskNeverFallsBackToTheDefaultPartition() throws Exception {
-    rig.nodes(2, 8);
-    rig.node(2, Rig.SHARED);
+    cluster.nodes(2, 8);
+    cluster.node(2, SHARED);
 
-    rig.expect(rig.job("a").ask(Ask.of(6, 1).label(Rig.SHARED)), 2);
+    cluster.expect(cluster.job("a").ask(Ask.of(6, 1).label(SHARED)), 2);
   }
 
   @Test
   void aQueueHasItsOwnMaximumInEachPartition() throws Exception {
-    rig.configure("root.a.accessible-node-labels.gpu.maximum-capacity=50");
-    rig.node(8);
-    rig.node(8, Rig.EXCLUSIVE);
+    cluster.configure("root.a.accessible-node-labels.gpu.maximum-capacity=50");
+    cluster.node(8);
+    cluster.node(8, EXCLUSIVE);
 
-    rig.expect(rig.job("a").ask(Ask.of(8, 1).label(Rig.EXCLUSIVE)), 4);
-    rig.expect(rig.job("a").ask(8, 1), 8);
+    cluster.expect(cluster.job("a").ask(Ask.of(8, 1).label(EXCLUSIVE)), 4);
+    cluster.expect(cluster.job("a").ask(8, 1), 8);
   }
 
   @Test
   void aQueuesDefaultLabelApplies() throws Exception {
-    rig.configure("root.a.default-node-label-expression=" + Rig.EXCLUSIVE);
-    rig.node(16);
-    NodeId labelled = rig.node(8, Rig.EXCLUSIVE);
+    cluster.configure("root.a.default-node-label-expression=" + EXCLUSIVE);
+    cluster.node(16);
+    NodeId labelled = cluster.node(8, EXCLUSIVE);
 
-    Job job = rig.job("a").ask(3, 1);
-    rig.expect(job, 3);
+    Job job = cluster.job("a").ask(3, 1);
+    cluster.expect(job, 3);
     assertThat(job.nodes()).containsOnly(labelled);
   }
 
   @Test
   void aWantedHostInAnotherExclusivePartitionIsPassedOver() throws Exception {
-    NodeId plain = rig.node(8);
-    NodeId labelled = rig.node(8, Rig.EXCLUSIVE);
+    NodeId plain = cluster.node(8);
+    NodeId labelled = cluster.node(8, EXCLUSIVE);
 
-    Job job = rig.job("a").ask(Ask.of(2, 1).preferring(labelled.getHost()));
-    rig.expect(job, 2);
+    Job job = cluster.job("a").ask(Ask.of(2, 1).preferring(labelled.getHost()));
+    cluster.expect(job, 2);
     assertThat(job.nodes()).containsOnly(plain);
   }
 
   @Test
   void aNonExclusivePartitionIsLentOnceTheDefaultOneIsFull() throws Exception {
-    List<NodeId> plain = rig.nodes(2, 4);
-    NodeId shared = rig.node(16, Rig.SHARED);
-    Job job = rig.job("a").ask(8, 1);
-    rig.expect(job, 8);
+    List<NodeId> plain = cluster.nodes(2, 4);
+    NodeId shared = cluster.node(16, SHARED);
+    Job job = cluster.job("a").ask(8, 1);
+    cluster.expect(job, 8);
     assertThat(job.nodes()).isSubsetOf(plain);
 
-    rig.expect(job.ask(5, 1), 13);
+    cluster.expect(job.ask(5, 1), 13);
     assertThat(job.nodes()).filteredOn(shared::equals).hasSize(5);
   }
 
   @Test
   void aQueueAtItsMaximumMayStillBorrowFromANonExclusivePartition() throws Exception {
-    rig.configure("root.a.maximum-capacity=50");
-    rig.node(8);
-    NodeId shared = rig.node(4, Rig.SHARED);
+    cluster.configure("root.a.maximum-capacity=50");
+    cluster.node(8);
+    NodeId shared = cluster.node(4, SHARED);
 
-    Job job = rig.job("a").ask(12, 1);
-    rig.expect(job, 8);
+    Job job = cluster.job("a").ask(12, 1);
+    cluster.expect(job, 8);
     assertThat(job.nodes()).filteredOn(shared::equals).hasSize(4);
   }
 
   @Test
   void aStrictAskMayBorrowItsHostFromANonExclusivePartition() throws Exception {
-    rig.nodes(2, 8);
-    NodeId shared = rig.node(8, Rig.SHARED);
+    cluster.nodes(2, 8);
+    NodeId shared = cluster.node(8, SHARED);
 
-    Job job = rig.job("a").ask(Ask.of(2, 1).onlyOn(shared.getHost()));
-    rig.expect(job, 2);
+    Job job = cluster.job("a").ask(Ask.of(2, 1).onlyOn(shared.getHost()));
+    cluster.expect(job, 2);
     assertThat(job.nodes()).containsOnly(shared);
   }
 
   @Test
   void aNonExclusivePartitionServesItsOwnAsksBeforeItLends() throws Exception {
-    rig.node(2);
-    rig.node(1, Rig.SHARED);
-    Job borrower = rig.job("a").ask(20, 1);
-    rig.expect(borrower, 3);
-    Job owner = rig.job("b").ask(Ask.of(6, 1).label(Rig.SHARED));
+    cluster.node(2);
+    cluster.node(1, SHARED);
+    Job borrower = cluster.job("a").ask(20, 1);
+    cluster.expect(borrower, 3);
+    Job owner = cluster.job("b").ask(Ask.of(6, 1).label(SHARED));
 
-    rig.node(8, Rig.SHARED);
-    rig.expect(owner, 6);
-    rig.expect(borrower, 5);
+    cluster.node(8, SHARED);
+    cluster.expect(owner, 6);
+    cluster.expect(borrower, 5);
   }
 
   @Test
   void aRelabelledNodeServesItsNewPartitionOnly() throws Exception {
-    rig.node(2);
-    rig.node(2, Rig.EXCLUSIVE);
-    NodeId moving = rig.node(8);
-    Job labelled = rig.job("b").ask(Ask.of(5, 1).label(Rig.EXCLUSIVE));
-    rig.expect(labelled, 2);
+    cluster.node(2);
+    cluster.node(2, EXCLUSIVE);
+    NodeId moving = cluster.node(8);
+    Job labelled = cluster.job("b").ask(Ask.of(5, 1).label(EXCLUSIVE));
+    cluster.expect(labelled, 2);
 
-    rig.label(moving, Rig.EXCLUSIVE);
-    rig.expect(labelled, 5);
-    Job plain = rig.job("a").ask(20, 1);
-    rig.expect(plain, 2);
+    cluster.admin().label(moving.getHost(), EXCLUSIVE);
+    cluster.expect(labelled, 5);
+    Job plain = cluster.job("a").ask(20, 1);
+    cluster.expect(plain, 2);
 
     // Its three containers stay, and now count against the default partition.
-    rig.label(moving, "");
-    rig.expect(plain, 2 + 5);
-    assertThat(rig.usedGb("b", "")).isEqualTo(3);
-    assertThat(rig.usedGb("b", Rig.EXCLUSIVE)).isEqualTo(2);
+    cluster.admin().label(moving.getHost(), "");
+    cluster.expect(plain, 2 + 5);
+    assertThat(cluster.usedGb("b", "")).isEqualTo(3);
+    assertThat(cluster.usedGb("b", EXCLUSIVE)).isEqualTo(2);
   }
 
   @Test
   void aPartitionThatLostItsLastNodeGrantsNothing() throws Exception {
-    rig.node(8);
-    NodeId only = rig.node(8, Rig.EXCLUSIVE);
-    Job job = rig.job("a").ask(Ask.of(1, 1).label(Rig.EXCLUSIVE));
-    rig.expect(job, 1);
+    cluster.node(8);
+    NodeId only = cluster.node(8, EXCLUSIVE);
+    Job job = cluster.job("a").ask(Ask.of(1, 1).label(EXCLUSIVE));
+    cluster.expect(job, 1);
 
-    rig.label(only, "");
-    rig.expect(job.ask(Ask.of(1, 1).label(Rig.EXCLUSIVE)), 1);
+    cluster.admin().label(only.getHost(), "");
+    cluster.expect(job.ask(Ask.of(1, 1).label(EXCLUSIVE)), 1);
 
-    rig.label(only, Rig.EXCLUSIVE);
-    rig.expect(job, 2);
+    cluster.admin().label(only.getHost(), EXCLUSIVE);
+    cluster.expect(job, 2);
   }
 
   @Test
   void relabellingAReservedNodeMovesTheReservationOn() throws Exception {
-    List<NodeId> nodes = rig.nodes(3, 8);
-    Job filler = rig.fill("a", nodes, 4);
-    Job large = rig.job("b").ask(1, 6);
-    NodeId reserved = rig.awaitReservation();
+    List<NodeId> nodes = cluster.nodes(3, 8);
+    Job filler = cluster.fill("a", nodes, 4);
+    Job large = cluster.job("b").ask(1, 6);
+    NodeId reserved = cluster.awaitReservation();
 
-    rig.label(reserved, Rig.EXCLUSIVE);
-    rig.finish(filler.live());
+    cluster.admin().label(reserved.getHost(), EXCLUSIVE);
+    cluster.finish(filler.live());
 
-    rig.expect(large, 1);
+    cluster.expect(large, 1);
     assertThat(large.nodes()).doesNotContain(reserved);
   }
 }

@@ -1,20 +1,23 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import io.heddle.workbench.it.fixture.TestCluster;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 
 /**
  * A group of short stories that share one ResourceManager. Each starts on a cluster with no nodes,
- * no applications and the queues of {@link Rig}.
+ * no applications and the queues of {@link ScenarioSettings}.
  */
 abstract class Scenarios {
-  final Rig rig;
+  ScenarioCluster cluster;
 
-  Scenarios(Rig rig) {
-    this.rig = rig;
+  @BeforeEach
+  void join(TestCluster fixture) {
+    cluster = new ScenarioCluster(fixture);
   }
 
   @AfterEach
-  void checkTheBooksAndEmptyTheCluster() throws Exception {
-    rig.reset();
+  void checkTheBooks() throws Exception {
+    cluster.reset();
   }
 }

@@ -1,5 +1,6 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.EXCLUSIVE;
 import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.PlacementTargets.allocationTag;
 import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.PlacementTargets.nodeAttribute;
 import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.targetNodeAttribute;
@@ -18,56 +19,56 @@ import org.junit.jupiter.api.Test;
 
 /** Placement constraints under the scheduler's own handler, which lets an ask wait. */
 abstract class SchedulerConstraintScenarios extends ConstraintScenarios {
-  SchedulerConstraintScenarios(Rig rig) {
-    super(rig);
-  }
-
   @Test
   void anAskWaitsUntilANodeMeetsItsConstraint() throws Exception {
-    rig.nodes(2, 8);
-    Job job = rig.job("a").schedule(4, 1, "db", targetNotIn(NODE, allocationTag("db")));
-    rig.expect(job, 2);
-    rig.expect(rig.job("a").ask(3, 1), 3);
+    cluster.nodes(2, 8);
+    Job job = cluster.job("a").schedule(4, 1, "db", targetNotIn(NODE, allocationTag("db")));
+    cluster.expect(job, 2);
+    cluster.expect(cluster.job("a").ask(3, 1), 3);
 
-    rig.node(8);
-    rig.expect(job, 3);
+    cluster.node(8);
+    cluster.expect(job, 3);
 
-    rig.finish(job.live().subList(0, 1));
-    rig.until("the fourth replaces the first", () -> job.granted() == 4);
+    cluster.finish(job.live().subList(0, 1));
+    cluster.until("the fourth replaces the first", () -> job.granted() == 4);
     assertThat(job.nodes()).hasSize(3).doesNotHaveDuplicates();
   }
 
   @Test
   void anAskWaitsUntilANodeIsGivenTheAttribute() throws Exception {
-    NodeId chosen = rig.nodes(3, 8).get(1);
+    NodeId chosen = cluster.nodes(3, 8).get(1);
     Job job =
-        rig.job("a")
+        cluster
+            .job("a")
             .schedule(
                 2,
                 1,
                 "job",
                 targetNodeAttribute(NODE, NodeAttributeOpCode.EQ, nodeAttribute("disk", "ssd")));
-    rig.expect(job, 0);
+    cluster.expect(job, 0);
 
     NodeAttribute ssd =
         NodeAttribute.newInstance(
             NodeAttribute.PREFIX_CENTRALIZED, "disk", NodeAttributeType.STRING, "ssd");
-    rig.rm()
+    cluster
+        .sim()
+        .rm()
         .getRMContext()
         .getNodeAttributesManager()
         .addNodeAttributes(Map.of(chosen.getHost(), Set.of(ssd)));
 
-    rig.expect(job, 2);
+    cluster.expect(job, 2);
     assertThat(job.nodes()).containsOnly(chosen);
   }
 
   @Test
   void aConstraintMayNameAPartition() throws Exception {
-    rig.nodes(2, 8);
-    List<NodeId> labelled = List.of(rig.node(8, Rig.EXCLUSIVE), rig.node(8, Rig.EXCLUSIVE));
+    cluster.nodes(2, 8);
+    List<NodeId> labelled = List.of(cluster.node(8, EXCLUSIVE), cluster.node(8, EXCLUSIVE));
 
     Job job =
-        rig.job("a")
+        cluster
+            .job("a")
             .schedule(
                 3,
                 1,
@@ -75,19 +76,19 @@ abstract class SchedulerConstraintScenarios extends ConstraintScenarios {
                 targetNotIn(
                     NODE,
                     allocationTag("db"),
-                    PlacementConstraints.PlacementTargets.nodePartition(Rig.EXCLUSIVE)));
+                    PlacementConstraints.PlacementTargets.nodePartition(EXCLUSIVE)));
 
-    rig.expect(job, 2);
+    cluster.expect(job, 2);
     assertThat(job.nodes()).containsExactlyInAnyOrderElementsOf(labelled);
   }
 
   @Test
   void aLargeConstrainedAskReservesANodeAndGetsIt() throws Exception {
-    Job filler = rig.fill("b", rig.nodes(2, 8), 4);
-    Job job = rig.job("a").schedule(1, 6, "db", targetNotIn(NODE, allocationTag("db")));
-    rig.awaitReservation();
+    Job filler = cluster.fill("b", cluster.nodes(2, 8), 4);
+    Job job = cluster.job("a").schedule(1, 6, "db", targetNotIn(NODE, allocationTag("db")));
+    cluster.awaitReservation();
 
-    rig.finish(filler.live());
-    rig.expect(job, 1);
+    cluster.finish(filler.live());
+    cluster.expect(job, 1);
   }
 }

@@ -11,86 +11,82 @@ import org.junit.jupiter.api.Test;
 
 /** Nodes that stop reporting. */
 abstract class SilenceScenarios extends Scenarios {
-  SilenceScenarios(Rig rig) {
-    super(rig);
-  }
-
   @Test
   void aSilentNodeGetsNothingUntilItReportsAgain() throws Exception {
-    NodeId reporting = rig.node(4);
-    NodeId silent = rig.node(16);
+    NodeId reporting = cluster.node(4);
+    NodeId silent = cluster.node(16);
     fallSilent(silent);
 
-    Job job = rig.job("a").ask(10, 1);
-    rig.expect(job, 4);
+    Job job = cluster.job("a").ask(10, 1);
+    cluster.expect(job, 4);
     assertThat(job.nodes()).containsOnly(reporting);
 
-    rig.cluster().node(silent).resume();
-    rig.expect(job, 10);
+    cluster.sim().node(silent).resume();
+    cluster.expect(job, 10);
   }
 
   @Test
   void aReservationOnASilentNodeIsMadeGoodElsewhere() throws Exception {
-    Job filler = rig.fill("a", rig.nodes(3, 8), 4);
-    Job large = rig.job("b").ask(1, 6);
-    NodeId reserved = rig.awaitReservation();
+    Job filler = cluster.fill("a", cluster.nodes(3, 8), 4);
+    Job large = cluster.job("b").ask(1, 6);
+    NodeId reserved = cluster.awaitReservation();
     fallSilent(reserved);
 
-    rig.finish(filler.live());
+    cluster.finish(filler.live());
 
-    rig.expect(large, 1);
+    cluster.expect(large, 1);
     assertThat(large.nodes()).doesNotContain(reserved);
-    rig.cluster().node(reserved).resume();
+    cluster.sim().node(reserved).resume();
   }
 
   @Test
   void aReservationKeepsItsSavedRoomThroughAFewMissedHeartbeats() throws Exception {
-    List<NodeId> full = rig.nodes(2, 8);
-    NodeId nearest = rig.node(8);
-    rig.fill("b", full, 8);
-    Job inTheWay = rig.fill("b", List.of(nearest), 3);
+    List<NodeId> full = cluster.nodes(2, 8);
+    NodeId nearest = cluster.node(8);
+    cluster.fill("b", full, 8);
+    Job inTheWay = cluster.fill("b", List.of(nearest), 3);
     // Room that is no use to the large ask, but gives the cluster the headroom to reserve.
-    rig.nodes(2, 2);
-    Job large = rig.job("a");
-    Job small = rig.job("c");
+    cluster.nodes(2, 2);
+    Job large = cluster.job("a");
+    Job small = cluster.job("c");
     long start = System.nanoTime();
-    rig.round();
+    cluster.round();
     large.ask(1, 6);
-    rig.awaitReservation();
+    cluster.awaitReservation();
     small.ask(20, 1);
 
     // The ResourceManager's own long pause looks the same.
     fallSilent(nearest);
-    rig.cluster().node(nearest).resume();
-    rig.settle();
+    cluster.sim().node(nearest).resume();
+    cluster.settle();
 
     assumeTrue(
         System.nanoTime() - start < 6 * HighAvailabilityTest.HEARTBEAT.toNanos(),
         "After six missed heartbeats a reservation is rightly dropped");
     assertThat(small.nodes()).doesNotContain(nearest);
-    rig.finish(inTheWay.live());
-    rig.expect(large, 1);
+    cluster.finish(inTheWay.live());
+    cluster.expect(large, 1);
   }
 
   @Test
   void aLostNodesContainersAreReportedAndReplacedElsewhere() throws Exception {
-    NodeId other = rig.node(4);
-    NodeId lost = rig.node(16);
-    Job job = rig.fill("a", List.of(lost), 2);
-    rig.cluster().node(lost).silence();
+    NodeId other = cluster.node(4);
+    NodeId lost = cluster.node(16);
+    Job job = cluster.fill("a", List.of(lost), 2);
+    cluster.sim().node(lost).silence();
 
-    rig.dispatch(new RMNodeEvent(lost, RMNodeEventType.EXPIRE));
+    cluster.sim().dispatch(new RMNodeEvent(lost, RMNodeEventType.EXPIRE));
 
-    rig.until("the container is reported lost", () -> job.live().isEmpty());
-    rig.expect(job.ask(6, 1), 4);
+    cluster.until("the container is reported lost", () -> job.live().isEmpty());
+    cluster.expect(job.ask(6, 1), 4);
     assertThat(job.nodes()).containsOnly(other);
   }
 
   /** Returns once the node has missed three heartbeats. Hadoop allows it two. */
   private void fallSilent(NodeId node) {
-    rig.round();
-    rig.cluster().node(node).silence();
+    cluster.round();
+    cluster.sim().node(node).silence();
     long end = System.nanoTime() + 3 * HighAvailabilityTest.HEARTBEAT.toNanos();
-    rig.until("three heartbeats are missed", () -> System.nanoTime() - end > 0);
+    cluster.until("three heartbeats are missed", () -> System.nanoTime() - end > 0);
   }
 }

@@ -1,5 +1,7 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.EXCLUSIVE;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,29 +24,30 @@ import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * Plays a {@link Workload} on a cluster, round by round. After each round it checks the limits from
- * what the applications were granted, without consulting the scheduler's own books.
+ * Plays a {@link RandomWorkload} on a cluster, round by round. After each round it checks the
+ * limits from what the applications were granted, without consulting the scheduler's own books.
  */
 final class WorkloadRun {
   private static final int WARM_UP_ROUNDS = 25;
   private static final int MEASURED_ROUNDS = 15;
   private static final int QUIET_ROUNDS = 25;
 
-  private final Rig rig;
-  private final Workload workload;
+  private final ScenarioCluster cluster;
+  private final RandomWorkload workload;
   private final List<NodeId> ids = new ArrayList<>();
-  private final Map<NodeId, Workload.Machine> machines = new HashMap<>();
-  private final Map<Job, Workload.App> jobs = new LinkedHashMap<>();
+  private final Map<NodeId, RandomWorkload.Machine> machines = new HashMap<>();
+  private final Map<Job, RandomWorkload.App> jobs = new LinkedHashMap<>();
   private final Set<String> breaches = new TreeSet<>();
 
-  WorkloadRun(Rig rig, Workload workload) throws IOException, YarnException {
-    this.rig = rig;
+  WorkloadRun(ScenarioCluster cluster, RandomWorkload workload) throws IOException, YarnException {
+    this.cluster = cluster;
     this.workload = workload;
-    rig.configure(workload.settings());
-    for (Workload.Machine machine : workload.machines()) {
-      NodeId id = rig.nodes(1, Resource.newInstance(machine.gb() * 1024, machine.vcores())).get(0);
+    cluster.configure(workload.settings());
+    for (RandomWorkload.Machine machine : workload.machines()) {
+      NodeId id =
+          cluster.nodes(1, Resource.newInstance(machine.gb() * 1024, machine.vcores())).get(0);
       if (!machine.partition().isEmpty()) {
-        rig.label(id, machine.partition());
+        cluster.admin().label(id.getHost(), machine.partition());
       }
       ids.add(id);
       machines.put(id, machine);
@@ -63,8 +66,8 @@ final class WorkloadRun {
    * @return the asks that were met in full
    */
   Set<String> satisfiedAsks(Set<String> expected) {
-    for (Workload.App app : workload.apps()) {
-      Job job = rig.job(app.queue(), app.user());
+    for (RandomWorkload.App app : workload.apps()) {
+      Job job = cluster.job(app.queue(), app.user());
       jobs.put(job.blacklist(app.blacklist().stream().map(ids::get).toList()), app);
     }
     Map<ContainerId, Integer> ends = new HashMap<>();
@@ -78,8 +81,8 @@ final class WorkloadRun {
           boolean idle = jobs.keySet().stream().allMatch(job -> job.live().isEmpty());
           return quiet.updateAndGet(rounds -> idle ? rounds + 1 : 0) >= QUIET_ROUNDS;
         };
-    rig.until("nothing runs any more", step);
-    rig.eventually(() -> step.getAsBoolean() && satisfied().containsAll(expected));
+    cluster.until("nothing runs any more", step);
+    cluster.eventually(() -> step.getAsBoolean() && satisfied().containsAll(expected));
     return satisfied();
   }
 
@@ -90,18 +93,19 @@ final class WorkloadRun {
    * @return each leaf queue's mean fraction of the default partition in the last rounds
    */
   Map<String, Double> shares() {
-    for (Workload.App app : workload.apps()) {
-      jobs.put(rig.job(app.queue(), app.user()).ask(100_000, 2), app);
-      rig.round();
+    for (RandomWorkload.App app : workload.apps()) {
+      jobs.put(cluster.job(app.queue(), app.user()).ask(100_000, 2), app);
+      cluster.round();
     }
     Map<String, Double> shares = new TreeMap<>();
     for (int round = 0; round < WARM_UP_ROUNDS + MEASURED_ROUNDS; round++) {
-      jobs.keySet().forEach(job -> rig.finish(job.live().subList(0, (job.live().size() + 3) / 4)));
-      rig.round();
-      rig.round();
+      jobs.keySet()
+          .forEach(job -> cluster.finish(job.live().subList(0, (job.live().size() + 3) / 4)));
+      cluster.round();
+      cluster.round();
       checkLimits();
       if (round >= WARM_UP_ROUNDS) {
-        for (String leaf : Workload.LEAVES) {
+        for (String leaf : RandomWorkload.LEAVES) {
           double used = gb(app -> app.queue().equals(leaf), "");
           shares.merge(leaf, used / totalGb("") / MEASURED_ROUNDS, Double::sum);
         }
@@ -110,8 +114,8 @@ final class WorkloadRun {
     return shares;
   }
 
-  private void advance(Job job, Workload.App app, int now, Map<ContainerId, Integer> ends) {
-    for (Workload.Task task : app.tasks()) {
+  private void advance(Job job, RandomWorkload.App app, int now, Map<ContainerId, Integer> ends) {
+    for (RandomWorkload.Task task : app.tasks()) {
       if (task.round() == now) {
         String[] hosts =
             task.machines().stream().map(i -> ids.get(i).getHost()).toArray(String[]::new);
@@ -120,9 +124,9 @@ final class WorkloadRun {
     }
     for (Container container : job.live()) {
       // Tasks are asked for in their order, under ids that count from 1.
-      Workload.Task task = app.tasks().get((int) container.getAllocationRequestId() - 1);
+      RandomWorkload.Task task = app.tasks().get((int) container.getAllocationRequestId() - 1);
       if (ends.computeIfAbsent(container.getId(), id -> now + task.rounds()) <= now) {
-        rig.finish(List.of(container));
+        cluster.finish(List.of(container));
       }
     }
   }
@@ -149,14 +153,14 @@ final class WorkloadRun {
         checkPlace(job, container);
       }
     }
-    ResourceCalculator calculator = rig.scheduler().getResourceCalculator();
+    ResourceCalculator calculator = cluster.scheduler().getResourceCalculator();
     used.forEach(
         (id, use) ->
             check(
-                Resources.fitsIn(calculator, use, rig.cluster().node(id).capacity()),
+                Resources.fitsIn(calculator, use, cluster.sim().node(id).capacity()),
                 "capacity of a node"));
     // A non-exclusive partition is lent without regard to these limits.
-    for (String partition : List.of("", Rig.EXCLUSIVE)) {
+    for (String partition : List.of("", EXCLUSIVE)) {
       for (String queue : workload.queues().keySet()) {
         double limit = workload.maximum(queue) * totalGb(partition);
         check(
@@ -175,13 +179,14 @@ final class WorkloadRun {
     check(!job.blacklisted(node), "blacklist");
     check(!ask.strict() || ask.hosts().contains(node.getHost()), "strict locality");
     check(
-        ask.label() == null ? !partition.equals(Rig.EXCLUSIVE) : partition.equals(ask.label()),
+        ask.label() == null ? !partition.equals(EXCLUSIVE) : partition.equals(ask.label()),
         "partition");
   }
 
   /** Hadoop rounds the limit up to a gigabyte and stops a user only once over it. */
   private void checkUserLimit(String queue, String user, String partition) {
-    Predicate<Workload.App> theirs = app -> app.queue().equals(queue) && app.user().equals(user);
+    Predicate<RandomWorkload.App> theirs =
+        app -> app.queue().equals(queue) && app.user().equals(user);
     long largest = containers(theirs, partition).mapToLong(WorkloadRun::gb).max().orElse(0);
     double guarantee = Math.ceil(workload.share(queue) * totalGb(partition));
     double limit = guarantee * workload.queues().get(queue).userLimitFactor();
@@ -196,7 +201,7 @@ final class WorkloadRun {
     }
   }
 
-  private long gb(Predicate<Workload.App> whose, String partition) {
+  private long gb(Predicate<RandomWorkload.App> whose, String partition) {
     return containers(whose, partition).mapToLong(WorkloadRun::gb).sum();
   }
 
@@ -204,7 +209,7 @@ final class WorkloadRun {
     return container.getResource().getMemorySize() / 1024;
   }
 
-  private Stream<Container> containers(Predicate<Workload.App> whose, String partition) {
+  private Stream<Container> containers(Predicate<RandomWorkload.App> whose, String partition) {
     return jobs.entrySet().stream()
         .filter(entry -> whose.test(entry.getValue()))
         .flatMap(entry -> entry.getKey().live().stream())
@@ -214,7 +219,7 @@ final class WorkloadRun {
   private long totalGb(String partition) {
     return workload.machines().stream()
         .filter(machine -> machine.partition().equals(partition))
-        .mapToLong(Workload.Machine::gb)
+        .mapToLong(RandomWorkload.Machine::gb)
         .sum();
   }
 }

@@ -1,21 +1,29 @@
 package io.heddle.workbench.it.rm.policy;
 
-import static io.heddle.workbench.it.rm.policy.PolicyCluster.size;
+import static io.heddle.workbench.it.rm.policy.Policies.GPU;
+import static io.heddle.workbench.it.rm.policy.Policies.configure;
+import static io.heddle.workbench.it.rm.policy.Policies.memory;
+import static io.heddle.workbench.it.rm.policy.Policies.occupy;
+import static io.heddle.workbench.it.rm.policy.Policies.place;
+import static io.heddle.workbench.it.rm.policy.Policies.placeOne;
+import static io.heddle.workbench.it.rm.policy.Policies.size;
+import static io.heddle.workbench.it.rm.policy.Policies.stock;
+import static io.heddle.workbench.it.rm.policy.Policies.usedGb;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.heddle.workbench.cluster.sim.SimApp;
-import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
-import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissioningEvent;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,35 +31,33 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The policies under the stock scheduler, and the faults of Hadoop's policy that they avoid. */
 @Tag("every-version")
 class StockRankingTest extends RankingCases {
+  @RegisterExtension
+  static final TestCluster FIXTURE = new TestCluster(stock().dominantResources(GPU));
+
   /** Hadoop 3.3 would never return to a reserved node, so there the policies reserve none. */
   private static final boolean RESERVES = !YarnVersionInfo.getVersion().startsWith("3.3.");
-
-  @Override
-  SimCluster.Builder scheduler() {
-    return PolicyCluster.stock();
-  }
 
   @ParameterizedTest
   @ValueSource(strings = {"spread", "pack"})
   void onlyTheNodeClosestToFittingIsReservedAndItsRoomIsThenUsed(String queue) {
-    List<SimNode> nodes = cluster.addNodes(4, 64);
+    List<SimNode> nodes = cluster.addNodes(4, memory(64));
     SimApp filler = cluster.startApp(queue);
-    Container blocker = cluster.occupy(filler, nodes.get(0), size(50, 1));
+    Container blocker = occupy(filler, nodes.get(0), size(50, 1));
     for (int i = 1; i < 4; i++) {
-      cluster.occupy(filler, nodes.get(i), size(50 + 4 * i, 1));
+      occupy(filler, nodes.get(i), size(50 + 4 * i, 1));
     }
     SimApp app = cluster.startApp(queue);
 
     app.allocate(SimApp.ask(1, size(16, 1), 1));
     nodes.get(3).heartbeat();
-    cluster.sim.drain();
+    cluster.drain();
     assertThat(nodes)
         .filteredOn(this::isReserved)
         .isEqualTo(RESERVES ? List.of(nodes.get(0)) : List.of());
 
     filler.allocate(List.of(), List.of(blocker.getId()));
-    cluster.sim.heartbeatUntil("the grant", () -> !app.allocate().isEmpty());
-    assertThat(cluster.usedGb(nodes.get(0))).isEqualTo(16);
+    cluster.heartbeatUntil("the grant", () -> !app.allocate().isEmpty());
+    assertThat(usedGb(nodes.get(0))).isEqualTo(16);
   }
 
   @Test
@@ -60,13 +66,13 @@ class StockRankingTest extends RankingCases {
     List<SimNode> gpuNodes = cluster.addNodes(2, size(64, 16, 2));
     cluster.addNodes(2, size(256, 64, 0));
     SimApp app = cluster.startApp("pack");
-    gpuNodes.forEach(node -> cluster.occupy(app, node, size(8, 1, 1)));
+    gpuNodes.forEach(node -> occupy(app, node, size(8, 1, 1)));
 
     cluster.startApp("spread").allocate(SimApp.ask(1, size(8, 1, 2), 1));
 
-    cluster.sim.heartbeatUntil(
+    cluster.heartbeatUntil(
         "the reservation",
-        () -> cluster.sim.scheduler().getRootQueueMetrics().getReservedContainers() > 0);
+        () -> cluster.scheduler().getRootQueueMetrics().getReservedContainers() > 0);
     assertThat(gpuNodes).anyMatch(this::isReserved);
   }
 
@@ -74,61 +80,55 @@ class StockRankingTest extends RankingCases {
   @ParameterizedTest(name = "{0} among {1} nodes")
   @CsvSource({"removed, 4", "removed, 200", "decommissioning, 4", "decommissioning, 200"})
   void losingTheBestNodeBlocksNothing(String fate, int count) {
-    cluster.addNodes(count, 64);
+    cluster.addNodes(count, memory(64));
     SimApp app = cluster.startApp("pack");
-    SimNode best = cluster.placeOne(app, size(2, 1));
+    SimNode best = placeOne(app, size(2, 1));
 
     if (fate.equals("removed")) {
-      cluster.remove(best);
-      cluster.addNodes(1, 64);
+      cluster.remove(List.of(best));
+      cluster.addNodes(1, memory(64));
     } else {
-      cluster
-          .sim
-          .context()
-          .getDispatcher()
-          .getEventHandler()
-          .handle(new RMNodeDecommissioningEvent(best.id(), 3600));
-      cluster.sim.drain();
+      cluster.admin().decommission(best.id());
     }
 
-    assertThat(cluster.place(app, 3, size(2, 1))).doesNotContain(best);
+    assertThat(place(app, 3, size(2, 1))).doesNotContain(best);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"spread", "pack"})
   void aReservationOnTheBestNodeBlocksNothing(String queue) {
     assumeTrue(RESERVES, "the policies reserve nothing on this version");
-    List<SimNode> nodes = cluster.addNodes(3, 64);
+    List<SimNode> nodes = cluster.addNodes(3, memory(64));
     SimApp app = cluster.startApp(queue);
-    nodes.forEach(node -> cluster.occupy(app, node, size(40, 1)));
+    nodes.forEach(node -> occupy(app, node, size(40, 1)));
     cluster.startApp(queue).allocate(SimApp.ask(1, size(60, 1), 1));
     nodes.get(0).heartbeat();
-    cluster.sim.drain();
+    cluster.drain();
     List<SimNode> reserved = nodes.stream().filter(this::isReserved).toList();
     assertThat(reserved).hasSize(1);
 
-    assertThat(cluster.place(app, 3, size(2, 1))).doesNotContainAnyElementsOf(reserved);
+    assertThat(place(app, 3, size(2, 1))).doesNotContainAnyElementsOf(reserved);
   }
 
   @Test
   void roomThatWasFreedIsFoundWithoutWaitingForTheSorter() {
-    cluster.addNodes(200, 8);
+    cluster.addNodes(200, memory(8));
     SimApp app = cluster.startApp("pack");
-    SimNode freed = cluster.place(app, 200, size(8, 1)).get(77);
+    SimNode freed = place(app, 200, size(8, 1)).get(77);
 
     app.allocate(List.of(), List.of(freed.containers().get(0).getId()));
 
-    assertThat(cluster.placeOne(app, size(8, 1))).isSameAs(freed);
+    assertThat(placeOne(app, size(8, 1))).isSameAs(freed);
   }
 
   @Test
   void aBacklogOnANearlyFullClusterRunsToItsEnd() {
-    cluster.addNodes(4, 64);
+    cluster.addNodes(4, memory(64));
     SimApp app = cluster.startApp("spread");
     List<Container> running = new ArrayList<>(app.allocate(SimApp.ask(1, size(40, 1), 12)));
     List<ContainerId> ended = new ArrayList<>();
 
-    cluster.sim.heartbeatUntil(
+    cluster.heartbeatUntil(
         "three waves of containers",
         () -> {
           List<ContainerId> releases = running.stream().map(Container::getId).toList();
@@ -143,18 +143,18 @@ class StockRankingTest extends RankingCases {
 
   @Test
   void aBadSettingLeavesTheOldOnesInForce() throws Exception {
-    cluster.configure(Map.of("pack.threshold", "0.25"));
-    List<SimNode> nodes = cluster.addNodes(2, 64);
+    configure(cluster, Map.of("pack.threshold", "0.25"));
+    List<SimNode> nodes = cluster.addNodes(2, memory(64));
     SimApp app = cluster.startApp("pack");
-    cluster.place(app, 1, size(8, 1));
+    place(app, 1, size(8, 1));
 
-    cluster.configure(Map.of("pack.threshold", "lots"));
-    cluster.place(app, 3, size(8, 1));
+    configure(cluster, Map.of("pack.threshold", "lots"));
+    place(app, 3, size(8, 1));
 
-    assertThat(nodes).extracting(cluster::usedGb).containsOnly(16L);
+    assertThat(nodes).extracting(Policies::usedGb).containsOnly(16L);
   }
 
   private boolean isReserved(SimNode node) {
-    return cluster.inScheduler(node).getReservedContainer() != null;
+    return node.inScheduler().getReservedContainer() != null;
   }
 }

@@ -1,18 +1,14 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.POLICY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.ask;
-import static io.heddle.workbench.it.rm.scheduler.Stories.blacklist;
-import static io.heddle.workbench.it.rm.scheduler.Stories.finish;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.onHosts;
-import static io.heddle.workbench.it.rm.scheduler.Stories.request;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.fixture.Asks.onHosts;
+import static io.heddle.workbench.it.fixture.Asks.request;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.POLICY;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,7 +20,6 @@ import java.util.Set;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
-import org.apache.hadoop.yarn.api.protocolrecords.MoveApplicationAcrossQueuesRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
@@ -34,7 +29,6 @@ import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.exceptions.YarnException;
-import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissioningEvent;
@@ -122,24 +116,14 @@ final class History {
     return Time.monotonicNow() - node.getLastHeartbeatMonotonicTime() > SILENCE.toMillis() / 2;
   }
 
-  /** Hadoop has no clock to turn forward, so the node's last heartbeat is moved into the past. */
   private String silence(SimNode node) throws ReflectiveOperationException {
-    SchedulerNode known = cluster.scheduler().getNode(node.id());
-    if (known != null) {
-      Field last = SchedulerNode.class.getDeclaredField("lastHeartbeatMonotonicTime");
-      last.setAccessible(true);
-      last.setLong(known, Time.monotonicNow() - SILENCE.toMillis());
-    }
+    node.backdateHeartbeat(SILENCE);
     return node.id() + " has been silent";
   }
 
   private String move(SimApp app) throws YarnException {
     String queue = any(QUEUES);
-    cluster
-        .rm()
-        .getClientRMService()
-        .moveApplicationAcrossQueues(
-            MoveApplicationAcrossQueuesRequest.newInstance(app.id(), queue));
+    cluster.admin().move(app.id(), queue);
     return app.id() + " moves to " + queue;
   }
 
@@ -172,11 +156,8 @@ final class History {
     if (container == null) {
       return heartbeat();
     }
-    cluster
-        .context()
-        .getDispatcher()
-        .getEventHandler()
-        .handle(new ContainerPreemptEvent(container.getApplicationAttemptId(), container, how));
+    cluster.dispatch(
+        new ContainerPreemptEvent(container.getApplicationAttemptId(), container, how));
     return how + " " + container.getContainerId();
   }
 
@@ -215,7 +196,7 @@ final class History {
             ? NodeState.DECOMMISSIONING
             : NodeState.RUNNING;
     if (node != null && node.getState() == needed) {
-      cluster.context().getDispatcher().getEventHandler().handle(event);
+      cluster.dispatch(event);
     }
     return event.getType() + " " + event.getNodeId();
   }
@@ -227,15 +208,14 @@ final class History {
   }
 
   private String reportHealth(SimNode node, boolean healthy) {
-    node.report(status -> status.setNodeHealthStatus(NodeHealthStatus.newInstance(healthy, "", 0)));
-    node.heartbeat();
+    node.reportHealth(healthy);
     return node.id() + " healthy: " + healthy;
   }
 
   private String changeBlacklist(SimApp app, SimNode node) {
     List<String> host = List.of(node.host());
     boolean add = dice.nextBoolean();
-    AllocateResponse reply = blacklist(app, add ? host : List.of(), add ? List.of() : host);
+    AllocateResponse reply = app.blacklist(add ? host : List.of(), add ? List.of() : host);
     collect(app, reply.getAllocatedContainers());
     return app.id() + (add ? " blacklists " : " forgives ") + host;
   }
@@ -271,7 +251,7 @@ final class History {
     Container container = any(List.copyOf(running.keySet()));
     SimApp owner = running.remove(container);
     if (dice.nextBoolean()) {
-      finish(cluster, container);
+      cluster.finish(container);
       return container.getId() + " ends";
     }
     collect(owner, owner.allocate(List.of(), List.of(container.getId())).getAllocatedContainers());
@@ -287,7 +267,7 @@ final class History {
             ? onHosts(kind, count, size, dice.nextBoolean(), List.of(host))
             : List.of(request(1, kind, ResourceRequest.ANY, count, size, true));
     asks.get(asks.size() - 1).setNodeLabelExpression(dice.nextInt(4) == 0 ? LABEL : "");
-    collect(app, ask(app, asks));
+    collect(app, app.allocate(asks));
     return app.id() + " asks for " + count + " x " + size + " GB";
   }
 

@@ -1,16 +1,15 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.CAPACITY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.LOCALITY_WAIT;
-import static io.heddle.workbench.it.rm.scheduler.Stories.MAX_RESERVATIONS;
-import static io.heddle.workbench.it.rm.scheduler.Stories.PACK;
-import static io.heddle.workbench.it.rm.scheduler.Stories.POLICY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.SPREAD;
-import static io.heddle.workbench.it.rm.scheduler.Stories.anywhere;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
-import static io.heddle.workbench.it.rm.scheduler.Stories.metric;
-import static io.heddle.workbench.it.rm.scheduler.Stories.nodesOf;
-import static io.heddle.workbench.it.rm.scheduler.Stories.reserved;
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Grants.nodesOf;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.CAPACITY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.LOCALITY_WAIT;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.MAX_RESERVATIONS;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.PACK;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.POLICY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.SPREAD;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.metric;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.sim.SimApp;
@@ -31,7 +30,6 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeId;
-import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -64,10 +62,7 @@ class IndexHistoryTest {
 
   private static void run(long seed) throws Exception {
     try (SimCluster cluster = builder().start()) {
-      cluster
-          .context()
-          .getNodeLabelManager()
-          .addToCluserNodeLabels(List.of(NodeLabel.newInstance(History.LABEL, true)));
+      cluster.admin().addLabel(History.LABEL, true);
       // An empty queue, and the largest, is served first: nothing stands between it and the index.
       SimApp prober = cluster.submit("user", submission -> submission.setQueue("probe"));
       prober.register();
@@ -222,7 +217,7 @@ class IndexHistoryTest {
         held++;
       }
     }
-    assertThat(reserved(cluster)).hasSize(held);
+    assertThat(cluster.reservedNodes()).hasSize(held);
   }
 
   private static double freeMb(SchedulerNode node) {

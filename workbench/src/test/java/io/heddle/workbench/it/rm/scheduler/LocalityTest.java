@@ -1,24 +1,20 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.LOCALITY_WAIT;
-import static io.heddle.workbench.it.rm.scheduler.Stories.ask;
-import static io.heddle.workbench.it.rm.scheduler.Stories.await;
-import static io.heddle.workbench.it.rm.scheduler.Stories.blacklist;
-import static io.heddle.workbench.it.rm.scheduler.Stories.fill;
-import static io.heddle.workbench.it.rm.scheduler.Stories.finish;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
-import static io.heddle.workbench.it.rm.scheduler.Stories.metric;
-import static io.heddle.workbench.it.rm.scheduler.Stories.nodesOf;
-import static io.heddle.workbench.it.rm.scheduler.Stories.onHosts;
-import static io.heddle.workbench.it.rm.scheduler.Stories.request;
-import static io.heddle.workbench.it.rm.scheduler.Stories.reserved;
+import static io.heddle.workbench.it.fixture.Asks.fill;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.fixture.Asks.onHosts;
+import static io.heddle.workbench.it.fixture.Asks.request;
+import static io.heddle.workbench.it.fixture.Grants.nodesOf;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.LOCALITY_WAIT;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.metric;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.cluster.sim.SimRacks;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,28 +23,25 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Wanted hosts and racks, strict asks and blacklists, on three racks of two 64 GB nodes. */
 @Tag("every-version")
 class LocalityTest {
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
+
   private SimCluster cluster;
   private List<SimNode> nodes;
   private SimApp other;
   private SimApp app;
 
   private void start(String localityWait) {
-    cluster = heddle().hostsPerRack(2).set(LOCALITY_WAIT, localityWait).start();
+    cluster = FIXTURE.start(heddle().hostsPerRack(2).set(LOCALITY_WAIT, localityWait));
     nodes = cluster.addNodes(6, gb(64));
     other = cluster.startApp("default");
     app = cluster.startApp("default");
-  }
-
-  @AfterEach
-  void stop() {
-    cluster.close();
   }
 
   private List<NodeId> ids(int... indexes) {
@@ -61,7 +54,8 @@ class LocalityTest {
     fill(other, nodes.get(0), 1, 60);
     fill(other, nodes.get(2), 1, 50);
 
-    List<Container> granted = ask(app, onHosts(1, 1, 4, true, List.of(nodes.get(0), nodes.get(2))));
+    List<Container> granted =
+        app.allocate(onHosts(1, 1, 4, true, List.of(nodes.get(0), nodes.get(2))));
 
     assertThat(nodesOf(granted)).isEqualTo(ids(2));
   }
@@ -74,14 +68,16 @@ class LocalityTest {
     asks.add(request(1, 2, ResourceRequest.ANY, 1, 4, true));
     asks.add(request(2, 3, ResourceRequest.ANY, 1, 4, true));
 
-    assertThat(ask(app, asks)).extracting(Container::getAllocationRequestId).containsExactly(2L);
+    assertThat(app.allocate(asks))
+        .extracting(Container::getAllocationRequestId)
+        .containsExactly(2L);
     for (int round = 0; round < 50; round++) {
       cluster.heartbeatAll();
     }
     assertThat(app.allocate()).as("neither it nor the less urgent ask").isEmpty();
-    assertThat(reserved(cluster)).isEmpty();
+    assertThat(cluster.reservedNodes()).isEmpty();
 
-    finish(cluster, blocker);
+    cluster.finish(blocker);
 
     List<Container> granted = app.allocate();
     assertThat(granted).extracting(Container::getAllocationRequestId).containsExactly(1L, 3L);
@@ -96,8 +92,8 @@ class LocalityTest {
     long asked = System.nanoTime();
 
     List<Container> granted =
-        new ArrayList<>(ask(app, onHosts(1, 3, 4, true, List.of(nodes.get(0)))));
-    granted.addAll(await(cluster, app, 3 - granted.size()));
+        new ArrayList<>(app.allocate(onHosts(1, 3, 4, true, List.of(nodes.get(0)))));
+    granted.addAll(app.await(3 - granted.size()));
 
     assertThat(Duration.ofNanos(System.nanoTime() - asked)).isGreaterThan(Duration.ofMillis(298));
     assertThat(nodesOf(granted)).containsExactly(ids(1, 1, 2).toArray(NodeId[]::new));
@@ -110,12 +106,12 @@ class LocalityTest {
     SimNode small = cluster.addNode(SimRacks.host(1, 9), SimCluster.NODE_PORT, gb(2));
     fill(other, nodes.get(2), 1, 32);
     fill(other, nodes.get(3), 1, 16);
-    blacklist(app, List.of(nodes.get(3).host()), List.of());
+    app.blacklist(List.of(nodes.get(3).host()), List.of());
     List<ResourceRequest> asks =
         new ArrayList<>(onHosts(1, 1, 4, true, List.of(small, nodes.get(3))));
     asks.add(request(1, 1, SimRacks.host(1, 200), 1, 4, true));
 
-    assertThat(nodesOf(ask(app, asks))).as("their rack, at once").isEqualTo(ids(2));
+    assertThat(nodesOf(app.allocate(asks))).as("their rack, at once").isEqualTo(ids(2));
   }
 
   @Test
@@ -137,14 +133,14 @@ class LocalityTest {
     start("0");
     List<Container> blockers = fill(other, nodes.get(0), 2, 32);
 
-    assertThat(ask(app, onHosts(1, 1, 4, false, List.of(nodes.get(0))))).isEmpty();
+    assertThat(app.allocate(onHosts(1, 1, 4, false, List.of(nodes.get(0))))).isEmpty();
     List<Container> inRack =
         app.allocate(
             request(1, 2, nodes.get(2).rack(), 5, 32, true),
             request(1, 2, ResourceRequest.ANY, 5, 32, false));
     assertThat(nodesOf(inRack)).containsExactlyInAnyOrderElementsOf(ids(2, 2, 3, 3));
 
-    finish(cluster, blockers.get(0));
+    cluster.finish(blockers.get(0));
 
     assertThat(nodesOf(app.allocate())).isEqualTo(ids(0));
   }
@@ -152,13 +148,13 @@ class LocalityTest {
   @Test
   void aBlacklistBeatsAWantedHostAndEndsWhenItIsLifted() {
     start("0");
-    blacklist(
-        app, List.of(nodes.get(0).rack(), nodes.get(2).rack(), nodes.get(4).host()), List.of());
+    app.blacklist(
+        List.of(nodes.get(0).rack(), nodes.get(2).rack(), nodes.get(4).host()), List.of());
 
-    List<Container> granted = ask(app, onHosts(1, 3, 32, true, List.of(nodes.get(0))));
+    List<Container> granted = app.allocate(onHosts(1, 3, 32, true, List.of(nodes.get(0))));
     assertThat(nodesOf(granted)).isEqualTo(ids(5, 5));
 
-    AllocateResponse lifted = blacklist(app, List.of(), List.of(nodes.get(0).rack()));
+    AllocateResponse lifted = app.blacklist(List.of(), List.of(nodes.get(0).rack()));
     assertThat(nodesOf(lifted.getAllocatedContainers())).isEqualTo(ids(0));
   }
 
@@ -169,7 +165,7 @@ class LocalityTest {
     List<ResourceRequest> asks = new ArrayList<>(onHosts(1, 300, 4, true, wanted));
     asks.subList(0, 300).forEach(host -> host.setNumContainers(1));
 
-    assertThat(nodesOf(ask(app, asks)))
+    assertThat(nodesOf(app.allocate(asks)))
         .containsExactlyInAnyOrderElementsOf(wanted.stream().map(SimNode::id).toList());
   }
 }

@@ -1,19 +1,15 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.CAPACITY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.PACK;
-import static io.heddle.workbench.it.rm.scheduler.Stories.anywhere;
-import static io.heddle.workbench.it.rm.scheduler.Stories.ask;
-import static io.heddle.workbench.it.rm.scheduler.Stories.await;
-import static io.heddle.workbench.it.rm.scheduler.Stories.decommission;
-import static io.heddle.workbench.it.rm.scheduler.Stories.fill;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
-import static io.heddle.workbench.it.rm.scheduler.Stories.nodesOf;
-import static io.heddle.workbench.it.rm.scheduler.Stories.onHosts;
-import static io.heddle.workbench.it.rm.scheduler.Stories.perNode;
-import static io.heddle.workbench.it.rm.scheduler.Stories.policy;
-import static io.heddle.workbench.it.rm.scheduler.Stories.reserved;
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Asks.fill;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.fixture.Asks.onHosts;
+import static io.heddle.workbench.it.fixture.Grants.nodesOf;
+import static io.heddle.workbench.it.fixture.Grants.perNode;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.CAPACITY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.PACK;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.Await;
@@ -63,7 +59,7 @@ class PlacementTest {
         wanted.put(id, hosts.stream().map(SimNode::id).toList());
         asks.addAll(onHosts(id, 1, 4, true, hosts));
       }
-      assertThat(ask(app, asks))
+      assertThat(app.allocate(asks))
           .hasSize(100)
           .allMatch(one -> wanted.get(one.getAllocationRequestId()).contains(one.getNodeId()));
     }
@@ -109,10 +105,10 @@ class PlacementTest {
       switch (fate) {
         case "reserved" -> {
           other.allocate(anywhere(1, 16));
-          assertThat(reserved(cluster)).containsExactly(best.id());
+          assertThat(cluster.reservedNodes()).containsExactly(best.id());
         }
         case "removed" -> best.unregister();
-        default -> decommission(cluster, best);
+        default -> cluster.admin().decommission(best.id());
       }
       cluster.drain();
 
@@ -137,7 +133,7 @@ class PlacementTest {
 
       assertThat(app.allocate(anywhere(8, 2))).isEmpty();
 
-      assertThat(perNode(await(cluster, app, 8))).hasSize(1);
+      assertThat(perNode(app.await(8))).hasSize(1);
       assertThat(cluster.scheduler().getNumAsyncSchedulerThreads()).isZero();
     }
   }

@@ -1,21 +1,18 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.CAPACITY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.LOCALITY_WAIT;
-import static io.heddle.workbench.it.rm.scheduler.Stories.MAX_RESERVATIONS;
-import static io.heddle.workbench.it.rm.scheduler.Stories.PACK;
-import static io.heddle.workbench.it.rm.scheduler.Stories.POLICY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.anywhere;
-import static io.heddle.workbench.it.rm.scheduler.Stories.await;
-import static io.heddle.workbench.it.rm.scheduler.Stories.decommission;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
-import static io.heddle.workbench.it.rm.scheduler.Stories.metric;
-import static io.heddle.workbench.it.rm.scheduler.Stories.nodesOf;
-import static io.heddle.workbench.it.rm.scheduler.Stories.perNode;
-import static io.heddle.workbench.it.rm.scheduler.Stories.policy;
-import static io.heddle.workbench.it.rm.scheduler.Stories.reserved;
-import static io.heddle.workbench.it.rm.scheduler.Stories.twoQueues;
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.fixture.Grants.nodesOf;
+import static io.heddle.workbench.it.fixture.Grants.perNode;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.CAPACITY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.LOCALITY_WAIT;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.MAX_RESERVATIONS;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.PACK;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.POLICY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.metric;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.policy;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -250,11 +247,11 @@ class PoliciesTest {
       List<SimNode> nodes = cluster.addNodes(4, gb(64));
       SimApp app = cluster.startApp("default");
       Await.until("the sorter to see all nodes", () -> BackwardsPolicy.seen == 4);
-      decommission(cluster, nodes.get(3));
+      cluster.admin().decommission(nodes.get(3).id());
 
       assertThat(nodesOf(app.allocate(anywhere(3, 40))))
           .containsExactly(nodes.get(2).id(), nodes.get(1).id());
-      assertThat(reserved(cluster)).hasSize(1).doesNotContain(nodes.get(0).id());
+      assertThat(cluster.reservedNodes()).hasSize(1).doesNotContain(nodes.get(0).id());
 
       cluster.refreshQueues(
           Map.of(
@@ -296,7 +293,7 @@ class PoliciesTest {
       assertThat(unlucky.allocate(anywhere(2, 1))).isEmpty();
       assertThat(other.allocate(anywhere(2, 1))).hasSize(2);
 
-      assertThat(await(cluster, unlucky, 2)).hasSize(2);
+      assertThat(unlucky.await(2)).hasSize(2);
       assertThat(metric("PolicyFailures")).isEqualTo(4);
       assertThat(metric("PassFailures")).isZero();
     }

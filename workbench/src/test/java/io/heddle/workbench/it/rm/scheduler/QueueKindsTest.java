@@ -1,12 +1,12 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.CAPACITY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.PACK;
-import static io.heddle.workbench.it.rm.scheduler.Stories.POLICY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.anywhere;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
-import static io.heddle.workbench.it.rm.scheduler.Stories.perNode;
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.fixture.Grants.perNode;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.CAPACITY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.PACK;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.POLICY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.RmSettings;

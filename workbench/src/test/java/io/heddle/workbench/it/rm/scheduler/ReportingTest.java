@@ -1,19 +1,19 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.LOCALITY_WAIT;
-import static io.heddle.workbench.it.rm.scheduler.Stories.PACK;
-import static io.heddle.workbench.it.rm.scheduler.Stories.anywhere;
-import static io.heddle.workbench.it.rm.scheduler.Stories.fill;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
-import static io.heddle.workbench.it.rm.scheduler.Stories.metric;
-import static io.heddle.workbench.it.rm.scheduler.Stories.policy;
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Asks.fill;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.LOCALITY_WAIT;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.PACK;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.metric;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
-import java.io.StringWriter;
+import io.heddle.workbench.it.fixture.LogWatch;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.Set;
@@ -22,32 +22,14 @@ import javax.management.ObjectName;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ApplicationSchedulingConfig;
 import org.apache.log4j.Level;
-import org.apache.log4j.LogManager;
-import org.apache.log4j.PatternLayout;
-import org.apache.log4j.WriterAppender;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the scheduler tells an operator: its metrics and its log. */
 @Tag("every-version")
 class ReportingTest {
-  private final StringWriter log = new StringWriter();
-  private final WriterAppender appender = new WriterAppender(new PatternLayout("%p %m%n"), log);
-
-  @BeforeEach
-  void listen() {
-    LogManager.getLogger("io.heddle.rm").setLevel(Level.INFO);
-    LogManager.getLogger("io.heddle.rm").addAppender(appender);
-  }
-
-  @AfterEach
-  void stopListening() {
-    LogManager.getLogger("io.heddle.rm").removeAppender(appender);
-    LogManager.getLogger("io.heddle.rm").setLevel(null);
-    LogManager.getLogger("io.heddle.rm.placements").setLevel(null);
-  }
+  @AutoClose private final LogWatch log = new LogWatch("io.heddle.rm", Level.INFO);
 
   @Test
   void itLogsOneLineAtTheStartAndWarnsOnceOfWhatKeepsHappening() {
@@ -69,7 +51,7 @@ class ReportingTest {
       }
     }
 
-    assertThat(log.toString().lines())
+    assertThat(log.lines().stream().flatMap(String::lines))
         .satisfiesExactly(
             first ->
                 assertThat(first)
@@ -80,15 +62,15 @@ class ReportingTest {
 
   @Test
   void eachPlacementCanBeLoggedAndIsCounted() {
-    LogManager.getLogger("io.heddle.rm.placements").setLevel(Level.DEBUG);
-    try (SimCluster cluster = heddle().start()) {
+    try (LogWatch placements = new LogWatch("io.heddle.rm.placements", Level.DEBUG);
+        SimCluster cluster = heddle().start()) {
       SimNode node = cluster.addNodes(4, gb(64)).get(2);
       SimApp app = cluster.startApp("default");
 
       Container local = fill(app, node, 1, 4).get(0);
       app.allocate(anywhere(2, 4));
 
-      assertThat(log.toString())
+      assertThat(String.join("\n", placements.lines()))
           .contains(
               "Placed "
                   + local.getId()

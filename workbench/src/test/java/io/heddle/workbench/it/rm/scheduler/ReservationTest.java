@@ -1,28 +1,24 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.CAPACITY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.MAX_RESERVATIONS;
-import static io.heddle.workbench.it.rm.scheduler.Stories.PACK;
-import static io.heddle.workbench.it.rm.scheduler.Stories.anywhere;
-import static io.heddle.workbench.it.rm.scheduler.Stories.ask;
-import static io.heddle.workbench.it.rm.scheduler.Stories.await;
-import static io.heddle.workbench.it.rm.scheduler.Stories.blacklist;
-import static io.heddle.workbench.it.rm.scheduler.Stories.fill;
-import static io.heddle.workbench.it.rm.scheduler.Stories.finish;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
-import static io.heddle.workbench.it.rm.scheduler.Stories.metric;
-import static io.heddle.workbench.it.rm.scheduler.Stories.nodesOf;
-import static io.heddle.workbench.it.rm.scheduler.Stories.onHosts;
-import static io.heddle.workbench.it.rm.scheduler.Stories.policy;
-import static io.heddle.workbench.it.rm.scheduler.Stories.request;
-import static io.heddle.workbench.it.rm.scheduler.Stories.reserved;
-import static io.heddle.workbench.it.rm.scheduler.Stories.twoQueues;
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Asks.fill;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.fixture.Asks.onHosts;
+import static io.heddle.workbench.it.fixture.Asks.request;
+import static io.heddle.workbench.it.fixture.Grants.nodesOf;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.CAPACITY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.MAX_RESERVATIONS;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.PACK;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.metric;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.policy;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -31,15 +27,17 @@ import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** When and where nodes are reserved, and how reservations end. Nodes have 64 GB. */
 @Tag("every-version")
 class ReservationTest {
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
+
   private SimCluster cluster;
   private List<SimNode> nodes;
   private SimApp other;
@@ -47,18 +45,13 @@ class ReservationTest {
   private final List<Container> fillers = new ArrayList<>();
 
   private void start(SimCluster.Builder builder, int... usedGb) {
-    cluster = builder.start();
+    cluster = FIXTURE.start(builder);
     nodes = cluster.addNodes(usedGb.length, gb(64));
     other = cluster.startApp("default");
     app = cluster.startApp("default");
     for (int i = 0; i < usedGb.length; i++) {
       fillers.addAll(fill(other, nodes.get(i), 1, usedGb[i]));
     }
-  }
-
-  @AfterEach
-  void stop() {
-    cluster.close();
   }
 
   @Test
@@ -68,12 +61,12 @@ class ReservationTest {
     assertThat(app.allocate(anywhere(1, 16))).isEmpty();
     for (int round = 0; round < 20; round++) {
       cluster.heartbeatAll();
-      assertThat(reserved(cluster)).containsExactly(nodes.get(0).id());
+      assertThat(cluster.reservedNodes()).containsExactly(nodes.get(0).id());
     }
     assertThat(other.allocate(anywhere(3, 4))).as("the room on other nodes").hasSize(3);
-    finish(cluster, fillers.get(0));
+    cluster.finish(fillers.get(0));
     assertThat(nodesOf(app.allocate())).containsExactly(nodes.get(0).id());
-    assertThat(reserved(cluster)).isEmpty();
+    assertThat(cluster.reservedNodes()).isEmpty();
     assertThat(metric("ReservationsMade")).isEqualTo(1);
     assertThat(metric("ReservationsFulfilled")).isEqualTo(1);
   }
@@ -92,18 +85,18 @@ class ReservationTest {
     List<NodeId> closest = nodes.stream().map(SimNode::id).toList();
 
     app.allocate(anywhere(2, 16));
-    assertThat(reserved(cluster)).containsExactlyInAnyOrderElementsOf(closest.subList(0, 2));
+    assertThat(cluster.reservedNodes()).containsExactlyInAnyOrderElementsOf(closest.subList(0, 2));
     app.allocate(anywhere(5, 16));
-    assertThat(reserved(cluster)).containsExactlyInAnyOrderElementsOf(closest.subList(0, 3));
+    assertThat(cluster.reservedNodes()).containsExactlyInAnyOrderElementsOf(closest.subList(0, 3));
     app.allocate(request(1, 9, ResourceRequest.ANY, 1, 20, true));
-    assertThat(reserved(cluster)).as("the cap is for all its asks").hasSize(3);
+    assertThat(cluster.reservedNodes()).as("the cap is for all its asks").hasSize(3);
 
     cluster.refreshQueues(Map.of(MAX_RESERVATIONS, "2"));
-    assertThat(reserved(cluster)).containsExactlyInAnyOrderElementsOf(closest.subList(0, 2));
+    assertThat(cluster.reservedNodes()).containsExactlyInAnyOrderElementsOf(closest.subList(0, 2));
     app.allocate(anywhere(1, 16), request(1, 9, ResourceRequest.ANY, 0, 20, true));
-    assertThat(reserved(cluster)).containsExactly(closest.get(0));
+    assertThat(cluster.reservedNodes()).containsExactly(closest.get(0));
     app.allocate(anywhere(0, 16));
-    assertThat(reserved(cluster)).isEmpty();
+    assertThat(cluster.reservedNodes()).isEmpty();
     assertThat(cluster.scheduler().getRootQueueMetrics().getReservedMB()).isZero();
   }
 
@@ -118,10 +111,10 @@ class ReservationTest {
         62);
     app.allocate(anywhere(1, 16));
 
-    finish(cluster, fillers.get(2));
+    cluster.finish(fillers.get(2));
 
-    assertThat(nodesOf(await(cluster, app, 1))).containsExactly(nodes.get(2).id());
-    assertThat(reserved(cluster)).isEmpty();
+    assertThat(nodesOf(app.await(1))).containsExactly(nodes.get(2).id());
+    assertThat(cluster.reservedNodes()).isEmpty();
   }
 
   @Test
@@ -129,30 +122,30 @@ class ReservationTest {
     start(heddle(), 50, 54, 58, 62);
     app.allocate(anywhere(1, 16));
 
-    blacklist(app, List.of(nodes.get(0).host()), List.of());
+    app.blacklist(List.of(nodes.get(0).host()), List.of());
 
-    assertThat(reserved(cluster)).containsExactly(nodes.get(1).id());
+    assertThat(cluster.reservedNodes()).containsExactly(nodes.get(1).id());
   }
 
   @Test
   void itIsMadeAnewWhenTheAskChangesItsSizeOrItsHost() {
     start(heddle(), 50, 54, 58, 50, 50);
-    ask(app, onHosts(1, 1, 16, false, List.of(nodes.get(2))));
-    assertThat(reserved(cluster)).containsExactly(nodes.get(2).id());
+    app.allocate(onHosts(1, 1, 16, false, List.of(nodes.get(2))));
+    assertThat(cluster.reservedNodes()).containsExactly(nodes.get(2).id());
 
     List<ResourceRequest> moved = new ArrayList<>(onHosts(1, 1, 16, false, List.of(nodes.get(1))));
     moved.add(request(1, 1, nodes.get(2).host(), 0, 16, true));
-    ask(app, moved);
-    assertThat(reserved(cluster)).containsExactly(nodes.get(1).id());
+    app.allocate(moved);
+    assertThat(cluster.reservedNodes()).containsExactly(nodes.get(1).id());
 
-    ask(app, onHosts(1, 1, 20, false, List.of(nodes.get(1))));
-    finish(cluster, fillers.get(1));
+    app.allocate(onHosts(1, 1, 20, false, List.of(nodes.get(1))));
+    cluster.finish(fillers.get(1));
     assertThat(app.allocate()).extracting(Container::getResource).containsExactly(gb(20));
   }
 
   @Test
   void aLargeAskIsNotStarvedByAStreamOfSmallOnes() {
-    cluster = twoQueues().start();
+    cluster = FIXTURE.start(twoQueues());
     nodes = cluster.addNodes(4, gb(64));
     SimApp small = cluster.startApp("a");
     SimApp large = cluster.startApp("b");
@@ -161,7 +154,7 @@ class ReservationTest {
     List<Container> granted = new ArrayList<>(large.allocate(anywhere(1, 48)));
 
     for (int ended = 0; ended < 128 && granted.isEmpty(); ended++) {
-      finish(cluster, running.remove());
+      cluster.finish(running.remove());
       running.addAll(small.allocate());
       granted.addAll(large.allocate());
     }
@@ -175,15 +168,15 @@ class ReservationTest {
     SimNode lively = cluster.addNode(gb(64));
     Deque<Container> running = new ArrayDeque<>(fill(other, lively, 32, 2));
     app.allocate(anywhere(1, 16));
-    assertThat(reserved(cluster)).containsExactly(nodes.get(0).id());
+    assertThat(cluster.reservedNodes()).containsExactly(nodes.get(0).id());
     // From now on, whatever ends on the lively node is replaced at once, unless it is reserved.
-    ask(other, onHosts(1, 100_000, 2, false, List.of(lively)));
+    other.allocate(onHosts(1, 100_000, 2, false, List.of(lively)));
 
     List<Container> granted = new ArrayList<>();
     cluster.heartbeatUntil(
         "the large container",
         () -> {
-          finish(cluster, running.remove());
+          cluster.finish(running.remove());
           running.addAll(other.allocate());
           return granted.addAll(app.allocate());
         });

@@ -1,12 +1,12 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.anywhere;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
-import static io.heddle.workbench.it.rm.scheduler.Stories.metric;
-import static io.heddle.workbench.it.rm.scheduler.Stories.nodesOf;
-import static io.heddle.workbench.it.rm.scheduler.Stories.policy;
-import static io.heddle.workbench.it.rm.scheduler.Stories.twoQueues;
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.fixture.Grants.nodesOf;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.metric;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.policy;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.sim.SimApp;
@@ -17,18 +17,14 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NMToken;
-import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy;
 import org.junit.jupiter.api.Tag;
@@ -119,9 +115,8 @@ class SameCallTest {
             .set(YarnConfiguration.NODE_LABELS_ENABLED, true)
             .start()) {
       List<SimNode> nodes = cluster.addNodes(2, gb(64));
-      RMNodeLabelsManager labels = cluster.context().getNodeLabelManager();
-      labels.addToCluserNodeLabels(List.of(NodeLabel.newInstance("spare", false)));
-      labels.replaceLabelsOnNode(Map.of(nodes.get(1).id(), Set.of("spare")));
+      cluster.admin().addLabel("spare", false);
+      cluster.admin().label(nodes.get(1).host(), "spare");
       SimApp app = cluster.startApp("a");
 
       // One fits in the default partition. Its next round finds nothing, and then one is borrowed.

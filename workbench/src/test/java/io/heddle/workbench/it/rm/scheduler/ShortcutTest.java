@@ -1,16 +1,15 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.CAPACITY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.anywhere;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
-import static io.heddle.workbench.it.rm.scheduler.Stories.reserved;
-import static io.heddle.workbench.it.rm.scheduler.Stories.twoQueues;
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.CAPACITY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.heddle.workbench.Metrics;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.Metrics;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -127,7 +126,7 @@ class ShortcutTest {
           own.add(container.getId());
           story.add(step + ": got " + container.getResource() + " on " + container.getNodeId());
         }
-        story.add(step + ": reserved " + reserved(cluster));
+        story.add(step + ": reserved " + cluster.reservedNodes());
       }
       return story;
     }

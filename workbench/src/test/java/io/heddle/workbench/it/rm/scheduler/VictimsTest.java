@@ -1,28 +1,30 @@
 package io.heddle.workbench.it.rm.scheduler;
 
-import static io.heddle.workbench.it.rm.scheduler.Stories.CAPACITY;
-import static io.heddle.workbench.it.rm.scheduler.Stories.anywhere;
-import static io.heddle.workbench.it.rm.scheduler.Stories.finish;
-import static io.heddle.workbench.it.rm.scheduler.Stories.gb;
-import static io.heddle.workbench.it.rm.scheduler.Stories.heddle;
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Asks.gb;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.CAPACITY;
+import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.it.fixture.TestCluster;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Lazy preemption chooses a victim on a thread of its own, and much can happen meanwhile. */
 @Tag("every-version")
 class VictimsTest {
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
+
   private SimCluster cluster;
   private SimApp app;
   private Container granted;
@@ -30,25 +32,15 @@ class VictimsTest {
 
   @BeforeEach
   void start() {
-    cluster = heddle().set(CAPACITY + "lazy-preemption-enabled", true).start();
+    cluster = FIXTURE.start(heddle().set(CAPACITY + "lazy-preemption-enabled", true));
     cluster.addNodes(2, gb(4));
     app = cluster.startApp("default");
     granted = app.allocate(anywhere(1, 1)).get(0);
     victim = cluster.scheduler().getRMContainer(granted.getId());
   }
 
-  @AfterEach
-  void stop() {
-    cluster.close();
-  }
-
   private void order(SchedulerEventType type) {
-    cluster
-        .context()
-        .getDispatcher()
-        .getEventHandler()
-        .handle(new ContainerPreemptEvent(app.attemptId(), victim, type));
-    cluster.drain();
+    cluster.dispatch(new ContainerPreemptEvent(app.attemptId(), victim, type));
   }
 
   private long killableMb() {
@@ -72,7 +64,7 @@ class VictimsTest {
 
   @Test
   void aVictimThatHasEndedIsNotCountedAsKillable() {
-    finish(cluster, granted);
+    cluster.finish(granted);
 
     order(SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE);
 
@@ -97,7 +89,7 @@ class VictimsTest {
     order(SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE);
     assertThat(killableMb()).isEqualTo(1024);
 
-    finish(cluster, granted);
+    cluster.finish(granted);
     assertThat(killableMb()).isZero();
   }
 }

@@ -1,5 +1,8 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.EXCLUSIVE;
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.SHARED;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -9,7 +12,8 @@ import java.util.Random;
 import java.util.TreeMap;
 
 /** A random cluster, queue configuration and set of applications, all fixed by one seed. */
-record Workload(long seed, List<Machine> machines, Map<String, QueueSpec> queues, List<App> apps) {
+record RandomWorkload(
+    long seed, List<Machine> machines, Map<String, QueueSpec> queues, List<App> apps) {
   /** Each parent's children. The shape is fixed so that a refresh can apply any workload. */
   static final Map<String, List<String>> CHILDREN =
       new TreeMap<>(
@@ -31,13 +35,13 @@ record Workload(long seed, List<Machine> machines, Map<String, QueueSpec> queues
 
   record App(String queue, String user, List<Integer> blacklist, List<Task> tasks) {}
 
-  static Workload random(long seed) {
+  static RandomWorkload random(long seed) {
     Random random = new Random(seed);
     List<Machine> machines = new ArrayList<>();
     for (int i = 8 + random.nextInt(8); i > 0; i--) {
       machines.add(new Machine(pick(random, 8, 16, 16, 32), pick(random, 16, 32), ""));
     }
-    for (String partition : List.of(Rig.EXCLUSIVE, Rig.SHARED)) {
+    for (String partition : List.of(EXCLUSIVE, SHARED)) {
       for (int i = 1 + random.nextInt(2); i > 0; i--) {
         machines.add(new Machine(16, 16, partition));
       }
@@ -46,16 +50,16 @@ record Workload(long seed, List<Machine> machines, Map<String, QueueSpec> queues
     for (int i = 6 + random.nextInt(5); i > 0; i--) {
       apps.add(app(random, machines.size()));
     }
-    return new Workload(seed, machines, queues(random), apps);
+    return new RandomWorkload(seed, machines, queues(random), apps);
   }
 
-  /** The queues' settings, as {@link Rig#configure} takes them. */
+  /** The queues' settings, as {@link ScenarioCluster#configure} takes them. */
   String[] settings() {
     List<String> lines = new ArrayList<>();
     CHILDREN.forEach((parent, names) -> lines.add(parent + ".queues=" + String.join(",", names)));
     queues.forEach(
         (path, queue) -> {
-          for (String label : List.of("", Rig.EXCLUSIVE, Rig.SHARED)) {
+          for (String label : List.of("", EXCLUSIVE, SHARED)) {
             String prefix = label.isEmpty() ? path : path + ".accessible-node-labels." + label;
             lines.add(prefix + ".capacity=" + queue.capacity());
             lines.add(prefix + ".maximum-capacity=" + queue.maximum());
@@ -121,7 +125,7 @@ record Workload(long seed, List<Machine> machines, Map<String, QueueSpec> queues
               .vcores(pick(random, 1, 1, 2, 4))
               .priority(1 + random.nextInt(3));
       if (random.nextInt(6) == 0) {
-        ask = ask.label(random.nextBoolean() ? Rig.EXCLUSIVE : Rig.SHARED);
+        ask = ask.label(random.nextBoolean() ? EXCLUSIVE : SHARED);
       }
       List<Integer> wanted = some(random, machines, pick(random, 0, 0, 0, 1, 3));
       boolean strict = !wanted.isEmpty() && random.nextBoolean();

@@ -1,4 +1,4 @@
-package io.heddle.workbench.bench.scheduler;
+package io.heddle.workbench.bench.shared;
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -9,13 +9,13 @@ import java.util.Map;
  * The processor time of every Java thread: the ResourceManager's, and the caller's, on which the
  * calls of AMs and nodes run. The JVM's compiler and garbage collector are not among them.
  */
-final class CpuClock {
+public final class CpuClock {
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
   private final Map<Long, Long> start = read();
 
   /** The seconds used since this clock was made. */
-  double seconds() {
+  public double seconds() {
     return read().entrySet().stream()
             .mapToLong(thread -> thread.getValue() - start.getOrDefault(thread.getKey(), 0L))
             .sum()

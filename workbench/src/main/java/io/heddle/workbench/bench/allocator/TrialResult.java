@@ -6,7 +6,7 @@ package io.heddle.workbench.bench.allocator;
  * @param hosts the distinct hosts on which it holds a container
  * @param stopped whether the time limit ended it
  */
-record Outcome(
+record TrialResult(
     int count, int hosts, int heartbeats, int rounds, int released, long millis, boolean stopped) {
 
   boolean complete() {

@@ -8,7 +8,7 @@ import java.util.Random;
  * Jobs of 1 to 20 tasks that arrive at random, each task taking an exponential time, at a rate that
  * keeps the cluster's slots busy to a given share.
  */
-final class Workload {
+final class TaskArrivals {
   static final int SLOTS_PER_NODE = 4;
   static final long MEAN_TASK_MILLIS = 10_000;
   private static final int LARGEST_JOB = 20;
@@ -28,7 +28,7 @@ final class Workload {
   /** Arrivals go on until this time, at which a task that has not started counts as starting. */
   final long end;
 
-  Workload(int nodes, int masters, double load, int measuredSeconds, long seed) {
+  TaskArrivals(int nodes, int masters, double load, int measuredSeconds, long seed) {
     this.nodes = nodes;
     this.masters = masters;
     this.measureUntil = measureFrom + measuredSeconds * 1000L;

@@ -1,103 +1,77 @@
 package io.heddle.workbench.it.rm.conformance;
 
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.EXCLUSIVE;
+import static io.heddle.workbench.it.rm.conformance.ScenarioSettings.SHARED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
+import io.heddle.workbench.cluster.sim.SimAdmin;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.cluster.sim.SimRacks;
+import io.heddle.workbench.it.fixture.LogWatch;
+import io.heddle.workbench.it.fixture.TestCluster;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.apache.hadoop.ha.HAServiceProtocol;
-import org.apache.hadoop.yarn.api.protocolrecords.MoveApplicationAcrossQueuesRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
-import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.api.records.ResourceOption;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.event.Event;
 import org.apache.hadoop.yarn.exceptions.YarnException;
-import org.apache.hadoop.yarn.server.api.protocolrecords.UpdateNodeResourceRequest;
-import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
-import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEventType;
-import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissioningEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.log4j.Level;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A simulated cluster with the verbs that the scenarios are written in. Its queues are {@code a}
- * (50%), {@code p.b} and {@code p.c} (25% each), in every partition, with no limits in force.
+ * The jobs of one scenario, and the rounds in which they and the nodes report. Nodes are sized in
+ * gigabytes, and the queues are those of {@link ScenarioSettings}.
  */
-final class Rig implements AutoCloseable {
-  static final String STOCK = CapacityScheduler.class.getName();
-  static final String HEDDLE = "io.heddle.rm.HeddleScheduler";
-
-  /** Name the stock scheduler here to see whether a scenario expects the right thing. */
-  static final String UNDER_TEST = System.getProperty("heddle.conformance.scheduler", HEDDLE);
-
-  static final String EXCLUSIVE = "gpu";
-  static final String SHARED = "spare";
-
+final class ScenarioCluster {
   private static final Duration PATIENCE =
       Duration.ofSeconds(Long.getLong("heddle.conformance.patience", 30));
   private static final int SETTLING_ROUNDS = 6;
-  private static final HAServiceProtocol.StateChangeRequestInfo BY_HAND =
-      new HAServiceProtocol.StateChangeRequestInfo(HAServiceProtocol.RequestSource.REQUEST_BY_USER);
 
-  private final PluginLog log = new PluginLog();
+  private final TestCluster fixture;
   private final SimCluster cluster;
-  private final Map<String, String> baseline;
-  private final List<SimNode> nodes = new ArrayList<>();
-  private final List<Job> jobs = new ArrayList<>();
-  private final Map<ApplicationId, SimApp> apps = new LinkedHashMap<>();
-  private Map<String, String> overrides = Map.of();
 
-  /** Starts a cluster, with {@code extras} written as for {@link #configure}. */
-  Rig(SimCluster.Builder builder, String scheduler, Mode mode, String... extras)
-      throws IOException {
-    List<String> lines = RigSettings.baseline();
-    lines.add(YarnConfiguration.RM_SCHEDULER + "=" + scheduler);
-    lines.addAll(mode.settings(scheduler));
-    lines.addAll(List.of(extras));
-    baseline = RigSettings.parse(lines);
-    cluster = builder.setAll(baseline).start();
-    if (cluster.context().isHAEnabled()) {
-      becomeActive();
-    }
-    cluster
-        .context()
-        .getNodeLabelManager()
-        .addToCluserNodeLabels(
-            List.of(NodeLabel.newInstance(EXCLUSIVE, true), NodeLabel.newInstance(SHARED, false)));
+  /** The plugin survives its own faults, so only its log shows them. */
+  private final LogWatch log;
+
+  private final List<Job> jobs = new ArrayList<>();
+  private final Map<ApplicationId, SimApp> apps = new HashMap<>();
+
+  /** Joins the cluster that {@link ScenarioSettings#start} has started, until the test ends. */
+  ScenarioCluster(TestCluster fixture) {
+    this.fixture = fixture;
+    this.cluster = fixture.sim();
+    this.log = fixture.closeLater(new LogWatch("io.heddle.rm", Level.WARN));
   }
 
-  SimCluster cluster() {
+  /** Starts a cluster for one test, as {@link ScenarioSettings#start} does. */
+  static ScenarioCluster start(TestCluster fixture, SimCluster.Builder builder, String... extras)
+      throws IOException {
+    ScenarioSettings.start(fixture, builder, extras);
+    return new ScenarioCluster(fixture);
+  }
+
+  SimCluster sim() {
     return cluster;
   }
 
-  ResourceManager rm() {
-    return cluster.rm();
+  SimAdmin admin() {
+    return cluster.admin();
   }
 
   CapacityScheduler scheduler() {
@@ -109,21 +83,7 @@ final class Rig implements AutoCloseable {
    * does not start with {@code yarn.} or {@code heddle.} gets the Capacity Scheduler's prefix.
    */
   void configure(String... lines) throws IOException, YarnException {
-    Map<String, String> wanted = RigSettings.parse(List.of(lines));
-    Map<String, String> changes = new HashMap<>();
-    overrides.keySet().forEach(key -> changes.put(key, baseline.getOrDefault(key, "")));
-    changes.putAll(wanted);
-    cluster.refreshQueues(changes);
-    overrides = wanted;
-  }
-
-  void becomeActive() throws IOException {
-    cluster.context().getRMAdminService().transitionToActive(BY_HAND);
-    cluster.drain();
-  }
-
-  void becomeStandby() throws IOException {
-    cluster.context().getRMAdminService().transitionToStandby(BY_HAND);
+    fixture.configure(ScenarioSettings.parse(List.of(lines)));
   }
 
   /** Registers every job's master again, as each does when it finds a new ResourceManager. */
@@ -137,9 +97,10 @@ final class Rig implements AutoCloseable {
 
   NodeId node(int gb, String label) throws IOException {
     // Labelled by host before it joins, so that it is never in the default partition.
-    NodeId id = NodeId.newInstance(SimRacks.host(900, nodes.size()), SimCluster.NODE_PORT);
-    label(id, label);
-    nodes.add(cluster.addNode(id.getHost(), id.getPort(), capacity(gb)));
+    NodeId id =
+        NodeId.newInstance(SimRacks.host(900, cluster.nodes().size()), SimCluster.NODE_PORT);
+    admin().label(id.getHost(), label);
+    cluster.addNode(id.getHost(), id.getPort(), capacity(gb));
     return id;
   }
 
@@ -148,19 +109,7 @@ final class Rig implements AutoCloseable {
   }
 
   List<NodeId> nodes(int count, Resource capacity) {
-    List<SimNode> added = cluster.addNodes(count, capacity);
-    nodes.addAll(added);
-    return added.stream().map(SimNode::id).toList();
-  }
-
-  void label(NodeId node, String label) throws IOException {
-    cluster
-        .context()
-        .getNodeLabelManager()
-        .replaceLabelsOnNode(
-            Map.of(
-                NodeId.newInstance(node.getHost(), 0), label.isEmpty() ? Set.of() : Set.of(label)));
-    cluster.drain();
+    return cluster.addNodes(count, capacity).stream().map(SimNode::id).toList();
   }
 
   void shutDown(NodeId node) {
@@ -169,35 +118,12 @@ final class Rig implements AutoCloseable {
   }
 
   void rejoin(NodeId node, int gb) {
-    nodes.remove(cluster.node(node));
-    nodes.add(cluster.addNode(node.getHost(), node.getPort(), capacity(gb)));
+    cluster.addNode(node.getHost(), node.getPort(), capacity(gb));
   }
 
   void setHealthy(NodeId node, boolean healthy) {
-    SimNode reporter = cluster.node(node);
-    reporter.report(
-        status -> status.setNodeHealthStatus(NodeHealthStatus.newInstance(healthy, "", 0)));
-    reporter.heartbeat();
+    cluster.node(node).reportHealth(healthy);
     cluster.drain();
-  }
-
-  void resize(NodeId node, int gb) throws IOException, YarnException {
-    cluster
-        .context()
-        .getRMAdminService()
-        .updateNodeResource(
-            UpdateNodeResourceRequest.newInstance(
-                Map.of(node, ResourceOption.newInstance(capacity(gb), -1))));
-    cluster.drain();
-  }
-
-  /** Starts a graceful decommission with no deadline. */
-  void decommission(NodeId node) {
-    dispatch(new RMNodeDecommissioningEvent(node, -1));
-  }
-
-  void recommission(NodeId node) {
-    dispatch(new RMNodeEvent(node, RMNodeEventType.RECOMMISSION));
   }
 
   Job job(String queue) {
@@ -260,23 +186,15 @@ final class Rig implements AutoCloseable {
     return start(job.id());
   }
 
-  void move(Job job, String queue) throws YarnException {
-    rm().getClientRMService()
-        .moveApplicationAcrossQueues(
-            MoveApplicationAcrossQueuesRequest.newInstance(job.id(), queue));
-  }
-
   void kill(Job job) {
     jobs.remove(job);
-    kill(List.of(job.id()));
-    apps.remove(job.id());
+    admin().kill(List.of(apps.remove(job.id()).rmApp()));
   }
 
   void killAll() {
     jobs.clear();
-    List<ApplicationId> ids = List.copyOf(apps.keySet());
     apps.clear();
-    kill(ids);
+    admin().killAll();
   }
 
   /** Ends containers on their nodes, which say so in their next heartbeats. */
@@ -293,8 +211,7 @@ final class Rig implements AutoCloseable {
 
   /** A heartbeat from every node, then a call from every job. */
   void round() {
-    nodes.forEach(SimNode::heartbeat);
-    cluster.drain();
+    cluster.heartbeatAll();
     jobs.forEach(Job::poll);
     cluster.drain();
   }
@@ -312,7 +229,7 @@ final class Rig implements AutoCloseable {
       if (System.nanoTime() - deadline > 0) {
         return false;
       }
-      if (rounds > nodes.size()) {
+      if (rounds > cluster.nodes().size()) {
         pause();
       }
       round();
@@ -336,16 +253,9 @@ final class Rig implements AutoCloseable {
   }
 
   NodeId awaitReservation() {
-    AtomicReference<NodeId> reserved = new AtomicReference<>();
-    until(
-        "a node is reserved",
-        () -> {
-          scheduler().getAllNodes().stream()
-              .filter(node -> node.getReservedContainer() != null)
-              .forEach(node -> reserved.set(node.getNodeID()));
-          return reserved.get() != null;
-        });
-    return reserved.get();
+    List<NodeId> reserved = new ArrayList<>();
+    until("a node is reserved", () -> reserved.addAll(cluster.reservedNodes()));
+    return reserved.get(reserved.size() - 1);
   }
 
   /** What the plugin has logged as a warning since the last call. */
@@ -363,33 +273,19 @@ final class Rig implements AutoCloseable {
     return usage.getUsed(partition).getMemorySize() / 1024;
   }
 
-  /** Ends every application, checks that nothing is left charged, and removes every node. */
+  /** Ends every application, checks that nothing is left charged, and empties the cluster. */
   void reset() throws IOException, YarnException {
-    try {
-      killAll();
-      for (FiCaSchedulerNode node : scheduler().getAllNodes()) {
-        assertThat(node.getReservedContainer()).as("reservation on %s", node).isNull();
-        // A node's room is free only once it has reported that the containers are gone.
-        until(node + " is empty", () -> node.getAllocatedResource().getMemorySize() == 0);
-      }
-      for (String partition : List.of("", EXCLUSIVE, SHARED)) {
-        assertThat(usedGb("root", partition)).as("use of partition '%s'", partition).isZero();
-      }
-      assertThat(warnings()).isEmpty();
-    } finally {
-      nodes.forEach(SimNode::unregister);
-      nodes.clear();
-      cluster.drain();
-      if (!overrides.isEmpty()) {
-        configure();
-      }
+    killAll();
+    for (FiCaSchedulerNode node : scheduler().getAllNodes()) {
+      assertThat(node.getReservedContainer()).as("reservation on %s", node).isNull();
+      // A node's room is free only once it has reported that the containers are gone.
+      until(node + " is empty", () -> node.getAllocatedResource().getMemorySize() == 0);
     }
-  }
-
-  @Override
-  public void close() {
-    cluster.close();
-    log.close();
+    for (String partition : List.of("", EXCLUSIVE, SHARED)) {
+      assertThat(usedGb("root", partition)).as("use of partition '%s'", partition).isZero();
+    }
+    fixture.reset();
+    assertThat(warnings()).isEmpty();
   }
 
   private ApplicationId submit(
@@ -399,24 +295,11 @@ final class Rig implements AutoCloseable {
     return app.id();
   }
 
-  private void kill(List<ApplicationId> ids) {
-    ids.forEach(id -> dispatch(new RMAppEvent(id, RMAppEventType.KILL, "The scenario is over")));
-    until(
-        "the applications have ended",
-        () -> ids.stream().noneMatch(scheduler().getSchedulerApplications()::containsKey));
-    cluster.drain();
-  }
-
-  void dispatch(Event<?> event) {
-    cluster.context().getDispatcher().getEventHandler().handle(event);
-    cluster.drain();
-  }
-
   private List<Integer> census() {
     return jobs.stream().map(job -> job.live().size()).toList();
   }
 
-  private static Resource capacity(int gb) {
+  static Resource capacity(int gb) {
     return Resource.newInstance(gb * 1024, 64);
   }
 

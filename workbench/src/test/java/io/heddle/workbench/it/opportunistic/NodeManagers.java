@@ -1,26 +1,22 @@
 package io.heddle.workbench.it.opportunistic;
 
-import io.heddle.workbench.Metrics;
-import io.heddle.workbench.cluster.Await;
-import io.heddle.workbench.cluster.Contender;
 import io.heddle.workbench.cluster.Master;
+import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.proxy.QueueingNode;
 import io.heddle.workbench.cluster.proxy.SimProxy;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.cluster.sim.SimRacks;
-import java.util.ArrayList;
+import io.heddle.workbench.it.fixture.LogWatch;
+import io.heddle.workbench.it.fixture.Metrics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
-import org.apache.hadoop.yarn.api.protocolrecords.KillApplicationRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -31,29 +27,33 @@ import org.apache.hadoop.yarn.api.records.ResourceBlacklistRequest;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.log4j.Level;
 
-/** A simulated cluster with the processor, which tests share by emptying it after each. */
-final class Stage implements AutoCloseable {
+/** The NodeManagers of one test: their queues, and the AMs behind their proxies. */
+final class NodeManagers {
   final SimCluster cluster;
 
   /** The interceptors' time, which stands still unless a test moves it. */
   final AtomicLong clock = new AtomicLong();
 
   private final Map<NodeId, QueueingNode> nodes = new LinkedHashMap<>();
-  private final List<SimApp> apps = new ArrayList<>();
   private int killed;
 
-  Stage(UnaryOperator<SimCluster.Builder> customise) {
-    cluster =
-        customise
-            .apply(
-                SimCluster.builder()
-                    .setAll(Contender.HEDDLE.settings())
-                    .set(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB, 128)
-                    .set(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB, 8192)
-                    .set(YarnConfiguration.NM_CONTAINER_QUEUING_SORTING_NODES_INTERVAL_MS, 20)
-                    .set("yarn.scheduler.capacity.maximum-am-resource-percent", 1))
-            .start();
+  NodeManagers(SimCluster cluster) {
+    this.cluster = cluster;
+  }
+
+  /** A cluster with the processor. */
+  static SimCluster.Builder withProcessor() {
+    return SimCluster.builder(Scheme.INTERCEPTOR)
+        .set(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB, 128)
+        .set(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB, 8192)
+        .set(YarnConfiguration.NM_CONTAINER_QUEUING_SORTING_NODES_INTERVAL_MS, 20);
+  }
+
+  /** Watches what both halves log, from INFO up. */
+  static LogWatch watchLog() {
+    return new LogWatch("io.heddle.opportunistic", Level.INFO);
   }
 
   /** Adds nodes of 4 GB and 16 vcores to a rack. */
@@ -76,22 +76,16 @@ final class Stage implements AutoCloseable {
     return node;
   }
 
-  SimApp submit(String user, Consumer<ApplicationSubmissionContext> customise) {
-    SimApp app = cluster.submit(user, customise);
-    apps.add(app);
-    return app;
-  }
-
   /** A registered AM on a NodeManager of its own. */
-  ProxiedMaster start() {
-    return start("user", submission -> {});
+  ProxiedMaster startMaster() {
+    return startMaster("user", submission -> {});
   }
 
-  ProxiedMaster start(String user, Consumer<ApplicationSubmissionContext> customise) {
-    return start(submit(user, customise), new SimProxy(cluster, cluster.conf()));
+  ProxiedMaster startMaster(String user, Consumer<ApplicationSubmissionContext> customise) {
+    return startMaster(cluster.submit(user, customise), new SimProxy(cluster, cluster.conf()));
   }
 
-  ProxiedMaster start(SimApp app, SimProxy proxy) {
+  ProxiedMaster startMaster(SimApp app, SimProxy proxy) {
     ProxiedMaster master = new ProxiedMaster(this, app, proxy);
     master.register();
     return master;
@@ -136,28 +130,6 @@ final class Stage implements AutoCloseable {
         .toList();
   }
 
-  /** Kills all applications and removes all nodes. */
-  void reset() throws Exception {
-    for (SimApp app : apps) {
-      cluster
-          .rm()
-          .getClientRMService()
-          .forceKillApplication(KillApplicationRequest.newInstance(app.id()));
-      Await.until(app.id() + " to end", () -> app.rmApp().isAppFinalStateStored());
-    }
-    cluster.drain();
-    nodes.keySet().forEach(id -> cluster.node(id).unregister());
-    cluster.drain();
-    apps.clear();
-    nodes.clear();
-    killed = 0;
-  }
-
-  @Override
-  public void close() {
-    cluster.close();
-  }
-
   /** A metric of the processor. */
   static long rmMetric(String name) {
     return Metrics.read("HeddleOpportunisticRM", name);
@@ -166,15 +138,6 @@ final class Stage implements AutoCloseable {
   /** A metric of the NodeManager whose first AM started last. */
   static long nmMetric(String name) {
     return Metrics.read("HeddleOpportunisticNM", name);
-  }
-
-  static List<ContainerId> ids(List<Container> containers) {
-    return containers.stream().map(Container::getId).toList();
-  }
-
-  static Map<String, Long> perHost(List<Container> containers) {
-    return containers.stream()
-        .collect(Collectors.groupingBy(c -> c.getNodeId().getHost(), Collectors.counting()));
   }
 
   static boolean isHeddles(Container container) {
