@@ -46,12 +46,13 @@ public final class Allocator implements AutoCloseable {
    * Starts to build an allocator for a framework that heartbeats by itself. Pass each response to
    * {@link #onHeartbeat}.
    *
-   * @param client a started and registered client
+   * @param client a started and registered client, whose methods accept any {@link
+   *     ContainerRequest}, as Hadoop's do
    * @param registration what {@code registerApplicationMaster} returned
    * @param nodes usually {@link NodeSource#of}
    */
   public static Builder builder(
-      AMRMClient<ContainerRequest> client,
+      AMRMClient<? extends ContainerRequest> client,
       RegisterApplicationMasterResponse registration,
       NodeSource nodes) {
     return new Builder(ClientLink.to(client), registration, nodes);
@@ -62,12 +63,13 @@ public final class Allocator implements AutoCloseable {
    * {@link #onContainersAllocated}, {@link #onContainersCompleted} and {@link
    * #onContainersReceivedFromPreviousAttempts}.
    *
-   * @param client a started and registered client
+   * @param client a started and registered client, whose methods accept any {@link
+   *     ContainerRequest}, as Hadoop's do
    * @param registration what {@code registerApplicationMaster} returned
    * @param nodes usually {@link NodeSource#of}
    */
   public static Builder builder(
-      AMRMClientAsync<ContainerRequest> client,
+      AMRMClientAsync<? extends ContainerRequest> client,
       RegisterApplicationMasterResponse registration,
       NodeSource nodes) {
     return new Builder(ClientLink.to(client), registration, nodes);
@@ -99,7 +101,7 @@ public final class Allocator implements AutoCloseable {
    * @see #request(GroupSpec, GroupListener)
    */
   public ContainerGroup request(GroupSpec spec) {
-    return request(spec, (group, container) -> {});
+    return driver.request(Objects.requireNonNull(spec, "spec"), null);
   }
 
   /**
@@ -154,7 +156,11 @@ public final class Allocator implements AutoCloseable {
 
   /**
    * Cancels every group and stops the allocator's threads. Containers that were handed over keep
-   * running, and listeners hear no more of them. Late grants that are passed in are still released.
+   * running, and listeners hear no more of them. Grants that are still waiting for {@link
+   * GroupListener#onGranted} are released, as are late grants that are passed in.
+   *
+   * <p>Unless a listener calls it, it waits up to a second for the other calls that are due. No
+   * call begins after it has returned, and every future is complete.
    */
   @Override
   public void close() {

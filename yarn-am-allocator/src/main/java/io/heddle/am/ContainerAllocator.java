@@ -29,7 +29,7 @@ public final class ContainerAllocator {
 
   private final GroupSpec spec;
   private final YarnClient yarnClient;
-  private final AMRMClientAsync<ContainerRequest> rmClient;
+  private final AMRMClientAsync<? extends ContainerRequest> rmClient;
 
   /** Held for a whole allocation, so that a second caller gets the first one's result. */
   private final Object allocating = new Object();
@@ -54,7 +54,7 @@ public final class ContainerAllocator {
       int maxContainersPerHost,
       Resource resource,
       YarnClient yarnClient,
-      AMRMClientAsync<ContainerRequest> rmClient) {
+      AMRMClientAsync<? extends ContainerRequest> rmClient) {
     this(
         containerName,
         targetNumContainers,
@@ -83,7 +83,7 @@ public final class ContainerAllocator {
       int maxContainersPerHost,
       Resource resource,
       YarnClient yarnClient,
-      AMRMClientAsync<ContainerRequest> rmClient,
+      AMRMClientAsync<? extends ContainerRequest> rmClient,
       @Nullable String preferredHost) {
     GroupSpec.Builder builder =
         GroupSpec.builder(containerName, targetNumContainers, resource)
@@ -132,7 +132,7 @@ public final class ContainerAllocator {
                     .getMaximumResourceCapability());
     try (Driver started = Driver.start(link, reader, SchedulerLimits.UNKNOWN, Timeouts.DEFAULT)) {
       driver = started;
-      ContainerGroup group = started.request(spec, (g, container) -> {});
+      ContainerGroup group = started.request(spec, null);
       try {
         return group.await();
       } catch (InterruptedException e) {

@@ -33,8 +33,9 @@ public final class ContainerGroup {
 
   /**
    * Returns a future of the group's containers at the next moment when none is missing, which may
-   * be now. It completes after the listener has been handed them, or fails with an {@link
-   * AllocationException}. Cancelling it cancels the group, and the other way round.
+   * be now. It completes after the listener has been handed them, and never lists one whose launch
+   * threw. Or it fails with an {@link AllocationException}. Cancelling it cancels the group, and
+   * the other way round.
    */
   public CompletableFuture<List<Container>> ready() {
     return driver.ready(group);

@@ -18,16 +18,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.security.sasl.SaslException;
@@ -59,13 +57,12 @@ final class Driver implements AutoCloseable {
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(daemon("timer"));
   private final ExecutorService readerThread = Executors.newSingleThreadExecutor(daemon("nodes"));
-  private final ExecutorService listenerThread;
+  private final ListenerThread listenerThread = new ListenerThread(daemon("listener"));
   private final Map<GroupState, Listeners> listeners = new HashMap<>();
 
-  /** The state machine's effects, carried out once it has returned. */
+  /** Calls of the client, made once the state machine has returned. */
   private final Queue<Runnable> outbox = new ArrayDeque<>();
 
-  private volatile @Nullable Thread listening;
   private boolean sending;
   private boolean closed;
   private boolean warnedOfRacks;
@@ -77,19 +74,6 @@ final class Driver implements AutoCloseable {
     this.reader = reader;
     this.lock = link.lock;
     this.machine = new AllocatorState(scheduler, timeouts, Time::monotonicNow, new Outbox());
-    this.listenerThread =
-        new ThreadPoolExecutor(
-            1,
-            1,
-            0,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            task -> {
-              Thread thread = daemon("listener").newThread(task);
-              listening = thread;
-              return thread;
-            },
-            new ThreadPoolExecutor.DiscardPolicy());
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // tick() lets nothing escape
@@ -109,14 +93,14 @@ final class Driver implements AutoCloseable {
     };
   }
 
-  ContainerGroup request(GroupSpec spec, GroupListener listener) {
+  ContainerGroup request(GroupSpec spec, @Nullable GroupListener listener) {
     synchronized (lock) {
       if (closed) {
         throw new IllegalStateException("the allocator is closed");
       }
       GroupState group = machine.add(spec.rules);
       ContainerGroup handle = new ContainerGroup(this, group);
-      listeners.put(group, new Listeners(handle, group, listener, listenerThread));
+      listeners.put(group, new Listeners(handle, group, listener, listenerThread, lock));
       advance();
       long giveUpAt = Math.min(machine.now() + FIRST_REPORTS_MILLIS, group.deadline());
       try {
@@ -137,10 +121,11 @@ final class Driver implements AutoCloseable {
         new CompletableFuture<List<Container>>() {
           @Override
           public boolean cancel(boolean mayInterruptIfRunning) {
-            if (!isDone()) {
+            boolean cancelled = super.cancel(mayInterruptIfRunning);
+            if (cancelled) {
               run(group::cancel);
             }
-            return super.cancel(mayInterruptIfRunning);
+            return cancelled;
           }
         };
     synchronized (lock) {
@@ -155,7 +140,7 @@ final class Driver implements AutoCloseable {
   }
 
   void refuseListenerThread() {
-    if (Thread.currentThread().equals(listening)) {
+    if (listenerThread.isCurrent()) {
       throw new IllegalStateException("a listener must not wait for a group; use ready()");
     }
   }
@@ -247,7 +232,11 @@ final class Driver implements AutoCloseable {
     sending = true;
     try {
       for (Runnable effect = outbox.poll(); effect != null; effect = outbox.poll()) {
-        effect.run();
+        try {
+          effect.run();
+        } catch (RuntimeException e) {
+          LOG.error("The allocator's client threw", e);
+        }
       }
     } finally {
       sending = false;
@@ -268,7 +257,7 @@ final class Driver implements AutoCloseable {
     try {
       Cluster cluster = reader.read();
       outcome = () -> machine.reports.succeeded(machine.now(), cluster);
-    } catch (Exception e) {
+    } catch (Throwable e) {
       LOG.debug("Cannot read node reports", e);
       boolean refused = isRefusal(e);
       String problem =
@@ -302,16 +291,18 @@ final class Driver implements AutoCloseable {
       closed = true;
       lock.notifyAll();
       try {
-        run(machine::cancelAll);
+        machine.cancelAll();
+        listeners.values().forEach(Listeners::releaseUnheard);
+        advance();
       } finally {
         timer.shutdownNow();
         readerThread.shutdownNow();
-        listenerThread.shutdown();
       }
     }
+    listenerThread.close();
   }
 
-  /** Queues the state machine's effects, in order. */
+  /** Queues the state machine's effects, in order, for the client and for the listeners. */
   private final class Outbox implements Effects {
     @Override
     public void ask(Round round) {
@@ -325,7 +316,14 @@ final class Driver implements AutoCloseable {
           round.offer.count,
           round.offer.rooms.size(),
           round.id);
-      outbox.add(() -> link.ask(round));
+      outbox.add(
+          () -> {
+            try {
+              link.ask(round);
+            } catch (RuntimeException e) {
+              machine.onRefused(round, Checks.oneLine(e.toString()));
+            }
+          });
     }
 
     @Override
@@ -340,34 +338,31 @@ final class Driver implements AutoCloseable {
 
     @Override
     public void handedOver(GroupState group, Container container, boolean adopted) {
-      tell(group, its -> its.handedOver(container, adopted));
+      of(group).handedOver(container, adopted);
     }
 
     @Override
     public void ended(GroupState group, Container container, ContainerStatus status) {
-      tell(group, its -> its.ended(container, status));
+      of(group).ended(container, status);
     }
 
     @Override
     public void givenBack(GroupState group, Container container) {
-      tell(group, its -> its.givenBack(container));
+      of(group).givenBack(container);
     }
 
     @Override
     public void settled(GroupState group) {
-      GroupStatus status = new GroupStatus(group);
-      List<Container> containers = group.containers();
-      tell(group, its -> its.settled(status, containers));
+      of(group).settled();
     }
 
-    private void tell(GroupState group, Consumer<Listeners> news) {
-      outbox.add(
-          () -> {
-            Listeners its = listeners.get(group);
-            if (its != null) {
-              news.accept(its);
-            }
-          });
+    @Override
+    public boolean isUnheard(GroupState group, ContainerId id) {
+      return of(group).isUnheard(id);
+    }
+
+    private Listeners of(GroupState group) {
+      return Objects.requireNonNull(listeners.get(group));
     }
   }
 }

@@ -12,7 +12,9 @@ import org.apache.hadoop.yarn.api.records.ContainerStatus;
  * slow listener delays later calls and futures, not the allocator's work.
  *
  * <p>Each container starts with one call, {@link #onGranted} or {@link #onAdopted}, and ends with
- * one: {@link #onFinished}, {@link #onLost} or {@link #onReleased}.
+ * one: {@link #onFinished}, {@link #onLost} or {@link #onReleased}. A grant that is given back or
+ * lost while its {@link #onGranted} is still queued gets neither call. Whatever a call throws is
+ * logged, and later calls go on.
  */
 @InterfaceAudience.Public
 @FunctionalInterface

@@ -3,103 +3,169 @@ package io.heddle.am;
 import io.heddle.am.GroupStatus.State;
 import io.heddle.am.internal.state.GroupState;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * One group's listener and futures. It is called under the allocator's lock, and runs the
- * framework's code later, on the listener thread.
+ * framework's code later, on the listener thread. By then the news may be old, so a grant and a
+ * group's readiness are checked again just before they are passed on.
  */
 final class Listeners {
   private static final Logger LOG = LoggerFactory.getLogger(Allocator.class);
 
-  final ContainerGroup handle;
-
+  private final ContainerGroup handle;
   private final GroupState group;
-  private final GroupListener listener;
-  private final Executor thread;
+  private final @Nullable GroupListener listener;
+  private final ListenerThread thread;
+  private final Object lock;
   private final List<CompletableFuture<List<Container>>> futures = new ArrayList<>();
 
-  Listeners(ContainerGroup handle, GroupState group, GroupListener listener, Executor thread) {
+  /** Grants whose call is still queued. One that ends meanwhile gets no call at all. */
+  private final Set<ContainerId> unheard = new LinkedHashSet<>();
+
+  private long queuedCalls;
+
+  Listeners(
+      ContainerGroup handle,
+      GroupState group,
+      @Nullable GroupListener listener,
+      ListenerThread thread,
+      Object lock) {
     this.handle = handle;
     this.group = group;
     this.listener = listener;
     this.thread = thread;
+    this.lock = lock;
+  }
+
+  boolean isUnheard(ContainerId id) {
+    return unheard.contains(id);
+  }
+
+  /** Releases the grants that the listener will now never launch. */
+  void releaseUnheard() {
+    new ArrayList<>(unheard).forEach(group::release);
   }
 
   void handedOver(Container container, boolean adopted) {
-    later(adopted ? () -> listener.onAdopted(handle, container) : () -> launch(container));
+
+    if (adopted) {
+      tell(it -> it.onAdopted(handle, container));
+    } else if (listener != null) {
+      unheard.add(container.getId());
+      tell(it -> launch(it, container));
+    }
   }
 
-  private void launch(Container container) {
+  private void launch(GroupListener launcher, Container container) {
+    synchronized (lock) {
+      if (!unheard.remove(container.getId())) {
+        return;
+      }
+    }
     try {
-      listener.onGranted(handle, container);
-    } catch (Exception e) {
+      launcher.onGranted(handle, container);
+    } catch (Throwable e) {
       LOG.warn("Group \"{}\" could not start {}", handle.name(), container.getId(), e);
       handle.reportFailure(container.getId(), e.toString());
     }
   }
 
   void ended(Container container, ContainerStatus status) {
-    later(
-        status.getExitStatus() == ContainerExitStatus.SUCCESS
-            ? () -> listener.onFinished(handle, container, status)
-            : () -> listener.onLost(handle, container, status));
+    if (!unheard.remove(container.getId())) {
+      tell(
+          status.getExitStatus() == ContainerExitStatus.SUCCESS
+              ? it -> it.onFinished(handle, container, status)
+              : it -> it.onLost(handle, container, status));
+    }
   }
 
   void givenBack(Container container) {
-    later(() -> listener.onReleased(handle, container));
+    if (!unheard.remove(container.getId())) {
+      tell(it -> it.onReleased(handle, container));
+    }
   }
 
-  void settled(GroupStatus status, List<Container> containers) {
+  void settled() {
+    GroupStatus status = new GroupStatus(group);
     if (status.state() == State.FAILED) {
       LOG.warn("{}", status);
-      later(() -> listener.onFailed(handle, new AllocationException(status)));
+      tell(it -> it.onFailed(handle, new AllocationException(status)));
     } else {
       LOG.debug("{}", status);
     }
-    for (CompletableFuture<List<Container>> future : futures) {
-      later(() -> complete(future, status, containers));
+    if (status.state() == State.READY) {
+      completeAfterTheCalls();
+    } else {
+      futures.forEach(future -> thread.complete(() -> abandon(future, status)));
+      futures.clear();
     }
-    futures.clear();
   }
 
   void add(CompletableFuture<List<Container>> future) {
-    if (group.state() == State.WAITING) {
-      futures.removeIf(CompletableFuture::isDone);
-      futures.add(future);
-    } else {
-      GroupStatus status = new GroupStatus(group);
-      List<Container> containers = group.containers();
-      // Success waits its turn behind the calls that hand the containers over.
-      Executor executor = status.state() == State.READY ? thread : Runnable::run;
-      executor.execute(() -> complete(future, status, containers));
+    if (group.state() == State.FAILED || group.state() == State.CANCELLED) {
+      abandon(future, new GroupStatus(group));
+      return;
+    }
+    futures.removeIf(CompletableFuture::isDone);
+    futures.add(future);
+    if (group.state() == State.READY) {
+      completeAfterTheCalls();
     }
   }
 
-  private static void complete(
-      CompletableFuture<List<Container>> future, GroupStatus status, List<Container> containers) {
-    if (status.state() == State.READY) {
-      future.complete(containers);
-    } else if (status.state() == State.FAILED) {
+  private void completeAfterTheCalls() {
+    long queued = queuedCalls;
+    thread.complete(() -> completeIfStillReady(queued));
+  }
+
+  private void completeIfStillReady(long madeCalls) {
+    List<CompletableFuture<List<Container>>> due;
+    List<Container> containers;
+    synchronized (lock) {
+      if (group.state() != State.READY || futures.isEmpty()) {
+        return;
+      }
+      if (madeCalls < queuedCalls) {
+        completeAfterTheCalls();
+        return;
+      }
+      containers = group.containers();
+      due = new ArrayList<>(futures);
+      futures.clear();
+    }
+    due.forEach(future -> future.complete(containers));
+  }
+
+  private static void abandon(CompletableFuture<List<Container>> future, GroupStatus status) {
+    if (status.state() == State.FAILED) {
       future.completeExceptionally(new AllocationException(status));
     } else {
       future.cancel(false);
     }
   }
 
-  private void later(Runnable call) {
-    thread.execute(
+  private void tell(Consumer<GroupListener> call) {
+    if (listener == null) {
+      return;
+    }
+    queuedCalls++;
+    thread.call(
         () -> {
           try {
-            call.run();
-          } catch (RuntimeException e) {
+            call.accept(listener);
+          } catch (Throwable e) {
             LOG.error("The listener of group \"{}\" threw", handle.name(), e);
           }
         });

@@ -57,7 +57,10 @@ public final class ClientLink {
     this.headroom = headroom;
   }
 
-  public static ClientLink to(AMRMClient<ContainerRequest> client) {
+  /** Hadoop's clients only store requests, so their type parameter need not be the allocator's. */
+  @SuppressWarnings("unchecked")
+  public static ClientLink to(AMRMClient<? extends ContainerRequest> typed) {
+    AMRMClient<ContainerRequest> client = (AMRMClient<ContainerRequest>) typed;
     return new ClientLink(
         client,
         client,
@@ -67,7 +70,9 @@ public final class ClientLink {
         client::getAvailableResources);
   }
 
-  public static ClientLink to(AMRMClientAsync<ContainerRequest> client) {
+  @SuppressWarnings("unchecked")
+  public static ClientLink to(AMRMClientAsync<? extends ContainerRequest> typed) {
+    AMRMClientAsync<ContainerRequest> client = (AMRMClientAsync<ContainerRequest>) typed;
     return new ClientLink(
         new Object(),
         client,

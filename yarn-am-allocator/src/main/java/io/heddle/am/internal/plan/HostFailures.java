@@ -20,23 +20,28 @@ public final class HostFailures {
     this.period = period;
   }
 
-  /** Returns whether an exit status may be the host's fault. */
-  public static boolean blamesHost(int exitStatus) {
+  /** Returns whether an exit status says that the cluster or the framework ended the container. */
+  public static boolean wasTakenAway(int exitStatus) {
     switch (exitStatus) {
-      case ContainerExitStatus.SUCCESS:
       case ContainerExitStatus.ABORTED: // a lost node, expiry or a release
       case ContainerExitStatus.PREEMPTED:
       case ContainerExitStatus.KILLED_BY_CONTAINER_SCHEDULER:
       case ContainerExitStatus.KILLED_BY_APPMASTER:
       case ContainerExitStatus.KILLED_BY_RESOURCEMANAGER:
       case ContainerExitStatus.KILLED_AFTER_APP_COMPLETION:
-      case ContainerExitStatus.KILLED_EXCEEDED_PMEM:
-      case ContainerExitStatus.KILLED_EXCEEDED_VMEM:
-      case ContainerExitStatus.KILLED_FOR_EXCESS_LOGS:
-        return false;
-      default:
         return true;
+      default:
+        return false;
     }
+  }
+
+  /** Returns whether an exit status may be the host's fault. */
+  public static boolean blamesHost(int exitStatus) {
+    return !wasTakenAway(exitStatus)
+        && exitStatus != ContainerExitStatus.SUCCESS
+        && exitStatus != ContainerExitStatus.KILLED_EXCEEDED_PMEM
+        && exitStatus != ContainerExitStatus.KILLED_EXCEEDED_VMEM
+        && exitStatus != ContainerExitStatus.KILLED_FOR_EXCESS_LOGS;
   }
 
   /** Records a failure, and returns whether it excludes the host. */

@@ -97,10 +97,7 @@ public final class AllocatorState {
     Cap own = new Cap(new CapLimit(rules.maxPerHost, rules.maxPerRack), reports.racks);
     GroupState group = new GroupState(rules, new Caps(own, shared), this);
     groups.put(group.key, group);
-    unadopted.values().removeIf(this::adopt);
-    if (group.missing() > 0) {
-      group.rounds.start();
-    }
+    group.rounds.start();
     return group;
   }
 
@@ -176,6 +173,14 @@ public final class AllocatorState {
   /** Counts a heartbeat. The asynchronous client's cannot be seen, and then time alone decides. */
   public void onBeat() {
     beats++;
+  }
+
+  /** Fails the group whose requests the client would not take. */
+  public void onRefused(Round round, String why) {
+    GroupState group = groups.get(RequestIds.keyIn(round.id));
+    if (group != null && group.state() == State.WAITING) {
+      group.failIfImpossible("the client refuses its requests: " + why);
+    }
   }
 
   public void onHeadroom(@Nullable Resource headroom) {

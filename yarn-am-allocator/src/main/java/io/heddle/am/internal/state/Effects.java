@@ -28,4 +28,7 @@ public interface Effects {
 
   /** Reports that a group has become ready, failed or cancelled. */
   void settled(GroupState group);
+
+  /** Returns whether a grant was handed over, but the framework has yet to hear of it. */
+  boolean isUnheard(GroupState group, ContainerId id);
 }

@@ -257,7 +257,11 @@ public final class GroupState {
         return;
       }
       boolean lost = status.getExitStatus() != ContainerExitStatus.SUCCESS;
-      if (lost && rules.replaceLost && state != State.CANCELLED) {
+      // A grant that was taken away before the framework heard of it is owed still.
+      boolean neverHad =
+          HostFailures.wasTakenAway(status.getExitStatus())
+              && allocator.effects.isUnheard(this, grant.id);
+      if (lost && (rules.replaceLost || neverHad) && state != State.CANCELLED) {
         owe(1);
       }
       allocator.effects.ended(this, grant.container, status);
@@ -407,7 +411,7 @@ public final class GroupState {
     }
   }
 
-  private boolean failIfImpossible(@Nullable String why) {
+  boolean failIfImpossible(@Nullable String why) {
     if (why != null) {
       fail(
           new Diagnosis(

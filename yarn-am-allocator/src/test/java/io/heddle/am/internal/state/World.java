@@ -225,4 +225,9 @@ public final class World implements Effects {
       return allowed;
     }
   }
+
+  @Override
+  public boolean isUnheard(GroupState group, ContainerId id) {
+    return false;
+  }
 }
