@@ -1,14 +1,32 @@
 package io.heddle.rm;
 
+import io.heddle.rm.loop.PassRunner;
+import io.heddle.rm.nodes.ActiveConfig;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.ChangeTracker;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.HeddleSortingManager;
+import io.heddle.rm.nodes.Liveness;
+import io.heddle.rm.nodes.NodeEvents;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.queues.ChosenNodes;
+import io.heddle.rm.queues.RequestHook;
+import io.heddle.rm.queues.RequestPlacer;
+import io.heddle.rm.queues.SchedulerParts;
+import io.heddle.rm.report.SchedulerLog;
+import io.heddle.rm.report.SchedulerMetrics;
+import io.heddle.rm.seam.AllocatorSeam;
+import io.heddle.rm.seam.EventBatches;
+import io.heddle.rm.seam.LocalityDelayBypass;
+import io.heddle.rm.seam.PreemptionGuard;
+import io.heddle.rm.seam.SeamCheck;
+import io.heddle.rm.seam.StockLoopSwitch;
 import java.io.IOException;
-import java.util.Collection;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -36,62 +54,49 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The Capacity Scheduler, choosing for each container the best node in the cluster, in the call
  * that asked for it. Name it in {@code yarn.resourcemanager.scheduler.class}.
  *
  * <p>Queues, limits, ordering, preemption and commit stay Hadoop's. This class silences Hadoop's
- * scheduling loop, runs {@link Passes} in its place, and tells the {@link NodeTable} what changed.
+ * scheduling loop, runs Heddle's passes in its place, and tells them what changed.
  */
 @InterfaceAudience.Public
+@SuppressWarnings("NullAway.Init") // serviceInit sets the parts before any other thread sees them.
 public final class HeddleScheduler extends CapacityScheduler {
-  private static final Logger LOG = LoggerFactory.getLogger(HeddleScheduler.class);
-
-  /** An allocate call waits for the lock this fraction of the time that a pass may hold it. */
-  private static final int LOCK_WAIT_DIVISOR = 4;
-
-  private final Pacing pacing = new Pacing();
+  private final Clock clock = Clock.SYSTEM;
   private final SchedulerMetrics metrics = new SchedulerMetrics();
-  private final AtomicBoolean passRequested = new AtomicBoolean();
-  private final ThreadLocal<Boolean> inStockHeartbeat = ThreadLocal.withInitial(() -> false);
+  private final ChangeTracker changes = new ChangeTracker();
+  private final StockLoopSwitch stockLoop = new StockLoopSwitch(writeLock);
+  private final LocalityDelayBypass localityDelay = new LocalityDelayBypass();
 
-  // Set once by serviceInit, before any other thread knows of the scheduler.
-  @SuppressWarnings("NullAway.Init")
-  private NodeTable nodes;
-
-  @SuppressWarnings("NullAway.Init")
-  private HeddleSortingManager manager;
-
-  @SuppressWarnings("NullAway.Init")
-  private Passes passes;
-
-  @SuppressWarnings("NullAway.Init")
   private EventBatches events;
+  private NodeTable nodes;
+  private HeddleSortingManager manager;
+  private ChosenNodes chosenNodes;
+  private PassRunner passes;
 
-  private boolean stockLoopSilenced;
   private boolean refreshing;
-  private @Nullable Setup refreshed;
+  private @Nullable ActiveConfig refreshed;
 
   @Override
   public void serviceInit(Configuration conf) throws Exception {
-    HadoopSeams.checkMethods();
+    SeamCheck.checkMethods(() -> Arrays.asList(HeddleScheduler.class, HeddleSortingManager.class));
     events = new EventBatches(rmContext);
     super.serviceInit(conf);
-    HadoopSeams.require(
+    SeamCheck.require(
         manager != null && getNumAsyncSchedulerThreads() == 0,
         "its asynchronous scheduling could not be turned off");
-    passes = new Passes(this, activitiesManager, manager, nodes, pacing, metrics);
-    stockHeartbeat(HadoopSeams.unknownNode(rmContext));
-    HadoopSeams.require(stockLoopSilenced, "its scheduling on heartbeats could not be turned off");
+    SchedulerParts parts = new SchedulerParts(this, manager, nodes, changes, metrics, clock);
+    chosenNodes = new ChosenNodes(parts);
+    passes =
+        new PassRunner(
+            parts, new RequestPlacer(parts, activitiesManager, localityDelay), writeLock);
+    stockLoop.check(rmContext, super::nodeUpdate);
     manager.init(conf);
   }
 
@@ -102,16 +107,18 @@ public final class HeddleScheduler extends CapacityScheduler {
   protected void initMaximumResourceCapability(Resource maximumAllocation) {
     super.initMaximumResourceCapability(maximumAllocation);
     CapacitySchedulerConfiguration conf = getConfiguration();
-    conf.setBoolean(CapacitySchedulerConfiguration.SCHEDULE_ASYNCHRONOUSLY_ENABLE, false);
-    Setup setup = new Setup(conf, rmContext, null);
+    StockLoopSwitch.turnOffThreads(conf);
+    ActiveConfig config = new ActiveConfig(conf, rmContext, metrics, clock, null);
+    int types = Amounts.typesOf(conf.getResourceCalculator());
     nodes =
         new NodeTable(
-            conf.getResourceCalculator(),
-            getMinimumResourceCapability(),
-            HadoopSeams.silenceMillis(getConfig()),
-            setup,
-            pacing::wake);
-    manager = new HeddleSortingManager(setup, nodes, metrics, writeLock);
+            Amounts.toArray(getMinimumResourceCapability(), types),
+            new Liveness(getConfig()),
+            rmContext.getNodeLabelManager(),
+            config,
+            changes,
+            clock);
+    manager = new HeddleSortingManager(config, nodes, metrics, writeLock);
     rmContext.setMultiNodeSortingManager(manager);
   }
 
@@ -121,10 +128,10 @@ public final class HeddleScheduler extends CapacityScheduler {
     manager.start();
     metrics.register();
     String version = HeddleScheduler.class.getPackage().getImplementationVersion();
-    LOG.info(
+    SchedulerLog.LOG.info(
         "HeddleScheduler {} started: {}",
         version == null ? "(unpackaged)" : version,
-        manager.setup());
+        manager.config());
   }
 
   @Override
@@ -148,15 +155,14 @@ public final class HeddleScheduler extends CapacityScheduler {
       super.reinitialize(conf, context, validation);
       if (refreshed != null && !validation) {
         manager.replace(refreshed);
-        nodes.reserved().forEach(nodes::markDirty);
-        LOG.info("HeddleScheduler refreshed: {}", manager.setup());
+        SchedulerLog.LOG.info("HeddleScheduler refreshed: {}", manager.config());
       }
     } finally {
       refreshing = false;
       refreshed = null;
       writeLock.unlock();
     }
-    requestPass();
+    passes.request();
   }
 
   /**
@@ -167,7 +173,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   protected void refreshMaximumAllocation(Resource maximumAllocation) {
     if (refreshing) {
       refreshing = false;
-      refreshed = new Setup(getConfiguration(), rmContext, manager.setup());
+      refreshed = new ActiveConfig(getConfiguration(), rmContext, metrics, clock, manager.config());
     }
     super.refreshMaximumAllocation(maximumAllocation);
   }
@@ -181,142 +187,50 @@ public final class HeddleScheduler extends CapacityScheduler {
       @Nullable List<String> blacklistAdditions,
       @Nullable List<String> blacklistRemovals,
       ContainerUpdates updates) {
-    EventBatches.Batch batch = events.open();
-    try {
-      return allocateAndPlace(
-          attemptId,
-          asks,
-          constrainedAsks,
-          releases,
-          blacklistAdditions,
-          blacklistRemovals,
-          updates);
-    } finally {
-      batch.close();
-    }
-  }
-
-  private Allocation allocateAndPlace(
-      ApplicationAttemptId attemptId,
-      List<ResourceRequest> asks,
-      @Nullable List<SchedulingRequest> constrainedAsks,
-      List<ContainerId> releases,
-      @Nullable List<String> blacklistAdditions,
-      @Nullable List<String> blacklistRemovals,
-      ContainerUpdates updates) {
     FiCaSchedulerApp app = getApplicationAttempt(attemptId);
     boolean current = app != null && app.getApplicationAttemptId().equals(attemptId);
-    // The ResourceManager itself asks for the AM's container, on its central dispatcher, and drops
-    // the reply. A container pulled into that reply would be lost.
+    // The ResourceManager itself asks for the AM's container, on its central dispatcher.
     boolean fromAm = current && !app.isWaitingForAMContainer();
     if (current && constrainedAsks != null && !constrainedAsks.isEmpty()) {
       constrainedAsks = AllocatorSeam.withAllocators(app, constrainedAsks);
     }
-    Allocation reply =
-        super.allocate(
-            attemptId,
-            asks,
-            constrainedAsks,
-            releases,
-            blacklistAdditions,
-            blacklistRemovals,
-            updates);
-    if (!current) {
-      return reply;
+    EventBatches.Batch batch = events.open();
+    try {
+      Allocation reply =
+          super.allocate(
+              attemptId,
+              asks,
+              constrainedAsks,
+              releases,
+              blacklistAdditions,
+              blacklistRemovals,
+              updates);
+      boolean asked =
+          hasAny(asks)
+              || hasAny(constrainedAsks)
+              || hasAny(blacklistAdditions)
+              || hasAny(blacklistRemovals)
+              || hasAny(updates.getIncreaseRequests())
+              || hasAny(updates.getPromotionRequests());
+      return current ? passes.afterCall(app, reply, asked, hasAny(releases), fromAm) : reply;
+    } finally {
+      batch.close();
     }
-    if (hasAny(asks)
-        || hasAny(constrainedAsks)
-        || hasAny(blacklistAdditions)
-        || hasAny(blacklistRemovals)
-        || hasAny(updates.getIncreaseRequests())
-        || hasAny(updates.getPromotionRequests())) {
-      app.getReservedContainers().forEach(reserved -> nodes.markDirty(reserved.getReservedNode()));
-      pacing.wake();
-    } else if (releases.isEmpty()
-        && (app.getSchedulerKeys().isEmpty() || !pacing.isDue(Time.monotonicNow()))) {
-      return reply;
-    }
-    if (!fromAm || !manager.setup().settings.sameCallGrants) {
-      requestPass();
-      return reply;
-    }
-    boolean unfinished = passInCall();
-    reply = SameCall.addNewGrants(reply, app, metrics);
-    if (unfinished) {
-      queuePass();
-    }
-    return reply;
   }
 
   private static boolean hasAny(@Nullable List<?> list) {
     return list != null && !list.isEmpty();
   }
 
-  /** Runs a pass on an AM's thread, if the lock can be had soon. Says whether work is left. */
-  private boolean passInCall() {
-    long start = System.nanoTime();
-    long patience = manager.setup().settings.passMaxTime.toNanos() / LOCK_WAIT_DIVISOR;
-    try {
-      if (!writeLock.tryLock(patience, TimeUnit.NANOSECONDS)) {
-        metrics.lockTimeouts.incr();
-        return true;
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return true;
-    }
-    try {
-      metrics.waitedForLock(System.nanoTime() - start);
-      return passes.runIfDue();
-    } finally {
-      writeLock.unlock();
-    }
-  }
-
-  private void requestPass() {
-    pacing.wake();
-    queuePass();
-  }
-
-  /** Has the scheduler's thread run the pass that is due. Needs no lock. */
-  private void queuePass() {
-    if (isInState(STATE.STARTED) && passRequested.compareAndSet(false, true)) {
-      rmContext.getDispatcher().getEventHandler().handle(new PassEvent());
-    }
-  }
-
   @Override
   protected void nodeUpdate(RMNode node) {
-    stockHeartbeat(node);
-    boolean unfinished;
-    writeLock.lock();
-    try {
-      unfinished = passes.heartbeat(node.getNodeID());
-    } finally {
-      writeLock.unlock();
-    }
-    if (unfinished) {
-      queuePass();
-    }
+    stockLoop.heartbeat(node, super::nodeUpdate);
+    passes.afterHeartbeat(node.getNodeID());
   }
 
-  private void stockHeartbeat(RMNode node) {
-    inStockHeartbeat.set(true);
-    try {
-      super.nodeUpdate(node);
-    } finally {
-      inStockHeartbeat.set(false);
-    }
-  }
-
-  /**
-   * Hadoop takes in a heartbeat under the read lock, then takes the write lock and looks the node
-   * up again to schedule on it. Finding none, it stops.
-   */
   @Override
   public @Nullable FiCaSchedulerNode getNode(@Nullable NodeId id) {
-    if (writeLock.isHeldByCurrentThread() && inStockHeartbeat.get()) {
-      stockLoopSilenced = true;
+    if (stockLoop.hidesNode()) {
       return null;
     }
     // Hadoop looks a node up several times for each container, and its own table takes a lock.
@@ -324,13 +238,9 @@ public final class HeddleScheduler extends CapacityScheduler {
     return tracked != null ? tracked.node : super.getNode(id);
   }
 
-  /**
-   * Hadoop delays an ask, for locality and before it borrows from a partition, by counting nodes
-   * visited, up to the size of the cluster. Heddle visits one node and has done the waiting itself.
-   */
   @Override
   public int getNumClusterNodes() {
-    return passes != null && passes.isInRound() ? 1 : super.getNumClusterNodes();
+    return localityDelay.isOnThisThread() ? 1 : super.getNumClusterNodes();
   }
 
   @Override
@@ -340,51 +250,33 @@ public final class HeddleScheduler extends CapacityScheduler {
       if (event.getType() == SchedulerEventType.NODE_UPDATE) {
         super.handle(event);
       } else {
-        handleLocked(event);
+        passes.handle(event, () -> handleAndTrack(event));
       }
     } finally {
       batch.close();
     }
   }
 
-  private void handleLocked(SchedulerEvent event) {
-    boolean needsPass;
-    // Hadoop leaves some events unlocked, since its own loop runs on the thread that handles them.
-    writeLock.lock();
-    try {
-      if (event instanceof PassEvent) {
-        passRequested.set(false);
-        needsPass = passes.runIfDue();
-      } else {
-        handleAndTrack(event);
-        pacing.wake();
-        needsPass = passes.isAnythingPending();
-      }
-    } finally {
-      writeLock.unlock();
-    }
-    if (needsPass) {
-      queuePass();
-    }
-  }
-
   private void handleAndTrack(SchedulerEvent event) {
-    if (event instanceof AppAttemptAddedSchedulerEvent) {
-      ApplicationAttemptId id = ((AppAttemptAddedSchedulerEvent) event).getApplicationAttemptId();
-      RMApp app = rmContext.getRMApps().get(id.getApplicationId());
-      if (app != null) {
-        AllocatorSeam.whileAddingAttempt(app, getConfig(), () -> addAttempt(event));
-        return;
-      }
-    }
-    if (event instanceof ContainerPreemptEvent) {
-      Victims.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
+    RMApp attempted =
+        event instanceof AppAttemptAddedSchedulerEvent
+            ? rmContext
+                .getRMApps()
+                .get(
+                    ((AppAttemptAddedSchedulerEvent) event)
+                        .getApplicationAttemptId()
+                        .getApplicationId())
+            : null;
+    if (attempted != null) {
+      AllocatorSeam.whileAddingAttempt(
+          attempted, RequestHook.class, getConfig(), () -> addAttempt(event));
+    } else if (event instanceof ContainerPreemptEvent) {
+      PreemptionGuard.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
     } else {
       super.handle(event);
     }
-    for (NodeId id : nodesChangedBy(event)) {
-      nodes.track(id, nodeTracker.getNode(id));
-    }
+    NodeEvents.changedBy(event, nodeTracker)
+        .forEach(id -> nodes.track(id, nodeTracker.getNode(id)));
   }
 
   /** The new attempt keeps the context that the scheduler has at this moment. */
@@ -396,20 +288,6 @@ public final class HeddleScheduler extends CapacityScheduler {
     } finally {
       setRMContext(real);
     }
-  }
-
-  private static Collection<NodeId> nodesChangedBy(SchedulerEvent event) {
-    if (event instanceof NodeAddedSchedulerEvent) {
-      return Collections.singleton(((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID());
-    } else if (event instanceof NodeRemovedSchedulerEvent) {
-      return Collections.singleton(
-          ((NodeRemovedSchedulerEvent) event).getRemovedRMNode().getNodeID());
-    } else if (event instanceof NodeLabelsUpdateSchedulerEvent) {
-      return ((NodeLabelsUpdateSchedulerEvent) event).getUpdatedNodeToLabels().keySet();
-    } else if (event instanceof ContainerPreemptEvent) {
-      return Collections.singleton(((ContainerPreemptEvent) event).getContainer().getNodeId());
-    }
-    return Collections.emptySet();
   }
 
   @Override
@@ -430,23 +308,22 @@ public final class HeddleScheduler extends CapacityScheduler {
       RMContainer container, ContainerStatus status, RMContainerEventType event) {
     boolean wasReservation = container.getState() == RMContainerState.RESERVED;
     super.completedContainerInternal(container, status, event);
-    TrackedNode tracked = nodes.get(container.getContainer().getNodeId());
-    if (tracked != null) {
-      if (!wasReservation) {
-        tracked.releasedAt = Time.monotonicNow();
-      }
-      nodes.markDirty(tracked);
+    TrackedNode node = nodes.get(container.getContainer().getNodeId());
+    if (wasReservation) {
+      changes.nodeChanged(node);
+    } else {
+      changes.containerEnded(node, clock.millis());
     }
-    pacing.wake();
   }
 
   @Override
   public boolean moveReservedContainer(RMContainer reservation, FiCaSchedulerNode target) {
     writeLock.lock();
     try {
-      changed(reservation.getNodeId());
-      changed(target.getNodeID());
-      return super.moveReservedContainer(reservation, target);
+      changes.nodeChanged(nodes.get(reservation.getNodeId()));
+      changes.nodeChanged(nodes.get(target.getNodeID()));
+      return chosenNodes.mayMove(reservation, target)
+          && super.moveReservedContainer(reservation, target);
     } finally {
       writeLock.unlock();
     }
@@ -458,8 +335,9 @@ public final class HeddleScheduler extends CapacityScheduler {
       SchedulerApplicationAttempt app, SchedulingRequest request, SchedulerNode node) {
     writeLock.lock();
     try {
-      changed(node.getNodeID());
-      return super.attemptAllocationOnNode(app, request, node);
+      changes.nodeChanged(nodes.get(node.getNodeID()));
+      return chosenNodes.mayPlace(app, request, node)
+          && super.attemptAllocationOnNode(app, request, node);
     } finally {
       writeLock.unlock();
     }
@@ -468,7 +346,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public String moveApplication(ApplicationId id, String queue) throws YarnException {
     String movedTo = super.moveApplication(id, queue);
-    requestPass();
+    passes.request();
     return movedTo;
   }
 
@@ -476,13 +354,8 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public ActivitiesManager getActivitiesManager() {
     if (isInState(STATE.STARTED) && !writeLock.isHeldByCurrentThread()) {
-      pacing.watch(Time.monotonicNow());
+      passes.watch();
     }
     return super.getActivitiesManager();
-  }
-
-  private void changed(NodeId id) {
-    nodes.markDirty(id);
-    pacing.wake();
   }
 }

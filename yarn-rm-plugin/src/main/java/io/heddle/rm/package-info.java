@@ -1,7 +1,7 @@
 /**
- * {@link io.heddle.rm.HeddleScheduler} and what it is made of: scheduling passes, the node lookup,
- * reservations and the sorting manager. This is the only package that touches the Capacity
- * Scheduler's queues, applications and lock. Unless a member says otherwise, it is used under the
- * scheduler's write lock. How nodes are ranked is left to {@code io.heddle.rm.policy}.
+ * {@link io.heddle.rm.HeddleScheduler} alone: it wires the packages below, and each of its
+ * overrides forwards to one of them. Start reading at {@code queues.RequestPlacer}, which lists the
+ * stages that a container goes through. Unless a member says otherwise, everything but {@code
+ * policy} is used under the scheduler's write lock.
  */
 package io.heddle.rm;

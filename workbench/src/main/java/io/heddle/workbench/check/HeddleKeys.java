@@ -2,7 +2,7 @@ package io.heddle.workbench.check;
 
 import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.opportunistic.settings.Setting;
-import io.heddle.rm.SchedulerSettings;
+import io.heddle.rm.config.SchedulerSettings;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,14 +1,14 @@
 package io.heddle.workbench.check;
 
-import static io.heddle.rm.policy.PolicySettings.PREFIX;
+import static io.heddle.rm.config.PolicySettings.PREFIX;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_PLACEMENT_ENABLED;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_SORTING_POLICIES;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_SORTING_POLICY_NAME;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS;
 
-import io.heddle.rm.QueuePolicies;
+import io.heddle.rm.config.PolicyDefinition;
+import io.heddle.rm.config.QueuePolicies;
 import io.heddle.rm.policy.PackPolicy;
-import io.heddle.rm.policy.PolicyDefinition;
 import io.heddle.rm.policy.SpreadPolicy;
 import io.heddle.rm.settings.Problem;
 import io.heddle.rm.settings.Spelling;

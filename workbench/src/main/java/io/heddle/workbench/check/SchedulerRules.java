@@ -4,7 +4,7 @@ import static org.apache.hadoop.yarn.conf.YarnConfiguration.RM_SCHEDULER;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS;
 
 import io.heddle.rm.HeddleScheduler;
-import io.heddle.rm.SchedulerSettings;
+import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.heddle.workbench.cluster;
 
 import io.heddle.opportunistic.nm.OpportunisticInterceptor;
 import io.heddle.opportunistic.rm.OpportunisticProcessor;
+import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.policy.PackPolicy;
-import io.heddle.rm.policy.PolicySettings;
 import io.heddle.rm.policy.SpreadPolicy;
 import java.util.HashMap;
 import java.util.List;

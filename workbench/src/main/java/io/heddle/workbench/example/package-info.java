@@ -1,5 +1,5 @@
 /**
- * An ApplicationMaster to be copied. It uses only Hadoop's clients, the allocator's public API and
- * Java 8, and nothing else in the workbench.
+ * Code to be copied. It uses only Hadoop's clients, Heddle's public API and Java 8, and nothing
+ * else in the workbench.
  */
 package io.heddle.workbench.example;

@@ -1,7 +1,7 @@
 package io.heddle.workbench.simulate;
 
-import io.heddle.rm.policy.PolicyDefinition;
-import io.heddle.rm.policy.PolicySettings;
+import io.heddle.rm.config.PolicyDefinition;
+import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.settings.Problem;
 import io.heddle.workbench.cluster.Scheme;
 import java.util.ArrayList;

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.opportunistic.settings.OpportunisticSettings;
-import io.heddle.rm.SchedulerSettings;
-import io.heddle.rm.policy.PolicySettings;
+import io.heddle.rm.config.PolicySettings;
+import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.settings.Setting;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package io.heddle.rm.index;
 
-import java.util.function.Predicate;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,35 +11,44 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClosestSearch<N> {
   /**
-   * How many entries to look at once there is a candidate. With one resource the best node is found
-   * in far fewer; with several, on a large cluster, this settles for a near one.
+   * How many entries to look at in each cohort once there is a candidate. With one resource the
+   * best node is found in far fewer; with several, on a large cluster, this settles for a near one.
    */
   static final int BUDGET = 256;
 
   private final long[] request;
-  private final Predicate<? super N> eligible;
+  private final Screen<? super N> screen;
   private @Nullable Entry<N> best;
   private double bestShortfall = Double.POSITIVE_INFINITY;
-  private int budget = BUDGET;
+  private int budget;
+  private boolean cohortRefused;
 
-  ClosestSearch(long[] request, Predicate<? super N> eligible) {
+  ClosestSearch(long[] request, Screen<? super N> screen) {
     this.request = request;
-    this.eligible = eligible;
+    this.screen = screen;
   }
 
-  @Nullable N run(Tree<N> tree) {
-    search(tree.root(), bound(tree.root()));
+  @Nullable N run(List<Cohort<N>> cohorts) {
+    for (Cohort<N> cohort : cohorts) {
+      budget = BUDGET;
+      cohortRefused = false;
+      search(cohort.tree.root(), bound(cohort.tree.root()));
+    }
     return best == null ? null : best.node;
   }
 
   private void search(@Nullable Entry<N> top, double bound) {
-    if (top == null || bound >= bestShortfall || (best != null && --budget < 0)) {
+    if (top == null || cohortRefused || bound >= bestShortfall || (best != null && --budget < 0)) {
       return;
     }
     double shortfall = shortfall(top.own);
-    if (shortfall < bestShortfall && top.holds(Measure.TOTAL, request) && eligible.test(top.node)) {
-      best = top;
-      bestShortfall = shortfall;
+    if (shortfall < bestShortfall && top.holds(Measure.TOTAL, request)) {
+      if (screen.admits(top.node)) {
+        best = top;
+        bestShortfall = shortfall;
+      } else {
+        cohortRefused = top.cohort.isRefusedBy(screen);
+      }
     }
     double left = bound(top.left);
     double right = bound(top.right);

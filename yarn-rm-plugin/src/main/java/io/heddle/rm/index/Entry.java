@@ -19,6 +19,14 @@ final class Entry<N> extends Rank {
   /** The {@link Shapes} known to fit nowhere in the subtree. */
   long subtreeMisses;
 
+  /** What {@link Refusals} know this node by, until it changes. */
+  @Nullable Object ownMark;
+
+  /** What {@link Refusals} know this subtree by, until it changes. */
+  @Nullable Object subtreeMark;
+
+  Cohort<N> cohort;
+
   /** Whether the node has room that is not preferred. */
   boolean reluctant;
 
@@ -29,23 +37,26 @@ final class Entry<N> extends Rank {
   /** Whether the node may be offered, which is to say that it is in the tree. */
   boolean open;
 
-  Entry(N node, int types, long serial) {
+  Entry(N node, int types, long serial, Cohort<N> cohort) {
     this.node = node;
     this.state = new NodeState(types);
     this.own = new long[Measure.COUNT * types];
     this.largest = new long[own.length];
     this.serial = serial;
+    this.cohort = cohort;
   }
 
   /** Takes on a new state. The entry must be out of the tree. */
   void capture(NodeState latest, Scorer scorer) {
     state.copyFrom(latest);
     overloaded = state.isOverloaded();
+    pluginScore = state.pluginScore();
     group = scorer.group(state);
     score = scorer.score(state);
     opportunisticShare = state.opportunisticShare();
     tieBreak = scorer.tieBreak(state);
     ownMisses = 0;
+    ownMark = null;
     reluctant = false;
     int types = state.types();
     for (int type = 0; type < types; type++) {
@@ -71,6 +82,7 @@ final class Entry<N> extends Rank {
   void summarise() {
     System.arraycopy(own, 0, largest, 0, own.length);
     subtreeMisses = ownMisses;
+    subtreeMark = null;
     height = 1;
     include(left);
     include(right);

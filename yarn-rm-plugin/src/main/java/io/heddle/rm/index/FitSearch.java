@@ -29,6 +29,10 @@ final class FitSearch<N> {
   private long[] request = new long[0];
   private long ownBit;
   private long impliedBits;
+  private @Nullable Refusals refusals;
+
+  /** Goes up whenever the search passes over something that may fit but was refused. */
+  private int passedOver;
 
   FitSearch(Tree<N> tree) {
     this.tree = tree;
@@ -39,18 +43,21 @@ final class FitSearch<N> {
     return visits;
   }
 
-  /** The first entry ranked after {@code after}, or the first of all, that holds the request. */
-  @Nullable Entry<N> next(Measure measure, long[] request, @Nullable Rank after) {
+  /** The first entry after {@code after}, or of all, that holds the request and was not refused. */
+  @Nullable Entry<N> next(
+      Measure measure, long[] request, @Nullable Rank after, @Nullable Refusals refusals) {
     Entry<N> root = tree.root();
     if (root == null || !root.subtreeMayHold(measure, request)) {
       return null;
     }
     this.measure = measure;
     this.request = request;
+    this.refusals = refusals == null || refusals.isEmpty() ? null : refusals;
     impliedBits = shapes.noLargerThan(measure, request);
     ownBit = shapes.equalTo(measure, request, impliedBits);
     long before = visits;
     Entry<N> found = search(root, after);
+    this.refusals = null;
     if (ownBit == 0 && visits - before > COSTLY) {
       remember(root, visits - before);
     }
@@ -66,22 +73,37 @@ final class FitSearch<N> {
       top.subtreeMisses |= ownBit;
       return null;
     }
+    if (wasRefused(top.subtreeMark)) {
+      return null;
+    }
     if (after != null && top.compareRank(after) <= 0) {
       return search(top.right, after);
     }
+    int passedOverBefore = passedOver;
     Entry<N> found = search(top.left, after);
     if (found != null) {
       return found;
     }
-    if (top.holds(measure, request)) {
+    if (!top.holds(measure, request)) {
+      top.ownMisses |= ownBit;
+    } else if (!wasRefused(top.ownMark)) {
       return top;
     }
-    top.ownMisses |= ownBit;
     found = search(top.right, null);
     if (found == null && after == null) {
-      top.subtreeMisses |= ownBit;
+      if (refusals == null || passedOver == passedOverBefore) {
+        top.subtreeMisses |= ownBit;
+      } else {
+        refusals.addSubtree(top, measure);
+      }
     }
     return found;
+  }
+
+  private boolean wasRefused(@Nullable Object mark) {
+    boolean refused = refusals != null && refusals.has(mark, measure);
+    passedOver += refused ? 1 : 0;
+    return refused;
   }
 
   private void remember(Entry<N> root, long cost) {

@@ -1,12 +1,14 @@
 package io.heddle.rm.index;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
 
@@ -16,19 +18,21 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Not thread-safe: the caller holds one lock for every call, lookups and their iterators
  * included. An iterator may outlive updates, and then may skip or repeat the nodes that moved.
- * Requests have one amount per type, none negative, and must not change while an iterator is used.
  *
  * @param <N> the caller's handle on a node, compared by identity: a NodeManager that registers
  *     again is a new node under an old name
  */
 @InterfaceAudience.Private
-public final class NodeIndex<N> {
+public final class NodeIndex<N> implements NodeOrder<N> {
+  /** A lookup searches each cohort. Further kinds of node share one, and are screened singly. */
+  static final int MOST_COHORTS = 64;
+
   private final int types;
   private final Scorer scorer;
   private final IdentityHashMap<N, Entry<N>> entries = new IdentityHashMap<>();
-  private final Tree<N> tree = new Tree<>();
-  private final FitSearch<N> search = new FitSearch<>(tree);
+  private final List<Cohort<N>> cohorts = new ArrayList<>(1);
   private long arrivals;
+  private boolean scored;
 
   public NodeIndex(int types, Scorer scorer) {
     this.types = types;
@@ -43,19 +47,24 @@ public final class NodeIndex<N> {
    */
   public boolean update(N node, NodeState state, boolean open) {
     Entry<N> entry = entries.get(node);
-    if (entry == null) {
-      entry = new Entry<>(node, types, arrivals++);
-      entries.put(node, entry);
-    } else if (entry.open == open && entry.state.sameAs(state)) {
+    if (entry != null && entry.open == open && entry.state.sameAs(state)) {
       return false;
     }
-    if (entry.open) {
-      tree.remove(entry);
+    if (entry == null) {
+      entry = new Entry<>(node, types, arrivals++, join(state.cohort()));
+      entries.put(node, entry);
+    } else {
+      close(entry);
+      if (!entry.state.cohort().equals(state.cohort())) {
+        leave(entry.cohort);
+        entry.cohort = join(state.cohort());
+      }
     }
     entry.capture(state, scorer);
     entry.open = open;
+    scored |= entry.pluginScore != 0;
     if (open) {
-      tree.insert(entry);
+      entry.cohort.tree.insert(entry);
     }
     return true;
   }
@@ -63,8 +72,9 @@ public final class NodeIndex<N> {
   /** Forgets a node, if it is known. */
   public void remove(N node) {
     Entry<N> entry = entries.remove(node);
-    if (entry != null && entry.open) {
-      tree.remove(entry);
+    if (entry != null) {
+      close(entry);
+      leave(entry.cohort);
     }
   }
 
@@ -73,48 +83,73 @@ public final class NodeIndex<N> {
     return Collections.unmodifiableSet(entries.keySet());
   }
 
-  /** Whether the node is open and has room for the request. */
+  @Override
   public boolean fits(N node, long[] request) {
     Entry<N> entry = entries.get(node);
     return entry != null && entry.open && entry.holds(Measure.ROOM, request);
   }
 
-  /** The open, eligible nodes with room for the request, best first, found as they are taken. */
-  public Iterator<N> fitting(long[] request, Predicate<? super N> eligible) {
-    return new Offer<N>(
-        new Walk<N>(tree, search, request, eligible)::next, scorer, request, entries.size());
+  @Override
+  public Iterator<N> fitting(long[] request, Screen<? super N> screen) {
+    return new LeastHarmFirst<N>(
+        new Walk<N>(cohorts, request, screen, scored)::next, scorer, request, entries.size());
   }
 
-  /** Like {@link #fitting}, but among a few nodes only, at a cost that grows with their number. */
+  @Override
   public Iterator<N> fittingAmong(Collection<? extends N> nodes, long[] request) {
     PriorityQueue<Entry<N>> fitting =
         new PriorityQueue<>(
-            (one, other) -> {
-              boolean preferred = one.holds(Measure.PREFERRED, request);
-              if (preferred != other.holds(Measure.PREFERRED, request)) {
-                return preferred ? -1 : 1;
-              }
-              return one.compareRank(other);
-            });
+            (one, other) ->
+                one.compareOffer(
+                    one.holds(Measure.PREFERRED, request),
+                    other,
+                    other.holds(Measure.PREFERRED, request)));
     for (N node : nodes) {
       Entry<N> entry = entries.get(node);
       if (entry != null && entry.open && entry.holds(Measure.ROOM, request)) {
         fitting.add(entry);
       }
     }
-    return new Offer<N>(fitting::poll, scorer, request, entries.size());
+    return new LeastHarmFirst<N>(fitting::poll, scorer, request, entries.size());
   }
 
-  /**
-   * The open, eligible node that lacks the least for the request and would hold it if empty, or
-   * null if there is none.
-   */
-  public @Nullable N closestToFitting(long[] request, Predicate<? super N> eligible) {
-    return new ClosestSearch<N>(request, eligible).run(tree);
+  @Override
+  public @Nullable N closestToFitting(long[] request, Screen<? super N> screen) {
+    return new ClosestSearch<N>(request, screen).run(cohorts);
   }
 
   /** How many entries {@link #fitting} has looked at so far: its cost, free of any clock. */
   long visits() {
-    return search.visits();
+    return cohorts.stream().mapToLong(cohort -> cohort.search.visits()).sum();
+  }
+
+  private void close(Entry<N> entry) {
+    if (entry.open) {
+      entry.cohort.tree.remove(entry);
+    }
+  }
+
+  private Cohort<N> join(Object key) {
+    Cohort<N> cohort = find(key);
+    if (cohort == null) {
+      Object ownOrMixed = cohorts.size() < MOST_COHORTS ? key : null;
+      cohort = find(ownOrMixed);
+      if (cohort == null) {
+        cohort = new Cohort<>(ownOrMixed);
+        cohorts.add(cohort);
+      }
+    }
+    cohort.members++;
+    return cohort;
+  }
+
+  private @Nullable Cohort<N> find(@Nullable Object key) {
+    return cohorts.stream().filter(one -> Objects.equals(one.key, key)).findAny().orElse(null);
+  }
+
+  private void leave(Cohort<N> cohort) {
+    if (--cohort.members == 0) {
+      cohorts.remove(cohort);
+    }
   }
 }

@@ -20,6 +20,8 @@ public final class NodeState {
 
   private final long[] amounts;
   private boolean overloaded;
+  private double pluginScore;
+  private Object cohort = "";
 
   public NodeState(int types) {
     amounts = new long[types * FIELDS];
@@ -47,6 +49,24 @@ public final class NodeState {
   /** Sets whether the load guard puts this node last. */
   public void setOverloaded(boolean overloaded) {
     this.overloaded = overloaded;
+  }
+
+  /** Sets the sum of the plugins' scores, which is not NaN. */
+  public void setPluginScore(double pluginScore) {
+    this.pluginScore = pluginScore;
+  }
+
+  /** Sets a value that is equal for nodes which a {@link Screen} may refuse all at once. */
+  public void setCohort(Object cohort) {
+    this.cohort = cohort;
+  }
+
+  double pluginScore() {
+    return pluginScore;
+  }
+
+  Object cohort() {
+    return cohort;
   }
 
   public long total(int type) {
@@ -109,11 +129,16 @@ public final class NodeState {
   }
 
   boolean sameAs(NodeState other) {
-    return overloaded == other.overloaded && Arrays.equals(amounts, other.amounts);
+    return overloaded == other.overloaded
+        && pluginScore == other.pluginScore
+        && cohort.equals(other.cohort)
+        && Arrays.equals(amounts, other.amounts);
   }
 
   void copyFrom(NodeState other) {
     System.arraycopy(other.amounts, 0, amounts, 0, amounts.length);
     overloaded = other.overloaded;
+    pluginScore = other.pluginScore;
+    cohort = other.cohort;
   }
 }

@@ -3,6 +3,7 @@ package io.heddle.rm.index;
 /** A place in the order. It holds captured values, so it cannot change behind the tree's back. */
 class Rank {
   boolean overloaded;
+  double pluginScore;
   double group;
   double score;
   double opportunisticShare;
@@ -11,9 +12,25 @@ class Rank {
   /** Unique to a node, and in order of arrival. */
   long serial;
 
-  final int compareRank(Rank other) {
+  /** Compares by what outweighs the policy: the load guard, and then the plugins' scores. */
+  final int compareStanding(Rank other) {
     if (overloaded != other.overloaded) {
       return overloaded ? 1 : -1;
+    }
+    return pluginScore == other.pluginScore ? 0 : pluginScore < other.pluginScore ? -1 : 1;
+  }
+
+  /** The order for one request, in which preferred room comes before the rest of the policy. */
+  final int compareOffer(boolean preferred, Rank other, boolean otherPreferred) {
+    return preferred == otherPreferred || compareStanding(other) != 0
+        ? compareRank(other)
+        : Boolean.compare(otherPreferred, preferred);
+  }
+
+  final int compareRank(Rank other) {
+    int standing = compareStanding(other);
+    if (standing != 0) {
+      return standing;
     }
     if (group != other.group) {
       return group < other.group ? -1 : 1;
@@ -37,6 +54,7 @@ class Rank {
 
   final void copyRank(Rank other) {
     overloaded = other.overloaded;
+    pluginScore = other.pluginScore;
     group = other.group;
     score = other.score;
     opportunisticShare = other.opportunisticShare;

@@ -8,6 +8,12 @@ import org.jspecify.annotations.Nullable;
 final class Tree<N> {
   private @Nullable Entry<N> root;
   private int reluctantEntries;
+  private long version;
+
+  /** Goes up with every change. */
+  long version() {
+    return version;
+  }
 
   /** False if preferred room and room are the same everywhere, as they are by default. */
   boolean hasReluctantEntries() {
@@ -23,6 +29,7 @@ final class Tree<N> {
     entry.right = null;
     entry.summarise();
     root = insert(root, entry);
+    version++;
     reluctantEntries += entry.reluctant ? 1 : 0;
   }
 
@@ -41,6 +48,7 @@ final class Tree<N> {
   /** Removes an entry that is in the tree, under the rank that it was inserted with. */
   void remove(Entry<N> entry) {
     root = remove(requireNonNull(root), entry);
+    version++;
     reluctantEntries -= entry.reluctant ? 1 : 0;
   }
 

@@ -1,7 +1,6 @@
 package io.heddle.rm.policy;
 
-import static io.heddle.rm.policy.RankedNodes.amount;
-
+import io.heddle.rm.nodes.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -40,13 +39,13 @@ final class ReservationTarget {
     boolean larger = false;
     double freer = 0;
     for (int type = 0; type < types; type++) {
-      long total = amount(size, type);
-      if (total < amount(otherSize, type)) {
+      long total = Amounts.of(size, type);
+      if (total < Amounts.of(otherSize, type)) {
         return false;
       }
-      larger |= total > amount(otherSize, type);
+      larger |= total > Amounts.of(otherSize, type);
       if (total > 0) {
-        freer += (double) (amount(free, type) - amount(otherFree, type)) / total;
+        freer += (double) (Amounts.of(free, type) - Amounts.of(otherFree, type)) / total;
       }
     }
     return larger || freer >= 0;

@@ -1,5 +1,6 @@
 package io.heddle.rm.policy;
 
+import io.heddle.rm.nodes.Clock;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A Heddle policy as Hadoop's own sorting manager runs it. {@code HeddleScheduler} does not come
- * through here: it keeps {@link RankedNodes} itself.
+ * through here: it keeps the indexes itself.
  *
  * <p>Hadoop calls from its sorter thread and from every scheduling thread. This object's monitor
  * guards the map of partitions, and each partition has its own.
@@ -55,7 +56,7 @@ abstract class StockLookupPolicy<N extends SchedulerNode> implements MultiNodeLo
     StockScheduler current = scheduler;
     if (current == null || current.wasReconfigured()) {
       // Hadoop gives a policy no configuration. A node is the only way to the scheduler and to it.
-      current = new StockScheduler(nodes.iterator().next(), className, current);
+      current = new StockScheduler(nodes.iterator().next(), className, current, Clock.SYSTEM);
       scheduler = current;
       partitions.clear();
     }

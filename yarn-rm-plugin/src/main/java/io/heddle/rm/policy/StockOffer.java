@@ -1,5 +1,6 @@
 package io.heddle.rm.policy;
 
+import io.heddle.rm.seam.StuckReservations;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -8,7 +9,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Set;
-import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +40,7 @@ final class StockOffer<N extends SchedulerNode> implements Iterator<N> {
   private final List<N> lastNodes = new ArrayList<>(2);
 
   private final List<Integer> containersWhenOffered = new ArrayList<>(2);
-  private final long madeAtMillis = Time.monotonicNow();
+  private final long madeAtMillis;
   private Stage stage = Stage.RANKED;
   private Iterator<N> source;
   private @Nullable N upcoming;
@@ -49,6 +49,7 @@ final class StockOffer<N extends SchedulerNode> implements Iterator<N> {
   StockOffer(StockPartition<N> partition, Collection<N> candidates) {
     this.partition = partition;
     this.candidates = candidates;
+    this.madeAtMillis = partition.now();
     this.source = partition.withRoom(node -> true);
   }
 
@@ -108,7 +109,7 @@ final class StockOffer<N extends SchedulerNode> implements Iterator<N> {
         return true;
       }
     }
-    return Time.monotonicNow() - madeAtMillis > COMMIT_MILLIS;
+    return partition.now() - madeAtMillis > COMMIT_MILLIS;
   }
 
   private void consider(N node) {

@@ -1,5 +1,8 @@
 package io.heddle.rm.policy;
 
+import io.heddle.rm.index.NodeIndex;
+import io.heddle.rm.index.Screen;
+import io.heddle.rm.nodes.RankedNodes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,7 +13,6 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -30,7 +32,10 @@ final class StockPartition<N extends SchedulerNode> {
 
   private final String name;
   private final StockScheduler scheduler;
-  private final RankedNodes<N> ranking;
+  private final RankedNodes<N> reader;
+  private final NodeIndex<N> ranking;
+  private final long[] smallest;
+  private final long[] nothing;
   private final ReservationTarget reservationTarget = new ReservationTarget();
 
   /** Offers that probably ended in a proposal which is not yet committed, oldest first. */
@@ -47,7 +52,10 @@ final class StockPartition<N extends SchedulerNode> {
   StockPartition(String name, StockScheduler scheduler) {
     this.name = name;
     this.scheduler = scheduler;
-    this.ranking = scheduler.newRanking();
+    this.reader = scheduler.newRanking();
+    this.ranking = reader.index();
+    this.smallest = scheduler.smallestSize();
+    this.nothing = new long[smallest.length];
     this.typicalContainer = scheduler.smallestAsk();
   }
 
@@ -70,7 +78,7 @@ final class StockPartition<N extends SchedulerNode> {
         changed.add(node);
       }
     }
-    if (ranking.size() > nodes.size()) {
+    if (ranking.nodes().size() > nodes.size()) {
       Set<N> current = Collections.newSetFromMap(new IdentityHashMap<>());
       current.addAll(nodes);
       for (N node : new ArrayList<>(ranking.nodes())) {
@@ -84,31 +92,35 @@ final class StockPartition<N extends SchedulerNode> {
 
   synchronized Set<N> inOrder() {
     Set<N> nodes = new LinkedHashSet<>();
-    ranking.fitting(Resources.none(), node -> true).forEachRemaining(nodes::add);
+    ranking.fitting(nothing, node -> true).forEachRemaining(nodes::add);
     return Collections.unmodifiableSet(nodes);
   }
 
   /** The open nodes with room for the smallest container, best first. */
-  Iterator<N> withRoom(Predicate<N> eligible) {
-    return ranking.fitting(scheduler.smallestAsk(), eligible);
+  Iterator<N> withRoom(Screen<N> eligible) {
+    return ranking.fitting(smallest, eligible);
   }
 
   Iterator<N> withRoomAmong(Collection<N> nodes) {
-    return ranking.fittingAmong(nodes, scheduler.smallestAsk());
+    return ranking.fittingAmong(nodes, smallest);
+  }
+
+  long now() {
+    return scheduler.now();
   }
 
   boolean hasRoom(N node) {
-    return ranking.fits(node, scheduler.smallestAsk());
+    return ranking.fits(node, smallest);
   }
 
   @Nullable N chooseReservationTarget(Collection<N> candidates) {
     List<N> open = new ArrayList<>();
     for (N node : candidates) {
-      if (ranking.fits(node, Resources.none())) {
+      if (ranking.fits(node, nothing)) {
         open.add(node);
       }
     }
-    return reservationTarget.choose(open, ranking.types());
+    return reservationTarget.choose(open, smallest.length);
   }
 
   /** Reads one node again and tells whether it changed. */
@@ -116,10 +128,9 @@ final class StockPartition<N extends SchedulerNode> {
     boolean open =
         scheduler.isOpen(node) && name.equals(node.getPartition()) && scheduler.has(node);
     Integer proposals = proposalsByNode.isEmpty() ? null : proposalsByNode.get(node);
-    return ranking.update(
-        node,
-        open,
-        proposals == null ? Resources.none() : Resources.multiply(typicalContainer, proposals));
+    Resource expected =
+        proposals == null ? Resources.none() : Resources.multiply(typicalContainer, proposals);
+    return ranking.update(node, reader.read(node, expected), open);
   }
 
   /**

@@ -1,14 +1,16 @@
 package io.heddle.rm.policy;
 
+import io.heddle.rm.config.PolicyDefinition;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.Liveness;
+import io.heddle.rm.nodes.RankedNodes;
 import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.util.Time;
-import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.jspecify.annotations.Nullable;
@@ -22,15 +24,15 @@ import org.slf4j.LoggerFactory;
 final class StockScheduler {
   private static final Logger LOG = LoggerFactory.getLogger(StockScheduler.class);
 
-  /** Hadoop 3.4's key. Hadoop 3.3 does not skip silent nodes by itself. */
-  private static final String SKIP_NODE_MULTIPLIER = "yarn.scheduler.skip.node.multiplier";
-
   private final CapacityScheduler scheduler;
   private final Configuration conf;
   private final PolicyDefinition policy;
-  private final long longestSilenceMillis;
+  private final Liveness liveness;
+  private final Clock clock;
 
-  StockScheduler(SchedulerNode anyNode, String className, @Nullable StockScheduler previous) {
+  StockScheduler(
+      SchedulerNode anyNode, String className, @Nullable StockScheduler previous, Clock clock) {
+    this.clock = clock;
     scheduler = (CapacityScheduler) anyNode.getRMNode().getRMContext().getScheduler();
     conf = scheduler.getConfiguration();
     policy =
@@ -38,7 +40,7 @@ final class StockScheduler {
             conf,
             className,
             previous == null ? PolicyDefinition.withDefaults("", className) : previous.policy);
-    longestSilenceMillis = conf.getInt(SKIP_NODE_MULTIPLIER, 2) * longestHeartbeatInterval(conf);
+    liveness = new Liveness(conf);
   }
 
   /** A refresh of the queues replaces the scheduler's configuration object. */
@@ -48,11 +50,20 @@ final class StockScheduler {
   }
 
   <N extends SchedulerNode> RankedNodes<N> newRanking() {
-    return policy.newRanking(scheduler.getResourceCalculator());
+    return new RankedNodes<>(policy, Amounts.typesOf(scheduler.getResourceCalculator()), clock);
+  }
+
+  long now() {
+    return clock.millis();
+  }
+
+  /** The minimum allocation in each of the resource types that count. */
+  long[] smallestSize() {
+    return Amounts.toArray(smallestAsk(), Amounts.typesOf(scheduler.getResourceCalculator()));
   }
 
   boolean spreads() {
-    return policy.className().equals(SpreadPolicy.class.getName());
+    return !policy.isPack();
   }
 
   Resource smallestAsk() {
@@ -75,9 +86,7 @@ final class StockScheduler {
    * room, so one node that fails this test would block the whole partition from the first place.
    */
   boolean isOpen(SchedulerNode node) {
-    return node.getReservedContainer() == null
-        && node.getRMNode().getState() == NodeState.RUNNING
-        && Time.monotonicNow() - node.getLastHeartbeatMonotonicTime() <= longestSilenceMillis;
+    return node.getReservedContainer() == null && liveness.isLive(node, now());
   }
 
   /** It is too late to stop the start or refuse the refresh, so bad settings are only logged. */
@@ -99,15 +108,5 @@ final class StockScheduler {
           named);
     }
     return named.isEmpty() ? fallback : named.get(0);
-  }
-
-  private static long longestHeartbeatInterval(Configuration conf) {
-    long interval =
-        conf.getLong(
-            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
-            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS);
-    return conf.getBoolean(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_SCALING_ENABLE, false)
-        ? Math.max(interval, conf.getLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MAX_MS, 0))
-        : interval;
   }
 }

@@ -1,5 +1,5 @@
 /**
- * The two policies that operators name, their settings, and the one adapter from Hadoop's nodes to
- * the index. It may read Hadoop's scheduler nodes and configuration, and changes neither.
+ * The two policies that operators name, and their adapter to the stock scheduler. It may import
+ * {@code nodes}, {@code index}, {@code config}, {@code settings} and {@code seam}.
  */
 package io.heddle.rm.policy;

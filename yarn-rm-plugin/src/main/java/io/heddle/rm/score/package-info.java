@@ -1,5 +1,2 @@
-/**
- * The policies' formulas: pure functions from a node's captured amounts to a score. They may touch
- * the index's value types, and nothing of Hadoop's but the audience annotation.
- */
+/** The policies' formulas, one to a file. Plain Java that may import {@code index}. */
 package io.heddle.rm.score;

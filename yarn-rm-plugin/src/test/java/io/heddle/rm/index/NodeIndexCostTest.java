@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -82,6 +83,34 @@ class NodeIndexCostTest {
     update(index, freed);
     assertThat(index.fitting(request, node -> true).next()).isSameAs(freed);
     assertThat(index.visits() - before).isLessThan(100);
+  }
+
+  @Test
+  void refusedNodesAreNotVisitedAgain() {
+    NodeIndex<long[]> index = new NodeIndex<>(SIZE.length, scorer("pack"));
+    for (int i = 0; i < NODES; i++) {
+      update(index, new long[SIZE.length]);
+    }
+    Refusals kept = new Refusals();
+    Screen<long[]> onlyEmpty =
+        new Screen<>() {
+          @Override
+          public boolean admits(long[] used) {
+            return used[0] == 0;
+          }
+
+          @Override
+          public Refusals refusals() {
+            return kept;
+          }
+        };
+    long[] request = {4, 1, 1};
+
+    for (int i = 0; i < 2000; i++) {
+      add(index, index.fitting(request, onlyEmpty).next(), request, 1);
+    }
+
+    assertThat(index.visits() / 2000).isLessThan(100);
   }
 
   private static Scorer scorer(String policy) {

@@ -61,6 +61,43 @@ class NodeIndexPropertyTest {
     assertThat(offered).containsAll(expected);
   }
 
+  /** The screen refuses by cohort, and by a state that only an update changes. */
+  @Property(tries = 40, seed = "4", shrinking = ShrinkingMode.OFF)
+  void skippedCohortsAndKeptRefusalsNeverHideANode(
+      @ForAll long seed, @ForAll @IntRange(min = 0, max = 2) int policy) {
+    History history = new History(seed, 2, policy, 300);
+    long[] request = history.request(16);
+    Predicate<Node> eligible =
+        node -> !node.state.cohort().equals(1) && node.state.used(0) % 12 == 0;
+    Refusals kept = new Refusals();
+    Screen<Node> screen =
+        new Screen<>() {
+          private boolean byCohort;
+
+          @Override
+          public boolean admits(Node node) {
+            byCohort = node.state.cohort().equals(1);
+            return eligible.test(node);
+          }
+
+          @Override
+          public boolean refusedCohort() {
+            return byCohort;
+          }
+
+          @Override
+          public Refusals refusals() {
+            return kept;
+          }
+        };
+    for (int step = 0; step < 60; step++) {
+      history.change();
+      assertThat(History.drain(history.index.fitting(request, screen)))
+          .isEqualTo(History.drain(history.index.fitting(request, eligible::test)));
+      history.checkFitting(request);
+    }
+  }
+
   private static final class Node {
     final NodeState state;
     boolean open;
@@ -77,11 +114,15 @@ class NodeIndexPropertyTest {
     final Scorer scorer;
     final NodeIndex<Node> index;
     final List<Node> nodes = new ArrayList<>();
+    final int cohorts;
+    final int scores;
     long arrivals;
 
     History(long seed, int types, int policy, int count) {
       this.random = new Random(seed);
       this.types = types;
+      cohorts = new int[] {1, 1, 3, 2 * NodeIndex.MOST_COHORTS}[random.nextInt(4)];
+      scores = random.nextBoolean() ? 1 : 3;
       double[] weights = random.ints(types, 1, 4).asDoubleStream().toArray();
       scorer =
           policy == 0 ? new SpreadScorer(weights) : new PackScorer(weights, policy == 1 ? 1 : 0.75);
@@ -114,6 +155,8 @@ class NodeIndexPropertyTest {
         node.state.set(type, total, used, killable, random.nextInt(5) == 0 ? 8 : 0);
       }
       node.state.setOverloaded(random.nextInt(10) == 0);
+      node.state.setCohort(random.nextInt(cohorts));
+      node.state.setPluginScore(random.nextInt(scores));
       node.open = random.nextInt(10) > 0;
       if (node.arrival < 0) {
         node.arrival = arrivals++;
@@ -138,8 +181,9 @@ class NodeIndexPropertyTest {
       return nodes.stream()
           .filter(node -> node.open && eligible.test(node) && shortfall(node, request) == 0)
           .sorted(
-              Comparator.comparing((Node node) -> !preferred(node, request))
-                  .thenComparing(node -> node.state.isOverloaded())
+              Comparator.comparing((Node node) -> node.state.isOverloaded())
+                  .thenComparingDouble(node -> node.state.pluginScore())
+                  .thenComparing(node -> !preferred(node, request))
                   .thenComparingDouble(node -> scorer.group(node.state))
                   .thenComparingDouble(node -> scorer.score(node.state))
                   .thenComparingDouble(node -> node.state.opportunisticShare())
@@ -151,7 +195,7 @@ class NodeIndexPropertyTest {
     void checkFitting(long[] request) {
       Predicate<Node> eligible = someFilter();
       List<Node> expected = fitting(request, eligible);
-      List<Node> offered = drain(index.fitting(request, eligible));
+      List<Node> offered = drain(index.fitting(request, eligible::test));
 
       List<Node> among = nodes.stream().filter(eligible).collect(Collectors.toList());
       Collections.shuffle(among, random);
@@ -170,10 +214,11 @@ class NodeIndexPropertyTest {
 
     /** A node leaves its place only to come first, from nearby, and for a reason. */
     void checkOvertaking(Node first, List<Node> order, long[] request) {
-      assertThat(order.indexOf(first)).isBetween(0, Offer.WINDOW - 1);
+      assertThat(order.indexOf(first)).isBetween(0, LeastHarmFirst.WINDOW - 1);
       double harm = scorer.harm(first.state, request);
       for (Node overtaken : order.subList(0, order.indexOf(first))) {
         assertThat(first.state.isOverloaded()).isEqualTo(overtaken.state.isOverloaded());
+        assertThat(first.state.pluginScore()).isEqualTo(overtaken.state.pluginScore());
         assertThat(preferred(first, request)).isEqualTo(preferred(overtaken, request));
         assertThat(harm).isLessThanOrEqualTo(scorer.harm(overtaken.state, request));
         if (harm == scorer.harm(overtaken.state, request)) {
@@ -190,7 +235,7 @@ class NodeIndexPropertyTest {
           nodes.stream()
               .filter(node -> node.open && eligible.test(node) && largeEnough(node, request))
               .collect(Collectors.toList());
-      Node closest = index.closestToFitting(request, eligible);
+      Node closest = index.closestToFitting(request, eligible::test);
       if (large.isEmpty()) {
         assertThat(closest).isNull();
       } else {

@@ -78,7 +78,7 @@ class NodeIndexTest {
     pack.update("empty", roomy, true);
     assertThat(offer(pack, 8, 16, 1)).startsWith("tight");
 
-    for (int i = 0; i < 2 * Offer.NODES_PER_EARLY_OPENING; i++) {
+    for (int i = 0; i < 2 * LeastHarmFirst.NODES_PER_EARLY_OPENING; i++) {
       pack.update("full " + i, using(64, 64, 8), true);
     }
     assertThat(offer(pack, 8, 16, 1)).startsWith("empty");

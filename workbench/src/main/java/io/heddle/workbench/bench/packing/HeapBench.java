@@ -1,7 +1,9 @@
 package io.heddle.workbench.bench.packing;
 
-import io.heddle.rm.policy.PolicyDefinition;
-import io.heddle.rm.policy.RankedNodes;
+import io.heddle.rm.config.PolicyDefinition;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.RankedNodes;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.report.Table;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
@@ -70,9 +73,14 @@ public final class HeapBench implements Callable<Integer> {
       List<RankedNodes<FiCaSchedulerNode>> indexes = new ArrayList<>();
       for (int i = 0; i < INDEXES; i++) {
         RankedNodes<FiCaSchedulerNode> index =
-            PolicyDefinition.defaultSpread()
-                .newRanking(cluster.scheduler().getResourceCalculator());
-        cluster.scheduler().getAllNodes().forEach(node -> index.update(node, true));
+            new RankedNodes<>(
+                PolicyDefinition.defaultSpread(),
+                Amounts.typesOf(cluster.scheduler().getResourceCalculator()),
+                Clock.SYSTEM);
+        cluster
+            .scheduler()
+            .getAllNodes()
+            .forEach(node -> index.index().update(node, index.read(node, Resources.none()), true));
         indexes.add(index);
       }
       try {

@@ -1,6 +1,6 @@
 package io.heddle.workbench.it.rm.policy;
 
-import static io.heddle.rm.policy.PolicySettings.PREFIX;
+import static io.heddle.rm.config.PolicySettings.PREFIX;
 import static io.heddle.workbench.it.rm.policy.Policies.CAPACITY;
 import static io.heddle.workbench.it.rm.policy.Policies.GPU;
 import static io.heddle.workbench.it.rm.policy.Policies.configure;

@@ -1,6 +1,6 @@
 package io.heddle.workbench.it.rm.policy;
 
-import static io.heddle.rm.policy.PolicySettings.PREFIX;
+import static io.heddle.rm.config.PolicySettings.PREFIX;
 import static io.heddle.workbench.it.fixture.Grants.nodesOf;
 
 import io.heddle.rm.policy.PackPolicy;

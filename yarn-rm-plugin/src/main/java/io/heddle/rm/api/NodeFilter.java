@@ -1,0 +1,13 @@
+package io.heddle.rm.api;
+
+import org.apache.hadoop.classification.InterfaceAudience;
+
+/** A rule about which nodes a container may go to. */
+@InterfaceAudience.Public
+public interface NodeFilter extends Plugin {
+  /**
+   * Judges one node for one container. A refusal stands until the node changes or the next
+   * scheduling pass begins. A filter that throws has answered {@link Verdict#notNow}.
+   */
+  Verdict filter(RequestView request, NodeView node);
+}

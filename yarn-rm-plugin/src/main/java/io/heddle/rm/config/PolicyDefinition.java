@@ -1,0 +1,144 @@
+package io.heddle.rm.config;
+
+import io.heddle.rm.score.LoadLimits;
+import io.heddle.rm.settings.Problem;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A named policy as configured. Two are equal when they rank alike, whatever their names. */
+@InterfaceAudience.Private
+public final class PolicyDefinition {
+  public static final String SPREAD_CLASS = "io.heddle.rm.policy.SpreadPolicy";
+  public static final String PACK_CLASS = "io.heddle.rm.policy.PackPolicy";
+
+  private final String name;
+  private final String className;
+  private final long sortingIntervalMillis;
+  private final Map<String, Double> weights;
+  private final double threshold;
+  private final LoadLimits loadLimits;
+
+  PolicyDefinition(
+      String name,
+      String className,
+      long sortingIntervalMillis,
+      Map<String, Double> weights,
+      double threshold,
+      LoadLimits loadLimits) {
+    this.name = name;
+    this.className = className;
+    this.sortingIntervalMillis = sortingIntervalMillis;
+    this.weights = weights;
+    this.threshold = threshold;
+    this.loadLimits = loadLimits;
+  }
+
+  /**
+   * Reads the policies that the scheduler's configuration lists, by name. Everything wrong with
+   * them is added to {@code problems}, and then the result is not fit for use.
+   */
+  public static Map<String, PolicyDefinition> readAll(Configuration conf, List<Problem> problems) {
+    return readAll(conf, resourceTypes(), problems);
+  }
+
+  /** Likewise, for a cluster whose resource types are not those of this process. */
+  public static Map<String, PolicyDefinition> readAll(
+      Configuration conf, List<String> resourceTypes, List<Problem> problems) {
+    return new PolicyReader(conf.getPropsWithPrefix(PolicySettings.PREFIX), resourceTypes, problems)
+        .read();
+  }
+
+  /** The policy of a queue that names none. */
+  public static PolicyDefinition defaultSpread() {
+    return withDefaults("spread", SPREAD_CLASS);
+  }
+
+  public static PolicyDefinition withDefaults(String name, String className) {
+    return new PolicyDefinition(
+        name,
+        className,
+        PolicySettings.SORTING_INTERVAL.defaultValue(),
+        PolicySettings.WEIGHTS.defaultValue(),
+        PolicySettings.THRESHOLD.defaultValue(),
+        new LoadLimits(
+            PolicySettings.CPU_THRESHOLD.defaultValue(),
+            PolicySettings.MEMORY_THRESHOLD.defaultValue(),
+            PolicySettings.WARM_UP.defaultValue()));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String className() {
+    return className;
+  }
+
+  public long sortingIntervalMillis() {
+    return sortingIntervalMillis;
+  }
+
+  /** Whether this is one of Heddle's policies, which an index serves. */
+  public boolean isIndexed() {
+    return isPack() || className.equals(SPREAD_CLASS);
+  }
+
+  public boolean isPack() {
+    return className.equals(PACK_CLASS);
+  }
+
+  /** The weights of the first {@code types} resource types. A type on its own needs none. */
+  public double[] weights(int types) {
+    return types == 1
+        ? new double[] {1}
+        : resourceTypes().stream()
+            .limit(types)
+            .mapToDouble(type -> weights.getOrDefault(type, 1.0))
+            .toArray();
+  }
+
+  public double threshold() {
+    return threshold;
+  }
+
+  public LoadLimits loadLimits() {
+    return loadLimits;
+  }
+
+  private static List<String> resourceTypes() {
+    return Arrays.stream(ResourceUtils.getResourceTypesArray())
+        .map(ResourceInformation::getName)
+        .collect(Collectors.toList());
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    if (!(other instanceof PolicyDefinition)) {
+      return false;
+    }
+    PolicyDefinition that = (PolicyDefinition) other;
+    return className.equals(that.className)
+        && sortingIntervalMillis == that.sortingIntervalMillis
+        && weights.equals(that.weights)
+        && threshold == that.threshold
+        && loadLimits.equals(that.loadLimits);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(className, sortingIntervalMillis, weights, threshold, loadLimits);
+  }
+
+  @Override
+  public String toString() {
+    return name + " (" + className + ")";
+  }
+}

@@ -1,0 +1,159 @@
+package io.heddle.rm.config;
+
+import static io.heddle.rm.config.PolicySettings.PREFIX;
+
+import io.heddle.rm.score.LoadLimits;
+import io.heddle.rm.settings.Problem;
+import io.heddle.rm.settings.Setting;
+import io.heddle.rm.settings.SettingsReader;
+import io.heddle.rm.settings.Spelling;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy;
+
+/** Reads the keys under {@link PolicySettings#PREFIX}: Hadoop's, Heddle's and third parties'. */
+final class PolicyReader {
+  private static final String NAMES = "names";
+  private static final String CLASS_SUFFIX = "." + PolicySettings.CLASS.key();
+  private static final String SPREAD = PolicyDefinition.SPREAD_CLASS;
+  private static final String PACK = PolicyDefinition.PACK_CLASS;
+  private static final String STOCK = ResourceUsageMultiNodeLookupPolicy.class.getName();
+
+  /** Hadoop gives the policy of this name its own class if none is set. */
+  private static final String STOCK_NAME = "default";
+
+  private final Map<String, String> values;
+  private final List<String> resourceTypes;
+  private final List<Problem> problems;
+
+  /** Takes the values by key without the prefix. */
+  PolicyReader(Map<String, String> values, List<String> resourceTypes, List<Problem> problems) {
+    this.values = new TreeMap<>(values);
+    this.resourceTypes = resourceTypes;
+    this.problems = problems;
+  }
+
+  /**
+   * The listed policies, in their order. Those that are defined but not listed are only checked.
+   */
+  Map<String, PolicyDefinition> read() {
+    Set<String> listed = new LinkedHashSet<>();
+    for (String name : values.getOrDefault(NAMES, "").split("[,\n]", -1)) {
+      if (!name.trim().isEmpty()) {
+        listed.add(name.trim());
+      }
+    }
+    Map<String, PolicyDefinition> policies = new LinkedHashMap<>();
+    groupByPolicy(listed).forEach((name, own) -> policies.put(name, readPolicy(name, own)));
+    policies.keySet().retainAll(listed);
+    return policies;
+  }
+
+  private Map<String, Map<String, String>> groupByPolicy(Set<String> listed) {
+    Map<String, Map<String, String>> groups = new LinkedHashMap<>();
+    listed.forEach(name -> groups.put(name, new HashMap<>()));
+    for (String key : values.keySet()) {
+      // Under a listed name, a deeper ".class" key is that policy's own business.
+      if (key.endsWith(CLASS_SUFFIX) && !ownerOf(key, listed).isPresent()) {
+        groups.put(key.substring(0, key.length() - CLASS_SUFFIX.length()), new HashMap<>());
+      }
+    }
+    values.forEach(
+        (key, value) -> {
+          Optional<String> owner = ownerOf(key, groups.keySet());
+          if (owner.isPresent()) {
+            groups
+                .computeIfAbsent(owner.get(), name -> new HashMap<>())
+                .put(key.substring(owner.get().length() + 1), value);
+          } else if (!key.equals(NAMES) && !key.startsWith(STOCK_NAME + ".")) {
+            problems.add(new Problem(PREFIX + key, value, explainOrphan(key, groups.keySet())));
+          }
+        });
+    return groups;
+  }
+
+  /** Names may contain dots, so a key belongs to the longest name that it starts with. */
+  private static Optional<String> ownerOf(String key, Set<String> names) {
+    return names.stream()
+        .filter(name -> key.startsWith(name + "."))
+        .max(Comparator.comparingInt(String::length));
+  }
+
+  private static String explainOrphan(String key, Set<String> names) {
+    int dot = key.indexOf('.');
+    Optional<String> meant =
+        dot < 0
+            ? Spelling.closest(key, Arrays.asList(NAMES))
+            : Spelling.closest(key.substring(0, dot), names).map(name -> name + key.substring(dot));
+    return "belongs to no policy; "
+        + meant
+            .map(spelling -> "did you mean " + PREFIX + spelling + "?")
+            .orElse("a policy needs a .class key and a place in " + PREFIX + NAMES);
+  }
+
+  private PolicyDefinition readPolicy(String name, Map<String, String> own) {
+    String className = own.getOrDefault(PolicySettings.CLASS.key(), "").trim();
+    if (className.isEmpty() && name.equals(STOCK_NAME)) {
+      className = STOCK;
+    }
+    boolean spread = className.equals(SPREAD);
+    boolean pack = className.equals(PACK);
+    List<Setting<?>> known = new ArrayList<>(PolicySettings.HADOOP);
+    known.addAll(PolicySettings.LOAD_GUARD);
+    if (spread || pack) {
+      known.addAll(pack ? PolicySettings.PACK : PolicySettings.SPREAD);
+    } else if (!className.equals(STOCK) && !className.isEmpty()) {
+      // A third party's policy may have keys of its own. Only the load guard's are Heddle's.
+      own.keySet().removeIf(key -> !isAmong(key, known) && !isMeantForTheLoadGuard(key));
+    }
+    SettingsReader reader = new SettingsReader(PREFIX + name + ".", own, problems);
+    if (className.isEmpty() || (!spread && !pack && className.startsWith("io.heddle.rm.policy."))) {
+      reader.reject(
+          PolicySettings.CLASS.key(),
+          "must be " + SPREAD + ", " + PACK + " or another MultiNodeLookupPolicy");
+    }
+    reader.rejectUnknown(known);
+    return new PolicyDefinition(
+        name,
+        className,
+        reader.get(PolicySettings.SORTING_INTERVAL),
+        spread || pack ? readWeights(reader) : PolicySettings.WEIGHTS.defaultValue(),
+        pack ? reader.get(PolicySettings.THRESHOLD) : PolicySettings.THRESHOLD.defaultValue(),
+        new LoadLimits(
+            reader.get(PolicySettings.CPU_THRESHOLD),
+            reader.get(PolicySettings.MEMORY_THRESHOLD),
+            reader.get(PolicySettings.WARM_UP)));
+  }
+
+  private static boolean isMeantForTheLoadGuard(String key) {
+    return Spelling.closest(key.split("\\.", -1)[0], Arrays.asList("load-guard")).isPresent();
+  }
+
+  private static boolean isAmong(String key, List<Setting<?>> settings) {
+    return settings.stream().anyMatch(setting -> setting.key().equals(key));
+  }
+
+  private Map<String, Double> readWeights(SettingsReader reader) {
+    Map<String, Double> weights = reader.get(PolicySettings.WEIGHTS);
+    for (String type : weights.keySet()) {
+      if (!resourceTypes.contains(type)) {
+        reader.reject(
+            PolicySettings.WEIGHTS.key(),
+            "'" + type + "' is not a resource type; the types are " + resourceTypes);
+      }
+    }
+    if (resourceTypes.stream().allMatch(type -> weights.getOrDefault(type, 1.0) == 0)) {
+      reader.reject(PolicySettings.WEIGHTS.key(), "at least one weight must be above 0");
+    }
+    return weights;
+  }
+}

@@ -1,0 +1,41 @@
+package io.heddle.rm.config;
+
+import io.heddle.rm.seam.HadoopVersion;
+import io.heddle.rm.settings.Problem;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+
+/** Everything that one version of the configuration says to HeddleScheduler. */
+@InterfaceAudience.Private
+public final class SchedulerConfig {
+  public final SchedulerSettings settings;
+
+  /** Hadoop's {@code reservations-continue-look-all-nodes}. */
+  public final boolean looksBeyondReservations;
+
+  public final Collection<PolicyDefinition> policies;
+  public final QueuePolicies choices;
+
+  /**
+   * Reads a configuration.
+   *
+   * @throws IllegalArgumentException listing everything that is wrong
+   */
+  public SchedulerConfig(CapacitySchedulerConfiguration conf) {
+    List<Problem> problems = new ArrayList<>();
+    settings = SchedulerSettings.read(conf, problems);
+    looksBeyondReservations = conf.getReservationContinueLook();
+    Map<String, PolicyDefinition> definitions = PolicyDefinition.readAll(conf, problems);
+    policies = Collections.unmodifiableCollection(definitions.values());
+    choices = QueuePolicies.read(conf, definitions.keySet(), problems);
+    if (!HadoopVersion.bearsPolicyInOldTemplate()) {
+      choices.rejectOldTemplates(problems);
+    }
+    Problem.throwIfAny(problems);
+  }
+}

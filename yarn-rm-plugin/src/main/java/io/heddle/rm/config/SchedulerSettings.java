@@ -1,0 +1,116 @@
+package io.heddle.rm.config;
+
+import io.heddle.rm.settings.Problem;
+import io.heddle.rm.settings.Setting;
+import io.heddle.rm.settings.SettingsReader;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.conf.Configuration;
+
+/** The settings of HeddleScheduler itself. They are read again by every queue refresh. */
+@InterfaceAudience.Private
+public final class SchedulerSettings {
+  public static final String PREFIX = "heddle.scheduler.";
+
+  private static final Setting<Duration> LOCALITY_WAIT =
+      Setting.duration(
+          "locality-wait",
+          "1s",
+          Duration.ZERO,
+          Duration.ofHours(1),
+          "How long an ask holds out for its busy hosts or racks before it takes another node.");
+  private static final Setting<Boolean> SAME_CALL_GRANTS =
+      Setting.flag(
+          "same-call-grants",
+          true,
+          "Whether an ask is answered in the allocate call that made it, rather than the next.");
+  private static final Setting<Integer> PASS_MAX_CONTAINERS =
+      Setting.integer(
+          "pass.max-containers",
+          1000,
+          1,
+          1_000_000,
+          "The most containers that one scheduling pass places before it gives up the lock.");
+  private static final Setting<Duration> PASS_MAX_TIME =
+      Setting.duration(
+          "pass.max-time",
+          "100ms",
+          Duration.ofMillis(1),
+          Duration.ofMinutes(1),
+          "The longest that one scheduling pass holds the lock. An allocate call waits a quarter"
+              + " of this for the lock.");
+  private static final Setting<Integer> MAX_RESERVATIONS =
+      Setting.integer(
+          "reservations.max-per-application",
+          10,
+          0,
+          1_000_000,
+          "The most nodes that one application may have reserved at a time.");
+  private static final Setting<Duration> RESERVATION_PATIENCE =
+      Setting.duration(
+          "reservations.patience",
+          "30s",
+          Duration.ofMillis(1),
+          Duration.ofHours(24),
+          "How long a reservation stays on a node where nothing finishes before it moves to one"
+              + " where containers do. It doubles with each move.");
+
+  /** Every setting, with its key relative to {@link #PREFIX}. */
+  public static final List<Setting<?>> ALL =
+      Collections.unmodifiableList(
+          Arrays.asList(
+              LOCALITY_WAIT,
+              SAME_CALL_GRANTS,
+              PASS_MAX_CONTAINERS,
+              PASS_MAX_TIME,
+              MAX_RESERVATIONS,
+              RESERVATION_PATIENCE,
+              PluginDefinition.NAMES));
+
+  public final Duration localityWait;
+  public final boolean sameCallGrants;
+  public final int passMaxContainers;
+  public final Duration passMaxTime;
+  public final int maxReservations;
+  public final Duration reservationPatience;
+  public final List<PluginDefinition> plugins;
+
+  private SchedulerSettings(
+      SettingsReader reader, Map<String, String> pluginKeys, List<Problem> problems) {
+    localityWait = reader.get(LOCALITY_WAIT);
+    sameCallGrants = reader.get(SAME_CALL_GRANTS);
+    passMaxContainers = reader.get(PASS_MAX_CONTAINERS);
+    passMaxTime = reader.get(PASS_MAX_TIME);
+    maxReservations = reader.get(MAX_RESERVATIONS);
+    reservationPatience = reader.get(RESERVATION_PATIENCE);
+    plugins = PluginDefinition.readAll(reader.get(PluginDefinition.NAMES), pluginKeys, problems);
+    reader.rejectUnknown(ALL);
+  }
+
+  /** Reads the settings, and adds whatever is wrong with them to {@code problems}. */
+  public static SchedulerSettings read(Configuration conf, List<Problem> problems) {
+    Map<String, String> own = conf.getPropsWithPrefix(PREFIX);
+    own.keySet().removeIf(key -> (PREFIX + key).startsWith(PluginDefinition.PREFIX));
+    return new SchedulerSettings(
+        new SettingsReader(PREFIX, own, problems),
+        conf.getPropsWithPrefix(PluginDefinition.PREFIX),
+        problems);
+  }
+
+  @Override
+  public String toString() {
+    return String.join(
+        ", ",
+        LOCALITY_WAIT.key() + "=" + localityWait.toMillis() + "ms",
+        SAME_CALL_GRANTS.key() + "=" + sameCallGrants,
+        PASS_MAX_CONTAINERS.key() + "=" + passMaxContainers,
+        PASS_MAX_TIME.key() + "=" + passMaxTime.toMillis() + "ms",
+        MAX_RESERVATIONS.key() + "=" + maxReservations,
+        RESERVATION_PATIENCE.key() + "=" + reservationPatience.toMillis() + "ms",
+        PluginDefinition.NAMES.key() + "=" + plugins);
+  }
+}

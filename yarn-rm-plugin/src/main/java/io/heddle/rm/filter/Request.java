@@ -1,0 +1,60 @@
+package io.heddle.rm.filter;
+
+import io.heddle.rm.api.RequestView;
+import java.util.Collection;
+import org.apache.hadoop.classification.InterfaceAudience;
+
+/**
+ * One ask (an application's priority and allocation request id) as the built-in rules see it. A
+ * place is a node's name, a rack or {@link #ANYWHERE}.
+ */
+@InterfaceAudience.Private
+public interface Request extends RequestView {
+  String ANYWHERE = "*";
+
+  /** A container's amount of each resource type that the scheduler counts. Not to be changed. */
+  long[] size();
+
+  /** How many containers are still wanted. */
+  int wanted();
+
+  String partition();
+
+  /** The places that the ask names, {@link #ANYWHERE} and those no longer wanted included. */
+  Collection<String> places();
+
+  boolean wants(String place);
+
+  /** Whether the ask may take any node of this place. */
+  boolean relaxesTo(String place);
+
+  boolean hasBlacklisted(String place);
+
+  boolean meetsConstraints(Node node);
+
+  /** Whether the ask is to grow or promote a container that is running. */
+  boolean isUpdate();
+
+  /** For an update: whether its container runs on some other node than this. */
+  boolean runsElsewhere(Node node);
+
+  /** How many nodes this ask has reserved. */
+  int reservations();
+
+  /** How many nodes the application has reserved, for all its asks. */
+  int applicationReservations();
+
+  default boolean namesPlaces() {
+    return places().size() > 1;
+  }
+
+  /** Hadoop counts a host only together with its rack. */
+  default boolean wantsHost(Node node) {
+    return wants(node.name()) && wants(node.rack());
+  }
+
+  /** Whether one more reservation would leave the ask and its application within their limits. */
+  default boolean mayReserve(int applicationLimit) {
+    return reservations() < wanted() && applicationReservations() < applicationLimit;
+  }
+}

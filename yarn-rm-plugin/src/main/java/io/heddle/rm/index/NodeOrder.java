@@ -1,0 +1,29 @@
+package io.heddle.rm.index;
+
+import java.util.Collection;
+import java.util.Iterator;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's open nodes in one policy's order. Killable containers count as room. A request
+ * has one amount per resource type, none negative, and must not change while an iterator is used.
+ *
+ * @param <N> the caller's handle on a node
+ */
+@InterfaceAudience.Private
+public interface NodeOrder<N> {
+  /** Whether the node is open and has room for the request. */
+  boolean fits(N node, long[] request);
+
+  /** The admitted nodes with room, best first, found as they are taken. */
+  Iterator<N> fitting(long[] request, Screen<? super N> screen);
+
+  /**
+   * Those of the given nodes that have room, best first, at a cost that grows with their number.
+   */
+  Iterator<N> fittingAmong(Collection<? extends N> nodes, long[] request);
+
+  /** The admitted node that lacks the least for the request and would hold it if empty, if any. */
+  @Nullable N closestToFitting(long[] request, Screen<? super N> screen);
+}

@@ -1,0 +1,136 @@
+package io.heddle.rm.loop;
+
+import io.heddle.rm.queues.RequestPlacer;
+import io.heddle.rm.queues.SchedulerParts;
+import io.heddle.rm.seam.PassEvent;
+import io.heddle.rm.seam.SameCallGrants;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.function.BooleanSupplier;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.service.Service;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+
+/** Runs passes under the scheduler's lock: in an AM's call, on a heartbeat, or as an event. */
+@InterfaceAudience.Private
+public final class PassRunner {
+  /** An allocate call waits for the lock this fraction of the time that a pass may hold it. */
+  private static final int LOCK_WAIT_DIVISOR = 4;
+
+  private final SchedulerParts parts;
+  private final Lock lock;
+  private final SchedulingLoop loop;
+  private final AtomicBoolean queued = new AtomicBoolean();
+
+  public PassRunner(SchedulerParts parts, RequestPlacer placer, Lock lock) {
+    this.parts = parts;
+    this.lock = lock;
+    this.loop = new SchedulingLoop(parts, placer, new Reservations(parts, placer));
+  }
+
+  /**
+   * Finishes an allocate call that Hadoop has taken in.
+   *
+   * @param asked whether the call changed what the application wants, or where
+   * @param released whether it gave containers back
+   * @param fromAm false if the reply is dropped, and with it any container pulled into it
+   * @return the reply, with what a pass has placed since
+   */
+  public Allocation afterCall(
+      FiCaSchedulerApp app, Allocation reply, boolean asked, boolean released, boolean fromAm) {
+    if (asked) {
+      parts.nodes.reviewReservationsOf(app);
+      parts.changes.wake();
+    } else if (!released
+        && (app.getSchedulerKeys().isEmpty() || !loop.isDue(parts.clock.millis()))) {
+      return reply;
+    }
+    if (!fromAm || !parts.settings().sameCallGrants) {
+      request();
+      return reply;
+    }
+    boolean unfinished = runInCall();
+    Allocation whole = SameCallGrants.addNewGrants(reply, app, parts.metrics.sameCallGrants::incr);
+    if (unfinished) {
+      queue();
+    }
+    return whole;
+  }
+
+  /** Finishes a heartbeat that Hadoop has taken in. */
+  public void afterHeartbeat(NodeId node) {
+    queueIf(() -> loop.heartbeat(node));
+  }
+
+  /**
+   * Handles any event but a heartbeat. Hadoop leaves some unlocked, since its own loop runs on the
+   * thread that handles them.
+   */
+  public void handle(SchedulerEvent event, Runnable handler) {
+    queueIf(
+        () -> {
+          if (event instanceof PassEvent) {
+            queued.set(false);
+            return loop.runIfDue();
+          }
+          handler.run();
+          parts.changes.wake();
+          return loop.isAnythingPending();
+        });
+  }
+
+  /** Has the scheduler's thread run a pass. Needs no lock. */
+  public void request() {
+    parts.changes.wake();
+    queue();
+  }
+
+  /** Someone has turned to the activities API. Needs no lock. */
+  public void watch() {
+    loop.watch();
+  }
+
+  /** Runs a pass on an AM's thread, if the lock can be had soon. Says whether work is left. */
+  private boolean runInCall() {
+    long start = parts.clock.nanos();
+    long longestWait = parts.settings().passMaxTime.toNanos() / LOCK_WAIT_DIVISOR;
+    try {
+      if (!lock.tryLock(longestWait, TimeUnit.NANOSECONDS)) {
+        parts.metrics.lockTimeouts.incr();
+        return true;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return true;
+    }
+    try {
+      parts.metrics.waitedForLock(parts.clock.nanos() - start);
+      return loop.runIfDue();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void queueIf(BooleanSupplier underLock) {
+    boolean needsPass;
+    lock.lock();
+    try {
+      needsPass = underLock.getAsBoolean();
+    } finally {
+      lock.unlock();
+    }
+    if (needsPass) {
+      queue();
+    }
+  }
+
+  private void queue() {
+    if (parts.scheduler.isInState(Service.STATE.STARTED) && queued.compareAndSet(false, true)) {
+      parts.scheduler.getRMContext().getDispatcher().getEventHandler().handle(new PassEvent());
+    }
+  }
+}

@@ -1,0 +1,198 @@
+package io.heddle.rm.loop;
+
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.queues.Outcome;
+import io.heddle.rm.queues.RequestPlacer;
+import io.heddle.rm.queues.SchedulerParts;
+import io.heddle.rm.report.Failures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
+
+/**
+ * A pass settles reservations and then walks the queues until nothing more can be placed, or it has
+ * used up its time or its count. It runs on its caller's thread.
+ */
+final class SchedulingLoop {
+  private final SchedulerParts parts;
+  private final RequestPlacer placer;
+  private final Reservations reservations;
+  private final PassTimer timer = new PassTimer();
+  private final Failures failures;
+
+  // The pass in progress.
+  private long now;
+  private long endNanos;
+  private int containersLeft;
+  private boolean begun;
+
+  /** Whether the pass has done something that the next one need not repeat. */
+  private boolean advanced;
+
+  /** Which partition goes first. It moves on, so that none hogs passes that are cut short. */
+  private int turn;
+
+  SchedulingLoop(SchedulerParts parts, RequestPlacer placer, Reservations reservations) {
+    this.parts = parts;
+    this.placer = placer;
+    this.reservations = reservations;
+    this.failures = new Failures(parts.metrics.passFailures, parts.clock::millis);
+  }
+
+  /** Needs no lock. */
+  boolean isDue(long time) {
+    return parts.changes.isWoken() || timer.isDue(time);
+  }
+
+  /** Has passes walk even a full cluster for a while, for the activities API. Needs no lock. */
+  void watch() {
+    timer.watch(parts.clock.millis());
+    parts.changes.wake();
+  }
+
+  boolean isAnythingPending() {
+    return hasPending(RMNodeLabelsManager.NO_LABEL)
+        || parts.nodes.partitions().stream().anyMatch(partition -> hasPending(partition.name()));
+  }
+
+  /** Takes in a node's heartbeat, and says whether a pass left work undone. */
+  boolean heartbeat(NodeId id) {
+    TrackedNode node = parts.nodes.get(id);
+    if (node == null) {
+      return false;
+    }
+    try {
+      long time = parts.clock.millis();
+      parts.nodes.refresh(node, time);
+      boolean unfinished = isDue(time) && runIfDue();
+      if (isReady()) {
+        placer.explainIfAsked(node, time);
+      }
+      return unfinished;
+    } catch (RuntimeException e) {
+      report(e);
+      return false;
+    }
+  }
+
+  /** Runs a pass if one is called for, and says whether it left work undone. */
+  boolean runIfDue() {
+    long start = parts.clock.nanos();
+    now = TimeUnit.NANOSECONDS.toMillis(start);
+    if (!isDue(now) || !isReady()) {
+      return false;
+    }
+    SchedulerSettings settings = parts.settings();
+    endNanos = start + settings.passMaxTime.toNanos();
+    containersLeft = settings.passMaxContainers;
+    begun = false;
+    advanced = false;
+    if (parts.changes.takeWakeUp() || !timer.carriesOn(now)) {
+      parts.changes.beginEra();
+    }
+    boolean unfinished = false;
+    try {
+      reservations.sweep(now);
+      unfinished =
+          !(settleReservations()
+              && place(SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY)
+              && place(SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY));
+    } catch (RuntimeException e) {
+      report(e);
+    }
+    long end = parts.clock.nanos();
+    timer.passEnded(
+        TimeUnit.NANOSECONDS.toMillis(end),
+        TimeUnit.NANOSECONDS.toMillis(end - start),
+        placer.takeDeadline(),
+        unfinished);
+    parts.metrics.reservedNodes.set(parts.nodes.reserved().size());
+    if (begun) {
+      placer.finish();
+      parts.metrics.passEnded(end - start, unfinished);
+    }
+    return unfinished;
+  }
+
+  /** After a restart, nothing is placed until the nodes have had time to report what they run. */
+  private boolean isReady() {
+    RMContext context = parts.scheduler.getRMContext();
+    return !context.isWorkPreservingRecoveryEnabled()
+        || context.isSchedulerReadyForAllocatingContainers();
+  }
+
+  /** Says whether it got to its end. */
+  private boolean settleReservations() {
+    parts.nodes.catchUp();
+    while (parts.changes.hasReviews()) {
+      if (isOutOfTime()) {
+        return false;
+      }
+      begun = true;
+      advanced = true;
+      reservations.review(parts.changes.takeReview(), now);
+      parts.nodes.catchUp();
+    }
+    return true;
+  }
+
+  /** Gives the partitions a walk each in turn, and says whether none can get any further. */
+  private boolean place(SchedulingMode mode) {
+    boolean own = mode == SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY;
+    List<Partition> partitions = new ArrayList<>(1);
+    for (Partition partition : parts.nodes.partitions()) {
+      if (own ? hasPending(partition.name()) : partition.hasRoom() && partition.isNonExclusive()) {
+        partitions.add(partition);
+      }
+    }
+    while (!partitions.isEmpty()) {
+      int index = Math.floorMod(turn, partitions.size());
+      Partition partition = partitions.get(index);
+      // Someone who is reading the activities API wants to hear from a full cluster too.
+      if (!(partition.hasRoom() || timer.isWatched(now))
+          || !hasPending(own ? partition.name() : RMNodeLabelsManager.NO_LABEL)) {
+        partitions.remove(index);
+        continue;
+      }
+      if (containersLeft <= 0 || isOutOfTime()) {
+        return false;
+      }
+      begun = true;
+      turn++;
+      Outcome outcome = placer.place(partition, mode, now);
+      if (outcome == Outcome.NOTHING) {
+        partitions.remove(index);
+      } else {
+        advanced = true;
+        containersLeft -= outcome == Outcome.COMMITTED ? 1 : 0;
+      }
+      if (!settleReservations()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Every pass gets somewhere, however little time it has, or passes would follow for ever. */
+  private boolean isOutOfTime() {
+    long nanos = parts.clock.nanos();
+    now = TimeUnit.NANOSECONDS.toMillis(nanos);
+    return advanced && nanos - endNanos >= 0;
+  }
+
+  private boolean hasPending(String partition) {
+    return Amounts.isAnyAboveZero(
+        parts.scheduler.getRootQueue().getQueueResourceUsage().getPending(partition));
+  }
+
+  private void report(RuntimeException e) {
+    failures.report(() -> "A scheduling pass failed; the next one will carry on", e);
+  }
+}

@@ -1,0 +1,172 @@
+package io.heddle.rm.nodes;
+
+import io.heddle.rm.config.PluginDefinition;
+import io.heddle.rm.config.PolicyDefinition;
+import io.heddle.rm.config.PolicySettings;
+import io.heddle.rm.config.QueuePolicies;
+import io.heddle.rm.config.SchedulerConfig;
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.report.Failures;
+import io.heddle.rm.report.SchedulerMetrics;
+import io.heddle.rm.settings.Problem;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.WeakHashMap;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of the configuration, with its policies and plugins built. It is built whole or not
+ * at all, so a refused refresh leaves the one before it in force.
+ */
+@InterfaceAudience.Private
+public final class ActiveConfig {
+  public final SchedulerSettings settings;
+  public final boolean looksBeyondReservations;
+
+  /** Serves a request whose own policy is unknown or broken. */
+  public final ActivePolicy spread;
+
+  private final QueuePolicies choices;
+  private final Map<String, ActivePolicy> policies = new LinkedHashMap<>();
+  private final List<ActivePlugin> plugins = new ArrayList<>();
+  private final Set<String> filteredAttributes = new TreeSet<>();
+
+  /** Weak, because queues that are created on demand also go away. */
+  private final Map<CSQueue, QueueRules> byQueue = new WeakHashMap<>();
+
+  /**
+   * Reads a configuration. What has not changed since {@code previous} is taken over.
+   *
+   * @throws IllegalArgumentException listing everything that is wrong
+   */
+  public ActiveConfig(
+      CapacitySchedulerConfiguration conf,
+      RMContext context,
+      SchedulerMetrics metrics,
+      Clock clock,
+      @Nullable ActiveConfig previous) {
+    SchedulerConfig config = new SchedulerConfig(conf);
+    settings = config.settings;
+    looksBeyondReservations = config.looksBeyondReservations;
+    choices = config.choices;
+    spread = new ActivePolicy(PolicyDefinition.defaultSpread(), context, conf, clock);
+    List<Problem> problems = new ArrayList<>();
+    for (PolicyDefinition definition : config.policies) {
+      ActivePolicy old = previous == null ? null : previous.policies.get(definition.name());
+      try {
+        policies.put(
+            definition.name(),
+            old != null && old.definition.equals(definition)
+                ? old
+                : new ActivePolicy(definition, context, conf, clock));
+      } catch (RuntimeException | LinkageError e) {
+        problems.add(
+            new Problem(
+                PolicySettings.PREFIX + definition.name() + ".class",
+                definition.className(),
+                "must be a MultiNodeLookupPolicy on the ResourceManager's classpath that can be"
+                    + " built without arguments: "
+                    + rootCause(e)));
+      }
+    }
+    for (PluginDefinition definition : settings.plugins) {
+      ActivePlugin old = previous == null ? null : previous.plugin(definition);
+      try {
+        plugins.add(
+            old != null
+                ? old
+                : new ActivePlugin(
+                    definition,
+                    conf.getClassLoader(),
+                    new Failures(metrics.pluginFailures, clock::millis)));
+      } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+        problems.add(
+            definition.problem(
+                "must be a public NodeFilter or NodeScorer on the ResourceManager's classpath that"
+                    + " can be built with its settings: "
+                    + rootCause(e)));
+      }
+    }
+    Problem.throwIfAny(problems);
+    plugins.stream()
+        .filter(ActivePlugin::isFilter)
+        .forEach(plugin -> filteredAttributes.addAll(plugin.attributes()));
+  }
+
+  private static Throwable rootCause(Throwable failure) {
+    return failure.getCause() == null ? failure : rootCause(failure.getCause());
+  }
+
+  /** The rules of the queue that the application is in at this moment. */
+  public QueueRules rulesOf(SchedulerApplicationAttempt app) {
+    CSQueue queue = (CSQueue) app.getQueue();
+    QueueRules rules = byQueue.get(queue);
+    if (rules == null) {
+      String path = queue.getQueuePath();
+      rules = new QueueRules(path, policies.getOrDefault(choices.of(path), spread), plugins);
+      byQueue.put(queue, rules);
+    }
+    return rules;
+  }
+
+  QueueRules clusterWideRules() {
+    return new QueueRules(CapacitySchedulerConfiguration.ROOT, clusterWidePolicy(), plugins);
+  }
+
+  ActivePolicy clusterWidePolicy() {
+    return policies.getOrDefault(choices.clusterWide(), spread);
+  }
+
+  Collection<ActivePolicy> policies() {
+    return policies.values();
+  }
+
+  boolean has(PolicyDefinition definition) {
+    return policies().stream().anyMatch(policy -> policy.definition.equals(definition));
+  }
+
+  /** The policy of this name, or else the first of this class, which is how Hadoop names them. */
+  @Nullable ActivePolicy find(String nameOrClass) {
+    ActivePolicy named = policies.get(nameOrClass);
+    return named != null
+        ? named
+        : policies().stream()
+            .filter(policy -> policy.definition.className().equals(nameOrClass))
+            .findFirst()
+            .orElse(null);
+  }
+
+  List<ActivePlugin> plugins() {
+    return plugins;
+  }
+
+  /** The attributes that any queue's filters read, in a fixed order. */
+  Set<String> filteredAttributes() {
+    return filteredAttributes;
+  }
+
+  private @Nullable ActivePlugin plugin(PluginDefinition definition) {
+    return plugins.stream().filter(one -> one.definition.equals(definition)).findAny().orElse(null);
+  }
+
+  @Override
+  public String toString() {
+    return settings
+        + ", policies="
+        + policies()
+        + ", default policy="
+        + clusterWidePolicy().name()
+        + ", queue policies="
+        + choices;
+  }
+}

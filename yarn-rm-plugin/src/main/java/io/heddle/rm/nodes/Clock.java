@@ -1,0 +1,22 @@
+package io.heddle.rm.nodes;
+
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.classification.InterfaceAudience;
+
+/** The plugin's only source of time. */
+@InterfaceAudience.Private
+public interface Clock {
+  Clock SYSTEM = System::nanoTime;
+
+  long nanos();
+
+  /** On the scale of Hadoop's monotonic time, with which it stamps heartbeats. */
+  default long millis() {
+    return TimeUnit.NANOSECONDS.toMillis(nanos());
+  }
+
+  /** For what Hadoop stamps with the date: containers, activities and scheduler health. */
+  default long wallMillis() {
+    return System.currentTimeMillis();
+  }
+}

@@ -1,0 +1,43 @@
+package io.heddle.rm.nodes;
+
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+
+/** Whether a container placed on a node would be committed and launched. */
+@InterfaceAudience.Private
+public final class Liveness {
+  /** Hadoop's setting from 3.4.0 on. Before, it does not skip silent nodes by itself. */
+  private static final String SKIP_NODE_MULTIPLIER = "yarn.scheduler.skip.node.multiplier";
+
+  private static final int DEFAULT_SKIP_NODE_MULTIPLIER = 2;
+  private static final int SILENCES_UNTIL_GONE = 3;
+
+  private final long silenceMillis;
+
+  /** Unlike Hadoop, this allows for heartbeats that slow down under load. */
+  public Liveness(Configuration conf) {
+    long interval =
+        conf.getLong(
+            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
+            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS);
+    if (conf.getBoolean(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_SCALING_ENABLE, false)) {
+      interval =
+          Math.max(interval, conf.getLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MAX_MS, 0));
+    }
+    silenceMillis = interval * conf.getInt(SKIP_NODE_MULTIPLIER, DEFAULT_SKIP_NODE_MULTIPLIER);
+  }
+
+  /** Whether the node is running and has reported lately. */
+  public boolean isLive(SchedulerNode node, long now) {
+    return now - node.getLastHeartbeatMonotonicTime() <= silenceMillis
+        && node.getRMNode().getState() == NodeState.RUNNING;
+  }
+
+  /** Takes a longer silence, since a pause of the ResourceManager makes every node seem silent. */
+  boolean isGone(SchedulerNode node, long now) {
+    return !isLive(node, now - (SILENCES_UNTIL_GONE - 1) * silenceMillis);
+  }
+}

@@ -1,0 +1,237 @@
+package io.heddle.rm.nodes;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scheduler's nodes by id, name, host, rack and partition. It keeps the indexes true, one node
+ * at a time. A node is open, and so can be offered, while it is live and not reserved.
+ */
+@InterfaceAudience.Private
+public final class NodeTable {
+  final Clock clock;
+  final long[] minimumAllocation;
+  private final Liveness liveness;
+  private final ChangeTracker changes;
+  private final RMNodeLabelsManager labels;
+
+  private final Map<NodeId, TrackedNode> byId = new ConcurrentHashMap<>();
+  private final Group byName = new Group(TrackedNode::name);
+  private final Group byHost = new Group(TrackedNode::host);
+  private final Group byRack = new Group(TrackedNode::rack);
+  private final Map<String, Partition> partitions = new LinkedHashMap<>();
+  private final Set<TrackedNode> reserved = new LinkedHashSet<>();
+  private ActiveConfig config;
+
+  /** Takes the minimum allocation in each of the resource types that count. */
+  public NodeTable(
+      long[] minimumAllocation,
+      Liveness liveness,
+      RMNodeLabelsManager labels,
+      ActiveConfig config,
+      ChangeTracker changes,
+      Clock clock) {
+    this.minimumAllocation = minimumAllocation;
+    this.liveness = liveness;
+    this.labels = labels;
+    this.config = config;
+    this.changes = changes;
+    this.clock = clock;
+  }
+
+  /** Needs no lock. */
+  public @Nullable TrackedNode get(NodeId id) {
+    return byId.get(id);
+  }
+
+  /** How many resource types count. */
+  public int types() {
+    return minimumAllocation.length;
+  }
+
+  public List<TrackedNode> onHost(String host) {
+    return byHost.get(host);
+  }
+
+  public @Nullable Partition partition(String name) {
+    return partitions.get(name);
+  }
+
+  /** The partitions that have nodes. */
+  public Collection<Partition> partitions() {
+    return partitions.values();
+  }
+
+  public Set<TrackedNode> reserved() {
+    return reserved;
+  }
+
+  /** Has each of an application's reservations reviewed. Needs no lock. */
+  public void reviewReservationsOf(FiCaSchedulerApp app) {
+    app.getReservedContainers().forEach(one -> changes.readAgain(get(one.getReservedNode())));
+  }
+
+  /** Reads the dirty nodes again. The requests that found no room have first claim on any. */
+  public void catchUp() {
+    for (TrackedNode node = changes.takeDirty(); node != null; node = changes.takeDirty()) {
+      if (read(node, true)) {
+        changes.beginEra();
+      }
+    }
+  }
+
+  /** Brings the table in line with the scheduler, which has {@code node} under this id, or none. */
+  public void track(NodeId id, @Nullable FiCaSchedulerNode node) {
+    TrackedNode tracked = byId.get(id);
+    if (tracked != null && !tracked.node.equals(node)) {
+      remove(tracked);
+      tracked = null;
+    }
+    if (node == null) {
+      return;
+    }
+    if (tracked == null) {
+      tracked = new TrackedNode(node, partitionOf(node), liveness, changes);
+      byId.put(id, tracked);
+      byName.add(tracked);
+      byHost.add(tracked);
+      byRack.add(tracked);
+    } else if (!tracked.partition().equals(node.getPartition())) {
+      leave(tracked);
+      tracked.home = partitionOf(node);
+    }
+    tracked.home.add(tracked);
+    tracked.readAttributes(config.filteredAttributes());
+    refresh(tracked, clock.millis());
+  }
+
+  /** Reads a node again, after a heartbeat or an event. */
+  public void refresh(TrackedNode tracked, long now) {
+    boolean live = tracked.isLive(now);
+    boolean review =
+        (tracked.dirty.get() && tracked.dirty.getAndSet(false)) || live != tracked.live;
+    tracked.live = live;
+    if (read(tracked, review) || review) {
+      changes.wake();
+    }
+  }
+
+  /** Reads a node again, after a pass has changed it. */
+  public void read(TrackedNode tracked) {
+    read(tracked, false);
+  }
+
+  /** Says whether the node changed. Its reservation is reviewed if so, or if {@code review}. */
+  private boolean read(TrackedNode tracked, boolean review) {
+    if (tracked.removed) {
+      return false;
+    }
+    boolean changed = tracked.home.update(tracked);
+    if (tracked.node.getReservedContainer() != null) {
+      reserved.add(tracked);
+      if (changed || review) {
+        changes.review(tracked);
+      }
+    } else if (!reserved.isEmpty()) {
+      forgetReservation(tracked);
+    }
+    return changed;
+  }
+
+  /** Follows a refresh of the configuration. */
+  void reindex(ActiveConfig next) {
+    boolean regroup = !next.filteredAttributes().equals(config.filteredAttributes());
+    config = next;
+    if (regroup) {
+      for (TrackedNode tracked : byId.values()) {
+        tracked.readAttributes(next.filteredAttributes());
+        changes.readAgain(tracked);
+      }
+    }
+    partitions.values().forEach(partition -> partition.reindex(next));
+    reserved.forEach(changes::readAgain);
+  }
+
+  List<TrackedNode> named(String name) {
+    return byName.get(name);
+  }
+
+  List<TrackedNode> inRack(String rack) {
+    return byRack.get(rack);
+  }
+
+  boolean isNonExclusive(String partition) {
+    try {
+      return !partition.isEmpty() && !labels.isExclusiveNodeLabel(partition);
+    } catch (IOException labelWasRemoved) {
+      return false;
+    }
+  }
+
+  private void remove(TrackedNode tracked) {
+    tracked.removed = true;
+    leave(tracked);
+    forgetReservation(tracked);
+    byId.remove(tracked.node.getNodeID());
+    byName.remove(tracked);
+    byHost.remove(tracked);
+    byRack.remove(tracked);
+  }
+
+  private void forgetReservation(TrackedNode tracked) {
+    if (reserved.remove(tracked)) {
+      changes.cancelReview(tracked);
+    }
+  }
+
+  private Partition partitionOf(FiCaSchedulerNode node) {
+    return partitions.computeIfAbsent(
+        node.getPartition(), name -> new Partition(name, this, config));
+  }
+
+  private void leave(TrackedNode tracked) {
+    tracked.home.remove(tracked);
+    if (tracked.home.nodes().isEmpty()) {
+      partitions.remove(tracked.partition());
+    }
+  }
+
+  /** Nodes by something that several may share, and that never changes. */
+  private static final class Group {
+    private final Function<TrackedNode, String> key;
+    private final Map<String, List<TrackedNode>> members = new HashMap<>();
+
+    Group(Function<TrackedNode, String> key) {
+      this.key = key;
+    }
+
+    List<TrackedNode> get(String name) {
+      return members.getOrDefault(name, Collections.emptyList());
+    }
+
+    void add(TrackedNode node) {
+      members.computeIfAbsent(key.apply(node), name -> new ArrayList<>(1)).add(node);
+    }
+
+    void remove(TrackedNode node) {
+      members.computeIfPresent(
+          key.apply(node), (name, group) -> group.remove(node) && group.isEmpty() ? null : group);
+    }
+  }
+}

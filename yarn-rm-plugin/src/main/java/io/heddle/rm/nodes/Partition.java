@@ -1,0 +1,161 @@
+package io.heddle.rm.nodes;
+
+import static java.util.Objects.requireNonNull;
+
+import io.heddle.rm.config.PolicyDefinition;
+import io.heddle.rm.index.NodeOrder;
+import io.heddle.rm.index.NodeState;
+import io.heddle.rm.select.NodePool;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/** The nodes of one partition, and an index of them for each order that is in use here. */
+@InterfaceAudience.Private
+public final class Partition implements NodePool<TrackedNode> {
+  private final String name;
+  private final NodeTable table;
+  private final Map<NodeId, FiCaSchedulerNode> nodes = new LinkedHashMap<>();
+  private final Map<NodeId, FiCaSchedulerNode> view = Collections.unmodifiableMap(nodes);
+
+  /** Never empty. */
+  private final List<Ranking> rankings = new ArrayList<>();
+
+  private int roomyNodes;
+  private int nodesWithKillable;
+
+  Partition(String name, NodeTable table, ActiveConfig config) {
+    this.name = name;
+    this.table = table;
+    reindex(config);
+  }
+
+  public Map<NodeId, FiCaSchedulerNode> nodes() {
+    return view;
+  }
+
+  /** Whether some open node has room for the minimum allocation. */
+  public boolean hasRoom() {
+    return roomyNodes > 0;
+  }
+
+  /** Whether asks for no label may borrow the partition's idle nodes. */
+  public boolean isNonExclusive() {
+    return table.isNonExclusive(name);
+  }
+
+  /** An order that someone else makes, held to what is known of the nodes. */
+  public NodeOrder<TrackedNode> foreignOrder(
+      Supplier<Iterator<FiCaSchedulerNode>> order,
+      Predicate<SchedulerNode> isOverloaded,
+      List<ActivePlugin> scorers) {
+    return new ForeignOrder(order, table, rankings.get(0).nodes.index(), isOverloaded, scorers);
+  }
+
+  /** An order of Heddle's. Its index is built on first use, so it costs nothing until then. */
+  NodeOrder<TrackedNode> indexedOrder(PolicyDefinition policy, List<ActivePlugin> scorers) {
+    for (Ranking ranking : rankings) {
+      if (ranking.policy.equals(policy) && ranking.scorers.equals(scorers)) {
+        return ranking.nodes.index();
+      }
+    }
+    Ranking ranking =
+        new Ranking(policy, scorers, new RankedNodes<>(policy, table.types(), table.clock));
+    nodes.keySet().forEach(id -> ranking.update(requireNonNull(table.get(id))));
+    rankings.add(ranking);
+    return ranking.nodes.index();
+  }
+
+  /** Adds a node, which the indexes learn of with its first {@link #update}. */
+  void add(TrackedNode node) {
+    nodes.put(node.node.getNodeID(), node.node);
+  }
+
+  void remove(TrackedNode node) {
+    count(node, false, false);
+    nodes.remove(node.node.getNodeID());
+    rankings.forEach(ranking -> ranking.nodes.index().remove(node));
+  }
+
+  /** Reads a node again, and says whether anything changed. */
+  boolean update(TrackedNode node) {
+    boolean changed = false;
+    for (int i = 0; i < rankings.size(); i++) {
+      changed |= rankings.get(i).update(node);
+    }
+    count(node, node.isOpen() && node.hasRoom(table.minimumAllocation), node.hasKillable());
+    return changed;
+  }
+
+  /** Drops the indexes of policies and plugins that are gone, and makes sure that one is left. */
+  void reindex(ActiveConfig config) {
+    PolicyDefinition usual = config.clusterWidePolicy().definition;
+    PolicyDefinition standing = usual.isIndexed() ? usual : config.spread.definition;
+    rankings.removeIf(
+        ranking ->
+            !(ranking.policy.equals(standing) || config.has(ranking.policy))
+                || !config.plugins().containsAll(ranking.scorers));
+    indexedOrder(standing, config.clusterWideRules().scorers);
+  }
+
+  private void count(TrackedNode node, boolean roomy, boolean killable) {
+    roomyNodes += Boolean.compare(roomy, node.countedRoomy);
+    nodesWithKillable += Boolean.compare(killable, node.countedKillable);
+    node.countedRoomy = roomy;
+    node.countedKillable = killable;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public List<TrackedNode> named(String nodeName) {
+    return table.named(nodeName);
+  }
+
+  @Override
+  public List<TrackedNode> inRack(String rack) {
+    return table.inRack(rack);
+  }
+
+  @Override
+  public boolean hasKillable() {
+    return nodesWithKillable > 0;
+  }
+
+  @Override
+  public long[] minimumAllocation() {
+    return table.minimumAllocation;
+  }
+
+  private static final class Ranking {
+    final PolicyDefinition policy;
+    final List<ActivePlugin> scorers;
+    final RankedNodes<TrackedNode> nodes;
+
+    Ranking(PolicyDefinition policy, List<ActivePlugin> scorers, RankedNodes<TrackedNode> nodes) {
+      this.policy = policy;
+      this.scorers = scorers;
+      this.nodes = nodes;
+    }
+
+    boolean update(TrackedNode node) {
+      NodeState state = nodes.read(node.node, Resources.none());
+      state.setPluginScore(ActivePlugin.sumOfScores(scorers, node));
+      state.setCohort(node.cohort);
+      return nodes.index().update(node, state, node.isOpen());
+    }
+  }
+}

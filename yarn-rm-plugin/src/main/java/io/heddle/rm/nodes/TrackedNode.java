@@ -1,0 +1,161 @@
+package io.heddle.rm.nodes;
+
+import io.heddle.rm.select.Candidate;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.api.records.NodeAttributeKey;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/** One of the scheduler's nodes, and what the {@link NodeTable} remembers of it. */
+@InterfaceAudience.Private
+public final class TrackedNode implements Candidate {
+  public final FiCaSchedulerNode node;
+
+  /** Whether the node is queued to be read again. Set without the lock. */
+  final AtomicBoolean dirty = new AtomicBoolean();
+
+  /** Set without the lock. */
+  volatile long releasedAt = Long.MIN_VALUE;
+
+  Partition home;
+  boolean removed;
+
+  /** Running and reporting, as of its last heartbeat or the last lookup that met it. */
+  boolean live;
+
+  // How the node counts in its partition's totals.
+  boolean countedRoomy;
+  boolean countedKillable;
+
+  /** The values of the attributes that filters read. */
+  Object cohort = "";
+
+  private final Liveness liveness;
+  private final ChangeTracker changes;
+  private Map<String, String> attributes = Collections.emptyMap();
+
+  TrackedNode(FiCaSchedulerNode node, Partition home, Liveness liveness, ChangeTracker changes) {
+    this.node = node;
+    this.home = home;
+    this.liveness = liveness;
+    this.changes = changes;
+  }
+
+  public Partition home() {
+    return home;
+  }
+
+  /** Whether the node may be offered. */
+  boolean isOpen() {
+    return live && node.getReservedContainer() == null;
+  }
+
+  /** Copies the attributes, which Hadoop changes before it tells the scheduler. */
+  void readAttributes(Collection<String> filtered) {
+    Set<NodeAttribute> current = node.getNodeAttributes();
+    Map<String, String> copy = new HashMap<>();
+    for (NodeAttribute attribute :
+        current == null ? Collections.<NodeAttribute>emptySet() : current) {
+      NodeAttributeKey key = attribute.getAttributeKey();
+      copy.put(
+          key.getAttributePrefix() + "/" + key.getAttributeName(), attribute.getAttributeValue());
+    }
+    attributes = copy.isEmpty() ? Collections.emptyMap() : copy;
+    cohort =
+        filtered.isEmpty() ? "" : filtered.stream().map(copy::get).collect(Collectors.toList());
+  }
+
+  @Override
+  public String name() {
+    return node.getNodeName();
+  }
+
+  @Override
+  public String host() {
+    return node.getNodeID().getHost();
+  }
+
+  @Override
+  public String rack() {
+    return node.getRackName();
+  }
+
+  @Override
+  public String partition() {
+    return home.name();
+  }
+
+  @Override
+  public @Nullable String attribute(String name) {
+    return attributes.get(name);
+  }
+
+  @Override
+  public long total(String type) {
+    return Amounts.of(node.getTotalResource(), type);
+  }
+
+  @Override
+  public long free(String type) {
+    return Math.max(0, Amounts.of(node.getUnallocatedResource(), type));
+  }
+
+  @Override
+  public boolean hasFree(long[] size) {
+    return Amounts.cover(size, node.getUnallocatedResource(), Resources.none());
+  }
+
+  @Override
+  public boolean hasRoom(long[] size) {
+    return Amounts.cover(size, node.getUnallocatedResource(), node.getTotalKillableResources());
+  }
+
+  @Override
+  public boolean isLargeEnough(long[] size) {
+    return Amounts.cover(size, node.getTotalResource(), Resources.none());
+  }
+
+  @Override
+  public boolean hasKillable() {
+    return node.getTotalKillableResources().getMemorySize() > 0;
+  }
+
+  @Override
+  public boolean isNonExclusive() {
+    return home.isNonExclusive();
+  }
+
+  @Override
+  public boolean isLive(long now) {
+    return liveness.isLive(node, now);
+  }
+
+  @Override
+  public boolean confirmLive(long now) {
+    if (isLive(now)) {
+      return true;
+    }
+    live = false;
+    changes.readAgain(this);
+    return false;
+  }
+
+  @Override
+  public boolean isGone(long now) {
+    return liveness.isGone(node, now);
+  }
+
+  @Override
+  public long releasedAt() {
+    return releasedAt;
+  }
+}

@@ -1,0 +1,99 @@
+package io.heddle.rm.queues;
+
+import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityDiagnosticConstant.NODE_DO_NOT_HAVE_SUFFICIENT_RESOURCE;
+import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityDiagnosticConstant.NODE_SKIPPED_BECAUSE_OF_OFF_SWITCH_DELAY;
+import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityDiagnosticConstant.NODE_TOTAL_RESOURCE_INSUFFICIENT_FOR_REQUEST;
+
+import io.heddle.rm.api.Verdict;
+import io.heddle.rm.filter.FilterChain;
+import io.heddle.rm.log.LogText;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.TrackedNode;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesLogger;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityLevel;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the activities API why an ask got no node. Hadoop learns that by trying each node, but
+ * under Heddle it is never shown those that would not do.
+ */
+final class ActivityRecorder {
+  private static final int MOST_NODES = 100;
+
+  private final ActivitiesManager activities;
+  private final SchedulerParts parts;
+
+  ActivityRecorder(ActivitiesManager activities, SchedulerParts parts) {
+    this.activities = activities;
+    this.parts = parts;
+  }
+
+  /** Opens the record of a walk, and says whether someone has asked for it. */
+  boolean begin(NodeId recordedAs) {
+    ActivitiesLogger.NODE.startNodeUpdateRecording(activities, recordedAs);
+    return isRecording();
+  }
+
+  void end(NodeId recordedAs, Partition partition) {
+    ActivitiesLogger.NODE.finishNodeUpdateRecording(activities, recordedAs, partition.name());
+  }
+
+  /** Opens the record of an application's turn. */
+  void beginTurn(FiCaSchedulerApp app) {
+    ActivitiesLogger.APP.startAppAllocationRecording(
+        activities, null, parts.clock.wallMillis(), app);
+  }
+
+  /** Whether someone has asked for the activities of what this thread is doing. */
+  boolean isRecording() {
+    return activities.getOptionalDiagnosticsCollector().isPresent();
+  }
+
+  void explain(QueueWalk walk, PendingRequest request, boolean holdingOut) {
+    if (!isRecording()) {
+      return;
+    }
+    walk.getAllNodes().values().stream()
+        .limit(MOST_NODES)
+        .forEach(
+            node ->
+                ActivitiesLogger.APP.recordSkippedAppActivityWithoutAllocation(
+                    activities,
+                    node,
+                    request.app,
+                    request.key,
+                    reason(parts.nodes.get(node.getNodeID()), request, holdingOut, walk.now),
+                    ActivityLevel.NODE));
+  }
+
+  private String reason(
+      @Nullable TrackedNode node, PendingRequest request, boolean holdingOut, long now) {
+    if (node == null || !node.isLive(now)) {
+      return "Node is not running, or has not reported lately";
+    }
+    Verdict verdict = parts.manager.config().rulesOf(request.app).filters.filter(request, node);
+    if (!FilterChain.permits(verdict)) {
+      return LogText.printable(verdict.reason());
+    } else if (!node.isLargeEnough(request.size())) {
+      return NODE_TOTAL_RESOURCE_INSUFFICIENT_FOR_REQUEST
+          + shortfall(request, node.node.getTotalResource());
+    } else if (!node.hasFree(request.size())) {
+      return NODE_DO_NOT_HAVE_SUFFICIENT_RESOURCE
+          + shortfall(request, node.node.getUnallocatedResource());
+    } else if (node.node.getReservedContainer() != null) {
+      return "Node has been reserved";
+    } else if (verdict.kind() == Verdict.Kind.AVOID) {
+      return LogText.printable(verdict.reason());
+    }
+    return holdingOut ? NODE_SKIPPED_BECAUSE_OF_OFF_SWITCH_DELAY : "Node was not offered";
+  }
+
+  private String shortfall(PendingRequest request, Resource available) {
+    return activities.getResourceDiagnostics(
+        parts.scheduler.getResourceCalculator(), request.resource, available);
+  }
+}

@@ -1,0 +1,135 @@
+package io.heddle.rm.queues;
+
+import io.heddle.rm.filter.Node;
+import io.heddle.rm.filter.Request;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.TrackedNode;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.jspecify.annotations.Nullable;
+
+/** One of Hadoop's asks as it stands now. */
+@InterfaceAudience.Private
+public final class PendingRequest extends ApplicationRequest implements Request {
+  public final SchedulerRequestKey key;
+  final RequestHook hook;
+
+  private final long[] size;
+  private final int wanted;
+
+  /** Live: the AM may change it at any time. */
+  private final Map<String, ResourceRequest> byPlace;
+
+  private PendingRequest(
+      FiCaSchedulerApp app,
+      RequestHook hook,
+      PendingAsk pending,
+      NodeTable nodes,
+      @Nullable RMContainer reservation) {
+    super(app, pending.getPerAllocationResource(), nodes, reservation);
+    this.hook = hook;
+    this.key = hook.key();
+    this.size = Amounts.toArray(resource, nodes.types());
+    this.wanted = pending.getCount();
+    this.byPlace = hook.getResourceRequests();
+  }
+
+  static PendingRequest of(FiCaSchedulerApp app, RequestHook hook, NodeTable nodes) {
+    return new PendingRequest(app, hook, hook.getPendingAsk(ANYWHERE), nodes, null);
+  }
+
+  /** The ask that a reservation was made for, unless it is gone. */
+  public static @Nullable PendingRequest of(
+      FiCaSchedulerApp app, RMContainer reservation, NodeTable nodes) {
+    RequestHook hook = RequestHook.of(app, reservation.getReservedSchedulerKey());
+    return hook == null
+        ? null
+        : new PendingRequest(app, hook, hook.getPendingAsk(ANYWHERE), nodes, reservation);
+  }
+
+  @Override
+  public long[] size() {
+    return size;
+  }
+
+  @Override
+  public int wanted() {
+    return wanted;
+  }
+
+  @Override
+  public String partition() {
+    return hook.getPrimaryRequestedNodePartition();
+  }
+
+  @Override
+  public Collection<String> places() {
+    return byPlace.keySet();
+  }
+
+  @Override
+  public boolean wants(String place) {
+    ResourceRequest request = byPlace.get(place);
+    return request != null && request.getNumContainers() > 0;
+  }
+
+  @Override
+  public boolean relaxesTo(String place) {
+    ResourceRequest request = byPlace.get(place);
+    return request == null || request.getRelaxLocality();
+  }
+
+  @Override
+  public boolean hasBlacklisted(String place) {
+    return app.isPlaceBlacklisted(place);
+  }
+
+  @Override
+  public boolean meetsConstraints(Node node) {
+    if (hook.isUnconstrained()) {
+      return true;
+    }
+    SchedulingMode mode =
+        partition().equals(node.partition())
+            ? SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY
+            : SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY;
+    return app.getAppSchedulingInfo()
+        .precheckNode(key, ((TrackedNode) node).node, mode, Optional.empty());
+  }
+
+  @Override
+  public boolean isUpdate() {
+    return key.getContainerToUpdate() != null;
+  }
+
+  @Override
+  public boolean runsElsewhere(Node node) {
+    RMContainer container = app.getRMContainer(key.getContainerToUpdate());
+    return container != null
+        && !container.getNodeId().equals(((TrackedNode) node).node.getNodeID());
+  }
+
+  @Override
+  public int reservations() {
+    return app.getNumReservedContainers(key);
+  }
+
+  @Override
+  public int applicationReservations() {
+    return app.getReservedContainers().size();
+  }
+
+  @Override
+  public String toString() {
+    return app.getApplicationAttemptId() + " at priority " + key.getPriority();
+  }
+}

@@ -1,0 +1,57 @@
+package io.heddle.rm.queues;
+
+import io.heddle.rm.seam.ShownNodes;
+import io.heddle.rm.seam.WrappingAllocator;
+import io.heddle.rm.select.RequestState;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.CandidateNodeSet;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.jspecify.annotations.Nullable;
+
+/** Where Hadoop's queues, having picked an ask, call back for its nodes. There is one to an ask. */
+@InterfaceAudience.Private
+public final class RequestHook extends WrappingAllocator {
+  static final String NO_POLICY = "unknown";
+
+  final RequestState state = new RequestState();
+
+  /** The policy that chose the latest node. */
+  String policyName = NO_POLICY;
+
+  private @Nullable QueueWalk latest;
+
+  static @Nullable RequestHook of(FiCaSchedulerApp app, SchedulerRequestKey key) {
+    AppPlacementAllocator<SchedulerNode> allocator =
+        app.getAppSchedulingInfo().getAppPlacementAllocator(key);
+    return allocator instanceof RequestHook ? (RequestHook) allocator : null;
+  }
+
+  SchedulerRequestKey key() {
+    return schedulerRequestKey;
+  }
+
+  ApplicationAttemptId attempt() {
+    return appSchedulingInfo.getApplicationAttemptId();
+  }
+
+  @Override
+  protected @Nullable ShownNodes nodesFor(CandidateNodeSet<?> candidates) {
+    latest = candidates instanceof QueueWalk ? (QueueWalk) candidates : null;
+    return latest == null ? null : latest.nodesFor(this);
+  }
+
+  @Override
+  protected boolean isInWalk() {
+    QueueWalk walk = latest;
+    return walk != null && walk.isOnThisThread();
+  }
+
+  @Override
+  protected void askChanged() {
+    state.requestChanged();
+  }
+}

@@ -1,0 +1,133 @@
+package io.heddle.rm.report;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.metrics2.MetricsCollector;
+import org.apache.hadoop.metrics2.MetricsException;
+import org.apache.hadoop.metrics2.MetricsSource;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.metrics2.lib.MetricsRegistry;
+import org.apache.hadoop.metrics2.lib.MutableCounterLong;
+import org.apache.hadoop.metrics2.lib.MutableGaugeInt;
+import org.apache.hadoop.metrics2.lib.MutableStat;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+import org.jspecify.annotations.Nullable;
+
+/** The scheduler's source in Hadoop's metrics system. Reading it takes no scheduler lock. */
+@InterfaceAudience.Private
+public final class SchedulerMetrics implements MetricsSource {
+
+  private static final String NAME = "HeddleScheduler";
+
+  /** Source names are per process, and a test may run several ResourceManagers in one. */
+  private static final Set<String> NAMES_IN_USE = new HashSet<>();
+
+  private final MetricsRegistry registry = new MetricsRegistry(NAME).setContext("yarn");
+
+  public final MutableCounterLong sameCallGrants =
+      counter("SameCallGrants", "Containers placed and returned within one allocate call");
+  public final MutableCounterLong lockTimeouts =
+      counter("LockTimeouts", "Allocate calls that gave up waiting for the scheduler's lock");
+  public final MutableCounterLong reservationsMade = counter("ReservationsMade", "Nodes reserved");
+  public final MutableCounterLong reservationsMoved =
+      counter("ReservationsMoved", "Reservations moved off a node where nothing finished");
+  public final MutableCounterLong reservationsDropped =
+      counter("ReservationsDropped", "Reservations that were no longer wanted or possible");
+  public final MutableCounterLong policyFailures =
+      counter("PolicyFailures", "Lookups in which a policy threw");
+  public final MutableCounterLong pluginFailures =
+      counter("PluginFailures", "Calls in which a plugin threw");
+  public final MutableCounterLong passFailures = counter("PassFailures", "Passes that threw");
+  public final MutableGaugeInt reservedNodes =
+      registry.newGauge("ReservedNodes", "Nodes that are reserved now", 0);
+
+  private final MutableCounterLong placements = counter("Placements", "Containers placed");
+  private final MutableCounterLong nodeLocal =
+      counter("PlacementsNodeLocal", "Containers placed on a wanted host");
+  private final MutableCounterLong rackLocal =
+      counter("PlacementsRackLocal", "Containers placed in a wanted rack");
+  private final MutableCounterLong offSwitch =
+      counter("PlacementsOffSwitch", "Containers placed on no wanted host or rack");
+  private final MutableCounterLong reservationsFulfilled =
+      counter("ReservationsFulfilled", "Reservations that became containers");
+  private final MutableCounterLong passesCutShort =
+      counter("PassesCutShort", "Passes that reached their limit of time or containers");
+  private final MutableStat pass =
+      registry.newStat("Pass", "scheduling passes, which hold the lock", "Ops", "Micros", true);
+  private final MutableStat lockWait =
+      registry.newStat("LockWait", "waits of allocate calls for the lock", "Ops", "Micros", true);
+
+  private final Map<String, MutableCounterLong> byPolicy = new HashMap<>();
+  private @Nullable String sourceName;
+
+  private MutableCounterLong counter(String name, String description) {
+    return registry.newCounter(name, description, 0L);
+  }
+
+  public void placed(String policy, NodeType locality, boolean fromReservation) {
+    placements.incr();
+    byPolicy.computeIfAbsent(policy, this::policyCounter).incr();
+    if (locality == NodeType.NODE_LOCAL) {
+      nodeLocal.incr();
+    } else if (locality == NodeType.RACK_LOCAL) {
+      rackLocal.incr();
+    } else {
+      offSwitch.incr();
+    }
+    if (fromReservation) {
+      reservationsFulfilled.incr();
+    }
+  }
+
+  private MutableCounterLong policyCounter(String policy) {
+    String name = "PlacementsByPolicy." + policy.replaceAll("[^\\w.-]", "_");
+    MutableCounterLong existing = (MutableCounterLong) registry.get(name);
+    return existing != null ? existing : counter(name, "Containers placed by this policy");
+  }
+
+  public void passEnded(long nanos, boolean cutShort) {
+    pass.add(TimeUnit.NANOSECONDS.toMicros(nanos));
+    if (cutShort) {
+      passesCutShort.incr();
+    }
+  }
+
+  public void waitedForLock(long nanos) {
+    lockWait.add(TimeUnit.NANOSECONDS.toMicros(nanos));
+  }
+
+  @Override
+  public void getMetrics(MetricsCollector collector, boolean all) {
+    registry.snapshot(collector.addRecord(registry.info()), all);
+  }
+
+  public void register() {
+    String name = NAME;
+    synchronized (NAMES_IN_USE) {
+      for (int other = 1; !NAMES_IN_USE.add(name); other++) {
+        name = NAME + "-" + other;
+      }
+    }
+    sourceName = name;
+    try {
+      DefaultMetricsSystem.instance().register(name, "Heddle's placements and passes", this);
+    } catch (MetricsException e) {
+      SchedulerLog.LOG.warn("Heddle's scheduler metrics will not be published", e);
+    }
+  }
+
+  public void unregister() {
+    String name = sourceName;
+    sourceName = null;
+    if (name != null) {
+      DefaultMetricsSystem.instance().unregisterSource(name);
+      synchronized (NAMES_IN_USE) {
+        NAMES_IN_USE.remove(name);
+      }
+    }
+  }
+}

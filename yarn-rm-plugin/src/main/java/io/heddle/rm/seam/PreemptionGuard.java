@@ -1,0 +1,65 @@
+package io.heddle.rm.seam;
+
+import java.util.List;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.preemption.KillableContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+
+/**
+ * Guards Hadoop against preemption's orders that are out of date when their turn comes. If the
+ * victim's node has left, Hadoop throws and the ResourceManager exits. If the victim has ended, is
+ * a mere reservation or is marked already, its queue counts it as killable for good, and preemption
+ * dries up.
+ */
+@InterfaceAudience.Private
+public final class PreemptionGuard {
+  private PreemptionGuard() {}
+
+  /**
+   * Completes a commit that took killable room. Hadoop counts the room of every container that lazy
+   * preemption has marked, but then spares those of the asker's own queue, and overfills the node.
+   */
+  public static void killSurvivors(CapacityScheduler scheduler, List<RMContainer> victims) {
+    for (RMContainer victim : victims) {
+      if (!victim.completed()) {
+        scheduler.completedContainer(
+            victim,
+            SchedulerUtils.createPreemptedContainerStatus(
+                victim.getContainerId(), SchedulerUtils.PREEMPTED_CONTAINER),
+            RMContainerEventType.KILL);
+      }
+    }
+  }
+
+  /** Has Hadoop {@code carryOut} an order, unless it must not. Needs the scheduler's lock. */
+  public static void handle(
+      CapacityScheduler scheduler, ContainerPreemptEvent order, Runnable carryOut) {
+    RMContainer victim = order.getContainer();
+    FiCaSchedulerNode node = scheduler.getNode(victim.getNodeId());
+    if (node == null) {
+      return;
+    }
+    FiCaSchedulerApp app = scheduler.getCurrentAttemptForContainer(victim.getContainerId());
+    if (app == null || order.getType() != SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE) {
+      carryOut.run();
+      return;
+    }
+    KillableContainer entry =
+        new KillableContainer(
+            victim, node.getPartition(), ((CSQueue) app.getQueue()).getQueuePath());
+    scheduler.getPreemptionManager().removeKillableContainer(entry);
+    carryOut.run();
+    // Looked at afterwards, since an AM releases containers without the lock.
+    if (app.getRMContainer(victim.getContainerId()) == null) {
+      scheduler.getPreemptionManager().removeKillableContainer(entry);
+    }
+  }
+}

@@ -1,0 +1,225 @@
+package io.heddle.rm.select;
+
+import io.heddle.rm.filter.FilterChain;
+import io.heddle.rm.filter.Request;
+import io.heddle.rm.index.NodeOrder;
+import io.heddle.rm.index.Refusals;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One search for one request in one partition: a wanted host, else a wanted rack, else any node,
+ * and within each the first in the order. Only when nothing fits does it look for room that
+ * preemption is making, and for a node to reserve.
+ *
+ * @param <N> the type of node
+ */
+@InterfaceAudience.Private
+public final class NodeSelector<N extends Candidate> {
+  /** The best host is chosen among at most this many wanted hosts that have room. */
+  private static final int HOSTS_COMPARED = 128;
+
+  /** The most steps along the order before the wanted nodes are ranked directly. */
+  private static final int LONGEST_WALK = 64;
+
+  /** A step along the order costs about as much as looking at this many wanted nodes. */
+  private static final int STEP_COST = 8;
+
+  private final Request request;
+  private final long[] size;
+  private final RequestState state;
+  private final FilterScreen<N> screen;
+  private final NodeOrder<N> order;
+  private final NodePool<N> pool;
+  private final long now;
+
+  private boolean holdingOut;
+
+  // What the search learns of the places that the request names.
+  private final List<List<N>> wantedRacks = new ArrayList<>();
+  private boolean someHostCouldDo;
+
+  public NodeSelector(
+      Request request,
+      RequestState state,
+      FilterChain filters,
+      NodeOrder<N> order,
+      NodePool<N> pool,
+      long now) {
+    this.request = request;
+    this.size = request.size();
+    this.state = state;
+    this.screen = new FilterScreen<>(request, filters, now);
+    this.order = order;
+    this.pool = pool;
+    this.now = now;
+  }
+
+  /**
+   * Searches, once.
+   *
+   * @param waitMillis how long the request holds out for its busy hosts or racks
+   * @param maxReservations how many nodes its application may have reserved
+   */
+  public Choice<N> choose(long waitMillis, int maxReservations) {
+    N free = screen.avoidedLast(() -> holdingOut ? null : withFreeRoom(waitMillis));
+    if (free != null) {
+      return new Choice<>(free, null, null);
+    }
+    N killable = pool.hasKillable() ? screen.avoidedLast(this::withKillableRoom) : null;
+    N closest =
+        !holdingOut && request.mayReserve(maxReservations)
+            ? screen.avoidedLast(this::closestToFitting)
+            : null;
+    if (killable == null && closest == null) {
+      state.restAfter(screen.refusals(), now);
+    }
+    return new Choice<>(null, killable, closest);
+  }
+
+  private @Nullable N withFreeRoom(long waitMillis) {
+    if (!request.namesPlaces()) {
+      return anywhere();
+    }
+    N node = onWantedHost();
+    if (node != null) {
+      return node;
+    }
+    boolean relaxed = request.relaxesTo(Request.ANYWHERE);
+    // A wait that is under way may be for hosts in another partition.
+    if ((state.localityWait.isWaiting() || (someHostCouldDo && (relaxed || !wantedRacks.isEmpty())))
+        && keepsHoldingOut(waitMillis)) {
+      return null;
+    }
+    node = inWantedRack();
+    if (node != null || !relaxed || (someRackCouldDo() && keepsHoldingOut(waitMillis))) {
+      return node;
+    }
+    return anywhere();
+  }
+
+  private @Nullable N withKillableRoom() {
+    Predicate<N> wanted = node -> node.hasKillable() && (!holdingOut || request.wantsHost(node));
+    return first(order.fitting(size, screen.and(wanted, null)));
+  }
+
+  /**
+   * A node with no room at all is left alone: reserving it would charge the queue and save nothing
+   * up. So is one that preemption is clearing for some other request.
+   */
+  private @Nullable N closestToFitting() {
+    Predicate<N> worthReserving =
+        node ->
+            node.hasFree(pool.minimumAllocation()) && !(node.hasKillable() && node.hasRoom(size));
+    return order.closestToFitting(size, screen.and(worthReserving, null));
+  }
+
+  private boolean keepsHoldingOut(long waitMillis) {
+    holdingOut = state.localityWait.missed(now, waitMillis, request.wanted());
+    return holdingOut;
+  }
+
+  private @Nullable N anywhere() {
+    if (!state.hasRefusals()) {
+      // The best node nearly always does, and a policy may compare dozens to find it.
+      N best = first(order.fitting(size, node -> true));
+      if (best == null || takes(best)) {
+        return best;
+      }
+    }
+    Refusals kept = state.refusals(screen.takesAvoided());
+    return first(order.fitting(size, screen.and(this::needsNoKill, kept)));
+  }
+
+  private @Nullable N onWantedHost() {
+    N early = walkTo(request::wantsHost, request.places().size());
+    if (early != null) {
+      return early;
+    }
+    wantedRacks.clear();
+    List<N> roomy = new ArrayList<>();
+    for (String place : request.places()) {
+      if (!request.wants(place)) {
+        continue;
+      }
+      List<N> rack = pool.inRack(place);
+      if (!rack.isEmpty() && request.relaxesTo(place)) {
+        wantedRacks.add(rack);
+      }
+      for (N node : pool.named(place)) {
+        if (order.fits(node, size) && request.wants(node.rack()) && takes(node)) {
+          roomy.add(node);
+        } else if (!someHostCouldDo) {
+          someHostCouldDo = request.wants(node.rack()) && couldDo(node);
+        }
+      }
+      if (roomy.size() >= HOSTS_COMPARED) {
+        break;
+      }
+    }
+    return roomy.isEmpty() ? null : first(order.fittingAmong(roomy, size));
+  }
+
+  private @Nullable N inWantedRack() {
+    int count = wantedRacks.stream().mapToInt(List::size).sum();
+    N early = walkTo(node -> request.wants(node.rack()), count);
+    if (early != null || count == 0) {
+      return early;
+    }
+    List<N> members = new ArrayList<>(count);
+    wantedRacks.forEach(members::addAll);
+    Iterator<N> ranked = order.fittingAmong(members, size);
+    while (ranked.hasNext()) {
+      N node = ranked.next();
+      if (takes(node)) {
+        return node;
+      }
+    }
+    return null;
+  }
+
+  /** Where many nodes are wanted, one of them is likely to be near the front of the order. */
+  private @Nullable N walkTo(Predicate<N> wanted, int count) {
+    int steps = Math.min(count / STEP_COST, LONGEST_WALK);
+    if (steps == 0) {
+      return null;
+    }
+    Iterator<N> fitting = order.fitting(size, node -> true);
+    for (; steps > 0 && fitting.hasNext(); steps--) {
+      N node = fitting.next();
+      if (wanted.test(node) && takes(node)) {
+        return node;
+      }
+    }
+    return null;
+  }
+
+  private boolean someRackCouldDo() {
+    return wantedRacks.stream().anyMatch(rack -> rack.stream().anyMatch(this::couldDo));
+  }
+
+  /** Whether a node that cannot be had now is worth waiting for. */
+  private boolean couldDo(N node) {
+    return pool.name().equals(node.partition())
+        && node.isLargeEnough(size)
+        && node.isLive(now)
+        && screen.isWorthWaitingFor(node);
+  }
+
+  /** For a node that the order says has room. */
+  private boolean takes(N node) {
+    return needsNoKill(node) && screen.admits(node);
+  }
+
+  private boolean needsNoKill(N node) {
+    return !pool.hasKillable() || node.hasFree(size);
+  }
+
+  private @Nullable N first(Iterator<N> nodes) {
+    return nodes.hasNext() ? nodes.next() : null;
+  }
+}

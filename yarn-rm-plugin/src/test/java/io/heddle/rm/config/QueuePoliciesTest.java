@@ -1,0 +1,61 @@
+package io.heddle.rm.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heddle.rm.settings.Problem;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class QueuePoliciesTest {
+  private final Configuration conf = new Configuration(false);
+  private final List<Problem> problems = new ArrayList<>();
+
+  private void choose(String path, String policy) {
+    conf.set("yarn.scheduler.capacity." + path + "multi-node-sorting.policy", policy);
+  }
+
+  private QueuePolicies read() {
+    return QueuePolicies.read(conf, Arrays.asList("all", "own", "old", "leaf", "wild"), problems);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "root.a, own",
+    "root.a.child, all",
+    "root.none, ''",
+    "root.managed.ann, old",
+    "root.users.ann, leaf",
+    "root.users.declared, all",
+    "root.users.team.ann, wild",
+    "root.other.ann, all"
+  })
+  void aQueueHasItsOwnPolicyOrItsTemplatesOrTheClusters(String queue, String policy) {
+    choose("", "all");
+    choose("root.a.", " own ");
+    choose("root.none.", "");
+    choose("root.managed.leaf-queue-template.", "old");
+    choose("root.users.auto-queue-creation-v2.leaf-template.", "leaf");
+    choose("root.users.*.auto-queue-creation-v2.template.", "wild");
+    conf.set("yarn.scheduler.capacity.root.users.queues", "team, declared");
+
+    assertThat(read().of(queue)).isEqualTo(policy);
+    assertThat(problems).isEmpty();
+  }
+
+  @Test
+  void aPolicyThatIsNotDefinedIsAProblem() {
+    choose("root.a.", "wilde");
+
+    read();
+
+    assertThat(problems).hasSize(1);
+    assertThat(problems.get(0).key())
+        .isEqualTo("yarn.scheduler.capacity.root.a.multi-node-sorting.policy");
+    assertThat(problems.get(0).message()).endsWith("did you mean wild?");
+  }
+}

@@ -1,0 +1,180 @@
+package io.heddle.rm.select;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heddle.rm.filter.FilterChain;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Which node a request gets under Spread. Nodes have 64 GB, and the wait for locality is 1 s. */
+class NodeSelectorTest {
+  private static final long WAIT = 1000;
+
+  private final RequestState state = new RequestState();
+  private String verdicts;
+  private long era;
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    // case, used GB, places of an ask for 4 GB, at once, after the wait
+    "the emptiest of all, a1=8 a2=4 b1=6, *, a2, a2",
+    "a wanted host though others are emptier, a1=60 a2=0, a1 /a, a1, a1",
+    "the emptiest of the wanted hosts, a1=60 b1=50 c1=0, a1 b1 /a /b, b1, b1",
+    "a host counts only with its rack, a1=60 b1=0, a1, b1, b1",
+    "a busy host and then its rack, a1=64 a2=56 b1=0, a1 /a, waits, a2",
+    "a busy host and then anywhere, a1=64 a2=64 b1=0, a1 /a, waits, b1",
+    "no wait for an unknown host, a2=56 b1=0, a1 /a, a2, a2",
+    "the emptiest of a wanted rack, a1=40 a2=30 b1=0, /a, a2, a2",
+    "a busy rack and then anywhere, a1=64 b1=0, /a, waits, b1",
+    "a strict host or nothing, a1=64 a2=0, a1 /a! *!, nothing, nothing",
+    "a strict host is reserved at once, a1=62 a2=0, a1 /a! *!, reserve a1, reserve a1",
+    "a strict rack or nothing, a1=64 b1=0, /a *!, nothing, nothing",
+    "the closest to fitting is reserved, a1=63 a2=61 b1=62, *, reserve a2, reserve a2",
+    "a node with no room at all is not, a1=64 a2=64, *, nothing, nothing",
+    "no reservation while holding out, a1=62 b1=61, a1 /a, waits, reserve b1"
+  })
+  void locality(String name, String used, String places, String atOnce, String afterTheWait) {
+    FakePool pool = FakePool.spread(used);
+    FakeRequest request = new FakeRequest(4, places);
+
+    assertThat(choose(pool, request, 0)).isEqualTo(atOnce);
+    assertThat(choose(pool, request, WAIT - 1)).isEqualTo(atOnce);
+    assertThat(choose(pool, request, WAIT)).isEqualTo(afterTheWait);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    // case, used GB, places, the filter's verdicts, at once, after the wait
+    "never, a1=0 a2=8, *, a1=never, a2, a2",
+    "not now, a1=0 a2=8, *, a1=notNow, a2, a2",
+    "avoided comes last, a1=0 a2=60, *, a1=avoid, a2, a2",
+    "avoided comes after other racks, a1=0 b1=60, a1 /a, a1=avoid, b1, b1",
+    "avoided comes before a reservation, a1=0 a2=62, *, a1=avoid, a1, a1",
+    "among the avoided a wanted host wins, a1=8 b1=0, a1 /a, a1=avoid b1=avoid, a1, a1",
+    "a host that is refused for now is waited for, a1=0 a2=0, a1 /a, a1=notNow, waits, a2",
+    "one that is refused for good is not, a1=64 a2=0, a1 /a, a1=never, a2, a2",
+    "a refused node is not reserved, a1=61 a2=62 b1=63, *, a1=never a2=notNow, reserve b1, reserve b1",
+    "an avoided node is reserved last, a1=61 a2=63, *, a1=avoid, reserve a2, reserve a2",
+    "but it is reserved, a1=61 a2=64, *, a1=avoid, reserve a1, reserve a1",
+    "all refused, a1=0 a2=0, *, a1=never a2=notNow, nothing, nothing"
+  })
+  void filters(
+      String name,
+      String used,
+      String places,
+      String verdicts,
+      String atOnce,
+      String afterTheWait) {
+    this.verdicts = verdicts;
+    locality(name, used, places, atOnce, afterTheWait);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"blacklisted", "too small", "silent", "in another partition"})
+  void itDoesNotWaitForAHostThatIs(String unfit) {
+    FakePool pool = FakePool.spread("a1=64 a2=32 b1=0");
+    FakeRequest request = new FakeRequest(4, "a1 /a");
+    switch (unfit) {
+      case "blacklisted" -> request.blacklist.add("a1");
+      case "too small" -> pool.change("a1", node -> node.total = 2);
+      case "silent" -> pool.change("a1", node -> node.heardAt = -2001);
+      default -> pool.change("a1", node -> node.partition = "gpu");
+    }
+
+    assertThat(choose(pool, request, 0)).isEqualTo("a2");
+  }
+
+  @Test
+  void aSilentNodeIsPassedOver() {
+    FakePool pool = FakePool.spread("a1=0 a2=32");
+    pool.change("a1", node -> node.heardAt = 0);
+
+    assertThat(choose(pool, new FakeRequest(4, "*"), 2000)).isEqualTo("a1");
+    assertThat(choose(pool, new FakeRequest(4, "*"), 2001)).isEqualTo("a2");
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "free room comes first, a1=64 a2=60, *, a2",
+    "then killable room, a1=64 a2=64, *, kill a1",
+    "with a reservation to fall back on, a1=64 a2=62, *, kill a1 reserve a2",
+    "holding out it kills on its own host, a1=64 a2=0, a1 /a, waits kill a1",
+    "and on no other, a1=64 a2=64, a2 /a, waits"
+  })
+  void withEightGbKillableOnA1(String name, String used, String places, String choice) {
+    FakePool pool = FakePool.spread(used);
+    pool.change("a1", node -> node.killable = 8);
+    pool.killable = true;
+
+    assertThat(choose(pool, new FakeRequest(4, places), 0)).isEqualTo(choice);
+  }
+
+  @ParameterizedTest(name = "{0} wanted, {1} reserved, {2} by the application")
+  @CsvSource({"2, 1, 9, reserve a1", "2, 2, 2, nothing", "2, 1, 10, nothing"})
+  void reservationsStayWithinTheirLimits(int wanted, int own, int all, String choice) {
+    FakeRequest request = new FakeRequest(4, "*");
+    request.wanted = wanted;
+    request.reservations = own;
+    request.applicationReservations = all;
+
+    assertThat(choose(FakePool.spread("a1=62"), request, 0)).isEqualTo(choice);
+  }
+
+  @Test
+  void aLongSearchForNothingIsFollowedByARestThatAChangeEnds() {
+    FakePool pool = FakePool.spread("");
+    FakeRequest request = new FakeRequest(4, "*");
+    request.reservations = 1;
+    for (int i = 0; i < 999; i++) {
+      pool.update(new FakeNode("a" + i, 0));
+    }
+    request.blacklist.add("/a");
+
+    assertThat(choose(pool, request, 0)).isEqualTo("nothing");
+
+    assertThat(state.beginTurn(++era, "", 9)).isFalse();
+    assertThat(state.beginTurn(++era, "", 10)).isTrue();
+    state.requestChanged();
+    assertThat(state.beginTurn(era, "", 0)).isTrue();
+  }
+
+  @Test
+  void findingNothingHoldsForOneEraAndPartition() {
+    state.beginTurn(1, "", 0);
+    state.foundNothing();
+
+    assertThat(state.beginTurn(1, "", 0)).isFalse();
+    assertThat(state.beginTurn(1, "gpu", 0)).isTrue();
+    state.foundNothing();
+    assertThat(state.beginTurn(2, "gpu", 0)).isTrue();
+  }
+
+  @Test
+  void aPolicyThatFailsTwiceIsPassedOverForOneContainer() {
+    state.policyFailed();
+    assertThat(state.trustsPolicy()).isTrue();
+    state.policyFailed();
+    assertThat(state.trustsPolicy()).isFalse();
+    state.placed(1);
+    assertThat(state.trustsPolicy()).isTrue();
+  }
+
+  private String choose(FakePool pool, FakeRequest request, long now) {
+    FilterChain filters =
+        new FilterChain(verdicts == null ? List.of() : List.of(FakePool.filter(verdicts)));
+    state.beginTurn(++era, "", now);
+    Choice<FakeNode> choice =
+        new NodeSelector<>(request, state, filters, pool.index, pool, now).choose(WAIT, 10);
+    if (choice.free != null) {
+      return choice.free.name;
+    }
+    String words =
+        (state.holdsOutUntil(WAIT) > now ? "waits" : "")
+            + (choice.killable == null ? "" : " kill " + choice.killable.name)
+            + (choice.closest == null ? "" : " reserve " + choice.closest.name);
+    return words.isEmpty() ? "nothing" : words.trim();
+  }
+}
