@@ -52,6 +52,9 @@ abstract class CapacityFeatures {
   class OwnAllocators extends OwnAllocatorScenarios {}
 
   @Nested
+  class Plugins extends PluginScenarios {}
+
+  @Nested
   class Masters extends MasterScenarios {}
 
   @Nested

@@ -52,6 +52,19 @@ abstract class ConstraintScenarios extends Scenarios {
   }
 
   @Test
+  void anOperatorsFilterBindsTooThoughTheConstraintIsMet() throws Exception {
+    cluster.configure(PluginScenarios.ONE_PER_HOST);
+    NodeId taken = cluster.node(64);
+    NodeId other = cluster.node(8);
+    Job job = cluster.fill("a", List.of(taken), 1);
+
+    job.schedule(2, 1, "web", cardinality(NODE, 0, 9, "web"));
+
+    cluster.expect(job, 2);
+    assertThat(job.nodes()).containsExactly(taken, other);
+  }
+
+  @Test
   void plainAsksSeeTheRoomThatConstrainedOnesTook() throws Exception {
     cluster.nodes(3, 8);
     Job job = cluster.job("a").schedule(2, 6, "db", targetNotIn(NODE, allocationTag("db")));

@@ -112,6 +112,15 @@ abstract class MonitoringScenarios extends Scenarios {
   }
 
   @Test
+  void applicationActivitiesGiveAPluginsReason() throws Exception {
+    cluster.configure(PluginScenarios.ONE_PER_HOST);
+    cluster.node(8);
+    Job job = cluster.job("a").ask(2, 1);
+
+    awaitText("scheduler/app-activities/" + job.id(), "one a host");
+  }
+
+  @Test
   void applicationActivitiesSayThatAQueueLimitBinds() throws Exception {
     cluster.configure("root.p.b.user-limit-factor=1");
     cluster.nodes(2, 8);

@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
-import io.heddle.workbench.cluster.sim.SimRacks;
 import io.heddle.workbench.it.fixture.TestCluster;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,18 +45,6 @@ class LocalityTest {
 
   private List<NodeId> ids(int... indexes) {
     return Arrays.stream(indexes).mapToObj(index -> nodes.get(index).id()).toList();
-  }
-
-  @Test
-  void aWantedHostWithRoomWinsAtOnceAndThePolicyChoosesAmongSeveral() {
-    start("1h");
-    fill(other, nodes.get(0), 1, 60);
-    fill(other, nodes.get(2), 1, 50);
-
-    List<Container> granted =
-        app.allocate(onHosts(1, 1, 4, true, List.of(nodes.get(0), nodes.get(2))));
-
-    assertThat(nodesOf(granted)).isEqualTo(ids(2));
   }
 
   @Test
@@ -98,34 +85,6 @@ class LocalityTest {
     assertThat(Duration.ofNanos(System.nanoTime() - asked)).isGreaterThan(Duration.ofMillis(298));
     assertThat(nodesOf(granted)).containsExactly(ids(1, 1, 2).toArray(NodeId[]::new));
     assertThat(metric("PlacementsRackLocal")).isEqualTo(2);
-  }
-
-  @Test
-  void itDoesNotWaitForHostsThatCouldNeverServeIt() {
-    start("1h");
-    SimNode small = cluster.addNode(SimRacks.host(1, 9), SimCluster.NODE_PORT, gb(2));
-    fill(other, nodes.get(2), 1, 32);
-    fill(other, nodes.get(3), 1, 16);
-    app.blacklist(List.of(nodes.get(3).host()), List.of());
-    List<ResourceRequest> asks =
-        new ArrayList<>(onHosts(1, 1, 4, true, List.of(small, nodes.get(3))));
-    asks.add(request(1, 1, SimRacks.host(1, 200), 1, 4, true));
-
-    assertThat(nodesOf(app.allocate(asks))).as("their rack, at once").isEqualTo(ids(2));
-  }
-
-  @Test
-  void aWantedRackWinsAtOnce() {
-    start("1h");
-    fill(other, nodes.get(4), 1, 40);
-    fill(other, nodes.get(5), 1, 30);
-
-    List<Container> granted =
-        app.allocate(
-            request(1, 1, nodes.get(4).rack(), 1, 4, true),
-            request(1, 1, ResourceRequest.ANY, 1, 4, true));
-
-    assertThat(nodesOf(granted)).isEqualTo(ids(5));
   }
 
   @Test

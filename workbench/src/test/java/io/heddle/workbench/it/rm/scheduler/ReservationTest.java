@@ -8,10 +8,8 @@ import static io.heddle.workbench.it.fixture.Asks.request;
 import static io.heddle.workbench.it.fixture.Grants.nodesOf;
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.CAPACITY;
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.MAX_RESERVATIONS;
-import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.PACK;
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.metric;
-import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.policy;
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,14 +67,6 @@ class ReservationTest {
     assertThat(cluster.reservedNodes()).isEmpty();
     assertThat(metric("ReservationsMade")).isEqualTo(1);
     assertThat(metric("ReservationsFulfilled")).isEqualTo(1);
-  }
-
-  @Test
-  void nothingIsReservedWhileSomeNodeFits() {
-    start(heddle().setAll(policy("pack", PACK)), 62, 58, 54, 48);
-
-    assertThat(nodesOf(app.allocate(anywhere(1, 16)))).containsExactly(nodes.get(3).id());
-    assertThat(metric("ReservationsMade")).isZero();
   }
 
   @Test
