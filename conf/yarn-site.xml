@@ -1,8 +1,9 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   Switches on Heddle's scheduler and its interceptor. Merge the part that you want into your own
-  yarn-site.xml; docs/install.md gives the order of restarts. The demo runs on this very file and
-  adds only addresses, folders and sizes. docs/settings.md lists Heddle's own optional settings.
+  yarn-site.xml; docs/install.md and docs/opportunistic.md give the order of restarts. The demo
+  runs on this very file and adds only addresses, folders and sizes. docs/settings.md lists
+  Heddle's own optional settings.
 -->
 <configuration>
 

@@ -19,6 +19,7 @@
         <include>examples/**</include>
         <include>workbench/hadoop/pom.xml</include>
         <include>workbench/src/main/java/io/heddle/workbench/example/ExampleMaster.java</include>
+        <include>workbench/src/main/java/io/heddle/workbench/example/StableMasters.java</include>
       </includes>
     </fileSet>
     <fileSet>

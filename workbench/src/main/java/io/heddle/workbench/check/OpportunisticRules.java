@@ -233,7 +233,7 @@ final class OpportunisticRules {
                       key,
                       "It is a setting of yarn-nm-interceptor, which is off.",
                       "It has no effect.",
-                      "To turn that on, see docs/install.md."));
+                      "To turn that on, see docs/opportunistic.md."));
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.opportunistic.settings.OpportunisticSettings;
+import io.heddle.rm.config.PluginDefinition;
 import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.settings.Setting;
@@ -66,6 +67,8 @@ class SettingsPageTest {
         String text = Files.readString(page).replace("io.heddle.", "");
         assertThat(HEDDLE_KEY.matcher(text).results().map(MatchResult::group))
             .as("keys in %s", page)
+            // Each plugin has keys of its own.
+            .filteredOn(named -> !named.startsWith(PluginDefinition.PREFIX))
             .allMatch(
                 named ->
                     HeddleKeys.ALL.stream().anyMatch(key -> (key + ".").startsWith(named + ".")));

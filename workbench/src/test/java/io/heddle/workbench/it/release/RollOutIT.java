@@ -22,7 +22,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Follows docs/install.md from stock to Heddle and back, with applications running throughout. */
+/** Follows the manual from stock to Heddle and back, with applications running throughout. */
 @Tag("long")
 class RollOutIT {
   private static final String POLICIES = "yarn.scheduler.capacity.multi-node-sorting.policy";
