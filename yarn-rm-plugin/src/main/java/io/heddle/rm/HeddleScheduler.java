@@ -19,6 +19,8 @@ import io.heddle.rm.report.SchedulerMetrics;
 import io.heddle.rm.seam.AllocatorSeam;
 import io.heddle.rm.seam.EventBatches;
 import io.heddle.rm.seam.LocalityDelayBypass;
+import io.heddle.rm.seam.LostContainerGuard;
+import io.heddle.rm.seam.OpportunisticVictims;
 import io.heddle.rm.seam.PreemptionGuard;
 import io.heddle.rm.seam.SeamCheck;
 import io.heddle.rm.seam.StockLoopSwitch;
@@ -73,6 +75,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private final ChangeTracker changes = new ChangeTracker();
   private final StockLoopSwitch stockLoop = new StockLoopSwitch(writeLock);
   private final LocalityDelayBypass localityDelay = new LocalityDelayBypass();
+  private final LostContainerGuard lostContainers = new LostContainerGuard();
 
   private EventBatches events;
   private NodeTable nodes;
@@ -82,6 +85,12 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   private boolean refreshing;
   private @Nullable ActiveConfig refreshed;
+
+  @Override
+  public void setRMContext(RMContext context) {
+    super.setRMContext(context);
+    lostContainers.register(context);
+  }
 
   @Override
   public void serviceInit(Configuration conf) throws Exception {
@@ -270,6 +279,9 @@ public final class HeddleScheduler extends CapacityScheduler {
     if (attempted != null) {
       AllocatorSeam.whileAddingAttempt(
           attempted, RequestHook.class, getConfig(), () -> addAttempt(event));
+    } else if (event instanceof ContainerPreemptEvent
+        && OpportunisticVictims.concerns((ContainerPreemptEvent) event)) {
+      OpportunisticVictims.handle(this, (ContainerPreemptEvent) event);
     } else if (event instanceof ContainerPreemptEvent) {
       PreemptionGuard.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
     } else {
