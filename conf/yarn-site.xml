@@ -1,8 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   Switches on Heddle's scheduler and its interceptor. Merge the part that you want into your own
-  yarn-site.xml; docs/install.md and docs/opportunistic.md give the order of restarts. The demo
-  runs on this very file and adds only addresses, folders and sizes. docs/settings.md lists
+  yarn-site.xml; docs/install.md and docs/opportunistic.md give the order of restarts. The demo runs
+  on this very file and adds only addresses, folders and sizes. docs/settings.md lists
   Heddle's own optional settings.
 -->
 <configuration>
@@ -36,7 +36,7 @@
     <value>10</value>
   </property>
   <property>
-    <!-- Sends the calls of this node's ApplicationMasters through the pipeline below. -->
+    <!-- Sends the calls of ApplicationMasters that opt in through the pipeline below. -->
     <name>yarn.nodemanager.amrmproxy.enabled</name>
     <value>true</value>
   </property>
@@ -52,24 +52,11 @@
   </property>
   <property>
     <!--
-      Tells the containers of this node where its proxy listens. Set it on exactly the
-      NodeManagers whose proxy is on.
+      Lets every ApplicationMaster that has not opted in dial the RM as before, and keeps the queue
+      from holding guaranteed containers back. Without it the proxy fails jobs with InvalidToken.
     -->
-    <name>yarn.nodemanager.admin-env.YARN_AM_SCHEDULER</name>
-    <value>{{NM_HOST}}:8049</value>
-  </property>
-
-  <!-- yarn-nm-interceptor, on every node and every client, before any proxy is switched on -->
-
-  <property>
-    <!--
-      A proxy replaces the token of each ApplicationMaster on its node, and one that still dials
-      the RM then fails with InvalidToken. With this value an AM dials the proxy where there is
-      one, and everything else dials the RM. With HA, do the same for each key that ends in an
-      RM's id.
-    -->
-    <name>yarn.resourcemanager.scheduler.address</name>
-    <value>${env.YARN_AM_SCHEDULER:-${yarn.resourcemanager.hostname}:8030}</value>
+    <name>yarn.nodemanager.container-state-transition-listener.classes</name>
+    <value>io.heddle.opportunistic.nm.OpportunisticListener</value>
   </property>
 
 </configuration>

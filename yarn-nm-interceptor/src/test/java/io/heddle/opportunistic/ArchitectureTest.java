@@ -34,7 +34,7 @@ class ArchitectureTest {
           "model", List.of(),
           "placement", List.of("model"),
           "wire", List.of("model"),
-          "hadoop", List.of("log", "model", "wire"),
+          "hadoop", List.of("log", "model", "placement", "wire"),
           "nm", BELOW_THE_HALVES,
           "rm", BELOW_THE_HALVES);
 
@@ -111,6 +111,7 @@ class ArchitectureTest {
     assertThat(MODULE)
         .filteredOn(type -> type.isAnnotatedWith(InterfaceAudience.Public.class))
         .extracting(JavaClass::getSimpleName)
-        .containsExactlyInAnyOrder("OpportunisticInterceptor", "OpportunisticProcessor");
+        .containsExactlyInAnyOrder(
+            "OpportunisticInterceptor", "OpportunisticListener", "OpportunisticProcessor");
   }
 }

@@ -42,7 +42,7 @@ public final class CheckCommand implements Callable<Integer> {
       ConfFolder conf = new ConfFolder(folder, findings::add);
       SchedulerRules scheduler = new SchedulerRules(conf);
       plugins.addAll(scheduler.check());
-      plugins.addAll(new OpportunisticRules(conf.site(), scheduler.isOtherScheduler()).check());
+      plugins.addAll(new OpportunisticRules(conf.site(), scheduler).check());
       KeyRules.check(conf.site(), scheduler.keys(), findings::add);
     } catch (BrokenFileException e) {
       command.commandLine().getErr().println(oneLine("heddle: " + e.getMessage()));

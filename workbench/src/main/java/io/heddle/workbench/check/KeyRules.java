@@ -29,6 +29,7 @@ final class KeyRules {
           YarnConfiguration.OPPORTUNISTIC_CONTAINER_ALLOCATION_ENABLED,
           YarnConfiguration.AMRM_PROXY_ENABLED,
           YarnConfiguration.AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE,
+          ListenerRules.KEY,
           YarnConfiguration.DIST_SCHEDULING_ENABLED,
           YarnConfiguration.NM_OPPORTUNISTIC_CONTAINERS_MAX_QUEUE_LENGTH);
 

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceProcessor;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.DefaultRequestInterceptor;
@@ -56,13 +57,12 @@ final class OpportunisticRules {
           SchedulerRules.NO_START);
 
   private final Keys site;
-  private final boolean otherScheduler;
+  private final SchedulerRules scheduler;
   private final List<String> pipeline = new ArrayList<>();
   private final List<String> processors = new ArrayList<>();
 
-  /** Takes whether the scheduler is known to be no Capacity Scheduler. */
-  OpportunisticRules(Keys site, boolean otherScheduler) {
-    this.otherScheduler = otherScheduler;
+  OpportunisticRules(Keys site, SchedulerRules scheduler) {
+    this.scheduler = scheduler;
     this.site = site;
   }
 
@@ -87,23 +87,37 @@ final class OpportunisticRules {
       checkInterceptor(proxy, distributed);
       checkQueueLength();
     }
+    List<String> listeners = ListenerRules.listeners(site);
+    boolean listener = listeners.contains(ListenerRules.LISTENER);
+    requireOnce(ListenerRules.KEY, listeners, ListenerRules.LISTENER);
+    ProxyRules dialling = new ProxyRules(site, listener);
+    dialling.checkAddressesDiffer();
     if (interceptor && proxy) {
-      new ProxyRules(site).checkAmsDialTheProxy();
+      dialling.checkWithInterceptor();
     } else if (proxy) {
-      new ProxyRules(site).checkVariablesAreSet();
+      dialling.checkWithoutInterceptor();
     } else if (!interceptor) {
-      new ProxyRules(site).checkAmsDialTheResourceManager();
+      dialling.checkWithoutProxy();
+    }
+    if ((interceptor || processor) && !listener && hasQueue()) {
+      ListenerRules.checkQueue(site, scheduler.countsMemoryOnly());
     }
     if (interceptor || processor) {
       checkResourceManager(processor, interceptor, distributed);
     }
-    checkSettings(interceptor || processor);
+    if (processor) {
+      checkStockScheduler();
+      checkDevices();
+    }
+    checkSettings(interceptor || processor || listener);
     return List.of(
         new Plugin(
             "yarn-nm-interceptor",
             "NodeManager half",
             interceptor && proxy && !distributed,
             interceptor ? INTERCEPTOR : ""),
+        new Plugin(
+            "yarn-nm-interceptor", "listener", listener, listener ? ListenerRules.LISTENER : ""),
         new Plugin(
             "yarn-nm-interceptor", "ResourceManager half", processor, processor ? PROCESSOR : ""));
   }
@@ -169,9 +183,7 @@ final class OpportunisticRules {
   private void checkQueueLength() {
     String key = NM_OPPORTUNISTIC_CONTAINERS_MAX_QUEUE_LENGTH;
     Integer length = site.integer(key, 0, "NodeManager");
-    boolean byResources =
-        site.trimmed(QUEUE_POLICY).equals("BY_RESOURCES") && !HadoopRelease.isBefore34();
-    if (length != null && length <= 0 && !byResources) {
+    if (length != null && length <= 0 && !queuesByResources()) {
       site.error(
           key,
           site.isSet(key)
@@ -179,6 +191,46 @@ final class OpportunisticRules {
               : "It is not set, and Hadoop's default is 0.",
           "These NodeManagers can run no opportunistic container, even when they have room.",
           "Set it above 0, for example to 10.");
+    }
+  }
+
+  private boolean queuesByResources() {
+    return site.trimmed(QUEUE_POLICY).equals("BY_RESOURCES") && !HadoopRelease.isBefore34();
+  }
+
+  private boolean hasQueue() {
+    return queuesByResources()
+        || NumberUtils.toLong(site.trimmed(NM_OPPORTUNISTIC_CONTAINERS_MAX_QUEUE_LENGTH)) > 0;
+  }
+
+  /** Two faults of Hadoop's that only a scheduler can cure. */
+  private void checkStockScheduler() {
+    if (!scheduler.isStock()) {
+      return;
+    }
+    String fix = "Use HeddleScheduler";
+    site.warn(
+        YarnConfiguration.RM_SCHEDULER,
+        "The stock scheduler runs with opportunistic containers.",
+        "When one container is released or killed, it can take the node's opportunistic ones for lost.",
+        fix + ".");
+    if (site.isOn(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS)) {
+      site.warn(
+          YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS,
+          "Under the stock scheduler, preemption picks opportunistic containers too.",
+          "Their ApplicationMaster's calls fail, and lazy preemption overfills nodes.",
+          fix + ", or set disable_preemption on the queues that use them.");
+    }
+  }
+
+  private void checkDevices() {
+    String key = OpportunisticSettings.ALLOWED_RESOURCE_TYPES.key();
+    if (!site.trimmed(key).isEmpty()) {
+      site.warn(
+          key,
+          "The scheduler may give what an opportunistic container holds to a guaranteed one too.",
+          "If the type is a device, such as a GPU, the guaranteed container fails at its launch.",
+          "List only types that NodeManagers do not hand out.");
     }
   }
 
@@ -193,7 +245,7 @@ final class OpportunisticRules {
               + ", with yarn-nm-interceptor's jar on the ResourceManager's classpath."
               + " If its own file has that, copy its keys into this folder to check both.");
     }
-    if (processor && otherScheduler) {
+    if (processor && scheduler.isOtherScheduler()) {
       site.error(
           PROCESSORS,
           "Heddle's processor needs the Capacity Scheduler or HeddleScheduler.",

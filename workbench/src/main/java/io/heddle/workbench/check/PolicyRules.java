@@ -25,7 +25,6 @@ import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.MultiNodeLookupPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy;
-import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 
 /** Checks how policies are defined, and how queues choose them. */
@@ -226,16 +225,13 @@ final class PolicyRules {
   }
 
   private void checkCalculator() {
-    String calculator = keys.trimmed(RESOURCE_CALCULATOR_CLASS);
     boolean weighted =
         keys.inForce().keySet().stream()
             .anyMatch(key -> key.startsWith(PREFIX) && key.endsWith(".weights"));
-    if ((calculator.isEmpty() || calculator.equals(DefaultResourceCalculator.class.getName()))
-        && (types.size() > 2 || weighted)) {
+    if (SchedulerRules.countsMemoryOnly(keys) && weighted) {
       keys.warn(
           RESOURCE_CALCULATOR_CLASS,
-          "The calculator counts memory alone, but "
-              + (weighted ? "a policy has weights." : "the cluster has further resource types."),
+          "The calculator counts memory alone, but a policy has weights.",
           "Policies rank nodes by memory alone.",
           "Set it to " + DominantResourceCalculator.class.getName() + ".");
     }

@@ -9,12 +9,15 @@ import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler;
+import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
+import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 
 /** Checks the choice of scheduler and HeddleScheduler's settings, and then the policies. */
 final class SchedulerRules {
@@ -69,6 +72,20 @@ final class SchedulerRules {
     return WITHOUT_POLICIES.contains(scheduler);
   }
 
+  boolean isStock() {
+    return scheduler.equals(CAPACITY);
+  }
+
+  /** Whether the scheduler ignores vcores and further resource types. */
+  boolean countsMemoryOnly() {
+    return takesPolicies && countsMemoryOnly(keys);
+  }
+
+  static boolean countsMemoryOnly(Keys keys) {
+    String calculator = keys.trimmed(CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS);
+    return calculator.isEmpty() || calculator.equals(DefaultResourceCalculator.class.getName());
+  }
+
   /** Checks, and returns the state of the scheduler and of the policies. */
   List<Plugin> check() {
     boolean heddle = scheduler.equals(HEDDLE);
@@ -94,9 +111,8 @@ final class SchedulerRules {
       return List.of(state, new Plugin(JAR, "policies", false, "they need the Capacity Scheduler"));
     }
     List<String> policies = new PolicyRules(keys, heddle).check();
-    if (heddle || !policies.isEmpty()) {
-      checkStore();
-    }
+    checkCalculator();
+    checkStore();
     return List.of(
         state, new Plugin(JAR, "policies", !policies.isEmpty(), String.join(", ", policies)));
   }
@@ -114,14 +130,36 @@ final class SchedulerRules {
     }
   }
 
+  private void checkCalculator() {
+    List<String> further =
+        keys.conf().getTrimmedStringCollection(YarnConfiguration.RESOURCE_TYPES).stream()
+            .filter(
+                type ->
+                    !List.of(ResourceInformation.MEMORY_URI, ResourceInformation.VCORES_URI)
+                        .contains(type))
+            .toList();
+    if (countsMemoryOnly() && !further.isEmpty()) {
+      keys.error(
+          CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS,
+          "The calculator counts memory alone, but the cluster has "
+              + String.join(", ", further)
+              + ".",
+          NO_START,
+          "Set it to " + DominantResourceCalculator.class.getName() + ".");
+    }
+  }
+
+  /** Also where the files have nothing of Heddle's: after a roll-back, the store still may. */
   private void checkStore() {
     String store = keys.trimmed(SCHEDULER_CONFIGURATION_STORE_CLASS);
     if (!store.equals(YarnConfiguration.FILE_CONFIGURATION_STORE)) {
       keys.warn(
           SCHEDULER_CONFIGURATION_STORE_CLASS,
-          "The scheduler's configuration is kept in a \"" + store + "\" store.",
-          "capacity-scheduler.xml only fills an empty store, so what was checked may not be in force.",
-          "Change policies and their settings with yarn schedulerconf.");
+          "The scheduler's configuration is kept in a \""
+              + store
+              + "\" store, and capacity-scheduler.xml only fills an empty one.",
+          "What was checked may not be in force. If the store names Heddle's policies and the jar is gone, the ResourceManager dies.",
+          "Add and remove policies with yarn schedulerconf. To check what is in force, save /ws/v1/cluster/scheduler-conf as capacity-scheduler.xml in a copy of this folder.");
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.heddle.workbench.check;
 
-import static io.heddle.workbench.check.Mistakes.AM_VARIABLE;
 import static io.heddle.workbench.check.Mistakes.CS;
 import static io.heddle.workbench.check.Mistakes.FAIR;
 import static io.heddle.workbench.check.Mistakes.LAST;
@@ -37,15 +36,14 @@ class CheckCommandTest {
   @TempDir Path folder;
 
   @Test
-  void theProjectsOwnConfigurationHasEverythingOnAndOneHazard() {
+  void theProjectsOwnConfigurationHasEverythingOnAndNoHazard() {
     CommandRun run = CommandRun.of("check", Mistake.CONF);
 
     assertThat(run.exitCode()).as(run.out()).isZero();
-    assertThat(states(run)).containsExactly("on", "on", "on", "on");
+    assertThat(states(run)).containsExactly("on", "on", "on", "on", "on");
     assertThat(run.out())
-        .contains(
-            "spread (SpreadPolicy), pack (PackPolicy)", "InvalidToken", "sends them to the proxy")
-        .endsWith("0 errors, 1 warning.\n");
+        .contains("spread (SpreadPolicy), pack (PackPolicy)")
+        .endsWith("0 errors, 0 warnings.\n");
   }
 
   @Test
@@ -65,7 +63,7 @@ class CheckCommandTest {
     CommandRun run = CommandRun.of("check", folder);
 
     assertThat(run.exitCode()).as(run.out()).isZero();
-    assertThat(states(run)).containsExactly("off", "off", "off", "off");
+    assertThat(states(run)).containsExactly("off", "off", "off", "off", "off");
     assertThat(run.out()).endsWith("0 errors, 0 warnings.\n");
   }
 
@@ -80,10 +78,9 @@ class CheckCommandTest {
 
   @Test
   void aStageOfTheRollOutPasses() throws IOException {
-    CommandRun run =
-        Mistakes.stock("").site(PROXY, "").site(PIPELINE, "").site(AM_VARIABLE, "").check(folder);
+    CommandRun run = new Mistake("").site(PROXY, "").site(PIPELINE, "").check(folder);
 
-    assertThat(states(run)).containsExactly("off", "on", "off", "on");
+    assertThat(states(run)).containsExactly("on", "on", "off", "on", "on");
     assertThat(run.out()).endsWith("0 errors, 0 warnings.\n");
   }
 
@@ -98,7 +95,7 @@ class CheckCommandTest {
             .site(PROXY, " TRUE ")
             .site("length", "0x10")
             .site(QUEUE_LENGTH, "${length}")
-            .site(AM_VARIABLE, "")
+            .site(Mistakes.ADDRESS, "${env.YARN_AM_SCHEDULER:-rm:8030}")
             .site("yarn.nodemanager.admin-env", "A=1,YARN_AM_SCHEDULER={{NM_HOST}}:8049")
             .capacity(MULTI_NODE, "false")
             .capacity(POLICY + ".pack.class", " " + PACK + " ")
@@ -114,7 +111,11 @@ class CheckCommandTest {
   }
 
   @ParameterizedTest
-  @MethodSource({CASES + "schedulerErrors", CASES + "interceptorErrors"})
+  @MethodSource({
+    CASES + "schedulerErrors",
+    CASES + "interceptorErrors",
+    CASES + "highAvailabilityErrors"
+  })
   void oneMistakeGivesOneError(Case mistake) throws IOException {
     CommandRun run = mistake.mistake().check(folder);
 
@@ -146,8 +147,8 @@ class CheckCommandTest {
             .capacity(CS + "root.packed.leaf-queue-template.multi-node-sorting.policy", "pack")
             .check(folder);
 
-    int errors = VersionInfo.getVersion().equals("3.3.6") ? 2 : 0;
-    assertThat(run.out()).endsWith(errors + " errors, 1 warning.\n");
+    int errors = VersionInfo.getVersion().startsWith("3.3.") ? 2 : 0;
+    assertThat(run.out()).endsWith(errors + " errors, 0 warnings.\n");
   }
 
   @Test
@@ -159,7 +160,7 @@ class CheckCommandTest {
             .capacity(POLICY + ".pack.threshold", "2")
             .check(folder);
 
-    assertThat(run.out()).endsWith("3 errors, 1 warning.\n");
+    assertThat(run.out()).endsWith("3 errors, 0 warnings.\n");
   }
 
   @Test

@@ -14,6 +14,8 @@ final class Mistakes {
   static final String DISTRIBUTED = "yarn.nodemanager.distributed-scheduling.enabled";
   static final String QUEUE_LENGTH = "yarn.nodemanager.opportunistic-containers-max-queue-length";
   static final String AM_VARIABLE = "yarn.nodemanager.admin-env.YARN_AM_SCHEDULER";
+  static final String LISTENERS = "yarn.nodemanager.container-state-transition-listener.classes";
+  static final String PROXIED = "heddle.opportunistic.proxied-masters";
   static final String CS = "yarn.scheduler.capacity.";
   static final String POLICY = CS + "multi-node-sorting.policy";
   static final String MULTI_NODE = CS + "multi-node-placement-enabled";
@@ -124,6 +126,10 @@ final class Mistakes {
             POLICY,
             "ResourceUsageMultiNodeLookupPolicy"),
         new Case(
+            new Mistake("GPUs not counted").site("yarn.resource-types", "yarn.io/gpu"),
+            CS + "resource-calculator",
+            "does not start"),
+        new Case(
             stock("multi-node off").capacity(MULTI_NODE, ""), MULTI_NODE, "never asks a policy"),
         new Case(
             stock("queue without policy").capacity(POLICY, ""), POLICY, "chosen for root.default."),
@@ -173,16 +179,43 @@ final class Mistakes {
             "5",
             "Move it"),
         site("daemons sent to the proxy", ADDRESS, "${env.NM_HOST}:8049", "for daemons too"),
-        site("AMs not told the proxy", AM_VARIABLE, "", "InvalidToken"),
-        site("AMs told another port", AM_VARIABLE, "{{NM_HOST}}:8030", "listens on port 8049"),
+        site("no listener", LISTENERS, "", "InvalidToken"),
+        site(
+            "listener misspelt",
+            LISTENERS,
+            "io.heddle.opportunistic.nm.OpportunisticListner",
+            "Did you mean"),
         new Case(
-            new Mistake("variable removed too soon").site(PIPELINE, "").site(AM_VARIABLE, ""),
+            new Mistake("interceptor removed too soon").site(PIPELINE, ""), PROXY, "InvalidToken"),
+        new Case(
+            new Mistake("all proxied, plain address").site(PROXIED, "all"),
+            ADDRESS,
+            "${env.YARN_AM_SCHEDULER:-"),
+        new Case(allProxied("plain address").site(ADDRESS, "rm:8030"), ADDRESS, "InvalidToken"),
+        new Case(
+            allProxied("AMs not told the proxy").site(AM_VARIABLE, ""), LISTENERS, "InvalidToken"),
+        new Case(
+            allProxied("AMs told another port").site(AM_VARIABLE, "{{NM_HOST}}:8030"),
             AM_VARIABLE,
+            "listens on port 8049"),
+        new Case(
+            allProxied("variable removed too soon").site(PIPELINE, "").site(AM_VARIABLE, ""),
+            PROXY,
             "InvalidToken"),
         new Case(
-            new Mistake("half rolled back").site(PROXY, "").site(PIPELINE, ""),
+            allProxied("half rolled back").site(PROXY, "").site(PIPELINE, ""),
             AM_VARIABLE,
             "which is off"),
+        new Case(
+            new Mistake("a variable that the listener does not know")
+                .site(ADDRESS, "${env.PROXY:-rm:8030}")
+                .site("yarn.nodemanager.admin-env.PROXY", "{{NM_HOST}}:8049"),
+            "yarn.nodemanager.admin-env.PROXY",
+            PROXIED + " to all"),
+        new Case(
+            allProxied("too few vcores").site("yarn.nodemanager.resource.cpu-vcores", "7"),
+            QUEUE_LENGTH,
+            "held back"),
         new Case(
             new Mistake("Fair Scheduler").site(SCHEDULER, FAIR), PROCESSORS, "needs the Capacity"));
   }
@@ -227,18 +260,21 @@ final class Mistakes {
             PIPELINE,
             OURS + "," + NM + "amrmproxy.FederationInterceptor",
             "not tested"),
+        new Case(allProxied("all proxied"), AM_VARIABLE, "Tez"),
+        new Case(allProxied("queue without listener"), QUEUE_LENGTH, "strands"),
+        site("another interceptor", PIPELINE, OURS + ",com.example.Own," + LAST, "InvalidToken"),
+        site(
+            "devices allowed",
+            "heddle.opportunistic.allowed-resource-types",
+            "yarn.io/gpu",
+            "fails at its launch"),
+        new Case(stock("lost containers"), SCHEDULER, "for lost"),
         new Case(
-            new Mistake("plain address").site(ADDRESS, "rm:8030"),
-            PROXY,
-            "${env.YARN_AM_SCHEDULER:-"),
+            stock("preemption").site("yarn.resourcemanager.scheduler.monitor.enable", "true"),
+            "yarn.resourcemanager.scheduler.monitor.enable",
+            "disable_preemption"),
         new Case(
-            new Mistake("HA")
-                .site("yarn.resourcemanager.ha.enabled", "true")
-                .site("yarn.resourcemanager.ha.rm-ids", "a, b"),
-            PROXY,
-            ADDRESS + ".a and " + ADDRESS + ".b"),
-        new Case(
-            new Mistake("GPUs not counted").site("yarn.resource-types", "yarn.io/gpu"),
+            new Mistake("weights not counted").capacity(POLICY + ".pack.weights", "vcores=2"),
             CS + "resource-calculator",
             "memory alone"),
         new Case(
@@ -263,6 +299,42 @@ final class Mistakes {
                 .capacity(POLICY + ".pack.threshold", "0.5"),
             POLICY + ".pack.class",
             "one policy per class"));
+  }
+
+  /** Mistakes that only two ResourceManagers can have. */
+  static List<Case> highAvailabilityErrors() {
+    String plainHost = "${env.YARN_AM_SCHEDULER:-${yarn.resourcemanager.hostname}:8030}";
+    return List.of(
+        new Case(
+            pair("one address for both")
+                .site("yarn.resourcemanager.hostname", "first")
+                .site(ADDRESS + ".a", plainHost)
+                .site(ADDRESS + ".b", plainHost),
+            ADDRESS + ".b",
+            "first:8030, as another"),
+        new Case(
+            pair("no plain host name")
+                .site(ADDRESS + ".a", plainHost)
+                .site(ADDRESS + ".b", plainHost),
+            ADDRESS + ".a",
+            "0.0.0.0:8030"),
+        new Case(pair("only the plain key"), ADDRESS + ".a", "plain key is not read"));
+  }
+
+  /** Every AM is sent to the proxy by a variable, and there is no listener. */
+  static Mistake allProxied(String name) {
+    return new Mistake(name)
+        .site(LISTENERS, "")
+        .site(AM_VARIABLE, "{{NM_HOST}}:8049")
+        .site(ADDRESS, "${env.YARN_AM_SCHEDULER:-rm:8030}");
+  }
+
+  private static Mistake pair(String name) {
+    return allProxied(name)
+        .site("yarn.resourcemanager.ha.enabled", "true")
+        .site("yarn.resourcemanager.ha.rm-ids", "a, b")
+        .site("yarn.resourcemanager.hostname.a", "first")
+        .site("yarn.resourcemanager.hostname.b", "second");
   }
 
   static Mistake stock(String name) {

@@ -97,9 +97,15 @@ public final class Carrier {
 
   /** Adds a reply to an answer, along with real NM tokens. */
   public static void addReply(AllocateResponse response, byte[] reply, List<NMToken> nmTokens) {
-    List<NMToken> tokens = new ArrayList<>(response.getNMTokens());
-    tokens.addAll(nmTokens);
+    List<NMToken> tokens = new ArrayList<>(nmTokens);
     tokens.add(asToken(reply));
+    addTokens(response, tokens);
+  }
+
+  /** Adds NM tokens to an answer. */
+  public static void addTokens(AllocateResponse response, List<NMToken> more) {
+    List<NMToken> tokens = new ArrayList<>(response.getNMTokens());
+    tokens.addAll(more);
     replaceTokens(response, tokens);
   }
 

@@ -3,6 +3,8 @@ package io.heddle.opportunistic.hadoop;
 import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.AskKey;
 import io.heddle.opportunistic.model.Size;
+import io.heddle.opportunistic.placement.AskBook;
+import io.heddle.opportunistic.wire.Call;
 import io.heddle.opportunistic.wire.Decoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -108,6 +111,31 @@ public final class Conversions {
             request.getAllocationRequestId(),
             toSize(request.getCapability()));
     return new Ask(key, place, count, request.getRelaxLocality(), label);
+  }
+
+  /**
+   * One of each kind of ask that validation tells apart. Withdrawals are not validated.
+   *
+   * @param book the attempt's book with these asks
+   * @throws InvalidResourceRequestException if there are too many
+   */
+  public static List<Ask> toValidate(List<Ask> asks, AskBook book)
+      throws InvalidResourceRequestException {
+    Map<List<Object>, Ask> kinds = new LinkedHashMap<>();
+    for (Ask ask : asks) {
+      if (ask.count > 0) {
+        kinds.putIfAbsent(Arrays.asList(ask.key.size, ask.label, ask.isAnywhere()), ask);
+      }
+    }
+    if (kinds.size() > Call.MAX_TO_VALIDATE || book.size() > AskBook.MAX_ASKS) {
+      throw new InvalidResourceRequestException(
+          "Too many opportunistic resource requests: at most "
+              + AskBook.MAX_ASKS
+              + " may wait, and one call may hold "
+              + Call.MAX_TO_VALIDATE
+              + " different sizes and labels");
+    }
+    return new ArrayList<>(kinds.values());
   }
 
   /** An ask as an opportunistic request. */

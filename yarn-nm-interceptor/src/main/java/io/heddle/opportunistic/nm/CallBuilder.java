@@ -1,5 +1,6 @@
 package io.heddle.opportunistic.nm;
 
+import io.heddle.opportunistic.hadoop.Conversions;
 import io.heddle.opportunistic.hadoop.Signer;
 import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.AskKey;
@@ -13,12 +14,8 @@ import io.heddle.opportunistic.wire.Call;
 import io.heddle.opportunistic.wire.Proposal;
 import io.heddle.opportunistic.wire.Reply;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -50,15 +47,7 @@ final class CallBuilder {
    */
   byte[] plan(AttemptState state, List<Ask> asks)
       throws InvalidResourceRequestException, IOException {
-    List<Ask> toValidate = kindsOf(asks);
-    if (toValidate.size() > Call.MAX_TO_VALIDATE || state.book.size() > AskBook.MAX_ASKS) {
-      throw new InvalidResourceRequestException(
-          "Too many opportunistic resource requests: at most "
-              + AskBook.MAX_ASKS
-              + " may wait, and one call may hold "
-              + Call.MAX_TO_VALIDATE
-              + " different sizes and labels");
-    }
+    List<Ask> toValidate = Conversions.toValidate(asks, state.book);
     // A request waits for the load of a host that it names, but never two calls in a row.
     Set<AskKey> hostsOnly = view.namingUnseenPlaces(asks);
     hostsOnly.removeAll(heldBack);
@@ -100,16 +89,5 @@ final class CallBuilder {
   void finish() {
     view.settle(placed);
     placed = Collections.emptyList();
-  }
-
-  /** One of each kind of ask that validation tells apart. Withdrawals are not validated. */
-  private static List<Ask> kindsOf(List<Ask> asks) {
-    Map<List<Object>, Ask> kinds = new LinkedHashMap<>();
-    for (Ask ask : asks) {
-      if (ask.count > 0) {
-        kinds.putIfAbsent(Arrays.asList(ask.key.size, ask.label, ask.isAnywhere()), ask);
-      }
-    }
-    return new ArrayList<>(kinds.values());
   }
 }

@@ -1,5 +1,7 @@
 package io.heddle.opportunistic.nm;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.metrics2.MetricsCollector;
 import org.apache.hadoop.metrics2.MetricsSource;
 import org.apache.hadoop.metrics2.lib.MetricsRegistry;
@@ -20,9 +22,15 @@ final class InterceptorMetrics implements MetricsSource {
       registry.newCounter("Fallbacks", "Times that an attempt was left to the RM's allocator", 0L);
   final MutableGaugeLong waiting =
       registry.newGauge("Waiting", "Containers asked for and not yet granted", 0L);
+  private final MutableGaugeLong proxied =
+      registry.newGauge("ProxiedMasters", "AMs that need this NodeManager's proxy", 0L);
+
+  /** The interceptors whose AMs have called the proxy. */
+  final Set<Object> masters = ConcurrentHashMap.newKeySet();
 
   @Override
   public void getMetrics(MetricsCollector collector, boolean all) {
+    proxied.set(masters.size());
     registry.snapshot(collector.addRecord(registry.info()), true);
   }
 }

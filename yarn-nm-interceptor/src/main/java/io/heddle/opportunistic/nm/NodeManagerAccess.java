@@ -1,25 +1,18 @@
 package io.heddle.opportunistic.nm;
 
 import io.heddle.opportunistic.hadoop.Clock;
-import io.heddle.opportunistic.hadoop.Conversions;
+import io.heddle.opportunistic.hadoop.Minter;
 import io.heddle.opportunistic.hadoop.Signer;
 import io.heddle.opportunistic.placement.Placement;
 import io.heddle.opportunistic.wire.Briefing;
 import io.heddle.opportunistic.wire.Proposal;
 import java.io.IOException;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
-import org.apache.hadoop.yarn.api.records.ContainerId;
-import org.apache.hadoop.yarn.api.records.ExecutionType;
-import org.apache.hadoop.yarn.api.records.LogAggregationContext;
-import org.apache.hadoop.yarn.api.records.Priority;
-import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
-import org.apache.hadoop.yarn.server.api.ContainerType;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.AMRMProxyApplicationContext;
 import org.apache.hadoop.yarn.server.nodemanager.recovery.NMStateStoreService;
@@ -32,15 +25,13 @@ final class NodeManagerAccess {
 
   private final Context context;
   private final ApplicationAttemptId attempt;
-  private final String user;
-  private final Clock clock;
+  private final Minter minter;
 
   NodeManagerAccess(AMRMProxyApplicationContext application, Clock clock)
       throws ReflectiveOperationException {
-    this.clock = clock;
     this.context = contextOf(application);
     this.attempt = application.getApplicationAttemptId();
-    this.user = application.getUser();
+    this.minter = new Minter(attempt, application.getUser(), clock);
     // Fail now, before any ask depends on them, if these are not there. The key is read later: a
     // recovering NodeManager builds its pipelines before it registers.
     Objects.requireNonNull(context.getContainerTokenSecretManager(), "no container token keys");
@@ -67,34 +58,11 @@ final class NodeManagerAccess {
 
   /** Gives each placement an id and a token. */
   List<Proposal> mint(List<Placement> placed, Briefing briefing, Signer signer) throws IOException {
-    long rmIdentifier = context.getNodeStatusUpdater().getRMIdentifier();
-    LogAggregationContext logContext = Conversions.toLogContext(briefing.logContext);
-    long now = clock.wallMillis();
-    List<Proposal> proposals = new ArrayList<>();
-    for (Placement placement : placed) {
-      byte[] identifier =
-          new ContainerTokenIdentifier(
-                  ContainerId.newContainerId(attempt, briefing.nextContainerId + proposals.size()),
-                  /* containerVersion= */ 0,
-                  placement.site.id,
-                  user,
-                  Conversions.toResource(placement.size),
-                  now + briefing.tokenLifetimeMillis,
-                  signer.keyId(),
-                  rmIdentifier,
-                  Priority.newInstance(placement.key.priority),
-                  now,
-                  logContext,
-                  placement.site.partition,
-                  ContainerType.TASK,
-                  ExecutionType.OPPORTUNISTIC,
-                  placement.key.requestId)
-              .getProto()
-              .toByteArray();
-      proposals.add(
-          new Proposal(placement.key, placement.intent, identifier, signer.passwordOf(identifier)));
-    }
-    return proposals;
+    return minter.mint(placed, briefing, signer, context.getNodeStatusUpdater().getRMIdentifier());
+  }
+
+  void dropEarlierAttempts() throws IOException {
+    EarlierAttempts.dropBefore(attempt, context.getNMStateStore());
   }
 
   /**

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Places an AM's opportunistic containers from its NodeManager. Name it first in {@code
  * yarn.nodemanager.amrmproxy.interceptor-class.pipeline}; it needs {@code OpportunisticProcessor}
- * in the ResourceManager.
+ * in the ResourceManager, and {@link OpportunisticListener} for the AMs that do not opt in.
  *
  * <p>Where it cannot work, it logs why and passes calls through, so that the ResourceManager's own
  * allocator serves opportunistic asks.
@@ -38,6 +38,7 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
 
   private final Clock clock;
   private volatile @Nullable AttemptSession session;
+  private volatile @Nullable InterceptorMetrics metrics;
 
   /** Called by the NodeManager, once for each AM. */
   public OpportunisticInterceptor() {
@@ -52,6 +53,7 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
 
   @Override
   public void init(AMRMProxyApplicationContext application) {
+    MasterRouting.keepToken(application);
     super.init(application);
     NodeManagerAccess nodeManager;
     boolean stockSchedulerOn;
@@ -68,6 +70,12 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
       return;
     }
     SharedState shared = SharedState.of(nodeManager.identity(), clock);
+    metrics = shared.metrics;
+    try {
+      nodeManager.dropEarlierAttempts();
+    } catch (IOException | RuntimeException e) {
+      shared.reporter.fault("Heddle's interceptor cannot write to the state store", e);
+    }
     if (stockSchedulerOn) {
       shared.refuse(
           YarnConfiguration.DIST_SCHEDULING_ENABLED
@@ -92,6 +100,9 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
   @Override
   public void recover(Map<String, byte[]> recovered) {
     super.recover(recovered);
+    if (recovered.containsKey(AttemptState.STORE_KEY)) {
+      countAsProxied();
+    }
     AttemptSession current = session;
     if (current != null) {
       current.recover(recovered.get(AttemptState.STORE_KEY));
@@ -101,6 +112,7 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
   @Override
   public RegisterApplicationMasterResponse registerApplicationMaster(
       RegisterApplicationMasterRequest request) throws YarnException, IOException {
+    countAsProxied();
     AttemptSession current = session;
     RegisterApplicationMasterResponse response =
         current == null ? next().registerApplicationMaster(request) : current.register(request);
@@ -110,6 +122,7 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
 
   @Override
   public AllocateResponse allocate(AllocateRequest request) throws YarnException, IOException {
+    countAsProxied();
     AttemptSession current = session;
     if (current != null) {
       return current.allocate(request);
@@ -132,7 +145,20 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
     if (current != null) {
       current.close();
     }
+    InterceptorMetrics counted = metrics;
+    metrics = null;
+    if (counted != null) {
+      counted.masters.remove(this);
+    }
+    MasterRouting.forgetToken(getApplicationContext().getApplicationAttemptId());
     super.shutdown();
+  }
+
+  private void countAsProxied() {
+    InterceptorMetrics counted = metrics;
+    if (counted != null) {
+      counted.masters.add(this);
+    }
   }
 
   private RequestInterceptor next() throws YarnException {

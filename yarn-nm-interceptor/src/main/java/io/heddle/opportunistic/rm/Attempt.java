@@ -15,7 +15,16 @@ final class Attempt {
   /** Whether an interceptor serves the attempt's opportunistic asks. */
   volatile boolean intercepted;
 
-  /** The totals that wait in the interceptor, kept for the day that it is gone. */
+  /** Set after a fault of the processor's, which then places nothing for the attempt. */
+  boolean leftToHadoop;
+
+  /** The most containers that recent calls have wanted; older calls count for ever less. */
+  double recentDemand;
+
+  /**
+   * The totals that wait in the interceptor, kept for the day that it is gone; or all the asks that
+   * wait for the processor's own placement.
+   */
   volatile AskBook waiting = AskBook.EMPTY;
 
   /** Ids are recorded in rising order, so none can be recorded twice. */

@@ -5,8 +5,6 @@ import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Conversions;
 import io.heddle.opportunistic.hadoop.Reporter;
 import io.heddle.opportunistic.model.Ask;
-import io.heddle.opportunistic.model.Rules;
-import io.heddle.opportunistic.model.Size;
 import io.heddle.opportunistic.placement.AskBook;
 import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.opportunistic.wire.Briefing;
@@ -17,9 +15,10 @@ import io.heddle.opportunistic.wire.Reply;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceProcessor;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceUtils;
@@ -28,6 +27,8 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.UpdateContainerError;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -38,6 +39,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers the interceptors' calls, around the rest of the processing chain. Thread-safe. */
 final class CallHandler {
+  /** A sample may end once it shows idle room for this many times an attempt's recent demand. */
+  private static final int ROOM_PER_DEMAND = 4;
+
+  private static final double DEMAND_KEPT_PER_CALL = 0.95;
+
+  /** What a new attempt is taken to want, since its first ask may be its largest. */
+  private static final int FIRST_DEMAND = 1000;
+
   private final RMContext context;
   private final CapacityScheduler scheduler;
   private final ApplicationMasterServiceProcessor next;
@@ -45,11 +54,12 @@ final class CallHandler {
   private final Clock clock;
   private final Attempts attempts;
   private final ProcessorMetrics metrics;
-  private final Sampler sampler;
+  private final Briefer briefer;
+  private final DeviceGuard devices;
+  private final @Nullable DirectPlacement direct;
   private final Recorder recorder;
   private final boolean labelsEnabled;
   private final Set<String> enforcedPartitions;
-  private final long tokenLifetimeMillis;
 
   CallHandler(
       RMContext context,
@@ -67,15 +77,18 @@ final class CallHandler {
     this.reporter = reporter;
     this.attempts = new Attempts(context, scheduler, settings);
     this.metrics = new ProcessorMetrics(attempts::waiting);
-    this.sampler =
+    Sampler sampler =
         new Sampler(context, scheduler, loads, settings.get(OpportunisticSettings.SAMPLE_SIZE));
     this.recorder = new Recorder(context, scheduler, attempts, loads, metrics, reporter);
+    this.briefer = new Briefer(conf, sampler, attempts);
+    this.devices = new DeviceGuard(scheduler, settings);
+    int maxPerCall = settings.get(OpportunisticSettings.MAX_CONTAINERS_PER_CALL);
+    this.direct =
+        settings.get(OpportunisticSettings.PLACE_IN_RESOURCEMANAGER)
+            ? new DirectPlacement(context, scheduler, briefer, recorder, clock, maxPerCall)
+            : null;
     this.labelsEnabled = YarnConfiguration.areNodeLabelsEnabled(conf);
     this.enforcedPartitions = YarnConfiguration.getExclusiveEnforcedPartitions(conf);
-    this.tokenLifetimeMillis =
-        conf.getInt(
-            YarnConfiguration.RM_CONTAINER_ALLOC_EXPIRY_INTERVAL_MS,
-            YarnConfiguration.DEFAULT_RM_CONTAINER_ALLOC_EXPIRY_INTERVAL_MS);
     Reporter.register(ProcessorMetrics.NAME, "Heddle's opportunistic processor", metrics);
     reporter.started(
         "processor",
@@ -83,7 +96,9 @@ final class CallHandler {
                 OpportunisticSettings.MAX_CONTAINERS_PER_APPLICATION,
                 OpportunisticSettings.MAX_CONTAINERS_PER_USER,
                 OpportunisticSettings.MAX_QUEUED_PER_NODE,
-                OpportunisticSettings.SAMPLE_SIZE)
+                OpportunisticSettings.SAMPLE_SIZE,
+                OpportunisticSettings.PLACE_IN_RESOURCEMANAGER,
+                OpportunisticSettings.ALLOWED_RESOURCE_TYPES)
             + "; queues hold up to "
             + loads.queueLimit());
   }
@@ -109,9 +124,12 @@ final class CallHandler {
     // Attempts without an interceptor are listed too: their containers count towards a user's cap.
     Attempt attempt = attempts.register(id, application.getUser());
     attempt.waiting = AskBook.EMPTY;
+    attempt.leftToHadoop = false;
+    attempt.recentDemand = FIRST_DEMAND;
     attempt.intercepted = envelope.isPresent();
     if (envelope.isPresent()) {
-      Reply reply = answer(attempt, application, envelope.get(), Call.HELLO, new Outcome());
+      Reply reply =
+          answer(attempt, () -> rulesOf(application), envelope.get(), Call.HELLO, new Outcome());
       Carrier.addReply(response, reply.encode());
     } else if (message != null) {
       fallBack(attempt, "its interceptor's messages are of another version");
@@ -120,6 +138,18 @@ final class CallHandler {
   }
 
   void allocate(ApplicationAttemptId id, AllocateRequest request, AllocateResponse response)
+      throws YarnException {
+    try {
+      devices.check(request);
+    } catch (InvalidResourceRequestException e) {
+      throw invalid(id, e);
+    }
+    List<UpdateContainerError> refused = devices.refuseDemotions(request);
+    serve(id, request, response);
+    ApplicationMasterServiceUtils.addToUpdateContainerErrors(response, refused);
+  }
+
+  private void serve(ApplicationAttemptId id, AllocateRequest request, AllocateResponse response)
       throws YarnException {
     byte[] message;
     Envelope envelope;
@@ -138,21 +168,23 @@ final class CallHandler {
         || attempt == null
         || !attempt.intercepted
         || application == null) {
-      allocateWithoutInterceptor(id, attempt, message != null, request, response);
+      allocateWithoutInterceptor(id, attempt, application, message != null, request, response);
       return;
     }
+    QueueRules rules;
     try {
-      validate(call, application);
+      rules = rulesOf(application);
+      validate(id, call.toValidate, rules);
     } catch (RuntimeException | LinkageError e) {
       fallBackAfterFault(attempt, e);
-      allocateWithoutInterceptor(id, attempt, true, request, response);
+      allocateWithoutInterceptor(id, attempt, application, true, request, response);
       return;
     }
     next.allocate(id, request, response);
 
     // The answer now holds things that are told only once, so nothing below may throw.
     Outcome outcome = new Outcome();
-    Reply reply = answer(attempt, application, envelope, call, outcome);
+    Reply reply = answer(attempt, () -> rules, envelope, call, outcome);
     if (!outcome.containers.isEmpty()) {
       ApplicationMasterServiceUtils.addToAllocatedContainers(response, outcome.containers);
     }
@@ -161,29 +193,32 @@ final class CallHandler {
 
   /**
    * An interceptor sends a message with every call while asks wait in it. If none comes, its
-   * NodeManager was restarted without it, and Hadoop's allocator must be told of those asks.
+   * NodeManager was restarted without it, and the ResourceManager must take those asks over.
    */
   private void allocateWithoutInterceptor(
       ApplicationAttemptId id,
       @Nullable Attempt attempt,
+      @Nullable RMApp application,
       boolean hasMessage,
       AllocateRequest request,
       AllocateResponse response)
       throws YarnException {
-    if (attempt != null) {
-      boolean asksWait = attempt.waiting.waiting() > 0;
-      if (attempt.intercepted
-          && (hasMessage
-              || asksWait
-              || request.getAskList().stream().anyMatch(Conversions::isOpportunistic))) {
-        fallBack(attempt, "its interceptor is gone, passes asks on or is of another version");
-      }
-      if (asksWait) {
+    if (attempt != null
+        && attempt.intercepted
+        && (hasMessage
+            || attempt.waiting.waiting() > 0
+            || request.getAskList().stream().anyMatch(Conversions::isOpportunistic))) {
+      fallBack(attempt, "its interceptor is gone, passes asks on or is of another version");
+    }
+    if (attempt == null) {
+      next.allocate(id, request, response);
+    } else if (direct != null && application != null && !attempt.leftToHadoop) {
+      allocateDirectly(direct, attempt, application, request, response);
+    } else {
+      if (attempt.waiting.waiting() > 0) {
         Conversions.prepend(attempt.waiting.totals(Integer.MAX_VALUE), request);
       }
-    }
-    next.allocate(id, request, response);
-    if (attempt != null) {
+      next.allocate(id, request, response);
       attempt.waiting = AskBook.EMPTY;
     }
     if (hasMessage) {
@@ -191,33 +226,84 @@ final class CallHandler {
     }
   }
 
-  private void validate(Call call, RMApp application) throws InvalidResourceRequestException {
-    if (call.toValidate.isEmpty()) {
+  private void allocateDirectly(
+      DirectPlacement placement,
+      Attempt attempt,
+      RMApp application,
+      AllocateRequest request,
+      AllocateResponse response)
+      throws YarnException {
+    List<Ask> asks = new ArrayList<>();
+    List<ResourceRequest> guaranteed = new ArrayList<>();
+    for (ResourceRequest ask : request.getAskList()) {
+      if (Conversions.isOpportunistic(ask)) {
+        asks.add(Conversions.toAsk(ask));
+      } else {
+        guaranteed.add(ask);
+      }
+    }
+    AskBook book = attempt.waiting.with(asks);
+    if (asks.isEmpty() && book.waiting() == 0) {
+      next.allocate(attempt.id, request, response);
       return;
     }
-    QueueRules rules = rulesOf(application);
+    QueueRules rules;
     try {
-      for (Ask ask : call.toValidate) {
+      rules = rulesOf(application);
+      validate(attempt.id, Conversions.toValidate(asks, book), rules);
+    } catch (RuntimeException | LinkageError e) {
+      fallBackAfterFault(attempt, e);
+      allocateWithoutInterceptor(attempt.id, attempt, application, false, request, response);
+      return;
+    }
+    request.setAskList(guaranteed);
+    next.allocate(attempt.id, request, response);
+
+    // The answer now holds things that are told only once, so nothing below may throw.
+    attempt.waiting = book;
+    Outcome outcome = new Outcome();
+    try {
+      if (book.waiting() > 0) {
+        placement.place(attempt, rules, outcome);
+      }
+    } catch (IOException | RuntimeException | LinkageError e) {
+      fallBackAfterFault(attempt, e);
+    }
+    attempt.waiting = book.less(outcome.grants);
+    if (!outcome.containers.isEmpty()) {
+      ApplicationMasterServiceUtils.addToAllocatedContainers(response, outcome.containers);
+    }
+    Carrier.addTokens(response, outcome.nmTokens);
+  }
+
+  private void validate(ApplicationAttemptId id, List<Ask> asks, QueueRules rules)
+      throws InvalidResourceRequestException {
+    try {
+      for (Ask ask : asks) {
         rules.validate(ask);
       }
     } catch (InvalidResourceRequestException e) {
-      metrics.invalidAsks.incr();
-      reporter.warn(
-          "Invalid opportunistic ask", application.getApplicationId() + ": " + e.getMessage());
-      throw e;
+      throw invalid(id, e);
     }
   }
 
   /** Records the call's containers and prepares the next call. Never throws. */
   private Reply answer(
-      Attempt attempt, RMApp application, Envelope envelope, Call call, Outcome outcome) {
+      Attempt attempt, Supplier<QueueRules> queue, Envelope envelope, Call call, Outcome outcome) {
     Briefing briefing = null;
     try {
       TokenVerifier verifier = new TokenVerifier(context, attempt, clock.wallMillis());
       if (verifier.isSigned(envelope)) {
-        QueueRules rules = rulesOf(application);
+        QueueRules rules = queue.get();
         recorder.record(call.proposals, attempt, verifier, rules, outcome);
-        briefing = brief(attempt, application, rules.toRules(), call, outcome);
+        briefing =
+            briefer.brief(
+                attempt,
+                rules,
+                call.waiting,
+                call.places,
+                outcome.nodes,
+                enoughRoom(attempt, call, outcome));
       } else {
         metrics.badMessages.incr();
         outcome.refused = call.proposals.size();
@@ -240,38 +326,39 @@ final class CallHandler {
         briefing);
   }
 
-  private Briefing brief(
-      Attempt attempt, RMApp application, Rules rules, Call call, Outcome outcome) {
-    Set<String> partitions = new LinkedHashSet<>();
-    call.waiting.forEach(ask -> partitions.add(rules.partitionOf(ask.label)));
-    if (partitions.isEmpty()) {
-      partitions.add(rules.defaultPartition);
-    }
-    Size typical = call.waiting.isEmpty() ? rules.minimum : call.waiting.get(0).key.size;
-    return new Briefing(
-        rules,
-        sampler.sample(outcome.nodes, call.places, partitions, typical),
-        attempts.allowance(attempt),
-        attempt.nextContainerId,
-        tokenLifetimeMillis,
-        Conversions.toBytes(
-            application.getApplicationSubmissionContext().getLogAggregationContext()));
+  /** An attempt that gets all it wants at the first try is served as well by a smaller sample. */
+  private static double enoughRoom(Attempt attempt, Call call, Outcome outcome) {
+    long wanted = call.waiting.stream().mapToLong(ask -> ask.count).sum();
+    attempt.recentDemand = Math.max((double) wanted, attempt.recentDemand * DEMAND_KEPT_PER_CALL);
+    return outcome.refused > 0 || outcome.grants.size() < wanted
+        ? Double.POSITIVE_INFINITY
+        : ROOM_PER_DEMAND * attempt.recentDemand;
   }
 
   private QueueRules rulesOf(RMApp application) {
-    return new QueueRules(context, scheduler, application, labelsEnabled, enforcedPartitions);
+    return new QueueRules(
+        context, scheduler, application, devices, labelsEnabled, enforcedPartitions);
   }
 
   private void fallBackAfterFault(Attempt attempt, Throwable fault) {
     reporter.fault("Heddle's processor failed", fault);
+    attempt.leftToHadoop = true;
     fallBack(attempt, "the processor failed, perhaps on a Hadoop whose internals differ");
   }
 
   private void fallBack(Attempt attempt, String reason) {
     attempt.intercepted = false;
     metrics.fallbacks.incr();
+    String server = direct == null || attempt.leftToHadoop ? "Hadoop's allocator" : "The processor";
     reporter.warn(
-        "Hadoop's allocator serves an attempt's opportunistic asks, because " + reason, attempt.id);
+        server + " serves an attempt's opportunistic asks, because " + reason, attempt.id);
+  }
+
+  private InvalidResourceRequestException invalid(
+      ApplicationAttemptId id, InvalidResourceRequestException cause) {
+    metrics.invalidAsks.incr();
+    reporter.warn("Invalid opportunistic ask", id.getApplicationId() + ": " + cause.getMessage());
+    return cause;
   }
 
   private YarnException refuse(ApplicationAttemptId id, MalformedException cause) {

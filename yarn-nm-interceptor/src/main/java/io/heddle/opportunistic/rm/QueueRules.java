@@ -7,6 +7,7 @@ import io.heddle.opportunistic.model.Site;
 import io.heddle.opportunistic.model.Size;
 import java.io.IOException;
 import java.util.Set;
+import org.apache.hadoop.yarn.api.records.LogAggregationContext;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -25,6 +26,7 @@ final class QueueRules {
   private final RMContext context;
   private final CapacityScheduler scheduler;
   private final RMApp application;
+  private final DeviceGuard devices;
   private final Resource maximum;
   private final @Nullable QueueInfo queue;
   private final boolean labelsEnabled;
@@ -34,11 +36,13 @@ final class QueueRules {
       RMContext context,
       CapacityScheduler scheduler,
       RMApp application,
+      DeviceGuard devices,
       boolean labelsEnabled,
       Set<String> enforcedPartitions) {
     this.context = context;
     this.scheduler = scheduler;
     this.application = application;
+    this.devices = devices;
     this.maximum = scheduler.getMaximumResourceCapability(application.getQueue());
     this.queue = queueInfo(scheduler, application.getQueue());
     this.labelsEnabled = labelsEnabled;
@@ -47,6 +51,7 @@ final class QueueRules {
 
   /** Throws what a guaranteed ask of the same size and label would get. */
   void validate(Ask ask) throws InvalidResourceRequestException {
+    devices.check(ask.key.size);
     ResourceRequest request = Conversions.toRequest(ask);
     if (ask.isAnywhere()) {
       if (ask.label == null) {
@@ -61,6 +66,7 @@ final class QueueRules {
   /** Whether a container of this size, in this partition, is a right answer to an ask. */
   boolean allows(Size asked, Size granted, Site site) {
     return asked.fitsIn(Conversions.toSize(maximum))
+        && devices.objectionTo(asked) == null
         && granted.equals(
             Conversions.toSize(
                 scheduler.getNormalizedResource(Conversions.toResource(asked), maximum)))
@@ -82,6 +88,10 @@ final class QueueRules {
         scheduler.getResourceCalculator() instanceof DefaultResourceCalculator,
         partition == null ? "" : partition.trim(),
         enforcedPartitions);
+  }
+
+  @Nullable LogAggregationContext logContext() {
+    return application.getApplicationSubmissionContext().getLogAggregationContext();
   }
 
   private @Nullable String applicationLabel() {

@@ -30,6 +30,9 @@ final class Sampler {
   /** Nodes that each call checks for a new label or rack. */
   private static final int SWEEP = 32;
 
+  /** Nodes read between two looks at whether the sample is large enough. */
+  private static final int STEP = 16;
+
   private static final int MAX_PARTITIONS = 8;
 
   // Prefixes keep a partition apart from a host of the same name.
@@ -59,31 +62,59 @@ final class Sampler {
    * @param places hosts and racks to include, as far as the limit allows
    * @param partitions where the rest of the sample should come from
    * @param typical a container's size, to tell which nodes have the most room
+   * @param enough the idle places for such containers after which no more nodes need be read
    */
-  Sample sample(Set<NodeId> chosen, List<String> places, Set<String> partitions, Size typical) {
+  Sample sample(
+      Set<NodeId> chosen,
+      List<String> places,
+      Set<String> partitions,
+      Size typical,
+      double enough) {
     if (cluster.size() <= sampleSize) {
       return new Sample(loadsOf(cluster.keySet()), true);
     }
-    Set<NodeId> named = new LinkedHashSet<>(chosen);
-    List<Set<NodeId>> probes = new ArrayList<>();
-    pick(places, partitions, named, probes);
-    List<NodeLoad> nodes = loadsOf(named);
-    for (Set<NodeId> probe : probes) {
-      probe.removeAll(named);
-      named.addAll(probe);
-      List<NodeLoad> probed = loadsOf(probe);
-      probed.sort(Comparator.comparingDouble(load -> -load.spare(typical)));
-      nodes.addAll(probed.subList(0, Math.min(probed.size(), shareOf(probes.size()))));
-    }
+    Set<NodeId> seen = new LinkedHashSet<>(chosen);
+    addNamed(places, seen);
+    List<NodeLoad> nodes = loadsOf(seen);
+    int share = Math.max(1, sampleSize / Math.min(partitions.size(), MAX_PARTITIONS));
+    partitions.stream()
+        .limit(MAX_PARTITIONS)
+        .forEach(partition -> nodes.addAll(probe(partition, share, typical, enough, seen)));
     return new Sample(nodes, false);
   }
 
-  private int shareOf(int partitions) {
-    return Math.max(1, sampleSize / partitions);
+  /** Reads up to twice a partition's share of the sample, and returns the roomiest nodes. */
+  private List<NodeLoad> probe(
+      String partition, int share, Size typical, double enough, Set<NodeId> seen) {
+    List<NodeLoad> probed = new ArrayList<>();
+    double idle = 0;
+    int left = 2 * share;
+    while (left > 0 && (probed.isEmpty() || idle < enough)) {
+      int count = Double.isInfinite(enough) ? left : Math.min(left, STEP);
+      left -= count;
+      List<NodeId> ids = nextOf(partition, count);
+      ids.removeIf(id -> !seen.add(id));
+      for (NodeLoad load : loadsOf(ids)) {
+        probed.add(load);
+        idle +=
+            load.site.partition.equals(partition)
+                ? Math.max(0, Math.floor(load.spare(typical)))
+                : 0;
+      }
+    }
+    probed.sort(Comparator.comparingDouble(load -> -load.spare(typical)));
+    return probed.subList(0, Math.min(probed.size(), share));
   }
 
-  private synchronized void pick(
-      List<String> places, Set<String> partitions, Set<NodeId> named, List<Set<NodeId>> probes) {
+  private synchronized List<NodeId> nextOf(String partition, int count) {
+    List<NodeId> ids = rotation.next(PARTITION + partition, count);
+    if (partition.isEmpty()) {
+      ids.addAll(rotation.next(NON_EXCLUSIVE, Math.max(1, count / 4)));
+    }
+    return ids;
+  }
+
+  private synchronized void addNamed(List<String> places, Set<NodeId> named) {
     refresh();
     int left = Call.MAX_PLACES;
     // Hosts go first, so that racks cannot crowd them out.
@@ -104,17 +135,6 @@ final class Sampler {
               PLACE + racks.get(i), Math.min(left, Math.max(1, left / (racks.size() - i))));
       named.addAll(inRack);
       left -= inRack.size();
-    }
-    // Twice the share is read, and the roomier half sent.
-    int probeSize = 2 * shareOf(Math.min(partitions.size(), MAX_PARTITIONS));
-    for (String partition : partitions) {
-      if (probes.size() < MAX_PARTITIONS) {
-        Set<NodeId> probe = new LinkedHashSet<>(rotation.next(PARTITION + partition, probeSize));
-        if (partition.isEmpty()) {
-          probe.addAll(rotation.next(NON_EXCLUSIVE, Math.max(1, probeSize / 4)));
-        }
-        probes.add(probe);
-      }
     }
   }
 

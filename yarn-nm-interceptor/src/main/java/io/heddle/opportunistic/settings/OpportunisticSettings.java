@@ -5,9 +5,11 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -42,6 +44,25 @@ public final class OpportunisticSettings {
           1,
           2000,
           "Most opportunistic containers placed in one allocate call.");
+  public static final Setting<Boolean> PLACE_IN_RESOURCEMANAGER =
+      Setting.flag(
+          PREFIX + "place-in-resourcemanager",
+          false,
+          "Whether the processor places the asks of AMs that have no interceptor.");
+  public static final Setting<Set<String>> ALLOWED_RESOURCE_TYPES =
+      Setting.of(
+          PREFIX + "allowed-resource-types",
+          "",
+          "names of resource types, separated by commas",
+          "Types besides memory and vcores that an opportunistic container may hold.",
+          text -> new HashSet<>(Arrays.asList(text.split("\\s*,\\s*"))));
+  public static final Setting<ProxiedMasters> PROXIED_MASTERS =
+      Setting.of(
+          PREFIX + "proxied-masters",
+          "opted-in",
+          "opted-in, all or none",
+          "Which new AMs the listener sends to the proxy.",
+          ProxiedMasters::parse);
 
   /** Every setting. Their keys are whole, the prefix included. */
   public static final List<Setting<?>> ALL =
@@ -51,7 +72,10 @@ public final class OpportunisticSettings {
               MAX_CONTAINERS_PER_USER,
               MAX_QUEUED_PER_NODE,
               SAMPLE_SIZE,
-              MAX_CONTAINERS_PER_CALL));
+              MAX_CONTAINERS_PER_CALL,
+              PLACE_IN_RESOURCEMANAGER,
+              ALLOWED_RESOURCE_TYPES,
+              PROXIED_MASTERS));
 
   private final Map<String, String> values = new HashMap<>();
   private final List<Problem> problems = new ArrayList<>();
@@ -75,7 +99,7 @@ public final class OpportunisticSettings {
       if (!nearest.key().equals(key)) {
         String message = "unknown setting; did you mean " + nearest.key() + "?";
         problems.add(new Problem(key, entry.getValue(), message));
-      } else if (expand.apply(key).trim().isEmpty()) {
+      } else if (expand.apply(key).trim().isEmpty() && !nearest.defaultText().isEmpty()) {
         problems.add(new Problem(key, "", "must be " + nearest.allowed()));
       } else {
         values.put(key, expand.apply(key).trim());

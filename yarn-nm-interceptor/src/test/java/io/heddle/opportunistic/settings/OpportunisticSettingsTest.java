@@ -21,7 +21,10 @@ class OpportunisticSettingsTest {
             "heddle.opportunistic.max-containers-per-user=-1",
             "heddle.opportunistic.max-queued-per-node=-1",
             "heddle.opportunistic.sample-size=128",
-            "heddle.opportunistic.max-containers-per-call=1000");
+            "heddle.opportunistic.max-containers-per-call=1000",
+            "heddle.opportunistic.place-in-resourcemanager=false",
+            "heddle.opportunistic.allowed-resource-types=",
+            "heddle.opportunistic.proxied-masters=opted-in");
     assertThat(read().get(OpportunisticSettings.MAX_CONTAINERS_PER_USER))
         .isEqualTo(Integer.MAX_VALUE);
   }

@@ -32,6 +32,7 @@ public final class Daemon {
   private final Map<String, String> settings = new LinkedHashMap<>();
   private volatile @Nullable Process process;
   private volatile int logStart;
+  private volatile Path jars = Installation.lib();
 
   Daemon(
       String name,
@@ -102,6 +103,16 @@ public final class Daemon {
   public Daemon set(Map<String, String> overrides) {
     settings.putAll(overrides);
     return this;
+  }
+
+  /** Takes Heddle's jars from another folder, from the daemon's next start on. */
+  public Daemon useJars(Path lib) {
+    jars = lib.toAbsolutePath();
+    return this;
+  }
+
+  Path jars() {
+    return jars;
   }
 
   /** Takes back what {@link #set} did for these keys. */

@@ -1,5 +1,6 @@
 package io.heddle.workbench.cluster.local;
 
+import io.heddle.opportunistic.nm.MasterRouting;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.cluster.SiteFiles;
@@ -81,7 +82,13 @@ final class Launcher implements AutoCloseable {
     command.addAll(List.of("-XX:+IgnoreUnrecognizedVMOptions", OPENS, "-Xmx512m", hostsOption()));
     command.add("-Djava.io.tmpdir=" + daemon.folder());
     command.addAll(options.jvmOptions);
-    List<String> classpath = new ArrayList<>(List.of(conf.toString(), classpath()));
+    List<String> classpath =
+        new ArrayList<>(
+            List.of(
+                conf.toString(),
+                clientConf().toString(),
+                folder + "/hadoop/*",
+                daemon.jars() + "/*"));
     options.classpath.forEach(entry -> classpath.add(entry.toString()));
     command.addAll(List.of("-cp", String.join(":", classpath), daemon.mainClass()));
     ProcessBuilder process =
@@ -115,12 +122,17 @@ final class Launcher implements AutoCloseable {
     boolean proxied =
         effective.getBoolean(YarnConfiguration.AMRM_PROXY_ENABLED, false)
             || effective.getBoolean(YarnConfiguration.DIST_SCHEDULING_ENABLED, false);
-    // Hadoop ignores an empty value in a file, but expands an unknown variable to nothing.
-    String proxy = effective.get(YarnConfiguration.AMRM_PROXY_ADDRESS);
-    settings.put(
-        CONTAINER_ENV + LocalSettings.SCHEDULER_VARIABLE,
-        proxied ? "{{NM_HOST}}" + proxy.substring(proxy.lastIndexOf(':')) : "$UNSET");
-    SiteFiles.write(conf, options.conf, settings);
+    // Without Heddle's listener, every AM behind a proxy must be sent to it.
+    if (proxied
+        && effective
+            .getTrimmed(YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS, "")
+            .isEmpty()) {
+      String proxy = effective.get(YarnConfiguration.AMRM_PROXY_ADDRESS);
+      settings.put(
+          CONTAINER_ENV + MasterRouting.ADDRESS_VARIABLE,
+          "{{NM_HOST}}" + proxy.substring(proxy.lastIndexOf(':')));
+      SiteFiles.write(conf, options.conf, settings);
+    }
     return conf;
   }
 

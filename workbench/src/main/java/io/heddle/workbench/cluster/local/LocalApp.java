@@ -2,6 +2,7 @@ package io.heddle.workbench.cluster.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.heddle.opportunistic.nm.MasterRouting;
 import io.heddle.workbench.cluster.ClusterException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -45,7 +46,8 @@ public record LocalApp(LocalCluster cluster, ApplicationId id) {
   /**
    * Submits an application whose AM, of 512 MB and with one attempt, is the {@code main} of a class
    * of this JVM. A {@code new YarnConfiguration()} there reaches the RM, through the AMRMProxy
-   * where its NodeManager runs one. With Kerberos on, it gets an RM delegation token.
+   * where its NodeManager runs one, unless it is made to {@link #optOut}. With Kerberos on, it gets
+   * an RM delegation token.
    */
   public static LocalApp submit(
       LocalCluster cluster,
@@ -72,7 +74,7 @@ public record LocalApp(LocalCluster cluster, ApplicationId id) {
           submission.setAMContainerSpec(
               ContainerLaunchContext.newInstance(
                   Map.of(),
-                  Map.of("CLASSPATH", classpath),
+                  Map.of("CLASSPATH", classpath, MasterRouting.OPT_IN_VARIABLE, "true"),
                   List.of(command),
                   Map.of(),
                   tokens(cluster),
@@ -80,6 +82,11 @@ public record LocalApp(LocalCluster cluster, ApplicationId id) {
           customise.accept(submission);
           return new LocalApp(cluster, cluster.yarn().submitApplication(submission));
         });
+  }
+
+  /** Makes a submission that of a job which knows nothing of Heddle. */
+  public static void optOut(ApplicationSubmissionContext submission) {
+    submission.getAMContainerSpec().getEnvironment().remove(MasterRouting.OPT_IN_VARIABLE);
   }
 
   /** YARN puts the command between double quotes for {@code bash -c}, so there are two layers. */

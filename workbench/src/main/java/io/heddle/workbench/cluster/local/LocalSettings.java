@@ -1,5 +1,6 @@
 package io.heddle.workbench.cluster.local;
 
+import io.heddle.opportunistic.nm.MasterRouting;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.cluster.RmSettings;
 import java.nio.file.Path;
@@ -10,9 +11,6 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** The settings that fit a cluster onto one machine: addresses, folders and sizes. No plugins. */
 final class LocalSettings {
-  /** Where set, AMs dial this address instead of the RM; conf/yarn-site.xml explains why. */
-  static final String SCHEDULER_VARIABLE = "YARN_AM_SCHEDULER";
-
   private static final List<String> NODE_SERVERS =
       List.of("address", "localizer.address", "webapp.address", "amrmproxy.address");
 
@@ -23,9 +21,10 @@ final class LocalSettings {
     Map<String, String> settings = new LinkedHashMap<>(RmSettings.stores(folder));
     for (String suffix : rmIds.isEmpty() ? List.of("") : rmIds.stream().map("."::concat).toList()) {
       settings.putAll(RmSettings.addresses(suffix));
+      // What a job that opts in to the proxy needs. It leads everything else to the RM.
       settings.computeIfPresent(
           YarnConfiguration.RM_SCHEDULER_ADDRESS + suffix,
-          (key, rm) -> "${env." + SCHEDULER_VARIABLE + ":-" + rm + "}");
+          (key, rm) -> "${env." + MasterRouting.ADDRESS_VARIABLE + ":-" + rm + "}");
     }
     settings.put("hadoop.security.group.mapping", "org.apache.hadoop.security.NullGroupsMapping");
     settings.put("ipc.client.connect.max.retries", "0");

@@ -1,5 +1,6 @@
 package io.heddle.workbench.cluster.local;
 
+import io.heddle.opportunistic.nm.MasterRouting;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.cluster.Master;
@@ -12,7 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -35,16 +35,18 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
  * An AM of the local cluster, driven from this JVM. Its container only hands over its token and
- * sleeps; calls go to the proxy of that container's NodeManager, or to the RM if it runs none.
+ * sleeps; calls go to the proxy that the container was told of, or else to the RM.
  */
 public final class RemoteMaster implements AutoCloseable {
   private static final String TOKENS = "tokens";
+  private static final String PROXY = "proxy";
 
   private final LocalCluster cluster;
   private final LocalApp app;
   private final ContainerId container;
   private final ApplicationMasterProtocol service;
   private final Master master;
+  private final String proxy;
   private final NMTokenCache nmTokens = new NMTokenCache();
   private final NMClient nodes = NMClient.createNMClient();
 
@@ -52,7 +54,11 @@ public final class RemoteMaster implements AutoCloseable {
   public static RemoteMaster start(
       LocalCluster cluster, Consumer<ApplicationSubmissionContext> customise) {
     String handOver =
-        "cp $HADOOP_TOKEN_FILE_LOCATION <LOG_DIR>/new && mv <LOG_DIR>/new <LOG_DIR>/"
+        "printenv "
+            + MasterRouting.ADDRESS_VARIABLE
+            + " ><LOG_DIR>/"
+            + PROXY
+            + "; cp $HADOOP_TOKEN_FILE_LOCATION <LOG_DIR>/new && mv <LOG_DIR>/new <LOG_DIR>/"
             + TOKENS
             + " && exec sleep 1800";
     LocalApp app =
@@ -84,12 +90,9 @@ public final class RemoteMaster implements AutoCloseable {
     this.app = app;
     this.container = container;
     YarnConfiguration conf = cluster.conf();
-    Configuration nodeConf = new Configuration(false);
-    nodeConf.addResource(node().folder().resolve("conf/yarn-site.xml").toUri().toURL());
-    if (nodeConf.getBoolean(YarnConfiguration.AMRM_PROXY_ENABLED, false)) {
-      conf.set(
-          YarnConfiguration.RM_SCHEDULER_ADDRESS,
-          nodeConf.get(YarnConfiguration.AMRM_PROXY_ADDRESS));
+    proxy = Files.readString(app.logs(container).resolve(PROXY)).strip();
+    if (!proxy.isEmpty()) {
+      conf.set(YarnConfiguration.RM_SCHEDULER_ADDRESS, proxy);
     }
     UserGroupInformation identity =
         UserGroupInformation.createRemoteUser(container.getApplicationAttemptId().toString());
@@ -110,6 +113,11 @@ public final class RemoteMaster implements AutoCloseable {
     nodes.start();
     nodes.cleanupRunningContainersOnStop(false);
     register();
+  }
+
+  /** Whether its calls go through a NodeManager's proxy. */
+  public boolean isProxied() {
+    return !proxy.isEmpty();
   }
 
   public LocalApp app() {

@@ -1,5 +1,6 @@
 package io.heddle.workbench.workload.jobs;
 
+import io.heddle.opportunistic.nm.MasterRouting;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.local.Installation;
 import io.heddle.workbench.cluster.local.LocalApp;
@@ -23,7 +24,7 @@ import org.apache.hadoop.mapreduce.lib.reduce.IntSumReducer;
 
 /**
  * A MapReduce job made of Hadoop's own mapper and reducer, which counts the words of Heddle's
- * licence. All its maps are opportunistic.
+ * licence. All its maps are opportunistic, and it opts in to the proxy.
  */
 public record WordCount(LocalApp app, Path output) {
   public static final int MAPS = 4;
@@ -59,6 +60,7 @@ public record WordCount(LocalApp app, Path output) {
   private static Configuration settings(LocalCluster cluster) {
     Configuration conf = cluster.conf();
     conf.setInt(MRJobConfig.MR_NUM_OPPORTUNISTIC_MAPS_PERCENT, 100);
+    conf.set(MRJobConfig.MR_AM_ENV + "." + MasterRouting.OPT_IN_VARIABLE, "true");
     conf.set(MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH, cluster.classpath().replace(':', ','));
     conf.setInt(MRJobConfig.MR_AM_VMEM_MB, 512);
     conf.set(MRJobConfig.MR_AM_COMMAND_OPTS, "-Xmx384m");

@@ -190,10 +190,7 @@ class InterceptorIT {
         NodeManagers.blacklisting(List.of(own.name()), List.of(), ask(1, 1024, 9 + 3 + 2));
     granted.addAll(am.send(first).getAllocatedContainers());
     assertThat(granted).hasSize(9);
-    // Those to be released never start. A NodeManager that is told to forget a released container
-    // while it is still killing it never reports its end, and Hadoop then takes all of that node's
-    // opportunistic containers for lost.
-    granted.subList(0, 6).forEach(this::launch);
+    granted.forEach(this::launch);
 
     restart(own, Scheme.INTERCEPTOR.settings().get(PIPELINE));
     AllocateRequest release = Master.request();

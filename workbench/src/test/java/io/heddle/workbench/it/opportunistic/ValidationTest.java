@@ -50,6 +50,7 @@ class ValidationTest {
     SimCluster.Builder builder =
         withProcessor()
             .dominantResources(GPU)
+            .set("heddle.opportunistic.allowed-resource-types", GPU)
             .set(YarnConfiguration.NODE_LABELS_ENABLED, true)
             .set("yarn.node-labels.exclusive-enforced-partitions", "own")
             .set(ROOT + "queues", "default,small")

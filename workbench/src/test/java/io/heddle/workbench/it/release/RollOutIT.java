@@ -4,6 +4,7 @@ import static org.apache.hadoop.yarn.conf.YarnConfiguration.AMRM_PROXY_ENABLED;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.DEFAULT_AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.DEFAULT_RM_SCHEDULER;
+import static org.apache.hadoop.yarn.conf.YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.RM_APPLICATION_MASTER_SERVICE_PROCESSORS;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.RM_SCHEDULER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Test;
 @Tag("long")
 class RollOutIT {
   private static final String POLICIES = "yarn.scheduler.capacity.multi-node-sorting.policy";
+  private static final String PROXIED = "heddle.opportunistic.proxied-masters";
   private final Map<Service, List<Running>> services = new LinkedHashMap<>();
   private LocalCluster cluster;
 
@@ -63,6 +65,8 @@ class RollOutIT {
       restart(
           cluster.node("host1"),
           Map.of(
+              NM_CONTAINER_STATE_TRANSITION_LISTENERS,
+              "io.heddle.opportunistic.nm.OpportunisticListener",
               AMRM_PROXY_ENABLED,
               "true",
               AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE,
@@ -73,12 +77,8 @@ class RollOutIT {
       assertThat(replace(old, true).byInterceptor()).as("it still dials the RM").isFalse();
       WordCount.submit(cluster, 0).awaitAndCheck();
 
-      restart(
-          cluster.node("host1"),
-          Map.of(
-              AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE,
-              DEFAULT_AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE));
-      assertThat(replace(converted, true).byInterceptor()).isFalse();
+      restart(cluster.node("host1"), Map.of(PROXIED, "none"));
+      assertThat(replace(converted, true).byInterceptor()).as("it keeps its proxy").isTrue();
 
       cluster.rm().unset(POLICIES + ".names", POLICIES, RM_APPLICATION_MASTER_SERVICE_PROCESSORS);
       restart(cluster.rm(), Map.of(RM_SCHEDULER, DEFAULT_RM_SCHEDULER));
@@ -87,6 +87,12 @@ class RollOutIT {
       assertThat(converted.hostsOverCap()).isEmpty();
       services.remove(converted);
 
+      cluster
+          .node("host1")
+          .unset(
+              AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE,
+              NM_CONTAINER_STATE_TRANSITION_LISTENERS,
+              PROXIED);
       restart(cluster.node("host1"), Map.of(AMRM_PROXY_ENABLED, "false"));
       old.finish();
       assertThat(old.hostsOverCap()).isEmpty();

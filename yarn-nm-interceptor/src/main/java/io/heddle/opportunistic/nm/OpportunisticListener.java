@@ -1,0 +1,80 @@
+package io.heddle.opportunistic.nm;
+
+import io.heddle.opportunistic.hadoop.Clock;
+import io.heddle.opportunistic.hadoop.Reporter;
+import java.io.IOException;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.nodemanager.ContainerStateTransitionListener;
+import org.apache.hadoop.yarn.server.nodemanager.Context;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerEvent;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerEventType;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerImpl;
+import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a NodeManager's proxy and its queue from harming jobs that use neither. Name it in {@code
+ * yarn.nodemanager.container-state-transition-listener.classes}.
+ *
+ * <p>An AM that has not opted in to the proxy keeps the ResourceManager's token. Guaranteed
+ * containers start, and running ones outlive a restart, as on a NodeManager without a queue.
+ */
+@InterfaceAudience.Public
+public final class OpportunisticListener implements ContainerStateTransitionListener {
+  private static final Logger LOG = LoggerFactory.getLogger(OpportunisticListener.class);
+
+  private final Reporter reporter = new Reporter(LOG, Clock.SYSTEM);
+  private @Nullable MasterRouting routing;
+  private @Nullable QueueAdmission admission;
+
+  /** Called by the NodeManager, once. */
+  public OpportunisticListener() {}
+
+  @Override
+  public void init(Context context) {
+    guarded("route AMs", () -> routing = new MasterRouting(context.getConf(), reporter));
+    guarded("drop earlier attempts", () -> EarlierAttempts.dropAll(context.getNMStateStore()));
+    guarded(
+        "watch the queue",
+        () -> {
+          if (QueueAdmission.isNeeded(context.getConf())) {
+            admission = new QueueAdmission(context);
+          }
+        });
+    reporter.started("listener", routing + "; " + (admission == null ? "no queue" : "a queue"));
+  }
+
+  @Override
+  public void preTransition(ContainerImpl container, ContainerState before, ContainerEvent event) {
+    MasterRouting current = routing;
+    if (current != null && event.getType() == ContainerEventType.INIT_CONTAINER) {
+      guarded("route AMs", () -> current.route(container));
+    }
+  }
+
+  @Override
+  public void postTransition(
+      ContainerImpl container, ContainerState before, ContainerState after, ContainerEvent event) {
+    QueueAdmission current = admission;
+    // Other events, such as new diagnostics, also come from threads other than the dispatcher's.
+    if (current != null
+        && (before != after || event.getType() == ContainerEventType.UPDATE_CONTAINER_TOKEN)) {
+      guarded("watch the queue", () -> current.changed(container, after));
+    }
+  }
+
+  /** An exception on the dispatcher's thread would end the NodeManager. */
+  private void guarded(String task, Step step) {
+    try {
+      step.run();
+    } catch (IOException | RuntimeException | LinkageError e) {
+      reporter.fault("Heddle's listener failed to " + task, e);
+    }
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+}
