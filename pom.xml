@@ -207,6 +207,7 @@
       <id>long</id>
       <modules>
         <module>workbench/spark</module>
+        <module>workbench/tez</module>
       </modules>
       <properties>
         <test.excludedTags/>

@@ -182,13 +182,26 @@
 
   <profiles>
     <profile>
-      <!-- Only for the order of the build: Spark's jars stay off this module's classpath. -->
+      <!-- Only for the order of the build: Spark's and Tez's jars stay off this module's classpath. -->
       <id>long</id>
       <dependencies>
         <dependency>
           <groupId>io.heddle</groupId>
           <artifactId>workbench-spark</artifactId>
           <version>${project.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.heddle</groupId>
+          <artifactId>workbench-tez</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
           <scope>test</scope>
           <exclusions>
             <exclusion>

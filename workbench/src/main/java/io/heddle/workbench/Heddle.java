@@ -4,6 +4,7 @@ import io.heddle.workbench.bench.BenchCommand;
 import io.heddle.workbench.check.CheckCommand;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.demo.DemoCommand;
+import io.heddle.workbench.demo.SelfTestCommand;
 import io.heddle.workbench.simulate.SimulateCommand;
 import org.apache.hadoop.util.VersionInfo;
 import org.slf4j.LoggerFactory;
@@ -22,6 +23,7 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Heddle.Version.class,
     subcommands = {
       DemoCommand.class,
+      SelfTestCommand.class,
       BenchCommand.class,
       CheckCommand.class,
       SimulateCommand.class,
@@ -32,8 +34,16 @@ public final class Heddle {
       names = "--hadoop",
       paramLabel = "VERSION",
       scope = ScopeType.INHERIT,
-      description = "Hadoop version to run: 3.3.6, 3.4.3 (default) or 3.5.0.")
+      description = "Hadoop version to run: 3.3.4 to 3.3.6, 3.4.0 to 3.4.3 (default) or 3.5.0.")
   String hadoop = "";
+
+  /** The launcher acts on this one too. */
+  @Option(
+      names = "--hadoop-home",
+      paramLabel = "DIR",
+      scope = ScopeType.INHERIT,
+      description = "Run on the jars of the Hadoop that is installed in this folder.")
+  String hadoopHome = "";
 
   private Heddle() {}
 

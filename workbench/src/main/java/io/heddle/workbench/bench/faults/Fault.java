@@ -8,11 +8,21 @@ enum Fault {
   MASTER_NM("kill -9 the AM's NM, restart it"),
   WORKER_NM("kill -9 a worker's NM, restart it"),
   MASTER("kill -9 the AM"),
+  SECOND_ATTEMPT("kill -9 the AM, then the NM of its next attempt"),
+  UPGRADE("restart each daemon on the earlier release, then on this one"),
   DECOMMISSION("decommission a worker's node");
 
   final String description;
 
   Fault(String description) {
     this.description = description;
+  }
+
+  boolean hasTezJob() {
+    return this == WORKER_NM || this == UPGRADE;
+  }
+
+  boolean killsMaster() {
+    return this == MASTER || this == SECOND_ATTEMPT;
   }
 }

@@ -9,12 +9,14 @@ import io.heddle.workbench.report.Progress;
 import io.heddle.workbench.report.Table;
 import io.heddle.workbench.workload.jobs.Service;
 import io.heddle.workbench.workload.jobs.Service.Running;
+import io.heddle.workbench.workload.jobs.TezWordCount;
 import io.heddle.workbench.workload.jobs.WordCount;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +25,11 @@ import java.util.concurrent.Callable;
 import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** {@code heddle bench faults}. */
@@ -45,6 +49,19 @@ public final class FaultsBench implements Callable<Integer> {
       description = "Only these: ${COMPLETION-CANDIDATES}.")
   private List<Fault> faults = new ArrayList<>();
 
+  @Option(
+      names = "--earlier",
+      paramLabel = "DIR",
+      description = "An earlier release's lib folder, for the rolling upgrade.")
+  private @Nullable Path earlierJars;
+
+  @Option(
+      names = "--tez",
+      paramLabel = "DIR",
+      description =
+          "A folder of Tez's jars, to run a Tez job through a worker's NM restart and the upgrade.")
+  private @Nullable Path tezJars;
+
   @Spec
   @SuppressWarnings("NullAway.Init") // Set by picocli.
   private CommandSpec spec;
@@ -55,6 +72,17 @@ public final class FaultsBench implements Callable<Integer> {
     Progress progress = new Progress(spec.commandLine().getErr());
     Random random = new Random(seed);
     List<Fault> schedule = new ArrayList<>(faults.isEmpty() ? List.of(Fault.values()) : faults);
+    for (Path jars : Arrays.asList(earlierJars, tezJars)) {
+      if (jars != null && !Files.isDirectory(jars)) {
+        throw new ParameterException(spec.commandLine(), jars + " is no folder");
+      }
+    }
+    if (earlierJars == null) {
+      if (faults.contains(Fault.UPGRADE)) {
+        throw new ParameterException(spec.commandLine(), "The upgrade needs --earlier");
+      }
+      schedule.remove(Fault.UPGRADE);
+    }
     Collections.shuffle(schedule, random);
 
     progress.accept("Starting ZooKeeper, two ResourceManagers and 4 NodeManagers");
@@ -71,11 +99,14 @@ public final class FaultsBench implements Callable<Integer> {
                 .set(YarnConfiguration.RM_AM_MAX_ATTEMPTS, 3)
                 .set(YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS, 3000)
                 .start()) {
-      Saboteur saboteur = new Saboteur(cluster, excludes, random);
+      Saboteur saboteur = new Saboteur(cluster, excludes, random, earlierJars);
       for (Fault fault : schedule) {
         progress.accept(fault.description);
         try {
-          tally.row(trial(cluster, saboteur, fault, random));
+          try (TezWordCount tez =
+              tezJars != null && fault.hasTezJob() ? new TezWordCount(cluster, tezJars) : null) {
+            tally.row(trial(cluster, saboteur, fault, random, tez));
+          }
           survived++;
         } catch (ClusterException e) {
           // What is left running would spoil the later trials.
@@ -94,13 +125,22 @@ public final class FaultsBench implements Callable<Integer> {
   }
 
   /** One fault under a new service and a new MapReduce job. Throws if a promise is broken. */
-  private static Object[] trial(LocalCluster cluster, Saboteur saboteur, Fault fault, Random random)
+  private Object[] trial(
+      LocalCluster cluster,
+      Saboteur saboteur,
+      Fault fault,
+      Random random,
+      @Nullable TezWordCount tez)
       throws Exception {
     String host = Loopback.name(1 + random.nextInt(cluster.nodes().size()));
     Service service = Service.submit(cluster, host);
     WordCount words = WordCount.submit(cluster, 1);
     List<Running> before = service.awaitAgreement();
     cluster.await("the first map", () -> words.app().ranOn().size() > 1 || words.app().hasEnded());
+    if (tez != null) {
+      LocalApp app = tez.app();
+      cluster.await("Tez's first task", () -> app.ranOn().size() > 1 || app.hasEnded());
+    }
     Thread.sleep(random.nextInt(2000));
     // This loss has to be made good while the fault lasts.
     List<Running> tasks = before.stream().filter(Running::opportunistic).toList();
@@ -108,7 +148,7 @@ public final class FaultsBench implements Callable<Integer> {
     service.kill(victim);
 
     long start = System.nanoTime();
-    saboteur.cause(fault, before);
+    saboteur.cause(fault, service, before);
     List<Running> after = service.awaitAgreement();
     long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
 
@@ -116,12 +156,15 @@ public final class FaultsBench implements Callable<Integer> {
       boolean doomed =
           container.equals(victim)
               || !container.node().isStarted()
-              || (fault == Fault.MASTER && LocalApp.isMaster(container.id()));
+              || (fault.killsMaster() && LocalApp.isMaster(container.id()));
       if (!doomed && !after.contains(container)) {
         throw new ClusterException(container.id() + " should have survived");
       }
     }
     words.awaitAndCheck();
+    if (tez != null) {
+      tez.awaitAndCheck();
+    }
     service.finish();
     if (!service.hostsOverCap().isEmpty()) {
       throw new ClusterException("Two servers ran on " + service.hostsOverCap());

@@ -6,6 +6,7 @@ import io.heddle.workbench.cluster.ClusterException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.hadoop.util.VersionInfo;
 
 /** Where Heddle's files are, in a checkout or an unpacked release archive. */
 public final class Installation {
@@ -32,6 +33,11 @@ public final class Installation {
 
   /** The folder of a Hadoop version's jars, which Maven fetches on first use. */
   public static Path hadoopJars(String version) {
+    // The launcher names the jars of this JVM, which may be a vendor's.
+    String own = System.getProperty("heddle.hadoop.jars");
+    if (own != null && version.equals(VersionInfo.getVersion())) {
+      return Path.of(own);
+    }
     return ClusterException.attempt(
         "fetch Hadoop " + version,
         () -> {

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.ClassOrderer.ClassName;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the tests tagged every-version, as compiled, with another Hadoop under the same jars. */
 @Tag("long")
@@ -23,8 +23,13 @@ class VersionsIT {
           "(junit-(jupiter|platform)|open-?test|apiguardian|assertj|jqwik|mockito|byte-buddy"
               + "|objenesis|jspecify).*");
 
+  /** {@code -Dheddle.versions=3.3.4,3.4.1} runs others. */
+  static List<String> versions() {
+    return List.of(System.getProperty("heddle.versions", "3.3.6,3.5.0").split(","));
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"3.3.6", "3.5.0"})
+  @MethodSource("versions")
   void theSameJarsPassOn(String version) throws Exception {
     Path folder = Files.createDirectories(Path.of("target/hadoop-" + version).toAbsolutePath());
     Path tests = Path.of(getClass().getProtectionDomain().getCodeSource().getLocation().toURI());

@@ -7,31 +7,57 @@ import io.heddle.workbench.cluster.local.Installation;
 import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.workload.jobs.Placement;
+import io.heddle.workbench.workload.jobs.TezWordCount;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+/** Unmodified jobs under all plugins. Both NodeManagers run a proxy, of which neither job knows. */
 @Tag("long")
-class SparkIT {
+class FrameworksIT {
+  static final Path TEZ = Installation.home().resolve("workbench/tez/target/jars");
   private static final Path BUILT = Installation.home().resolve("workbench/spark/target");
 
-  @Test
-  void sparkGrowsShrinksAndGrowsAgainInClusterModeUnderAllPlugins() throws Exception {
-    try (LocalCluster cluster = LocalCluster.builder().nodes(2).start()) {
-      Command.succeed(submit(cluster), cluster.folder(), Duration.ofMinutes(3));
-      LocalApp app =
-          new LocalApp(cluster, cluster.yarn().getApplications().get(0).getApplicationId());
-      app.awaitSuccess();
+  private static LocalCluster cluster;
 
-      assertThat(app.masterOutput()).contains("first sum 500500", "second sum 500500");
-      assertThat(Placement.of(app))
-          .as("the driver, and at least one executor for each sum")
-          .hasSizeGreaterThanOrEqualTo(3)
-          .allMatch(Placement::byScheduler);
+  @BeforeAll
+  static void startCluster() {
+    cluster = LocalCluster.builder().nodes(2).shuffle().start();
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    cluster.close();
+  }
+
+  @Test
+  void sparkGrowsShrinksAndGrowsAgainInClusterMode() throws Exception {
+    Command.succeed(submit(cluster), cluster.folder(), Duration.ofMinutes(3));
+    LocalApp app =
+        new LocalApp(
+            cluster, cluster.yarn().getApplications(Set.of("SPARK")).get(0).getApplicationId());
+    app.awaitSuccess();
+
+    assertThat(app.masterOutput()).contains("first sum 500500", "second sum 500500");
+    assertThat(Placement.of(app))
+        .as("the driver, and at least one executor for each sum")
+        .hasSizeGreaterThanOrEqualTo(3)
+        .allMatch(Placement::byScheduler);
+  }
+
+  @Test
+  void tezCountsWords() throws Exception {
+    try (TezWordCount tez = new TezWordCount(cluster, TEZ)) {
+      tez.awaitAndCheck();
+
+      assertThat(Placement.of(tez.app())).hasSizeGreaterThan(1).allMatch(Placement::byScheduler);
     }
   }
 
