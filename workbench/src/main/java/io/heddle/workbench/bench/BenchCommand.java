@@ -1,6 +1,7 @@
 package io.heddle.workbench.bench;
 
 import io.heddle.workbench.bench.allocator.AllocatorBench;
+import io.heddle.workbench.bench.busy.BusyBench;
 import io.heddle.workbench.bench.faults.FaultsBench;
 import io.heddle.workbench.bench.latency.LatencyBench;
 import io.heddle.workbench.bench.opportunistic.OpportunisticBench;
@@ -20,6 +21,7 @@ import picocli.CommandLine.Command;
       HeapBench.class,
       // One line per benchmark.
       SchedulerBench.class,
+      BusyBench.class,
       LatencyBench.class,
       OpportunisticBench.class,
     })

@@ -8,7 +8,6 @@ import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.workload.Node;
 import io.heddle.workbench.workload.Size;
 import io.heddle.workbench.workload.Workload;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,9 +31,6 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 public final class Simulation {
   private static final int PRIORITY = 1;
   private static final int HEARTBEATS_PER_REQUEST = 3;
-
-  /** Nothing may expire during a run. Hadoop refuses more than a third of a day. */
-  private static final long LIFETIME_MILLIS = Duration.ofHours(7).toMillis();
 
   private final SimCluster cluster;
   private final Rotation rotation;
@@ -63,9 +59,7 @@ public final class Simulation {
         SimCluster.builder()
             .dominantResources(workload.types().stream().skip(2).toArray(String[]::new))
             .set(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB, 1)
-            .set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, LIFETIME_MILLIS)
-            .set(YarnConfiguration.RM_NM_EXPIRY_INTERVAL_MS, LIFETIME_MILLIS)
-            .set(YarnConfiguration.RM_CONTAINER_ALLOC_EXPIRY_INTERVAL_MS, LIFETIME_MILLIS)
+            .withoutExpiry()
             .setAll(scheme.settings())
             .start()) {
       Simulation simulation = new Simulation(cluster, workload);

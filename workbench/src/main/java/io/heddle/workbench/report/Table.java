@@ -3,6 +3,7 @@ package io.heddle.workbench.report;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** A table for the terminal: text columns flush left, columns of numbers flush right. */
@@ -16,6 +17,11 @@ public final class Table {
   public Table(String... header) {
     columns = header.length;
     row((Object[]) header);
+  }
+
+  /** A cell for a figure, or a dash if there is none. */
+  public static String number(String pattern, double value) {
+    return Double.isFinite(value) ? String.format(Locale.ROOT, pattern, value) : "-";
   }
 
   /** Adds a row. Control characters, which a terminal would act on, become spaces. */

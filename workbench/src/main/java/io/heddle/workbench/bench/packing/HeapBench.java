@@ -4,12 +4,12 @@ import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.RankedNodes;
+import io.heddle.workbench.bench.shared.LiveHeap;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.report.Table;
 import io.heddle.workbench.workload.Size;
 import java.io.PrintWriter;
-import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,10 +65,10 @@ public final class HeapBench implements Callable<Integer> {
           new ArrayList<>(app.allocate(SimApp.ask(1, Resource.newInstance(1024, 1), 1)));
       cluster.heartbeatUntil("a grant", () -> !grants.isEmpty() || grants.addAll(app.allocate()));
 
-      long bare = liveHeap();
+      long bare = LiveHeap.bytes();
       cluster.addNodes(NODES - 1, size);
       cluster.heartbeatAll();
-      long withNodes = liveHeap();
+      long withNodes = LiveHeap.bytes();
 
       List<RankedNodes<FiCaSchedulerNode>> indexes = new ArrayList<>();
       for (int i = 0; i < INDEXES; i++) {
@@ -84,20 +84,11 @@ public final class HeapBench implements Callable<Integer> {
         indexes.add(index);
       }
       try {
-        return new Bytes((withNodes - bare) / NODES, (liveHeap() - withNodes) / INDEXES / NODES);
+        return new Bytes(
+            (withNodes - bare) / NODES, (LiveHeap.bytes() - withNodes) / INDEXES / NODES);
       } finally {
         Reference.reachabilityFence(indexes);
       }
     }
-  }
-
-  /** The least of a few readings, since one collection leaves what only a later one can free. */
-  private static long liveHeap() {
-    long least = Long.MAX_VALUE;
-    for (int i = 0; i < 4; i++) {
-      ManagementFactory.getMemoryMXBean().gc();
-      least = Math.min(least, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
-    }
-    return least;
   }
 }

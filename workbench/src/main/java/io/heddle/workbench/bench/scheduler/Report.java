@@ -6,7 +6,6 @@ import io.heddle.workbench.report.chart.BarChart;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -30,9 +29,9 @@ final class Report {
         (which, row) -> {
           List<Object> cells = new ArrayList<>(List.of(which));
           for (Scheme scheme : FourQueues.SCHEMES) {
-            cells.add(format("%,.0f", row.rate(scheme)));
+            cells.add(Table.number("%,.0f", row.rate(scheme)));
           }
-          cells.add(format("%,.0f", row.heddleRateWithHeartbeats()));
+          cells.add(Table.number("%,.0f", row.heddleRateWithHeartbeats()));
           table.row(cells.toArray());
         });
     return table;
@@ -46,11 +45,11 @@ final class Report {
           double heddle = row.rate(Scheme.HEDDLE);
           table.row(
               which,
-              format("%.2fx", heddle / row.rate(Scheme.SINGLE)),
-              format("%.2fx", row.heddleRateWithHeartbeats() / row.rate(Scheme.SINGLE)),
-              format("%.2fx", heddle / row.rate(Scheme.SINGLE_TUNED)),
-              format("%.1fx", heddle / row.rate(Scheme.MULTI)),
-              format("%.1fx", heddle / bestMultiNode(row)));
+              Table.number("%.2fx", heddle / row.rate(Scheme.SINGLE)),
+              Table.number("%.2fx", row.heddleRateWithHeartbeats() / row.rate(Scheme.SINGLE)),
+              Table.number("%.2fx", heddle / row.rate(Scheme.SINGLE_TUNED)),
+              Table.number("%.1fx", heddle / row.rate(Scheme.MULTI)),
+              Table.number("%.1fx", heddle / bestMultiNode(row)));
         });
     return table;
   }
@@ -61,11 +60,11 @@ final class Report {
       double single = results.idleMicros(nodes, Scheme.SINGLE);
       double heddle = results.idleMicros(nodes, Scheme.HEDDLE);
       table.row(
-          format("%,.0f", nodes),
-          format("%,.1f us", single),
-          format("%,.1f us", results.idleMicros(nodes, Scheme.MULTI)),
-          format("%,.1f us", heddle),
-          format("%.2fx", heddle / single));
+          Table.number("%,.0f", nodes),
+          Table.number("%,.1f us", single),
+          Table.number("%,.1f us", results.idleMicros(nodes, Scheme.MULTI)),
+          Table.number("%,.1f us", heddle),
+          Table.number("%.2fx", heddle / single));
     }
     return table;
   }
@@ -82,10 +81,10 @@ final class Report {
         (scheme, outcome) ->
             table.row(
                 scheme.description(),
-                format("%.1f%%", 100 * outcome.full()),
-                format("%.1f%%", 100 * outcome.large()),
-                format("%.1f", outcome.reservedNodes()),
-                format("%,.0f", outcome.perCpuSecond())));
+                Table.number("%.1f%%", 100 * outcome.full()),
+                Table.number("%.1f%%", 100 * outcome.large()),
+                Table.number("%.1f", outcome.reservedNodes()),
+                Table.number("%,.0f", outcome.perCpuSecond())));
     return table;
   }
 
@@ -121,9 +120,5 @@ final class Report {
         .filter(Double::isFinite)
         .max()
         .orElse(Double.NaN);
-  }
-
-  private static String format(String pattern, double value) {
-    return Double.isFinite(value) ? String.format(Locale.ROOT, pattern, value) : "-";
   }
 }

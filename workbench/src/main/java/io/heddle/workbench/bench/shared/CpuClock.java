@@ -22,6 +22,11 @@ public final class CpuClock {
         / 1e9;
   }
 
+  /** The processor time that the calling thread has used so far. */
+  public static long threadNanos() {
+    return THREADS.getCurrentThreadCpuTime();
+  }
+
   private static Map<Long, Long> read() {
     Map<Long, Long> nanos = new HashMap<>();
     for (long id : THREADS.getAllThreadIds()) {

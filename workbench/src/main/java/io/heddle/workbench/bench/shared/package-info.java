@@ -1,2 +1,2 @@
-/** What several benchmarks use: the clock of CPU time, and the reading of their options. */
+/** What several benchmarks use: readings of CPU time and heap, and of their options. */
 package io.heddle.workbench.bench.shared;

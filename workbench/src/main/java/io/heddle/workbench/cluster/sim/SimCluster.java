@@ -9,6 +9,7 @@ import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.SiteFiles;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -141,6 +142,11 @@ public final class SimCluster implements AutoCloseable {
   public void dispatch(Event<?> event) {
     context().getDispatcher().getEventHandler().handle(event);
     drain();
+  }
+
+  /** Runs {@code probe} on the scheduler's thread before each heartbeat, until a restart. */
+  public void beforeEachHeartbeat(Runnable probe) {
+    rm.beforeEachHeartbeat(probe);
   }
 
   /** What an operator can do to the cluster. */
@@ -361,6 +367,16 @@ public final class SimCluster implements AutoCloseable {
       return set(
           "yarn.scheduler.capacity.resource-calculator",
           "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator");
+    }
+
+    /** Lets no node fall silent and nothing expire, however slow the caller is. */
+    public Builder withoutExpiry() {
+      // Hadoop refuses more than a third of a day.
+      long millis = Duration.ofHours(7).toMillis();
+      return set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, millis)
+          .set(YarnConfiguration.RM_NM_EXPIRY_INTERVAL_MS, millis)
+          .set(YarnConfiguration.RM_AM_EXPIRY_INTERVAL_MS, millis)
+          .set(YarnConfiguration.RM_CONTAINER_ALLOC_EXPIRY_INTERVAL_MS, millis);
     }
 
     /** Keeps applications across {@link SimCluster#restart}. */

@@ -42,8 +42,9 @@ import org.jspecify.annotations.Nullable;
 public final class SimNode {
   private final SimCluster cluster;
   private final NodeId id;
+  private final String rack;
   private final Resource capacity;
-  private final Map<ContainerId, Container> running = new LinkedHashMap<>();
+  private final Map<ContainerId, Running> running = new LinkedHashMap<>();
   private final List<ContainerStatus> finished = new ArrayList<>();
   private Consumer<NodeStatus> extras = status -> {};
   private @Nullable MasterKey containerKey;
@@ -51,9 +52,19 @@ public final class SimNode {
   private int responseId;
   private boolean stopped;
 
+  /** Its status is made once: making it for each heartbeat would cost more than the RM's part. */
+  private record Running(Container container, ContainerStatus status) {
+    Running(Container container) {
+      this(
+          container,
+          SimNode.status(container, ContainerState.RUNNING, ContainerExitStatus.INVALID));
+    }
+  }
+
   SimNode(SimCluster cluster, NodeId id, Resource capacity) {
     this.cluster = cluster;
     this.id = id;
+    this.rack = SimRacks.rackOf(id.getHost());
     this.capacity = capacity;
   }
 
@@ -66,7 +77,7 @@ public final class SimNode {
   }
 
   public String rack() {
-    return SimRacks.rackOf(host());
+    return rack;
   }
 
   /** The capacity that the node registered with. */
@@ -75,7 +86,7 @@ public final class SimNode {
   }
 
   public synchronized List<Container> containers() {
-    return List.copyOf(running.values());
+    return running.values().stream().map(Running::container).toList();
   }
 
   /** Lets {@code edit} change every later heartbeat: health, utilisation, opportunistic load. */
@@ -105,20 +116,20 @@ public final class SimNode {
 
   /** Runs a container, or replaces the record of one that was resized or promoted. */
   public synchronized void launch(Container container) {
-    running.put(container.getId(), container);
+    running.put(container.getId(), new Running(container));
   }
 
   /** Ends a running container; the next heartbeat says so. */
   public synchronized void finish(ContainerId container, int exitStatus) {
-    Container ended = running.remove(container);
+    Running ended = running.remove(container);
     if (ended != null) {
-      finished.add(status(ended, ContainerState.COMPLETE, exitStatus));
+      finished.add(status(ended.container(), ContainerState.COMPLETE, exitStatus));
     }
   }
 
   /** Registers with the containers that it runs, as after a restart of either side. */
   public synchronized void register() {
-    List<NMContainerStatus> containers = running.values().stream().map(SimNode::recovered).toList();
+    List<NMContainerStatus> containers = containers().stream().map(SimNode::recovered).toList();
     List<ApplicationId> apps = running.keySet().stream().map(SimNode::appOf).distinct().toList();
     RegisterNodeManagerRequest request =
         RegisterNodeManagerRequest.newInstance(
@@ -141,9 +152,7 @@ public final class SimNode {
       return;
     }
     List<ContainerStatus> statuses = new ArrayList<>(finished);
-    for (Container container : running.values()) {
-      statuses.add(status(container, ContainerState.RUNNING, ContainerExitStatus.INVALID));
-    }
+    running.values().forEach(each -> statuses.add(each.status()));
     NodeHeartbeatRequest request =
         NodeHeartbeatRequest.newInstance(nodeStatus(statuses), containerKey, nmKey, null);
     NodeHeartbeatResponse response =
@@ -185,7 +194,7 @@ public final class SimNode {
       nmKey = response.getNMTokenMasterKey();
     }
     for (Container updated : response.getContainersToUpdate()) {
-      running.replace(updated.getId(), updated);
+      running.replace(updated.getId(), new Running(updated));
     }
     List<ContainerId> doomed = new ArrayList<>(response.getContainersToCleanup());
     for (ApplicationId app : response.getApplicationsToCleanup()) {

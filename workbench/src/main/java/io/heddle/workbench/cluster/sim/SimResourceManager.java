@@ -15,6 +15,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptE
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 
 /**
@@ -25,10 +26,15 @@ final class SimResourceManager extends ResourceManager {
   private final boolean web;
   private final SimCluster cluster;
   private volatile EventBacklog backlog = new EventBacklog();
+  private volatile Runnable heartbeatProbe = () -> {};
 
   SimResourceManager(SimCluster cluster, boolean web) {
     this.cluster = cluster;
     this.web = web;
+  }
+
+  void beforeEachHeartbeat(Runnable probe) {
+    heartbeatProbe = probe;
   }
 
   void drain() {
@@ -48,6 +54,9 @@ final class SimResourceManager extends ResourceManager {
     ResourceScheduler target = getResourceScheduler();
     EventHandler<SchedulerEvent> handler =
         event -> {
+          if (event instanceof NodeUpdateSchedulerEvent) {
+            heartbeatProbe.run();
+          }
           handle(target, event, counted);
           counted.remove();
         };

@@ -1,0 +1,236 @@
+package io.heddle.workbench.bench.busy;
+
+import io.heddle.workbench.bench.shared.SchemeConverter;
+import io.heddle.workbench.cluster.Scheme;
+import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.report.Progress;
+import io.heddle.workbench.report.Table;
+import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.apache.hadoop.util.VersionInfo;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** {@code heddle bench busy}. */
+@Command(
+    name = "busy",
+    showDefaultValues = true,
+    description =
+        "Allocations per CPU-second with many queues, many applications and a standing backlog:"
+            + " HeddleScheduler beside stock scheduling at 100 containers a heartbeat.")
+public final class BusyBench implements Callable<Integer> {
+  private static final int MOST_QUEUES = 2000;
+  private static final int MOST_APPS = 10_000;
+  private static final int MOST_RPC_APPS = 2000;
+  private static final int MOST_STEPS = 300;
+  private static final int REHEARSAL_NODES = 400;
+
+  /** What to measure. */
+  enum Measure {
+    CPU,
+    RPC,
+    HEAP
+  }
+
+  static final class Schemes extends SchemeConverter {
+    Schemes() {
+      super(List.of(Scheme.HEDDLE, Scheme.SINGLE_TUNED, Scheme.SINGLE_ASYNC));
+    }
+  }
+
+  @Option(
+      names = "--measure",
+      paramLabel = "WHAT",
+      description =
+          "cpu; rpc, for 50 AM threads over RPC; or heap, for each application and waiting ask.")
+  Measure measure = Measure.CPU;
+
+  @Option(names = "--cases", split = ",", paramLabel = "CASE", description = "The cases to run.")
+  List<BusyCase> cases = List.of(BusyCase.values());
+
+  @Option(
+      names = "--schemes",
+      split = ",",
+      paramLabel = "NAME",
+      converter = Schemes.class,
+      description = "Of heddle, single-tuned and single-async, which is Hadoop 3.5's default.")
+  List<Scheme> schemes =
+      VersionInfo.getVersion().startsWith("3.5.")
+          ? List.of(Scheme.HEDDLE, Scheme.SINGLE_TUNED, Scheme.SINGLE_ASYNC)
+          : List.of(Scheme.HEDDLE, Scheme.SINGLE_TUNED);
+
+  @Option(
+      names = "--nodes",
+      paramLabel = "N",
+      description = "Nodes of 64 GB, 10 to 10000. Half as many containers finish in each step.")
+  int nodes = 2000;
+
+  @Option(
+      names = "--queues",
+      paramLabel = "N",
+      description = "Leaf queues under ten parents: a multiple of 10, up to 2000.")
+  int queues = 100;
+
+  @Option(
+      names = "--apps",
+      paramLabel = "N",
+      description = "Applications, 10 to 10000; over RPC, to 2000.")
+  int apps = 1000;
+
+  @Option(
+      names = "--calls",
+      paramLabel = "N",
+      description =
+          "AMs that call in each step, in turn: from a tenth of them to all, the default.")
+  @Nullable Integer calls;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "STEPS",
+      description = "Steps between filling the cluster and measuring, 1 to 300.")
+  int warmUp = 10;
+
+  @Option(
+      names = "--steps",
+      paramLabel = "STEPS",
+      description = "Measured steps in each turn, 1 to 300. A step is one simulated second.")
+  int steps = 15;
+
+  @Option(
+      names = "--turns",
+      paramLabel = "N",
+      description = "Runs of each scheme, 1 to 10. Every other turn reverses their order.")
+  int turns = 2;
+
+  @Option(
+      names = "--rehearse",
+      paramLabel = "SECONDS",
+      description = "How long each scheme plays each case for the JIT compiler first, 0 to 60.")
+  int rehearsalSeconds = 8;
+
+  @SuppressWarnings("NullAway.Init")
+  @Spec
+  CommandSpec spec;
+
+  @Override
+  public Integer call() {
+    Shape shape = validShape();
+    schemes = schemes.stream().distinct().toList();
+    String report = measure == Measure.HEAP ? heap(shape) : throughput(shape);
+    PrintWriter out = spec.commandLine().getOut();
+    out.printf(
+        Locale.ROOT,
+        "Hadoop %s: %,d nodes, %,d queues, %,d applications of %,d users%n%s",
+        VersionInfo.getVersion(),
+        nodes,
+        queues,
+        apps,
+        shape.users(),
+        report);
+    out.flush();
+    return 0;
+  }
+
+  private String throughput(Shape shape) {
+    Progress progress = new Progress(spec.commandLine().getErr());
+    Map<BusyCase, Map<Scheme, Tally>> results = new EnumMap<>(BusyCase.class);
+    for (BusyCase busy : EnumSet.copyOf(cases)) {
+      Map<Scheme, Tally> tallies = new LinkedHashMap<>();
+      schemes.forEach(scheme -> tallies.put(scheme, new Tally()));
+      results.put(busy, tallies);
+      // All schemes run before any is measured, so that none inherits more compiled code.
+      if (rehearsalSeconds > 0) {
+        schemes.forEach(
+            scheme -> run(scheme, busy, shape.shrunkTo(REHEARSAL_NODES), this::rehearse));
+        progress.accept("Rehearsed " + busy);
+      }
+      List<Map.Entry<Scheme, Tally>> order = new ArrayList<>(tallies.entrySet());
+      for (int turn = 0; turn < turns; turn++) {
+        for (Map.Entry<Scheme, Tally> next : order) {
+          run(next.getKey(), busy, shape, play -> measureTurn(play, next.getValue(), progress));
+        }
+        Collections.reverse(order);
+      }
+    }
+    return measure == Measure.RPC ? BusyReport.rpc(results) : BusyReport.direct(results);
+  }
+
+  private void run(Scheme scheme, BusyCase busy, Shape shape, Consumer<Steps> action) {
+    try (BusyCluster cluster = new BusyCluster(scheme, busy, shape);
+        Steps play = measure == Measure.RPC ? new RpcSteps(cluster) : new DirectSteps(cluster)) {
+      play.fill();
+      action.accept(play);
+    }
+  }
+
+  private void rehearse(Steps play) {
+    Tally discarded = new Tally();
+    while (discarded.seconds < rehearsalSeconds) {
+      play.measure(1, discarded);
+    }
+  }
+
+  private void measureTurn(Steps play, Tally tally, Progress progress) {
+    // No run pays for collecting the cluster of the one before.
+    ManagementFactory.getMemoryMXBean().gc();
+    play.warmUp(warmUp);
+    long allocations = tally.allocations.sum();
+    double cpuSeconds = tally.cpuSeconds;
+    play.measure(steps, tally);
+    double rate = (tally.allocations.sum() - allocations) / (tally.cpuSeconds - cpuSeconds);
+    progress.accept(
+        "%s, %s: %s per CPU-second"
+            .formatted(play.cluster.busy, play.cluster.scheme, Table.number("%,.0f", rate)));
+  }
+
+  private String heap(Shape shape) {
+    Table table = new Table("Scheme", "Per application", "Per waiting ask");
+    // The first run would be charged for what Hadoop loads and caches once.
+    schemes.forEach(scheme -> HeapCost.measure(scheme, shape.shrunkTo(10)));
+    for (Scheme scheme : schemes) {
+      HeapCost cost = HeapCost.measure(scheme, shape);
+      table.row(
+          scheme, Table.number("%,.0f B", cost.perApp()), Table.number("%,.0f B", cost.perAsk()));
+    }
+    return "Live heap. An application includes its synthetic AM; each ask has its own id.\n\n"
+        + table;
+  }
+
+  private Shape validShape() {
+    require("--nodes", nodes, 10, SimCluster.MAX_NODES);
+    require("--queues", queues, BusyCluster.PARENTS, MOST_QUEUES);
+    if (queues % BusyCluster.PARENTS != 0) {
+      throw new ParameterException(
+          spec.commandLine(), "--queues must be a multiple of 10, not " + queues);
+    }
+    require("--apps", apps, 10, measure == Measure.RPC ? MOST_RPC_APPS : MOST_APPS);
+    int callers = calls == null ? apps : calls;
+    require("--calls", callers, apps / 10, apps);
+    require("--warm-up", warmUp, 1, MOST_STEPS);
+    require("--steps", steps, 1, MOST_STEPS);
+    require("--turns", turns, 1, 10);
+    require("--rehearse", rehearsalSeconds, 0, 60);
+    return new Shape(nodes, queues, apps, callers);
+  }
+
+  private void require(String option, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new ParameterException(
+          spec.commandLine(), option + " must be from " + least + " to " + most + ", not " + value);
+    }
+  }
+}
