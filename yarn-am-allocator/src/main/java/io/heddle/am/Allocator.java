@@ -105,6 +105,34 @@ public final class Allocator implements AutoCloseable {
   }
 
   /**
+   * Starts several groups as one gang: none is handed a container until all have all of theirs, as
+   * {@link GroupSpec.Builder#allOrNothing} does for one. Until then they fail, try again and are
+   * cancelled together. From then on each follows only its own spec.
+   *
+   * @param specs at least one group
+   * @param listener receives every group's containers, in the order of the specs, before any
+   *     group's {@link ContainerGroup#ready} completes
+   * @return the groups, in the order of the specs
+   * @see #request(GroupSpec, GroupListener)
+   */
+  public List<ContainerGroup> requestTogether(List<GroupSpec> specs, GroupListener listener) {
+    Checks.atLeast(1, specs.size(), "the number of groups");
+    specs.forEach(spec -> Objects.requireNonNull(spec, "spec"));
+    return driver.request(specs, true, Objects.requireNonNull(listener, "listener"));
+  }
+
+  /**
+   * Returns the running containers that an earlier attempt left to a group that is yet to be
+   * requested. After a ResourceManager restart more can turn up later: see {@link
+   * GroupSpec.Builder#adoptAll}.
+   *
+   * @param groupName the group's name
+   */
+  public List<Container> adoptable(String groupName) {
+    return driver.adoptable(Checks.name(groupName, "a group's name"));
+  }
+
+  /**
    * Takes in one response of {@link AMRMClient#allocate}, which is left unchanged.
    *
    * @param response every response, in order

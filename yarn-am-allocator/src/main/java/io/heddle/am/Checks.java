@@ -1,5 +1,6 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.model.GroupRules;
 import io.heddle.am.internal.model.Places;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,7 +10,7 @@ import java.util.Objects;
 
 /** Checks of a caller's arguments. Each error names the argument, its value and what is allowed. */
 final class Checks {
-  private static final int MAX_COUNT = 100_000;
+
   private static final int MAX_NAME_LENGTH = 255;
 
   /** Stands for any longer duration, so that sums of times cannot overflow. */
@@ -25,9 +26,9 @@ final class Checks {
   }
 
   static int count(int count) {
-    if (count < 0 || count > MAX_COUNT) {
+    if (count < 0 || count > GroupRules.MAX_COUNT) {
       throw new IllegalArgumentException(
-          "a group's count must be from 0 to " + MAX_COUNT + ", not " + count);
+          "a group's count must be from 0 to " + GroupRules.MAX_COUNT + ", not " + count);
     }
     return count;
   }

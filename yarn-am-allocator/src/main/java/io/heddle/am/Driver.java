@@ -5,6 +5,7 @@ import io.heddle.am.internal.client.ClientLink;
 import io.heddle.am.internal.client.GrantReader;
 import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Grant;
+import io.heddle.am.internal.model.GroupRules;
 import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.model.SchedulerLimits;
 import io.heddle.am.internal.state.AllocatorState;
@@ -15,11 +16,13 @@ import io.heddle.am.internal.state.Round;
 import io.heddle.am.internal.state.Timeouts;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -28,6 +31,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import javax.security.sasl.SaslException;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.token.SecretManager.InvalidToken;
@@ -73,7 +77,8 @@ final class Driver implements AutoCloseable {
     this.link = link;
     this.reader = reader;
     this.lock = link.lock;
-    this.machine = new AllocatorState(scheduler, timeouts, Time::monotonicNow, new Outbox());
+    this.machine =
+        new AllocatorState(scheduler, timeouts, Time::monotonicNow, new Random(), new Outbox());
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // tick() lets nothing escape
@@ -94,25 +99,39 @@ final class Driver implements AutoCloseable {
   }
 
   ContainerGroup request(GroupSpec spec, @Nullable GroupListener listener) {
+    return request(Collections.singletonList(spec), false, listener).get(0);
+  }
+
+  List<ContainerGroup> request(
+      List<GroupSpec> specs, boolean together, @Nullable GroupListener listener) {
+    List<GroupRules> rules = specs.stream().map(spec -> spec.rules).collect(Collectors.toList());
     synchronized (lock) {
       if (closed) {
         throw new IllegalStateException("the allocator is closed");
       }
-      GroupState group = machine.add(spec.rules);
-      ContainerGroup handle = new ContainerGroup(this, group);
-      listeners.put(group, new Listeners(handle, group, listener, listenerThread, lock));
-      advance();
-      long giveUpAt = Math.min(machine.now() + FIRST_REPORTS_MILLIS, group.deadline());
-      try {
-        while (group.state() == State.WAITING
-            && group.rounds.awaitsFirstReports()
-            && machine.now() < giveUpAt) {
-          lock.wait(Math.max(1, giveUpAt - machine.now()));
-        }
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
+      List<GroupState> groups = machine.add(rules, together);
+      List<ContainerGroup> handles = new ArrayList<>();
+      for (GroupState group : groups) {
+        ContainerGroup handle = new ContainerGroup(this, group);
+        listeners.put(group, new Listeners(handle, group, listener, listenerThread, lock));
+        handles.add(handle);
       }
-      return handle;
+      advance();
+      awaitFirstReports(groups.get(0));
+      return Collections.unmodifiableList(handles);
+    }
+  }
+
+  private void awaitFirstReports(GroupState group) {
+    long giveUpAt = Math.min(machine.now() + FIRST_REPORTS_MILLIS, group.deadline());
+    try {
+      while (group.state() == State.WAITING
+          && group.rounds.awaitsFirstReports()
+          && machine.now() < giveUpAt) {
+        lock.wait(Math.max(1, giveUpAt - machine.now()));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 
@@ -173,6 +192,10 @@ final class Driver implements AutoCloseable {
 
   List<Container> onInherited(List<Container> containers) {
     return call(() -> others(containers, this::takeInherited));
+  }
+
+  List<Container> adoptable(String name) {
+    return read(() -> machine.adoptable(name));
   }
 
   List<Container> releaseUnadopted() {
@@ -339,6 +362,11 @@ final class Driver implements AutoCloseable {
     @Override
     public void handedOver(GroupState group, Container container, boolean adopted) {
       of(group).handedOver(container, adopted);
+    }
+
+    @Override
+    public void notAdopted(GroupState group, Container container) {
+      of(group).notAdopted(container);
     }
 
     @Override

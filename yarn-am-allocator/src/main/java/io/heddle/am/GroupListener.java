@@ -37,6 +37,15 @@ public interface GroupListener {
   default void onAdopted(ContainerGroup group, Container container) {}
 
   /**
+   * Reports that a running container of an earlier attempt was released, since the group's count or
+   * rules leave no place for it. It gets no other call.
+   *
+   * @param group the container's group
+   * @param container the released container
+   */
+  default void onNotAdopted(ContainerGroup group, Container container) {}
+
+  /**
    * Reports that a container exited with status 0. It is not replaced.
    *
    * @param group the container's group

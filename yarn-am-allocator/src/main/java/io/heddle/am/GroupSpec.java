@@ -38,9 +38,30 @@ public final class GroupSpec {
     return new Builder(name, count, resource);
   }
 
+  /**
+   * Starts to describe a group with one container on every suitable host, or {@link
+   * Builder#maxPerHost} on each. Its count follows the cluster within 10 heartbeat intervals, and
+   * it {@linkplain Builder#keepTrying never gives up}.
+   *
+   * <p>A host whose container finishes, is released or is not replaced gets no other until it joins
+   * the cluster again or the group is resized. {@link ContainerGroup#resize} sets the most to have.
+   *
+   * @param name unique in the application. A later attempt adopts containers by this name.
+   * @param resource the size of each, in any resource types
+   * @throws IllegalArgumentException if an argument is out of range
+   */
+  public static Builder onEveryHost(String name, Resource resource) {
+    Builder builder = new Builder(name, 0, resource).maxPerHost(1).keepTrying();
+    builder.rules.onEveryHost = true;
+    return builder;
+  }
+
   @Override
   public String toString() {
-    return rules.name + ": " + rules.count + " of " + rules.resource;
+    return rules.name
+        + ": "
+        + (rules.onEveryHost ? "on every host, " : rules.count + " of ")
+        + rules.resource;
   }
 
   /**
@@ -72,7 +93,8 @@ public final class GroupSpec {
     /**
      * Sets the priority among this application's requests. The default is 1.
      *
-     * @param priority 0 or more; lower numbers are served first
+     * @param priority 0 or more; lower numbers are served first, and others get only the room that
+     *     they leave
      */
     public Builder priority(int priority) {
       rules.priority = Checks.atLeast(0, priority, "priority");
@@ -125,8 +147,9 @@ public final class GroupSpec {
     }
 
     /**
-     * Also counts the group's containers against a cap that other groups share. Request the group
-     * with the narrowest choice of hosts first.
+     * Also counts the group's containers against a cap that other groups share. Among groups that
+     * wait, a place goes by priority, then to the group with the fewest suitable hosts. Such a
+     * group also keeps a place that it has just lost.
      *
      * @param cap one of any number of shared caps
      */
@@ -204,10 +227,15 @@ public final class GroupSpec {
      * busy host for each container still without room, so that the scheduler reserves or preempts
      * for it. A reserved host takes no other work meanwhile. The default is 1 minute.
      *
+     * <p>A gang must hold what it gets meanwhile, so it asks for busy hosts only now and then, for
+     * a while. Unless this is set, it does so at most once in the first half of its deadline, and
+     * only if it has seen no room stay free.
+     *
      * @param delay zero or more; longer than the deadline means never
      */
     public Builder reserveAfter(Duration delay) {
       rules.reserveAfterMillis = Checks.millis(0, delay, "reserveAfter");
+      rules.reserveAfterIsSet = true;
       return this;
     }
 
@@ -225,6 +253,13 @@ public final class GroupSpec {
     /**
      * Holds grants back until the group is complete, and releases them if it gives up. A grant that
      * is about to expire is exchanged for a new one. By default each is handed over as it comes.
+     *
+     * <p>Such a gang asks only when the hosts have room for all of it, or after {@link
+     * #reserveAfter}. If the rest does not come, it releases what it holds and tries again after a
+     * random pause. On a cluster that is too small for it, it fails after the {@linkplain
+     * #shortfallGrace grace}.
+     *
+     * @see Allocator#requestTogether
      */
     public Builder allOrNothing() {
       rules.allOrNothing = true;
@@ -243,9 +278,49 @@ public final class GroupSpec {
     }
 
     /**
+     * Keeps as many containers as can be had, for good. The deadline, the grace and the limit on
+     * rounds do not apply, and only a size or a label that the ResourceManager would refuse fails
+     * the group. With {@link #allOrNothing} it starts as a gang, and then replaces each container
+     * alone.
+     */
+    public Builder keepTrying() {
+      rules.keepTrying = true;
+      return this;
+    }
+
+    /**
+     * Grows the group to adopt all that an earlier attempt left to it, within its caps and host
+     * rules. By default those above the count are released. After a {@link ContainerGroup#resize}
+     * it grows only up to that count.
+     */
+    public Builder adoptAll() {
+      rules.adoptAll = true;
+      return this;
+    }
+
+    /**
+     * Sets how long to wait before replacing a container that keeps failing. The first failure is
+     * replaced at once. If the replacement fails too, the delay starts, and doubles with each
+     * further failure, up to half of the deadline. Preemption, a lost node and the framework's own
+     * stop do not count. The defaults are 1 second and 1 minute.
+     *
+     * @param first the first delay; zero means that there is none
+     * @param longest the longest delay, at least {@code first}; also how long a container must run
+     *     for earlier failures to be forgotten
+     */
+    public Builder restartBackOff(Duration first, Duration longest) {
+      long firstMillis = Checks.millis(0, first, "the first back-off");
+      rules.longestRestartMillis = Checks.millis(firstMillis, longest, "the longest back-off");
+      rules.firstRestartMillis = firstMillis;
+      return this;
+    }
+
+    /**
      * Sets when a host that keeps failing the group's containers is left out. The default is 3
      * failures and 10 minutes. Preemption, a lost node, expiry, a container above its own limits
-     * and the framework's own release or stop do not count.
+     * and the framework's own release or stop do not count. A group that cannot do without an
+     * excluded host gets it back after 10 seconds, unless its {@linkplain #shortfallGrace grace}
+     * ends first.
      *
      * @param failures how many failures within {@code period} exclude a host, at least 1
      * @param period also how long the host stays excluded; zero means that none is ever excluded

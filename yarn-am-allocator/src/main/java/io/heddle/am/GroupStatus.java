@@ -30,18 +30,20 @@ public final class GroupStatus implements Serializable {
     PENDING,
     /** There are no node reports, or they list no nodes. */
     NO_NODE_REPORTS,
-    /** The cluster has too few suitable hosts or racks for the caps. */
+    /** The cluster has too few suitable hosts or racks for the caps, or for a whole gang. */
     TOO_FEW_HOSTS,
     /** The group needs or waits for a host that the ResourceManager does not list as running. */
     UNKNOWN_HOST,
-    /** Too few suitable hosts have free room. */
+    /** Too few suitable hosts have free room, or it is kept for others. */
     NO_ROOM,
     /** The queue's headroom is used up. */
     NO_HEADROOM,
     /** This process resolves racks differently from the ResourceManager, so asks are relaxed. */
     RACKS_DIFFER,
     /** The group can never succeed here, so nothing was asked for. */
-    IMPOSSIBLE
+    IMPOSSIBLE,
+    /** A container keeps failing, so its replacement is delayed. */
+    BACKING_OFF
   }
 
   /** Where the group is in its life. */

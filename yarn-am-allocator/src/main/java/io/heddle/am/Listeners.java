@@ -82,6 +82,11 @@ final class Listeners {
     }
   }
 
+  void notAdopted(Container container) {
+    LOG.info("Group \"{}\" has no place for {} and releases it", handle.name(), container.getId());
+    tell(it -> it.onNotAdopted(handle, container));
+  }
+
   void ended(Container container, ContainerStatus status) {
     if (!unheard.remove(container.getId())) {
       tell(

@@ -12,8 +12,8 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 /**
  * Tells an allocator what nodes the cluster has.
  *
- * <p>It is called from one thread of the allocator's, only while a group waits. A call may block or
- * throw: deadlines still hold, and the allocator tries again.
+ * <p>It is called from one thread of the allocator's, only while a group waits or is on every host.
+ * A call may block or throw: deadlines still hold, and the allocator tries again.
  */
 @InterfaceAudience.Public
 @FunctionalInterface

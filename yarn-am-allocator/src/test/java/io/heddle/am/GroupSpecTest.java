@@ -42,6 +42,9 @@ class GroupSpecTest {
         refused(() -> spec.preferHosts(List.of("")), "a preferred host must have 1 to 255"),
         refused(() -> spec.deadline(Duration.ZERO), "deadline must be at least 1 ms, not PT0S"),
         refused(() -> spec.shortfallGrace(Duration.ofSeconds(-1)), "must be at least 0 ms"),
+        refused(
+            () -> spec.restartBackOff(Duration.ofSeconds(2), Duration.ofSeconds(1)),
+            "the longest back-off must be at least 2000 ms"),
         refused(() -> spec.maxRounds(0), "maxRounds must be at least 1, not 0"));
   }
 

@@ -58,7 +58,9 @@ class ListenerContractTest {
   }
 
   private static GroupSpec.Builder group(String name, int count) {
-    return GroupSpec.builder(name, count, InstantClient.SIZE).excludeFailingHosts(1, Duration.ZERO);
+    return GroupSpec.builder(name, count, InstantClient.SIZE)
+        .excludeFailingHosts(1, Duration.ZERO)
+        .restartBackOff(Duration.ZERO, Duration.ZERO);
   }
 
   private void heartbeatUntil(BooleanSupplier condition) throws InterruptedException {

@@ -1,6 +1,5 @@
 package io.heddle.workbench.it.am;
 
-import static io.heddle.workbench.it.am.Framework.BRISK;
 import static io.heddle.workbench.it.am.Framework.PATIENT;
 import static io.heddle.workbench.it.am.Framework.wholeHost;
 import static io.heddle.workbench.it.am.Framework.workers;
@@ -126,11 +125,13 @@ class ClusterSettingsTest {
             .set(YarnConfiguration.RM_CONTAINER_ALLOC_EXPIRY_INTERVAL_MS, 1500)
             .start()) {
       List<SimNode> hosts = cluster.addNodes(3, wholeHost());
-      try (Framework framework = new Framework(cluster, BRISK)) {
+      try (Framework framework = new Framework(cluster, Duration.ofMillis(100))) {
         ContainerGroup group;
         List<ContainerId> first;
         try (Filler filler = new Filler(cluster, hosts.subList(0, 1), wholeHost())) {
-          group = framework.request(workers(3).maxPerHost(1).allOrNothing());
+          group =
+              framework.request(
+                  workers(3).maxPerHost(1).allOrNothing().reserveAfter(Duration.ZERO));
           framework.runUntil("two grants", () -> group.status().held() == 2);
           first =
               framework.master.inScheduler().getLiveContainers().stream()

@@ -42,6 +42,7 @@ final class Framework implements GroupListener, AutoCloseable {
   final Allocator allocator;
   final List<Container> granted = new CopyOnWriteArrayList<>();
   final List<Container> adopted = new CopyOnWriteArrayList<>();
+  final List<Container> notAdopted = new CopyOnWriteArrayList<>();
   final List<Container> finished = new CopyOnWriteArrayList<>();
   final List<Container> lost = new CopyOnWriteArrayList<>();
   final List<Container> released = new CopyOnWriteArrayList<>();
@@ -157,6 +158,11 @@ final class Framework implements GroupListener, AutoCloseable {
   @Override
   public void onAdopted(ContainerGroup group, Container container) {
     adopted.add(container);
+  }
+
+  @Override
+  public void onNotAdopted(ContainerGroup group, Container container) {
+    notAdopted.add(container);
   }
 
   @Override

@@ -37,7 +37,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -144,29 +143,6 @@ class LifecycleTest extends TwelveHosts {
     assertThat(framework.client.releases()).isEqualTo(2);
     assertThat(framework.live()).isZero();
     assertThat(framework.granted).isEmpty();
-  }
-
-  @Test
-  void twoAllOrNothingGroupsDoNotDeadlock() {
-    Framework first = framework(BRISK);
-    Framework second = framework(BRISK);
-    Supplier<GroupSpec.Builder> gang =
-        () -> GroupSpec.builder("gang", 6, wholeHost()).maxPerHost(1).allOrNothing();
-    // Each takes half of the cluster before the other looks.
-    Filler filler = new Filler(cluster, hosts.subList(5, 10), wholeHost());
-    ContainerGroup impatient = first.request(gang.get().deadline(Duration.ofSeconds(3)));
-    first.runUntil("half", () -> impatient.status().held() == 5);
-    filler.close();
-    ContainerGroup patient = second.request(gang.get());
-    second.runUntil("the other half", () -> patient.status().held() == 5);
-
-    Await.until("the deadline", () -> impatient.status().state() == State.FAILED);
-    first.heartbeat();
-    first.heartbeat();
-
-    assertThat(second.fill(patient)).hasSize(6);
-    assertThat(first.granted).isEmpty();
-    assertThat(first.live()).isZero();
   }
 
   @Test

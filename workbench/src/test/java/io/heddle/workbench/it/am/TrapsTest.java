@@ -223,6 +223,8 @@ class TrapsTest extends TwelveHosts {
     Framework first = new Framework(cluster, app, PATIENT, nodes -> nodes);
     List<Container> running = first.fill(first.request(workers(6).maxPerHost(1)));
     List<Container> dropped = first.fill(first.request(group("dropped", 2)));
+    first.fill(first.request(group("grown", 3)));
+    first.fill(first.request(group("cut", 3)));
     first.master.disconnect();
     first.allocator.close();
     Container own = app.rmApp().getCurrentAppAttempt().getMasterContainer();
@@ -230,6 +232,11 @@ class TrapsTest extends TwelveHosts {
     cluster.heartbeatUntil("a second attempt", () -> app.attemptId().getAttemptId() == 2);
 
     Framework second = FIXTURE.closeLater(new Framework(cluster, app, PATIENT, nodes -> nodes));
+    assertThat(second.allocator.adoptable("workers")).containsExactlyInAnyOrderElementsOf(running);
+    assertThat(second.fill(second.request(group("grown", 1).adoptAll()))).hasSize(3);
+    assertThat(second.fill(second.request(group("cut", 1)))).hasSize(1);
+    assertThat(second.notAdopted).hasSize(2);
+    second.adopted.clear();
     ContainerGroup group = second.request(workers(10).maxPerHost(1));
 
     assertThat(second.allocator.releaseUnadopted()).containsExactlyInAnyOrderElementsOf(dropped);

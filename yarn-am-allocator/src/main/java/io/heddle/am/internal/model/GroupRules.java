@@ -1,6 +1,7 @@
 package io.heddle.am.internal.model;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class GroupRules implements Cloneable {
+  public static final int MAX_COUNT = 100_000;
+
   public final String name;
   public final int count;
   public final Resource resource;
@@ -30,9 +33,15 @@ public final class GroupRules implements Cloneable {
   public long deadlineMillis = Duration.ofMinutes(10).toMillis();
   public long graceMillis = Duration.ofSeconds(10).toMillis();
   public long reserveAfterMillis = Duration.ofMinutes(1).toMillis();
+  public boolean reserveAfterIsSet;
   public int maxRounds = 20;
   public boolean allOrNothing;
   public boolean replaceLost = true;
+  public boolean keepTrying;
+  public boolean onEveryHost;
+  public boolean adoptAll;
+  public long firstRestartMillis = Duration.ofSeconds(1).toMillis();
+  public long longestRestartMillis = Duration.ofMinutes(1).toMillis();
   public int hostFailureLimit = 3;
   public long exclusionMillis = Duration.ofMinutes(10).toMillis();
 
@@ -54,6 +63,10 @@ public final class GroupRules implements Cloneable {
 
   public boolean allows(String host, String rack) {
     return (required.isEmpty() || required.covers(host, rack)) && !excluded.covers(host, rack);
+  }
+
+  public boolean sharesACapWith(GroupRules other) {
+    return !Collections.disjoint(sharedCaps, other.sharedCaps);
   }
 
   public boolean isOpportunistic() {

@@ -47,9 +47,5 @@ public final class Host {
       this.capacity = capacity;
       this.used = used;
     }
-
-    public long freeMemory() {
-      return capacity.getMemorySize() - (used == null ? 0 : used.getMemorySize());
-    }
   }
 }

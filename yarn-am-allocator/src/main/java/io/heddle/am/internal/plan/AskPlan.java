@@ -30,16 +30,21 @@ public final class AskPlan {
   /** Whether this process gets a host's rack wrong, so that a strict ask is never granted. */
   public final boolean relaxed;
 
+  /** All the hosts that the plan chose among. */
+  public final List<Candidate> candidates;
+
   private final Map<String, Integer> rackRooms;
 
   AskPlan(
       int count,
+      List<Candidate> candidates,
       Map<Candidate, Integer> rooms,
       Map<String, Integer> rackRooms,
       int busy,
       int preferring,
       int deferred) {
     this.count = count;
+    this.candidates = candidates;
     this.rooms = rooms;
     this.rackRooms = rackRooms;
     this.busy = busy;
@@ -49,7 +54,8 @@ public final class AskPlan {
   }
 
   public static AskPlan plain(int count) {
-    return new AskPlan(count, Collections.emptyMap(), Collections.emptyMap(), 0, 0, 0);
+    return new AskPlan(
+        count, Collections.emptyList(), Collections.emptyMap(), Collections.emptyMap(), 0, 0, 0);
   }
 
   public boolean isPlain() {

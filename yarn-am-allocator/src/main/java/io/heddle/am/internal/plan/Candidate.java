@@ -15,7 +15,10 @@ public final class Candidate {
   public final int free;
 
   /** How many it could take if other work left. */
-  final int ceiling;
+  public final int ceiling;
+
+  /** The most memory that is free on one of its nodes. */
+  final long freeMemory;
 
   /** The suitable nodes, emptiest first, and how many containers each has room for. */
   private final List<Host.Node> nodes;
@@ -27,19 +30,32 @@ public final class Candidate {
       Host host,
       int free,
       int ceiling,
+      long freeMemory,
       List<Host.Node> nodes,
       int[] freeByNode,
       boolean portsInNames) {
     this.host = host;
     this.free = free;
     this.ceiling = ceiling;
+    this.freeMemory = freeMemory;
     this.nodes = nodes;
     this.freeByNode = freeByNode;
     this.portsInNames = portsInNames;
   }
 
-  long freeMemory() {
-    return nodes.get(0).freeMemory();
+  /** Reports show no reservations. But only a node that is in use can be reserved for long. */
+  public boolean mayBeReserved() {
+    return nodes.stream().anyMatch(node -> node.used != null && node.used.getMemorySize() > 0);
+  }
+
+  /** Returns the node that takes the host's nth container. */
+  Host.Node nodeOf(int slot) {
+    int node = 0;
+    long before = 0;
+    while (node < nodes.size() && before + freeByNode[node] <= slot) {
+      before += freeByNode[node++];
+    }
+    return nodes.get(node < nodes.size() ? node : slot % nodes.size());
   }
 
   /**
@@ -47,15 +63,8 @@ public final class Candidate {
    * host:port, never both, and only the bare host makes AMRMClient add the right rack.
    */
   List<String> namesOf(int slot) {
-    if (!portsInNames) {
-      return Collections.singletonList(host.name);
-    }
-    int node = 0;
-    long before = 0;
-    while (node < nodes.size() && before + freeByNode[node] <= slot) {
-      before += freeByNode[node++];
-    }
-    int port = nodes.get(node < nodes.size() ? node : slot % nodes.size()).port;
-    return Arrays.asList(host.name, host.name + ":" + port);
+    return portsInNames
+        ? Arrays.asList(host.name, host.name + ":" + nodeOf(slot).port)
+        : Collections.singletonList(host.name);
   }
 }

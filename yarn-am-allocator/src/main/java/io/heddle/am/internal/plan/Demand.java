@@ -1,39 +1,54 @@
 package io.heddle.am.internal.plan;
 
+import io.heddle.am.internal.model.Fit;
 import io.heddle.am.internal.model.GroupRules;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.jspecify.annotations.Nullable;
 
 /** What a group has and lacks at one moment: all that a survey and a plan know of it. */
 @InterfaceAudience.Private
 public final class Demand {
-  public final GroupRules rules;
-  public final Caps caps;
-  public final HostFailures failures;
+  final GroupRules rules;
+  final Caps caps;
+  final HostFailures failures;
 
   /** The size that a container really takes. */
-  public final Resource size;
+  final Resource size;
 
-  public final int held;
-  public final int missing;
+  /** The resource types that the scheduler counts, if that is known. */
+  public @Nullable Fit fit;
+
+  public int held;
+  public int missing;
+
+  /** How many missing containers may still wait for a preferred host. */
+  public int patient;
+
+  /** Whether the missing containers are of use only all at once. */
+  public boolean gang;
+
+  public long now;
 
   /** The time at which the group gives up. */
-  public final long deadline;
+  public long deadline;
 
-  public Demand(
-      GroupRules rules,
-      Caps caps,
-      HostFailures failures,
-      Resource size,
-      int held,
-      int missing,
-      long deadline) {
+  /** Hosts whose free room was asked for in vain, and when last. */
+  public Map<String, Long> silent = Collections.emptyMap();
+
+  /** Hosts on which the group wants no further container. */
+  public Set<String> done = Collections.emptySet();
+
+  /** Hosts and racks that other groups have named, and that are best left to them. */
+  public Set<String> namedByOthers = Collections.emptySet();
+
+  public Demand(GroupRules rules, Caps caps, HostFailures failures, Resource size) {
     this.rules = rules;
     this.caps = caps;
     this.failures = failures;
     this.size = size;
-    this.held = held;
-    this.missing = missing;
-    this.deadline = deadline;
   }
 }

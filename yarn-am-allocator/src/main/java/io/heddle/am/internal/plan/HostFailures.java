@@ -1,8 +1,10 @@
 package io.heddle.am.internal.plan;
 
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
@@ -46,6 +48,7 @@ public final class HostFailures {
 
   /** Records a failure, and returns whether it excludes the host. */
   public boolean record(String host, long now) {
+    failures.values().removeIf(past -> past.isEmpty() || now - past.getLast() >= period);
     Deque<Long> times = failures.computeIfAbsent(host, h -> new ArrayDeque<>());
     times.addLast(now);
     times.removeIf(time -> now - time >= period);
@@ -64,5 +67,12 @@ public final class HostFailures {
   public boolean excludesAny(long now) {
     excludedUntil.values().removeIf(until -> until <= now);
     return !excludedUntil.isEmpty();
+  }
+
+  /** Ends the exclusion of whichever of some hosts has been left out for longest. */
+  public void pardonOneOf(List<String> hosts) {
+    hosts.stream()
+        .min(Comparator.comparing(host -> excludedUntil.getOrDefault(host, Long.MAX_VALUE)))
+        .ifPresent(excludedUntil::remove);
   }
 }

@@ -1,6 +1,7 @@
 package io.heddle.am.internal.plan;
 
 import io.heddle.am.internal.model.CapLimit;
+import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Host;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,7 +16,7 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 
 /**
- * Turns a survey into one offer. Use each instance once.
+ * Turns a survey into one offer.
  *
  * <p>An offer is wide where it can be: it names all free room and lets the scheduler choose. It is
  * exact, naming no more room than it asks for, where the choice matters: so that preferred hosts
@@ -24,43 +25,55 @@ import org.apache.hadoop.classification.InterfaceAudience;
 @InterfaceAudience.Private
 public final class Planner {
   /** Above this much room, a wide offer names less of each host's. */
-  static final int MAX_ROOM = 100_000;
+  private static final int MAX_ROOM = 100_000;
+
+  /** The room that a plan may use. */
+  public enum Room {
+    FREE,
+    /** Also what the scheduler would have to reserve or preempt. */
+    BUSY_TOO,
+    /** What there would be with no other work. Such a plan is never asked for. */
+    IF_IDLE
+  }
+
+  /** How a plan chooses among hosts. */
+  public enum Style {
+    /** Leaves the choice to the scheduler where it can, and else spreads. */
+    WIDE,
+    /** One from each host in turn, the emptiest first. */
+    SPREAD,
+    /** Fills each host in turn, the fullest first. */
+    PACK
+  }
 
   private final Demand group;
   private final Survey survey;
   private final int patient;
   private final boolean reserve;
-  private final Predicate<Host> passedOver;
-  private final Predicate<Host> wantedByOthers;
+  private final Style style;
   private final Map<Candidate, Integer> picked = new LinkedHashMap<>();
   private final Map<String, Integer> takenInRack = new HashMap<>();
 
-  /**
-   * Prepares to plan.
-   *
-   * @param patient how many missing containers may still wait for a preferred host
-   * @param reserve whether busy hosts may be asked for
-   * @param passedOver hosts that were offered in vain during this wait
-   * @param wantedByOthers hosts that waiting groups with the same shared cap name
-   */
-  public Planner(
-      Survey survey,
-      int patient,
-      boolean reserve,
-      Predicate<Host> passedOver,
-      Predicate<Host> wantedByOthers) {
+  private Planner(Survey survey, Room room, Style style) {
     this.group = survey.group;
     this.survey = survey;
-    this.patient = patient;
-    this.reserve = reserve;
-    this.passedOver = passedOver;
-    this.wantedByOthers = wantedByOthers;
+    this.patient = room == Room.IF_IDLE ? 0 : group.patient;
+    this.reserve = room == Room.BUSY_TOO;
+    this.style = style;
   }
 
-  public AskPlan plan() {
+  /** Plans for as many of a group's missing containers as the claims of others leave room for. */
+  public static AskPlan plan(Demand group, Cluster cluster, Claims claims, Room room, Style style) {
+    return claims.whileUnderCaps(
+        () ->
+            new Planner(Survey.of(group, cluster, claims, room == Room.IF_IDLE), room, style)
+                .plan());
+  }
+
+  private AskPlan plan() {
     int missing = group.missing;
-    boolean mayBeWide = group.rules.sharedCaps.isEmpty();
-    List<Candidate> preferred = where(h -> isPreferred(h) && (patient > 0 || !passedOver.test(h)));
+    boolean mayBeWide = style == Style.WIDE && group.rules.sharedCaps.isEmpty();
+    List<Candidate> preferred = where(h -> isPreferred(h) && (patient > 0 || !survey.isSilent(h)));
     if (mayBeWide && reach(preferred, CapLimit.NONE) >= missing) {
       return wide(preferred, missing, missing, 0);
     }
@@ -75,23 +88,38 @@ public final class Planner {
     preferring += busy;
 
     int rest = missing - preferring - deferred;
-    List<Candidate> others = where(h -> patient == 0 || !isPreferred(h));
-    long reach = reach(others, CapLimit.NONE);
-    if (mayBeWide && picked.isEmpty() && (reach >= rest || !reserve)) {
-      return wide(others, (int) Math.min(rest, reach), 0, deferred);
+    Predicate<Host> isOther = h -> patient == 0 || !isPreferred(h);
+    List<Candidate> answering = where(isOther.and(h -> !survey.isSilent(h)));
+    if (mayBeWide && picked.isEmpty() && (!reserve || reach(answering, CapLimit.NONE) >= rest)) {
+      List<Candidate> others = where(isOther);
+      return wide(others, (int) Math.min(rest, reach(others, CapLimit.NONE)), 0, deferred);
     }
-    others.sort(Comparator.comparingLong(Candidate::freeMemory).reversed());
-    List<Candidate> firstChoice = new ArrayList<>(others);
-    firstChoice.removeIf(c -> passedOver.test(c.host) || wantedByOthers.test(c.host));
+    answering.sort(
+        Comparator.comparingLong(c -> style == Style.PACK ? c.freeMemory : -c.freeMemory));
+    List<Candidate> firstChoice = new ArrayList<>(answering);
+    firstChoice.removeIf(
+        c -> group.namedByOthers.contains(c.host.key) || group.namedByOthers.contains(c.host.rack));
     rest -= take(firstChoice, rest, c -> c.free, picked);
-    rest -= take(others, rest, c -> c.free, picked);
+    rest -= take(answering, rest, c -> c.free, picked);
+    int reserved = reserve ? take(answering, rest, c -> c.ceiling, picked) : 0;
+    busy += reserved;
+    // A silent host may be dead or reserved, so it is named as well as a busy one, not instead.
+    List<Candidate> silent = where(isOther.and(survey::isSilent));
+    silent.sort(Comparator.comparing(c -> group.silent.getOrDefault(c.host.key, 0L)));
+    rest = Math.max(0, rest - reserved - take(silent, rest, c -> c.free, picked));
     if (reserve) {
-      int reserved = take(others, rest, c -> c.ceiling, picked);
-      busy += reserved;
-      rest -= reserved;
+      int more = take(silent, rest, c -> c.ceiling, picked);
+      busy += more;
+      rest -= more;
     }
     return new AskPlan(
-        missing - deferred - rest, picked, Collections.emptyMap(), busy, preferring, deferred);
+        missing - deferred - rest,
+        survey.candidates,
+        picked,
+        Collections.emptyMap(),
+        busy,
+        preferring,
+        deferred);
   }
 
   private boolean isPreferred(Host host) {
@@ -112,7 +140,7 @@ public final class Planner {
     return Survey.reach(hosts, c -> Math.min(c.free, mostPerHost), this::rackRoom);
   }
 
-  /** Takes up to a number of places, one from each host in turn, and returns how many it found. */
+  /** Takes up to a number of places from the hosts in turn, and returns how many it found. */
   private int take(
       List<Candidate> hosts,
       int wanted,
@@ -123,13 +151,16 @@ public final class Planner {
     while (taken < wanted && !open.isEmpty()) {
       List<Candidate> stillOpen = new ArrayList<>();
       for (Candidate candidate : open) {
-        if (taken < wanted
+        int turn = style == Style.PACK ? wanted : taken + 1;
+        while (taken < Math.min(wanted, turn)
             && into.getOrDefault(candidate, 0) < room.applyAsInt(candidate)
             && rackRoom(candidate.host.rack) > 0) {
           into.merge(candidate, 1, Integer::sum);
           takenInRack.merge(candidate.host.rack, 1, Integer::sum);
-          stillOpen.add(candidate);
           taken++;
+        }
+        if (taken == turn) {
+          stillOpen.add(candidate);
         }
       }
       open = stillOpen;
@@ -151,7 +182,7 @@ public final class Planner {
         rooms.put(candidate, room);
       }
     }
-    return new AskPlan(count, rooms, rackRooms, 0, preferring, deferred);
+    return new AskPlan(count, survey.candidates, rooms, rackRooms, 0, preferring, deferred);
   }
 
   private static long roomOf(List<Candidate> hosts, int mostPerHost) {

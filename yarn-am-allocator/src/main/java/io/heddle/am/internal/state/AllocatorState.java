@@ -5,21 +5,20 @@ import io.heddle.am.internal.model.CapLimit;
 import io.heddle.am.internal.model.Fit;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.GroupRules;
-import io.heddle.am.internal.model.Host;
 import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.model.SchedulerLimits;
 import io.heddle.am.internal.plan.Cap;
 import io.heddle.am.internal.plan.Caps;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -42,6 +41,8 @@ public final class AllocatorState {
   public final Timeouts timeouts;
   final Effects effects;
   public final NodeReportCache reports;
+
+  final Random random;
 
   private final LongSupplier clock;
   private final Map<Long, GroupState> groups = new LinkedHashMap<>();
@@ -66,9 +67,15 @@ public final class AllocatorState {
   private @Nullable Resource headroom;
   private long beats;
   private long issuer;
+  private long readAfterInheriting;
 
   public AllocatorState(
-      SchedulerLimits scheduler, Timeouts timeouts, LongSupplier clock, Effects effects) {
+      SchedulerLimits scheduler,
+      Timeouts timeouts,
+      LongSupplier clock,
+      Random random,
+      Effects effects) {
+    this.random = random;
     this.scheduler = scheduler;
     this.timeouts = timeouts;
     this.clock = clock;
@@ -80,25 +87,45 @@ public final class AllocatorState {
     return clock.getAsLong();
   }
 
-  public GroupState add(GroupRules rules) {
-    GroupState namesake = groups.get(RequestIds.keyOf(rules.name));
-    if (namesake != null) {
-      throw new IllegalArgumentException(
-          namesake.rules.name.equals(rules.name)
-              ? "there is a group named \"" + rules.name + "\" already"
-              : String.format(
-                  "the names \"%s\" and \"%s\" have the same checksum; change one",
-                  rules.name, namesake.rules.name));
+  /** Adds one group, or several that start together. If a name is taken, it adds none. */
+  public List<GroupState> add(List<GroupRules> all, boolean together) {
+    Map<Long, String> names = new HashMap<>();
+    for (GroupRules rules : all) {
+      long key = RequestIds.keyOf(rules.name);
+      GroupState namesake = groups.get(key);
+      String taken = namesake == null ? names.put(key, rules.name) : namesake.rules.name;
+      if (taken != null) {
+        throw new IllegalArgumentException(
+            taken.equals(rules.name)
+                ? "there is a group named \"" + rules.name + "\" already"
+                : String.format(
+                    "the names \"%s\" and \"%s\" have the same checksum; change one",
+                    rules.name, taken));
+      }
     }
-    List<Cap> shared = new ArrayList<>();
-    for (CapLimit cap : rules.sharedCaps) {
-      shared.add(sharedCaps.computeIfAbsent(cap, c -> new Cap(c, reports.racks)));
+    Gang gang = together ? new Gang(this) : null;
+    List<GroupState> added = new ArrayList<>();
+    for (GroupRules rules : all) {
+      List<Cap> shared = new ArrayList<>();
+      for (CapLimit cap : rules.sharedCaps) {
+        shared.add(sharedCaps.computeIfAbsent(cap, c -> new Cap(c, reports.racks)));
+      }
+      Cap own = new Cap(new CapLimit(rules.maxPerHost, rules.maxPerRack), reports.racks);
+      GroupState group = new GroupState(rules, new Caps(own, shared), this, gang);
+      groups.put(group.key, group);
+      group.rounds.start();
+      added.add(group);
     }
-    Cap own = new Cap(new CapLimit(rules.maxPerHost, rules.maxPerRack), reports.racks);
-    GroupState group = new GroupState(rules, new Caps(own, shared), this);
-    groups.put(group.key, group);
-    group.rounds.start();
-    return group;
+    return added;
+  }
+
+  /** Returns the running containers of an earlier attempt that wait for a group of some name. */
+  public List<Container> adoptable(String name) {
+    long key = RequestIds.keyOf(name);
+    return unadopted.values().stream()
+        .filter(grant -> keyOf(grant) == key)
+        .map(grant -> grant.container)
+        .collect(Collectors.toList());
   }
 
   /** Takes in a grant, and returns whether it is the allocator's. */
@@ -135,10 +162,15 @@ public final class AllocatorState {
     if (!RequestIds.isMarked(grant.container.getAllocationRequestId())) {
       return false;
     }
+    readAfterInheriting = reports.next();
     if (!isKnown(grant.id) && !endedUnseen.contains(grant.id) && !adopt(grant)) {
       unadopted.put(grant.id, grant);
     }
     return true;
+  }
+
+  boolean hasReportsSinceInheriting() {
+    return reports.cluster() != null && reports.finished() >= readAfterInheriting;
   }
 
   /** Offers a container to its group, and returns whether that settled its fate. */
@@ -210,17 +242,39 @@ public final class AllocatorState {
   /** Does whatever is due, and returns whether the owner should now read the node reports. */
   public boolean advance() {
     unadopted.values().removeIf(this::adopt);
+    groups.values().forEach(GroupState::update);
+    List<GroupState> waiting = new ArrayList<>(groups.values());
+    waiting.removeIf(group -> group.state() != State.WAITING);
+    Precedence precedence = new Precedence(waiting);
+    for (GroupState group : precedence.order) {
+      Gang gang = group.gang();
+      if (gang == null) {
+        group.review(precedence);
+        if (group.state() == State.WAITING) {
+          group.rounds.beginIfDue(precedence);
+        }
+      } else if (gang.members.get(0).equals(group)) {
+        gang.act(precedence);
+      }
+    }
+    // An adoption can wait for a rack while its group is ready.
+    boolean watching =
+        unadopted.values().stream().anyMatch(grant -> groups.containsKey(keyOf(grant)));
     long shortestWait = Long.MAX_VALUE;
     for (GroupState group : new ArrayList<>(groups.values())) {
-      group.advance();
       if (group.state() == State.WAITING) {
-        shortestWait = Math.min(shortestWait, group.waited());
+        watching = true;
+        shortestWait =
+            Math.min(
+                shortestWait, group.gang() != null && group.gang().isRacing() ? 0 : group.waited());
+      } else if (group.state() == State.READY) {
+        watching |= group.rules.onEveryHost;
       } else if (group.state() == State.CANCELLED && group.held() == 0) {
         groups.remove(group.key);
         retiredKeys.add(group.key);
       }
     }
-    return shortestWait != Long.MAX_VALUE && reports.begin(now(), shortestWait);
+    return watching && reports.begin(now(), shortestWait);
   }
 
   boolean canLaunch(Grant grant) {
@@ -245,21 +299,22 @@ public final class AllocatorState {
     return headroom == null ? Integer.MAX_VALUE : fit.copies(size, headroom, null);
   }
 
-  /** Returns the hosts that other waiting groups under the same shared cap require or prefer. */
-  Predicate<Host> namedByOthers(GroupState group) {
+  /** Returns what other waiting groups of the same gang or shared cap require or prefer. */
+  Set<String> namedByOthers(GroupState group) {
     Set<String> names = new HashSet<>();
-    for (GroupState other : groups.values()) {
+    for (GroupState other :
+        group.rules.sharedCaps.isEmpty() ? group.withItsGang() : groups.values()) {
       if (!other.equals(group)
           && other.state() == State.WAITING
-          && !Collections.disjoint(other.rules.sharedCaps, group.rules.sharedCaps)) {
+          && (other.rules.sharesACapWith(group.rules) || group.withItsGang().contains(other))) {
         names.addAll(other.rules.required.names());
         names.addAll(other.rules.preferred.names());
       }
     }
-    return host -> names.contains(host.key) || names.contains(host.rack);
+    return names;
   }
 
-  public void own(ContainerId id, GroupState group) {
+  void own(ContainerId id, GroupState group) {
     owners.put(id, group);
   }
 

@@ -71,6 +71,9 @@ public final class Diagnosis {
   }
 
   public static Diagnosis of(GroupState group, @Nullable Survey survey, AllocatorState allocator) {
+    if (group.restarts.delayed() > 0 && (group.askable() == 0 || group.gang() != null)) {
+      return new Diagnosis(Reason.BACKING_OFF, group.restarts.describe(allocator.now()));
+    }
     Round round = group.rounds.open();
     long unanswered = allocator.reports.unansweredFor(allocator.now());
     if (round == null && unanswered >= allocator.timeouts.settle()) {
@@ -92,6 +95,11 @@ public final class Diagnosis {
     parts.add(main.text);
     if (survey.failing > 0) {
       parts.add(plural(survey.failing, "host") + " excluded for failing containers");
+    }
+    if (survey.silent > 0 && main.reason != Reason.NO_HEADROOM) {
+      parts.add(
+          plural(survey.silent, "host")
+              + " with free room did not answer, being down or reserved for others");
     }
     noteUnknown(parts, "required", group.rules.required, survey.cluster);
     noteUnknown(parts, "preferred", group.rules.preferred, survey.cluster);
@@ -127,6 +135,10 @@ public final class Diagnosis {
         round != null
             && !round.offer.isPlain()
             && round.outstanding() - round.offer.busy >= group.missing();
+    Diagnosis scheduler = ofScheduler(group, allocator);
+    if (survey.silent > 0 && scheduler.reason == Reason.NO_HEADROOM) {
+      return scheduler;
+    }
     if (survey.attainable < group.wanted() && !placed) {
       long room = Math.max(0, survey.attainable - group.held());
       return new Diagnosis(
@@ -139,7 +151,13 @@ public final class Diagnosis {
               + ", among "
               + plural(survey.largeEnough - survey.failing, "suitable host"));
     }
-    return ofScheduler(group, allocator);
+    String other = group.rounds.roomKeptFor();
+    if (other != null) {
+      return new Diagnosis(Reason.NO_ROOM, "the free room is kept for group \"" + other + "\"");
+    }
+    return round != null && round.mayBeReserved && scheduler.reason == Reason.PENDING
+        ? new Diagnosis(Reason.NO_ROOM, scheduler.text)
+        : scheduler;
   }
 
   private static Diagnosis ofScheduler(GroupState group, AllocatorState allocator) {
@@ -174,6 +192,7 @@ public final class Diagnosis {
         .append(survey.possible)
         .append(" of ")
         .append(plural(group.wanted(), "container"))
+        .append(survey.limitedBySize ? " of " + group.size() : "")
         .append(caps.isEmpty() ? "" : " at " + caps);
     int hosts = survey.cluster.hosts.size();
     if (survey.largeEnough < hosts) {

@@ -20,6 +20,9 @@ public interface Effects {
 
   void handedOver(GroupState group, Container container, boolean adopted);
 
+  /** Reports that a container of an earlier attempt had no place, and has been released. */
+  void notAdopted(GroupState group, Container container);
+
   /** Reports the end of a container that was handed over. */
   void ended(GroupState group, Container container, ContainerStatus status);
 

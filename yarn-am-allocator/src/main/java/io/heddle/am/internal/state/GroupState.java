@@ -4,7 +4,6 @@ import io.heddle.am.GroupStatus.Reason;
 import io.heddle.am.GroupStatus.State;
 import io.heddle.am.internal.model.CapLimit;
 import io.heddle.am.internal.model.Cluster;
-import io.heddle.am.internal.model.Fit;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.GroupRules;
 import io.heddle.am.internal.model.RequestIds;
@@ -16,10 +15,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -30,15 +31,17 @@ import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.jspecify.annotations.Nullable;
 
-/** One group's containers and state. Events change the books; {@link #advance} acts on them. */
+/** One group's containers and state. Events change the books; {@link #update} acts on them. */
 @InterfaceAudience.Private
 public final class GroupState {
   private static final long NEVER = Long.MAX_VALUE;
 
   public final GroupRules rules;
-  public final long key;
-  public final Caps caps;
-  public final HostFailures failures;
+  final long key;
+  final Caps caps;
+  final HostFailures failures;
+  final RestartDelays restarts;
+  final Outlook outlook;
   public final RoundController rounds;
 
   private final AllocatorState allocator;
@@ -48,16 +51,27 @@ public final class GroupState {
   /** For each container that the framework is still owed, since when. Oldest first. */
   private final Deque<Long> owedSince = new ArrayDeque<>();
 
+  /** Hosts on which a group that is on every host has had its container, and wants no other. */
+  private final Set<String> done = new HashSet<>();
+
+  /** The gang whose start the missing containers wait for, or null if each goes as it comes. */
+  private @Nullable Gang gang;
+
+  /** The count up to which the group may grow by itself, by adoption or with the cluster. */
+  private int limit;
+
+  /** False until a group that is on every host has seen the cluster. */
+  private boolean sized;
+
   private State state = State.WAITING;
   private @Nullable Diagnosis failure;
   private Resource size;
   private long firstExpiry = NEVER;
   private long seenRead;
-  private @Nullable Survey survey;
-  private boolean everSuited;
-  private long hopelessSince = NEVER;
+  private boolean newReports;
+  private boolean replacing;
 
-  GroupState(GroupRules rules, Caps caps, AllocatorState allocator) {
+  GroupState(GroupRules rules, Caps caps, AllocatorState allocator, @Nullable Gang together) {
     this.rules = rules;
     this.key = RequestIds.keyOf(rules.name);
     this.caps = caps;
@@ -65,7 +79,30 @@ public final class GroupState {
     this.size = rules.resource;
     this.failures = new HostFailures(rules.hostFailureLimit, rules.exclusionMillis);
     this.rounds = new RoundController(this, allocator);
-    owe(rules.count);
+    this.restarts = new RestartDelays(rules);
+    this.outlook = new Outlook(this, allocator.reports);
+    this.sized = !rules.onEveryHost;
+    this.limit = rules.adoptAll || rules.onEveryHost ? GroupRules.MAX_COUNT : 0;
+    join(together == null && rules.allOrNothing ? new Gang(allocator) : together);
+    owe(sized ? rules.count : 0);
+  }
+
+  private void join(@Nullable Gang next) {
+    if (gang != null) {
+      gang.members.remove(this);
+    }
+    gang = next;
+    if (next != null) {
+      next.members.add(this);
+    }
+  }
+
+  @Nullable Gang gang() {
+    return gang;
+  }
+
+  List<GroupState> withItsGang() {
+    return gang == null ? Collections.singletonList(this) : gang.members;
   }
 
   public State state() {
@@ -80,12 +117,37 @@ public final class GroupState {
     return handedOver.size() + heldBack.size();
   }
 
-  public int missing() {
+  int missing() {
     return wanted() - held();
   }
 
+  /** Returns how many of the missing containers may be asked for now. */
+  int askable() {
+    return Math.max(0, missing() - restarts.delayed());
+  }
+
+  boolean isSized() {
+    return sized;
+  }
+
+  boolean isComplete() {
+    return sized && isActive() && missing() == 0;
+  }
+
+  boolean holdsBack() {
+    return !heldBack.isEmpty();
+  }
+
+  boolean isReplacing() {
+    return replacing;
+  }
+
+  boolean mayReserve() {
+    return waited() >= rules.reserveAfterMillis;
+  }
+
   /** Returns the size that a container really takes: the scheduler rounds what is asked for. */
-  public Resource size() {
+  Resource size() {
     return size;
   }
 
@@ -94,11 +156,11 @@ public final class GroupState {
   }
 
   public long deadline() {
-    return allocator.now() - waited() + rules.deadlineMillis;
+    return rules.keepTrying ? NEVER : allocator.now() - waited() + rules.deadlineMillis;
   }
 
   /** Returns how many missing containers may still wait for a preferred host. */
-  public int patient() {
+  int patient() {
     int patient = 0;
     Iterator<Long> newestFirst = owedSince.descendingIterator();
     while (!rules.preferred.isEmpty()
@@ -128,8 +190,12 @@ public final class GroupState {
   }
 
   private Diagnosis diagnose(String verb) {
-    Diagnosis cause = Diagnosis.of(this, survey, allocator);
+    Diagnosis cause = gang == null ? cause() : gang.explain(this);
     return new Diagnosis(cause.reason, headline(verb) + ": " + cause.text);
+  }
+
+  Diagnosis cause() {
+    return Diagnosis.of(this, outlook.survey(), allocator);
   }
 
   private String headline(String verb) {
@@ -144,23 +210,30 @@ public final class GroupState {
         + " containers";
   }
 
-  public Survey survey(Cluster cluster) {
-    Fit fit = allocator.scheduler.fit;
-    Demand demand = new Demand(rules, caps, failures, size, held(), missing(), deadline());
-    Survey result = new Survey(demand, cluster, fit == null ? Fit.ALL_TYPES : fit, allocator.now());
-    // Not knowing what the scheduler counts, try hosts with room in every type first.
-    return fit == null && result.attainable < wanted()
-        ? new Survey(demand, cluster, Fit.MEMORY, allocator.now())
-        : result;
+  /** Returns a snapshot of the group, as one that lacks a number of containers. */
+  Demand demand(int missing) {
+    Demand demand = new Demand(rules, caps, failures, size);
+    demand.fit = allocator.scheduler.fit;
+    demand.held = held();
+    demand.missing = missing;
+    demand.patient = Math.min(missing, patient());
+    demand.gang = gang != null;
+    demand.now = allocator.now();
+    demand.deadline = deadline();
+    demand.silent = rounds.silent();
+    demand.done = done;
+    demand.namedByOthers = allocator.namedByOthers(this);
+    return demand;
   }
 
   /** Takes a grant if the group needs it and every rule allows it, or else releases it. */
-  public void onGrant(Grant grant, boolean alreadyEnded) {
+  void onGrant(Grant grant, boolean alreadyEnded) {
     boolean accepted =
         !alreadyEnded
             && rounds.issued(grant.container.getAllocationRequestId())
             && allocator.canLaunch(grant)
-            && hasPlaceFor(grant)
+            && askable() > 0
+            && allows(grant)
             && !failures.excludes(grant.host, allocator.now())
             && !rounds.bypassesPreference(grant);
     if (accepted) {
@@ -168,11 +241,14 @@ public final class GroupState {
       size = grant.container.getResource();
       heldBack.put(grant.id, grant);
       firstExpiry = Math.min(firstExpiry, grant.usableUntil);
-      if (!rules.allOrNothing) {
+      if (gang == null) {
         handOver();
       }
     } else if (!alreadyEnded) {
       allocator.release(grant.id);
+    }
+    if (gang != null) {
+      gang.onProgress();
     }
     rounds.onGrant(grant, accepted);
   }
@@ -183,14 +259,27 @@ public final class GroupState {
    * @return false if that cannot be decided until node reports give the container's rack
    */
   boolean adopt(Grant grant) {
-    if (hasPlaceFor(grant)) {
-      hold(grant);
-      handOver(grant, true);
-      rounds.onAdoption();
-    } else if (isActive() && missing() > 0 && !canJudge(grant)) {
+    boolean wanted = isActive() && (missing() > 0 || wanted() < limit);
+    // A group with nothing missing has no deadline that would end the wait.
+    if (wanted && !canJudge(grant) && (missing() > 0 || !allocator.hasReportsSinceInheriting())) {
+
       return false;
-    } else {
+    }
+    if (!wanted || !allows(grant)) {
       allocator.release(grant.id);
+      allocator.effects.notAdopted(this, grant.container);
+      return true;
+    }
+    if (missing() == 0) {
+      owe(1);
+    }
+    hold(grant);
+    handOver(grant, true);
+    rounds.onAdoption();
+    if (rules.keepTrying) {
+      // Its gang has started, in an earlier attempt.
+      join(null);
+      handOver();
     }
     return true;
   }
@@ -206,10 +295,9 @@ public final class GroupState {
             && !rules.excluded.hasRacks());
   }
 
-  private boolean hasPlaceFor(Grant grant) {
+  private boolean allows(Grant grant) {
     String rack = allocator.reports.racks.of(grant.host);
     return isActive()
-        && missing() > 0
         && canJudge(grant)
         && rules.allows(grant.host, rack)
         && caps.hostRoom(grant.host, false) > 0
@@ -228,9 +316,10 @@ public final class GroupState {
   private void letGo(Grant grant) {
     caps.addHeld(grant.host, -1);
     allocator.disown(grant.id);
+    restarts.forget(grant.id);
   }
 
-  private void handOver() {
+  void handOver() {
     heldBack.values().forEach(grant -> handOver(grant, false));
     heldBack.clear();
     firstExpiry = NEVER;
@@ -239,6 +328,7 @@ public final class GroupState {
   private void handOver(Grant grant, boolean adopted) {
     owedSince.removeFirst();
     handedOver.put(grant.id, grant);
+    restarts.onStart(grant.id, allocator.now());
     allocator.effects.handedOver(this, grant.container, adopted);
   }
 
@@ -249,7 +339,7 @@ public final class GroupState {
     rounds.hurry();
   }
 
-  public void onCompleted(ContainerStatus status) {
+  void onCompleted(ContainerStatus status) {
     Grant grant = heldBack.remove(status.getContainerId());
     if (grant == null) {
       grant = handedOver.remove(status.getContainerId());
@@ -263,6 +353,11 @@ public final class GroupState {
               && allocator.effects.isUnheard(this, grant.id);
       if (lost && (rules.replaceLost || neverHad) && state != State.CANCELLED) {
         owe(1);
+        replacing = true;
+        restarts.onLoss(
+            grant.id, !HostFailures.wasTakenAway(status.getExitStatus()), allocator.now());
+      } else {
+        noteDone(grant);
       }
       allocator.effects.ended(this, grant.container, status);
     }
@@ -270,6 +365,12 @@ public final class GroupState {
     if (HostFailures.blamesHost(status.getExitStatus())
         && failures.record(grant.host, allocator.now())) {
       rounds.onHostExcluded(grant.host);
+    }
+  }
+
+  private void noteDone(Grant grant) {
+    if (rules.onEveryHost) {
+      done.add(grant.host);
     }
   }
 
@@ -289,44 +390,64 @@ public final class GroupState {
       return false;
     }
     letGo(grant);
+    noteDone(grant);
     allocator.release(id);
     allocator.effects.givenBack(this, grant.container);
     return true;
   }
 
   public void resize(int count) {
+    limit = count;
     if (state == State.FAILED) {
-      owedSince.clear();
-      waitAgain();
+      withItsGang().forEach(GroupState::tryAgain);
     }
-    if (state != State.CANCELLED) {
+    if (state != State.CANCELLED && !rules.onEveryHost) {
       owe(count - wanted());
     }
-    while (wanted() > count && !owedSince.isEmpty()) {
-      owedSince.removeLast();
-    }
-    // The oldest go, since they are the nearest to expiry.
-    dropHeldBack(grant -> missing() < 0);
+    oweAtMost(count);
     List<ContainerId> running = new ArrayList<>(handedOver.keySet());
     for (int i = running.size() - 1; i >= count; i--) {
       release(running.get(i));
     }
+    if (rules.onEveryHost) {
+      done.clear();
+      sized = false;
+      allocator.reports.demand();
+    }
+  }
+
+  private void oweAtMost(int count) {
+    while (wanted() > count && !owedSince.isEmpty()) {
+      owedSince.removeLast();
+      restarts.dropOne(owedSince.size());
+    }
+    // The oldest go, since they are the nearest to expiry.
+    dropHeldBack(grant -> missing() < 0);
+  }
+
+  private void tryAgain() {
+    int owed = owedSince.size();
+    owedSince.clear();
+    owe(owed);
+    waitAgain();
   }
 
   public void cancel() {
-    if (state != State.CANCELLED) {
-      stop(State.CANCELLED);
+    for (GroupState member : withItsGang()) {
+      if (member.state != State.CANCELLED) {
+        member.stop(State.CANCELLED);
+      }
     }
   }
 
   /** Grants that were not launched die with the RM that made them, and no completion says so. */
-  public void onResourceManagerRestart() {
+  void onResourceManagerRestart() {
     dropHeldBack(grant -> true);
     rounds.onResourceManagerRestart();
-    hopelessSince = NEVER;
+    outlook.restartGrace();
   }
 
-  private void dropHeldBack(Predicate<Grant> unusable) {
+  void dropHeldBack(Predicate<Grant> unusable) {
     firstExpiry = NEVER;
     for (Iterator<Grant> grants = heldBack.values().iterator(); grants.hasNext(); ) {
       Grant grant = grants.next();
@@ -340,42 +461,56 @@ public final class GroupState {
     }
   }
 
-  /** Does whatever the time and the events so far call for. */
-  public void advance() {
-    if (!isActive()) {
-      return;
-    }
+  void dropExpired() {
     long now = allocator.now();
     if (now >= firstExpiry) {
       dropHeldBack(grant -> now >= grant.usableUntil);
     }
-    if (missing() == 0) {
-      if (state == State.WAITING || !heldBack.isEmpty()) {
-        handOver();
-        stop(State.READY);
-      }
+  }
+
+  /** Brings the group's state up to date with the time, the events and the node reports. */
+  void update() {
+    newReports = false;
+    if (!isActive()) {
       return;
     }
-    if (state == State.READY) {
+    dropExpired();
+    if (restarts.advance(allocator.now())) {
+      rounds.hurry();
+    }
+    if (state == State.READY && !isComplete()) {
       waitAgain();
     }
-    if (failIfImpossible(Diagnosis.aboveMaximum(rules, allocator.scheduler.maximum))) {
-      return;
-    }
-    boolean newReports = allocator.reports.finished() > seenRead && !rounds.awaitsFirstReports();
-    if (newReports) {
+    if ((rules.onEveryHost || !withItsGang().stream().allMatch(GroupState::isComplete))
+        && !failIfImpossible(Diagnosis.aboveMaximum(rules, allocator.scheduler.maximum))
+        && allocator.reports.finished() > seenRead
+        && !rounds.awaitsFirstReports()) {
+      newReports = true;
       seenRead = allocator.reports.finished();
-      look(now);
+      outlook.look(allocator.now());
     }
-    if (state == State.WAITING) {
-      rounds.review(newReports);
-      if (now >= deadline()) {
-        giveUp("reached its deadline of " + Diagnosis.duration(rules.deadlineMillis));
-      } else if (rounds.fruitless() >= rules.maxRounds) {
-        giveUp("gave up after " + Diagnosis.plural(rounds.fruitless(), "fruitless round"));
+    if (isComplete() && (state == State.WAITING || holdsBack())) {
+      if (gang == null) {
+        start();
       } else {
-        rounds.beginIfDue();
+        gang.startIfComplete();
       }
+    }
+  }
+
+  /** Makes the group ready. From now on it answers only for itself. */
+  void start() {
+    join(rules.allOrNothing && !rules.keepTrying ? new Gang(allocator) : null);
+    stop(State.READY);
+  }
+
+  /** Ends the open round if need be, and fails the group if its time or its rounds are up. */
+  void review(Precedence precedence) {
+    rounds.review(newReports, precedence);
+    if (allocator.now() >= deadline()) {
+      giveUp("reached its deadline of " + Diagnosis.duration(rules.deadlineMillis));
+    } else if (rounds.fruitless() >= rules.maxRounds && !rules.keepTrying) {
+      giveUp("gave up after " + Diagnosis.plural(rounds.fruitless(), "fruitless round"));
     }
   }
 
@@ -386,28 +521,19 @@ public final class GroupState {
     seenRead = allocator.reports.finished();
   }
 
-  /** Takes in new node reports, and fails the group if they leave it no hope. */
-  private void look(long now) {
-    Cluster cluster = allocator.reports.cluster();
-    boolean hopeless;
-    if (cluster == null) {
-      survey = null;
-      hopeless =
-          allocator.reports.refused() && rounds.open() == null && !rounds.worksWithoutReports();
-    } else {
-      // ContainerAllocator sees no completions, so only this tells it of a lost node.
-      dropHeldBack(grant -> isRackKnown(grant) && !cluster.hosts.containsKey(grant.host));
-      Survey seen = survey(cluster);
-      survey = seen;
-      if (failIfImpossible(Diagnosis.impossible(rules, seen, everSuited))) {
-        return;
+  /** Drops grants on hosts that are gone, and has a group on every host want what they can hold. */
+  void follow(Cluster cluster) {
+    // ContainerAllocator sees no completions, so only this tells it of a lost node.
+    dropHeldBack(grant -> isRackKnown(grant) && !cluster.hosts.containsKey(grant.host));
+    sized = true;
+    if (rules.onEveryHost) {
+      done.retainAll(cluster.hosts.keySet());
+      int count = (int) Math.min(limit, Survey.of(demand(missing() + 1), cluster).possible);
+      oweAtMost(count);
+      while (wanted() < count) {
+        owedSince.addLast(allocator.now());
+        state = State.WAITING;
       }
-      everSuited |= seen.largeEnough > 0;
-      hopeless = seen.possible < wanted();
-    }
-    hopelessSince = hopeless ? Math.min(hopelessSince, now) : NEVER;
-    if (hopeless && now - hopelessSince >= rules.graceMillis) {
-      giveUp("gave up after " + Diagnosis.duration(rules.graceMillis) + " of grace");
     }
   }
 
@@ -420,21 +546,30 @@ public final class GroupState {
     return why != null;
   }
 
-  private void giveUp(String how) {
+  void giveUp(String how) {
     fail(diagnose(how));
   }
 
   private void fail(Diagnosis why) {
-    failure = why;
-    stop(State.FAILED);
+    for (GroupState member : withItsGang()) {
+      member.failure =
+          member.equals(this)
+              ? why
+              : new Diagnosis(
+                  why.reason, member.headline("gave up with its gang") + ": " + why.text);
+      member.stop(State.FAILED);
+    }
   }
 
   private void stop(State next) {
     state = next;
     rounds.reset();
     dropHeldBack(grant -> true);
-    survey = null;
-    hopelessSince = NEVER;
+    outlook.reset();
+    replacing = false;
+    if (gang != null) {
+      gang.reset();
+    }
     allocator.effects.settled(this);
   }
 }

@@ -27,6 +27,15 @@ public final class Round {
   int granted;
   int accepted;
 
+  /** Whether it has gone unanswered for its whole time-out. */
+  boolean timedOut;
+
+  /** Whether one of the hosts that left it unanswered may be reserved by another application. */
+  boolean mayBeReserved;
+
+  /** How many containers the group could have had when the round began. */
+  long attainableAtStart;
+
   /** The time and the heartbeat of the round's start or latest grant. */
   long activeAt;
 

@@ -4,12 +4,20 @@ import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.plan.AskPlan;
+import io.heddle.am.internal.plan.Candidate;
+import io.heddle.am.internal.plan.Claims;
+import io.heddle.am.internal.plan.Demand;
 import io.heddle.am.internal.plan.Planner;
 import io.heddle.am.internal.plan.Survey;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +35,18 @@ public final class RoundController {
   private final GroupState group;
   private final AllocatorState allocator;
   private final Set<Long> recentIds = Recent.set(REMEMBERED);
-  private final Set<String> passedOver = new HashSet<>();
+
+  /** Hosts whose free room was asked for in vain, and when last. */
+  private final Map<String, Long> silent = new HashMap<>();
+
+  private long silentUntil;
+  private int silences;
+  private int unanswered;
+  private @Nullable String roomKeptFor;
   private @Nullable Round open;
   private @Nullable AskPlan latestPlan;
   private int total;
+  private int totalBeforeWait;
   private int fruitless;
   private long pausedUntil = Long.MIN_VALUE;
   private long drainedAtBeat;
@@ -62,11 +78,35 @@ public final class RoundController {
     return latestPlan;
   }
 
+  /** Returns the group whose claim left the latest plan short, if any. */
+  @Nullable String roomKeptFor() {
+    return roomKeptFor;
+  }
+
+  Map<String, Long> silent() {
+    return silent;
+  }
+
+  void forgetSilence() {
+    silent.clear();
+  }
+
+  boolean isFirstOfWait() {
+    return total == totalBeforeWait;
+  }
+
+  /** Returns whether the scheduler has an ask for all that is missing, and room to grant it. */
+  boolean asksForAll() {
+    return open != null
+        && open.outstanding() >= group.missing()
+        && (open.offer.isPlain() || (open.offer.busy == 0 && !open.timedOut));
+  }
+
   boolean issued(long requestId) {
     return recentIds.contains(requestId);
   }
 
-  public void start() {
+  void start() {
     firstRead = allocator.reports.recentOrDemand(allocator.now());
     neededRead = firstRead;
   }
@@ -87,8 +127,12 @@ public final class RoundController {
   void reset() {
     end();
     fruitless = 0;
+    unanswered = 0;
+    silences = 0;
     latestPlan = null;
-    passedOver.clear();
+    roomKeptFor = null;
+    totalBeforeWait = total;
+    forgetSilence();
   }
 
   /** Returns whether a grant took a place that is being kept for a preferred host. */
@@ -100,9 +144,11 @@ public final class RoundController {
         && !open.unused.containsKey(grant.host);
   }
 
-  public void onGrant(Grant grant, boolean accepted) {
+  void onGrant(Grant grant, boolean accepted) {
     if (accepted) {
       fruitless = 0;
+      unanswered = 0;
+      silent.remove(grant.host);
     }
     Round round = open;
     if (round == null) {
@@ -135,7 +181,7 @@ public final class RoundController {
   }
 
   /** After a restart the client sends a round's first counts again, granted or not. */
-  public void onResourceManagerRestart() {
+  void onResourceManagerRestart() {
     if (open != null && open.granted > 0) {
       end();
     }
@@ -147,37 +193,78 @@ public final class RoundController {
     }
   }
 
-  /** Ends the open round if it is outdated or has timed out. */
-  void review(boolean newReports) {
+  /** Ends the open round if it is outdated, is in another group's way or has timed out. */
+  void review(boolean newReports, Precedence precedence) {
     Round round = open;
+    if (allocator.now() >= silentUntil && !group.holdsBack() && (round == null || round.timedOut)) {
+      silent.keySet().removeIf(host -> round == null || !round.unused.containsKey(host));
+    }
     if (round == null) {
       return;
     }
     long quiet = allocator.now() - round.activeAt;
     boolean settled = quiet >= allocator.timeouts.settle();
-    if (round.outstanding() > group.missing() || (newReports && lostItsHosts(round))) {
+    if (round.outstanding() > group.askable()
+        || (newReports && lostItsHosts(round))
+        || mustYield(round, newReports, precedence)) {
       end();
     } else if (settled && round.granted > 0) {
       // Its first counts must not stay in the client, which would resend them after a restart.
       fruitless += round.accepted == 0 ? 1 : 0;
       end();
     } else if (settled && allocator.hasBeatSince(round.activeAtBeat + BEATS_TO_ANSWER)) {
-      if (group.missing() > round.missingAtStart || (newReports && isOutdated(round))) {
+      if (group.askable() > round.missingAtStart || (newReports && isOutdated(round, precedence))) {
         end();
       } else if (round.offer.preferring > 0 && group.patient() == 0 && !lacksHeadroom()) {
-        passedOver.addAll(round.unused.keySet());
+        noteSilence(round.unused.keySet());
         end();
-      } else if (quiet >= allocator.timeouts.timeout(fruitless) && !isQueueing(round)) {
-        passedOver.addAll(round.unused.keySet());
-        fruitless++;
-        end();
+      } else if (round.timedOut
+          || quiet >= allocator.timeouts.timeout(Math.max(fruitless, unanswered))) {
+        onTimeout(round);
       }
     }
   }
 
-  /** Returns whether the round waits its turn in the scheduler, which a new one would not help. */
-  private boolean isQueueing(Round round) {
-    return round.offer.isPlain() || round.offer.busy > 0 || lacksHeadroom();
+  /**
+   * A round that may be waiting its turn in the scheduler is not held against the group. Headroom
+   * only hints at that, so the hosts count as silent all the same, and others are tried if any.
+   */
+  private void onTimeout(Round round) {
+    boolean first = !round.timedOut;
+    List<String> withRoom = new ArrayList<>();
+    if (first) {
+      round.timedOut = true;
+      unanswered++;
+      for (Candidate candidate : round.offer.rooms.keySet()) {
+        if (candidate.free > 0) {
+          withRoom.add(candidate.host.key);
+          round.mayBeReserved |= candidate.mayBeReserved();
+        }
+      }
+      noteSilence(withRoom);
+    }
+    boolean plain = round.offer.isPlain();
+    if (!plain && round.offer.busy == 0 && !round.mayBeReserved && !lacksHeadroom()) {
+      fruitless++;
+      end();
+    } else if (group.gang() != null
+        && (plain ? allocator.reports.cluster() != null : !withRoom.isEmpty())) {
+      // Left standing, it would be granted bit by bit.
+      end();
+    }
+  }
+
+  private void noteSilence(Collection<String> hosts) {
+    if (hosts.isEmpty()) {
+      return;
+    }
+    long now = allocator.now();
+    hosts.forEach(host -> silent.put(host, now));
+    silentUntil = now + allocator.timeouts.silence(silences++);
+    Gang gang = group.gang();
+    if (gang != null) {
+      gang.onSilence();
+    }
   }
 
   private boolean lacksHeadroom() {
@@ -197,63 +284,114 @@ public final class RoundController {
     return room < round.outstanding();
   }
 
-  /** Returns whether a new round would do better, or this one names hosts that have filled up. */
-  private boolean isOutdated(Round round) {
+  /** Returns whether the round could take a place that a group ahead of this one waits for. */
+  private boolean mustYield(Round round, boolean newReports, Precedence precedence) {
     Cluster cluster = allocator.reports.cluster();
     if (cluster == null || round.offer.isPlain()) {
+      return cluster != null && precedence.isOutranked(group, cluster, false);
+    }
+    Claims claims = newReports ? precedence.claimsOn(group, cluster, false) : Claims.NONE;
+    return !claims.all.isEmpty()
+        && exceeds(
+            round,
+            replan(cluster, claims),
+            c -> round.offer.busy > 0 ? c.ceiling : c.free,
+            claims::touch);
+  }
+
+  /** Returns whether a new round would do better, or this one names hosts that have filled up. */
+  private boolean isOutdated(Round round, Precedence precedence) {
+    Cluster cluster = allocator.reports.cluster();
+    AskPlan offer = round.offer;
+    if (cluster == null || offer.isPlain()) {
       return false;
     }
-    claim(round, -1);
-    Survey survey = group.survey(cluster);
-    AskPlan better = plan(survey);
-    claim(round, 1);
-    AskPlan offer = round.offer;
-    if (better.count > offer.count || better.count - better.busy > offer.count - offer.busy) {
+    AskPlan better = replan(cluster, precedence.claimsOn(group, cluster, false));
+    if (offer.busy == 0 && exceeds(round, better, c -> c.free, host -> true)) {
       return true;
     }
-    Map<String, Integer> free = new HashMap<>();
-    survey.candidates.forEach(candidate -> free.put(candidate.host.key, candidate.free));
-    return offer.busy == 0
-        && round.unused.entrySet().stream()
-            .anyMatch(host -> free.getOrDefault(host.getKey(), 0) < host.getValue());
+    if (group.gang() != null) {
+      // A member's own plan says nothing of what fits beside the other members.
+      return offer.busy > 0 && group.outlook.attainable() > round.attainableAtStart;
+    }
+    return mayBePlain(precedence)
+        || better.count > offer.count
+        || better.count - better.busy > offer.count - offer.busy
+        || (round.timedOut && (better.busy > offer.busy || hasOtherRoom(better, round)));
+  }
+
+  /** Returns whether a round names more room on some host than there is now. */
+  private static boolean exceeds(
+      Round round, AskPlan now, ToIntFunction<Candidate> room, Predicate<String> among) {
+    Map<String, Integer> rooms = new HashMap<>();
+    now.candidates.forEach(candidate -> rooms.put(candidate.host.key, room.applyAsInt(candidate)));
+    return round.unused.entrySet().stream()
+        .anyMatch(
+            host ->
+                rooms.getOrDefault(host.getKey(), 0) < host.getValue()
+                    && among.test(host.getKey()));
+  }
+
+  /** Another silent host is worth a try, but not the loss of a reservation. */
+  private boolean hasOtherRoom(AskPlan better, Round round) {
+    return better.rooms.keySet().stream()
+        .anyMatch(
+            c ->
+                c.free > 0
+                    && !round.unused.containsKey(c.host.key)
+                    && (round.offer.busy == 0 || !silent.containsKey(c.host.key)));
   }
 
   /** Begins a round if none is open, the pause is over and the node reports are fresh. */
-  void beginIfDue() {
-    if (open != null || allocator.now() < pausedUntil || !allocator.hasBeatSince(drainedAtBeat)) {
+  void beginIfDue(Precedence precedence) {
+    if (!isDue() || group.askable() == 0) {
       return;
     }
-    NodeReportCache reports = allocator.reports;
-    boolean plain =
-        !group.rules.hasPlacementRules() && !group.failures.excludesAny(allocator.now());
-    if (plain && total > 0) {
-      begin(AskPlan.plain(group.missing()));
+    AskPlan plain = mayBePlain(precedence) ? AskPlan.plain(group.askable()) : null;
+    if (plain != null && total > 0) {
+      begin(plain);
       return;
     }
-    if (neededRead == NOT_ASKED) {
-      neededRead = reports.demand();
-    }
-    boolean fresh = reports.finished() >= neededRead;
-    Cluster cluster = fresh ? reports.cluster() : null;
-    if (cluster != null) {
-      Survey survey = group.survey(cluster);
-      // An all-or-nothing group that cannot be completed would only keep others waiting.
-      boolean futile = survey.possible < (group.rules.allOrNothing ? group.wanted() : 1);
-      AskPlan offer =
-          futile ? AskPlan.plain(0) : plain ? AskPlan.plain(group.missing()) : plan(survey);
-      latestPlan = offer;
-      if (offer.count > 0) {
-        begin(offer);
-        return;
-      }
-    } else if (worksWithoutReports()
-        && (fresh || group.waited() >= allocator.timeouts.timeout(0))) {
-      begin(AskPlan.plain(group.missing()));
-      return;
+    boolean fresh = demandReports();
+    Cluster cluster = fresh ? allocator.reports.cluster() : null;
+    if (cluster != null && plain == null) {
+      Claims claims = precedence.claimsOn(group, cluster, false);
+      AskPlan offer = replan(cluster, claims);
+      begin(offer);
+      notePlan(offer, claims);
+    } else if (cluster != null && plain != null) {
+      begin(Survey.of(group.demand(plain.count), cluster).possible > 0 ? plain : AskPlan.plain(0));
+    } else if (mayAskBlindly()) {
+      begin(AskPlan.plain(group.askable()));
     }
     if (fresh) {
-      neededRead = reports.finished() + 1;
+      awaitNextReports();
     }
+  }
+
+  boolean isDue() {
+    return open == null && allocator.now() >= pausedUntil && allocator.hasBeatSince(drainedAtBeat);
+  }
+
+  boolean mayBePlain(Precedence precedence) {
+    Cluster cluster = allocator.reports.cluster();
+    return hasNoHostRules() && (cluster == null || !precedence.isOutranked(group, cluster, true));
+  }
+
+  private boolean hasNoHostRules() {
+    return !group.rules.hasPlacementRules() && !group.failures.excludesAny(allocator.now());
+  }
+
+  /** Has the node reports read if need be, and returns whether they are fresh enough already. */
+  boolean demandReports() {
+    if (neededRead == NOT_ASKED) {
+      neededRead = allocator.reports.demand();
+    }
+    return allocator.reports.finished() >= neededRead;
+  }
+
+  void awaitNextReports() {
+    neededRead = allocator.reports.finished() + 1;
   }
 
   /** Reports only serve to check a group with no rules. But a label is never sent unchecked. */
@@ -262,36 +400,64 @@ public final class RoundController {
     return !group.rules.hasPlacementRules() && (label == null || label.isEmpty() || total > 0);
   }
 
-  private AskPlan plan(Survey survey) {
-    return new Planner(
-            survey,
-            group.patient(),
-            group.waited() >= group.rules.reserveAfterMillis,
-            host -> passedOver.contains(host.key),
-            allocator.namedByOthers(group))
-        .plan();
+  /** Returns whether to send a plain ask, since the node reports have failed or are overdue. */
+  boolean mayAskBlindly() {
+    NodeReportCache reports = allocator.reports;
+    long patience = allocator.timeouts.timeout(0);
+    return worksWithoutReports()
+        && (reports.finished() >= neededRead || reports.unansweredFor(allocator.now()) >= patience);
   }
 
-  private void begin(AskPlan offer) {
-    Round round = new Round(RequestIds.next(group.key), group.rules, offer, group.missing());
-    open = round;
+  /** Notes, for the group's status, what it could have asked for had its gang had room. */
+  void onNoAsk(Demand demand, Cluster cluster, Claims claims) {
+    notePlan(Planner.plan(demand, cluster, claims, Planner.Room.FREE, Planner.Style.WIDE), claims);
+  }
+
+  private void notePlan(AskPlan offer, Claims claims) {
     latestPlan = offer;
+    boolean isShort = offer.count + offer.deferred < group.askable();
+    roomKeptFor = isShort && !claims.all.isEmpty() ? claims.all.get(0).group : null;
+  }
+
+  /** Plans as if no round were open. What stands in for a plain ask may reserve, as that would. */
+  private AskPlan replan(Cluster cluster, Claims claims) {
+    Planner.Room room =
+        group.mayReserve() || hasNoHostRules() ? Planner.Room.BUSY_TOO : Planner.Room.FREE;
+    return Precedence.withoutOffers(
+        Collections.singletonList(group),
+        () ->
+            Planner.plan(group.demand(group.askable()), cluster, claims, room, Planner.Style.WIDE));
+  }
+
+  /** Begins a round, unless the plan asks for nothing. */
+  void begin(AskPlan offer) {
+    latestPlan = offer;
+    roomKeptFor = null;
+    if (offer.count == 0) {
+      return;
+    }
+    Round round = new Round(RequestIds.next(group.key), group.rules, offer, group.askable());
+    round.attainableAtStart = group.outlook.attainable();
+    open = round;
     total++;
     recentIds.add(round.id);
     touch(round);
-    claim(round, 1);
+    countOffer(1);
     allocator.effects.ask(round);
   }
 
-  private void end() {
+  void end() {
     Round round = open;
     if (round == null) {
       return;
     }
+    countOffer(-1);
     open = null;
     neededRead = NOT_ASKED;
-    claim(round, -1);
     allocator.effects.withdraw(round);
+    if (round.timedOut) {
+      silentUntil = Math.max(silentUntil, allocator.now() + allocator.timeouts.silence(0));
+    }
     long pause = allocator.timeouts.backOff(fruitless);
     if (round.outstanding() > 0) {
       // Grants may be on their way. A new round that began now would ask for them again.
@@ -301,12 +467,27 @@ public final class RoundController {
     pausedUntil = allocator.now() + pause;
   }
 
+  /**
+   * Ends the open round. The next rests on reports from after the pause, and takes no late grant.
+   */
+  void pauseUntil(long time) {
+    end();
+    recentIds.clear();
+    neededRead = NOT_ASKED;
+    pausedUntil = Math.max(pausedUntil, time);
+    drainedAtBeat = allocator.beats() + BEATS_TO_ANSWER;
+  }
+
   private void touch(Round round) {
     round.activeAt = allocator.now();
     round.activeAtBeat = allocator.beats();
+    round.timedOut = false;
   }
 
-  private void claim(Round round, int sign) {
-    round.unused.forEach((host, room) -> group.caps.addOffered(host, sign * room));
+  /** Counts the open round's room against the shared caps, or takes it off again. */
+  void countOffer(int sign) {
+    if (open != null && !group.rules.sharedCaps.isEmpty()) {
+      open.unused.forEach((host, room) -> group.caps.addOffered(host, sign * room));
+    }
   }
 }

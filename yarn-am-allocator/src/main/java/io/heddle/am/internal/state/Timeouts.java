@@ -1,5 +1,6 @@
 package io.heddle.am.internal.state;
 
+import java.util.Random;
 import org.apache.hadoop.classification.InterfaceAudience;
 
 /** Every wait of the allocator's own, in milliseconds, as a multiple of the heartbeat interval. */
@@ -31,6 +32,38 @@ public final class Timeouts {
   /** The pause after rounds that brought nothing: 1, 2, 4 and then 8 beats. */
   long backOff(int fruitlessRounds) {
     return fruitlessRounds == 0 ? 0 : doubled(fruitlessRounds - 1) * beat;
+  }
+
+  /** How long hosts that did not answer count as silent: 20, 40, 80 and then 160 beats. */
+  long silence(int earlierTimes) {
+    return 20 * doubled(earlierTimes) * beat;
+  }
+
+  /** How long a gang keeps part of its containers while no more come: 15 to 30 beats. */
+  long partialHold(Random random) {
+    return (long) (15 * beat * (1 + random.nextDouble()));
+  }
+
+  /** How long a gang that has met others lets them go first: up to 16, 32 and then 64 beats. */
+  long turn(int collisions, Random random) {
+    return (long) (8 * doubled(collisions) * beat * random.nextDouble());
+  }
+
+  /** How long room must stay free to show that nobody is queueing for it. */
+  long idleRoom() {
+    return 10 * beat;
+  }
+
+  /**
+   * How long a gang asks for busy hosts while none comes: 30 to 60 beats, later up to 4 times that.
+   */
+  long reservation(int earlierTimes, Random random) {
+    return 2 * doubled(Math.min(earlierTimes, 2)) * partialHold(random);
+  }
+
+  /** The time until it asks for them again: 120 to 240 beats, later up to 8 times that. */
+  long betweenReservations(int earlierTimes, Random random) {
+    return 8 * doubled(earlierTimes) * partialHold(random);
   }
 
   /** The time between node reports. It grows with the wait and the cluster, to spare the RM. */

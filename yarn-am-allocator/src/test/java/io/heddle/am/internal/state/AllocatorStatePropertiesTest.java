@@ -8,6 +8,7 @@ import io.heddle.am.SharedCap;
 import io.heddle.am.Specs;
 import io.heddle.am.internal.model.CapLimit;
 import io.heddle.am.internal.model.Grant;
+import io.heddle.am.internal.model.GroupRules;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -90,8 +91,26 @@ class AllocatorStatePropertiesTest {
     }
 
     private void addGroup() {
+      List<GroupRules> rules = new ArrayList<>();
+      do {
+        rules.add(anyRules("g" + (groups.size() + rules.size())));
+      } while (rules.size() < 3 && random.nextInt(4) == 0);
+      for (GroupState group : world.allocator.add(rules, rules.size() > 1)) {
+        groups.add(group);
+        most.put(
+            group,
+            group.rules.onEveryHost || group.rules.adoptAll
+                ? GroupRules.MAX_COUNT
+                : group.rules.count);
+      }
+    }
+
+    private GroupRules anyRules(String name) {
       GroupSpec.Builder spec =
-          World.group("g" + groups.size(), random.nextInt(7))
+          (random.nextInt(8) == 0
+                  ? GroupSpec.onEveryHost(name, World.SIZE)
+                  : World.group(name, random.nextInt(7)))
+              .priority(random.nextInt(3))
               .deadline(Duration.ofSeconds(20 + random.nextInt(100)))
               .reserveAfter(Duration.ofSeconds(random.nextInt(30)))
               .excludeFailingHosts(1 + random.nextInt(3), Duration.ofSeconds(15))
@@ -103,9 +122,9 @@ class AllocatorStatePropertiesTest {
       sometimes(() -> spec.excludeHosts(List.of(anyHost())));
       sometimes(() -> spec.requireHosts(List.of(anyHost(), "/r1", "/r2")));
       sometimes(spec::allOrNothing);
-      GroupState group = world.allocator.add(Specs.rulesOf(spec));
-      groups.add(group);
-      most.put(group, group.rules.count);
+      sometimes(() -> sometimes(spec::keepTrying));
+      sometimes(() -> sometimes(spec::adoptAll));
+      return Specs.rulesOf(spec);
     }
 
     void step() {
@@ -218,6 +237,7 @@ class AllocatorStatePropertiesTest {
 
     /** With no further word from anyone, every wait ends by itself. */
     void end() {
+      groups.stream().filter(group -> group.rules.keepTrying).forEach(GroupState::cancel);
       world.pass(121_000);
       assertThat(groups).noneMatch(group -> group.state() == GroupStatus.State.WAITING);
       onTheWay.forEach(this::deliver);
@@ -225,6 +245,14 @@ class AllocatorStatePropertiesTest {
       world.advance();
 
       assertThat(world.asks).isEmpty();
+      for (GroupState group : groups) {
+        assertThat(group.holdsBack()).isFalse();
+        for (String host : world.up) {
+          assertThat(group.caps.hostRoom(host, true))
+              .as("no offer or claim is left under a cap")
+              .isEqualTo(group.caps.hostRoom(host, false));
+        }
+      }
       assertThat(world.handedOver).doesNotHaveDuplicates();
       assertThat(world.released).doesNotHaveDuplicates();
       for (Grant grant : delivered) {

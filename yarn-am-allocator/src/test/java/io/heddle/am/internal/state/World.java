@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -51,6 +52,7 @@ public final class World implements Effects {
   final List<ContainerId> handedOver = new ArrayList<>();
   final List<ContainerId> released = new ArrayList<>();
   final List<ContainerId> givenBack = new ArrayList<>();
+  final List<ContainerId> notAdopted = new ArrayList<>();
   long now;
   long issuer = 1;
   long grantLife = 600_000;
@@ -61,7 +63,11 @@ public final class World implements Effects {
   public World(int hosts) {
     allocator =
         new AllocatorState(
-            new SchedulerLimits(CAPACITY, Fit.ALL_TYPES), Timeouts.DEFAULT, () -> now, this);
+            new SchedulerLimits(CAPACITY, Fit.ALL_TYPES),
+            Timeouts.DEFAULT,
+            () -> now,
+            new Random(1),
+            this);
     IntStream.range(0, hosts).forEach(index -> up.add(host(index)));
   }
 
@@ -78,7 +84,7 @@ public final class World implements Effects {
   }
 
   public GroupState request(GroupSpec.Builder spec) {
-    GroupState group = allocator.add(Specs.rulesOf(spec));
+    GroupState group = allocator.add(List.of(Specs.rulesOf(spec)), false).get(0);
     step();
     return group;
   }
@@ -179,6 +185,11 @@ public final class World implements Effects {
   public void handedOver(GroupState group, Container container, boolean adopted) {
     handedOver.add(container.getId());
     running.put(container.getId(), group);
+  }
+
+  @Override
+  public void notAdopted(GroupState group, Container container) {
+    notAdopted.add(container.getId());
   }
 
   @Override
