@@ -41,7 +41,8 @@ public final class AllocatorBench implements Callable<Integer> {
   enum Part {
     STEPS,
     FREE,
-    GROWTH
+    GROWTH,
+    GANGS
   }
 
   @SuppressWarnings("NullAway.Init") // picocli sets it
@@ -67,13 +68,16 @@ public final class AllocatorBench implements Callable<Integer> {
   @Option(
       names = "--parts",
       split = ",",
-      description = "Heartbeats in step, the free-running client, and the growth of an offer.")
+      description = "Heartbeats in step, the free-running client, an offer's growth, and gangs.")
   private List<Part> parts = List.of(Part.values());
 
   @Option(
       names = "--peer-seconds",
       description = "When to stop a run of Alluxio's method; 0 leaves it out.")
   private int peerSeconds = 10;
+
+  @Option(names = "--seed", description = "Decides the gangs' sizes.")
+  private long seed = 1;
 
   private final Table steps =
       new Table("scheduler", "containers", "hosts", "full", "Heddle", "time", "Alluxio", "time");
@@ -109,12 +113,38 @@ public final class AllocatorBench implements Callable<Integer> {
     if (parts.contains(Part.GROWTH) && !Growth.run(out)) {
       misses.add("the cost of an offer grows faster than its room");
     }
+    if (parts.contains(Part.GANGS)) {
+      measureGangs(out);
+    }
     misses.forEach(miss -> out.println("Target missed: " + miss));
     if (misses.isEmpty()) {
       out.println("All targets met.");
     }
     out.flush();
     return misses.isEmpty() ? 0 : 1;
+  }
+
+  private void measureGangs(PrintWriter out) {
+    Table table =
+        new Table("scheduler", "gangs run", "heartbeats", "working", "held idle", "released");
+    for (Scheme mode : modes) {
+      Gangs.Result result = Gangs.run(mode, seed);
+      String idle = "%.1f%%".formatted(100 * result.idle());
+      table.row(
+          mode,
+          result.ran(),
+          result.beats(),
+          "%.1f%%".formatted(100 * result.working()),
+          idle,
+          result.released());
+      if (result.ran() < Gangs.GANGS || result.idle() >= Gangs.TARGET) {
+        misses.add("%s: %d gangs ran, with %s held idle".formatted(mode, result.ran(), idle));
+      }
+    }
+    out.printf(
+        "%d gangs of %d applications on %d hosts, each running for %d heartbeats: host time%n",
+        Gangs.GANGS, Gangs.APPLICATIONS, Gangs.HOSTS, Gangs.RUN_BEATS);
+    out.println(table);
   }
 
   /** A cluster in which just enough hosts have room. */
