@@ -18,8 +18,7 @@
         <include>docs/**</include>
         <include>examples/**</include>
         <include>workbench/hadoop/pom.xml</include>
-        <include>workbench/src/main/java/io/heddle/workbench/example/ExampleMaster.java</include>
-        <include>workbench/src/main/java/io/heddle/workbench/example/StableMasters.java</include>
+        <include>workbench/src/main/java/io/heddle/workbench/example/*.java</include>
       </includes>
     </fileSet>
     <fileSet>

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heddle.am.GroupSpec;
 import io.heddle.am.GroupStatus.Reason;
 import io.heddle.workbench.cluster.local.Installation;
-import io.heddle.workbench.example.ExampleMaster;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -43,21 +43,24 @@ class GuideTest {
   }
 
   @Test
-  void examplesAndTheExampleMasterCompileAsJava8(@TempDir Path folder) throws IOException {
+  void examplesAndTheExamplePackageCompileAsJava8(@TempDir Path folder) throws IOException {
     List<String> examples = EXAMPLE.matcher(guide()).results().map(m -> m.group(1)).toList();
     assertThat(examples).hasSizeGreaterThan(5);
     Path source = folder.resolve("Guide.java");
     Files.writeString(source, IMPORTS + "class Guide {\n" + String.join("\n", examples) + "}\n");
-    Path master =
-        Installation.home()
-            .resolve("workbench/src/main/java")
-            .resolve(ExampleMaster.class.getName().replace('.', '/') + ".java");
+    List<String> arguments =
+        new ArrayList<>(
+            List.of("--release", "8", "-proc:none", "-d", folder.toString(), source.toString()));
+    try (Stream<Path> files =
+        Files.list(
+            Installation.home().resolve("workbench/src/main/java/io/heddle/workbench/example"))) {
+      files.forEach(file -> arguments.add(file.toString()));
+    }
     ByteArrayOutputStream messages = new ByteArrayOutputStream();
-    String[] arguments = {
-      "--release", "8", "-proc:none", "-d", folder.toString(), source.toString(), master.toString()
-    };
 
-    int exitCode = ToolProvider.getSystemJavaCompiler().run(null, messages, messages, arguments);
+    int exitCode =
+        ToolProvider.getSystemJavaCompiler()
+            .run(null, messages, messages, arguments.toArray(String[]::new));
 
     assertThat(exitCode).as(messages.toString()).isZero();
   }

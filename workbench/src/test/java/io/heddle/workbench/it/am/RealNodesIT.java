@@ -1,6 +1,7 @@
 package io.heddle.workbench.it.am;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import io.heddle.am.Allocator;
 import io.heddle.am.ContainerGroup;
@@ -10,9 +11,13 @@ import io.heddle.am.NodeSource;
 import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.example.ExampleMaster;
+import io.heddle.workbench.example.ExampleService;
+import io.heddle.workbench.example.ExampleTraining;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
@@ -134,5 +139,36 @@ class RealNodesIT {
     assertThat(hosts.stream().map(host -> Collections.frequency(hosts, host)).max(Integer::compare))
         .as("the most failures on one host")
         .hasValue(3);
+  }
+
+  @Test
+  void trainingExampleStartsAllRanksAgainWhenOneIsLost() {
+    String command =
+        "echo $RUN $RANK of $WORLD_SIZE; [ $RUN = 2 ] || { [ $RANK = 2 ] && exit 1; sleep 600; }";
+    LocalApp app = LocalApp.submit(cluster, ExampleTraining.class, "" + HOSTS, command);
+
+    app.awaitSuccess();
+
+    List<ContainerId> all = workersOf(app);
+    assertThat(all).hasSize(8);
+    assertThat(
+            all.subList(4, 8).stream()
+                .map(id -> contentOf(app.logs(id).resolve("stdout").toFile()).trim()))
+        .containsExactlyInAnyOrder("2 0 of 4", "2 1 of 4", "2 2 of 4", "2 3 of 4");
+  }
+
+  @Test
+  void serviceExampleRunsOnEveryHostAndStartsAFailedServerAgain() throws Exception {
+    Path once = cluster.folder().resolve("failed-once");
+    LocalApp app =
+        LocalApp.submit(cluster, ExampleService.class, "mkdir '" + once + "' && exit 1; sleep 600");
+    try {
+      cluster.await("the servers and one restart", () -> workersOf(app).size() == HOSTS + 1);
+
+      assertThat(Set.copyOf(hostsThatRan(app))).hasSize(HOSTS);
+      assertThat(app.masterOutput()).contains("with exit status 1");
+    } finally {
+      cluster.yarn().killApplication(app.id());
+    }
   }
 }
