@@ -59,8 +59,12 @@ public final class BusyBench implements Callable<Integer> {
           "cpu; rpc, for 50 AM threads over RPC; or heap, for each application and waiting ask.")
   Measure measure = Measure.CPU;
 
-  @Option(names = "--cases", split = ",", paramLabel = "CASE", description = "The cases to run.")
-  List<BusyCase> cases = List.of(BusyCase.values());
+  @Option(
+      names = "--cases",
+      split = ",",
+      paramLabel = "CASE",
+      description = "The cases to run, of these and constraints-room.")
+  List<BusyCase> cases = List.copyOf(EnumSet.range(BusyCase.FULL, BusyCase.CONSTRAINTS));
 
   @Option(
       names = "--schemes",
@@ -107,7 +111,8 @@ public final class BusyBench implements Callable<Integer> {
   @Option(
       names = "--steps",
       paramLabel = "STEPS",
-      description = "Measured steps in each turn, 1 to 300. A step is one simulated second.")
+      description =
+          "Measured steps in each turn, 1 to 300, within a minute. A step is one simulated second.")
   int steps = 15;
 
   @Option(

@@ -18,7 +18,20 @@ enum BusyCase {
   /** The same, in sizes that leave scraps on every node. */
   SCRAPS,
   /** Full, and the first tenth of the applications have a constraint that no node meets. */
-  CONSTRAINTS;
+  CONSTRAINTS,
+  /**
+   * The same on a cluster with room, where every node is a candidate for them. It runs only when
+   * named: stock tries them on each heartbeat, and its slowness here would flatter the mean.
+   */
+  CONSTRAINTS_ROOM;
+
+  boolean hasRoom() {
+    return this == HOSTS_ROOM || this == CONSTRAINTS_ROOM;
+  }
+
+  boolean hasConstraints() {
+    return this == CONSTRAINTS || this == CONSTRAINTS_ROOM;
+  }
 
   List<Integer> sizesGb() {
     return this == SCRAPS ? List.of(3, 5, 9) : List.of(2, 4, 8);
@@ -34,7 +47,7 @@ enum BusyCase {
 
   /** The most tasks that one application runs and asks for together. */
   int mostTasks(Shape shape) {
-    if (this != HOSTS_ROOM) {
+    if (!hasRoom()) {
       return Integer.MAX_VALUE;
     }
     double meanGb = sizesGb().stream().mapToInt(gb -> gb).average().orElseThrow();

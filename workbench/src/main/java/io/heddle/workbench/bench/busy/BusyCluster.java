@@ -50,7 +50,7 @@ final class BusyCluster implements AutoCloseable {
             .set(CAPACITY + "root.p0.capacity", 100)
             .set(CAPACITY + "root.p0.queues", "q0")
             .set(CAPACITY + "root.p0.q0.capacity", 100);
-    if (busy == BusyCase.CONSTRAINTS) {
+    if (busy.hasConstraints()) {
       builder.set(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER, "scheduler");
     }
     sim = builder.start();

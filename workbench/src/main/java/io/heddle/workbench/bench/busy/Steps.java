@@ -23,6 +23,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
  */
 abstract class Steps implements AutoCloseable {
   private static final int MOST_FILLING_STEPS = 100;
+
+  /** A slow scheduler plays fewer steps: none of a warm-up half or a turn begins after this. */
+  private static final long LONGEST_NANOS = Duration.ofSeconds(60).toNanos();
+
   private static final long QUIET_NANOS = Duration.ofMillis(25).toNanos();
   private static final long SECOND_NANOS = Duration.ofSeconds(1).toNanos();
 
@@ -49,7 +53,7 @@ abstract class Steps implements AutoCloseable {
     this.cluster = cluster;
     this.nodes = cluster.sim.nodes();
     this.apps = cluster.startApps();
-    this.firstServable = cluster.busy == BusyCase.CONSTRAINTS ? apps.size() / 10 : 0;
+    this.firstServable = cluster.busy.hasConstraints() ? apps.size() / 10 : 0;
     for (int i = 0; i < apps.size(); i++) {
       demands.add(new Demand(cluster.busy, cluster.shape, nodes, i));
     }
@@ -65,11 +69,10 @@ abstract class Steps implements AutoCloseable {
   @Override
   public abstract void close();
 
-  /** Lets the applications take what they can, with nothing finishing. */
+  /**
+   * Lets the applications take what they can, with nothing finishing. Impossible asks come last.
+   */
   final void fill() {
-    for (int app = 0; app < firstServable; app++) {
-      send(app, demands.get(app).impossibleRequest());
-    }
     // An AM asks for more one call after a grant, which may come one call after it asked.
     int stepsToHearBack = 2 * (int) Math.ceil((double) apps.size() / cluster.shape.calls());
     double fullest = 0;
@@ -77,6 +80,9 @@ abstract class Steps implements AutoCloseable {
       step(0);
       idle = cluster.fullness() > fullest + 0.005 ? 0 : idle + 1;
       fullest = Math.max(fullest, cluster.fullness());
+    }
+    for (int app = 0; app < firstServable; app++) {
+      send(app, demands.get(app).impossibleRequest());
     }
   }
 
@@ -86,7 +92,8 @@ abstract class Steps implements AutoCloseable {
       Tally discarded = new Tally();
       measure(part, discarded);
       if (part > 0) {
-        cluster.scaleWaitsTo(Duration.ofNanos((long) (discarded.seconds * SECOND_NANOS / part)));
+        cluster.scaleWaitsTo(
+            Duration.ofNanos((long) (discarded.seconds * SECOND_NANOS / discarded.steps)));
       }
     }
   }
@@ -96,13 +103,13 @@ abstract class Steps implements AutoCloseable {
     long collecting = collectorMillis();
     CpuClock clock = new CpuClock();
     long start = System.nanoTime();
-    for (int step = 0; step < steps; step++) {
+    for (int step = 0; step < steps && System.nanoTime() - start < LONGEST_NANOS; step++) {
       step(cluster.shape.finishesPerStep());
+      into.steps++;
     }
     into.seconds += (System.nanoTime() - start) / 1e9;
     into.cpuSeconds += clock.seconds();
     into.collectorSeconds += (collectorMillis() - collecting) / 1e3;
-    into.steps += steps;
     cluster.requireAllNodes();
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heddle.workbench.CommandRun;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -38,7 +39,11 @@ class BusyBenchTest {
 
   @Test
   void everyCaseKeepsBothSchedulersBusy() {
-    CommandRun run = bench(TINY + "--schemes heddle,single-tuned");
+    CommandRun run =
+        bench(
+            TINY
+                + "--schemes heddle,single-tuned --cases "
+                + StringUtils.join(BusyCase.values(), ","));
 
     for (BusyCase busy : BusyCase.values()) {
       List<Double> heddle = row(run, busy + " heddle");
@@ -50,7 +55,7 @@ class BusyBenchTest {
         assertThat(cells.get(2))
             .as("grants a step in %s, for 10 finishes", busy)
             .isBetween(4.0, 30.0);
-        boolean room = busy == BusyCase.HOSTS_ROOM;
+        boolean room = busy.hasRoom();
         assertThat(cells.get(3))
             .as("fullness in %s", busy)
             .isBetween(room ? 50.0 : 85.0, room ? 85.0 : 100.0);
@@ -60,6 +65,7 @@ class BusyBenchTest {
     assertThat(run.out()).contains("100 a heartbeat: geometric mean");
   }
 
+  @Tag("long")
   @Test
   void callsCanGoOverRpc() {
     assertThat(row(bench(TINY + "--measure rpc --cases ids --schemes heddle"), "ids heddle").get(2))
