@@ -14,7 +14,8 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
  * A running group, from {@link Allocator#request}. Every method is safe from any thread.
  *
  * <p>A container that was handed over is the framework's: only {@link #release}, {@link #resize}
- * and {@link #reportFailure} give it back.
+ * and {@link #reportFailure} give it back, or {@link Allocator#close} if the listener has not heard
+ * of it.
  */
 @InterfaceAudience.Public
 public final class ContainerGroup {
@@ -76,7 +77,8 @@ public final class ContainerGroup {
    * Grows or shrinks the group. Shrinking drops what is still missing first, then releases the
    * newest containers. A failed group tries again; a cancelled one can only shrink.
    *
-   * @param count the containers to have from now on, from 0 to 100,000
+   * @param count the containers to have from now on, from 0 to 100,000; for a group on every host,
+   *     the most to have
    */
   public void resize(int count) {
     Checks.count(count);
