@@ -5,7 +5,6 @@ import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.Rules;
 import io.heddle.opportunistic.model.Site;
 import io.heddle.opportunistic.model.Size;
-import java.io.IOException;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.LogAggregationContext;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
@@ -15,7 +14,9 @@ import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.util.Records;
 import org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator;
 import org.jspecify.annotations.Nullable;
 
@@ -98,12 +99,17 @@ final class QueueRules {
     return application.getApplicationSubmissionContext().getNodeLabelExpression();
   }
 
+  /** As much as validation reads. Hadoop's own description works out all the queue's statistics. */
   private static @Nullable QueueInfo queueInfo(CapacityScheduler scheduler, String name) {
-    try {
-      return scheduler.getQueueInfo(name, false, false);
-    } catch (IOException e) {
+    CSQueue queue = scheduler.getQueue(name);
+    if (queue == null) {
       // The queue is gone. Hadoop's validation carries on without one too.
       return null;
     }
+    QueueInfo info = Records.newRecord(QueueInfo.class);
+    info.setQueueName(queue.getQueueName());
+    info.setAccessibleNodeLabels(queue.getAccessibleNodeLabels());
+    info.setDefaultNodeLabelExpression(queue.getDefaultNodeLabelExpression());
+    return info;
   }
 }

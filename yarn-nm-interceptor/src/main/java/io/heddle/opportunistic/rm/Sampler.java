@@ -27,8 +27,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
  * sample's size, but for one pass over the nodes after some have joined or left. Thread-safe.
  */
 final class Sampler {
-  /** Nodes that each call checks for a new label or rack. */
-  private static final int SWEEP = 32;
+  /** Nodes that a call checks for a new label or rack: more if its attempt is short of room. */
+  private static final int SWEEP = 2;
+
+  private static final int SWEEP_WHEN_SHORT = 32;
 
   /** Nodes read between two looks at whether the sample is large enough. */
   private static final int STEP = 16;
@@ -74,6 +76,7 @@ final class Sampler {
       return new Sample(loadsOf(cluster.keySet()), true);
     }
     Set<NodeId> seen = new LinkedHashSet<>(chosen);
+    refresh(Double.isInfinite(enough) ? SWEEP_WHEN_SHORT : SWEEP);
     addNamed(places, seen);
     List<NodeLoad> nodes = loadsOf(seen);
     int share = Math.max(1, sampleSize / Math.min(partitions.size(), MAX_PARTITIONS));
@@ -115,7 +118,6 @@ final class Sampler {
   }
 
   private synchronized void addNamed(List<String> places, Set<NodeId> named) {
-    refresh();
     int left = Call.MAX_PLACES;
     // Hosts go first, so that racks cannot crowd them out.
     List<String> racks = new ArrayList<>();
@@ -138,14 +140,14 @@ final class Sampler {
     }
   }
 
-  private void refresh() {
+  private synchronized void refresh(int toSweep) {
     int nodeCount = scheduler.getNumClusterNodes();
     if (nodeCount != knownNodeCount) {
       knownNodeCount = nodeCount;
       rotation.members().stream().filter(id -> !cluster.containsKey(id)).forEach(rotation::remove);
       cluster.keySet().forEach(this::file);
     }
-    for (int i = 0; i < SWEEP; i++) {
+    for (int i = 0; i < toSweep; i++) {
       if (!sweep.hasNext()) {
         sweep = cluster.keySet().iterator();
       }

@@ -8,9 +8,12 @@ import io.heddle.opportunistic.wire.Proposal;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.apache.hadoop.net.NetUtils;
+import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -22,7 +25,6 @@ import org.apache.hadoop.yarn.server.api.records.MasterKey;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.security.RMContainerTokenSecretManager;
-import org.apache.hadoop.yarn.server.utils.BuilderUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Tells what a NodeManager signed from what anyone else made up. Good for one call. */
@@ -70,7 +72,12 @@ final class TokenVerifier {
   /** The token for the AM to launch with. */
   Token toLaunchToken(ContainerTokenIdentifier token, Proposal proposal, NodeId node) {
     if (token.getMasterKeyId() == signers.get(0).keyId()) {
-      return BuilderUtils.newContainerToken(node, proposal.tokenPassword, token);
+      InetSocketAddress address = NetUtils.createSocketAddrForHost(node.getHost(), node.getPort());
+      return Token.newInstance(
+          proposal.tokenIdentifier,
+          ContainerTokenIdentifier.KIND.toString(),
+          proposal.tokenPassword,
+          SecurityUtil.buildTokenService(address).toString());
     }
     // Early in a key roll the container's own node may not have the next key yet.
     return keys.createContainerToken(
