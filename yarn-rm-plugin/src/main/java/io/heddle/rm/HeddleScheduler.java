@@ -7,12 +7,12 @@ import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.Liveness;
-import io.heddle.rm.nodes.NodeEvents;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.queues.ChosenNodes;
 import io.heddle.rm.queues.RequestHook;
 import io.heddle.rm.queues.RequestPlacer;
+import io.heddle.rm.queues.SchedulerEvents;
 import io.heddle.rm.queues.SchedulerParts;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
@@ -29,11 +29,13 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -43,7 +45,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
@@ -52,6 +53,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.QueueEntitlement;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
@@ -80,6 +82,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private EventBatches events;
   private NodeTable nodes;
   private HeddleSortingManager manager;
+  private SchedulerEvents tracker;
   private ChosenNodes chosenNodes;
   private PassRunner passes;
 
@@ -101,6 +104,7 @@ public final class HeddleScheduler extends CapacityScheduler {
         manager != null && getNumAsyncSchedulerThreads() == 0,
         "its asynchronous scheduling could not be turned off");
     SchedulerParts parts = new SchedulerParts(this, manager, nodes, changes, metrics, clock);
+    tracker = new SchedulerEvents(parts);
     chosenNodes = new ChosenNodes(parts);
     passes =
         new PassRunner(
@@ -169,9 +173,9 @@ public final class HeddleScheduler extends CapacityScheduler {
     } finally {
       refreshing = false;
       refreshed = null;
+      passes.startAfresh();
       writeLock.unlock();
     }
-    passes.request();
   }
 
   /**
@@ -259,14 +263,14 @@ public final class HeddleScheduler extends CapacityScheduler {
       if (event.getType() == SchedulerEventType.NODE_UPDATE) {
         super.handle(event);
       } else {
-        passes.handle(event, () -> handleAndTrack(event));
+        passes.handle(event, () -> tracker.track(event, () -> handleInHadoop(event)));
       }
     } finally {
       batch.close();
     }
   }
 
-  private void handleAndTrack(SchedulerEvent event) {
+  private void handleInHadoop(SchedulerEvent event) {
     RMApp attempted =
         event instanceof AppAttemptAddedSchedulerEvent
             ? rmContext
@@ -287,8 +291,6 @@ public final class HeddleScheduler extends CapacityScheduler {
     } else {
       super.handle(event);
     }
-    NodeEvents.changedBy(event, nodeTracker)
-        .forEach(id -> nodes.track(id, nodeTracker.getNode(id)));
   }
 
   /** The new attempt keeps the context that the scheduler has at this moment. */
@@ -309,6 +311,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       super.updateNodeResource(node, option);
       // This is also how the scheduler hears that a node was recommissioned.
       nodes.track(node.getNodeID(), nodeTracker.getNode(node.getNodeID()));
+      changes.everythingChanged();
     } finally {
       writeLock.unlock();
     }
@@ -318,14 +321,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   protected void completedContainerInternal(
       RMContainer container, ContainerStatus status, RMContainerEventType event) {
-    boolean wasReservation = container.getState() == RMContainerState.RESERVED;
-    super.completedContainerInternal(container, status, event);
-    TrackedNode node = nodes.get(container.getContainer().getNodeId());
-    if (wasReservation) {
-      changes.nodeChanged(node);
-    } else {
-      changes.containerEnded(node, clock.millis());
-    }
+    tracker.trackEnd(container, () -> super.completedContainerInternal(container, status, event));
   }
 
   @Override
@@ -348,6 +344,8 @@ public final class HeddleScheduler extends CapacityScheduler {
     writeLock.lock();
     try {
       changes.nodeChanged(nodes.get(node.getNodeID()));
+      changes.applicationChanged((FiCaSchedulerApp) app, false);
+      changes.tagsChanged(request.getAllocationTags());
       return chosenNodes.mayPlace(app, request, node)
           && super.attemptAllocationOnNode(app, request, node);
     } finally {
@@ -357,9 +355,33 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   @Override
   public String moveApplication(ApplicationId id, String queue) throws YarnException {
-    String movedTo = super.moveApplication(id, queue);
-    passes.request();
-    return movedTo;
+    writeLock.lock();
+    try {
+      passes.startAfresh();
+      return super.moveApplication(id, queue);
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
+  /** Hadoop calls this under the lock only when it is about to change a priority. */
+  @Override
+  public Priority checkAndGetApplicationPriority(
+      Priority priority, UserGroupInformation user, String queue, ApplicationId id)
+      throws YarnException {
+    if (writeLock.isHeldByCurrentThread()) {
+      changes.queuesChanged();
+      changes.wake();
+    }
+    return super.checkAndGetApplicationPriority(priority, user, queue, id);
+  }
+
+  /** The reservation system resizes its queues here. */
+  @Override
+  public void setEntitlement(String queue, QueueEntitlement entitlement) throws YarnException {
+    super.setEntitlement(queue, entitlement);
+    changes.queuesChanged();
+    changes.wake();
   }
 
   /** Once the scheduler runs, only the activities API asks for this. */

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final String ROOT = "io.heddle.rm.";
   private static final String BELOW_NODES =
-      "api log settings index score filter select seam report config";
+      "api log settings index score filter sleep select seam report config";
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -35,12 +35,14 @@ class ArchitectureTest {
           Map.entry("index", ""),
           Map.entry("score", "index"),
           Map.entry("filter", "api"),
-          Map.entry("select", "api filter index"),
+          Map.entry("sleep", ""),
+          Map.entry("select", "api filter index sleep"),
           Map.entry("seam", ""),
           Map.entry("report", "log"),
           Map.entry("config", "settings score seam"),
           Map.entry("nodes", BELOW_NODES),
-          Map.entry("queues", BELOW_NODES + " nodes"),
+          Map.entry("walk", BELOW_NODES + " nodes"),
+          Map.entry("queues", BELOW_NODES + " nodes walk"),
           Map.entry("loop", BELOW_NODES + " nodes queues"),
           Map.entry("policy", "nodes index config settings seam"));
 
@@ -69,7 +71,7 @@ class ArchitectureTest {
   void plainPackagesUseNoHadoopAndNoLock() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages("api settings index score filter select"))
+        .resideInAnyPackage(packages("api settings index score filter sleep select"))
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("org.apache.hadoop..", "java.util.concurrent.locks")

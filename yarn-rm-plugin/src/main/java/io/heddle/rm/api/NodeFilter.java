@@ -6,8 +6,9 @@ import org.apache.hadoop.classification.InterfaceAudience;
 @InterfaceAudience.Public
 public interface NodeFilter extends Plugin {
   /**
-   * Judges one node for one container. A refusal stands until the node changes or the next
-   * scheduling pass begins. A filter that throws has answered {@link Verdict#notNow}.
+   * Judges one node for one container. A refusal stands until the node gains room, one of the
+   * application's containers ends, or a second has passed. A filter that throws has answered {@link
+   * Verdict#notNow}.
    */
   Verdict filter(RequestView request, NodeView node);
 }

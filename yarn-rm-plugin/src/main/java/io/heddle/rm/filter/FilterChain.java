@@ -65,8 +65,8 @@ public final class FilterChain {
     return coversCohort;
   }
 
-  /** Whether some verdict could be {@code avoid}. */
-  public boolean mayAvoid() {
+  /** Without plugins, no verdict is {@code avoid} or {@code notNow}. */
+  public boolean hasPlugins() {
     return !plugins.isEmpty();
   }
 }

@@ -30,6 +30,9 @@ public interface Request extends RequestView {
 
   boolean hasBlacklisted(String place);
 
+  /** Whether the ask has placement constraints, which only tags and attributes can change. */
+  boolean isConstrained();
+
   boolean meetsConstraints(Node node);
 
   /** Whether the ask is to grow or promote a container that is running. */

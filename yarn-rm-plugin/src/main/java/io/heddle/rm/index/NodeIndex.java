@@ -89,6 +89,16 @@ public final class NodeIndex<N> implements NodeOrder<N> {
     return entry != null && entry.open && entry.holds(Measure.ROOM, request);
   }
 
+  /** Whether any open node has room for the request. */
+  public boolean fitsAnywhere(long[] request) {
+    for (int i = 0; i < cohorts.size(); i++) {
+      if (cohorts.get(i).search.next(Measure.ROOM, request, null, null) != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   @Override
   public Iterator<N> fitting(long[] request, Screen<? super N> screen) {
     return new LeastHarmFirst<N>(

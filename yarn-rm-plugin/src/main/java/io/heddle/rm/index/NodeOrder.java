@@ -13,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public interface NodeOrder<N> {
+  /** Whether a search may come to another end although no node has changed. */
+  default boolean changesUnannounced() {
+    return false;
+  }
+
   /** Whether the node is open and has room for the request. */
   boolean fits(N node, long[] request);
 

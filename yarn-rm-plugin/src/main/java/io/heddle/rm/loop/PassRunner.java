@@ -43,6 +43,7 @@ public final class PassRunner {
   public Allocation afterCall(
       FiCaSchedulerApp app, Allocation reply, boolean asked, boolean released, boolean fromAm) {
     if (asked) {
+      parts.changes.applicationChanged(app, true);
       parts.nodes.reviewReservationsOf(app);
       parts.changes.wake();
     } else if (!released
@@ -83,8 +84,13 @@ public final class PassRunner {
         });
   }
 
-  /** Has the scheduler's thread run a pass. Needs no lock. */
-  public void request() {
+  /** Has the scheduler's thread run a pass in which no one sleeps. Needs no lock. */
+  public void startAfresh() {
+    parts.changes.everythingChanged();
+    request();
+  }
+
+  private void request() {
     parts.changes.wake();
     queue();
   }

@@ -78,7 +78,6 @@ final class Reservations {
     if (review.isWorthTrying(config.looksBeyondReservations)) {
       placer.fulfil(node, now);
       if (node.node.getReservedContainer() == null) {
-        parts.changes.beginEra();
         return;
       }
     }
@@ -117,7 +116,6 @@ final class Reservations {
     // Read at once, so that the node is not queued for review again.
     parts.nodes.read(node);
     parts.metrics.reservationsDropped.incr();
-    parts.changes.beginEra();
     return true;
   }
 
@@ -143,7 +141,6 @@ final class Reservations {
       reservation.getContainer().setNodeHttpAddress(target.node.getHttpAddress());
       stall.movedFrom(node, now);
       parts.metrics.reservationsMoved.incr();
-      parts.changes.beginEra();
     }
   }
 }

@@ -72,7 +72,7 @@ final class SchedulingLoop {
       long time = parts.clock.millis();
       parts.nodes.refresh(node, time);
       boolean unfinished = isDue(time) && runIfDue();
-      if (isReady()) {
+      if (timer.isWatched(time) && isReady()) {
         placer.explainIfAsked(node, time);
       }
       return unfinished;
@@ -100,10 +100,7 @@ final class SchedulingLoop {
     boolean unfinished = false;
     try {
       reservations.sweep(now);
-      unfinished =
-          !(settleReservations()
-              && place(SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY)
-              && place(SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY));
+      unfinished = !(settleReservations() && placeEverywhere());
     } catch (RuntimeException e) {
       report(e);
     }
@@ -130,7 +127,7 @@ final class SchedulingLoop {
 
   /** Says whether it got to its end. */
   private boolean settleReservations() {
-    parts.nodes.catchUp();
+    placer.catchUp();
     while (parts.changes.hasReviews()) {
       if (isOutOfTime()) {
         return false;
@@ -138,8 +135,24 @@ final class SchedulingLoop {
       begun = true;
       advanced = true;
       reservations.review(parts.changes.takeReview(), now);
-      parts.nodes.catchUp();
+      placer.catchUp();
     }
+    return true;
+  }
+
+  /**
+   * Says whether it got to its end. A container in one partition can free a reserved node in
+   * another, or change a user's limit there, so all go round again.
+   */
+  private boolean placeEverywhere() {
+    int before;
+    do {
+      before = containersLeft;
+      if (!place(SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY)
+          || !place(SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY)) {
+        return false;
+      }
+    } while (containersLeft < before && parts.nodes.partitions().size() > 1);
     return true;
   }
 
@@ -165,12 +178,12 @@ final class SchedulingLoop {
         return false;
       }
       begun = true;
-      turn++;
-      Outcome outcome = placer.place(partition, mode, now);
+      Outcome outcome = placer.place(partition, mode, timer.isWatched(now), now);
       if (outcome == Outcome.NOTHING) {
         partitions.remove(index);
       } else {
         advanced = true;
+        turn++;
         containersLeft -= outcome == Outcome.COMMITTED ? 1 : 0;
       }
       if (!settleReservations()) {

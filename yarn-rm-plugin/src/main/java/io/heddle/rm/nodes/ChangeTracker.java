@@ -5,44 +5,58 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one record of what has changed, and of who must look again:
  *
  * <ul>
- *   <li>the indexes, at the nodes that are <i>dirty</i>;
  *   <li>the loop, in a pass, once it is <i>woken</i>;
- *   <li>the requests that found nothing, in the next <i>era</i>;
- *   <li>the reservations, on the nodes that are <i>up for review</i>.
+ *   <li>the indexes, at the nodes that are <i>dirty</i>;
+ *   <li>the reservations, on the nodes that are <i>up for review</i>;
+ *   <li>the filters, at the nodes that they refused, in the next <i>era</i>;
+ *   <li>the applications and queues that sleep, when the {@link Listener} is told.
  * </ul>
  *
- * <p>Dirtying and waking need no lock, since an AM releases containers without it.
+ * <p>Reporting a change needs no lock, since an AM asks and releases without it. A change is
+ * reported after it is made, or under the lock.
  */
 @InterfaceAudience.Private
 public final class ChangeTracker {
-  private final Queue<TrackedNode> dirty = new ConcurrentLinkedQueue<>();
+  /** Hears, before a walk, of all changes but new room. Sleeps look for that themselves. */
+  public interface Listener {
+    /** Its use has changed, and with {@code asksToo} what it wants, or where, or may reserve. */
+    void applicationChanged(FiCaSchedulerApp app, boolean asksToo);
+
+    /** A container with this allocation tag has come or gone. */
+    void tagChanged(String tag);
+
+    /** Queues, their limits or their active applications may be others. */
+    void queuesChanged();
+
+    /** So may nodes, their attributes and the settings. */
+    void everythingChanged();
+  }
+
   private final AtomicBoolean woken = new AtomicBoolean(true);
+  private final Queue<TrackedNode> dirty = new ConcurrentLinkedQueue<>();
+  private final Queue<Consumer<Listener>> news = new ConcurrentLinkedQueue<>();
   private final Set<TrackedNode> upForReview = new LinkedHashSet<>();
   private long era;
 
-  /** Something happened that may let a waiting request be placed. */
+  /** Something happened outside a pass that may let a waiting request be placed. */
   public void wake() {
     woken.set(true);
   }
 
-  /** A node's containers or reservation have changed outside a pass, or are about to. */
+  /** A node's containers or reservation have changed outside a pass. */
   public void nodeChanged(@Nullable TrackedNode node) {
     readAgain(node);
     wake();
-  }
-
-  public void containerEnded(@Nullable TrackedNode node, long now) {
-    if (node != null) {
-      node.releasedAt = now;
-    }
-    nodeChanged(node);
   }
 
   /** Has a node read again, and its reservation reviewed, before the next placement. */
@@ -52,7 +66,49 @@ public final class ChangeTracker {
     }
   }
 
-  /** There is new room, or something else that may turn a refusal round, within a pass. */
+  public void containerEnded(RMContainer container, @Nullable TrackedNode node, long now) {
+    if (node != null) {
+      node.releasedAt = now;
+      if (hasTags(container)) {
+        node.endedWithTags.add(container);
+      }
+    }
+    nodeChanged(node);
+  }
+
+  public void applicationChanged(@Nullable FiCaSchedulerApp app, boolean asksToo) {
+    if (app != null) {
+      news.add(listener -> listener.applicationChanged(app, asksToo));
+    }
+  }
+
+  /** Containers with these allocation tags have come or gone. */
+  public void tagsChanged(@Nullable Set<String> tags) {
+    if (tags != null && !tags.isEmpty()) {
+      news.add(
+          listener -> {
+            beginEra();
+            tags.forEach(listener::tagChanged);
+          });
+    }
+  }
+
+  public void queuesChanged() {
+    news.add(Listener::queuesChanged);
+  }
+
+  public void everythingChanged() {
+    news.add(Listener::everythingChanged);
+  }
+
+  /** Passes on the changes since the last call. */
+  public void tell(Listener listener) {
+    for (Consumer<Listener> one = news.poll(); one != null; one = news.poll()) {
+      one.accept(listener);
+    }
+  }
+
+  /** Something has happened that may turn a filter's refusal round. */
   public void beginEra() {
     era++;
   }
@@ -94,5 +150,10 @@ public final class ChangeTracker {
       node = dirty.poll();
     }
     return node;
+  }
+
+  private static boolean hasTags(RMContainer container) {
+    Set<String> tags = container.getAllocationTags();
+    return tags != null && !tags.isEmpty();
   }
 }

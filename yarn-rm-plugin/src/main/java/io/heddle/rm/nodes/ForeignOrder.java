@@ -48,6 +48,11 @@ final class ForeignOrder implements NodeOrder<TrackedNode> {
   }
 
   @Override
+  public boolean changesUnannounced() {
+    return true;
+  }
+
+  @Override
   public boolean fits(TrackedNode node, long[] request) {
     return index.fits(node, request);
   }

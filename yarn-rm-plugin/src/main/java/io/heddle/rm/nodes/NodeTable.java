@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.function.Function;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.jspecify.annotations.Nullable;
@@ -87,12 +89,10 @@ public final class NodeTable {
     app.getReservedContainers().forEach(one -> changes.readAgain(get(one.getReservedNode())));
   }
 
-  /** Reads the dirty nodes again. The requests that found no room have first claim on any. */
+  /** Reads the dirty nodes again. */
   public void catchUp() {
     for (TrackedNode node = changes.takeDirty(); node != null; node = changes.takeDirty()) {
-      if (read(node, true)) {
-        changes.beginEra();
-      }
+      read(node, true);
     }
   }
 
@@ -143,8 +143,19 @@ public final class NodeTable {
       return false;
     }
     boolean changed = tracked.home.update(tracked);
+    if (review) {
+      tracked.home.gains().stir();
+    }
+    for (Iterator<RMContainer> ended = tracked.endedWithTags.iterator(); ended.hasNext(); ) {
+      RMContainer container = ended.next();
+      if (!tracked.node.isValidContainer(container.getContainerId())) {
+        changes.tagsChanged(container.getAllocationTags());
+        ended.remove();
+      }
+    }
     if (tracked.node.getReservedContainer() != null) {
       reserved.add(tracked);
+
       if (changed || review) {
         changes.review(tracked);
       }

@@ -1,21 +1,25 @@
 package io.heddle.rm.nodes;
 
-import static java.util.Objects.requireNonNull;
-
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.index.NodeOrder;
 import io.heddle.rm.index.NodeState;
 import io.heddle.rm.select.NodePool;
+import io.heddle.rm.sleep.Gains;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -31,12 +35,18 @@ public final class Partition implements NodePool<TrackedNode> {
   /** Never empty. */
   private final List<Ranking> rankings = new ArrayList<>();
 
+  private final Set<TrackedNode> members = new LinkedHashSet<>();
+  private final Gains gains;
+  private final long[] room;
+
   private int roomyNodes;
   private int nodesWithKillable;
 
   Partition(String name, NodeTable table, ActiveConfig config) {
     this.name = name;
     this.table = table;
+    this.gains = new Gains(table.types());
+    this.room = new long[table.types()];
     reindex(config);
   }
 
@@ -71,7 +81,7 @@ public final class Partition implements NodePool<TrackedNode> {
     }
     Ranking ranking =
         new Ranking(policy, scorers, new RankedNodes<>(policy, table.types(), table.clock));
-    nodes.keySet().forEach(id -> ranking.update(requireNonNull(table.get(id))));
+    members.forEach(ranking::update);
     rankings.add(ranking);
     return ranking.nodes.index();
   }
@@ -79,11 +89,13 @@ public final class Partition implements NodePool<TrackedNode> {
   /** Adds a node, which the indexes learn of with its first {@link #update}. */
   void add(TrackedNode node) {
     nodes.put(node.node.getNodeID(), node.node);
+    members.add(node);
   }
 
   void remove(TrackedNode node) {
     count(node, false, false);
     nodes.remove(node.node.getNodeID());
+    members.remove(node);
     rankings.forEach(ranking -> ranking.nodes.index().remove(node));
   }
 
@@ -111,6 +123,14 @@ public final class Partition implements NodePool<TrackedNode> {
   private void count(TrackedNode node, boolean roomy, boolean killable) {
     roomyNodes += Boolean.compare(roomy, node.countedRoomy);
     nodesWithKillable += Boolean.compare(killable, node.countedKillable);
+    if (roomy) {
+      Resource free = node.node.getUnallocatedResource();
+      Resource victims = node.node.getTotalKillableResources();
+      Arrays.setAll(room, type -> Amounts.of(free, type) + Amounts.of(victims, type));
+      gains.update(node.gain, room);
+    } else {
+      gains.remove(node.gain);
+    }
     node.countedRoomy = roomy;
     node.countedKillable = killable;
   }
@@ -138,6 +158,21 @@ public final class Partition implements NodePool<TrackedNode> {
   @Override
   public long[] minimumAllocation() {
     return table.minimumAllocation;
+  }
+
+  @Override
+  public Collection<TrackedNode> members() {
+    return members;
+  }
+
+  @Override
+  public boolean hasRoomFor(long[] size) {
+    return rankings.get(0).nodes.index().fitsAnywhere(size);
+  }
+
+  @Override
+  public Gains gains() {
+    return gains;
   }
 
   private static final class Ranking {

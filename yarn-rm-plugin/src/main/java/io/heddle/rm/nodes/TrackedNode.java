@@ -1,16 +1,20 @@
 package io.heddle.rm.nodes;
 
 import io.heddle.rm.select.Candidate;
+import io.heddle.rm.sleep.Gains;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeKey;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +30,13 @@ public final class TrackedNode implements Candidate {
   /** Set without the lock. */
   volatile long releasedAt = Long.MIN_VALUE;
 
+  /**
+   * Hadoop counts a container's tags until its NodeManager has stopped it. Added to without the
+   * lock.
+   */
+  final Queue<RMContainer> endedWithTags = new ConcurrentLinkedQueue<>();
+
+  final Gains.Entry gain;
   Partition home;
   boolean removed;
 
@@ -46,6 +57,8 @@ public final class TrackedNode implements Candidate {
   TrackedNode(FiCaSchedulerNode node, Partition home, Liveness liveness, ChangeTracker changes) {
     this.node = node;
     this.home = home;
+    this.gain =
+        new Gains.Entry(node.getNodeName(), node.getRackName(), home.minimumAllocation().length);
     this.liveness = liveness;
     this.changes = changes;
   }
@@ -145,6 +158,7 @@ public final class TrackedNode implements Candidate {
       return true;
     }
     live = false;
+    home.gains().remove(gain);
     changes.readAgain(this);
     return false;
   }

@@ -14,7 +14,6 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesLogger;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityLevel;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,14 +41,8 @@ final class ActivityRecorder {
     ActivitiesLogger.NODE.finishNodeUpdateRecording(activities, recordedAs, partition.name());
   }
 
-  /** Opens the record of an application's turn. */
-  void beginTurn(FiCaSchedulerApp app) {
-    ActivitiesLogger.APP.startAppAllocationRecording(
-        activities, null, parts.clock.wallMillis(), app);
-  }
-
   /** Whether someone has asked for the activities of what this thread is doing. */
-  boolean isRecording() {
+  private boolean isRecording() {
     return activities.getOptionalDiagnosticsCollector().isPresent();
   }
 

@@ -4,11 +4,13 @@ import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.report.HealthReport;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.seam.PreemptionGuard;
+import io.heddle.rm.seam.QueueOrderings;
+import io.heddle.rm.select.Miss;
+import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Consumer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
@@ -29,14 +31,8 @@ final class Committer {
     this.health = new HealthReport(scheduler.getSchedulerHealth());
   }
 
-  /**
-   * Commits a proposal, if it holds anything.
-   *
-   * @param start when the walk began, in nanoseconds
-   * @param served told which application has got a container
-   */
-  Outcome commit(
-      QueueWalk walk, CSAssignment proposal, long start, Consumer<FiCaSchedulerApp> served) {
+  /** Commits a proposal, if it holds anything. The walk began at {@code start}, in nanoseconds. */
+  Outcome commit(QueueWalk walk, CSAssignment proposal, long start) {
     ResourceCommitRequest<FiCaSchedulerApp, FiCaSchedulerNode> commit =
         scheduler.createResourceCommitRequest(proposal);
     if (commit == null) {
@@ -46,7 +42,9 @@ final class Committer {
     if (unreserved != null) {
       parts.changes.readAgain(parts.nodes.get(unreserved.getReservedNode()));
     }
+    boolean mayKill = walk.partition.hasKillable();
     if (!commit.anythingAllocatedOrReserved()) {
+      parts.changes.applicationChanged(proposal.getApplication(), true);
       return tryCommit(commit) ? Outcome.COMMITTED : Outcome.NOTHING;
     }
     SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> proposed =
@@ -66,23 +64,29 @@ final class Committer {
     if (!committed) {
       // The queues would propose the same again, and keep everyone behind this ask waiting.
       if (hook != null) {
-        hook.state.beginTurn(parts.changes.era(), walk.partition.name(), walk.now);
-        hook.state.foundNothing();
+        walk.lane.sleepers.add(
+            app, hook.state, Miss.retrySoon(walk.partition, walk.now), Collections.emptySet());
       }
       return Outcome.REFUSED;
     }
-    Set<String> tags = proposed.getRmContainer().getAllocationTags();
-    List<RMContainer> victims = proposal.getContainersToKill();
-    if (unreserved != null || victims != null || (tags != null && !tags.isEmpty())) {
-      // There is new room, or a tag that some other ask must be near.
-      parts.changes.beginEra();
+    // What Hadoop allows an ask depends on its reservations, and on how many more it wants.
+    parts.changes.applicationChanged(
+        app,
+        unreserved != null
+            || walk.purpose == QueueWalk.Purpose.FULFIL
+            || (request != null && request.reservations() > 0));
+    if (mayKill) {
+      // Hadoop may have killed containers of any queue.
+      parts.changes.everythingChanged();
     }
+    parts.changes.tagsChanged(proposed.getRmContainer().getAllocationTags());
+    List<RMContainer> victims = proposal.getContainersToKill();
     if (proposed.isAllocated()) {
       if (victims != null) {
         PreemptionGuard.killSurvivors(scheduler, victims);
       }
       allocated(proposal, proposed, request);
-      served.accept(app);
+
       CapacitySchedulerMetrics.getMetrics().addAllocate(parts.clock.nanos() - start);
     } else if (reserves) {
       parts.metrics.reservationsMade.incr();
@@ -111,6 +115,11 @@ final class Committer {
     if (app.getNumReservedContainers(placed.getSchedulerRequestKey()) > 0) {
       // One of them may be surplus now.
       parts.nodes.reviewReservationsOf(app);
+    }
+    if (proposal.isFulfilledReservation()) {
+      // Hadoop leaves this out, so that a fair queue's order would depend on when it was last read.
+      QueueOrderings.ofLeaf((CSQueue) app.getQueue())
+          .containerAllocated(app, placed.getRmContainer());
     }
     parts.metrics.placed(policy, proposal.getType(), proposal.isFulfilledReservation());
     health.allocated(placed.getRmContainer(), proposal.isFulfilledReservation());

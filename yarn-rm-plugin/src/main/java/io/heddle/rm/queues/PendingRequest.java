@@ -94,6 +94,11 @@ public final class PendingRequest extends ApplicationRequest implements Request 
   }
 
   @Override
+  public boolean isConstrained() {
+    return !hook.isUnconstrained() && !hook.isCustom();
+  }
+
+  @Override
   public boolean meetsConstraints(Node node) {
     if (hook.isUnconstrained()) {
       return true;

@@ -8,54 +8,41 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
 
-/** Takes a {@link QueueWalk} through Hadoop's queues, to what they propose. */
+/** Takes a {@link QueueWalk} through the queues, to what they propose. */
 final class QueueWalker {
   private final CapacityScheduler scheduler;
-  private final ActivityRecorder activities;
   private final LocalityDelayBypass bypass;
-  private final SoleApplicationPath soleApplication;
 
-  QueueWalker(SchedulerParts parts, ActivityRecorder activities, LocalityDelayBypass bypass) {
-    this.scheduler = parts.scheduler;
-    this.activities = activities;
+  QueueWalker(CapacityScheduler scheduler, LocalityDelayBypass bypass) {
+    this.scheduler = scheduler;
     this.bypass = bypass;
-    this.soleApplication = new SoleApplicationPath(scheduler, activities);
   }
 
-  CSAssignment propose(QueueWalk walk) {
+  /**
+   * The proposal, if there is one. Hadoop's own walk gives the same, at a cost that grows with all
+   * that waits. But only it records activities, and counts lazy preemption's victims as headroom.
+   */
+  @Nullable CSAssignment propose(QueueWalk walk, boolean recorded) {
+    boolean asHadoop =
+        recorded || walk.purpose != QueueWalk.Purpose.PLACE || walk.partition.hasKillable();
     try {
-      CSAssignment proposal = bypass.during(() -> ask(walk));
-      proposal.setSchedulingMode(walk.mode);
+      CSAssignment proposal =
+          bypass.during(() -> asHadoop ? askHadoop(walk) : walk.lane.propose(walk));
+      if (proposal != null) {
+        proposal.setSchedulingMode(walk.lane.mode);
+      }
       return proposal;
     } finally {
       walk.end();
     }
   }
 
-  /** Notes that a walk has given an application a container. */
-  void served(QueueWalk walk, FiCaSchedulerApp app) {
-    soleApplication.served(walk, app);
-  }
-
-  /** Called when a pass ends, since without the lock an application can move or finish. */
-  void forget() {
-    soleApplication.forget();
-  }
-
-  private CSAssignment ask(QueueWalk walk) {
-    // A recording is of the walk, so there must be one.
-    if (walk.purpose != QueueWalk.Purpose.PLACE || activities.isRecording()) {
-      soleApplication.forget();
-    }
-    CSAssignment direct = soleApplication.propose(walk);
-    if (direct != null) {
-      return direct;
-    }
-    // The queue and the limits are those that the stock loop takes in each case.
+  /** The queue and the limits are those that the stock loop takes in each case. */
+  private CSAssignment askHadoop(QueueWalk walk) {
     CSQueue queue = scheduler.getRootQueue();
-    String limiting = walk.servedPartition();
+    String limiting = walk.lane.servedPartition();
     if (walk.node != null && walk.purpose == QueueWalk.Purpose.FULFIL) {
       ApplicationAttemptId holder = walk.node.getReservedContainer().getApplicationAttemptId();
       queue = (CSQueue) scheduler.getApplicationAttempt(holder).getQueue();
@@ -65,6 +52,6 @@ final class QueueWalker {
     ResourceLimits limits =
         new ResourceLimits(
             scheduler.getRMContext().getNodeLabelManager().getResourceByLabel(limiting, cluster));
-    return queue.assignContainers(cluster, walk, limits, walk.mode);
+    return queue.assignContainers(cluster, walk, limits, walk.lane.mode);
   }
 }

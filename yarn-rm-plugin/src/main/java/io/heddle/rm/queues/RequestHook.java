@@ -1,10 +1,14 @@
 package io.heddle.rm.queues;
 
+import io.heddle.rm.seam.ConstraintTags;
 import io.heddle.rm.seam.ShownNodes;
 import io.heddle.rm.seam.WrappingAllocator;
 import io.heddle.rm.select.RequestState;
+import java.util.Collections;
+import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
@@ -36,6 +40,14 @@ public final class RequestHook extends WrappingAllocator {
 
   ApplicationAttemptId attempt() {
     return appSchedulingInfo.getApplicationAttemptId();
+  }
+
+  /** The allocation tags that the ask's constraints count. */
+  Set<String> tags() {
+    SchedulingRequest request = getSchedulingRequest();
+    return request == null
+        ? Collections.emptySet()
+        : ConstraintTags.of(request, appSchedulingInfo.getApplicationId(), rmContext);
   }
 
   @Override

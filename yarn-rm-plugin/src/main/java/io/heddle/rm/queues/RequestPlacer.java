@@ -1,7 +1,10 @@
 package io.heddle.rm.queues;
 
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.filter.FilterChain;
+import io.heddle.rm.filter.Request;
 import io.heddle.rm.index.NodeOrder;
 import io.heddle.rm.nodes.ActivePolicy;
 import io.heddle.rm.nodes.Partition;
@@ -10,8 +13,11 @@ import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.seam.LocalityDelayBypass;
 import io.heddle.rm.seam.ShownNodes;
 import io.heddle.rm.select.Choice;
+import io.heddle.rm.select.Miss;
 import io.heddle.rm.select.NodeSelector;
-import io.heddle.rm.select.RequestState;
+import io.heddle.rm.walk.Lane;
+import io.heddle.rm.walk.Lanes;
+import io.heddle.rm.walk.Turn;
 import java.util.Iterator;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -31,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  *   <li><b>Filters.</b> The queue's {@link FilterChain} says which nodes it may have.
  *   <li><b>Order.</b> The load guard, the plugins' scores and the {@link ActivePolicy} rank them.
  *   <li><b>Choice.</b> The {@link NodeSelector} takes a wanted host, a wanted rack or any node, or
- *       else one to reserve.
+ *       else one to reserve. If there is none, the ask sleeps until its {@link Miss} is over.
  *   <li><b>Commit.</b> The {@link Committer} has Hadoop check every limit again, and book it.
  * </ol>
  */
@@ -41,6 +47,7 @@ public final class RequestPlacer {
 
   private final SchedulerParts parts;
   private final ActivityRecorder activities;
+  private final Lanes lanes;
   private final QueueWalker walker;
   private final Committer committer;
   private long deadline = Long.MAX_VALUE;
@@ -49,26 +56,43 @@ public final class RequestPlacer {
       SchedulerParts parts, ActivitiesManager activities, LocalityDelayBypass bypass) {
     this.parts = parts;
     this.activities = new ActivityRecorder(activities, parts);
-    this.walker = new QueueWalker(parts, this.activities, bypass);
+    this.lanes = new Lanes(parts.scheduler, parts.manager);
+    this.walker = new QueueWalker(parts.scheduler, bypass);
     this.committer = new Committer(parts);
   }
 
-  /** Serves the next ask in a partition. */
-  public Outcome place(Partition partition, SchedulingMode mode, long now) {
+  /** Wakes whoever the changes since the last call concern. It comes before every walk. */
+  public void catchUp() {
+    parts.nodes.catchUp();
+    parts.changes.tell(lanes);
+  }
+
+  /**
+   * Serves the next ask in a partition.
+   *
+   * @param watched whether someone may be reading the activities API
+   */
+  public Outcome place(Partition partition, SchedulingMode mode, boolean watched, long now) {
+    Lane lane = lanes.get(partition, mode);
+    QueueWalk walk = new QueueWalk(QueueWalk.Purpose.PLACE, lane, null, this::nodesFor, now);
+    if (!watched) {
+      Outcome outcome = run(walk, false);
+      wakeBy(lane.nextWaking(), now);
+      return outcome;
+    }
     activities.begin(ActivitiesManager.EMPTY_NODE_ID);
     try {
-      return run(
-          new QueueWalk(QueueWalk.Purpose.PLACE, partition, null, mode, this::nodesFor, now));
+      return run(walk, true);
     } finally {
       activities.end(ActivitiesManager.EMPTY_NODE_ID, partition);
     }
   }
 
   /** Stages 1 and 5. In between, the queues call {@link #nodesFor}. */
-  private Outcome run(QueueWalk walk) {
+  private Outcome run(QueueWalk walk, boolean recorded) {
     long start = parts.clock.nanos();
-    CSAssignment proposal = walker.propose(walk);
-    return committer.commit(walk, proposal, start, app -> walker.served(walk, app));
+    CSAssignment proposal = walker.propose(walk, recorded);
+    return proposal == null ? Outcome.NOTHING : committer.commit(walk, proposal, start);
   }
 
   /** Stages 2, 3 and 4. */
@@ -86,6 +110,7 @@ public final class RequestPlacer {
             : policy.orderOf(walk.partition, rules.scorers);
 
     SchedulerSettings settings = parts.settings();
+    hook.state.enter(parts.changes.era());
     return new NodeSelector<>(request, hook.state, filters, order, walk.partition, walk.now)
         .choose(settings.localityWait.toMillis(), settings.maxReservations);
   }
@@ -104,51 +129,75 @@ public final class RequestPlacer {
       hook.policyName = parts.manager.policyOf(app).name();
       return ShownNodes.of(walk.node);
     }
+    Turn turn = walk.turn();
     if (request.wanted() <= 0
-        || !request.partition().equals(walk.servedPartition())
+        || !request.partition().equals(walk.lane.servedPartition())
         || walk.wouldOvertake(request)) {
       return ShownNodes.NONE;
     }
-    if (walk.purpose == QueueWalk.Purpose.PLACE
-        && hook.state.beginTurn(parts.changes.era(), walk.partition.name(), walk.now)) {
-      ShownNodes shown = search(walk, request);
-      if (shown != null) {
-        return shown;
-      }
-      hook.state.foundNothing();
+    Miss miss = walk.lane.sleepers.of(app, hook.state, walk.now);
+    if (miss != null
+        || walk.purpose == QueueWalk.Purpose.EXPLAIN
+        || (turn != null && hook.isUnconstrained() && turn.lacksHeadroom(request.resource))) {
+      return decline(walk, request, miss);
     }
-    return decline(walk, request);
-  }
-
-  private @Nullable ShownNodes search(QueueWalk walk, PendingRequest request) {
-    RequestState state = request.hook.state;
     ActivePolicy policy =
-        state.trustsPolicy() ? parts.manager.policyOf(request.app) : parts.manager.config().spread;
-    Choice<TrackedNode> choice;
+        hook.state.trustsPolicy() ? parts.manager.policyOf(app) : parts.manager.config().spread;
     try {
-      choice = choose(walk, request, policy);
+      Choice<TrackedNode> choice = choose(walk, request, policy);
+      miss = choice.miss;
+      if (miss == null) {
+        return show(walk, request, choice);
+      }
     } catch (RuntimeException | Error e) {
       parts.manager.reportFailure(policy, request, e);
-      state.policyFailed();
-      return null;
+      hook.state.policyFailed();
+      miss = Miss.retrySoon(walk.partition, walk.now);
+    }
+    walk.lane.sleepers.add(app, hook.state, miss, hook.tags());
+    return decline(walk, request, miss);
+  }
+
+  private ShownNodes show(QueueWalk walk, PendingRequest request, Choice<TrackedNode> choice) {
+    Turn turn = walk.turn();
+    if (turn != null) {
+      // A refusal holds up the application's other asks while this one has a node to show. Only one
+      // that may reserve anywhere is sure to have one for as long as there is any room.
+      boolean steady =
+          request.relaxesTo(Request.ANYWHERE)
+              && request.hook.isUnconstrained()
+              && (choice.free == null || request.mayReserve(parts.settings().maxReservations));
+      turn.shown(request.size(), walk.now + (steady ? Miss.REFUSAL_MILLIS : 0));
     }
     TrackedNode last = choice.free != null ? choice.free : choice.closest;
     ShownNodes shown = last == null ? null : ShownNodes.of(last.node);
     if (choice.killable == null) {
-      return shown;
+      return requireNonNull(shown);
     }
     // Only Hadoop knows whether this queue may preempt. If not, it goes on to the next node.
     FiCaSchedulerNode killable = choice.killable.node;
     return (shown != null ? shown : ShownNodes.probe(killable)).after(killable);
   }
 
-  private ShownNodes decline(QueueWalk walk, PendingRequest request) {
-    long waitEnds = request.hook.state.holdsOutUntil(parts.settings().localityWait.toMillis());
-    if (waitEnds > walk.now) {
-      deadline = Math.min(deadline, waitEnds);
-      walk.holdsOut(request);
+  private ShownNodes decline(QueueWalk walk, PendingRequest request, @Nullable Miss miss) {
+    Miss.Cause cause = miss == null ? Miss.Cause.OTHER : miss.cause;
+    activities.explain(walk, request, cause == Miss.Cause.HOLDING_OUT);
+    Turn turn = walk.turn();
+    if (miss != null) {
+      wakeBy(miss.sleep.until(), walk.now);
+      if (miss.holdsUpLessUrgent()) {
+        walk.holdsUpLessUrgent(request);
+      }
+      if (turn != null) {
+        turn.waits(miss.sleep);
+      }
     }
-    activities.explain(walk, request, waitEnds > walk.now);
+    if (cause == Miss.Cause.NO_SUITABLE_NODE) {
+      return ShownNodes.NONE;
+    }
+    if (turn != null) {
+      turn.reached(request.resource);
+    }
     // A blacklisted probe would make Hadoop skip the application's other asks too.
     Iterator<FiCaSchedulerNode> candidates = walk.getAllNodes().values().iterator();
     for (int tried = 0; tried < PROBES_TRIED && candidates.hasNext(); tried++) {
@@ -163,7 +212,7 @@ public final class RequestPlacer {
 
   /** Turns a node's reservation into a container if it fits, and renews it if not. */
   public void fulfil(TrackedNode node, long now) {
-    run(single(QueueWalk.Purpose.FULFIL, node, now));
+    run(single(QueueWalk.Purpose.FULFIL, node, now), false);
   }
 
   /**
@@ -172,23 +221,14 @@ public final class RequestPlacer {
    */
   public void explainIfAsked(TrackedNode node, long now) {
     if (activities.begin(ActivitiesManager.EMPTY_NODE_ID)) {
-      parts.changes.beginEra();
-      runRecorded(
-          new QueueWalk(
-              QueueWalk.Purpose.PLACE,
-              node.home(),
-              null,
-              SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY,
-              this::nodesFor,
-              now),
-          ActivitiesManager.EMPTY_NODE_ID);
+      runRecorded(QueueWalk.Purpose.PLACE, node, ActivitiesManager.EMPTY_NODE_ID, now);
     }
     if (activities.begin(node.node.getNodeID())) {
-      runRecorded(single(QueueWalk.Purpose.EXPLAIN, node, now), node.node.getNodeID());
+      runRecorded(QueueWalk.Purpose.EXPLAIN, node, node.node.getNodeID(), now);
     }
   }
 
-  /** Takes the earliest end of the waits that walks have met since the last call. */
+  /** Takes the earliest end of the sleeps that walks have met since the last call. */
   public long takeDeadline() {
     long earliest = deadline;
     deadline = Long.MAX_VALUE;
@@ -197,26 +237,30 @@ public final class RequestPlacer {
 
   /** Publishes what the walks since the last call have done, before the lock is given up. */
   public void finish() {
-    walker.forget();
     committer.publishHealth();
   }
 
-  private void runRecorded(QueueWalk walk, NodeId recordedAs) {
+  private void wakeBy(long time, long now) {
+    if (time > now) {
+      deadline = Math.min(deadline, time);
+    }
+  }
+
+  private void runRecorded(
+      QueueWalk.Purpose purpose, TrackedNode node, NodeId recordedAs, long now) {
     try {
-      run(walk);
+      catchUp();
+      run(single(purpose, node, now), true);
     } finally {
-      activities.end(recordedAs, walk.partition);
+      activities.end(recordedAs, node.home());
       finish();
     }
   }
 
+  /** A walk in a node's partition. Unless it is to place, it has that node alone. */
   private QueueWalk single(QueueWalk.Purpose purpose, TrackedNode node, long now) {
+    Lane lane = lanes.get(node.home(), SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
     return new QueueWalk(
-        purpose,
-        node.home(),
-        node.node,
-        SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY,
-        this::nodesFor,
-        now);
+        purpose, lane, purpose == QueueWalk.Purpose.PLACE ? null : node.node, this::nodesFor, now);
   }
 }

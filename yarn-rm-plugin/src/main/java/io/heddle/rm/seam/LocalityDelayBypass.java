@@ -25,7 +25,7 @@ public final class LocalityDelayBypass {
   }
 
   /** Has the cluster seem to have one node, to this thread, while it asks the queues. */
-  public CSAssignment during(Supplier<CSAssignment> walk) {
+  public @Nullable CSAssignment during(Supplier<@Nullable CSAssignment> walk) {
     walker = Thread.currentThread();
     try {
       return walk.get();

@@ -27,6 +27,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.Activi
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.LeafQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ParentQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
@@ -133,6 +135,8 @@ public final class SeamCheck {
         SchedulingMode.class,
         RMContainer.class);
     expect(CSQueue.class, "getEffectiveMaxCapacity", missing, String.class);
+    expect(LeafQueue.class, QueueOrderings.OF_LEAF, missing);
+    expect(ParentQueue.class, QueueOrderings.OF_PARENT, missing);
     expect(
         UsersManager.class,
         "getComputedResourceLimitForActiveUsers",

@@ -19,9 +19,13 @@ public final class Choice<N> {
   /** The node to reserve. */
   public final @Nullable N closest;
 
-  Choice(@Nullable N free, @Nullable N killable, @Nullable N closest) {
+  /** If there is no node: what the request is waiting for. */
+  public final @Nullable Miss miss;
+
+  Choice(@Nullable N free, @Nullable N killable, @Nullable N closest, @Nullable Miss miss) {
     this.free = free;
     this.killable = killable;
     this.closest = closest;
+    this.miss = miss;
   }
 }

@@ -27,11 +27,15 @@ final class FilterScreen<N extends Candidate> {
   @Nullable N avoidedLast(Supplier<@Nullable N> search) {
     takesAvoided = false;
     N node = search.get();
-    if (node != null || !filters.mayAvoid()) {
+    if (node != null || !hasPlugins()) {
       return node;
     }
     takesAvoided = true;
     return search.get();
+  }
+
+  boolean hasPlugins() {
+    return filters.hasPlugins();
   }
 
   boolean takesAvoided() {

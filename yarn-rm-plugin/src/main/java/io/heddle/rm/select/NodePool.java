@@ -1,5 +1,7 @@
 package io.heddle.rm.select;
 
+import io.heddle.rm.sleep.Gains;
+import java.util.Collection;
 import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
 
@@ -22,4 +24,11 @@ public interface NodePool<N> {
   boolean hasKillable();
 
   long[] minimumAllocation();
+
+  Collection<N> members();
+
+  /** Whether some open node has this much free or killable. */
+  boolean hasRoomFor(long[] size);
+
+  Gains gains();
 }

@@ -68,17 +68,21 @@ public final class NodeSelector<N extends Candidate> {
   public Choice<N> choose(long waitMillis, int maxReservations) {
     N free = screen.avoidedLast(() -> holdingOut ? null : withFreeRoom(waitMillis));
     if (free != null) {
-      return new Choice<>(free, null, null);
+      return new Choice<>(free, null, null, null);
     }
     N killable = pool.hasKillable() ? screen.avoidedLast(this::withKillableRoom) : null;
-    N closest =
-        !holdingOut && request.mayReserve(maxReservations)
-            ? screen.avoidedLast(this::closestToFitting)
-            : null;
-    if (killable == null && closest == null) {
-      state.restAfter(screen.refusals(), now);
+    boolean mayReserve = !holdingOut && request.mayReserve(maxReservations);
+    N closest = mayReserve ? screen.avoidedLast(this::closestToFitting) : null;
+    if (killable != null || closest != null) {
+      return new Choice<>(null, killable, closest, null);
     }
-    return new Choice<>(null, killable, closest);
+    long[] useful = mayReserve ? pool.minimumAllocation() : size;
+    Miss miss =
+        holdingOut
+            ? Miss.holdingOut(
+                request, state.waitsForHosts, pool, state.localityWait.deadline(waitMillis))
+            : Miss.of(request, useful, order, pool, screen, now);
+    return new Choice<>(null, null, null, miss);
   }
 
   private @Nullable N withFreeRoom(long waitMillis) {
@@ -89,21 +93,26 @@ public final class NodeSelector<N extends Candidate> {
     if (node != null) {
       return node;
     }
+    surveyPlaces();
     boolean relaxed = request.relaxesTo(Request.ANYWHERE);
     // A wait that is under way may be for hosts in another partition.
-    if ((state.localityWait.isWaiting() || (someHostCouldDo && (relaxed || !wantedRacks.isEmpty())))
-        && keepsHoldingOut(waitMillis)) {
+    boolean waiting = state.localityWait.isWaiting();
+    if (((waiting && state.waitsForHosts)
+            || (someHostCouldDo && (relaxed || !wantedRacks.isEmpty())))
+        && keepsHoldingOut(waitMillis, true)) {
       return null;
     }
     node = inWantedRack();
-    if (node != null || !relaxed || (someRackCouldDo() && keepsHoldingOut(waitMillis))) {
+    if (node != null
+        || !relaxed
+        || ((waiting || someRackCouldDo()) && keepsHoldingOut(waitMillis, false))) {
       return node;
     }
     return anywhere();
   }
 
   private @Nullable N withKillableRoom() {
-    Predicate<N> wanted = node -> node.hasKillable() && (!holdingOut || request.wantsHost(node));
+    Predicate<N> wanted = node -> node.hasKillable() && (!holdingOut || isHeldOutFor(node));
     return first(order.fitting(size, screen.and(wanted, null)));
   }
 
@@ -118,7 +127,8 @@ public final class NodeSelector<N extends Candidate> {
     return order.closestToFitting(size, screen.and(worthReserving, null));
   }
 
-  private boolean keepsHoldingOut(long waitMillis) {
+  private boolean keepsHoldingOut(long waitMillis, boolean forHosts) {
+    state.waitsForHosts = forHosts;
     holdingOut = state.localityWait.missed(now, waitMillis, request.wanted());
     return holdingOut;
   }
@@ -140,28 +150,54 @@ public final class NodeSelector<N extends Candidate> {
     if (early != null) {
       return early;
     }
-    wantedRacks.clear();
     List<N> roomy = new ArrayList<>();
     for (String place : request.places()) {
       if (!request.wants(place)) {
         continue;
       }
-      List<N> rack = pool.inRack(place);
-      if (!rack.isEmpty() && request.relaxesTo(place)) {
-        wantedRacks.add(rack);
-      }
       for (N node : pool.named(place)) {
-        if (order.fits(node, size) && request.wants(node.rack()) && takes(node)) {
+        if (order.fits(node, size)) {
           roomy.add(node);
-        } else if (!someHostCouldDo) {
-          someHostCouldDo = request.wants(node.rack()) && couldDo(node);
         }
       }
       if (roomy.size() >= HOSTS_COMPARED) {
-        break;
+        N best = bestAmong(roomy);
+        if (best != null) {
+          return best;
+        }
+        roomy.clear();
       }
     }
-    return roomy.isEmpty() ? null : first(order.fittingAmong(roomy, size));
+    return bestAmong(roomy);
+  }
+
+  /** Finds out what there is to wait for, once no wanted host can be had. */
+  private void surveyPlaces() {
+    wantedRacks.clear();
+    for (String place : request.places()) {
+      if (request.wants(place)) {
+        List<N> rack = pool.inRack(place);
+        if (!rack.isEmpty() && request.relaxesTo(place)) {
+          wantedRacks.add(rack);
+        }
+        someHostCouldDo =
+            someHostCouldDo
+                || pool.named(place).stream()
+                    .anyMatch(node -> request.wants(node.rack()) && couldDo(node));
+      }
+    }
+  }
+
+  /** The filters are asked only about the leading nodes. A host counts only with its rack. */
+  private @Nullable N bestAmong(List<N> nodes) {
+    Iterator<N> ranked = nodes.isEmpty() ? nodes.iterator() : order.fittingAmong(nodes, size);
+    while (ranked.hasNext()) {
+      N node = ranked.next();
+      if (request.wants(node.rack()) && takes(node)) {
+        return node;
+      }
+    }
+    return null;
   }
 
   private @Nullable N inWantedRack() {
@@ -172,14 +208,7 @@ public final class NodeSelector<N extends Candidate> {
     }
     List<N> members = new ArrayList<>(count);
     wantedRacks.forEach(members::addAll);
-    Iterator<N> ranked = order.fittingAmong(members, size);
-    while (ranked.hasNext()) {
-      N node = ranked.next();
-      if (takes(node)) {
-        return node;
-      }
-    }
-    return null;
+    return bestAmong(members);
   }
 
   /** Where many nodes are wanted, one of them is likely to be near the front of the order. */
@@ -196,6 +225,10 @@ public final class NodeSelector<N extends Candidate> {
       }
     }
     return null;
+  }
+
+  private boolean isHeldOutFor(N node) {
+    return state.waitsForHosts ? request.wantsHost(node) : request.wants(node.rack());
   }
 
   private boolean someRackCouldDo() {

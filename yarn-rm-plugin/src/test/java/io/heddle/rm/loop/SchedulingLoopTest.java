@@ -2,6 +2,7 @@ package io.heddle.rm.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.anyBoolean;
 import static org.mockito.ArgumentMatchers.anyLong;
 import static org.mockito.Mockito.RETURNS_DEEP_STUBS;
 import static org.mockito.Mockito.doReturn;
@@ -57,7 +58,7 @@ class SchedulingLoopTest {
     when(nodes.partitions()).thenReturn(partitions);
     when(scheduler.getRootQueue().getQueueResourceUsage()).thenReturn(usage);
     when(placer.takeDeadline()).thenReturn(Long.MAX_VALUE);
-    when(placer.place(any(), any(), anyLong()))
+    when(placer.place(any(), any(), anyBoolean(), anyLong()))
         .thenAnswer(
             call -> {
               boolean borrows = call.getArgument(1) == SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY;
@@ -157,6 +158,17 @@ class SchedulingLoopTest {
     loop.runIfDue();
 
     assertThat(walks).containsExactly("shared", "shared?");
+  }
+
+  @Test
+  void aContainerInOnePartitionGivesAllAnotherWalk() {
+    partition("x", true, true);
+    partition("y", true, true);
+    grantable = 1;
+
+    loop.runIfDue();
+
+    assertThat(walks).containsExactlyInAnyOrder("x", "y", "x", "x", "y");
   }
 
   @Test

@@ -6,6 +6,8 @@ import io.heddle.rm.index.NodeIndex;
 import io.heddle.rm.index.NodeState;
 import io.heddle.rm.index.Scorer;
 import io.heddle.rm.score.SpreadScorer;
+import io.heddle.rm.sleep.Gains;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +21,8 @@ final class FakePool implements NodePool<FakeNode> {
   final Map<String, FakeNode> nodes = new LinkedHashMap<>();
   final NodeIndex<FakeNode> index;
   boolean killable;
+  private final Gains gains = new Gains(1);
+  private final Map<String, Gains.Entry> entries = new HashMap<>();
 
   FakePool(Scorer policy, String used) {
     index = new NodeIndex<>(1, policy);
@@ -59,6 +63,28 @@ final class FakePool implements NodePool<FakeNode> {
     state.set(0, node.total, node.used, node.killable, 0);
     state.setCohort(node.attributes.getOrDefault(ZONE, ""));
     index.update(node, state, node.partition.isEmpty());
+    Gains.Entry entry =
+        entries.computeIfAbsent(node.name, name -> new Gains.Entry(name, node.rack(), 1));
+    if (state.room(0) > 0) {
+      gains.update(entry, new long[] {state.room(0)});
+    } else {
+      gains.remove(entry);
+    }
+  }
+
+  @Override
+  public Collection<FakeNode> members() {
+    return nodes.values();
+  }
+
+  @Override
+  public boolean hasRoomFor(long[] size) {
+    return index.fitsAnywhere(size);
+  }
+
+  @Override
+  public Gains gains() {
+    return gains;
   }
 
   @Override

@@ -96,6 +96,11 @@ final class FakeRequest implements Request {
   }
 
   @Override
+  public boolean isConstrained() {
+    return !unmet.isEmpty();
+  }
+
+  @Override
   public boolean isUpdate() {
     return updatedOn != null;
   }

@@ -85,7 +85,7 @@ class FilterCostTest {
   }
 
   private FakeNode place(FakeRequest request, RequestState state, FilterChain chain) {
-    state.beginTurn(1, "", 0);
+    state.enter(1);
     FakeNode node =
         new NodeSelector<>(request, state, chain, pool.index, pool, 0).choose(0, 0).free;
     request.placed.merge(node.name, 1, Integer::sum);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.rm.filter.FilterChain;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,6 +17,7 @@ class NodeSelectorTest {
   private final RequestState state = new RequestState();
   private String verdicts;
   private long era;
+  private Miss miss;
 
   @ParameterizedTest(name = "{0}")
   @CsvSource({
@@ -124,7 +126,7 @@ class NodeSelectorTest {
   }
 
   @Test
-  void aLongSearchForNothingIsFollowedByARestThatAChangeEnds() {
+  void aLongSearchForNothingIsFollowedByARest() {
     FakePool pool = FakePool.spread("");
     FakeRequest request = new FakeRequest(4, "*");
     request.reservations = 1;
@@ -135,21 +137,71 @@ class NodeSelectorTest {
 
     assertThat(choose(pool, request, 0)).isEqualTo("nothing");
 
-    assertThat(state.beginTurn(++era, "", 9)).isFalse();
-    assertThat(state.beginTurn(++era, "", 10)).isTrue();
-    state.requestChanged();
-    assertThat(state.beginTurn(era, "", 0)).isTrue();
+    pool.change("a1", node -> node.total = 128);
+    assertThat(miss.sleep.isOver(9)).isFalse();
+    assertThat(miss.sleep.isOver(10)).isTrue();
   }
 
   @Test
-  void findingNothingHoldsForOneEraAndPartition() {
-    state.beginTurn(1, "", 0);
-    state.foundNothing();
+  void aRequestThatHoldsOutForARackTakesItAsSoonAsItHasRoom() {
+    FakePool pool = FakePool.spread("a1=64 b1=0");
+    FakeRequest request = new FakeRequest(4, "/a");
+    assertThat(choose(pool, request, 0)).isEqualTo("waits");
 
-    assertThat(state.beginTurn(1, "", 0)).isFalse();
-    assertThat(state.beginTurn(1, "gpu", 0)).isTrue();
-    state.foundNothing();
-    assertThat(state.beginTurn(2, "gpu", 0)).isTrue();
+    pool.change("a1", node -> node.killable = 4);
+    pool.killable = true;
+    assertThat(choose(pool, request, 1)).isEqualTo("waits kill a1");
+    pool.change("a1", node -> node.used = 60);
+    assertThat(choose(pool, request, 2)).isEqualTo("a1");
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    // case, places, nodes that miss its constraints, may reserve, cause, room that leaves it
+    // asleep, room that wakes it
+    "any node will do, *, , false, NO_ROOM, b1=3, b1=4",
+    "any room would let it reserve, *, , true, NO_ROOM, b1=0, b1=1",
+    "holding out for a host, a1 /a, , true, HOLDING_OUT, a2=64, a1=4",
+    "holding out for a rack, /a, , true, HOLDING_OUT, b1=64, a2=4",
+    "strict for a host, a1 /a! *!, , false, OTHER, a2=64, a1=4",
+    "strict for a rack, /a *!, , true, OTHER, b1=64, a2=1",
+    "one node meets its constraints, *, a1 b1, false, OTHER, a1=64, a2=4",
+    "none does, *, a1 a2 b1, true, NO_SUITABLE_NODE, a1=64,"
+  })
+  void onAFullClusterItSleepsUntilThereIsRoomThatItCanUse(
+      String name,
+      String places,
+      String unmet,
+      boolean mayReserve,
+      Miss.Cause cause,
+      String useless,
+      String useful) {
+    FakePool pool = FakePool.spread("a1=64 a2=64 b1=64");
+    FakeRequest request = new FakeRequest(4, places);
+    request.reservations = mayReserve ? 0 : 1;
+    request.unmet.addAll(unmet == null ? List.of() : List.of(unmet.split(" ")));
+    Consumer<String> free =
+        room ->
+            pool.change(
+                room.split("=")[0], node -> node.used = 64 - Long.parseLong(room.split("=")[1]));
+    choose(pool, request, 0);
+
+    assertThat(miss.cause).isEqualTo(cause);
+    free.accept(useless);
+    assertThat(miss.sleep.isOver(WAIT - 1)).isFalse();
+    if (useful != null) {
+      free.accept(useful);
+      assertThat(miss.sleep.isOver(1)).isTrue();
+    }
+  }
+
+  @Test
+  void aPluginsRefusalStandsForASecond() {
+    verdicts = "a1=notNow";
+    choose(FakePool.spread("a1=0"), new FakeRequest(4, "*"), 0);
+
+    assertThat(miss.holdsUpLessUrgent()).isFalse();
+    assertThat(miss.sleep.until()).isEqualTo(1000);
   }
 
   @Test
@@ -165,14 +217,15 @@ class NodeSelectorTest {
   private String choose(FakePool pool, FakeRequest request, long now) {
     FilterChain filters =
         new FilterChain(verdicts == null ? List.of() : List.of(FakePool.filter(verdicts)));
-    state.beginTurn(++era, "", now);
+    state.enter(++era);
     Choice<FakeNode> choice =
         new NodeSelector<>(request, state, filters, pool.index, pool, now).choose(WAIT, 10);
+    miss = choice.miss;
     if (choice.free != null) {
       return choice.free.name;
     }
     String words =
-        (state.holdsOutUntil(WAIT) > now ? "waits" : "")
+        (state.localityWait.isWaiting() ? "waits" : "")
             + (choice.killable == null ? "" : " kill " + choice.killable.name)
             + (choice.closest == null ? "" : " reserve " + choice.closest.name);
     return words.isEmpty() ? "nothing" : words.trim();

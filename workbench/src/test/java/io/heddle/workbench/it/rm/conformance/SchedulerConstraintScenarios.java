@@ -35,6 +35,21 @@ abstract class SchedulerConstraintScenarios extends ConstraintScenarios {
   }
 
   @Test
+  void anAskThatNoNodeSuitsIsWokenAtOnceByTheTagThatItWaitsFor() throws Exception {
+    cluster.nodes(3, 8);
+    Job job =
+        cluster
+            .job("a")
+            .schedule(2, 1, "cache", PlacementConstraints.targetIn(NODE, allocationTag("db")));
+    cluster.expect(job, 0);
+
+    job.schedule(1, 1, "db", targetNotIn(NODE, allocationTag("db")));
+    cluster.round();
+
+    assertThat(job.nodes()).hasSize(3).containsOnly(job.nodes().get(0));
+  }
+
+  @Test
   void anAskWaitsUntilANodeIsGivenTheAttribute() throws Exception {
     NodeId chosen = cluster.nodes(3, 8).get(1);
     Job job =
