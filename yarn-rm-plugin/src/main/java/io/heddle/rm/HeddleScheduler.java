@@ -173,8 +173,8 @@ public final class HeddleScheduler extends CapacityScheduler {
     } finally {
       refreshing = false;
       refreshed = null;
-      passes.startAfresh();
       writeLock.unlock();
+      passes.startAfresh();
     }
   }
 

@@ -72,8 +72,12 @@ final class SchedulingLoop {
       long time = parts.clock.millis();
       parts.nodes.refresh(node, time);
       boolean unfinished = isDue(time) && runIfDue();
-      if (timer.isWatched(time) && isReady()) {
+      if (isReady()) {
         placer.explainIfAsked(node, time);
+      }
+      if (placer.takeRecorded()) {
+        // A recording may have been asked for that outlasts the watch.
+        timer.watch(time);
       }
       return unfinished;
     } catch (RuntimeException e) {

@@ -25,6 +25,7 @@ final class ActivityRecorder {
 
   private final ActivitiesManager activities;
   private final SchedulerParts parts;
+  private boolean recorded;
 
   ActivityRecorder(ActivitiesManager activities, SchedulerParts parts) {
     this.activities = activities;
@@ -34,7 +35,7 @@ final class ActivityRecorder {
   /** Opens the record of a walk, and says whether someone has asked for it. */
   boolean begin(NodeId recordedAs) {
     ActivitiesLogger.NODE.startNodeUpdateRecording(activities, recordedAs);
-    return isRecording();
+    return checkRecording();
   }
 
   void end(NodeId recordedAs, Partition partition) {
@@ -42,12 +43,21 @@ final class ActivityRecorder {
   }
 
   /** Whether someone has asked for the activities of what this thread is doing. */
-  private boolean isRecording() {
-    return activities.getOptionalDiagnosticsCollector().isPresent();
+  boolean checkRecording() {
+    boolean recording = activities.getOptionalDiagnosticsCollector().isPresent();
+    recorded |= recording;
+    return recording;
+  }
+
+  /** Whether anything was recorded since the last call. */
+  boolean takeRecorded() {
+    boolean any = recorded;
+    recorded = false;
+    return any;
   }
 
   void explain(QueueWalk walk, PendingRequest request, boolean holdingOut) {
-    if (!isRecording()) {
+    if (!checkRecording()) {
       return;
     }
     walk.getAllNodes().values().stream()

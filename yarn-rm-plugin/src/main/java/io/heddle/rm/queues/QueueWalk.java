@@ -6,6 +6,7 @@ import io.heddle.rm.walk.Lane;
 import io.heddle.rm.walk.LaneWalk;
 import java.util.Collections;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -31,7 +32,9 @@ final class QueueWalk extends LaneWalk {
   final @Nullable FiCaSchedulerNode node;
 
   private final BiFunction<QueueWalk, RequestHook, ShownNodes> placer;
-  private @Nullable Thread thread = Thread.currentThread();
+
+  /** The walking thread, until the walk ends. Asks keep this, and so do not keep an old lane. */
+  final AtomicReference<@Nullable Thread> thread = new AtomicReference<>(Thread.currentThread());
 
   // The ask that holds up the less urgent ones in the application now having its turn.
   private @Nullable FiCaSchedulerApp holdingApp;
@@ -67,13 +70,8 @@ final class QueueWalk extends LaneWalk {
         && request.key.getPriority().getPriority() > holdingPriority;
   }
 
-  /** Whether the walk is under way on the calling thread. Needs no lock. */
-  boolean isOnThisThread() {
-    return Thread.currentThread().equals(thread);
-  }
-
   void end() {
-    thread = null;
+    thread.set(null);
     holdingApp = null;
   }
 

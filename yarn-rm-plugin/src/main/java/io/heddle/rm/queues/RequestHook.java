@@ -6,6 +6,7 @@ import io.heddle.rm.seam.WrappingAllocator;
 import io.heddle.rm.select.RequestState;
 import java.util.Collections;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
@@ -26,7 +27,7 @@ public final class RequestHook extends WrappingAllocator {
   /** The policy that chose the latest node. */
   String policyName = NO_POLICY;
 
-  private @Nullable QueueWalk latest;
+  private @Nullable AtomicReference<@Nullable Thread> walker;
 
   static @Nullable RequestHook of(FiCaSchedulerApp app, SchedulerRequestKey key) {
     AppPlacementAllocator<SchedulerNode> allocator =
@@ -52,14 +53,15 @@ public final class RequestHook extends WrappingAllocator {
 
   @Override
   protected @Nullable ShownNodes nodesFor(CandidateNodeSet<?> candidates) {
-    latest = candidates instanceof QueueWalk ? (QueueWalk) candidates : null;
-    return latest == null ? null : latest.nodesFor(this);
+    QueueWalk walk = candidates instanceof QueueWalk ? (QueueWalk) candidates : null;
+    walker = walk == null ? null : walk.thread;
+    return walk == null ? null : walk.nodesFor(this);
   }
 
   @Override
   protected boolean isInWalk() {
-    QueueWalk walk = latest;
-    return walk != null && walk.isOnThisThread();
+    AtomicReference<@Nullable Thread> latest = walker;
+    return latest != null && Thread.currentThread().equals(latest.get());
   }
 
   @Override

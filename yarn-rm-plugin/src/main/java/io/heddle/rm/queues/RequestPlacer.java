@@ -160,7 +160,9 @@ public final class RequestPlacer {
 
   private ShownNodes show(QueueWalk walk, PendingRequest request, Choice<TrackedNode> choice) {
     Turn turn = walk.turn();
-    if (turn != null) {
+    if (turn == null) {
+      activities.checkRecording();
+    } else {
       // A refusal holds up the application's other asks while this one has a node to show. Only one
       // that may reserve anywhere is sure to have one for as long as there is any room.
       boolean steady =
@@ -226,6 +228,11 @@ public final class RequestPlacer {
     if (activities.begin(node.node.getNodeID())) {
       runRecorded(QueueWalk.Purpose.EXPLAIN, node, node.node.getNodeID(), now);
     }
+  }
+
+  /** Whether the activities API has recorded anything since the last call. */
+  public boolean takeRecorded() {
+    return activities.takeRecorded();
   }
 
   /** Takes the earliest end of the sleeps that walks have met since the last call. */

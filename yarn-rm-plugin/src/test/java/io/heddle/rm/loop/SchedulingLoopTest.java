@@ -15,6 +15,7 @@ import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.queues.Outcome;
 import io.heddle.rm.queues.RequestPlacer;
 import io.heddle.rm.queues.SchedulerParts;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -56,6 +58,7 @@ class SchedulingLoopTest {
     conf.set("heddle.scheduler.pass.max-containers", "3");
     NodeTable nodes = mock(NodeTable.class);
     when(nodes.partitions()).thenReturn(partitions);
+    when(nodes.get(any())).thenReturn(mock(TrackedNode.class));
     when(scheduler.getRootQueue().getQueueResourceUsage()).thenReturn(usage);
     when(placer.takeDeadline()).thenReturn(Long.MAX_VALUE);
     when(placer.place(any(), any(), anyBoolean(), anyLong()))
@@ -183,6 +186,20 @@ class SchedulingLoopTest {
     loop.runIfDue();
 
     assertThat(walks).containsExactly("x");
+  }
+
+  @Test
+  void aWatchLastsWhileSomethingIsBeingRecorded() {
+    partition("x", false, true);
+    loop.watch();
+    when(placer.takeRecorded()).thenReturn(true);
+
+    for (int beat = 0; beat < 5; beat++) {
+      now += 9000;
+      loop.heartbeat(NodeId.newInstance("a1", 1));
+    }
+
+    assertThat(walks).hasSize(5);
   }
 
   @Test
