@@ -67,6 +67,10 @@ public final class TrackedNode implements Candidate {
     return home;
   }
 
+  public Map<String, String> attributes() {
+    return attributes;
+  }
+
   /** Whether the node may be offered. */
   boolean isOpen() {
     return live && node.getReservedContainer() == null;

@@ -29,6 +29,8 @@ public final class PendingRequest extends ApplicationRequest implements Request 
   /** Live: the AM may change it at any time. */
   private final Map<String, ResourceRequest> byPlace;
 
+  private @Nullable ConstraintCheck constraints;
+
   private PendingRequest(
       FiCaSchedulerApp app,
       RequestHook hook,
@@ -103,12 +105,21 @@ public final class PendingRequest extends ApplicationRequest implements Request 
     if (hook.isUnconstrained()) {
       return true;
     }
+    if (hook.isCustom()) {
+      return passesPrecheck((TrackedNode) node);
+    }
+    if (constraints == null) {
+      constraints = new ConstraintCheck(hook, this::passesPrecheck);
+    }
+    return constraints.isMetBy((TrackedNode) node);
+  }
+
+  private boolean passesPrecheck(TrackedNode node) {
     SchedulingMode mode =
         partition().equals(node.partition())
             ? SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY
             : SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY;
-    return app.getAppSchedulingInfo()
-        .precheckNode(key, ((TrackedNode) node).node, mode, Optional.empty());
+    return app.getAppSchedulingInfo().precheckNode(key, node.node, mode, Optional.empty());
   }
 
   @Override

@@ -51,6 +51,10 @@ public final class RequestHook extends WrappingAllocator {
         : ConstraintTags.of(request, appSchedulingInfo.getApplicationId(), rmContext);
   }
 
+  boolean hasAnyOn(SchedulerNode node, Set<String> tags) {
+    return ConstraintTags.isAnyOn(node, tags, rmContext);
+  }
+
   @Override
   protected @Nullable ShownNodes nodesFor(CandidateNodeSet<?> candidates) {
     QueueWalk walk = candidates instanceof QueueWalk ? (QueueWalk) candidates : null;

@@ -2,6 +2,7 @@ package io.heddle.rm.seam;
 
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -9,6 +10,7 @@ import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.api.resource.PlacementConstraint;
 import org.apache.hadoop.yarn.api.resource.PlacementConstraintTransformations;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 
 /** The allocation tags that a placement constraint counts. */
 @InterfaceAudience.Private
@@ -34,6 +36,13 @@ public final class ConstraintTags {
           tags);
     }
     return tags;
+  }
+
+  /** Whether a container on the node has one of these tags. */
+  public static boolean isAnyOn(SchedulerNode node, Set<String> tags, RMContext context) {
+    Map<String, Long> present =
+        context.getAllocationTagsManager().getAllocationTagsWithCount(node.getNodeID());
+    return present != null && (tags.contains(ANY) || tags.stream().anyMatch(present::containsKey));
   }
 
   private static void collect(Object constraint, Set<String> tags) {

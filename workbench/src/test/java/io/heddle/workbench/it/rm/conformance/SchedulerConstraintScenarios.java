@@ -7,6 +7,7 @@ import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.targetNod
 import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.targetNotIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.workbench.cluster.sim.SimNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,6 +48,21 @@ abstract class SchedulerConstraintScenarios extends ConstraintScenarios {
     cluster.round();
 
     assertThat(job.nodes()).hasSize(3).containsOnly(job.nodes().get(0));
+  }
+
+  @Test
+  void aConstraintOnRacksTellsUntaggedNodesApart() throws Exception {
+    cluster.nodes(100, 8);
+    long racks = cluster.sim().nodes().stream().map(SimNode::rack).distinct().count();
+
+    Job job =
+        cluster
+            .job("a")
+            .schedule(9, 1, "db", targetNotIn(PlacementConstraints.RACK, allocationTag("db")));
+
+    assertThat(racks).isBetween(2L, 8L);
+    cluster.expect(job, (int) racks);
+    assertThat(job.nodes()).map(node -> cluster.sim().node(node).rack()).doesNotHaveDuplicates();
   }
 
   @Test
