@@ -39,7 +39,6 @@ public final class Partition implements NodePool<TrackedNode> {
   private final Gains gains;
   private final long[] room;
 
-  private int roomyNodes;
   private int nodesWithKillable;
 
   Partition(String name, NodeTable table, ActiveConfig config) {
@@ -56,7 +55,7 @@ public final class Partition implements NodePool<TrackedNode> {
 
   /** Whether some open node has room for the minimum allocation. */
   public boolean hasRoom() {
-    return roomyNodes > 0;
+    return gains.listsAnyNode();
   }
 
   /** Whether asks for no label may borrow the partition's idle nodes. */
@@ -121,7 +120,7 @@ public final class Partition implements NodePool<TrackedNode> {
   }
 
   private void count(TrackedNode node, boolean roomy, boolean killable) {
-    roomyNodes += Boolean.compare(roomy, node.countedRoomy);
+
     nodesWithKillable += Boolean.compare(killable, node.countedKillable);
     if (roomy) {
       Resource free = node.node.getUnallocatedResource();
@@ -131,7 +130,7 @@ public final class Partition implements NodePool<TrackedNode> {
     } else {
       gains.remove(node.gain);
     }
-    node.countedRoomy = roomy;
+
     node.countedKillable = killable;
   }
 

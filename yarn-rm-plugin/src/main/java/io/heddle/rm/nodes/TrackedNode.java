@@ -43,8 +43,7 @@ public final class TrackedNode implements Candidate {
   /** Running and reporting, as of its last heartbeat or the last lookup that met it. */
   boolean live;
 
-  // How the node counts in its partition's totals.
-  boolean countedRoomy;
+  /** Whether its partition counts it as having killable containers. */
   boolean countedKillable;
 
   /** The values of the attributes that filters read. */

@@ -37,6 +37,11 @@ public final class Gains {
     roomless = new Entry("", "", types);
   }
 
+  /** Whether any node has room. */
+  public boolean listsAnyNode() {
+    return newest != null && (newest.older != null || roomless.gainedIn == 0);
+  }
+
   /** Something has changed on some node. That ends only a sleep that waits for no room at all. */
   public void stir() {
     remove(roomless);

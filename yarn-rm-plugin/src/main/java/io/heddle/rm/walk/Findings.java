@@ -1,7 +1,6 @@
 package io.heddle.rm.walk;
 
 import io.heddle.rm.seam.QueueLimits;
-import io.heddle.rm.select.Miss;
 import io.heddle.rm.sleep.Sleep;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -26,13 +25,8 @@ final class Findings {
   /** Whether more to begin with might have led to a container. */
   boolean limited;
 
-  /** Findings above the root queue. */
-  Findings(Lane lane, Resource available, long now) {
-    this(lane, lane.newLimits(), available, now);
-  }
-
-  Findings(Lane lane, QueueLimits limits, Resource available, long now) {
-    this.sleep = new Sleep(lane.partition.gains(), now + Miss.LONGEST_SLEEP_MILLIS);
+  Findings(Sleep sleep, QueueLimits limits, Resource available) {
+    this.sleep = sleep;
     this.limits = limits;
     this.available = available;
   }

@@ -59,7 +59,13 @@ public final class Lane {
       root = QueueNode.of(this, scheduler.getRootQueue(), null, 0);
     }
     Resource used = root.queue.getQueueResourceUsage().getUsed(partition.name());
-    return root.visit(walk, new Findings(this, Resources.subtract(size(), used), walk.now));
+    QueueLimits limits =
+        new QueueLimits(
+            scheduler.getResourceCalculator(),
+            scheduler.getClusterResource(),
+            looksBeyondReservations);
+    return root.visit(
+        walk, new Findings(walk.newSleep(), limits, Resources.subtract(size(), used)));
   }
 
   /** When the first sleep ends that time alone will end. */
@@ -72,11 +78,6 @@ public final class Lane {
         .getRMContext()
         .getNodeLabelManager()
         .getResourceByLabel(partition.name(), scheduler.getClusterResource());
-  }
-
-  QueueLimits newLimits() {
-    return new QueueLimits(
-        scheduler.getResourceCalculator(), scheduler.getClusterResource(), looksBeyondReservations);
   }
 
   void applicationChanged(FiCaSchedulerApp app, boolean asksToo) {

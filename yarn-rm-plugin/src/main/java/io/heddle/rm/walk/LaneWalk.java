@@ -1,5 +1,7 @@
 package io.heddle.rm.walk;
 
+import io.heddle.rm.select.Miss;
+import io.heddle.rm.sleep.Sleep;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.CandidateNodeSet;
@@ -20,6 +22,11 @@ public abstract class LaneWalk implements CandidateNodeSet<FiCaSchedulerNode> {
   protected LaneWalk(Lane lane, long now) {
     this.lane = lane;
     this.now = now;
+  }
+
+  /** A sleep that waits for nothing yet. */
+  Sleep newSleep() {
+    return new Sleep(lane.partition.gains(), now + Miss.LONGEST_SLEEP_MILLIS);
   }
 
   public @Nullable Turn turn() {

@@ -3,8 +3,6 @@ package io.heddle.rm.walk;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.seam.QueueLimits;
 import io.heddle.rm.seam.QueueOrderings;
-import io.heddle.rm.select.Miss;
-import io.heddle.rm.sleep.Sleep;
 import java.util.Iterator;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
@@ -72,11 +70,7 @@ final class LeafNode extends QueueNode {
               AMState.ACTIVATED, "User capacity has reached its maximum limit.");
           continue;
         }
-        turn =
-            new Turn(
-                new Sleep(lane.partition.gains(), walk.now + Miss.LONGEST_SLEEP_MILLIS),
-                limits,
-                headroom);
+        turn = new Turn(walk.newSleep(), limits, headroom);
         ResourceLimits own = new ResourceLimits(limit, toUnreserve);
         own.setHeadroom(findings.available);
         CSAssignment answer = give(app, turn, walk, own);

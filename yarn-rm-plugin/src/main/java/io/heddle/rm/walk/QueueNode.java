@@ -78,7 +78,7 @@ abstract class QueueNode {
     boolean ownLimit = lane.borrows() || !limits.isBelow(allowed, maximum);
     Resource limit = ownLimit ? maximum : allowed;
     Resource headroom = Resources.subtract(limit, used);
-    Findings findings = new Findings(lane, limits, headroom, walk.now);
+    Findings findings = new Findings(walk.newSleep(), limits, headroom);
     CSAssignment proposal = accessible ? serve(walk, used, limit, findings) : null;
     if (proposal != null) {
       return proposal;

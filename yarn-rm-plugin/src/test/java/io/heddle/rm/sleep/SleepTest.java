@@ -28,6 +28,18 @@ class SleepTest {
     assertThat(sleep.isOver(100)).isTrue();
   }
 
+  @Test
+  void aStirIsNoNodeWithRoom() {
+    gains.stir();
+    assertThat(gains.listsAnyNode()).isFalse();
+    gains.update(node, new long[] {8, 8});
+    assertThat(gains.listsAnyNode()).isTrue();
+    gains.stir();
+    assertThat(gains.listsAnyNode()).isTrue();
+    gains.remove(node);
+    assertThat(gains.listsAnyNode()).isFalse();
+  }
+
   /** Each part wants one size, anywhere or on one node. Its end is worked out by brute force. */
   @Property(tries = 200, seed = "5", shrinking = ShrinkingMode.OFF)
   void aSumIsOverWheneverAPartIs(@ForAll long seed) {
