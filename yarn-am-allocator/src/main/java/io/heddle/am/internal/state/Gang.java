@@ -184,6 +184,10 @@ final class Gang {
     List<Demand> demands = new ArrayList<>(groups.keySet());
     Claims claims = precedence.claimsOn(members.get(0), cluster, true);
     Map<Demand, AskPlan> plans = GangPlanner.plan(demands, cluster, claims, Planner.Room.FREE);
+    if (plans == null && racing && !isHolding() && !isDue()) {
+      // The room may have gone to its own grants, which the next heartbeat brings.
+      return;
+    }
     if (plans == null) {
       groups.forEach((demand, member) -> member.rounds.onNoAsk(demand, cluster, claims));
       watchRoom(lacking);
