@@ -218,6 +218,7 @@ class ListenerContractTest {
             allocator.request(group("plain", 6).build(), listener),
             allocator.request(group("gang", 6).allOrNothing().build(), listener),
             allocator.request(group("once", 6).replaceLost(false).build(), listener));
+    heartbeatUntil(() -> !listener.calls.isEmpty());
     List<CompletableFuture<?>> futures = new CopyOnWriteArrayList<>();
     ExecutorService threads = Executors.newFixedThreadPool(3);
     List<Future<?>> users = new ArrayList<>();
@@ -246,7 +247,6 @@ class ListenerContractTest {
     }
 
     assertThat(listener.faults).isEmpty();
-    assertThat(listener.calls).isNotEmpty();
     assertThat(futures).allMatch(CompletableFuture::isDone);
     assertThat(client.released).doesNotHaveDuplicates();
     Set<ContainerId> kept = new HashSet<>();

@@ -31,12 +31,20 @@ final class Gang {
   /** Grants cannot stop coming before this many heartbeats could have brought them. */
   private static final int BEATS_TO_STALL = 4;
 
+  private static final long NEVER = Long.MAX_VALUE;
+
   final List<GroupState> members = new ArrayList<>();
 
   private final AllocatorState allocator;
 
   /** Whether it has asked for free room, and has neither let go nor found that room gone. */
   private boolean racing;
+
+  /** Since when, with no grant in between, the reports have shown too little room for the rest. */
+  private long roomGoneAt = NEVER;
+
+  private long roomGoneAtBeat;
+  private long seenRead;
 
   /** How often others took the room that it had asked for. */
   private int collisions;
@@ -109,6 +117,7 @@ final class Gang {
                 ? timeouts.reservation(vainReservations, allocator.random)
                 : timeouts.partialHold(allocator.random));
     letGoAtBeat = allocator.beats() + BEATS_TO_STALL;
+    roomGoneAt = NEVER;
   }
 
   void onSilence() {
@@ -142,17 +151,55 @@ final class Gang {
     }
     List<GroupState> lacking = new ArrayList<>(members);
     lacking.removeIf(member -> member.missing() == 0);
+    if (racing && isHolding() && isAnswered() && hasLostItsRoom(lacking)) {
+      onCollision();
+      letGo();
+    }
     if (lacking.stream().allMatch(member -> member.rounds.open() != null)) {
       return;
     }
     lacking.forEach(member -> member.rounds.end());
     if (members.stream()
             .allMatch(member -> member.isSized() && member.askable() == member.missing())
-        && (racing || isDue())) {
+        && isDue()) {
       ask(lacking, precedence);
     }
   }
 
+  /**
+   * Reports count the gang's own grants before a heartbeat has brought them. So room is lost to
+   * others only if the heartbeats after such a report bring nothing.
+   */
+  private boolean hasLostItsRoom(List<GroupState> lacking) {
+    Cluster cluster = allocator.reports.cluster();
+    if (cluster != null && seenRead < allocator.reports.finished()) {
+      seenRead = allocator.reports.finished();
+      List<Demand> demands = new ArrayList<>();
+      lacking.forEach(member -> demands.add(member.demand(member.missing())));
+      if (Precedence.withoutOffers(
+          members,
+          () -> GangPlanner.plan(demands, cluster, Claims.NONE, Planner.Room.FREE) != null)) {
+        roomGoneAt = NEVER;
+      } else if (roomGoneAt == NEVER) {
+        roomGoneAt = allocator.now();
+        roomGoneAtBeat = allocator.beats();
+      }
+    }
+    return roomGoneAt <= allocator.now() - allocator.timeouts.drain()
+        && allocator.hasBeatSince(roomGoneAtBeat + RoundController.BEATS_TO_ANSWER);
+  }
+
+  private boolean isAnswered() {
+    return members.stream().allMatch(member -> member.rounds.silent().isEmpty());
+  }
+
+  private void onCollision() {
+    collisions++;
+    reserveAgainAt =
+        allocator.now() + allocator.timeouts.betweenReservations(collisions, allocator.random);
+  }
+
+  /** Returns whether the pause is over, and with it the time in which late grants may come. */
   private boolean isDue() {
     return members.stream().allMatch(member -> member.rounds.isDue());
   }
@@ -163,7 +210,7 @@ final class Gang {
       fresh &= member.rounds.demandReports();
     }
     Cluster cluster = fresh ? allocator.reports.cluster() : null;
-    boolean blindly = isDue() && lacking.stream().allMatch(member -> member.rounds.mayAskBlindly());
+    boolean blindly = lacking.stream().allMatch(member -> member.rounds.mayAskBlindly(precedence));
     if (fresh) {
       lacking.forEach(member -> member.rounds.awaitNextReports());
     }
@@ -184,20 +231,12 @@ final class Gang {
     List<Demand> demands = new ArrayList<>(groups.keySet());
     Claims claims = precedence.claimsOn(members.get(0), cluster, true);
     Map<Demand, AskPlan> plans = GangPlanner.plan(demands, cluster, claims, Planner.Room.FREE);
-    if (plans == null && racing && !isHolding() && !isDue()) {
-      // The room may have gone to its own grants, which the next heartbeat brings.
-      return;
-    }
     if (plans == null) {
       groups.forEach((demand, member) -> member.rounds.onNoAsk(demand, cluster, claims));
       watchRoom(lacking);
     }
-    if (plans == null
-        && racing
-        && members.stream().allMatch(member -> member.rounds.silent().isEmpty())) {
-      collisions++;
-      reserveAgainAt =
-          allocator.now() + allocator.timeouts.betweenReservations(collisions, allocator.random);
+    if (plans == null && racing && isAnswered()) {
+      onCollision();
     }
     if (plans == null
         && allocator.now() >= reserveAgainAt
@@ -222,9 +261,6 @@ final class Gang {
       if (racing || reserving || isHolding()) {
         letGo();
       }
-      return;
-    }
-    if (!isDue()) {
       return;
     }
     if (collisions > 0 && !hadItsTurn && !racing && !reserving) {

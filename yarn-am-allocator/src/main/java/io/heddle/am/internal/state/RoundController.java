@@ -28,7 +28,7 @@ public final class RoundController {
   private static final int REMEMBERED = 64;
 
   /** The second heartbeat after a change is sure to have carried it, and to bring its answer. */
-  private static final int BEATS_TO_ANSWER = 2;
+  static final int BEATS_TO_ANSWER = 2;
 
   private static final long NOT_ASKED = 0;
 
@@ -361,7 +361,7 @@ public final class RoundController {
       notePlan(offer, claims);
     } else if (cluster != null && plain != null) {
       begin(Survey.of(group.demand(plain.count), cluster).possible > 0 ? plain : AskPlan.plain(0));
-    } else if (mayAskBlindly()) {
+    } else if (mayAskBlindly(precedence)) {
       begin(AskPlan.plain(group.askable()));
     }
     if (fresh) {
@@ -374,8 +374,12 @@ public final class RoundController {
   }
 
   boolean mayBePlain(Precedence precedence) {
+    return hasNoHostRules() && !isOutranked(precedence);
+  }
+
+  private boolean isOutranked(Precedence precedence) {
     Cluster cluster = allocator.reports.cluster();
-    return hasNoHostRules() && (cluster == null || !precedence.isOutranked(group, cluster, true));
+    return cluster != null && precedence.isOutranked(group, cluster, true);
   }
 
   private boolean hasNoHostRules() {
@@ -401,10 +405,11 @@ public final class RoundController {
   }
 
   /** Returns whether to send a plain ask, since the node reports have failed or are overdue. */
-  boolean mayAskBlindly() {
+  boolean mayAskBlindly(Precedence precedence) {
     NodeReportCache reports = allocator.reports;
     long patience = allocator.timeouts.timeout(0);
     return worksWithoutReports()
+        && !isOutranked(precedence)
         && (reports.finished() >= neededRead || reports.unansweredFor(allocator.now()) >= patience);
   }
 

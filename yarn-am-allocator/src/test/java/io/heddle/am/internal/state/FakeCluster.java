@@ -143,7 +143,7 @@ final class FakeCluster {
       }
     }
     for (Master master : masters) {
-      if (master.phase == phase) {
+      if (master.phase == phase && now >= master.stalledUntil) {
         master.heartbeat();
       }
       master.advance();
@@ -192,6 +192,12 @@ final class FakeCluster {
 
     /** The gigabytes that the headroom promises. The Fair Scheduler grants more than that. */
     int share = 100_000;
+
+    /** Until this time the master sends no heartbeat, so its grants wait at the scheduler. */
+    long stalledUntil;
+
+    /** Whether a read of the node reports, once begun, gets no answer. */
+    boolean reportsHang;
 
     private final int phase = random.nextInt(4);
     private final List<GroupState> groups = new ArrayList<>();
@@ -286,7 +292,7 @@ final class FakeCluster {
     }
 
     private void advance() {
-      while (allocator.advance()) {
+      while (allocator.advance() && !reportsHang) {
         allocator.reports.succeeded(now, report());
       }
     }

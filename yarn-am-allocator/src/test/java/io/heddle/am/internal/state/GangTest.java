@@ -232,6 +232,57 @@ class GangTest {
     assertThat(hostsOf(gang)).hasSize(8).contains("h8", "h9");
   }
 
+  /** The round ends while the reports count grants that only the next heartbeat can bring. */
+  @ParameterizedTest
+  @CsvSource({"PLAIN, 0", "WIDE, 0", "EXACT, 0", "PLAIN, 4", "WIDE, 4", "EXACT, 4"})
+  void gangWaitsForItsOwnGrantsThatTheReportsCountAlready(AskKind kind, int held) {
+    FakeCluster cluster = new FakeCluster(6, 1);
+    cluster.up.stream().skip(held).forEach(cluster.silent::add);
+    Master master = cluster.master();
+    GroupState gang = master.request(kind.of(gang(6)));
+    cluster.pass(3);
+    assertThat(gang.held()).isEqualTo(held);
+
+    master.stalledUntil = cluster.now + 10_000;
+    cluster.silent.clear();
+    cluster.pass(9);
+    assertThat(master.live).hasSize(6);
+    assertThat(gang.rounds.open()).isNull();
+
+    cluster.settle(2, gang, State.READY);
+    assertThat(master.released).isZero();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void gangAloneOnTheClusterReleasesNothingHoweverLateItsHeartbeatsAre(AskKind kind) {
+    for (int seed = 0; seed < 100; seed++) {
+      Random random = new Random(seed);
+      FakeCluster cluster = new FakeCluster(6, seed);
+      Master master = cluster.master();
+      cluster.pass(1);
+      Map<String, Integer> answersAt = new HashMap<>();
+      cluster.up.forEach(host -> answersAt.put(host, 1000 + random.nextInt(4000)));
+      cluster.silent.addAll(cluster.up);
+      List<GroupState> job =
+          seed % 2 == 0
+              ? List.of(master.request(kind.of(gang(6))))
+              : master.together(kind.of(group("a", 2, 8)), kind.of(group("b", 4, 8)));
+
+      cluster.passUntil(
+          60,
+          () -> {
+            cluster.silent.removeIf(host -> cluster.now >= answersAt.get(host));
+            if (cluster.now > master.stalledUntil + 1000 && random.nextInt(4) == 0) {
+              master.stalledUntil = cluster.now + random.nextInt(10_000);
+            }
+            return job.get(0).state() == State.READY;
+          });
+
+      assertThat(master.released).as("seed %d", seed).isZero();
+    }
+  }
+
   @Test
   void groupsOfOneGangAreHandedNothingUntilAllAreComplete() {
     FakeCluster cluster = new FakeCluster(6, 1);

@@ -55,6 +55,21 @@ class PrecedenceTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void overdueReportsDoNotLetALowerPriorityAskAhead(boolean gang) {
+    cluster.fillAll();
+    master.request(group("high", 2, 8).priority(0).maxPerHost(1));
+    master.reportsHang = true;
+    cluster.pass(3);
+    GroupSpec.Builder spec = group("low", 2, 8).priority(9);
+    GroupState other = master.request(gang ? spec.allOrNothing() : spec);
+
+    cluster.pass(30);
+
+    assertThat(other.rounds.total()).isZero();
+  }
+
   @Test
   void lowerPriorityGetsWhatTheHigherCannotUse() {
     cluster.fill("h0");
