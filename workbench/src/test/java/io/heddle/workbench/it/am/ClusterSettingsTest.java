@@ -106,7 +106,7 @@ class ClusterSettingsTest {
 
         assertThat(hostsOf(framework.granted))
             .containsOnly(withGpus.get(0).host(), withGpus.get(1).host());
-        assertThat(group.status().reason()).isEqualTo(Reason.NO_ROOM);
+        framework.runUntilItSays(group, Reason.NO_ROOM, "the 1 missing");
         assertThat(framework.master.pending()).isZero();
       }
     }
@@ -122,10 +122,10 @@ class ClusterSettingsTest {
   void allOrNothingGroupExchangesGrantsBeforeTheyExpire() {
     try (SimCluster cluster =
         SimCluster.builder()
-            .set(YarnConfiguration.RM_CONTAINER_ALLOC_EXPIRY_INTERVAL_MS, 1500)
+            .set(YarnConfiguration.RM_CONTAINER_ALLOC_EXPIRY_INTERVAL_MS, 3000)
             .start()) {
       List<SimNode> hosts = cluster.addNodes(3, wholeHost());
-      try (Framework framework = new Framework(cluster, Duration.ofMillis(100))) {
+      try (Framework framework = new Framework(cluster, Duration.ofMillis(200))) {
         ContainerGroup group;
         List<ContainerId> first;
         try (Filler filler = new Filler(cluster, hosts.subList(0, 1), wholeHost())) {

@@ -8,6 +8,7 @@ import io.heddle.am.ContainerGroup;
 import io.heddle.am.GroupListener;
 import io.heddle.am.GroupSpec;
 import io.heddle.am.GroupStatus;
+import io.heddle.am.GroupStatus.Reason;
 import io.heddle.am.GroupStatus.State;
 import io.heddle.am.NodeSource;
 import io.heddle.workbench.cluster.Await;
@@ -25,6 +26,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterRespo
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
 
 /**
  * A framework that heartbeats when told to, launches what it is handed, and notes what it hears.
@@ -65,8 +67,15 @@ final class Framework implements GroupListener, AutoCloseable {
     master = new SimMaster(cluster, app);
     client = master.client();
     registration = master.register();
-    NodeSource nodes = wrap.apply(master.as(() -> NodeSource.of(master.yarn())));
-    allocator = Allocator.builder(client, registration, nodes).heartbeatInterval(pace).build();
+    NodeSource nodes = master.as(() -> NodeSource.of(master.yarn()));
+    // The first read connects and loads classes, which no deadline should pay for.
+    master.as(nodes::nodes);
+    allocator =
+        Allocator.builder(client, registration, wrap.apply(nodes)).heartbeatInterval(pace).build();
+    if (!pace.equals(PATIENT)) {
+      // From now on no round ends before the test has sent the heartbeats that answer it.
+      heartbeat();
+    }
   }
 
   /** Not a constant, because a size is only valid under the resource types it was made with. */
@@ -91,6 +100,10 @@ final class Framework implements GroupListener, AutoCloseable {
     Allocator.Others others = allocator.onHeartbeat(master.heartbeat());
     ownGrants.addAll(others.allocated());
     ownCompletions.addAll(others.completed());
+    if (cluster.rm().getResourceScheduler() instanceof FairScheduler fair) {
+      // It places nothing until it has summed the demand, which a thread of its own does.
+      fair.update();
+    }
   }
 
   /** The master and the nodes heartbeat in turn until the condition holds. */
@@ -105,6 +118,17 @@ final class Framework implements GroupListener, AutoCloseable {
           }
           cluster.heartbeatAll();
           return false;
+        });
+  }
+
+  /** Runs until the group gives this reason. A slow read of the nodes can hide it for a moment. */
+  void runUntilItSays(ContainerGroup group, Reason reason, String text) {
+    runUntil(
+        reason + ": " + text,
+        () -> {
+          GroupStatus status = group.status();
+          assertThat(status.state()).as("%s", status).isEqualTo(State.WAITING);
+          return status.reason() == reason && status.toString().contains(text);
         });
   }
 

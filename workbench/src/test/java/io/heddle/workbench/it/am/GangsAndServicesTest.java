@@ -13,7 +13,6 @@ import io.heddle.am.ContainerGroup;
 import io.heddle.am.GroupSpec;
 import io.heddle.am.GroupStatus;
 import io.heddle.am.GroupStatus.Reason;
-import io.heddle.am.GroupStatus.State;
 import io.heddle.am.SharedCap;
 import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.Filler;
@@ -28,8 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairSchedulerConfiguration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -56,9 +53,7 @@ class GangsAndServicesTest {
 
   @BeforeParameterizedClassInvocation
   static void startCluster(Scheme scheme) {
-    cluster =
-        FIXTURE.start(
-            SimCluster.builder(scheme).set(FairSchedulerConfiguration.UPDATE_INTERVAL_MS, 10));
+    cluster = FIXTURE.start(SimCluster.builder(scheme));
     hosts = cluster.addNodes(8, wholeHost());
   }
 
@@ -75,13 +70,6 @@ class GangsAndServicesTest {
     FIXTURE.closeLater(host::resume);
   }
 
-  private static void sendAsks(Framework framework) {
-    framework.heartbeat();
-    if (cluster.rm().getResourceScheduler() instanceof FairScheduler fair) {
-      fair.update();
-    }
-  }
-
   private static void report(List<SimNode> some) {
     some.forEach(SimNode::heartbeat);
     cluster.drain();
@@ -90,15 +78,13 @@ class GangsAndServicesTest {
   @Test
   void twoGangsThatEachHoldHalfRunOneAfterTheOther() {
     List<Framework> both = List.of(framework(BRISK), framework(BRISK));
-    // A round does not end before the master has had heartbeats to hear of it.
-    both.forEach(Framework::heartbeat);
     Map<ContainerGroup, Framework> gangs = new LinkedHashMap<>();
     both.forEach(
         framework -> gangs.put(framework.request(wholeHosts("gang", 6).allOrNothing()), framework));
     // Both have seen eight free hosts. The second asks first, and gets four before the first asks.
-    sendAsks(both.get(1));
+    both.get(1).heartbeat();
     report(hosts.subList(0, 4));
-    sendAsks(both.get(0));
+    both.get(0).heartbeat();
     report(hosts.subList(4, 8));
     assertThat(both).allMatch(framework -> framework.live() == 4);
 
@@ -120,12 +106,11 @@ class GangsAndServicesTest {
 
   @Test
   void gangLargerThanTheClusterSendsNoAsk() {
-    Framework framework = framework(BRISK);
+    Framework framework = framework(PATIENT);
 
     GroupStatus status =
         framework.fail(
-            framework.request(
-                wholeHosts("gang", 20).allOrNothing().shortfallGrace(Duration.ofMillis(100))));
+            framework.request(wholeHosts("gang", 20).allOrNothing().shortfallGrace(Duration.ZERO)));
 
     assertThat(status.reason()).isEqualTo(Reason.TOO_FEW_HOSTS);
     assertThat(status.toString()).contains("can hold 8 of 20 containers of <memory:8192");
@@ -161,9 +146,8 @@ class GangsAndServicesTest {
       default -> spec.replaceLost(false);
     }
     Framework framework = framework(BRISK);
-    framework.heartbeat();
     ContainerGroup gang = framework.request(spec);
-    sendAsks(framework);
+    framework.heartbeat();
     for (int next = 0; framework.live() < 5; next++) {
       report(hosts.subList(next, next + 1));
     }
@@ -208,14 +192,8 @@ class GangsAndServicesTest {
     Framework framework = framework(BRISK);
     ContainerGroup group = framework.request(workers(1).requireHosts(home).maxRounds(1));
 
-    framework.runUntil(
-        "the time-out",
-        () ->
-            group.toString().contains("down or reserved for others")
-                || group.status().state() != State.WAITING);
+    framework.runUntilItSays(group, Reason.NO_ROOM, "down or reserved for others");
 
-    assertThat(group.status().state()).as("%s", group).isEqualTo(State.WAITING);
-    assertThat(group.status().reason()).isEqualTo(Reason.NO_ROOM);
     SimMaster.kill(cluster, other.master.app());
     assertThat(framework.fill(group)).hasSize(1);
   }

@@ -67,7 +67,7 @@ class KnownBugsTest extends TwelveHosts {
     ContainerGroup group =
         framework.request(workers(10).maxPerHost(1).shortfallGrace(Duration.ofMinutes(1)));
     framework.runUntil("nine workers", () -> framework.granted.size() == 9);
-    assertThat(group.status().reason()).isEqualTo(Reason.TOO_FEW_HOSTS);
+    framework.runUntilItSays(group, Reason.TOO_FEW_HOSTS, "can hold 9 of 10");
 
     hosts.get(9).register();
 
@@ -178,8 +178,7 @@ class KnownBugsTest extends TwelveHosts {
           framework.request(
               workers(1).preferHosts(names(home)).preferenceDelay(Duration.ofMinutes(1)));
       framework.runUntil("a while", () -> framework.client.heartbeats() >= 20);
-      assertThat(group.status().reason()).isEqualTo(Reason.NO_ROOM);
-      assertThat(group.toString()).contains("room on preferred hosts for 1 container");
+      framework.runUntilItSays(group, Reason.NO_ROOM, "room on preferred hosts for 1 container");
     }
 
     assertThat(hostsOf(framework.fill(group))).containsExactly(home.host());

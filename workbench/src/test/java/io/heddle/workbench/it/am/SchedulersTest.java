@@ -19,7 +19,6 @@ import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.Container;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairSchedulerConfiguration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -42,10 +41,7 @@ class SchedulersTest {
 
   @BeforeParameterizedClassInvocation
   static void startCluster(Scheme scheme) {
-    // Fair places nothing until it has summed demand, by default twice a second.
-    SimCluster.Builder builder =
-        SimCluster.builder(scheme).set(FairSchedulerConfiguration.UPDATE_INTERVAL_MS, 10);
-    FIXTURE.start(builder.hostsPerRack(4)).addNodes(10, wholeHost());
+    FIXTURE.start(SimCluster.builder(scheme).hostsPerRack(4)).addNodes(10, wholeHost());
   }
 
   @BeforeEach

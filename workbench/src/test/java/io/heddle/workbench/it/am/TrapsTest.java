@@ -83,8 +83,8 @@ class TrapsTest extends TwelveHosts {
           return framework.granted.size() == 2 && framework.client.heartbeats() > 20;
         });
 
-    assertThat(group.status().reason()).isEqualTo(Reason.NO_ROOM);
-    assertThat(group.toString()).contains("no host has room for the 2 missing of <memory:4096");
+    framework.runUntilItSays(
+        group, Reason.NO_ROOM, "no host has room for the 2 missing of <memory:4096");
   }
 
   @Test
@@ -170,10 +170,7 @@ class TrapsTest extends TwelveHosts {
                 .requireHosts(names(hosts.get(1))));
 
     assertThat(hostsOf(framework.fill(exact))).containsOnly(hosts.get(1).host()).hasSize(2);
-    framework.runUntil(
-        "the host to be seen as full",
-        () -> small.status().held() == 4 && small.status().reason() == Reason.NO_ROOM);
-    assertThat(small.toString()).contains("the 1 missing of <memory:2048, vCores:1>");
+    framework.runUntilItSays(small, Reason.NO_ROOM, "the 1 missing of <memory:2048, vCores:1>");
   }
 
   @Test
