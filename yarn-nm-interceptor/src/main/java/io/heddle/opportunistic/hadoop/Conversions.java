@@ -152,7 +152,7 @@ public final class Conversions {
         .build();
   }
 
-  /** Puts earlier asks in front of a request's own, but for those that it restates. */
+  /** Puts earlier totals in front of a request's own, but for those that it restates. */
   public static void prepend(List<Ask> earlier, AllocateRequest request)
       throws InvalidResourceRequestException {
     Set<List<Object>> restated = new HashSet<>();
@@ -165,7 +165,7 @@ public final class Conversions {
     List<ResourceRequest> all = new ArrayList<>();
     for (Ask ask : earlier) {
       if (!restated.contains(Arrays.asList(ask.key, ask.place))) {
-        all.add(toRequest(ask));
+        all.add(toRequest(ask.relaxed()));
       }
     }
     all.addAll(request.getAskList());

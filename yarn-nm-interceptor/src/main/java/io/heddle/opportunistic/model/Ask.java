@@ -33,6 +33,11 @@ public final class Ask {
     return place.equals(ANYWHERE);
   }
 
+  /** The same ask with relaxed locality: parted from its hosts, a strict total allows no node. */
+  public Ask relaxed() {
+    return new Ask(key, place, count, true, label);
+  }
+
   /** The same ask for one container fewer. */
   public Ask lessOne() {
     return new Ask(key, place, count - 1, relaxLocality, label);

@@ -15,8 +15,8 @@ final class Attempt {
   /** Whether an interceptor serves the attempt's opportunistic asks. */
   volatile boolean intercepted;
 
-  /** Set after a fault of the processor's, which then places nothing for the attempt. */
-  boolean leftToHadoop;
+  /** Whether the processor itself places the opportunistic asks that no interceptor serves. */
+  boolean placedHere;
 
   /** The most containers that recent calls have wanted; older calls count for ever less. */
   double recentDemand;

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceProcessor;
 import org.apache.hadoop.yarn.ams.ApplicationMasterServiceUtils;
@@ -47,6 +48,8 @@ final class CallHandler {
   /** What a new attempt is taken to want, since its first ask may be its largest. */
   private static final int FIRST_DEMAND = 1000;
 
+  private static final String OTHER_VERSION = "its interceptor's messages are of another version";
+
   private final RMContext context;
   private final CapacityScheduler scheduler;
   private final ApplicationMasterServiceProcessor next;
@@ -56,7 +59,8 @@ final class CallHandler {
   private final ProcessorMetrics metrics;
   private final Briefer briefer;
   private final DeviceGuard devices;
-  private final @Nullable DirectPlacement direct;
+  private final DirectPlacement direct;
+  private final boolean placesForAll;
   private final Recorder recorder;
   private final boolean labelsEnabled;
   private final Set<String> enforcedPartitions;
@@ -83,10 +87,8 @@ final class CallHandler {
     this.briefer = new Briefer(conf, sampler, attempts);
     this.devices = new DeviceGuard(scheduler, settings);
     int maxPerCall = settings.get(OpportunisticSettings.MAX_CONTAINERS_PER_CALL);
-    this.direct =
-        settings.get(OpportunisticSettings.PLACE_IN_RESOURCEMANAGER)
-            ? new DirectPlacement(context, scheduler, briefer, recorder, clock, maxPerCall)
-            : null;
+    this.direct = new DirectPlacement(context, scheduler, briefer, recorder, clock, maxPerCall);
+    this.placesForAll = settings.get(OpportunisticSettings.PLACE_IN_RESOURCEMANAGER);
     this.labelsEnabled = YarnConfiguration.areNodeLabelsEnabled(conf);
     this.enforcedPartitions = YarnConfiguration.getExclusiveEnforcedPartitions(conf);
     Reporter.register(ProcessorMetrics.NAME, "Heddle's opportunistic processor", metrics);
@@ -124,7 +126,7 @@ final class CallHandler {
     // Attempts without an interceptor are listed too: their containers count towards a user's cap.
     Attempt attempt = attempts.register(id, application.getUser());
     attempt.waiting = AskBook.EMPTY;
-    attempt.leftToHadoop = false;
+    attempt.placedHere = placesForAll;
     attempt.recentDemand = FIRST_DEMAND;
     attempt.intercepted = envelope.isPresent();
     if (envelope.isPresent()) {
@@ -132,7 +134,7 @@ final class CallHandler {
           answer(attempt, () -> rulesOf(application), envelope.get(), Call.HELLO, new Outcome());
       Carrier.addReply(response, reply.encode());
     } else if (message != null) {
-      fallBack(attempt, "its interceptor's messages are of another version");
+      fallBack(attempt, OTHER_VERSION);
       Carrier.addReply(response, Reply.PASS_ON.encode());
     }
   }
@@ -208,12 +210,18 @@ final class CallHandler {
         && (hasMessage
             || attempt.waiting.waiting() > 0
             || request.getAskList().stream().anyMatch(Conversions::isOpportunistic))) {
-      fallBack(attempt, "its interceptor is gone, passes asks on or is of another version");
+      // These wait for want of room. Hadoop's allocator would send them all to full queues, which
+      // the ResourceManager then trims by killing.
+      List<Ask> totals = attempt.waiting.totals(Integer.MAX_VALUE);
+      attempt.placedHere |= !totals.isEmpty();
+      attempt.waiting =
+          AskBook.EMPTY.with(totals.stream().map(Ask::relaxed).collect(Collectors.toList()));
+      fallBack(attempt, hasMessage ? OTHER_VERSION : "its interceptor is gone or passes asks on");
     }
     if (attempt == null) {
       next.allocate(id, request, response);
-    } else if (direct != null && application != null && !attempt.leftToHadoop) {
-      allocateDirectly(direct, attempt, application, request, response);
+    } else if (application != null && attempt.placedHere) {
+      allocateDirectly(attempt, application, request, response);
     } else {
       if (attempt.waiting.waiting() > 0) {
         Conversions.prepend(attempt.waiting.totals(Integer.MAX_VALUE), request);
@@ -227,11 +235,7 @@ final class CallHandler {
   }
 
   private void allocateDirectly(
-      DirectPlacement placement,
-      Attempt attempt,
-      RMApp application,
-      AllocateRequest request,
-      AllocateResponse response)
+      Attempt attempt, RMApp application, AllocateRequest request, AllocateResponse response)
       throws YarnException {
     List<Ask> asks = new ArrayList<>();
     List<ResourceRequest> guaranteed = new ArrayList<>();
@@ -264,7 +268,7 @@ final class CallHandler {
     Outcome outcome = new Outcome();
     try {
       if (book.waiting() > 0) {
-        placement.place(attempt, rules, outcome);
+        direct.place(attempt, rules, outcome);
       }
     } catch (IOException | RuntimeException | LinkageError e) {
       fallBackAfterFault(attempt, e);
@@ -342,14 +346,14 @@ final class CallHandler {
 
   private void fallBackAfterFault(Attempt attempt, Throwable fault) {
     reporter.fault("Heddle's processor failed", fault);
-    attempt.leftToHadoop = true;
+    attempt.placedHere = false;
     fallBack(attempt, "the processor failed, perhaps on a Hadoop whose internals differ");
   }
 
   private void fallBack(Attempt attempt, String reason) {
     attempt.intercepted = false;
     metrics.fallbacks.incr();
-    String server = direct == null || attempt.leftToHadoop ? "Hadoop's allocator" : "The processor";
+    String server = attempt.placedHere ? "The processor" : "Hadoop's allocator";
     reporter.warn(
         server + " serves an attempt's opportunistic asks, because " + reason, attempt.id);
   }

@@ -24,7 +24,8 @@ final class ProcessorMetrics implements MetricsSource {
   final MutableCounterLong badMessages =
       registry.newCounter("BadMessages", "Messages that were malformed or not signed", 0L);
   final MutableCounterLong fallbacks =
-      registry.newCounter("Fallbacks", "Attempts handed to the RM's own allocator", 0L);
+      registry.newCounter(
+          "Fallbacks", "Attempts that lost their interceptor or the processor's placement", 0L);
 
   private final MutableCounterLong refused =
       registry.newCounter("Refused", "Containers refused", 0L);

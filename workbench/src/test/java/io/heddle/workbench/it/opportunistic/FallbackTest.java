@@ -1,6 +1,7 @@
 package io.heddle.workbench.it.opportunistic;
 
 import static io.heddle.workbench.cluster.Master.ask;
+import static io.heddle.workbench.it.opportunistic.NodeManagers.at;
 import static io.heddle.workbench.it.opportunistic.NodeManagers.withProcessor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -42,7 +43,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Where the interceptor cannot work, Hadoop's own allocator serves the asks and none is lost. */
+/** Where the interceptor cannot work, the ResourceManager serves the asks and none is lost. */
 @Tag("every-version")
 class FallbackTest {
   private static final String PROCESSORS =
@@ -90,11 +91,47 @@ class FallbackTest {
 
     long fallbacks = NodeManagers.rmMetric("Fallbacks");
     am.restartNodeManager(false);
-    assertThat(am.await(3)).hasSize(3).noneMatch(NodeManagers::isHeddles);
+    assertThat(am.await(3)).hasSize(3);
     assertThat(NodeManagers.rmMetric("Fallbacks")).isEqualTo(fallbacks + 1);
 
     // The state store still lists the three.
     am.restartNodeManager(true);
+    assertThat(am.await(2, ask(2, 128, 2))).hasSize(2);
+    assertThat(am.drain()).isEmpty();
+  }
+
+  @Test
+  void asksThatWaitedInALostInterceptorGoOnWaitingForRoomAndNoneIsKilled() {
+    ProxiedMaster am = nms.startMaster();
+    assertThat(nms.launch(am.allocate(ask(1, 1024, 12)))).hasSize(4 + 5);
+
+    am.restartNodeManager(false);
+    assertThat(am.drain()).isEmpty();
+    nms.pass(1000);
+    assertThat(nms.launch(am.drain())).hasSize(3);
+    nms.pass(1);
+
+    assertThat(nms.killed()).isZero();
+  }
+
+  @Test
+  void aStrictAskThatWaitedInALostInterceptorIsServedWithoutItsHosts() {
+    ProxiedMaster am = nms.startMaster();
+    assertThat(am.allocate(at("absent", 2, true), at("/absent", 2, false), at("*", 2, false)))
+        .isEmpty();
+
+    am.restartNodeManager(false);
+
+    assertThat(am.drain()).hasSize(2);
+  }
+
+  @Test
+  void anAttemptWithNothingWaitingGoesToHadoopWithItsNodeManager() {
+    ProxiedMaster am = nms.startMaster();
+    assertThat(am.allocate(ask(1, 128, 1))).hasSize(1);
+
+    am.restartNodeManager(false);
+
     assertServedByHadoop(am);
   }
 
@@ -120,7 +157,7 @@ class FallbackTest {
 
     am.restartNodeManager(true);
 
-    assertThat(am.await(3)).hasSize(3).noneMatch(NodeManagers::isHeddles);
+    assertThat(am.await(3)).hasSize(3).allMatch(NodeManagers::isHeddles);
     assertThat(log.lines()).anyMatch(line -> line.contains("it is in format 2"));
   }
 
