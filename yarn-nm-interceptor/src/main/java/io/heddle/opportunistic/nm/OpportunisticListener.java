@@ -61,7 +61,7 @@ public final class OpportunisticListener implements ContainerStateTransitionList
     // Other events, such as new diagnostics, also come from threads other than the dispatcher's.
     if (current != null
         && (before != after || event.getType() == ContainerEventType.UPDATE_CONTAINER_TOKEN)) {
-      guarded("watch the queue", () -> current.changed(container, after));
+      guarded("watch the queue", () -> current.changed(container, before, after));
     }
   }
 

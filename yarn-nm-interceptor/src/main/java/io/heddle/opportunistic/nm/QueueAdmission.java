@@ -17,6 +17,7 @@ import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Cont
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerState;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.monitor.ContainersMonitor;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.scheduler.ContainerScheduler;
+import org.apache.hadoop.yarn.server.nodemanager.util.NodeManagerHardwareUtils;
 
 /**
  * Sets the size up to which a NodeManager with a queue starts containers. Without a queue, Hadoop
@@ -45,6 +46,12 @@ final class QueueAdmission {
 
   QueueAdmission(Context context) throws IOException {
     this.context = context;
+    Configuration conf = context.getConf();
+    UnstartedContainers.handBack(
+        context.getNMStateStore(),
+        new Size(
+            NodeManagerHardwareUtils.getContainerMemoryMB(conf),
+            NodeManagerHardwareUtils.getVCores(conf)));
     this.recovered = new RecoveredContainers(context);
   }
 
@@ -54,7 +61,8 @@ final class QueueAdmission {
   }
 
   /** Runs after a container's transition, and before Hadoop's scheduler hears of it. */
-  void changed(Container container, ContainerState state) {
+  void changed(Container container, ContainerState before, ContainerState state)
+      throws IOException {
     ContainerScheduler scheduler = context.getContainerManager().getContainerScheduler();
     if (holdingNoRoom.contains(state)
         || container.getContainerTokenIdentifier().getExecutionType() != ExecutionType.GUARANTEED) {
@@ -83,6 +91,7 @@ final class QueueAdmission {
       monitor.setAllocatedResourcesForContainers(Conversions.toResource(limit));
     }
     recovered.requeue(scheduler);
+    UnstartedContainers.noteEnd(container, before, state, context.getNMStateStore());
   }
 
   private static Size larger(Size one, Size other) {

@@ -16,6 +16,7 @@ import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Cont
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.scheduler.ContainerScheduler;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.scheduler.ContainerSchedulerEvent;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.scheduler.ContainerSchedulerEventType;
+import org.apache.hadoop.yarn.server.nodemanager.recovery.NMStateStoreService;
 import org.apache.hadoop.yarn.server.nodemanager.recovery.NMStateStoreService.RecoveredContainerState;
 import org.apache.hadoop.yarn.server.nodemanager.recovery.NMStateStoreService.RecoveredContainerStatus;
 import org.apache.hadoop.yarn.server.nodemanager.recovery.RecoveryIterator;
@@ -43,15 +44,21 @@ final class RecoveredContainers {
 
   RecoveredContainers(Context context) throws IOException {
     this.context = context;
-    if (context.getNMStateStore().canRecover()) {
-      try (RecoveryIterator<RecoveredContainerState> states =
-          context.getNMStateStore().getContainerStateIterator()) {
+    storedIn(context.getNMStateStore())
+        .forEach(state -> stored.put(state.getContainerId(), state.getStatus()));
+  }
+
+  /** The containers that Hadoop is about to recover. */
+  static List<RecoveredContainerState> storedIn(NMStateStoreService store) throws IOException {
+    List<RecoveredContainerState> all = new ArrayList<>();
+    if (store.canRecover()) {
+      try (RecoveryIterator<RecoveredContainerState> states = store.getContainerStateIterator()) {
         while (states.hasNext()) {
-          RecoveredContainerState state = states.next();
-          stored.put(state.getContainerId(), state.getStatus());
+          all.add(states.next());
         }
       }
     }
+    return all;
   }
 
   void changed(Container container, ContainerState state, ContainerScheduler scheduler) {
@@ -89,7 +96,6 @@ final class RecoveredContainers {
   }
 
   private void begin(ContainerScheduler scheduler) {
-    List<Container> queue = new ArrayList<>();
     stored.forEach(
         (id, status) -> {
           Container container = context.getContainers().get(id);
@@ -98,24 +104,16 @@ final class RecoveredContainers {
           }
           if (status == RecoveredContainerStatus.LAUNCHED) {
             unwatched.add(id);
-          } else if ((status == RecoveredContainerStatus.QUEUED
-                  || status == RecoveredContainerStatus.PAUSED)
+          } else if (status == RecoveredContainerStatus.QUEUED
               && container.getContainerTokenIdentifier().getExecutionType()
                   == ExecutionType.OPPORTUNISTIC) {
-            queue.add(container);
+            setAside.put(id, container);
+            // None that would have started is left, so this only takes it out of the queue.
+            scheduler.handle(
+                new ContainerSchedulerEvent(
+                    container, ContainerSchedulerEventType.CONTAINER_COMPLETED));
           }
         });
-    // Hadoop may have started the head of the queue already.
-    int started = Math.max(0, queue.size() - scheduler.getNumQueuedOpportunisticContainers());
-    for (Container container : queue.subList(started, queue.size())) {
-      if (stored.get(container.getContainerId()) == RecoveredContainerStatus.QUEUED) {
-        setAside.put(container.getContainerId(), container);
-        // For a container that has not started, this only takes it out of the queue.
-        scheduler.handle(
-            new ContainerSchedulerEvent(
-                container, ContainerSchedulerEventType.CONTAINER_COMPLETED));
-      }
-    }
     stored.clear();
   }
 }
