@@ -123,8 +123,11 @@ final class Saboteur {
   }
 
   private Daemon activeRm() {
-    cluster.await("an active RM", () -> cluster.rms().stream().anyMatch(Saboteur::isActive));
-    return cluster.rms().stream().filter(Saboteur::isActive).findFirst().orElseThrow();
+    List<Daemon> active = new ArrayList<>();
+    cluster.await(
+        "an active RM",
+        () -> active.addAll(cluster.rms().stream().filter(Saboteur::isActive).toList()));
+    return active.get(0);
   }
 
   private static boolean isActive(Daemon rm) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -108,9 +109,19 @@ public record LocalApp(LocalCluster cluster, ApplicationId id) {
     return ByteBuffer.wrap(bytes.getData(), 0, bytes.getLength());
   }
 
+  /** Waits, if need be, until an RM is active. */
   public ApplicationReport report() {
-    return ClusterException.attempt(
-        "get the report of " + id, () -> cluster.yarn().getApplicationReport(id));
+    List<ApplicationReport> answer = new ArrayList<>();
+    cluster.await(
+        "the report of " + id,
+        () -> {
+          try {
+            return answer.add(cluster.yarn().getApplicationReport(id));
+          } catch (IOException noActiveRm) {
+            return false;
+          }
+        });
+    return answer.get(0);
   }
 
   public boolean hasEnded() {

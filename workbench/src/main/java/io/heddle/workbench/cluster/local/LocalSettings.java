@@ -66,6 +66,8 @@ final class LocalSettings {
     Map<String, String> settings = new LinkedHashMap<>(RmSettings.recovery());
     settings.put("yarn.nodemanager.recovery.enabled", "true");
     settings.put("yarn.nodemanager.recovery.supervised", "true");
+    // A recovered container counts as lost if its exit code takes longer than this to be written.
+    settings.put("yarn.nodemanager.container-executor.exit-code-file.timeout-ms", "30000");
     return settings;
   }
 

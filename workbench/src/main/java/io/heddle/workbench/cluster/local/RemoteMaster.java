@@ -26,6 +26,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.api.records.NMToken;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
@@ -152,9 +153,14 @@ public final class RemoteMaster implements AutoCloseable {
 
   /** Starts a shell command in a container. */
   public void launch(Container granted, String command) {
+    launch(granted, command, Map.of());
+  }
+
+  /** The same, with files in its working folder. */
+  public void launch(Container granted, String command, Map<String, LocalResource> files) {
     ContainerLaunchContext launch =
         ContainerLaunchContext.newInstance(
-            Map.of(), Map.of(), List.of(command), Map.of(), null, Map.of());
+            files, Map.of(), List.of(command), Map.of(), null, Map.of());
     ClusterException.attempt(
         "launch " + granted.getId(), () -> nodes.startContainer(granted, launch));
   }

@@ -68,6 +68,9 @@ public record WordCount(LocalApp app, Path output) {
     conf.setInt(MRJobConfig.MAP_MEMORY_MB, 512);
     conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 512);
     conf.setInt(MRJobConfig.IO_SORT_MB, 8);
+    // On a busy machine, a slow task would otherwise run twice.
+    conf.setBoolean(MRJobConfig.MAP_SPECULATIVE, false);
+    conf.setBoolean(MRJobConfig.REDUCE_SPECULATIVE, false);
     conf.setFloat(MRJobConfig.COMPLETED_MAPS_FOR_REDUCE_SLOWSTART, 1);
     return conf;
   }

@@ -143,8 +143,13 @@ class RealNodesIT {
 
   @Test
   void trainingExampleStartsAllRanksAgainWhenOneIsLost() {
+    // Rank 2 fails the first run once all four have started.
     String command =
-        "echo $RUN $RANK of $WORLD_SIZE; [ $RUN = 2 ] || { [ $RANK = 2 ] && exit 1; sleep 600; }";
+        """
+        echo $RUN $RANK of $WORLD_SIZE; [ $RUN = 2 ] && exit; cd '%s'; touch rank$RANK; \
+        [ $RANK = 2 ] || sleep 600; \
+        until [ -e rank0 -a -e rank1 -a -e rank3 ]; do sleep 0.1; done; exit 1"""
+            .formatted(cluster.folder());
     LocalApp app = LocalApp.submit(cluster, ExampleTraining.class, "" + HOSTS, command);
 
     app.awaitSuccess();

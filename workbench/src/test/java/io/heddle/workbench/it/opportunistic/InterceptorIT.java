@@ -6,31 +6,22 @@ import static io.heddle.workbench.it.fixture.Grants.perHost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.heddle.workbench.cluster.Master;
 import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.local.Daemon;
+import io.heddle.workbench.cluster.local.GatedJob;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.cluster.local.RemoteMaster;
 import io.heddle.workbench.cluster.sim.SimApp;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BooleanSupplier;
 import org.apache.hadoop.util.ToolRunner;
-import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
-import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
-import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.cli.ApplicationCLI;
@@ -61,11 +52,9 @@ class InterceptorIT {
 
   private static final int CAPACITY = RUNNING + 2 * 5;
 
-  private final List<Container> granted = new ArrayList<>();
-  private final Map<ContainerId, Integer> exits = new HashMap<>();
   private LocalCluster cluster;
+  private GatedJob job;
   private RemoteMaster am;
-  private Path gate;
 
   @BeforeAll
   void startCluster() {
@@ -85,58 +74,57 @@ class InterceptorIT {
 
   @BeforeEach
   void startMaster() {
-    granted.clear();
-    exits.clear();
-    awaitQueueReports();
     am = RemoteMaster.start(cluster, submission -> {});
-    gate = cluster.folder().resolve("gate-" + am.app().id());
+    job = new GatedJob(am);
   }
 
   @AfterEach
   void stopMaster() {
-    am.close();
+    job.close();
   }
 
   @Test
-  void moreThanFitsRunsToTheEndWithNoneKilled() throws IOException {
-
+  void moreThanFitsRunsToTheEndWithNoneKilled() {
     for (int single = 0; single < 10; single++) {
-      call(Master.request(ask(2 + single, 1024, 1)));
+      job.ask(ask(2 + single, 1024, 1));
     }
-    call(Master.request(ask(1, 1024, 20)));
-    callUntil("full nodes", () -> granted.size() >= CAPACITY);
-    assertThat(granted).hasSize(CAPACITY).allMatch(NodeManagers::isHeddles);
-    assertThat(perHost(granted).values()).containsExactlyInAnyOrder(8L, 9L);
+    job.ask(ask(1, 1024, 20));
+    job.awaitGranted(CAPACITY);
+    assertThat(job.granted()).hasSize(CAPACITY).allMatch(NodeManagers::isHeddles);
+    assertThat(perHost(job.granted()).values()).containsExactlyInAnyOrder(8L, 9L);
     cluster.await("the metrics", () -> nmMetric("Waiting") == 30 - CAPACITY);
     // The ResourceManager's limit on queues comes back with these heartbeats.
     cluster.await("full queues", () -> sumOverNodes("numQueuedContainers") == 10);
 
-    Files.createFile(gate);
-    callUntil("all to end", () -> exits.size() == 30);
+    job.finish(30);
 
-    assertThat(exits.values()).containsOnly(0);
-
+    assertThat(job.failures()).isEmpty();
+    assertThat(job.granted()).hasSize(30);
     assertThat(am.node().logText()).containsOnlyOnce("Heddle opportunistic interceptor 0.");
   }
 
   @Test
   void aGuaranteedContainerTakesTheRoomItNeeds() {
-    call(Master.request(ask(1, 1024, RUNNING)));
-    awaitStarted(RUNNING);
+    job.ask(ask(1, 1024, CAPACITY));
+    job.awaitGranted(CAPACITY);
+    job.awaitStarted(RUNNING);
 
-    call(Master.request(SimApp.ask(0, Resource.newInstance(1024, 1), 1)));
-    callUntil("a kill", () -> !exits.isEmpty());
-    awaitStarted(RUNNING + 1);
+    job.ask(SimApp.ask(0, Resource.newInstance(1024, 1), 1));
+    job.callUntil("a kill", () -> !job.failures().isEmpty());
+    Container guaranteed = job.granted().get(CAPACITY);
+    job.callUntil("its start", () -> job.hasStarted(guaranteed));
 
-    assertThat(exits.values()).containsExactly(ContainerExitStatus.KILLED_BY_CONTAINER_SCHEDULER);
-    assertThat(granted.get(RUNNING).getExecutionType()).isEqualTo(ExecutionType.GUARANTEED);
+    assertThat(guaranteed.getExecutionType()).isEqualTo(ExecutionType.GUARANTEED);
+    assertThat(job.failures())
+        .singleElement()
+        .matches(end -> end.exitStatus() == ContainerExitStatus.KILLED_BY_CONTAINER_SCHEDULER);
   }
 
   @Test
   void idsWorkWithTheYarnCommand() throws Exception {
-    call(Master.request(ask(1, 1024, 1)));
-    awaitStarted(1);
-    String id = granted.get(0).getId().toString();
+    job.ask(ask(1, 1024, 1));
+    job.awaitStarted(1);
+    String id = job.granted().get(0).getId().toString();
     PrintStream terminal = System.out;
     ByteArrayOutputStream printed = new ByteArrayOutputStream();
     try (PrintStream capture = new PrintStream(printed, true, StandardCharsets.UTF_8)) {
@@ -160,55 +148,53 @@ class InterceptorIT {
   }
 
   @Test
-  void afterTheResourceManagerIsKilledRunningContainersGoOnAndNewOnesLaunch() throws IOException {
-    call(Master.request(ask(1, 1024, 3)));
-    awaitStarted(3);
+  void afterTheResourceManagerIsKilledRunningContainersGoOnAndNewOnesLaunch() {
+    job.ask(ask(1, 1024, 3));
+    job.awaitStarted(3);
 
     cluster.rm().restart();
     cluster.awaitReady();
     assertThatThrownBy(am::allocate)
         .hasCauseInstanceOf(ApplicationMasterNotRegisteredException.class);
     am.register();
-    call(Master.request(ask(1, 1024, 3)));
-    callUntil("new containers", () -> granted.size() == 6);
-    awaitStarted(6);
+    job.ask(ask(1, 1024, 3));
+    job.awaitGranted(6);
     assertListsAgree();
 
-    Files.createFile(gate);
-    callUntil("all to end", () -> exits.size() == 6);
-    assertThat(exits.values()).containsOnly(0);
-    assertThat(granted).allMatch(NodeManagers::isHeddles);
+    job.finish(6);
+    assertThat(job.failures()).isEmpty();
+    assertThat(job.granted()).hasSize(6).allMatch(NodeManagers::isHeddles);
     cluster.await("the new RM's metrics", () -> rmMetric("Granted") == 3);
   }
 
   /** Runs last, since it leaves a NodeManager without the interceptor. */
   @Test
   @Order(Order.DEFAULT + 1)
-  void asksSurviveAKillOfTheAmsNodeManagerAndItsReturnToStock() throws IOException {
+  void asksSurviveAKillOfTheAmsNodeManagerAndItsReturnToStock() {
     Daemon own = am.node();
-    AllocateRequest first =
-        NodeManagers.blacklisting(List.of(own.name()), List.of(), ask(1, 1024, 9 + 3 + 2));
-    granted.addAll(am.send(first).getAllocatedContainers());
-    assertThat(granted).hasSize(9);
-    granted.forEach(this::launch);
+    job.call(NodeManagers.blacklisting(List.of(own.name()), List.of(), ask(1, 1024, 9 + 3 + 2)));
+    job.awaitGranted(9);
+    job.awaitStarted(4);
+    cluster.await("a full queue", () -> sumOverNodes("numQueuedContainers") == 5);
 
     restart(own, Scheme.INTERCEPTOR.settings().get(PIPELINE));
-    AllocateRequest release = Master.request();
-    release.setReleaseList(ids(granted.subList(6, 9)));
-    call(release);
-    callUntil("three more", () -> granted.size() >= 12 && exits.size() >= 3);
-    assertThat(granted).hasSize(12);
-    assertThat(ids(granted)).doesNotHaveDuplicates();
-    assertThat(granted).allMatch(NodeManagers::isHeddles);
-    assertThat(perHost(granted)).doesNotContainKey(own.name());
+    // One that runs, and two that queue.
+    job.release(job.granted().subList(3, 6));
+    job.awaitGranted(12);
+    assertThat(job.granted()).hasSize(12).allMatch(NodeManagers::isHeddles);
     assertListsAgree();
 
-    // Stock Hadoop recovers a state store that holds Heddle's entry, and serves the last two.
+    // Stock Hadoop recovers a state store that holds Heddle's entry. The other node is still full,
+    // and would kill the last two if they were sent there now.
     restart(own, YarnConfiguration.DEFAULT_AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE);
-    Files.createFile(gate);
-    callUntil("all to end", () -> exits.size() == 14);
-    assertThat(granted.subList(12, 14)).noneMatch(NodeManagers::isHeddles);
-    assertThat(exits.values()).filteredOn(exit -> exit == 0).hasSize(14 - 3);
+    job.ask();
+    job.ask();
+    assertThat(job.granted()).hasSize(12);
+    job.finish(14);
+
+    assertThat(job.failures()).isEmpty();
+    assertThat(ids(job.granted())).hasSize(14).doesNotHaveDuplicates();
+    assertThat(perHost(job.granted())).doesNotContainKey(own.name());
   }
 
   private void restart(Daemon node, String pipeline) {
@@ -216,60 +202,9 @@ class InterceptorIT {
     cluster.awaitReady();
   }
 
-  /** One call, whose containers start and then wait for the gate. */
-  private void call(AllocateRequest request) {
-    AllocateResponse response = am.send(request);
-    for (Container container : response.getAllocatedContainers()) {
-      granted.add(container);
-      launch(container);
-    }
-    response
-        .getCompletedContainersStatuses()
-        .forEach(status -> exits.put(status.getContainerId(), status.getExitStatus()));
-  }
-
-  private void launch(Container container) {
-    am.launch(
-        container,
-        "echo hello from $CONTAINER_ID > <LOG_DIR>/stdout; until [ -e "
-            + gate
-            + " ]; do sleep 0.2; done");
-  }
-
-  private void callUntil(String what, BooleanSupplier done) {
-    cluster.await(
-        what,
-        () -> {
-          call(Master.request());
-          return done.getAsBoolean();
-        });
-  }
-
-  private void awaitStarted(int count) {
-    cluster.await(
-        count + " containers to start",
-        () ->
-            am.app().ranOn().keySet().stream()
-                    .filter(id -> am.app().logs(id).resolve("stdout").toFile().length() > 0)
-                    .count()
-                == count);
-  }
-
-  /** A node takes containers once it has sent a heartbeat, which also carries its utilisation. */
-  private void awaitQueueReports() {
-    cluster.await(
-        "the nodes' reports",
-        () ->
-            cluster.yarn().getNodeReports().stream()
-                .allMatch(
-                    node -> node.getNodeUtilization() != null && node.getNumContainers() == 0));
-  }
-
   private void assertListsAgree() {
     Set<String> expected = new TreeSet<>(Set.of(am.container().toString()));
-    ids(granted).stream()
-        .filter(id -> !exits.containsKey(id))
-        .forEach(id -> expected.add(id.toString()));
+    job.live().forEach(container -> expected.add(container.getId().toString()));
     cluster.await(
         "the RM and the NodeManagers to list " + expected,
         () -> {

@@ -2,29 +2,24 @@ package io.heddle.workbench.it.opportunistic;
 
 import static io.heddle.workbench.cluster.Master.ask;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
-import io.heddle.workbench.cluster.Await;
 import io.heddle.workbench.cluster.ClusterException;
-import io.heddle.workbench.cluster.Master;
 import io.heddle.workbench.cluster.local.Daemon;
+import io.heddle.workbench.cluster.local.GatedJob;
+import io.heddle.workbench.cluster.local.GatedJob.Failure;
+import io.heddle.workbench.cluster.local.Installation;
 import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.cluster.local.Processes;
 import io.heddle.workbench.cluster.local.RemoteMaster;
 import io.heddle.workbench.cluster.sim.SimApp;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.yarn.api.records.Container;
-import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -42,7 +37,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ListenerIT {
-  private final List<RemoteMaster> masters = new ArrayList<>();
+  private final List<GatedJob> jobs = new ArrayList<>();
   private LocalCluster cluster;
   private Daemon node;
 
@@ -66,41 +61,53 @@ class ListenerIT {
 
   @AfterEach
   void stopMasters() throws Exception {
-    for (RemoteMaster master : masters) {
-      cluster.yarn().killApplication(master.app().id());
+    for (GatedJob job : jobs) {
+      cluster.yarn().killApplication(job.master().app().id());
     }
-    masters.forEach(RemoteMaster::close);
-    masters.clear();
+    jobs.forEach(GatedJob::close);
+    jobs.clear();
   }
 
   @Test
-  void aJobThatKnowsNothingOfHeddleFillsTheNodeAndOutlivesItsRestart() throws IOException {
-    RemoteMaster am = keep(RemoteMaster.start(cluster, LocalApp::optOut));
-    assertThat(am.isProxied()).isFalse();
+  void aJobThatKnowsNothingOfHeddleFillsTheNodeAndOutlivesItsRestart() {
+    GatedJob job = keep(RemoteMaster.start(cluster, LocalApp::optOut));
+    assertThat(job.master().isProxied()).isFalse();
 
     // With the AM, these take all the memory and twice the vcores.
-    launch(am, 7, SimApp.ask(1, Resource.newInstance(512, 1), 7));
-    awaitStarted(am, 7);
+    job.ask(SimApp.ask(1, Resource.newInstance(512, 1), 7));
+    job.awaitStarted(7);
     awaitStates(8, 0);
     restartNode();
     awaitStates(8, 0);
 
-    assertThat(finish(am, 7)).containsOnly(0);
+    job.finish(7);
+    assertThat(job.failures()).isEmpty();
   }
 
   @Test
-  void runningAndQueuedOpportunisticContainersKeepTheirPlacesOverARestart() throws IOException {
-    RemoteMaster am = keep(RemoteMaster.start(cluster, submission -> {}));
-    assertThat(am.isProxied()).isTrue();
-
-    launch(am, 6, ask(1, 1024, 6));
-    awaitStarted(am, 3);
+  void runningAndQueuedOpportunisticContainersKeepTheirPlacesOverARestart() {
+    GatedJob job = keep(RemoteMaster.start(cluster, submission -> {}));
+    assertThat(job.master().isProxied()).isTrue();
+    job.ask(ask(1, 1024, 6));
+    job.awaitGranted(6);
+    job.awaitStarted(3);
+    job.attach(Installation.home().resolve("LICENSE"));
+    job.ask(ask(2, 1024, 1));
+    job.awaitGranted(7);
+    awaitStates(1 + 3, 4);
+    job.release(job.granted().subList(5, 6));
     awaitStates(1 + 3, 3);
+
+    // The released one stays away. The last one would start without its file, and is handed back.
     restartNode();
-    awaitStates(1 + 3, 3);
-    assertThat(started(am)).isEqualTo(3);
+    awaitStates(1 + 3, 2);
 
-    assertThat(finish(am, 6)).containsOnly(0);
+    assertThat(job.started()).isEqualTo(3);
+    job.finish(7);
+    assertThat(job.started()).isEqualTo(5);
+    assertThat(job.failures())
+        .extracting(Failure::id, Failure::exitStatus)
+        .containsExactly(tuple(job.granted().get(6).getId(), ContainerExitStatus.PREEMPTED));
   }
 
   /** Runs last, since it leaves a NodeManager that sends no new AM to the proxy. */
@@ -123,12 +130,13 @@ class ListenerIT {
     node.set(Map.of("heddle.opportunistic.proxied-masters", "none"));
     restartNode();
 
-    for (RemoteMaster second : masters) {
-      assertThat(second.isProxied()).isTrue();
-      launch(second, 1, SimApp.ask(1, Resource.newInstance(128, 1), 1));
+    for (GatedJob second : jobs) {
+      assertThat(second.master().isProxied()).isTrue();
+      second.ask(SimApp.ask(1, Resource.newInstance(128, 1), 1));
+      second.awaitGranted(1);
     }
-    assertThat(keep(RemoteMaster.start(cluster, submission -> {})).isProxied()).isFalse();
-    Await.until(
+    assertThat(keep(RemoteMaster.start(cluster, submission -> {})).master().isProxied()).isFalse();
+    cluster.await(
         "the count of the AMs that need the proxy",
         () ->
             node.jmx("Hadoop:service=NodeManager,name=HeddleOpportunisticNM")
@@ -137,9 +145,10 @@ class ListenerIT {
                 == 4);
   }
 
-  private RemoteMaster keep(RemoteMaster master) {
-    masters.add(master);
-    return master;
+  private GatedJob keep(RemoteMaster master) {
+    GatedJob job = new GatedJob(master);
+    jobs.add(job);
+    return job;
   }
 
   private void restartNode() {
@@ -147,64 +156,21 @@ class ListenerIT {
     cluster.awaitReady();
   }
 
-  private Path gate(RemoteMaster am) {
-    return cluster.folder().resolve("gate-" + am.app().id());
-  }
-
-  private void launch(RemoteMaster am, int count, ResourceRequest ask) {
-    List<Container> granted = new ArrayList<>(am.allocate(ask));
-    Await.until(
-        count + " containers",
-        () -> {
-          granted.addAll(am.allocate());
-          return granted.size() >= count;
-        });
-    granted.forEach(
-        one ->
-            am.launch(
-                one, "touch <LOG_DIR>/started; until [ -e " + gate(am) + " ]; do sleep 0.2; done"));
-  }
-
-  /** Lets the containers end, and returns their exit statuses as the AM hears them. */
-  private List<Integer> finish(RemoteMaster am, int count) throws IOException {
-    Files.createFile(gate(am));
-    Map<ContainerId, Integer> exits = new HashMap<>();
-    Await.until(
-        count + " exits",
-        () -> {
-          am.send(Master.request())
-              .getCompletedContainersStatuses()
-              .forEach(status -> exits.put(status.getContainerId(), status.getExitStatus()));
-          return exits.size() >= count;
-        });
-    return List.copyOf(exits.values());
-  }
-
-  /** A NodeManager calls a container running a little before its process starts. */
-  private void awaitStarted(RemoteMaster am, int count) {
-    Await.until(count + " processes", () -> started(am) >= count);
-  }
-
-  private long started(RemoteMaster am) {
-    return am.app().ranOn().keySet().stream()
-        .filter(id -> Files.exists(am.app().logs(id).resolve("started")))
-        .count();
-  }
-
   private void awaitStates(int running, int queued) {
     List<String> expected = new ArrayList<>(Collections.nCopies(running, "RUNNING"));
     expected.addAll(Collections.nCopies(queued, "SCHEDULED"));
     try {
-      Await.until(
-          "the containers' states", Duration.ofSeconds(30), () -> states().equals(expected));
+      cluster.await("the containers' states", () -> states().equals(expected));
     } catch (ClusterException e) {
-      cluster.keepFiles();
       throw new AssertionError(
           "Expected " + expected + ", not " + states() + "; see " + node.log(), e);
     }
   }
 
   private List<String> states() {
-    return node.get("ws/v1/node/containers").findValuesAsText("state").stream().sorted().toList();
+    return node.get("ws/v1/node/containers").findValuesAsText("state").stream()
+        .filter(state -> !state.equals("DONE"))
+        .sorted()
+        .toList();
   }
 }

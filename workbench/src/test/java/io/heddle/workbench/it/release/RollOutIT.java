@@ -80,9 +80,6 @@ class RollOutIT {
       restart(cluster.node("host1"), Map.of(PROXIED, "none"));
       assertThat(replace(converted, true).byInterceptor()).as("it keeps its proxy").isTrue();
 
-      cluster.rm().unset(POLICIES + ".names", POLICIES, RM_APPLICATION_MASTER_SERVICE_PROCESSORS);
-      restart(cluster.rm(), Map.of(RM_SCHEDULER, DEFAULT_RM_SCHEDULER));
-      assertThat(replace(converted, false).byScheduler()).isFalse();
       converted.finish();
       assertThat(converted.hostsOverCap()).isEmpty();
       services.remove(converted);
@@ -94,6 +91,10 @@ class RollOutIT {
               NM_CONTAINER_STATE_TRANSITION_LISTENERS,
               PROXIED);
       restart(cluster.node("host1"), Map.of(AMRM_PROXY_ENABLED, "false"));
+
+      cluster.rm().unset(POLICIES + ".names", POLICIES, RM_APPLICATION_MASTER_SERVICE_PROCESSORS);
+      restart(cluster.rm(), Map.of(RM_SCHEDULER, DEFAULT_RM_SCHEDULER));
+      assertThat(replace(old, false).byScheduler()).isFalse();
       old.finish();
       assertThat(old.hostsOverCap()).isEmpty();
     }
