@@ -26,10 +26,12 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.impl.pb.LogAggregationContextPBImpl;
+import org.apache.hadoop.yarn.api.records.impl.pb.ResourcePBImpl;
 import org.apache.hadoop.yarn.api.records.impl.pb.ResourceRequestPBImpl;
 import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
 import org.apache.hadoop.yarn.proto.YarnProtos.LogAggregationContextProto;
 import org.apache.hadoop.yarn.proto.YarnProtos.ResourceInformationProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ResourceProto;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,13 @@ public final class Conversions {
       others.put(type.getName(), type.getValue());
     }
     return new Size(resource.getMemorySize(), resource.getVirtualCores(), others);
+  }
+
+  /** The same, for a resource as a token holds it. */
+  public static Size toSize(ResourceProto resource) {
+    return ResourceUtils.getNumberOfCountableResourceTypes() <= FIRST_OTHER_TYPE
+        ? new Size(resource.getMemory(), resource.getVirtualCores())
+        : toSize(new ResourcePBImpl(resource));
   }
 
   /** A size as a resource. Types that this daemon does not know are dropped, as Hadoop does. */

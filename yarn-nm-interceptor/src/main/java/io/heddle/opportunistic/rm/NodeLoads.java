@@ -66,7 +66,11 @@ final class NodeLoads {
   /** The node's load, or null if it takes no opportunistic containers now. */
   @Nullable NodeLoad loadOf(NodeId id) {
     SchedulerNode node = scheduler.getSchedulerNode(id);
-    if (node == null || node.getRMNode().getState() != NodeState.RUNNING) {
+    return node == null ? null : loadOf(node);
+  }
+
+  @Nullable NodeLoad loadOf(SchedulerNode node) {
+    if (node.getRMNode().getState() != NodeState.RUNNING) {
       return null;
     }
     // A dead node stays RUNNING for minutes, and would look ever more idle beside the others.

@@ -5,6 +5,10 @@ import io.heddle.opportunistic.model.Ask;
 import io.heddle.opportunistic.model.Rules;
 import io.heddle.opportunistic.model.Site;
 import io.heddle.opportunistic.model.Size;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.LogAggregationContext;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
@@ -32,6 +36,7 @@ final class QueueRules {
   private final @Nullable QueueInfo queue;
   private final boolean labelsEnabled;
   private final Set<String> enforcedPartitions;
+  private final Map<List<Object>, Boolean> verdicts = new HashMap<>();
 
   QueueRules(
       RMContext context,
@@ -66,6 +71,11 @@ final class QueueRules {
 
   /** Whether a container of this size, in this partition, is a right answer to an ask. */
   boolean allows(Size asked, Size granted, Site site) {
+    return verdicts.computeIfAbsent(
+        Arrays.asList(asked, granted, site.partition), unused -> judge(asked, granted, site));
+  }
+
+  private boolean judge(Size asked, Size granted, Site site) {
     return asked.fitsIn(Conversions.toSize(maximum))
         && devices.objectionTo(asked) == null
         && granted.equals(

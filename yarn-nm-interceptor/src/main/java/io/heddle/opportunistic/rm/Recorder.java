@@ -7,6 +7,7 @@ import io.heddle.opportunistic.model.Grant;
 import io.heddle.opportunistic.model.Intent;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Size;
+import io.heddle.opportunistic.rm.NodeAddresses.Address;
 import io.heddle.opportunistic.wire.Proposal;
 import java.io.IOException;
 import java.util.Arrays;
@@ -19,11 +20,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NMToken;
-import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
-import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.proto.YarnSecurityTokenProtos.ContainerTokenIdentifierProto;
 import org.apache.hadoop.yarn.server.metrics.OpportunisticSchedulerMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -60,6 +62,7 @@ final class Recorder {
   private final Reporter reporter;
   private final Object[] userLocks = Stream.generate(Object::new).limit(LOCKS).toArray();
   private final Object[] nodeLocks = Stream.generate(Object::new).limit(LOCKS).toArray();
+  private final NodeAddresses addresses;
 
   Recorder(
       RMContext context,
@@ -72,6 +75,7 @@ final class Recorder {
     this.scheduler = scheduler;
     this.attempts = attempts;
     this.loads = loads;
+    this.addresses = new NodeAddresses(context.getRMNodes());
     this.metrics = metrics;
     this.reporter = reporter;
   }
@@ -136,28 +140,32 @@ final class Recorder {
     }
 
     private Optional<Refusal> offer(Proposal proposal) throws IOException {
-      ContainerTokenIdentifier token = verifier.verify(proposal);
+      ContainerTokenIdentifierProto token = verifier.verify(proposal);
       if (token == null) {
         reporter.warn(
             "Refused an opportunistic container, because " + Refusal.NOT_GENUINE.meaning,
             attempt.id);
         return Optional.of(Refusal.NOT_GENUINE);
       }
-      NodeId node = NodeId.fromString(token.getNmHostAddress());
-      outcome.nodes.add(node);
+      Address address = addresses.of(token.getNmHostAddr());
+      if (address == null) {
+        return Optional.of(Refusal.OUTDATED);
+      }
+      outcome.nodes.add(address.id);
       if (outcome.containers.size() >= allowance) {
         return Optional.of(Refusal.OVER_CAP);
       }
-      synchronized (nodeLocks[Math.floorMod(node.hashCode(), LOCKS)]) {
-        return admit(proposal, token, node);
+      synchronized (nodeLocks[Math.floorMod(address.id.hashCode(), LOCKS)]) {
+        return admit(proposal, token, address);
       }
     }
 
     private Optional<Refusal> admit(
-        Proposal proposal, ContainerTokenIdentifier token, NodeId nodeId) {
+        Proposal proposal, ContainerTokenIdentifierProto token, Address address)
+        throws IOException {
       SchedulerApplicationAttempt application = scheduler.getApplicationAttempt(attempt.id);
-      SchedulerNode node = scheduler.getSchedulerNode(nodeId);
-      NodeLoad load = loads.loadOf(nodeId);
+      SchedulerNode node = scheduler.getSchedulerNode(address.id);
+      NodeLoad load = node == null ? null : loads.loadOf(node);
       Size size = Conversions.toSize(token.getResource());
       if (application == null
           || node == null
@@ -179,12 +187,12 @@ final class Recorder {
       }
       Container container =
           Container.newInstance(
-              token.getContainerID(),
-              nodeId,
+              ContainerId.newContainerId(attempt.id, token.getContainerId().getId()),
+              address.id,
               node.getHttpAddress(),
               Conversions.toResource(size),
-              token.getPriority(),
-              verifier.toLaunchToken(token, proposal, nodeId),
+              Priority.newInstance(proposal.key.priority),
+              verifier.toLaunchToken(token.getMasterKeyId(), proposal, address),
               ExecutionType.OPPORTUNISTIC);
       container.setAllocationRequestId(token.getAllocationRequestId());
       if (!enter(container, node)) {

@@ -28,12 +28,12 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
  */
 final class Sampler {
   /** Nodes that a call checks for a new label or rack: more if its attempt is short of room. */
-  private static final int SWEEP = 2;
+  private static final int SWEEP = 1;
 
   private static final int SWEEP_WHEN_SHORT = 32;
 
   /** Nodes read between two looks at whether the sample is large enough. */
-  private static final int STEP = 16;
+  private static final int STEP = 8;
 
   private static final int MAX_PARTITIONS = 8;
 

@@ -2,25 +2,23 @@ package io.heddle.opportunistic.rm;
 
 import io.heddle.opportunistic.hadoop.Signer;
 import io.heddle.opportunistic.model.AskKey;
+import io.heddle.opportunistic.rm.NodeAddresses.Address;
 import io.heddle.opportunistic.wire.Call;
 import io.heddle.opportunistic.wire.Envelope;
 import io.heddle.opportunistic.wire.Proposal;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.apache.hadoop.net.NetUtils;
-import org.apache.hadoop.security.SecurityUtil;
-import org.apache.hadoop.yarn.api.records.ContainerId;
-import org.apache.hadoop.yarn.api.records.ExecutionType;
-import org.apache.hadoop.yarn.api.records.NodeId;
-import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Token;
+import org.apache.hadoop.yarn.api.records.impl.pb.ApplicationAttemptIdPBImpl;
+import org.apache.hadoop.yarn.proto.YarnProtos.ContainerIdProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ContainerTypeProto;
+import org.apache.hadoop.yarn.proto.YarnProtos.ExecutionTypeProto;
+import org.apache.hadoop.yarn.proto.YarnSecurityTokenProtos.ContainerTokenIdentifierProto;
 import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
-import org.apache.hadoop.yarn.server.api.ContainerType;
 import org.apache.hadoop.yarn.server.api.records.MasterKey;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
@@ -29,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells what a NodeManager signed from what anyone else made up. Good for one call. */
 final class TokenVerifier {
+  private static final String KIND = ContainerTokenIdentifier.KIND.toString();
+
   private final RMContainerTokenSecretManager keys;
   private final Attempt attempt;
   private final List<Signer> signers = new ArrayList<>();
@@ -54,11 +54,12 @@ final class TokenVerifier {
   }
 
   /** The token's content, if it is genuine and for a new opportunistic container of the attempt. */
-  @Nullable ContainerTokenIdentifier verify(Proposal proposal) throws IOException {
+  @Nullable ContainerTokenIdentifierProto verify(Proposal proposal) throws IOException {
     for (Signer signer : signers) {
       if (signer.signed(proposal)) {
-        ContainerTokenIdentifier token = new ContainerTokenIdentifier();
-        token.readFields(new DataInputStream(new ByteArrayInputStream(proposal.tokenIdentifier)));
+        // Hadoop's own class reads byte by byte, and converts a field each time it is asked for.
+        ContainerTokenIdentifierProto token =
+            ContainerTokenIdentifierProto.parseFrom(proposal.tokenIdentifier);
         return token.getMasterKeyId() == signer.keyId()
                 && isNew(token)
                 && answers(token, proposal.key)
@@ -70,20 +71,18 @@ final class TokenVerifier {
   }
 
   /** The token for the AM to launch with. */
-  Token toLaunchToken(ContainerTokenIdentifier token, Proposal proposal, NodeId node) {
-    if (token.getMasterKeyId() == signers.get(0).keyId()) {
-      InetSocketAddress address = NetUtils.createSocketAddrForHost(node.getHost(), node.getPort());
+  Token toLaunchToken(int keyId, Proposal proposal, Address node) throws IOException {
+    if (keyId == signers.get(0).keyId()) {
       return Token.newInstance(
-          proposal.tokenIdentifier,
-          ContainerTokenIdentifier.KIND.toString(),
-          proposal.tokenPassword,
-          SecurityUtil.buildTokenService(address).toString());
+          proposal.tokenIdentifier, KIND, proposal.tokenPassword, node.service);
     }
     // Early in a key roll the container's own node may not have the next key yet.
+    ContainerTokenIdentifier token = new ContainerTokenIdentifier();
+    token.readFields(new DataInputStream(new ByteArrayInputStream(proposal.tokenIdentifier)));
     return keys.createContainerToken(
         token.getContainerID(),
         token.getVersion(),
-        node,
+        node.id,
         token.getApplicationSubmitter(),
         token.getResource(),
         token.getPriority(),
@@ -96,23 +95,23 @@ final class TokenVerifier {
         Collections.emptySet());
   }
 
-  private boolean isNew(ContainerTokenIdentifier token) {
-    ContainerId id = token.getContainerID();
-    return id != null
-        && attempt.id.equals(id.getApplicationAttemptId())
-        && id.getContainerId() >= attempt.nextContainerId
-        && id.getContainerId() <= lastId
+  private boolean isNew(ContainerTokenIdentifierProto token) {
+    ContainerIdProto id = token.getContainerId();
+    return ((ApplicationAttemptIdPBImpl) attempt.id).getProto().equals(id.getAppAttemptId())
+        && id.getId() >= attempt.nextContainerId
+        && id.getId() <= lastId
         && token.getVersion() == 0
-        && token.getRMIdentifier() == ResourceManager.getClusterTimeStamp()
+        && token.getRmIdentifier() == ResourceManager.getClusterTimeStamp()
         && token.getExpiryTimeStamp() > wallMillis;
   }
 
-  private boolean answers(ContainerTokenIdentifier token, AskKey key) {
-    return token.getExecutionType() == ExecutionType.OPPORTUNISTIC
-        && token.getContainerType() == ContainerType.TASK
-        && attempt.user.equals(token.getApplicationSubmitter())
-        && token.getResource() != null
-        && Priority.newInstance(key.priority).equals(token.getPriority())
+  private boolean answers(ContainerTokenIdentifierProto token, AskKey key) {
+    return token.getExecutionType() == ExecutionTypeProto.OPPORTUNISTIC
+        && token.getContainerType() == ContainerTypeProto.TASK
+        && attempt.user.equals(token.getAppSubmitter())
+        && token.hasResource()
+        && token.hasPriority()
+        && token.getPriority().getPriority() == key.priority
         && token.getAllocationRequestId() == key.requestId;
   }
 }

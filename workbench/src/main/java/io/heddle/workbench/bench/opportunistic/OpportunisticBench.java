@@ -156,26 +156,20 @@ public final class OpportunisticBench implements Callable<Integer> {
 
   private static void scaling(PrintWriter out) throws InterruptedException {
     out.println("One call that releases 10 containers and gets 10, as the cluster grows");
-    Table table = new Table("allocator", "nodes", "RM CPU", "bytes both ways");
-    List<ScalingCase.Result> results = new ArrayList<>();
-    // Stock centralised allocation stops granting without heartbeats, and this case sends none.
-    for (Scheme scheme : List.of(Scheme.INTERCEPTOR, Scheme.DISTRIBUTED)) {
-      for (ScalingCase.Result result : ScalingCase.run(scheme, SCALING_NODES)) {
-        results.add(result);
-        out.printf(
-            "  ran %s on %d nodes: %.0f us, %d bytes%n",
-            scheme, result.nodes(), result.rmMicros(), result.bytes());
-        table.row(scheme, result.nodes(), format("%.0f us", result.rmMicros()), result.bytes());
-      }
+    List<ScalingCase.Result> results = ScalingCase.run(SCALING_NODES);
+    Table table = new Table("nodes", "Heddle", "bytes", "stock distributed", "bytes", "ratio");
+    for (ScalingCase.Result result : results) {
+      table.row(
+          result.nodes(),
+          format("%.0f us", result.heddle().rmMicros()),
+          result.heddle().bytes(),
+          format("%.0f us", result.stock().rmMicros()),
+          result.stock().bytes(),
+          format("%.2fx", result.ratio()));
     }
     out.print(table);
-    ScalingCase.Result small = results.get(0);
-    ScalingCase.Result large = results.get(SCALING_NODES.size() - 1);
-    out.printf(
-        "Heddle on %d times the nodes: %.2fx the CPU, %.2fx the bytes%n",
-        large.nodes() / small.nodes(),
-        large.rmMicros() / small.rmMicros(),
-        (double) large.bytes() / small.bytes());
+    double worst = results.stream().mapToDouble(ScalingCase.Result::ratio).max().orElseThrow();
+    target(out, worst < 2, format("under twice stock's CPU in the RM (%.2fx at worst)", worst));
   }
 
   private static void overhead(PrintWriter out) throws IOException, YarnException {

@@ -1,8 +1,6 @@
 package io.heddle.workbench.bench.opportunistic;
 
-import io.heddle.opportunistic.rm.OpportunisticProcessor;
 import io.heddle.workbench.cluster.Master;
-import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.proxy.QueueingNode;
 import io.heddle.workbench.cluster.proxy.RpcProxy;
 import io.heddle.workbench.cluster.sim.SimApp;
@@ -10,15 +8,7 @@ import io.heddle.workbench.cluster.sim.SimCluster;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.hadoop.yarn.ams.ApplicationMasterServiceContext;
-import org.apache.hadoop.yarn.ams.ApplicationMasterServiceProcessor;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
-import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
-import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
-import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterResponse;
-import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterRequest;
-import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
-import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -38,13 +28,7 @@ final class OverheadCase {
   private OverheadCase() {}
 
   static Result run(int calls) throws IOException, YarnException {
-    try (SimCluster cluster =
-        SimCluster.builder()
-            .setAll(Scheme.INTERCEPTOR.settings())
-            .set(
-                YarnConfiguration.RM_APPLICATION_MASTER_SERVICE_PROCESSORS,
-                EvenApplicationsOnly.class.getName())
-            .start()) {
+    try (SimCluster cluster = EvenApplicationsOnly.startCluster()) {
       QueueingNode.addTo(cluster, 100, Resource.newInstance(8192, 8));
       YarnConfiguration plainConf = cluster.conf();
       plainConf.set(
@@ -78,46 +62,5 @@ final class OverheadCase {
     long start = System.nanoTime();
     master.send(request);
     return (System.nanoTime() - start) / 1e3;
-  }
-
-  /** Lets one ResourceManager stand for both: odd-numbered applications bypass the processor. */
-  public static final class EvenApplicationsOnly implements ApplicationMasterServiceProcessor {
-    private final OpportunisticProcessor heddle = new OpportunisticProcessor();
-    private ApplicationMasterServiceProcessor plain = heddle;
-
-    @Override
-    public void init(
-        ApplicationMasterServiceContext context, ApplicationMasterServiceProcessor next) {
-      heddle.init(context, next);
-      plain = next;
-    }
-
-    @Override
-    public void registerApplicationMaster(
-        ApplicationAttemptId id,
-        RegisterApplicationMasterRequest request,
-        RegisterApplicationMasterResponse response)
-        throws IOException, YarnException {
-      of(id).registerApplicationMaster(id, request, response);
-    }
-
-    @Override
-    public void allocate(
-        ApplicationAttemptId id, AllocateRequest request, AllocateResponse response)
-        throws YarnException {
-      of(id).allocate(id, request, response);
-    }
-
-    @Override
-    public void finishApplicationMaster(
-        ApplicationAttemptId id,
-        FinishApplicationMasterRequest request,
-        FinishApplicationMasterResponse response) {
-      of(id).finishApplicationMaster(id, request, response);
-    }
-
-    private ApplicationMasterServiceProcessor of(ApplicationAttemptId id) {
-      return id.getApplicationId().getId() % 2 == 0 ? heddle : plain;
-    }
   }
 }
