@@ -10,12 +10,21 @@ enum Fault {
   MASTER("kill -9 the AM"),
   SECOND_ATTEMPT("kill -9 the AM, then the NM of its next attempt"),
   UPGRADE("restart each daemon on the earlier release, then on this one"),
-  DECOMMISSION("decommission a worker's node");
+  DECOMMISSION("decommission a worker's node"),
+  RELEASE("release launched opportunistic containers"),
+  PREEMPTION("preempt a queue that has opportunistic containers"),
+  DEVICES("ask for all GPUs, as opportunistic and as guaranteed"),
+  STORE("roll back and install again, with a leveldb store");
 
   final String description;
 
   Fault(String description) {
     this.description = description;
+  }
+
+  /** Whether it is one of the {@link Saboteur}'s. The others are {@link Hazards}. */
+  boolean strikesDaemons() {
+    return compareTo(RELEASE) < 0;
   }
 
   boolean hasTezJob() {

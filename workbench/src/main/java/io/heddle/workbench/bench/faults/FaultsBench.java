@@ -1,20 +1,12 @@
 package io.heddle.workbench.bench.faults;
 
-import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Folders;
 import io.heddle.workbench.cluster.Loopback;
-import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.report.Progress;
-import io.heddle.workbench.report.Table;
-import io.heddle.workbench.workload.jobs.Service;
-import io.heddle.workbench.workload.jobs.Service.Running;
-import io.heddle.workbench.workload.jobs.TezWordCount;
-import io.heddle.workbench.workload.jobs.WordCount;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -22,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -36,7 +29,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "faults",
     description =
-        "Kills, freezes and decommissions parts of a local cluster under running jobs, and checks"
+        "Kills, freezes, preempts and reconfigures on a local cluster under running jobs, and checks"
             + " that the jobs finish, the caps hold and all sides list the same containers.")
 public final class FaultsBench implements Callable<Integer> {
   @Option(names = "--seed", description = "Decides order, moments and victims (default 1).")
@@ -85,10 +78,30 @@ public final class FaultsBench implements Callable<Integer> {
     }
     Collections.shuffle(schedule, random);
 
-    progress.accept("Starting ZooKeeper, two ResourceManagers and 4 NodeManagers");
-    Table tally = new Table("Fault", "Containers kept", "Lists agree after", "Caps", "Jobs");
-    int survived = 0;
+    Map<Boolean, List<Fault>> byKind =
+        schedule.stream().collect(Collectors.partitioningBy(Fault::strikesDaemons));
+    Trials trials = new Trials(random, progress, tezJars);
     Path folder = Folders.create("heddle-faults-");
+    try {
+      strikeDaemons(byKind.getOrDefault(true, List.of()), trials, folder, random, progress);
+      operate(byKind.getOrDefault(false, List.of()), trials, folder, progress);
+    } finally {
+      Folders.delete(folder);
+    }
+    out.printf(
+        "%s%d of %d faults survived (seed %d)%n",
+        trials.tally, trials.survived(), schedule.size(), seed);
+    out.flush();
+    return trials.survived() == schedule.size() ? 0 : 1;
+  }
+
+  private void strikeDaemons(
+      List<Fault> schedule, Trials trials, Path folder, Random random, Progress progress)
+      throws Exception {
+    if (schedule.isEmpty()) {
+      return;
+    }
+    progress.accept("Starting ZooKeeper, two ResourceManagers and 4 NodeManagers");
     Path excludes = Files.createFile(folder.resolve("excludes"));
     try (TestingServer zooKeeper = zooKeeper(folder);
         LocalCluster cluster =
@@ -101,79 +114,29 @@ public final class FaultsBench implements Callable<Integer> {
                 .start()) {
       Saboteur saboteur = new Saboteur(cluster, excludes, random, earlierJars);
       for (Fault fault : schedule) {
-        progress.accept(fault.description);
-        try {
-          try (TezWordCount tez =
-              tezJars != null && fault.hasTezJob() ? new TezWordCount(cluster, tezJars) : null) {
-            tally.row(trial(cluster, saboteur, fault, random, tez));
-          }
-          survived++;
-        } catch (ClusterException e) {
-          // What is left running would spoil the later trials.
-          cluster.keepFiles();
-          progress.accept("Failed: " + e.getMessage());
-          tally.row(fault.description, "", "", "", "FAILED; the logs are in " + cluster.folder());
-          break;
+        saboteur.repair();
+        if (!trials.survives(
+            cluster, fault, (service, running) -> saboteur.cause(fault, service, running))) {
+          return;
         }
       }
-    } finally {
-      Folders.delete(folder);
     }
-    out.printf("%s%d of %d faults survived (seed %d)%n", tally, survived, schedule.size(), seed);
-    out.flush();
-    return survived == schedule.size() ? 0 : 1;
   }
 
-  /** One fault under a new service and a new MapReduce job. Throws if a promise is broken. */
-  private Object[] trial(
-      LocalCluster cluster,
-      Saboteur saboteur,
-      Fault fault,
-      Random random,
-      @Nullable TezWordCount tez)
+  private static void operate(List<Fault> schedule, Trials trials, Path folder, Progress progress)
       throws Exception {
-    String host = Loopback.name(1 + random.nextInt(cluster.nodes().size()));
-    Service service = Service.submit(cluster, host);
-    WordCount words = WordCount.submit(cluster, 1);
-    List<Running> before = service.awaitAgreement();
-    cluster.await("the first map", () -> words.app().ranOn().size() > 1 || words.app().hasEnded());
-    if (tez != null) {
-      LocalApp app = tez.app();
-      cluster.await("Tez's first task", () -> app.ranOn().size() > 1 || app.hasEnded());
+    if (schedule.isEmpty()) {
+      return;
     }
-    Thread.sleep(random.nextInt(2000));
-    // This loss has to be made good while the fault lasts.
-    List<Running> tasks = before.stream().filter(Running::opportunistic).toList();
-    Running victim = tasks.get(random.nextInt(tasks.size()));
-    service.kill(victim);
-
-    long start = System.nanoTime();
-    saboteur.cause(fault, service, before);
-    List<Running> after = service.awaitAgreement();
-    long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
-
-    for (Running container : before) {
-      boolean doomed =
-          container.equals(victim)
-              || !container.node().isStarted()
-              || (fault.killsMaster() && LocalApp.isMaster(container.id()));
-      if (!doomed && !after.contains(container)) {
-        throw new ClusterException(container.id() + " should have survived");
+    progress.accept("Starting a ResourceManager and 3 NodeManagers");
+    try (LocalCluster cluster = Hazards.cluster(folder).start()) {
+      Hazards hazards = new Hazards(cluster);
+      for (Fault fault : schedule) {
+        if (!trials.survives(cluster, fault, (service, running) -> hazards.cause(fault, service))) {
+          return;
+        }
       }
     }
-    words.awaitAndCheck();
-    if (tez != null) {
-      tez.awaitAndCheck();
-    }
-    service.finish();
-    if (!service.hostsOverCap().isEmpty()) {
-      throw new ClusterException("Two servers ran on " + service.hostsOverCap());
-    }
-    saboteur.repair();
-    long kept = before.stream().filter(after::contains).count();
-    return new Object[] {
-      fault.description, kept + " of " + (before.size() - 1), seconds + " s", "held", "finished"
-    };
   }
 
   private static TestingServer zooKeeper(Path folder) throws Exception {

@@ -82,6 +82,7 @@ final class Saboteur {
         exclude(workerNode.name());
         workerNode.awaitExit();
       }
+      default -> throw new IllegalArgumentException(fault + " strikes no daemon");
     }
     cluster.awaitReady();
   }

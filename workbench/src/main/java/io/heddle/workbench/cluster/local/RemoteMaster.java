@@ -180,7 +180,9 @@ public final class RemoteMaster implements AutoCloseable {
         "the containers of " + app.id() + " to end",
         () ->
             cluster.nodes().stream()
-                .allMatch(node -> node.get("ws/v1/node/containers").findValues("id").isEmpty()));
+                .flatMap(node -> node.get("ws/v1/node/containers").findValuesAsText("id").stream())
+                .map(id -> ContainerId.fromString(id).getApplicationAttemptId().getApplicationId())
+                .noneMatch(app.id()::equals));
   }
 
   private void keep(List<NMToken> tokens) {

@@ -54,6 +54,11 @@ public record Placement(
   }
 
   public boolean byInterceptor() {
+    return isMinted(id);
+  }
+
+  /** Whether an id is one of yarn-nm-interceptor's. */
+  public static boolean isMinted(ContainerId id) {
     return (id.getContainerId() & INTERCEPTOR_IDS) != 0;
   }
 

@@ -38,7 +38,7 @@ class FaultsIT {
 
     System.out.println(output);
     assertThat(output.toString())
-        .contains(upgrade ? "9 of 9 faults survived" : "8 of 8 faults survived");
+        .contains(upgrade ? "13 of 13 faults survived" : "12 of 12 faults survived");
     assertThat(exit).isZero();
     assumeTrue(upgrade, "The upgrade was left out: this copy has no commit " + RELEASE);
   }
