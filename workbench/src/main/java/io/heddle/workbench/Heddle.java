@@ -4,7 +4,7 @@ import io.heddle.workbench.bench.BenchCommand;
 import io.heddle.workbench.check.CheckCommand;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.demo.DemoCommand;
-import io.heddle.workbench.demo.SelfTestCommand;
+import io.heddle.workbench.selftest.SelfTestCommand;
 import io.heddle.workbench.simulate.SimulateCommand;
 import org.apache.hadoop.util.VersionInfo;
 import org.slf4j.LoggerFactory;

@@ -26,6 +26,7 @@ class LayersTest {
     "report,   report replay workload cluster",
     "check,    check report replay workload cluster example",
     "demo,     demo report replay workload cluster example",
+    "selftest, selftest demo report replay workload cluster example",
     "simulate, simulate report replay workload cluster example",
     "bench,    bench report replay workload cluster example"
   })

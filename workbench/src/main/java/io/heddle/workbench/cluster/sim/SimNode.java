@@ -30,6 +30,7 @@ import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceTrackerService;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeStatusEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.utils.BuilderUtils;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
@@ -165,6 +166,16 @@ public final class SimNode {
       finished.clear();
       obey(response);
     }
+  }
+
+  /** Delivers the news of a heartbeat whose reply was made before the RM's latest orders. */
+  public synchronized void reportLate() {
+    List<ContainerStatus> statuses = running.values().stream().map(Running::status).toList();
+    cluster
+        .context()
+        .getDispatcher()
+        .getEventHandler()
+        .handle(new RMNodeStatusEvent(id, nodeStatus(statuses)));
   }
 
   /** Falls silent, as a crashed node does, until {@link #resume} or {@link #register}. */

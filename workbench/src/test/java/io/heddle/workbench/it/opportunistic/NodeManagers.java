@@ -10,6 +10,7 @@ import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.cluster.sim.SimRacks;
 import io.heddle.workbench.it.fixture.LogWatch;
 import io.heddle.workbench.it.fixture.Metrics;
+import io.heddle.workbench.workload.jobs.Placement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -141,7 +142,7 @@ final class NodeManagers {
   }
 
   static boolean isHeddles(Container container) {
-    return (container.getId().getContainerId() & (1L << 39)) != 0;
+    return Placement.isMinted(container.getId());
   }
 
   /** An opportunistic ask for containers of 1 GB at priority 1. */

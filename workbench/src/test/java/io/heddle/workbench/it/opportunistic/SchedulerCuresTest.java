@@ -57,7 +57,8 @@ class SchedulerCuresTest {
     am.release(List.of(first));
     cluster.drain();
 
-    report(running);
+    node.reportLate();
+    cluster.drain();
 
     assertThat(nms.recorded(am.app)).containsExactlyInAnyOrderElementsOf(running.subList(1, 4));
   }

@@ -46,7 +46,7 @@ class SelfTestIT {
 
     assertThat(Command.succeed(heddle("selftest", "--hadoop-home", home), folder, LIMIT))
         .contains("On Hadoop 3.3.4")
-        .containsPattern("(?s)(safe to switch on.*){3}");
+        .containsPattern("(?s)(safe to switch on.*){4}");
     assertThat(
             Command.succeed(
                 heddle("check", Installation.conf(), "--hadoop-home=" + home), folder, LIMIT))
