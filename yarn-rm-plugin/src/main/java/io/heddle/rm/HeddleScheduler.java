@@ -72,13 +72,13 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Public
 @SuppressWarnings("NullAway.Init") // serviceInit sets the parts before any other thread sees them.
 public final class HeddleScheduler extends CapacityScheduler {
-  private final Clock clock = Clock.SYSTEM;
   private final SchedulerMetrics metrics = new SchedulerMetrics();
   private final ChangeTracker changes = new ChangeTracker();
   private final StockLoopSwitch stockLoop = new StockLoopSwitch(writeLock);
   private final LocalityDelayBypass localityDelay = new LocalityDelayBypass();
   private final LostContainerGuard lostContainers = new LostContainerGuard();
 
+  private Clock clock;
   private EventBatches events;
   private NodeTable nodes;
   private HeddleSortingManager manager;
@@ -98,6 +98,8 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public void serviceInit(Configuration conf) throws Exception {
     SeamCheck.checkMethods(() -> Arrays.asList(HeddleScheduler.class, HeddleSortingManager.class));
+    // A replay brings its own time, through Hadoop's setClock.
+    clock = getClock() instanceof Clock ? (Clock) getClock() : Clock.SYSTEM;
     events = new EventBatches(rmContext);
     super.serviceInit(conf);
     SeamCheck.require(

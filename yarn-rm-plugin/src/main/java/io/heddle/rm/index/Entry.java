@@ -52,6 +52,7 @@ final class Entry<N> extends Rank {
     overloaded = state.isOverloaded();
     pluginScore = state.pluginScore();
     group = scorer.group(state);
+    subgroup = scorer.subgroup(state);
     score = scorer.score(state);
     opportunisticShare = state.opportunisticShare();
     tieBreak = scorer.tieBreak(state);

@@ -12,6 +12,9 @@ public final class NodeState {
   /** The number of the first type after memory and vcores. */
   public static final int FIRST_DEVICE = 2;
 
+  /** The {@link #busySince} of a node that holds nothing which is expected to last. */
+  public static final long SOON_FREE = Long.MAX_VALUE;
+
   private static final int TOTAL = 0;
   private static final int USED = 1;
   private static final int ROOM = 2;
@@ -21,6 +24,7 @@ public final class NodeState {
   private final long[] amounts;
   private boolean overloaded;
   private double pluginScore;
+  private long busySince = SOON_FREE;
   private Object cohort = "";
 
   public NodeState(int types) {
@@ -59,6 +63,15 @@ public final class NodeState {
   /** Sets a value that is equal for nodes which a {@link Screen} may refuse all at once. */
   public void setCohort(Object cohort) {
     this.cohort = cohort;
+  }
+
+  public void setBusySince(long busySince) {
+    this.busySince = busySince;
+  }
+
+  /** A date: the further back it lies, the longer the node is expected to stay busy. */
+  public long busySince() {
+    return busySince;
   }
 
   double pluginScore() {
@@ -131,6 +144,7 @@ public final class NodeState {
   boolean sameAs(NodeState other) {
     return overloaded == other.overloaded
         && pluginScore == other.pluginScore
+        && busySince == other.busySince
         && cohort.equals(other.cohort)
         && Arrays.equals(amounts, other.amounts);
   }
@@ -139,6 +153,7 @@ public final class NodeState {
     System.arraycopy(other.amounts, 0, amounts, 0, amounts.length);
     overloaded = other.overloaded;
     pluginScore = other.pluginScore;
+    busySince = other.busySince;
     cohort = other.cohort;
   }
 }

@@ -5,6 +5,7 @@ class Rank {
   boolean overloaded;
   double pluginScore;
   double group;
+  double subgroup;
   double score;
   double opportunisticShare;
   double tieBreak;
@@ -35,6 +36,9 @@ class Rank {
     if (group != other.group) {
       return group < other.group ? -1 : 1;
     }
+    if (subgroup != other.subgroup) {
+      return subgroup < other.subgroup ? -1 : 1;
+    }
     if (score != other.score) {
       return score < other.score ? -1 : 1;
     }
@@ -49,13 +53,14 @@ class Rank {
 
   /** Whether the policy thinks as much of one as of the other. */
   final boolean scoresAs(Rank other) {
-    return group == other.group && score == other.score;
+    return group == other.group && subgroup == other.subgroup && score == other.score;
   }
 
   final void copyRank(Rank other) {
     overloaded = other.overloaded;
     pluginScore = other.pluginScore;
     group = other.group;
+    subgroup = other.subgroup;
     score = other.score;
     opportunisticShare = other.opportunisticShare;
     tieBreak = other.tieBreak;

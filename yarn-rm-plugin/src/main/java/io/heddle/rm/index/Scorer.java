@@ -13,7 +13,12 @@ public interface Scorer {
     return 0;
   }
 
-  /** Where the node stands within its group, whatever the request. */
+  /** Divides a group further, and likewise outweighs any score. */
+  default double subgroup(NodeState node) {
+    return 0;
+  }
+
+  /** Where the node stands within its subgroup, whatever the request. */
   double score(NodeState node);
 
   /** Orders nodes that are equal in score and in their opportunistic containers. */

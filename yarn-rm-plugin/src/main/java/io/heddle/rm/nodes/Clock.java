@@ -2,6 +2,7 @@ package io.heddle.rm.nodes;
 
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 
 /** The plugin's only source of time. */
 @InterfaceAudience.Private
@@ -18,5 +19,10 @@ public interface Clock {
   /** For what Hadoop stamps with the date: containers, activities and scheduler health. */
   default long wallMillis() {
     return System.currentTimeMillis();
+  }
+
+  /** When a container was granted, on the scale of {@link #wallMillis}. */
+  default long startOf(RMContainer container) {
+    return container.getCreationTime();
   }
 }

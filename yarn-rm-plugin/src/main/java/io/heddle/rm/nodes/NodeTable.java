@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class NodeTable {
+  public final Lifetimes lifetimes;
+
   final Clock clock;
   final long[] minimumAllocation;
   private final Liveness liveness;
@@ -55,6 +57,7 @@ public final class NodeTable {
     this.config = config;
     this.changes = changes;
     this.clock = clock;
+    this.lifetimes = new Lifetimes(clock);
   }
 
   /** Needs no lock. */

@@ -174,21 +174,26 @@ public final class Partition implements NodePool<TrackedNode> {
     return gains;
   }
 
-  private static final class Ranking {
+  private final class Ranking {
     final PolicyDefinition policy;
     final List<ActivePlugin> scorers;
     final RankedNodes<TrackedNode> nodes;
+    final boolean packs;
 
     Ranking(PolicyDefinition policy, List<ActivePlugin> scorers, RankedNodes<TrackedNode> nodes) {
       this.policy = policy;
       this.scorers = scorers;
       this.nodes = nodes;
+      this.packs = policy.isPack();
     }
 
     boolean update(TrackedNode node) {
       NodeState state = nodes.read(node.node, Resources.none());
       state.setPluginScore(ActivePlugin.sumOfScores(scorers, node));
       state.setCohort(node.cohort);
+      if (packs) {
+        state.setBusySince(table.lifetimes.busySince(node));
+      }
       return nodes.index().update(node, state, node.isOpen());
     }
   }

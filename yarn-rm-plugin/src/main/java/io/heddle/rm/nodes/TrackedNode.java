@@ -1,5 +1,6 @@
 package io.heddle.rm.nodes;
 
+import io.heddle.rm.index.NodeState;
 import io.heddle.rm.select.Candidate;
 import io.heddle.rm.sleep.Gains;
 import java.util.Collection;
@@ -48,6 +49,12 @@ public final class TrackedNode implements Candidate {
 
   /** The values of the attributes that filters read. */
   Object cohort = "";
+
+  /** What {@link Lifetimes} made of its containers, and by what it tells that they have changed. */
+  long busySince = NodeState.SOON_FREE;
+
+  int datedContainers;
+  long datedRelease = Long.MIN_VALUE;
 
   private final Liveness liveness;
   private final ChangeTracker changes;

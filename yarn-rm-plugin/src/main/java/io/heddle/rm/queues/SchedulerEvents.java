@@ -72,6 +72,7 @@ public final class SchedulerEvents {
     if (reservation) {
       changes.nodeChanged(node);
     } else {
+      parts.nodes.lifetimes.ended(container);
       changes.containerEnded(container, node, parts.clock.millis());
     }
   }

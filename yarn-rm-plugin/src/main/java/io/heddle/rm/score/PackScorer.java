@@ -12,6 +12,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
  * <ol>
  *   <li>the fewest free devices, so that work without GPUs goes where it strands none, and small
  *       GPU requests leave the large gaps alone;
+ *   <li>the longest time that they will stay busy anyway, so that the others drain;
  *   <li>in use before empty;
  *   <li>the least free memory and vcores, by {@code sum of weight * log(1 + free)}. That is their
  *       weighted geometric mean, which needs no exchange rate between MB and cores.
@@ -49,6 +50,11 @@ public final class PackScorer implements Scorer {
   }
 
   @Override
+  public double subgroup(NodeState node) {
+    return isAtThreshold(node) ? 0 : (double) node.busySince();
+  }
+
+  @Override
   public double score(NodeState node) {
     if (isAtThreshold(node)) {
       return busiestShare(node);
@@ -79,19 +85,45 @@ public final class PackScorer implements Scorer {
    * How many more devices the request would strand. A free device is stranded when the node lacks
    * that device's even share of its memory or vcores: {@code stranded = free devices - all devices
    * * min(free share of memory, free share of vcores)}, and at least 0.
+   *
+   * <p>Where there are no devices, memory and vcores strand each other: what one has free beyond
+   * twice the other's free share.
    */
   @Override
   public double harm(NodeState node, long[] request) {
-    if (node.types() <= FIRST_DEVICE) {
+    if (node.types() < FIRST_DEVICE) {
       return 0;
     }
+    double harm =
+        node.types() == FIRST_DEVICE
+            ? strandedShare(node, request)
+            : strandedDevices(node, request);
+    return harm > NEGLIGIBLE ? harm : 0;
+  }
+
+  private double strandedShare(NodeState node, long[] request) {
+    if (weights[0] == 0 || weights[1] == 0 || node.total(0) == 0 || node.total(1) == 0) {
+      return 0;
+    }
+    return lopsided(freeShare(node, 0, request[0]), freeShare(node, 1, request[1]))
+        - lopsided(freeShare(node, 0, 0), freeShare(node, 1, 0));
+  }
+
+  private static double lopsided(double memory, double vcores) {
+    return Math.max(0, Math.max(memory, vcores) - 2 * Math.min(memory, vcores));
+  }
+
+  private static double freeShare(NodeState node, int type, long taken) {
+    return Math.max(0, node.free(type) - taken) / (double) node.total(type);
+  }
+
+  private double strandedDevices(NodeState node, long[] request) {
     double shareBefore = 1;
     double shareAfter = 1;
     for (int type = 0; type < FIRST_DEVICE; type++) {
       if (weights[type] > 0 && node.total(type) > 0) {
-        double total = (double) node.total(type);
-        shareBefore = Math.min(shareBefore, node.free(type) / total);
-        shareAfter = Math.min(shareAfter, Math.max(0, node.free(type) - request[type]) / total);
+        shareBefore = Math.min(shareBefore, freeShare(node, type, 0));
+        shareAfter = Math.min(shareAfter, freeShare(node, type, request[type]));
       }
     }
     double harm = 0;
@@ -100,7 +132,7 @@ public final class PackScorer implements Scorer {
       double after = Math.max(0, node.free(type) - request[type] - node.total(type) * shareAfter);
       harm += weights[type] * (after - before);
     }
-    return harm > NEGLIGIBLE ? harm : 0;
+    return harm;
   }
 
   private boolean isAtThreshold(NodeState node) {

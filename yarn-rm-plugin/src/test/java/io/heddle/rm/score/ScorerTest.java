@@ -8,6 +8,7 @@ import io.heddle.rm.index.Scorer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -69,7 +70,11 @@ class ScorerTest {
     "only the increase counts,              32/64 0/64 0/8,  8 1 0,   1",
     "using a stranded GPU is no harm,       32/64 0/64 0/8,  1 1 1,   0",
     "no free GPU and nothing to strand,     8/64 8/64 8/8,   56 56 0, 0",
-    "no GPUs at all,                        8/64 8/64 0/0,   56 56 0, 0"
+    "no GPUs at all,                        8/64 8/64 0/0,   56 56 0, 0",
+    "no devices; shares within a factor 2,  0/64 0/64,       32 8,    0",
+    "no devices; cores left without memory, 32/64 16/64,     32 16,   0.5",
+    "no devices; memory left without cores, 0/64 32/64,      16 16,   0.25",
+    "no devices; evening a node out,        48/64 0/64,      1 16,    0"
   })
   void packHarm(String name, String node, String request, double expected) {
     long[] amounts = Arrays.stream(numbers(request)).mapToLong(Math::round).toArray();
@@ -103,12 +108,51 @@ class ScorerTest {
     assertThat(new LoadLimits(LoadLimits.OFF, LoadLimits.OFF, Duration.ZERO).isOn()).isFalse();
   }
 
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "busy for longer before tighter,  1,    8/64 8/64 1/8,  100, 48/64 48/64 1/8, 200",
+    "lasting before soon free,        1,    8/64 8/64 1/8,  100, 48/64 48/64 1/8, ",
+    "but fewer free GPUs first,       1,    8/64 8/64 2/8,  ,    8/64 8/64 1/8,   100",
+    "past the threshold ages are moot, 0.5, 40/64 8/64 0/0, 200, 48/64 8/64 0/0,  100"
+  })
+  void packLetsNodesDrain(
+      String name, double threshold, String better, Long since, String worse, Long otherSince) {
+    assertPrefers(
+        new PackScorer(numbers("1 1 1"), threshold), busy(better, since), busy(worse, otherSince));
+  }
+
+  @Test
+  void typicalLifeIsAGeometricMeanThatStartsFromZeroAndForgets() {
+    TypicalLife life = new TypicalLife();
+    assertThat(life.millis()).isZero();
+    life.add(99_000);
+    assertThat(life.millis()).as("(1 * 100) ^ 1/2 - 1 s").isEqualTo(9000);
+    life.add(9_999_000);
+    assertThat(life.millis()).as("(1 * 100 * 10,000) ^ 1/3 - 1 s").isEqualTo(99_000);
+
+    IntStream.range(0, 100_000).forEach(i -> life.add(3_600_000));
+    IntStream.range(0, 10_000).forEach(i -> life.add(5000));
+
+    assertThat(life.millis()).isCloseTo(5000, within(10L));
+  }
+
+  private static NodeState busy(String text, Long since) {
+    NodeState node = node(text);
+    node.setBusySince(since == null ? NodeState.SOON_FREE : since);
+    return node;
+  }
+
   private static void assertPrefers(Scorer scorer, String better, String worse) {
+    assertPrefers(scorer, node(better), node(worse));
+  }
+
+  private static void assertPrefers(Scorer scorer, NodeState better, NodeState worse) {
     Comparator<NodeState> order =
         Comparator.comparingDouble(scorer::group)
+            .thenComparingDouble(scorer::subgroup)
             .thenComparingDouble(scorer::score)
             .thenComparingDouble(scorer::tieBreak);
-    assertThat(order.compare(node(better), node(worse))).isNegative();
+    assertThat(order.compare(better, worse)).isNegative();
   }
 
   private static NodeState node(String text) {
