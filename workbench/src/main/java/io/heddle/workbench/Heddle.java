@@ -5,6 +5,7 @@ import io.heddle.workbench.check.CheckCommand;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.demo.DemoCommand;
 import io.heddle.workbench.selftest.SelfTestCommand;
+import io.heddle.workbench.simulate.ReplayCommand;
 import io.heddle.workbench.simulate.SimulateCommand;
 import org.apache.hadoop.util.VersionInfo;
 import org.slf4j.LoggerFactory;
@@ -27,6 +28,7 @@ import picocli.CommandLine.ScopeType;
       BenchCommand.class,
       CheckCommand.class,
       SimulateCommand.class,
+      ReplayCommand.class,
     })
 public final class Heddle {
   /** The launcher acts on this option, since it decides the classpath. */

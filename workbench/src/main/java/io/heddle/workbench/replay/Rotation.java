@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 
 /**
  * The order in which nodes report, and the room left on each. The order is shuffled once, as a real
@@ -17,16 +18,20 @@ final class Rotation {
 
   private final List<String> types;
   private final long[][] room;
-  private final List<Integer> order = new ArrayList<>();
+  private final List<Integer> order;
   private int next;
 
   Rotation(Workload workload) {
     types = workload.types();
-    room = workload.nodes().stream().map(node -> amounts(node.size())).toArray(long[][]::new);
-    for (int node = 0; node < room.length; node++) {
-      order.add(node);
-    }
-    Collections.shuffle(order, new Random(SEED));
+    room =
+        workload.nodes().stream().map(node -> node.size().amountsOf(types)).toArray(long[][]::new);
+    order = inReportingOrder(IntStream.range(0, room.length).boxed().toList());
+  }
+
+  static <T> List<T> inReportingOrder(List<T> nodes) {
+    List<T> shuffled = new ArrayList<>(nodes);
+    Collections.shuffle(shuffled, new Random(SEED));
+    return shuffled;
   }
 
   /** Moves on past the next node with room for a size, and returns it or {@link #NONE}. */
@@ -34,7 +39,7 @@ final class Rotation {
     if (!types.containsAll(size.amounts().keySet())) {
       return NONE;
     }
-    long[] need = amounts(size);
+    long[] need = size.amountsOf(types);
     for (int i = 0; i < room.length; i++) {
       int node = order.get(next);
       next = (next + 1) % room.length;
@@ -47,7 +52,7 @@ final class Rotation {
 
   /** Charges a container to a node. */
   void take(int node, Size size) {
-    long[] need = amounts(size);
+    long[] need = size.amountsOf(types);
     if (!fits(need, room[node])) {
       throw new IllegalStateException("The scheduler put more on a node than it has");
     }
@@ -56,11 +61,7 @@ final class Rotation {
     }
   }
 
-  private long[] amounts(Size size) {
-    return types.stream().mapToLong(size::get).toArray();
-  }
-
-  private static boolean fits(long[] need, long[] free) {
+  static boolean fits(long[] need, long[] free) {
     for (int type = 0; type < need.length; type++) {
       if (need[type] > free[type]) {
         return false;

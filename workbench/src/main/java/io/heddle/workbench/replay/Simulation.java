@@ -5,6 +5,7 @@ import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
+import io.heddle.workbench.cluster.sim.VirtualClock;
 import io.heddle.workbench.workload.Node;
 import io.heddle.workbench.workload.Size;
 import io.heddle.workbench.workload.Workload;
@@ -59,7 +60,7 @@ public final class Simulation {
         SimCluster.builder()
             .dominantResources(workload.types().stream().skip(2).toArray(String[]::new))
             .set(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB, 1)
-            .withoutExpiry()
+            .onClock(new VirtualClock())
             .setAll(scheme.settings())
             .start()) {
       Simulation simulation = new Simulation(cluster, workload);
@@ -117,7 +118,7 @@ public final class Simulation {
         .getAllocatedContainers();
   }
 
-  private static Resource resource(Size size) {
+  static Resource resource(Size size) {
     Resource resource = Resource.newInstance(0, 0);
     size.amounts().forEach(resource::setResourceValue);
     return resource;

@@ -1,5 +1,5 @@
 /**
- * Runs a workload through the real scheduler on the simulated cluster, and records where each
- * request went. It touches no file.
+ * Runs requests at once, or a history over time, through the real scheduler on the simulated
+ * cluster, and works out what that took. It touches no file.
  */
 package io.heddle.workbench.replay;

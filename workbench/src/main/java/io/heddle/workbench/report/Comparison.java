@@ -1,9 +1,9 @@
 package io.heddle.workbench.report;
 
 import io.heddle.workbench.replay.Outcome;
+import io.heddle.workbench.report.Figures.Better;
 import io.heddle.workbench.workload.Size;
 import io.heddle.workbench.workload.Workload;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleFunction;
 import java.util.function.ToDoubleFunction;
@@ -17,27 +17,12 @@ public final class Comparison {
   private final Workload workload;
   private final List<Outcome> outcomes;
 
-  /** One figure, with a cell for each scheme. */
-  public record Row(String label, List<Cell> cells) {}
-
-  /**
-   * One scheme's figure.
-   *
-   * @param best whether no scheme did better, and some did worse
-   */
-  public record Cell(String text, boolean best) {}
-
-  private enum Better {
-    MORE,
-    LESS
-  }
-
   public Comparison(Workload workload, List<Outcome> outcomes) {
     this.workload = workload;
     this.outcomes = List.copyOf(outcomes);
   }
 
-  public List<String> schemeNames() {
+  List<String> schemeNames() {
     return outcomes.stream().map(outcome -> outcome.scheme().name()).toList();
   }
 
@@ -46,8 +31,6 @@ public final class Comparison {
     Size capacity = workload.capacity();
     Size demand = workload.demand();
     List<String> types = workload.types();
-    int nodes = workload.nodes().size();
-    String hosts = workload.hosts() == nodes ? "" : " on " + Words.count(workload.hosts(), "host");
     List<String> shares =
         types.stream()
             .filter(type -> demand.get(type) > 0)
@@ -59,37 +42,35 @@ public final class Comparison {
                             Words.percent(percent(demand, capacity, type))))
             .toList();
     return List.of(
-        Words.count(nodes, "node") + hosts + " with " + Words.size(capacity, types),
+        Words.cluster(workload.nodes()),
         Words.count(workload.requests().size(), "request") + " for " + String.join(", ", shares));
   }
 
-  public List<Row> rows() {
+  public Figures figures() {
     DoubleFunction<String> whole = value -> Words.count((long) value);
     Size capacity = workload.capacity();
-    List<Row> rows = new ArrayList<>();
+    Figures figures = new Figures("", outcomes.stream().map(Outcome::scheme).toList());
     for (String type : workload.types()) {
-      rows.add(
-          row(
-              Words.type(type) + " allocated",
-              Better.MORE,
-              outcome -> percent(outcome.tally().used(), capacity, type),
-              Words::percent));
+      figures.add(
+          Words.type(type) + " allocated",
+          Better.MORE,
+          each(outcome -> percent(outcome.tally().used(), capacity, type)),
+          Words::percent);
     }
-    rows.add(row("Requests refused", Better.LESS, outcome -> outcome.tally().refused(), whole));
-    rows.add(
-        row(
-            "First refusal at request",
-            Better.MORE,
-            outcome -> outcome.firstRefusal().stream().mapToDouble(i -> i + 1).min().orElse(NEVER),
-            value -> value == NEVER ? "none" : whole.apply(value)));
-    rows.add(
-        row(
-            "Hosts left empty",
-            Better.MORE,
-            outcome -> workload.hosts() - outcome.tally().hostsInUse(),
-            whole));
-    rows.add(row("Unevenness of nodes", Better.LESS, this::unevenness, Words::percent));
-    return rows;
+    figures.add("Requests refused", Better.LESS, each(outcome -> outcome.tally().refused()), whole);
+    figures.add(
+        "First refusal at request",
+        Better.MORE,
+        each(
+            outcome -> outcome.firstRefusal().stream().mapToDouble(i -> i + 1).min().orElse(NEVER)),
+        value -> value == NEVER ? "none" : whole.apply(value));
+    figures.add(
+        "Hosts left empty",
+        Better.MORE,
+        each(outcome -> workload.hosts() - outcome.tally().hostsInUse()),
+        whole);
+    figures.add("Unevenness of nodes", Better.LESS, each(this::unevenness), Words::percent);
+    return figures;
   }
 
   Workload workload() {
@@ -122,18 +103,7 @@ public final class Comparison {
                 .toArray());
   }
 
-  private Row row(
-      String label,
-      Better better,
-      ToDoubleFunction<Outcome> figure,
-      DoubleFunction<String> format) {
-    List<Double> values = outcomes.stream().map(figure::applyAsDouble).toList();
-    List<Double> sorted = values.stream().sorted().toList();
-    // Figures that read the same count as equal.
-    String best = format.apply(sorted.get(better == Better.LESS ? 0 : sorted.size() - 1));
-    List<String> texts = values.stream().map(format::apply).toList();
-    boolean differ = texts.stream().anyMatch(text -> !text.equals(best));
-    return new Row(
-        label, texts.stream().map(text -> new Cell(text, differ && text.equals(best))).toList());
+  private List<Double> each(ToDoubleFunction<Outcome> figure) {
+    return outcomes.stream().map(figure::applyAsDouble).toList();
   }
 }

@@ -33,12 +33,12 @@ public final class Progress implements Consumer<String> {
     out.flush();
   }
 
-  /** Prints how many requests are done, at most every few seconds. */
-  public void count(int done, int total) {
+  /** Prints how many things are done, at most every few seconds. */
+  public void count(int done, int total, String things) {
     long now = nanoClock.getAsLong();
     if (now - lastCount >= COUNTER_INTERVAL_NANOS) {
       lastCount = now;
-      out.printf(Locale.ROOT, "  %,d of %,d requests (%d%%)%n", done, total, 100L * done / total);
+      out.printf(Locale.ROOT, "  %,d of %,d %s (%d%%)%n", done, total, things, 100L * done / total);
       out.flush();
     }
   }

@@ -1,7 +1,6 @@
 package io.heddle.workbench.report;
 
 import static io.heddle.workbench.report.Words.html;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.replay.Outcome;
@@ -11,8 +10,6 @@ import io.heddle.workbench.report.chart.LineChart;
 import io.heddle.workbench.workload.Request;
 import io.heddle.workbench.workload.Size;
 import io.heddle.workbench.workload.Workload;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,10 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.commons.io.IOUtils;
-import org.apache.commons.text.StringSubstitutor;
 
 /** The report as one HTML page, which has no script and loads nothing. */
 public final class ReportPage {
@@ -54,35 +48,14 @@ public final class ReportPage {
     NodeMap map = new NodeMap(comparison);
     Map<String, String> parts =
         Map.of(
-            "style", resource("report.css") + map.css(),
-            "summary", items(comparison.summary()),
-            "figures", figures(),
+            "style", Template.style() + map.css(),
+            "summary", Template.items(comparison.summary()),
+            "figures", comparison.figures().toHtml(),
             "charts", charts(),
             "map", map.toHtml(),
             "refusals", refusals(),
-            "notes", items(notes));
-    return new StringSubstitutor(parts)
-        .setDisableSubstitutionInValues(true)
-        .replace(resource("report.html"));
-  }
-
-  private String figures() {
-    StringBuilder table = new StringBuilder("<table class='figures'><tr><th></th>");
-    for (Outcome outcome : outcomes) {
-      table.append(
-          "<th>%s<small>%s</small></th>"
-              .formatted(html(outcome.scheme().name()), html(outcome.scheme().description())));
-    }
-    table.append("</tr>\n");
-    for (Comparison.Row row : comparison.rows()) {
-      table.append("<tr><th>").append(html(row.label())).append("</th>");
-      for (Comparison.Cell cell : row.cells()) {
-        table.append(cell.best() ? "<td class='best'>" : "<td>").append(html(cell.text()));
-        table.append("</td>");
-      }
-      table.append("</tr>\n");
-    }
-    return table.append("</table>").toString();
+            "notes", Template.items(notes));
+    return Template.fill("report.html", parts);
   }
 
   private String charts() {
@@ -214,19 +187,5 @@ public final class ReportPage {
               .formatted(MOST_REFUSED_SIZES, Words.count(sizes.size())));
     }
     return table.toString();
-  }
-
-  private static String items(List<String> lines) {
-    return lines.stream()
-        .map(line -> "<li>" + html(line) + "</li>")
-        .collect(Collectors.joining("\n"));
-  }
-
-  private static String resource(String name) {
-    try {
-      return IOUtils.toString(ReportPage.class.getResource(name), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

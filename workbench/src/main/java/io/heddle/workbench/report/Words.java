@@ -1,6 +1,9 @@
 package io.heddle.workbench.report;
 
+import io.heddle.workbench.workload.Node;
 import io.heddle.workbench.workload.Size;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
 import java.util.List;
@@ -51,6 +54,50 @@ final class Words {
         .collect(Collectors.joining(", "));
   }
 
+  /** Returns how many nodes there are, and what they have together. */
+  static String cluster(List<Node> nodes) {
+    int hosts = Node.hostsOf(nodes);
+    Size capacity = Node.capacityOf(nodes);
+    return count(nodes.size(), "node")
+        + (hosts == nodes.size() ? "" : " on " + count(hosts, "host"))
+        + " with "
+        + size(capacity, capacity.types());
+  }
+
+  /** Returns what one of a type is called, where memory counts in GB. */
+  static String unit(String type) {
+    return switch (type) {
+      case Size.MEMORY -> "GB";
+      case Size.VCORES -> "Vcore";
+      case Size.GPU -> "GPU";
+      default -> type;
+    };
+  }
+
+  /** Whole from 100 up, else to three digits. */
+  static String hours(double hours) {
+    return hours >= 100
+        ? count(Math.round(hours))
+        : BigDecimal.valueOf(hours).round(new MathContext(3)).stripTrailingZeros().toPlainString();
+  }
+
+  static String duration(double millis) {
+    double seconds = millis / 1000;
+    if (seconds < 1) {
+      return millis == 0 ? "0" : Math.max(1, Math.round(millis)) + " ms";
+    }
+    if (seconds < 120) {
+      return oneDecimal(seconds) + " s";
+    }
+    double minutes = seconds / 60;
+    if (minutes < 120) {
+      return oneDecimal(minutes) + " min";
+    }
+    return minutes < 48 * 60
+        ? oneDecimal(minutes / 60) + " h"
+        : oneDecimal(minutes / 60 / 24) + " days";
+  }
+
   /** Makes any text safe between tags and inside a quoted attribute. */
   static String html(String text) {
     return StringEscapeUtils.escapeXml10(text);
@@ -63,8 +110,11 @@ final class Words {
     for (; amount >= UNIT_STEP && unit < units.size() - 1; unit++) {
       amount /= UNIT_STEP;
     }
-    DecimalFormat format =
-        new DecimalFormat("#,##0.#", DecimalFormatSymbols.getInstance(Locale.ROOT));
-    return format.format(amount) + " " + units.get(unit);
+    return oneDecimal(amount) + " " + units.get(unit);
+  }
+
+  private static String oneDecimal(double value) {
+    return new DecimalFormat("#,##0.#", DecimalFormatSymbols.getInstance(Locale.ROOT))
+        .format(value);
   }
 }

@@ -49,6 +49,13 @@ final class SchemeOptions {
         .toList();
   }
 
+  /** Returns a line for each setting that was given. */
+  List<String> describe() {
+    return settings.entrySet().stream()
+        .map(setting -> "Setting: " + setting.getKey() + " = " + setting.getValue())
+        .toList();
+  }
+
   private Scheme configured(Scheme plain, List<String> types) {
     Scheme scheme = plain;
     for (Map.Entry<String, String> setting : settings.entrySet()) {

@@ -6,7 +6,6 @@ import io.heddle.workbench.replay.Simulation;
 import io.heddle.workbench.report.Comparison;
 import io.heddle.workbench.report.Progress;
 import io.heddle.workbench.report.ReportPage;
-import io.heddle.workbench.report.Table;
 import io.heddle.workbench.workload.BadInputException;
 import io.heddle.workbench.workload.InputFiles;
 import io.heddle.workbench.workload.Node;
@@ -14,8 +13,6 @@ import io.heddle.workbench.workload.Request;
 import io.heddle.workbench.workload.Workload;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,7 +21,6 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -39,15 +35,13 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description = "Compares stock scheduling and each policy on your own nodes and requests.")
 public final class SimulateCommand implements Callable<Integer> {
-  private static final int WIDEST_FIGURE = "100,000".length();
+  static final String NODES_HELP =
+      "CSV, the saved JSON of a ResourceManager's /ws/v1/cluster/nodes, or the output of"
+          + " yarn node -list -showDetails.";
 
   @Spec CommandSpec command = CommandSpec.create();
 
-  @Option(
-      names = "--nodes",
-      paramLabel = "FILE",
-      required = true,
-      description = "CSV, or the saved JSON of a ResourceManager's /ws/v1/cluster/nodes.")
+  @Option(names = "--nodes", paramLabel = "FILE", required = true, description = NODES_HELP)
   @SuppressWarnings("NullAway.Init") // Required, so picocli sets it.
   Path nodesFile;
 
@@ -79,9 +73,9 @@ public final class SimulateCommand implements Callable<Integer> {
     Workload workload = readWorkload(notes);
     List<Scheme> schemes = schemeOptions.schemes(workload.types());
     if (reportFile != null) {
-      requireWritable(reportFile);
+      OutputFiles.requireWritable(reportFile, List.of(nodesFile, requestsFile));
     }
-    notes.forEach(note -> err.println("Note: " + note.replaceAll("\\p{Cc}", " ")));
+    print(notes, err);
 
     List<Outcome> outcomes = new ArrayList<>();
     for (Scheme scheme : schemes) {
@@ -95,20 +89,19 @@ public final class SimulateCommand implements Callable<Integer> {
               + ")");
       Progress progress = new Progress(err);
       int total = workload.requests().size();
-      outcomes.add(Simulation.run(workload, scheme, done -> progress.count(done, total)));
+      outcomes.add(
+          Simulation.run(workload, scheme, done -> progress.count(done, total, "requests")));
     }
 
     Comparison comparison = new Comparison(workload, outcomes);
     out.println();
     comparison.summary().forEach(out::println);
     out.println();
-    out.print(table(comparison));
+    out.print(comparison.figures());
     out.flush();
     if (reportFile != null) {
       notes.addAll(0, describeRun());
-      Files.write(
-          reportFile, new ReportPage(comparison).toHtml(notes).getBytes(StandardCharsets.UTF_8));
-      out.println("\nWrote " + reportFile);
+      OutputFiles.write(reportFile, new ReportPage(comparison).toHtml(notes), out);
     }
     return 0;
   }
@@ -151,51 +144,16 @@ public final class SimulateCommand implements Callable<Integer> {
     return workload;
   }
 
-  /** Refuses before the run what would fail, or destroy an input, after it. */
-  private void requireWritable(Path report) throws IOException {
-    boolean exists = Files.exists(report);
-    if (exists && (Files.isSameFile(report, nodesFile) || Files.isSameFile(report, requestsFile))) {
-      throw new BadInputException(report, "the report would overwrite an input; name another file");
-    }
-    if (Files.isDirectory(report)) {
-      throw new BadInputException(report, "this is a folder; name a file for the report");
-    }
-    Path folder = report.toAbsolutePath().resolveSibling(".");
-    if (!Files.isDirectory(folder)) {
-      throw new BadInputException(report, "the report's folder does not exist");
-    }
-    if (!Files.isWritable(exists ? report : folder)) {
-      throw new BadInputException(report, "no permission to write the report");
-    }
-  }
-
   private List<String> describeRun() {
     List<String> lines = new ArrayList<>();
     lines.add("Hadoop " + VersionInfo.getVersion() + ", with the nodes of " + nodesFile + ".");
     String order = seed == null ? "in the file's order" : "shuffled with seed " + seed;
     lines.add("The requests of " + requestsFile + ", " + order + ".");
-    schemeOptions.settings.forEach((key, value) -> lines.add("Setting: " + key + " = " + value));
+    lines.addAll(schemeOptions.describe());
     return lines;
   }
 
-  private static Table table(Comparison comparison) {
-    List<String> names = comparison.schemeNames();
-    Table table = new Table(line("", names, names));
-    for (Comparison.Row row : comparison.rows()) {
-      List<String> texts = row.cells().stream().map(Comparison.Cell::text).toList();
-      table.row((Object[]) line(row.label(), texts, names));
-    }
-    return table;
-  }
-
-  /** Sets the cells flush right, also in a column where a word stands among the numbers. */
-  private static String[] line(String label, List<String> cells, List<String> names) {
-    String[] line = new String[cells.size() + 1];
-    line[0] = label;
-    for (int i = 0; i < cells.size(); i++) {
-      line[i + 1] =
-          StringUtils.leftPad(cells.get(i), Math.max(WIDEST_FIGURE, names.get(i).length()));
-    }
-    return line;
+  static void print(List<String> notes, PrintWriter err) {
+    notes.forEach(note -> err.println("Note: " + note.replaceAll("\\p{Cc}", " ")));
   }
 }

@@ -1,5 +1,5 @@
 /**
- * The {@code heddle simulate} command. It joins the readers, the simulation and the report, and is
- * the only part of them that prints or writes a file.
+ * The commands {@code heddle simulate} and {@code heddle replay}. They join the readers, the runs
+ * and the reports, and are the only part of them that prints or writes a file.
  */
 package io.heddle.workbench.simulate;

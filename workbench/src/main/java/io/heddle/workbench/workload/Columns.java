@@ -12,7 +12,18 @@ final class Columns {
   static final String COUNT = "count";
   static final String OPENB_MEMORY = "memory_mib";
   static final String OPENB_CPU = "cpu_milli";
+  static final String SUBMIT = "submit";
+  static final String DURATION = "duration_s";
+  static final String QUEUE = "queue";
+  static final String USER = "user";
+  static final String APPLICATION = "application";
+  static final String TAGS = "tags";
+
+  static final String HISTORY_EXAMPLE = "submit,duration_s,queue,memory_mb,vcores";
   static final String EXAMPLE = "name,memory_mb,vcores";
+
+  /** A history's columns that are no resource, whatever they hold. */
+  static final Set<String> OF_HISTORY = Set.of(SUBMIT, DURATION, QUEUE, USER, APPLICATION, TAGS);
 
   /** Known columns, by their names in lower case and without punctuation. */
   private static final Map<String, String> KNOWN =
@@ -20,6 +31,8 @@ final class Columns {
           Map.entry("name", NAME),
           Map.entry("sn", NAME),
           Map.entry("count", COUNT),
+          Map.entry("submit", SUBMIT),
+          Map.entry("durations", DURATION),
           Map.entry("memorymb", Size.MEMORY),
           Map.entry("vcores", Size.VCORES),
           Map.entry("memorymib", OPENB_MEMORY),

@@ -6,9 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,7 +26,8 @@ public final class InputFiles {
   private InputFiles() {}
 
   /**
-   * Reads nodes from CSV, or from the saved JSON of a ResourceManager's /ws/v1/cluster/nodes.
+   * Reads nodes from CSV, the saved JSON of a ResourceManager's /ws/v1/cluster/nodes, or the output
+   * of {@code yarn node -list -showDetails}.
    *
    * @param notes is told of whatever in the file was left out
    */
@@ -41,6 +40,9 @@ public final class InputFiles {
     if (JSON_START.matcher(text).lookingAt()
         || (!text.isBlank() && file.toString().endsWith(".json"))) {
       return new NodesJson(file).read(text, notes);
+    }
+    if (NodeListing.isOne(text)) {
+      return NodeListing.read(file, text, notes);
     }
     List<Node> nodes = new ArrayList<>();
     Map<String, Integer> lastNumbers = new HashMap<>();
@@ -77,18 +79,17 @@ public final class InputFiles {
   }
 
   private static String read(Path file) throws BadInputException {
-    int limit = Limits.FILE_MIB << 20;
-    byte[] bytes;
     try (InputStream in = Files.newInputStream(file)) {
-      // Not the file's size, which a pipe does not have.
-      bytes = in.readNBytes(limit + 1);
-    } catch (NoSuchFileException e) {
-      throw new BadInputException(file, "no such file");
-    } catch (AccessDeniedException e) {
-      throw new BadInputException(file, "no permission to read it");
+      return text(file, in);
     } catch (IOException e) {
-      throw new BadInputException(file, "cannot be read: " + e.getMessage());
+      throw BadInputException.unreadable(file, e);
     }
+  }
+
+  static String text(Path file, InputStream in) throws IOException {
+    int limit = Limits.FILE_MIB << 20;
+    // Not the file's size, which a pipe does not have.
+    byte[] bytes = in.readNBytes(limit + 1);
     if (bytes.length > limit) {
       throw new BadInputException(file, "larger than the limit of " + Limits.FILE_MIB + " MiB");
     }

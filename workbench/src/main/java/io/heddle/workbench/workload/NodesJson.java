@@ -11,12 +11,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
@@ -25,9 +22,6 @@ import java.util.function.Consumer;
  */
 final class NodesJson {
   private static final List<String> WRAPPERS = List.of("nodes", "node");
-  private static final Set<String> OTHER_STATES =
-      Set.of(
-          "NEW", "UNHEALTHY", "DECOMMISSIONING", "DECOMMISSIONED", "LOST", "REBOOTED", "SHUTDOWN");
 
   /** The ends of Jackson's messages that speak to a programmer. */
   private static final String PARSER_DETAIL =
@@ -36,15 +30,12 @@ final class NodesJson {
   private static final int DEEPEST = 32;
 
   private final Path file;
-  private final List<Node> nodes = new ArrayList<>();
-  private final Set<String> ids = new HashSet<>();
-  private final Set<String> types = new HashSet<>(List.of(Size.MEMORY, Size.VCORES));
-  private final Map<String, Integer> leftOut = new TreeMap<>();
-  private int labelled;
+  private final ReportedNodes nodes;
   private long line = 1;
 
   NodesJson(Path file) {
     this.file = file;
+    this.nodes = new ReportedNodes(file);
   }
 
   List<Node> read(String text, Consumer<String> notes) throws BadInputException {
@@ -62,16 +53,7 @@ final class NodesJson {
     } catch (IOException e) {
       throw bad("not valid JSON: " + e.getMessage());
     }
-    if (nodes.isEmpty()) {
-      throw new BadInputException(
-          file,
-          "no running nodes; expected the JSON of /ws/v1/cluster/nodes, {\"nodes\":{\"node\":[...]}}");
-    }
-    leftOut.forEach((why, count) -> notes.accept(file + ": " + count + " left out as " + why));
-    if (labelled > 0) {
-      notes.accept(file + ": node labels (on " + labelled + ") are ignored; all is one partition");
-    }
-    return List.copyOf(nodes);
+    return nodes.all("the JSON of /ws/v1/cluster/nodes, {\"nodes\":{\"node\":[...]}}", notes);
   }
 
   /** Jackson builds trees by recursion. This pass also finds a file that was cut short. */
@@ -125,30 +107,10 @@ final class NodesJson {
       throw bad("a node has no \"id\"");
     }
     String state = json.path("state").asText("RUNNING").strip().toUpperCase(Locale.ROOT);
-    if (!state.equals("RUNNING")) {
-      if (!OTHER_STATES.contains(state)) {
-        throw bad("the node " + quote(id) + " has the unknown state " + quote(state));
-      }
-      leftOut.merge(state, 1, Integer::sum);
-      return;
+    if (nodes.isRunning(line, id, state)) {
+      Node node = new Node(id, json.path("nodeHostName").asText(id), size(json, id));
+      nodes.add(line, node, !listOf(json.path("nodeLabels")).isEmpty());
     }
-    String host = json.path("nodeHostName").asText(id);
-    if (Math.max(id.length(), host.length()) > Limits.NAME_LENGTH) {
-      throw bad("a name is longer than the limit of " + Limits.NAME_LENGTH + " characters");
-    }
-    if (!ids.add(id)) {
-      throw bad("the node " + quote(id) + " is listed twice");
-    }
-    Size size = size(json, id);
-    if (size.get(Size.MEMORY) == 0 || size.get(Size.VCORES) == 0) {
-      leftOut.merge("having no memory or no vcores", 1, Integer::sum);
-      return;
-    }
-    if (nodes.size() == Limits.NODES) {
-      throw bad("more than the limit of " + Numbers.format(Limits.NODES) + " nodes");
-    }
-    labelled += listOf(json.path("nodeLabels")).isEmpty() ? 0 : 1;
-    nodes.add(new Node(id, host, size));
   }
 
   /** Older releases give no total, only what is used and what is available. */
@@ -171,9 +133,6 @@ final class NodesJson {
       long max = Limits.amountOf(type);
       if (size.get(type) < 0 || size.get(type) > max) {
         throw bad(type + " of the node " + quote(id) + " is not from 0 to " + Numbers.format(max));
-      }
-      if (types.add(type) && types.size() > 2 + Limits.FURTHER_TYPES) {
-        throw bad("more than the limit of " + Limits.FURTHER_TYPES + " further resource types");
       }
     }
     return size;

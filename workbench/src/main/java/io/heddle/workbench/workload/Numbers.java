@@ -16,6 +16,7 @@ final class Numbers {
       Pattern.compile("\\+?([1-9]\\d{0,2}(?:,\\d{3})+)(?:\\.00?)?");
   private static final Pattern AMBIGUOUS = Pattern.compile("\\+?\\d{1,3}([.,]\\d{3})+([.,]00?)?");
   private static final Pattern EXPONENT = Pattern.compile("\\d([.,]\\d+)?[eE]\\+?\\d{1,2}");
+  private static final Pattern DECIMAL = Pattern.compile("(.*\\d)([.,])(\\d{1,17})");
   private static final int LONGEST = 40;
 
   private Numbers() {}
@@ -53,6 +54,26 @@ final class Numbers {
       }
     }
     throw new NumberFormatException("but must be a whole number from 0 up, without a unit");
+  }
+
+  /** Like {@link #parse}, for a number that may have decimals. */
+  static BigDecimal parseDecimal(String cell, char delimiter, long max) {
+    Matcher number = DECIMAL.matcher(cell);
+    if (cell.length() <= LONGEST && number.matches()) {
+      String whole = number.group(1);
+      boolean isPoint = number.group(2).equals(".");
+      if (number.group(3).length() != 3
+          || (isPoint && delimiter == ',')
+          || whole.matches("0|\\d{4,}")) {
+        // The other mark can then only be for thousands.
+        String digits = whole.replaceAll(isPoint ? ",(?=\\d{3})" : "\\.(?=\\d{3})", "");
+        return new BigDecimal(parse(digits, delimiter, max) + "." + number.group(3));
+      }
+    }
+    if (cell.startsWith("-") || !isNumeric(cell)) {
+      throw new NumberFormatException("but must be a number from 0 up, without a unit");
+    }
+    return BigDecimal.valueOf(parse(cell, delimiter, max));
   }
 
   private static long atMost(BigInteger value, long max) {

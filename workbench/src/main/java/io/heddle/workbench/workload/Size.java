@@ -1,7 +1,9 @@
 package io.heddle.workbench.workload;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * An amount of each resource type, under YARN's names for the types.
@@ -27,6 +29,18 @@ public record Size(Map<String, Long> amounts) {
   /** Returns the amount of a type, which is zero for a type that this size does not name. */
   public long get(String type) {
     return amounts.getOrDefault(type, 0L);
+  }
+
+  /** Returns memory, vcores, and then the further types of this size by name. */
+  public List<String> types() {
+    List<String> standard = List.of(MEMORY, VCORES);
+    Stream<String> further =
+        amounts.keySet().stream().filter(type -> !standard.contains(type)).sorted();
+    return Stream.concat(standard.stream(), further).toList();
+  }
+
+  public long[] amountsOf(List<String> types) {
+    return types.stream().mapToLong(this::get).toArray();
   }
 
   public Size with(String type, long amount) {

@@ -3,6 +3,7 @@ package io.heddle.workbench.workload;
 import static io.heddle.workbench.workload.BadInputException.quote;
 
 import io.heddle.workbench.workload.CsvSheet.Line;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Reads a CSV table of names, sizes and counts, in Heddle's columns or the openb trace's. */
@@ -21,7 +23,8 @@ final class SizeTable {
   /** What a table lists. */
   enum Kind {
     NODES("node", Limits.NODES),
-    REQUESTS("request", Limits.REQUESTS);
+    REQUESTS("request", Limits.REQUESTS),
+    HISTORY("container", Limits.CONTAINERS);
 
     private final String noun;
     private final int limit;
@@ -32,7 +35,7 @@ final class SizeTable {
     }
   }
 
-  record Row(String name, Size size, int count) {}
+  record Row(Line line, String name, Size size, int count) {}
 
   private final Path file;
   private final Kind kind;
@@ -44,7 +47,11 @@ final class SizeTable {
   SizeTable(Path file, String text, Kind kind) throws BadInputException {
     this.file = file;
     this.kind = kind;
-    this.sheet = CsvSheet.parse(file, text, Columns::countKnown, Columns.EXAMPLE, kind.limit);
+    this.sheet = CsvSheet.parse(file, text, Columns::countKnown, example(), kind.limit);
+  }
+
+  private String example() {
+    return kind == Kind.HISTORY ? Columns.HISTORY_EXAMPLE : Columns.EXAMPLE;
   }
 
   List<Row> read(Consumer<String> notes) throws BadInputException {
@@ -82,13 +89,17 @@ final class SizeTable {
             quote(header.cell(i)));
       }
     }
-    for (String required : List.of(memoryColumn(), cpuColumn())) {
+    List<String> needed = new ArrayList<>(List.of(memoryColumn(), cpuColumn()));
+    if (kind == Kind.HISTORY) {
+      needed.addAll(List.of(Columns.SUBMIT, Columns.DURATION));
+    }
+    for (String required : needed) {
       if (!columns.containsKey(required)) {
         throw bad(
             header,
             "the header has no column %s; it should read like %s",
             required.replace('-', '_'),
-            isOpenb() ? "name,cpu_milli,memory_mib" : Columns.EXAMPLE);
+            isOpenb() ? "name,cpu_milli,memory_mib" : example());
       }
     }
   }
@@ -112,7 +123,9 @@ final class SizeTable {
     for (Map.Entry<String, Integer> column : columns.entrySet()) {
       String name = column.getKey();
       int position = column.getValue();
-      if (fixed.contains(name) || (isOpenb() && Columns.OPENB_UNUSED.contains(name))) {
+      if (fixed.contains(name)
+          || (kind == Kind.HISTORY && Columns.OF_HISTORY.contains(name))
+          || (isOpenb() && Columns.OPENB_UNUSED.contains(name))) {
         continue;
       }
       String heading = quote(sheet.header().cell(position));
@@ -160,7 +173,7 @@ final class SizeTable {
       amounts.put(type, cell(line, type).isEmpty() ? 0 : number(line, type, Limits.amountOf(type)));
     }
     long count = cell(line, Columns.COUNT).isEmpty() ? 1 : number(line, Columns.COUNT, kind.limit);
-    return new Row(name, new Size(amounts), (int) count);
+    return new Row(line, name, new Size(amounts), (int) count);
   }
 
   private String name(Line line) throws BadInputException {
@@ -182,18 +195,27 @@ final class SizeTable {
     return Math.max(1, (amount + unit - 1) / unit);
   }
 
-  private String cell(Line line, String column) {
+  String cell(Line line, String column) {
     return line.cell(columns.getOrDefault(column, -1));
   }
 
   private long number(Line line, String column, long max) throws BadInputException {
+    return parsed(line, column, cell -> Numbers.parse(cell, sheet.delimiter(), max));
+  }
+
+  BigDecimal decimal(Line line, String column, long max) throws BadInputException {
+    return parsed(line, column, cell -> Numbers.parseDecimal(cell, sheet.delimiter(), max));
+  }
+
+  private <T> T parsed(Line line, String column, Function<String, T> parser)
+      throws BadInputException {
     String heading = sheet.header().cell(columns.getOrDefault(column, -1));
     String cell = cell(line, column);
     if (cell.isEmpty()) {
       throw bad(line, "no value for %s in the row that starts %s", heading, quote(line.cell(0)));
     }
     try {
-      return Numbers.parse(cell, sheet.delimiter(), max);
+      return parser.apply(cell);
     } catch (NumberFormatException e) {
       boolean known = Columns.countKnown(List.of(column)) > 0;
       String hint = known ? "" : "; remove the column if it is no resource";
@@ -202,7 +224,7 @@ final class SizeTable {
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the classpath.
-  private BadInputException bad(Line line, String cause, Object... values) {
+  BadInputException bad(Line line, String cause, Object... values) {
     return new BadInputException(file, line.number(), cause.formatted(values));
   }
 }

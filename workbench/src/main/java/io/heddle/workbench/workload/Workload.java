@@ -3,7 +3,6 @@ package io.heddle.workbench.workload;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** An empty cluster, and the requests that come to it in order. */
 public record Workload(List<Node> nodes, List<Request> requests) {
@@ -16,7 +15,7 @@ public record Workload(List<Node> nodes, List<Request> requests) {
   }
 
   public Size capacity() {
-    return nodes.stream().map(Node::size).reduce(Size.NONE, Size::plus);
+    return Node.capacityOf(nodes);
   }
 
   public Size demand() {
@@ -24,15 +23,12 @@ public record Workload(List<Node> nodes, List<Request> requests) {
   }
 
   public int hosts() {
-    return (int) nodes.stream().map(Node::host).distinct().count();
+    return Node.hostsOf(nodes);
   }
 
-  /** Returns the resource types that nodes have: memory, vcores, then the others by name. */
+  /** Returns the resource types that nodes have. */
   public List<String> types() {
-    List<String> standard = List.of(Size.MEMORY, Size.VCORES);
-    Stream<String> further =
-        capacity().amounts().keySet().stream().filter(type -> !standard.contains(type)).sorted();
-    return Stream.concat(standard.stream(), further).toList();
+    return capacity().types();
   }
 
   /** Returns the requests that would fit on no node even if the cluster were empty. */

@@ -42,7 +42,7 @@ class ReportTest {
         .containsExactly(
             "3 nodes on 2 hosts with 16 GB, 16 vcores, 2 GPUs",
             "3 requests for 12 GB (75.0%), 4 vcores (25.0%), 1 GPU (50.0%)");
-    assertThat(comparison.rows())
+    assertThat(comparison.figures().rows())
         .map(ReportTest::text)
         .containsExactly(
             "Memory allocated: 25.0% 75.0%*",
@@ -59,9 +59,9 @@ class ReportTest {
   void marksNoBestAmongEquals() {
     Outcome outcome = comparison.outcomes().get(0);
 
-    assertThat(new Comparison(workload, List.of(outcome, outcome)).rows())
-        .flatMap(Comparison.Row::cells)
-        .noneMatch(Comparison.Cell::best);
+    assertThat(new Comparison(workload, List.of(outcome, outcome)).figures().rows())
+        .flatMap(Figures.Row::cells)
+        .noneMatch(Figures.Cell::best);
   }
 
   @Test
@@ -97,7 +97,7 @@ class ReportTest {
     assertThat(StringUtils.countMatches(page, "<svg")).isEqualTo(4);
   }
 
-  private static String text(Comparison.Row row) {
+  private static String text(Figures.Row row) {
     return row.cells().stream()
         .map(cell -> cell.text() + (cell.best() ? "*" : ""))
         .collect(joining(" ", row.label() + ": ", ""));

@@ -110,7 +110,7 @@ class SimulateCommandTest {
 
     for (int done = 1; done <= 8; done++) {
       now.addAndGet(Duration.ofSeconds(1).toNanos());
-      progress.count(done, 8);
+      progress.count(done, 8, "requests");
     }
 
     assertThat(lines.toString().lines())

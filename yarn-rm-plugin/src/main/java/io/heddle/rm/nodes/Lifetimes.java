@@ -15,7 +15,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 @InterfaceAudience.Private
 public final class Lifetimes {
   /** Nodes that are expected to be free within this time count as equal. */
-  public static final long BRIEF_MILLIS = 60_000;
+  public static final long BRIEF_MILLIS = 300_000;
 
   /** Queues can be created for each user, and are never reported as gone. */
   private static final int MOST_QUEUES = 10_000;

@@ -20,7 +20,7 @@ final class BestFit {
   static Outcome run(Workload workload) {
     List<String> types = workload.types();
     long[][] free =
-        workload.nodes().stream().map(node -> amounts(node.size(), types)).toArray(long[][]::new);
+        workload.nodes().stream().map(node -> node.size().amountsOf(types)).toArray(long[][]::new);
     double[] worth = new double[types.size()];
     for (String counted : List.of(Size.VCORES, Size.GPU)) {
       int type = types.indexOf(counted);
@@ -32,7 +32,7 @@ final class BestFit {
     for (int i = 0; i < placements.length; i++) {
       Size size = workload.requests().get(i).size();
       boolean typesExist = types.containsAll(size.amounts().keySet());
-      placements[i] = typesExist ? place(amounts(size, types), free, worth) : Outcome.REFUSED;
+      placements[i] = typesExist ? place(size.amountsOf(types), free, worth) : Outcome.REFUSED;
     }
     return new Outcome(SCHEME, workload, placements);
   }
@@ -55,9 +55,5 @@ final class BestFit {
       free[best][type] -= request[type];
     }
     return best;
-  }
-
-  private static long[] amounts(Size size, List<String> types) {
-    return types.stream().mapToLong(size::get).toArray();
   }
 }

@@ -76,6 +76,7 @@ public final class SimApp {
     customise.accept(submission);
     call(owner, () -> clients.submitApplication(SubmitApplicationRequest.newInstance(submission)));
     SimApp app = new SimApp(cluster, id);
+    cluster.drain();
     Await.until(id + " to be accepted", () -> !SUBMITTING.contains(app.rmApp().getState()));
     cluster.drain();
     if (app.rmApp().getState() != RMAppState.ACCEPTED) {

@@ -37,6 +37,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One real ResourceManager in this JVM, configured from XML files, with synthetic nodes. Nothing
@@ -63,7 +64,10 @@ public final class SimCluster implements AutoCloseable {
     settings.putAll(RmSettings.stores(folder));
     settings.put(YarnConfiguration.FS_BASED_RM_CONF_STORE, folder.toUri().toString());
     settings.putAll(builder.settings);
-    rm = new SimResourceManager(this, web);
+    rm =
+        builder.clock == null
+            ? new SimResourceManager(this, web)
+            : new SteppedResourceManager(this, builder.clock);
   }
 
   /** Starts from the stock Capacity Scheduler, heartbeat-driven, with one queue. */
@@ -321,6 +325,7 @@ public final class SimCluster implements AutoCloseable {
     private final Map<String, String> settings = new LinkedHashMap<>(RmSettings.oneQueue());
     private boolean web;
     private int hostsPerRack = 40;
+    private @Nullable VirtualClock clock;
 
     private Builder() {
       set(
@@ -377,6 +382,17 @@ public final class SimCluster implements AutoCloseable {
           .set(YarnConfiguration.RM_NM_EXPIRY_INTERVAL_MS, millis)
           .set(YarnConfiguration.RM_AM_EXPIRY_INTERVAL_MS, millis)
           .set(YarnConfiguration.RM_CONTAINER_ALLOC_EXPIRY_INTERVAL_MS, millis);
+    }
+
+    /**
+     * Takes the scheduler's time from a clock, and handles events only within {@link
+     * SimCluster#drain}, on its caller's thread. The same calls then give the same result. Not for
+     * a cluster that restarts or serves pages.
+     */
+    public Builder onClock(VirtualClock virtual) {
+      clock = virtual;
+      // Hadoop stamps heartbeats with the real time.
+      return withoutExpiry().set("yarn.scheduler.skip.node.multiplier", 1_000_000);
     }
 
     /** Keeps applications across {@link SimCluster#restart}. */

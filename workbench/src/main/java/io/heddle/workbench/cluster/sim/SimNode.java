@@ -18,6 +18,7 @@ import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
+import org.apache.hadoop.yarn.security.ContainerTokenIdentifier;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatRequest;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatResponse;
@@ -245,13 +246,12 @@ public final class SimNode {
   }
 
   private static NMContainerStatus recovered(Container container) {
-    String partition =
+    ContainerTokenIdentifier token =
         container.getContainerToken() == null
-            ? ""
+            ? null
             : ClusterException.attempt(
-                    "read a container token",
-                    () -> BuilderUtils.newContainerTokenIdentifier(container.getContainerToken()))
-                .getNodeLabelExpression();
+                "read a container token",
+                () -> BuilderUtils.newContainerTokenIdentifier(container.getContainerToken()));
     return NMContainerStatus.newInstance(
         container.getId(),
         container.getVersion(),
@@ -260,8 +260,8 @@ public final class SimNode {
         "",
         ContainerExitStatus.INVALID,
         container.getPriority(),
-        0,
-        partition,
+        token == null ? 0 : token.getCreationTime(),
+        token == null ? "" : token.getNodeLabelExpression(),
         container.getExecutionType(),
         container.getAllocationRequestId());
   }

@@ -22,7 +22,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEv
  * Hadoop's ResourceManager on its usual threads, with three changes: its dispatchers can be waited
  * for, it launches AMs on synthetic nodes without a connection, and its web server is optional.
  */
-final class SimResourceManager extends ResourceManager {
+class SimResourceManager extends ResourceManager {
   private final boolean web;
   private final SimCluster cluster;
   private volatile EventBacklog backlog = new EventBacklog();
