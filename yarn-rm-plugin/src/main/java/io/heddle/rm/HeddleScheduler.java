@@ -16,6 +16,7 @@ import io.heddle.rm.queues.SchedulerEvents;
 import io.heddle.rm.queues.SchedulerParts;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
+import io.heddle.rm.scaling.ScalingAdvice;
 import io.heddle.rm.seam.AllocatorSeam;
 import io.heddle.rm.seam.EventBatches;
 import io.heddle.rm.seam.LocalityDelayBypass;
@@ -24,6 +25,7 @@ import io.heddle.rm.seam.OpportunisticVictims;
 import io.heddle.rm.seam.PreemptionGuard;
 import io.heddle.rm.seam.SeamCheck;
 import io.heddle.rm.seam.StockLoopSwitch;
+import io.heddle.rm.web.Pages;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -78,6 +80,8 @@ public final class HeddleScheduler extends CapacityScheduler {
   private final LocalityDelayBypass localityDelay = new LocalityDelayBypass();
   private final LostContainerGuard lostContainers = new LostContainerGuard();
 
+  private final Pages pages = new Pages();
+
   private Clock clock;
   private EventBatches events;
   private NodeTable nodes;
@@ -85,6 +89,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private SchedulerEvents tracker;
   private ChosenNodes chosenNodes;
   private PassRunner passes;
+  private @Nullable ScalingAdvice scaling;
 
   private boolean refreshing;
   private @Nullable ActiveConfig refreshed;
@@ -142,6 +147,9 @@ public final class HeddleScheduler extends CapacityScheduler {
     super.serviceStart();
     manager.start();
     metrics.register();
+    scaling = new ScalingAdvice(this, metrics, clock);
+    pages.addJson("/hosts", scaling::toJson);
+    pages.mount(rmContext);
     String version = HeddleScheduler.class.getPackage().getImplementationVersion();
     SchedulerLog.LOG.info(
         "HeddleScheduler {} started: {}",
@@ -152,6 +160,10 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public void serviceStop() throws Exception {
     metrics.unregister();
+    pages.clear();
+    if (scaling != null) {
+      scaling.stop();
+    }
     if (manager != null) {
       manager.stop();
     }

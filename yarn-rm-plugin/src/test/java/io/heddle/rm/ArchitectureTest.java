@@ -44,6 +44,8 @@ class ArchitectureTest {
           Map.entry("walk", BELOW_NODES + " nodes"),
           Map.entry("queues", BELOW_NODES + " nodes walk"),
           Map.entry("loop", BELOW_NODES + " nodes queues"),
+          Map.entry("scaling", "nodes score report"),
+          Map.entry("web", "seam report"),
           Map.entry("policy", "nodes index config settings seam"));
 
   @Test

@@ -69,6 +69,7 @@ final class Masters {
               job.owner().user(),
               submission -> {
                 submission.setQueue(site.queueOf(job));
+                submission.setMaxAppAttempts(1);
                 submission.setApplicationTags(job.owner().tags());
               });
     } catch (ClusterException refused) {

@@ -5,13 +5,14 @@ import io.heddle.workbench.cluster.sim.SimNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * Each node has its moment in every second, as under Hadoop's default. While anyone waits, nodes
+ * Nodes report in turn, each once a second, as under Hadoop's default. While anyone waits, nodes
  * report for one round after the last change. Left out are those that are full, and those with no
  * more room than one of their size that has just been given nothing.
  */
@@ -26,6 +27,13 @@ final class StockHeartbeats implements Heartbeats {
   private final List<SimNode> nodes;
   private final List<SchedulerNode> known;
   private final List<SchedulerNode> passedOver = new ArrayList<>();
+
+  private final Random random = new Random(1);
+
+  /** Whose turn comes first. Histories are often in whole seconds, which must not favour a node. */
+  private int shift;
+
+  private boolean quiet = true;
 
   // Turns are numbered from the start, round after round.
   private long turn;
@@ -42,6 +50,10 @@ final class StockHeartbeats implements Heartbeats {
 
   @Override
   public void changed(long now) {
+    if (quiet) {
+      shift = random.nextInt(nodes.size());
+      quiet = false;
+    }
     turn = Math.max(firstUnsent, (now * nodes.size() + INTERVAL_MILLIS - 1) / INTERVAL_MILLIS);
     quietAtTheLatest = turn + (long) MOST_ROUNDS * nodes.size();
     beginRound();
@@ -59,11 +71,12 @@ final class StockHeartbeats implements Heartbeats {
         return turn * INTERVAL_MILLIS / nodes.size();
       }
     }
+    quiet = true;
     return NEVER;
   }
 
   private int position() {
-    return (int) (turn % nodes.size());
+    return (int) ((turn + shift) % nodes.size());
   }
 
   private boolean mayGetAnything(SchedulerNode node) {

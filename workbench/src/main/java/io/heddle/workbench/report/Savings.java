@@ -70,11 +70,13 @@ public final class Savings {
   public List<String> summary() {
     return List.of(
         Words.cluster(site.nodes()),
-        "%s in %s, submitted over %s"
+        "%s in %s, submitted %s"
             .formatted(
                 Words.count(history.containers(), "container"),
                 Words.count(history.queues().size(), "queue"),
-                Words.duration((double) history.span())));
+                history.span() == 0
+                    ? "at once"
+                    : "over " + Words.duration((double) history.span())));
   }
 
   /** Returns the saving in one sentence, and then what it rests on. */

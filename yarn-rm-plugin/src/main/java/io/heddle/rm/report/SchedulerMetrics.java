@@ -13,6 +13,7 @@ import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.metrics2.lib.MetricsRegistry;
 import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import org.apache.hadoop.metrics2.lib.MutableGaugeInt;
+import org.apache.hadoop.metrics2.lib.MutableGaugeLong;
 import org.apache.hadoop.metrics2.lib.MutableStat;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,14 @@ public final class SchedulerMetrics implements MetricsSource {
   public final MutableCounterLong passFailures = counter("PassFailures", "Passes that threw");
   public final MutableGaugeInt reservedNodes =
       registry.newGauge("ReservedNodes", "Nodes that are reserved now", 0);
+  public final MutableGaugeInt emptyHosts =
+      registry.newGauge("EmptyHosts", "Hosts that can go with nothing lost", 0);
+  public final MutableGaugeInt shuffleOnlyHosts =
+      registry.newGauge("ShuffleOnlyHosts", "Hosts with only running applications' data", 0);
+  public final MutableGaugeInt drainableHosts =
+      registry.newGauge("DrainableHosts", "Hosts in use that run no ApplicationMaster", 0);
+  public final MutableGaugeLong hostsNeeded =
+      registry.newGauge("HostsNeeded", "Further hosts that the waiting asks need", 0L);
 
   private final MutableCounterLong placements = counter("Placements", "Containers placed");
   private final MutableCounterLong nodeLocal =

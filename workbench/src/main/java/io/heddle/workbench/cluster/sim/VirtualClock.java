@@ -1,18 +1,18 @@
 package io.heddle.workbench.cluster.sim;
 
 import io.heddle.rm.nodes.Clock;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 
-/** A scheduler's time, which starts at zero and moves only when told to. For one thread. */
+/** A scheduler's time, which starts at zero and moves only when told to. */
 public final class VirtualClock implements Clock, org.apache.hadoop.yarn.util.Clock {
   /** In the year 3000, so that whatever Hadoop stamps with the real date is always long past. */
   private static final long FIRST_DATE = 32_503_680_000_000L;
 
-  private final Map<ContainerId, Long> starts = new HashMap<>();
+  private final Map<ContainerId, Long> starts = new ConcurrentHashMap<>();
   private volatile long now;
 
   public void moveTo(long millis) {
