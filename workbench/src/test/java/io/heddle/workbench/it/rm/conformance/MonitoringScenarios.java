@@ -98,7 +98,7 @@ abstract class MonitoringScenarios extends Scenarios {
     assertThat(scheduler.get("usedCapacity").asDouble()).isEqualTo(100.0 * 3 / 16);
     assertThat(scheduler.findValuesAsText("queueName")).contains("a", "b", "c");
     assertThat(scheduler.at("/health").findValuesAsText("queue")).contains("root.a");
-    assertThat(get("/cluster/scheduler")).contains("Capacity Scheduler", "root.p.b");
+    assertThat(get("/cluster/scheduler")).contains("Capacity Scheduler", "p.b<");
     assertThat(get("/cluster/appattempt/" + job.app().attemptId()))
         .contains("Total Allocated Containers: 3");
   }

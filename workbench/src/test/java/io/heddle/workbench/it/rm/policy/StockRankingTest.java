@@ -18,6 +18,7 @@ import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.util.VersionUtil;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
@@ -34,8 +35,9 @@ class StockRankingTest extends RankingCases {
   @RegisterExtension
   static final TestCluster FIXTURE = new TestCluster(stock().dominantResources(GPU));
 
-  /** Hadoop 3.3 would never return to a reserved node, so there the policies reserve none. */
-  private static final boolean RESERVES = !YarnVersionInfo.getVersion().startsWith("3.3.");
+  /** Before 3.4.3, the policies reserve no node: Hadoop might never return to it. */
+  private static final boolean RESERVES =
+      VersionUtil.compareVersions(YarnVersionInfo.getVersion(), "3.4.3") >= 0;
 
   @ParameterizedTest
   @ValueSource(strings = {"spread", "pack"})
