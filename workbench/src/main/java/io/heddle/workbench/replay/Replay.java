@@ -41,6 +41,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 public final class Replay {
   private static final int PRIORITY = 1;
 
+  /** All of a history's applications were admitted, so none is turned away now. */
+  private static final int MOST_APPLICATIONS = 10_000_000;
+
   /** An application, from its first job's submission to its last container's end. */
   private static final class Application {
     final ApplicationAttemptId attempt;
@@ -120,7 +123,8 @@ public final class Replay {
             .onClock(clock)
             .set(YarnConfiguration.RESOURCE_TYPES, String.join(",", types.subList(2, types.size())))
             .set(YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS, 1)
-            .set(CapacitySchedulerConfiguration.MAXIMUM_SYSTEM_APPLICATIONS, 1_000_000_000)
+            .set(CapacitySchedulerConfiguration.MAXIMUM_SYSTEM_APPLICATIONS, MOST_APPLICATIONS)
+            .set(CapacitySchedulerConfiguration.QUEUE_GLOBAL_MAX_APPLICATION, MOST_APPLICATIONS)
             .setAll(site.settingsUnder(scheme))
             .start()) {
       Replay replay = new Replay(cluster, clock, history, site, scheme);

@@ -91,6 +91,13 @@ public final class ReplayCommand implements Callable<Integer> {
             ? Site.withEqualQueues(nodes, history.queues())
             : new Site(nodes, SiteSettings.read(confFolder), Map.of());
     requireRoom(history, site);
+    long nameless =
+        history.jobs().stream()
+            .filter(job -> job.owner().user().equals(Job.Owner.DEFAULT_USER))
+            .count();
+    if (confFolder != null && nameless > 0) {
+      notes.add("jobs that name no user (" + nameless + ") share one user's limit in each queue");
+    }
     List<Scheme> schemes = schemeOptions.schemes(site.capacity().types());
     if (fewestNodes && schemes.stream().map(Scheme::usesHeddleScheduler).distinct().count() < 2) {
       throw new ParameterException(

@@ -24,7 +24,7 @@ final class SiteSettings {
   private static final Pattern LEFT_OUT =
       Pattern.compile(
           ".*(\\.schedule-asynchronously\\..*|application-lifetime|\\.default-node-label-expression"
-              + "|\\.maximum-applications)");
+              + "|\\.maximum-applications|\\.global-queue-max-application)");
 
   private SiteSettings() {}
 

@@ -28,7 +28,7 @@ public record Job(
    */
   public record Owner(String name, String queue, String user, Set<String> tags) {
     static final String DEFAULT_QUEUE = "default";
-    static final String DEFAULT_USER = "user";
+    public static final String DEFAULT_USER = "user";
 
     private static final Pattern BETWEEN_TAGS = Pattern.compile("[,;\\s]+");
 

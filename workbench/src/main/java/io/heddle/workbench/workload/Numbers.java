@@ -70,6 +70,13 @@ final class Numbers {
         return new BigDecimal(parse(digits, delimiter, max) + "." + number.group(3));
       }
     }
+    if (cell.length() <= LONGEST && EXPONENT.matcher(cell).matches()) {
+      BigDecimal value = new BigDecimal(cell.replace(',', '.'));
+      if (value.scale() > 0) {
+        atMost(value.toBigInteger(), max);
+        return value;
+      }
+    }
     if (cell.startsWith("-") || !isNumeric(cell)) {
       throw new NumberFormatException("but must be a number from 0 up, without a unit");
     }

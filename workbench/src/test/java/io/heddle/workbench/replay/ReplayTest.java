@@ -99,6 +99,31 @@ class ReplayTest {
   }
 
   @Test
+  void packLearnsThatMastersOutlastTheirQueuesTasks() throws IOException {
+    List<Job> jobs =
+        List.of(
+            master(job("q", 0, 50, 1, 8)),
+            job("q", 100, 2, 6, 1),
+            master(job("q", 100.5, 50, 4, 1)),
+            job("q", 100.5, 0.25, 3, 1),
+            job("q", 101, 40, 2, 1));
+
+    assertThat(replay(Scheme.PACK, nodes(8, 8), jobs).hosts().hours()).isEqualTo(50 + 2 + 50);
+  }
+
+  private static Job master(Job job) {
+    return new Job(
+        job.file(),
+        job.line(),
+        job.submit(),
+        job.duration(),
+        job.owner(),
+        job.size(),
+        job.count(),
+        true);
+  }
+
+  @Test
   void theLogOfARealRunGivesItsContainersAndResourceHours(@TempDir Path folder) throws Exception {
     Path log = folder.resolve("rm.log");
     Logger logger = Logger.getLogger("org.apache.hadoop.yarn.server.resourcemanager");

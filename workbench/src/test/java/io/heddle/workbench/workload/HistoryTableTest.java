@@ -72,6 +72,7 @@ class HistoryTableTest {
         "1743429900",
         "1743429900,0",
         "1743429900000",
+        "1.7434299000E+09",
         "1 743 429 900"
       })
   void readsADateInAnyUsualSpelling(String date) throws IOException {
