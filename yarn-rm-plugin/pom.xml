@@ -30,6 +30,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- For the compiler alone: the Guava in the signatures of Hadoop's web classes names it. -->
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.42.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <!-- RMContext names a class in it. Every ResourceManager has it. -->
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-yarn-server-timelineservice</artifactId>
