@@ -26,17 +26,27 @@ class ArchitectureTest {
           .importPackages("io.heddle");
 
   private static final List<String> BELOW_THE_HALVES =
-      List.of("log", "settings", "model", "placement", "wire", "hadoop");
+      List.of("log", "hearing", "settings", "model", "placement", "wire", "hadoop");
   private static final Map<String, List<String>> MAY_IMPORT =
       Map.of(
-          "log", List.of(),
-          "settings", List.of("log"),
-          "model", List.of(),
-          "placement", List.of("model"),
-          "wire", List.of("model"),
-          "hadoop", List.of("log", "model", "placement", "wire"),
-          "nm", BELOW_THE_HALVES,
-          "rm", BELOW_THE_HALVES);
+          "log",
+          List.of(),
+          "hearing",
+          List.of(),
+          "settings",
+          List.of("log"),
+          "model",
+          List.of(),
+          "placement",
+          List.of("model"),
+          "wire",
+          List.of("model"),
+          "hadoop",
+          List.of("log", "model", "placement", "wire"),
+          "nm",
+          BELOW_THE_HALVES,
+          "rm",
+          BELOW_THE_HALVES);
 
   @Test
   void eachPackageImportsOnlyWhatItMay() {

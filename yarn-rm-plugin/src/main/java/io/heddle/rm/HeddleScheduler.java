@@ -1,5 +1,6 @@
 package io.heddle.rm;
 
+import io.heddle.rm.gang.Gangs;
 import io.heddle.rm.loop.PassRunner;
 import io.heddle.rm.nodes.ActiveConfig;
 import io.heddle.rm.nodes.Amounts;
@@ -9,11 +10,14 @@ import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.Liveness;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.preempt.Clearings;
+import io.heddle.rm.preempt.PreemptionOrders;
 import io.heddle.rm.queues.ChosenNodes;
 import io.heddle.rm.queues.RequestHook;
 import io.heddle.rm.queues.RequestPlacer;
 import io.heddle.rm.queues.SchedulerEvents;
 import io.heddle.rm.queues.SchedulerParts;
+import io.heddle.rm.queues.Submissions;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import io.heddle.rm.scaling.ScalingAdvice;
@@ -21,14 +25,17 @@ import io.heddle.rm.seam.AllocatorSeam;
 import io.heddle.rm.seam.EventBatches;
 import io.heddle.rm.seam.LocalityDelayBypass;
 import io.heddle.rm.seam.LostContainerGuard;
-import io.heddle.rm.seam.OpportunisticVictims;
 import io.heddle.rm.seam.PreemptionGuard;
+import io.heddle.rm.seam.QueueBooks;
+import io.heddle.rm.seam.ReservationMove;
 import io.heddle.rm.seam.SeamCheck;
 import io.heddle.rm.seam.StockLoopSwitch;
+import io.heddle.rm.seam.WithheldGrants;
 import io.heddle.rm.web.Pages;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -42,6 +49,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -50,16 +58,20 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEven
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.QueueEntitlement;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +100,8 @@ public final class HeddleScheduler extends CapacityScheduler {
   private HeddleSortingManager manager;
   private SchedulerEvents tracker;
   private ChosenNodes chosenNodes;
+  private Gangs gangs;
+  private PreemptionOrders preemption;
   private PassRunner passes;
   private @Nullable ScalingAdvice scaling;
 
@@ -113,9 +127,16 @@ public final class HeddleScheduler extends CapacityScheduler {
     SchedulerParts parts = new SchedulerParts(this, manager, nodes, changes, metrics, clock);
     tracker = new SchedulerEvents(parts);
     chosenNodes = new ChosenNodes(parts);
+    gangs = new Gangs(parts);
+    Clearings clearings = new Clearings(parts, gangs);
+    preemption = new PreemptionOrders(parts, clearings);
     passes =
         new PassRunner(
-            parts, new RequestPlacer(parts, activitiesManager, localityDelay), writeLock);
+            parts,
+            new RequestPlacer(parts, activitiesManager, localityDelay, gangs),
+            clearings,
+            gangs,
+            writeLock);
     stockLoop.check(rmContext, super::nodeUpdate);
     manager.init(conf);
   }
@@ -221,17 +242,31 @@ public final class HeddleScheduler extends CapacityScheduler {
     if (current && constrainedAsks != null && !constrainedAsks.isEmpty()) {
       constrainedAsks = AllocatorSeam.withAllocators(app, constrainedAsks);
     }
+    updates.getDecreaseRequests().forEach(this::beforeShrinking);
+    updates.getDemotionRequests().forEach(this::beforeShrinking);
+    // No pass may add to a gang, nor preemption take from it, between its count and the pull.
+    boolean gang = fromAm && gangs.isWaiting(app);
+    if (gang) {
+      writeLock.lock();
+    }
     EventBatches.Batch batch = events.open();
     try {
-      Allocation reply =
-          super.allocate(
-              attemptId,
-              asks,
-              constrainedAsks,
-              releases,
-              blacklistAdditions,
-              blacklistRemovals,
-              updates);
+      Allocation reply;
+      if (gang && withholds(app, asks, hasAny(constrainedAsks))) {
+        handleContainerUpdates(app, updates);
+        releaseContainers(releases, app);
+        reply = WithheldGrants.takeIn(app, asks, blacklistAdditions, blacklistRemovals);
+      } else {
+        reply =
+            super.allocate(
+                attemptId,
+                asks,
+                constrainedAsks,
+                releases,
+                blacklistAdditions,
+                blacklistRemovals,
+                updates);
+      }
       boolean asked =
           hasAny(asks)
               || hasAny(constrainedAsks)
@@ -239,10 +274,29 @@ public final class HeddleScheduler extends CapacityScheduler {
               || hasAny(blacklistRemovals)
               || hasAny(updates.getIncreaseRequests())
               || hasAny(updates.getPromotionRequests());
+      // An opportunistic container, or a victim of lazy preemption, ends unannounced.
+      asked |= current && QueueBooks.withdrawDeadUpdates(app);
       return current ? passes.afterCall(app, reply, asked, hasAny(releases), fromAm) : reply;
     } finally {
       batch.close();
+      if (gang) {
+        writeLock.unlock();
+      }
     }
+  }
+
+  /** Hadoop could not restore an ask with constraints, so a job that makes one has no gang. */
+  private boolean withholds(FiCaSchedulerApp app, List<ResourceRequest> asks, boolean constrained) {
+    normalizeResourceRequests(asks);
+    boolean withholds = gangs.withholdsFrom(app, asks);
+    if (constrained) {
+      gangs.dissolve(app);
+    }
+    return withholds && !constrained;
+  }
+
+  private void beforeShrinking(UpdateContainerRequest update) {
+    PreemptionGuard.unmark(this, getRMContainer(update.getContainerId()));
   }
 
   private static boolean hasAny(@Nullable List<?> list) {
@@ -277,6 +331,9 @@ public final class HeddleScheduler extends CapacityScheduler {
       if (event.getType() == SchedulerEventType.NODE_UPDATE) {
         super.handle(event);
       } else {
+        if (event instanceof ContainerPreemptEvent) {
+          preemption.readRound();
+        }
         passes.handle(event, () -> tracker.track(event, () -> handleInHadoop(event)));
       }
     } finally {
@@ -285,36 +342,41 @@ public final class HeddleScheduler extends CapacityScheduler {
   }
 
   private void handleInHadoop(SchedulerEvent event) {
-    RMApp attempted =
-        event instanceof AppAttemptAddedSchedulerEvent
-            ? rmContext
-                .getRMApps()
-                .get(
-                    ((AppAttemptAddedSchedulerEvent) event)
-                        .getApplicationAttemptId()
-                        .getApplicationId())
-            : null;
-    if (attempted != null) {
-      AllocatorSeam.whileAddingAttempt(
-          attempted, RequestHook.class, getConfig(), () -> addAttempt(event));
-    } else if (event instanceof ContainerPreemptEvent
-        && OpportunisticVictims.concerns((ContainerPreemptEvent) event)) {
-      OpportunisticVictims.handle(this, (ContainerPreemptEvent) event);
+    if (event instanceof AppAddedSchedulerEvent
+        && Submissions.rejects((AppAddedSchedulerEvent) event, rmContext)) {
+      return;
+    }
+    if (event instanceof AppAttemptAddedSchedulerEvent) {
+      addAttempt((AppAttemptAddedSchedulerEvent) event);
     } else if (event instanceof ContainerPreemptEvent) {
-      PreemptionGuard.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
+      preemption.handle((ContainerPreemptEvent) event, () -> super.handle(event));
+    } else if (event instanceof NodeLabelsUpdateSchedulerEvent) {
+      Set<NodeId> ids = ((NodeLabelsUpdateSchedulerEvent) event).getUpdatedNodeToLabels().keySet();
+      QueueBooks.relabel(this, ids, () -> super.handle(event));
     } else {
       super.handle(event);
     }
   }
 
   /** The new attempt keeps the context that the scheduler has at this moment. */
-  private void addAttempt(SchedulerEvent event) {
+  private void addAttempt(AppAttemptAddedSchedulerEvent event) {
+    ApplicationAttemptId id = event.getApplicationAttemptId();
     RMContext real = rmContext;
+    RMApp submitted = real.getRMApps().get(id.getApplicationId());
+    if (submitted == null) {
+      super.handle(event);
+      return;
+    }
     setRMContext(events.context());
     try {
-      super.handle(event);
+      AllocatorSeam.whileAddingAttempt(
+          submitted, RequestHook.class, getConfig(), () -> super.handle(event));
     } finally {
       setRMContext(real);
+    }
+    FiCaSchedulerApp app = getApplicationAttempt(id);
+    if (app != null) {
+      gangs.attemptAdded(app, event.getIsAttemptRecovering());
     }
   }
 
@@ -342,10 +404,10 @@ public final class HeddleScheduler extends CapacityScheduler {
   public boolean moveReservedContainer(RMContainer reservation, FiCaSchedulerNode target) {
     writeLock.lock();
     try {
-      changes.nodeChanged(nodes.get(reservation.getNodeId()));
+      changes.nodeChanged(nodes.get(reservation.getAllocatedNode()));
       changes.nodeChanged(nodes.get(target.getNodeID()));
       return chosenNodes.mayMove(reservation, target)
-          && super.moveReservedContainer(reservation, target);
+          && ReservationMove.to(target, reservation, this);
     } finally {
       writeLock.unlock();
     }
@@ -360,6 +422,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       changes.nodeChanged(nodes.get(node.getNodeID()));
       changes.applicationChanged((FiCaSchedulerApp) app, false);
       changes.tagsChanged(request.getAllocationTags());
+      gangs.dissolve((FiCaSchedulerApp) app);
       return chosenNodes.mayPlace(app, request, node)
           && super.attemptAllocationOnNode(app, request, node);
     } finally {
@@ -372,7 +435,15 @@ public final class HeddleScheduler extends CapacityScheduler {
     writeLock.lock();
     try {
       passes.startAfresh();
-      return super.moveApplication(id, queue);
+      SchedulerApplication<FiCaSchedulerApp> moved = applications.get(id);
+      FiCaSchedulerApp app = moved == null ? null : moved.getCurrentAppAttempt();
+      if (app == null) {
+        return super.moveApplication(id, queue);
+      }
+      CSQueue from = (CSQueue) app.getQueue();
+      String path = super.moveApplication(id, queue);
+      QueueBooks.afterMove(this, app, from);
+      return path;
     } finally {
       writeLock.unlock();
     }

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final String ROOT = "io.heddle.rm.";
   private static final String BELOW_NODES =
-      "api log settings index score filter sleep select seam report config";
+      "api log hearing settings rules index score filter sleep select seam report config";
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -31,7 +31,9 @@ class ArchitectureTest {
       Map.ofEntries(
           Map.entry("api", ""),
           Map.entry("log", ""),
+          Map.entry("hearing", ""),
           Map.entry("settings", "log"),
+          Map.entry("rules", "api settings"),
           Map.entry("index", ""),
           Map.entry("score", "index"),
           Map.entry("filter", "api"),
@@ -39,13 +41,15 @@ class ArchitectureTest {
           Map.entry("select", "api filter index sleep"),
           Map.entry("seam", ""),
           Map.entry("report", "log"),
-          Map.entry("config", "settings score seam"),
+          Map.entry("config", "log settings rules score seam"),
           Map.entry("nodes", BELOW_NODES),
           Map.entry("walk", BELOW_NODES + " nodes"),
           Map.entry("queues", BELOW_NODES + " nodes walk"),
-          Map.entry("loop", BELOW_NODES + " nodes queues"),
           Map.entry("scaling", "nodes score report"),
           Map.entry("web", "seam report"),
+          Map.entry("gang", BELOW_NODES + " nodes queues"),
+          Map.entry("preempt", BELOW_NODES + " nodes queues gang"),
+          Map.entry("loop", BELOW_NODES + " nodes queues gang preempt"),
           Map.entry("policy", "nodes index config settings seam"));
 
   @Test
@@ -73,7 +77,7 @@ class ArchitectureTest {
   void plainPackagesUseNoHadoopAndNoLock() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages("api settings index score filter sleep select"))
+        .resideInAnyPackage(packages("api settings rules index score filter sleep select"))
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("org.apache.hadoop..", "java.util.concurrent.locks")

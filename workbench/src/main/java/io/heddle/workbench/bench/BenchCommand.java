@@ -7,7 +7,9 @@ import io.heddle.workbench.bench.latency.LatencyBench;
 import io.heddle.workbench.bench.opportunistic.OpportunisticBench;
 import io.heddle.workbench.bench.packing.HeapBench;
 import io.heddle.workbench.bench.packing.PackingBench;
+import io.heddle.workbench.bench.preemption.PreemptionBench;
 import io.heddle.workbench.bench.scheduler.SchedulerBench;
+import io.heddle.workbench.bench.spot.SpotBench;
 import picocli.CommandLine.Command;
 
 /** Groups the benchmarks. */
@@ -22,6 +24,8 @@ import picocli.CommandLine.Command;
       // One line per benchmark.
       SchedulerBench.class,
       BusyBench.class,
+      PreemptionBench.class,
+      SpotBench.class,
       LatencyBench.class,
       OpportunisticBench.class,
     })

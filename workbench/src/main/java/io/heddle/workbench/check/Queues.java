@@ -11,9 +11,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The tree of queues in capacity-scheduler.xml, as far as the choice of policies depends on it. */
+/**
+ * The tree of queues in capacity-scheduler.xml, as far as the choice of policies and rules depends
+ * on it.
+ */
 final class Queues {
   private static final String POLICY = ".multi-node-sorting.policy";
+
+  private static final String INHERIT = HeddleKeys.SCHEDULER + "inherit-policy";
 
   private final Keys keys;
   private final Set<String> paths = new LinkedHashSet<>();
@@ -46,24 +51,45 @@ final class Queues {
           "Before Hadoop 3.4, a template cannot choose a policy.",
           "The ResourceManager exits when it creates such a queue, and HeddleScheduler refuses to start.",
           "Remove it, and choose with " + MULTI_NODE_SORTING_POLICY_NAME + ".");
-    } else if (!paths.contains(path) && !mayBeCreated(path)) {
-      keys.error(
-          key,
-          "There is no queue " + path + ".",
-          "The choice has no effect.",
-          paths.stream()
-              .filter(known -> known.endsWith("." + path))
-              .findFirst()
-              .or(() -> Spelling.closest(path, paths))
-              .map(meant -> "Did you mean " + PREFIX + meant + POLICY + "?")
-              .orElse("Write the queue's full path, from root."));
-    } else if (!children(path).isEmpty() || createsChildren(path)) {
+    } else if (exists(key, path, "The choice has no effect.")
+        && !inherits()
+        && (!children(path).isEmpty() || createsChildren(path))) {
       keys.warn(
           key,
           path + " is a parent queue.",
           "The queues under it do not inherit its policy.",
-          "Choose the policy for each leaf queue or template, or for the cluster.");
+          "Choose the policy for each leaf queue or template, or for the cluster, or set "
+              + INHERIT
+              + " to true.");
     }
+  }
+
+  /** Reports a key whose queue does not exist, and says whether it does. */
+  boolean exists(String key, String path, String consequence) {
+    if (paths.contains(path) || mayBeCreated(path)) {
+      return true;
+    }
+    keys.error(
+        key,
+        "There is no queue " + path + ".",
+        consequence,
+        paths.stream()
+            .filter(known -> known.endsWith("." + path))
+            .findFirst()
+            .or(() -> Spelling.closest(path, paths))
+            .map(
+                meant ->
+                    "Did you mean "
+                        + PREFIX
+                        + meant
+                        + key.substring(PREFIX.length() + path.length())
+                        + "?")
+            .orElse("Write the queue's full path, from root."));
+    return false;
+  }
+
+  private boolean inherits() {
+    return keys.conf().getBoolean(INHERIT, false);
   }
 
   List<String> leavesWithoutPolicy() {

@@ -4,10 +4,12 @@ import static org.apache.hadoop.yarn.conf.YarnConfiguration.RM_SCHEDULER;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS;
 
 import io.heddle.rm.HeddleScheduler;
+import io.heddle.rm.config.QueuePlacementRules;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -91,6 +93,9 @@ final class SchedulerRules {
     boolean heddle = scheduler.equals(HEDDLE);
     List<Problem> problems = new ArrayList<>();
     SchedulerSettings.read(keys.conf(), problems);
+    Map<String, String> rules = new QueuePlacementRules(keys.conf(), problems).pathsByKey();
+    Queues queues = new Queues(keys);
+    rules.forEach((key, path) -> queues.exists(key, path, "The rule has no effect."));
     String consequence =
         heddle ? NO_START_OR_REFRESH : "Under HeddleScheduler the ResourceManager would not start.";
     problems.forEach(problem -> keys.error(problem, consequence));
@@ -98,6 +103,7 @@ final class SchedulerRules {
       checkLocalityDelay();
     } else {
       keys.firstUnder(HeddleKeys.SCHEDULER)
+          .or(() -> rules.keySet().stream().findFirst())
           .ifPresent(
               key ->
                   keys.warn(

@@ -7,6 +7,7 @@ import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.rm.config.PluginDefinition;
 import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.rules.PlacementRules;
 import io.heddle.rm.settings.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,7 +36,11 @@ class SettingsPageTest {
           SchedulerSettings.PREFIX + setting.key(),
           cells(setting.defaultText(), setting.allowed()));
     }
-    Stream.of(PolicySettings.SPREAD, PolicySettings.PACK, PolicySettings.LOAD_GUARD)
+    Stream.of(
+            PlacementRules.ALL,
+            PolicySettings.SPREAD,
+            PolicySettings.PACK,
+            PolicySettings.LOAD_GUARD)
         .flatMap(List::stream)
         .forEach(
             setting ->

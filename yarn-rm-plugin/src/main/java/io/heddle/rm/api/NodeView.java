@@ -18,9 +18,13 @@ public interface NodeView {
    * An attribute's value, or null if the node lacks it. A new node's attributes arrive a moment
    * after it does.
    *
-   * @param name with its prefix, such as {@code rm.yarn.io/lifecycle}
+   * @param name with its prefix, such as {@code rm.yarn.io/lifecycle}. In lower case it matches any
+   *     case, and without a prefix the central attribute or else the distributed one.
    */
   @Nullable String attribute(String name);
+
+  /** Whether the node joined so lately that an attribute which it lacks may be on its way. */
+  boolean isNew();
 
   /**
    * The node's size, or 0 for a type that the cluster does not have.

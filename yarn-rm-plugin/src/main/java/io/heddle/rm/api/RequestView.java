@@ -24,4 +24,7 @@ public interface RequestView {
    * Its ApplicationMaster is not counted.
    */
   int containersOnHost(NodeView node);
+
+  /** The same count for the node's rack. */
+  int containersInRack(NodeView node);
 }

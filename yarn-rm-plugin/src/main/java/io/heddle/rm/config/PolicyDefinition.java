@@ -24,6 +24,7 @@ public final class PolicyDefinition {
   private final long sortingIntervalMillis;
   private final Map<String, Double> weights;
   private final double threshold;
+  private final boolean keepsRoom;
   private final LoadLimits loadLimits;
 
   PolicyDefinition(
@@ -32,12 +33,14 @@ public final class PolicyDefinition {
       long sortingIntervalMillis,
       Map<String, Double> weights,
       double threshold,
+      boolean keepsRoom,
       LoadLimits loadLimits) {
     this.name = name;
     this.className = className;
     this.sortingIntervalMillis = sortingIntervalMillis;
     this.weights = weights;
     this.threshold = threshold;
+    this.keepsRoom = keepsRoom;
     this.loadLimits = loadLimits;
   }
 
@@ -68,6 +71,7 @@ public final class PolicyDefinition {
         PolicySettings.SORTING_INTERVAL.defaultValue(),
         PolicySettings.WEIGHTS.defaultValue(),
         PolicySettings.THRESHOLD.defaultValue(),
+        className.equals(SPREAD_CLASS) && PolicySettings.KEEP_ROOM.defaultValue(),
         new LoadLimits(
             PolicySettings.CPU_THRESHOLD.defaultValue(),
             PolicySettings.MEMORY_THRESHOLD.defaultValue(),
@@ -109,6 +113,10 @@ public final class PolicyDefinition {
     return threshold;
   }
 
+  public boolean keepsRoom() {
+    return keepsRoom;
+  }
+
   public LoadLimits loadLimits() {
     return loadLimits;
   }
@@ -129,12 +137,14 @@ public final class PolicyDefinition {
         && sortingIntervalMillis == that.sortingIntervalMillis
         && weights.equals(that.weights)
         && threshold == that.threshold
+        && keepsRoom == that.keepsRoom
         && loadLimits.equals(that.loadLimits);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(className, sortingIntervalMillis, weights, threshold, loadLimits);
+    return Objects.hash(
+        className, sortingIntervalMillis, weights, threshold, keepsRoom, loadLimits);
   }
 
   @Override

@@ -128,6 +128,7 @@ final class PolicyReader {
         reader.get(PolicySettings.SORTING_INTERVAL),
         spread || pack ? readWeights(reader) : PolicySettings.WEIGHTS.defaultValue(),
         pack ? reader.get(PolicySettings.THRESHOLD) : PolicySettings.THRESHOLD.defaultValue(),
+        spread && reader.get(PolicySettings.KEEP_ROOM),
         new LoadLimits(
             reader.get(PolicySettings.CPU_THRESHOLD),
             reader.get(PolicySettings.MEMORY_THRESHOLD),

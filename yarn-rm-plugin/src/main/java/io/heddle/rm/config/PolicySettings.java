@@ -50,6 +50,10 @@ public final class PolicySettings {
           "The share of a node's memory and vcores to pack up to, while another node can take the"
               + " request within it.");
 
+  static final Setting<Boolean> KEEP_ROOM =
+      Setting.flag(
+          "keep-room", true, "Whether Spread keeps room for the large sizes that it has seen.");
+
   static final Setting<Double> CPU_THRESHOLD = loadThreshold("cpu", "CPU");
   static final Setting<Double> MEMORY_THRESHOLD = loadThreshold("memory", "memory");
 
@@ -62,7 +66,7 @@ public final class PolicySettings {
           "How long a new container's full size is added to its node's measured load.");
 
   /** The settings of SpreadPolicy. */
-  public static final List<Setting<?>> SPREAD = listOf(WEIGHTS);
+  public static final List<Setting<?>> SPREAD = listOf(WEIGHTS, KEEP_ROOM);
 
   /** The settings of PackPolicy. */
   public static final List<Setting<?>> PACK = listOf(WEIGHTS, THRESHOLD);

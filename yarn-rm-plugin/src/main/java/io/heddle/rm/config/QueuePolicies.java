@@ -3,58 +3,47 @@ package io.heddle.rm.config;
 import io.heddle.rm.settings.Problem;
 import io.heddle.rm.settings.Spelling;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 
 /**
  * Which policy each queue names. As in Hadoop, that is the queue's own key, or a template's for a
- * queue created on demand, or else the cluster-wide key: a queue does not inherit its parent's.
+ * queue created on demand, or else the cluster-wide key. A queue inherits its parent's only where
+ * the operator says so.
  */
 @InterfaceAudience.Private
 public final class QueuePolicies {
-  private static final String PREFIX = "yarn.scheduler.capacity.";
+  private static final String PREFIX = QueueTree.PREFIX;
   private static final String POLICY = "multi-node-sorting.policy";
-  private static final String CHILDREN = ".queues";
-  private static final String OLD_TEMPLATE = ".leaf-queue-template";
-  private static final List<String> TEMPLATES =
-      Arrays.asList(
-          OLD_TEMPLATE,
-          ".auto-queue-creation-v2.leaf-template",
-          ".auto-queue-creation-v2.template");
 
   /** By queue path or template path. An empty name stands for no policy. */
   private final Map<String, String> names = new TreeMap<>();
 
-  private final Set<String> declaredQueues = new HashSet<>();
+  private final QueueTree tree;
   private String clusterWide = "";
 
-  private QueuePolicies() {}
+  private QueuePolicies(QueueTree tree) {
+    this.tree = tree;
+  }
 
   /** Reads the choices, and adds each that is not one of {@code defined} to {@code problems}. */
   public static QueuePolicies read(
       Configuration conf, Collection<String> defined, List<Problem> problems) {
-    QueuePolicies policies = new QueuePolicies();
-    new TreeMap<>(conf.getPropsWithPrefix(PREFIX))
-        .forEach(
-            (key, value) -> {
-              if (key.equals(POLICY)) {
-                policies.clusterWide = checked(key, value, defined, problems);
-              } else if (key.endsWith("." + POLICY)) {
-                policies.names.put(
-                    without(key, "." + POLICY), checked(key, value, defined, problems));
-              } else if (key.endsWith(CHILDREN)) {
-                for (String child : value.split(",", -1)) {
-                  policies.declaredQueues.add(without(key, CHILDREN) + "." + child.trim());
-                }
-              }
-            });
+    Map<String, String> values = new TreeMap<>(conf.getPropsWithPrefix(PREFIX));
+    QueuePolicies policies = new QueuePolicies(new QueueTree(values));
+    values.forEach(
+        (key, value) -> {
+          if (key.equals(POLICY)) {
+            policies.clusterWide = checked(key, value, defined, problems);
+          } else if (key.endsWith("." + POLICY)) {
+            policies.names.put(without(key, "." + POLICY), checked(key, value, defined, problems));
+          }
+        });
     return policies;
   }
 
@@ -64,7 +53,7 @@ public final class QueuePolicies {
   void rejectOldTemplates(List<Problem> problems) {
     names.forEach(
         (path, name) -> {
-          if (path.endsWith(OLD_TEMPLATE) && !name.isEmpty()) {
+          if (path.endsWith(QueueTree.OLD_TEMPLATE) && !name.isEmpty()) {
             problems.add(
                 new Problem(
                     PREFIX + path + "." + POLICY,
@@ -81,30 +70,12 @@ public final class QueuePolicies {
   }
 
   /** The name of a queue's policy; empty if it has none. */
-  public String of(String queuePath) {
-    String own = names.get(queuePath);
-    if (own != null) {
-      return own;
-    }
-    int dot = queuePath.lastIndexOf('.');
-    return dot < 0 || declaredQueues.contains(queuePath)
-        ? clusterWide
-        : fromTemplate(queuePath.substring(0, dot));
-  }
-
-  /** Tries the parent's path, and then that path with ever more of its end as wildcards. */
-  private String fromTemplate(String parentPath) {
-    String[] parts = parentPath.split("\\.", -1);
-    for (int last = parts.length - 1; last >= 0; last--) {
-      for (String template : TEMPLATES) {
-        String name = names.get(String.join(".", parts) + template);
-        if (name != null) {
-          return name;
-        }
-      }
-      parts[last] = "*";
-    }
-    return clusterWide;
+  public String of(String queuePath, boolean inherits) {
+    return tree.sourcesOf(queuePath, inherits).stream()
+        .map(names::get)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(clusterWide);
   }
 
   private static String checked(

@@ -20,6 +20,7 @@ public final class SchedulerConfig {
 
   public final Collection<PolicyDefinition> policies;
   public final QueuePolicies choices;
+  public final QueuePlacementRules rules;
 
   /**
    * Reads a configuration.
@@ -33,6 +34,7 @@ public final class SchedulerConfig {
     Map<String, PolicyDefinition> definitions = PolicyDefinition.readAll(conf, problems);
     policies = Collections.unmodifiableCollection(definitions.values());
     choices = QueuePolicies.read(conf, definitions.keySet(), problems);
+    rules = new QueuePlacementRules(conf, problems);
     if (!HadoopVersion.bearsPolicyInOldTemplate()) {
       choices.rejectOldTemplates(problems);
     }

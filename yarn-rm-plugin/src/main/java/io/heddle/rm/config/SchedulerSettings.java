@@ -59,6 +59,38 @@ public final class SchedulerSettings {
           "How long a reservation stays on a node where nothing finishes before it moves to one"
               + " where containers do. It doubles with each move.");
 
+  private static final Setting<Duration> RAMP =
+      Setting.duration(
+          "ramp",
+          "0",
+          Duration.ZERO,
+          Duration.ofHours(24),
+          "Beyond its guarantee, a queue or user grows by a whole partition in this time. 0 sets no bound.");
+
+  private static final Setting<Boolean> STEER_PREEMPTION =
+      Setting.flag(
+          "steer-preemption",
+          true,
+          "Whether preemption clears one node for an ask that Hadoop's own victims would not help.");
+
+  private static final Setting<Boolean> INHERIT_POLICY =
+      Setting.flag(
+          "inherit-policy", false, "Whether a queue that names no policy takes its parent's.");
+
+  private static final Setting<Duration> ATTRIBUTE_WAIT =
+      Setting.duration(
+          "attribute-wait",
+          "5s",
+          Duration.ZERO,
+          Duration.ofHours(1),
+          "How long after a node joins it meets no != of a rule by lacking the attribute.");
+
+  private static final Setting<Double> GANGS_MAX_IDLE =
+      Setting.share(
+          "gangs.max-idle",
+          1.0,
+          "The share of a partition that gangs may hold while they are not whole.");
+
   /** Every setting, with its key relative to {@link #PREFIX}. */
   public static final List<Setting<?>> ALL =
       Collections.unmodifiableList(
@@ -69,6 +101,11 @@ public final class SchedulerSettings {
               PASS_MAX_TIME,
               MAX_RESERVATIONS,
               RESERVATION_PATIENCE,
+              RAMP,
+              STEER_PREEMPTION,
+              INHERIT_POLICY,
+              ATTRIBUTE_WAIT,
+              GANGS_MAX_IDLE,
               PluginDefinition.NAMES));
 
   public final Duration localityWait;
@@ -77,6 +114,11 @@ public final class SchedulerSettings {
   public final Duration passMaxTime;
   public final int maxReservations;
   public final Duration reservationPatience;
+  public final Duration ramp;
+  public final boolean steersPreemption;
+  public final boolean inheritsPolicy;
+  public final Duration attributeWait;
+  public final double gangsMaxIdle;
   public final List<PluginDefinition> plugins;
 
   private SchedulerSettings(
@@ -87,6 +129,11 @@ public final class SchedulerSettings {
     passMaxTime = reader.get(PASS_MAX_TIME);
     maxReservations = reader.get(MAX_RESERVATIONS);
     reservationPatience = reader.get(RESERVATION_PATIENCE);
+    ramp = reader.get(RAMP);
+    steersPreemption = reader.get(STEER_PREEMPTION);
+    inheritsPolicy = reader.get(INHERIT_POLICY);
+    attributeWait = reader.get(ATTRIBUTE_WAIT);
+    gangsMaxIdle = reader.get(GANGS_MAX_IDLE);
     plugins = PluginDefinition.readAll(reader.get(PluginDefinition.NAMES), pluginKeys, problems);
     reader.rejectUnknown(ALL);
   }
@@ -111,6 +158,11 @@ public final class SchedulerSettings {
         PASS_MAX_TIME.key() + "=" + passMaxTime.toMillis() + "ms",
         MAX_RESERVATIONS.key() + "=" + maxReservations,
         RESERVATION_PATIENCE.key() + "=" + reservationPatience.toMillis() + "ms",
+        RAMP.key() + "=" + ramp.toMillis() + "ms",
+        STEER_PREEMPTION.key() + "=" + steersPreemption,
+        INHERIT_POLICY.key() + "=" + inheritsPolicy,
+        ATTRIBUTE_WAIT.key() + "=" + attributeWait.toMillis() + "ms",
+        GANGS_MAX_IDLE.key() + "=" + gangsMaxIdle,
         PluginDefinition.NAMES.key() + "=" + plugins);
   }
 }

@@ -8,8 +8,6 @@ final class Blacklist implements Rule {
 
   @Override
   public Verdict filter(Request request, Node node) {
-    return request.hasBlacklisted(node.name()) || request.hasBlacklisted(node.rack())
-        ? LISTED
-        : Verdict.ALLOW;
+    return request.hasBlacklisted(node.name(), node.rack()) ? LISTED : Verdict.ALLOW;
   }
 }

@@ -5,27 +5,60 @@ import io.heddle.rm.api.NodeView;
 import io.heddle.rm.api.RequestView;
 import io.heddle.rm.api.Verdict;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The one answer to whether a request may have a node: the built-in rules, and then the operator's
- * filters. Placement, reservations, their moves and the activities API all ask it.
+ * The one answer to whether a request may have a node: Hadoop's conditions, the placement rules of
+ * its queue and its job, and the operator's plugins. Placement, reservations, preemption and the
+ * activities API all ask it.
  */
 @InterfaceAudience.Private
 public final class FilterChain {
-  private static final Rule[] BUILT_IN = {new Blacklist(), new Constraints(), new StrictLocality()};
+  private static final Rule[] BUILT_IN = {
+    new Blacklist(), new Constraints(), new StrictLocality(), new KeptNode()
+  };
 
-  private final List<NodeFilter> plugins;
+  /** The demands, then what may avoid a node, and last the job's wish. */
+  private final List<NodeFilter> filters;
+
+  private final int demands;
+  private final int beforeWish;
   private final Set<String> attributes = new HashSet<>();
-  private boolean coversCohort;
 
-  /** Takes filters that do not throw. */
+  // About the latest verdict.
+  private boolean coversCohort;
+  private boolean onlyWished;
+
+  private @Nullable String refusal;
+
+  /** A chain of plugins alone, which must not throw. */
   public FilterChain(List<? extends NodeFilter> plugins) {
-    this.plugins = new ArrayList<>(plugins);
-    plugins.forEach(plugin -> attributes.addAll(plugin.attributes()));
+    this(Collections.emptyList(), plugins, null);
+  }
+
+  /**
+   * Creates a chain.
+   *
+   * @param demands the rules that refuse nodes. Only these bind a container that grows or is
+   *     promoted.
+   * @param others the queue's preference and the plugins
+   * @param wish the job's own preference, which is the first to give way
+   */
+  public FilterChain(
+      List<NodeFilter> demands, List<? extends NodeFilter> others, @Nullable NodeFilter wish) {
+    this.filters = new ArrayList<>(demands);
+    this.demands = demands.size();
+    filters.addAll(others);
+    this.beforeWish = filters.size();
+    if (wish != null) {
+      filters.add(wish);
+    }
+    filters.forEach(filter -> attributes.addAll(filter.attributes()));
   }
 
   /** Whether a verdict lets the node be used or reserved, if only as a last resort. */
@@ -33,7 +66,7 @@ public final class FilterChain {
     return verdict.kind().compareTo(Verdict.Kind.AVOID) <= 0;
   }
 
-  /** The strictest verdict of all rules. */
+  /** The strictest verdict of all. */
   public Verdict filter(Request request, Node node) {
     coversCohort = false;
     for (Rule rule : BUILT_IN) {
@@ -42,20 +75,27 @@ public final class FilterChain {
         return verdict;
       }
     }
-    // An update has no choice of node.
-    return plugins.isEmpty() || request.isUpdate() ? Verdict.ALLOW : filterByPlugins(request, node);
+    return strictest(request, node, request.isUpdate() ? demands : filters.size());
   }
 
-  /** The strictest verdict of the operator's filters, for a node that someone else has chosen. */
+  /** The strictest verdict of rules and plugins, for a node that someone else has chosen. */
   public Verdict filterByPlugins(RequestView request, NodeView node) {
+    return strictest(request, node, filters.size());
+  }
+
+  private Verdict strictest(RequestView request, NodeView node, int count) {
     Verdict strictest = Verdict.ALLOW;
-    for (int i = 0; i < plugins.size() && strictest.kind() != Verdict.Kind.NEVER; i++) {
+    for (int i = 0; i < count && strictest.kind() != Verdict.Kind.NEVER; i++) {
       ObservedNode observed = new ObservedNode(node, attributes);
-      Verdict verdict = plugins.get(i).filter(request, observed);
+      Verdict verdict = filters.get(i).filter(request, observed);
       if (verdict.kind().compareTo(strictest.kind()) > 0) {
         strictest = verdict;
         coversCohort = !observed.lookedFurther();
+        onlyWished = i >= beforeWish;
       }
+    }
+    if (!permits(strictest)) {
+      refusal = strictest.reason();
     }
     return strictest;
   }
@@ -65,8 +105,29 @@ public final class FilterChain {
     return coversCohort;
   }
 
-  /** Without plugins, no verdict is {@code avoid} or {@code notNow}. */
+  /** Whether the latest node is avoided only for the job's wish. */
+  public boolean onlyWished() {
+    return onlyWished;
+  }
+
+  /** The reason of the latest refusal by a rule or plugin since the last call, if there was one. */
+  public @Nullable String takeRefusal() {
+    String latest = refusal;
+    refusal = null;
+    return latest;
+  }
+
+  /** Without rules and plugins, no verdict changes unannounced. */
   public boolean hasPlugins() {
-    return !plugins.isEmpty();
+    return !filters.isEmpty();
+  }
+
+  public boolean hasWish() {
+    return beforeWish < filters.size();
+  }
+
+  /** Whether anything but the wish may answer {@code avoid}. */
+  public boolean mayAvoid() {
+    return demands < beforeWish;
   }
 }

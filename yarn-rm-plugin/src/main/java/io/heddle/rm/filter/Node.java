@@ -8,4 +8,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
 public interface Node extends NodeView {
   /** What asks and blacklists call the node: its host, with the port if the cluster says so. */
   String name();
+
+  /** Whether preemption is clearing it for some ask. */
+  boolean isKept();
 }

@@ -29,6 +29,12 @@ final class ObservedNode implements NodeView {
     return (declared.contains(name) ? node : further()).attribute(name);
   }
 
+  /** New nodes are kept apart wherever attributes are declared. */
+  @Override
+  public boolean isNew() {
+    return (declared.isEmpty() ? further() : node).isNew();
+  }
+
   @Override
   public String host() {
     return further().host();

@@ -38,7 +38,10 @@ public interface Request extends RequestView {
   /** Whether the ask is to grow or promote a container that is running. */
   boolean isUpdate();
 
-  /** For an update: whether its container runs on some other node than this. */
+  /** Whether preemption is clearing the node for this ask. */
+  boolean isKeptFor(Node node);
+
+  /** For an update: whether its container runs on some other node than this, or on none. */
   boolean runsElsewhere(Node node);
 
   /** How many nodes this ask has reserved. */
@@ -46,6 +49,10 @@ public interface Request extends RequestView {
 
   /** How many nodes the application has reserved, for all its asks. */
   int applicationReservations();
+
+  default boolean hasBlacklisted(String node, String rack) {
+    return hasBlacklisted(node) || hasBlacklisted(rack);
+  }
 
   default boolean namesPlaces() {
     return places().size() > 1;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +82,19 @@ public final class NodeIndex<N> implements NodeOrder<N> {
   /** A live view of the known nodes, open or not, in no order. */
   public Set<N> nodes() {
     return Collections.unmodifiableSet(entries.keySet());
+  }
+
+  /** Shows each open node with its captured state, in an order that only their states decide. */
+  public void forEachOpen(BiConsumer<N, NodeState> action) {
+    cohorts.forEach(cohort -> forEach(cohort.tree.root(), action));
+  }
+
+  private void forEach(@Nullable Entry<N> top, BiConsumer<N, NodeState> action) {
+    if (top != null) {
+      forEach(top.left, action);
+      action.accept(top.node, top.state);
+      forEach(top.right, action);
+    }
   }
 
   @Override

@@ -19,7 +19,8 @@ public final class NodeState {
   private static final int USED = 1;
   private static final int ROOM = 2;
   private static final int OPPORTUNISTIC = 3;
-  private static final int FIELDS = 4;
+  private static final int KEPT = 4;
+  private static final int FIELDS = 5;
 
   private final long[] amounts;
   private boolean overloaded;
@@ -48,6 +49,24 @@ public final class NodeState {
     amounts[at + USED] = used;
     amounts[at + ROOM] = Math.max(0, total - used + killable);
     amounts[at + OPPORTUNISTIC] = opportunistic;
+    amounts[at + KEPT] = 0;
+  }
+
+  /** Keeps room for a size, if that much is free beside what is kept already. */
+  public void keepIfFree(long[] size) {
+    for (int type = 0; type < size.length; type++) {
+      if (size[type] > free(type) - kept(type)) {
+        return;
+      }
+    }
+    for (int type = 0; type < size.length; type++) {
+      amounts[type * FIELDS + KEPT] += size[type];
+    }
+  }
+
+  /** The part of what is free that is kept for large requests. */
+  public long kept(int type) {
+    return amounts[type * FIELDS + KEPT];
   }
 
   /** Sets whether the load guard puts this node last. */

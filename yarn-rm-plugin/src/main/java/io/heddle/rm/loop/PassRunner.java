@@ -1,5 +1,7 @@
 package io.heddle.rm.loop;
 
+import io.heddle.rm.gang.Gangs;
+import io.heddle.rm.preempt.Clearings;
 import io.heddle.rm.queues.RequestPlacer;
 import io.heddle.rm.queues.SchedulerParts;
 import io.heddle.rm.seam.PassEvent;
@@ -22,14 +24,18 @@ public final class PassRunner {
   private static final int LOCK_WAIT_DIVISOR = 4;
 
   private final SchedulerParts parts;
+  private final Gangs gangs;
   private final Lock lock;
   private final SchedulingLoop loop;
   private final AtomicBoolean queued = new AtomicBoolean();
 
-  public PassRunner(SchedulerParts parts, RequestPlacer placer, Lock lock) {
+  public PassRunner(
+      SchedulerParts parts, RequestPlacer placer, Clearings clearings, Gangs gangs, Lock lock) {
+    this.gangs = gangs;
     this.parts = parts;
     this.lock = lock;
-    this.loop = new SchedulingLoop(parts, placer, new Reservations(parts, placer));
+    this.loop =
+        new SchedulingLoop(parts, placer, new Reservations(parts, placer), clearings, gangs);
   }
 
   /**
@@ -55,7 +61,10 @@ public final class PassRunner {
       return reply;
     }
     boolean unfinished = runInCall();
-    Allocation whole = SameCallGrants.addNewGrants(reply, app, parts.metrics.sameCallGrants::incr);
+    Allocation whole =
+        gangs.deliver(app)
+            ? SameCallGrants.addNewGrants(reply, app, parts.metrics.sameCallGrants::incr)
+            : reply;
     if (unfinished) {
       queue();
     }

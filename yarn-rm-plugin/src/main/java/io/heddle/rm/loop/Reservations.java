@@ -1,14 +1,22 @@
 package io.heddle.rm.loop;
 
+import io.heddle.rm.index.NodeOrder;
 import io.heddle.rm.nodes.ActiveConfig;
 import io.heddle.rm.nodes.ActivePlugin;
 import io.heddle.rm.nodes.ActivePolicy;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.QueueRules;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.queues.PendingRequest;
 import io.heddle.rm.queues.RequestPlacer;
 import io.heddle.rm.queues.SchedulerParts;
+import io.heddle.rm.select.NodeSelector;
+import io.heddle.rm.select.RequestState;
 import io.heddle.rm.select.ReservationReview;
 import io.heddle.rm.select.ReservationStall;
+import io.heddle.rm.sleep.Sleep;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,6 +28,7 @@ import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out each {@link ReservationReview}: a reservation is fulfilled, moved or dropped. */
 final class Reservations {
@@ -29,6 +38,10 @@ final class Reservations {
   private final SchedulerParts parts;
   private final RequestPlacer placer;
   private final Map<ContainerId, ReservationStall<TrackedNode>> stalls = new HashMap<>();
+
+  /** For each partition, the room that would let one of its reservations run elsewhere. */
+  private final Map<Partition, Sleep> forFreeRoom = new HashMap<>();
+
   private long nextSweep = Long.MIN_VALUE;
 
   Reservations(SchedulerParts parts, RequestPlacer placer) {
@@ -51,6 +64,69 @@ final class Reservations {
       }
     }
     stalls.keySet().retainAll(standing);
+    forFreeRoom.clear();
+  }
+
+  /**
+   * Moves reservations to room that the queues' walk has left free, and says whether it moved any.
+   * A reservation is charged already, yet Hadoop's limits can count it against its own ask.
+   */
+  boolean takeFreeRoom(long now) {
+
+    boolean moved = false;
+    for (Partition partition : parts.nodes.partitions()) {
+      Sleep sleep = forFreeRoom.get(partition);
+      if (!parts.nodes.reserved().isEmpty()
+          && partition.hasRoom()
+          && (sleep == null || sleep.isOver(now))) {
+        moved |= takeFreeRoom(partition, now);
+      }
+    }
+    return moved;
+  }
+
+  private boolean takeFreeRoom(Partition partition, long now) {
+    Sleep sleep = new Sleep(partition.gains(), Long.MAX_VALUE);
+    forFreeRoom.put(partition, sleep);
+    boolean moved = false;
+    for (TrackedNode node : new ArrayList<>(parts.nodes.reserved())) {
+      RMContainer reservation = node.node.getReservedContainer();
+      if (reservation == null || !node.home().equals(partition)) {
+        continue;
+      }
+      long[] size = Amounts.toArray(reservation.getReservedResource(), parts.nodes.types());
+      sleep.untilRoom(size);
+      boolean stuck = !node.hasFree(size) || !node.isLive(now);
+      TrackedNode target =
+          stuck && partition.hasRoomFor(size) ? freeNodeFor(reservation, partition, now) : null;
+      if (target != null && parts.scheduler.moveReservedContainer(reservation, target.node)) {
+        parts.metrics.reservationsMoved.incr();
+        placer.catchUp();
+        moved = true;
+      }
+    }
+    return moved;
+  }
+
+  private @Nullable TrackedNode freeNodeFor(
+      RMContainer reservation, Partition partition, long now) {
+    FiCaSchedulerApp app =
+        parts.scheduler.getApplicationAttempt(reservation.getApplicationAttemptId());
+    PendingRequest request = app == null ? null : PendingRequest.of(app, reservation, parts.nodes);
+    if (request == null) {
+      return null;
+    }
+    QueueRules rules = parts.manager.config().rulesOf(request.app);
+    ActivePolicy policy = parts.manager.policyOf(request.app);
+    try {
+      NodeOrder<TrackedNode> order = policy.orderOf(partition, rules.scorers);
+      return new NodeSelector<>(request, new RequestState(), rules.filters, order, partition, now)
+          .choose(0, 0)
+          .free;
+    } catch (RuntimeException | Error e) {
+      parts.manager.reportFailure(policy, request, e);
+      return null;
+    }
   }
 
   /** Decides about a node's reservation, if it still has one. */
@@ -68,6 +144,7 @@ final class Reservations {
       drop(reservation);
       return;
     }
+    forFreeRoom.computeIfPresent(node.home(), (same, sleep) -> sleep.untilRoom(request.size()));
     ActiveConfig config = parts.manager.config();
     ReservationReview<TrackedNode> review =
         new ReservationReview<>(request, config.rulesOf(app).filters, node, now);
@@ -137,8 +214,7 @@ final class Reservations {
       parts.manager.reportFailure(policy, request, e);
     }
     if (target != null && parts.scheduler.moveReservedContainer(reservation, target.node)) {
-      // Hadoop moves the container's node id, but not the address that its logs are linked by.
-      reservation.getContainer().setNodeHttpAddress(target.node.getHttpAddress());
+
       stall.movedFrom(node, now);
       parts.metrics.reservationsMoved.incr();
     }

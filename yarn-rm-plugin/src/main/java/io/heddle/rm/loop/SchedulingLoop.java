@@ -1,9 +1,11 @@
 package io.heddle.rm.loop;
 
 import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.gang.Gangs;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.preempt.Clearings;
 import io.heddle.rm.queues.Outcome;
 import io.heddle.rm.queues.RequestPlacer;
 import io.heddle.rm.queues.SchedulerParts;
@@ -24,6 +26,8 @@ final class SchedulingLoop {
   private final SchedulerParts parts;
   private final RequestPlacer placer;
   private final Reservations reservations;
+  private final Clearings clearings;
+  private final Gangs gangs;
   private final PassTimer timer = new PassTimer();
   private final Failures failures;
 
@@ -39,7 +43,14 @@ final class SchedulingLoop {
   /** Which partition goes first. It moves on, so that none hogs passes that are cut short. */
   private int turn;
 
-  SchedulingLoop(SchedulerParts parts, RequestPlacer placer, Reservations reservations) {
+  SchedulingLoop(
+      SchedulerParts parts,
+      RequestPlacer placer,
+      Reservations reservations,
+      Clearings clearings,
+      Gangs gangs) {
+    this.gangs = gangs;
+    this.clearings = clearings;
     this.parts = parts;
     this.placer = placer;
     this.reservations = reservations;
@@ -70,7 +81,7 @@ final class SchedulingLoop {
     }
     try {
       long time = parts.clock.millis();
-      parts.nodes.refresh(node, time);
+      parts.nodes.heard(node, time);
       boolean unfinished = isDue(time) && runIfDue();
       if (isReady()) {
         placer.explainIfAsked(node, time);
@@ -104,7 +115,11 @@ final class SchedulingLoop {
     boolean unfinished = false;
     try {
       reservations.sweep(now);
+      gangs.review(now, false);
+      clearings.review(now);
       unfinished = !(settleReservations() && placeEverywhere());
+      unfinished |= gangs.review(now, !unfinished);
+      clearings.review(now);
     } catch (RuntimeException e) {
       report(e);
     }
@@ -150,13 +165,18 @@ final class SchedulingLoop {
    */
   private boolean placeEverywhere() {
     int before;
+    boolean moved;
     do {
       before = containersLeft;
       if (!place(SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY)
           || !place(SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY)) {
         return false;
       }
-    } while (containersLeft < before && parts.nodes.partitions().size() > 1);
+      moved = reservations.takeFreeRoom(now);
+      if (!settleReservations()) {
+        return false;
+      }
+    } while (moved || (containersLeft < before && parts.nodes.partitions().size() > 1));
     return true;
   }
 

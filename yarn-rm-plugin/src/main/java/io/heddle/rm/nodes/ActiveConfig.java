@@ -3,14 +3,17 @@ package io.heddle.rm.nodes;
 import io.heddle.rm.config.PluginDefinition;
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.config.PolicySettings;
+import io.heddle.rm.config.QueuePlacementRules;
 import io.heddle.rm.config.QueuePolicies;
 import io.heddle.rm.config.SchedulerConfig;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerMetrics;
+import io.heddle.rm.rules.PlacementRules;
 import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +22,7 @@ import java.util.TreeSet;
 import java.util.WeakHashMap;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
@@ -41,8 +45,9 @@ public final class ActiveConfig {
   private final List<ActivePlugin> plugins = new ArrayList<>();
   private final Set<String> filteredAttributes = new TreeSet<>();
 
-  /** Weak, because queues that are created on demand also go away. */
-  private final Map<CSQueue, QueueRules> byQueue = new WeakHashMap<>();
+  private final QueuePlacementRules placementRules;
+  private final RMContext context;
+  private final Map<SchedulerApplicationAttempt, QueueRules> byApplication = new WeakHashMap<>();
 
   /**
    * Reads a configuration. What has not changed since {@code previous} is taken over.
@@ -59,6 +64,9 @@ public final class ActiveConfig {
     settings = config.settings;
     looksBeyondReservations = config.looksBeyondReservations;
     choices = config.choices;
+    placementRules = config.rules;
+    this.context = context;
+    filteredAttributes.addAll(placementRules.attributes());
     spread = new ActivePolicy(PolicyDefinition.defaultSpread(), context, conf, clock);
     List<Problem> problems = new ArrayList<>();
     for (PolicyDefinition definition : config.policies) {
@@ -107,20 +115,35 @@ public final class ActiveConfig {
     return failure.getCause() == null ? failure : rootCause(failure.getCause());
   }
 
-  /** The rules of the queue that the application is in at this moment. */
+  /** The rules of an application, in the queue that it is in at this moment. Needs the lock. */
   public QueueRules rulesOf(SchedulerApplicationAttempt app) {
     CSQueue queue = (CSQueue) app.getQueue();
-    QueueRules rules = byQueue.get(queue);
-    if (rules == null) {
+    QueueRules rules = byApplication.get(app);
+    if (rules == null || !queue.equals(rules.queue)) {
       String path = queue.getQueuePath();
-      rules = new QueueRules(path, policies.getOrDefault(choices.of(path), spread), plugins);
-      byQueue.put(queue, rules);
+      RMApp submitted = context.getRMApps().get(app.getApplicationId());
+      Set<String> tags =
+          submitted == null ? Collections.emptySet() : submitted.getApplicationTags();
+      rules =
+          new QueueRules(
+              path,
+              policies.getOrDefault(choices.of(path, settings.inheritsPolicy), spread),
+              plugins,
+              placementRules.of(path),
+              PlacementRules.ofTags(tags, new ArrayList<>()));
+      rules.queue = queue;
+      byApplication.put(app, rules);
     }
     return rules;
   }
 
   QueueRules clusterWideRules() {
-    return new QueueRules(CapacitySchedulerConfiguration.ROOT, clusterWidePolicy(), plugins);
+    return new QueueRules(
+        CapacitySchedulerConfiguration.ROOT,
+        clusterWidePolicy(),
+        plugins,
+        PlacementRules.NONE,
+        PlacementRules.NONE);
   }
 
   ActivePolicy clusterWidePolicy() {
@@ -167,6 +190,8 @@ public final class ActiveConfig {
         + ", default policy="
         + clusterWidePolicy().name()
         + ", queue policies="
-        + choices;
+        + choices
+        + ", queue rules="
+        + placementRules;
   }
 }

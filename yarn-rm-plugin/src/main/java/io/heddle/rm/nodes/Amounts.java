@@ -57,4 +57,13 @@ public final class Amounts {
     }
     return true;
   }
+
+  /** The largest share that one amount has of another, over the first {@code types} types. */
+  public static double share(Resource part, Resource whole, int types) {
+    double share = 0;
+    for (int type = 0; type < types; type++) {
+      share = Math.max(share, (double) of(part, type) / (double) Math.max(1, of(whole, type)));
+    }
+    return share;
+  }
 }

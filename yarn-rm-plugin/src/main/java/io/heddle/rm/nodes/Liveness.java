@@ -1,5 +1,6 @@
 package io.heddle.rm.nodes;
 
+import io.heddle.rm.hearing.Pauses;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.NodeState;
@@ -17,6 +18,9 @@ public final class Liveness {
 
   private final long silenceMillis;
 
+  /** Stays empty unless it is told of heartbeats, which the stock scheduler does not do. */
+  final Pauses pauses;
+
   /** Unlike Hadoop, this allows for heartbeats that slow down under load. */
   public Liveness(Configuration conf) {
     long interval =
@@ -27,17 +31,22 @@ public final class Liveness {
       interval =
           Math.max(interval, conf.getLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MAX_MS, 0));
     }
+    pauses = new Pauses(interval);
     silenceMillis = interval * conf.getInt(SKIP_NODE_MULTIPLIER, DEFAULT_SKIP_NODE_MULTIPLIER);
   }
 
   /** Whether the node is running and has reported lately. */
   public boolean isLive(SchedulerNode node, long now) {
-    return now - node.getLastHeartbeatMonotonicTime() <= silenceMillis
-        && node.getRMNode().getState() == NodeState.RUNNING;
+    return isRunning(node, now, silenceMillis);
   }
 
-  /** Takes a longer silence, since a pause of the ResourceManager makes every node seem silent. */
+  /** Takes a longer silence, so that a few missed heartbeats do not cost a reservation. */
   boolean isGone(SchedulerNode node, long now) {
-    return !isLive(node, now - (SILENCES_UNTIL_GONE - 1) * silenceMillis);
+    return !isRunning(node, now, SILENCES_UNTIL_GONE * silenceMillis);
+  }
+
+  private boolean isRunning(SchedulerNode node, long now, long longestSilence) {
+    return !pauses.isSilent(node.getLastHeartbeatMonotonicTime(), now, longestSilence)
+        && node.getRMNode().getState() == NodeState.RUNNING;
   }
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.nodelabels.NodeAttributesManager;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -111,6 +112,8 @@ public final class NodeTable {
     }
     if (tracked == null) {
       tracked = new TrackedNode(node, partitionOf(node), liveness, changes);
+      tracked.joinedAt = clock.millis();
+      liveness.pauses.joined(tracked.joinedAt);
       byId.put(id, tracked);
       byName.add(tracked);
       byHost.add(tracked);
@@ -124,8 +127,28 @@ public final class NodeTable {
     refresh(tracked, clock.millis());
   }
 
-  /** Reads a node again, after a heartbeat or an event. */
-  public void refresh(TrackedNode tracked, long now) {
+  /** Reads a node again, after its heartbeat. */
+  public void heard(TrackedNode tracked, long now) {
+    liveness.pauses.heard(now);
+    if (tracked.isNew
+        && now - tracked.joinedAt >= config.settings.attributeWait.toMillis()
+        && !awaitsAttributes(tracked)) {
+      tracked.isNew = false;
+      tracked.readAttributes(config.filteredAttributes());
+    }
+    refresh(tracked, now);
+  }
+
+  /** Whether the event that brings a node its attributes is still behind a backlog. */
+  private static boolean awaitsAttributes(TrackedNode tracked) {
+    NodeAttributesManager known =
+        tracked.node.getRMNode().getRMContext().getNodeAttributesManager();
+    return tracked.attributes().isEmpty()
+        && known != null
+        && !known.getAttributesForNode(tracked.host()).isEmpty();
+  }
+
+  private void refresh(TrackedNode tracked, long now) {
     boolean live = tracked.isLive(now);
     boolean review =
         (tracked.dirty.get() && tracked.dirty.getAndSet(false)) || live != tracked.live;
@@ -186,7 +209,7 @@ public final class NodeTable {
     return byName.get(name);
   }
 
-  List<TrackedNode> inRack(String rack) {
+  public List<TrackedNode> inRack(String rack) {
     return byRack.get(rack);
   }
 

@@ -3,6 +3,8 @@ package io.heddle.rm.nodes;
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.index.NodeOrder;
 import io.heddle.rm.index.NodeState;
+import io.heddle.rm.score.KeptRoom;
+import io.heddle.rm.select.Candidate;
 import io.heddle.rm.select.NodePool;
 import io.heddle.rm.sleep.Gains;
 import java.util.ArrayList;
@@ -23,6 +25,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
 
 /** The nodes of one partition, and an index of them for each order that is in use here. */
 @InterfaceAudience.Private
@@ -78,8 +81,7 @@ public final class Partition implements NodePool<TrackedNode> {
         return ranking.nodes.index();
       }
     }
-    Ranking ranking =
-        new Ranking(policy, scorers, new RankedNodes<>(policy, table.types(), table.clock));
+    Ranking ranking = new Ranking(policy, scorers);
     members.forEach(ranking::update);
     rankings.add(ranking);
     return ranking.nodes.index();
@@ -106,6 +108,16 @@ public final class Partition implements NodePool<TrackedNode> {
     }
     count(node, node.isOpen() && node.hasRoom(table.minimumAllocation), node.hasKillable());
     return changed;
+  }
+
+  /** Tells the policies of a container whose ask would have taken any node. */
+  public void granted(long[] size) {
+    for (int i = 0; i < rankings.size(); i++) {
+      Ranking ranking = rankings.get(i);
+      if (ranking.kept != null) {
+        ranking.kept.granted(size, ranking.nodes.index()).forEach(ranking::update);
+      }
+    }
   }
 
   /** Drops the indexes of policies and plugins that are gone, and makes sure that one is left. */
@@ -170,6 +182,11 @@ public final class Partition implements NodePool<TrackedNode> {
   }
 
   @Override
+  public boolean has(Candidate node) {
+    return members.contains(node);
+  }
+
+  @Override
   public Gains gains() {
     return gains;
   }
@@ -179,12 +196,14 @@ public final class Partition implements NodePool<TrackedNode> {
     final List<ActivePlugin> scorers;
     final RankedNodes<TrackedNode> nodes;
     final boolean packs;
+    final @Nullable KeptRoom<TrackedNode> kept;
 
-    Ranking(PolicyDefinition policy, List<ActivePlugin> scorers, RankedNodes<TrackedNode> nodes) {
+    Ranking(PolicyDefinition policy, List<ActivePlugin> scorers) {
       this.policy = policy;
       this.scorers = scorers;
-      this.nodes = nodes;
       this.packs = policy.isPack();
+      this.nodes = new RankedNodes<>(policy, table.types(), table.clock);
+      this.kept = policy.keepsRoom() ? new KeptRoom<>(table.types()) : null;
     }
 
     boolean update(TrackedNode node) {
@@ -193,6 +212,9 @@ public final class Partition implements NodePool<TrackedNode> {
       state.setCohort(node.cohort);
       if (packs) {
         state.setBusySince(table.lifetimes.busySince(node));
+      }
+      if (kept != null) {
+        kept.mark(node, state);
       }
       return nodes.index().update(node, state, node.isOpen());
     }

@@ -2,10 +2,13 @@ package io.heddle.rm.nodes;
 
 import io.heddle.rm.index.NodeState;
 import io.heddle.rm.select.Candidate;
+import io.heddle.rm.select.RequestState;
 import io.heddle.rm.sleep.Gains;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
@@ -40,6 +43,8 @@ public final class TrackedNode implements Candidate {
   final Gains.Entry gain;
   Partition home;
   boolean removed;
+  long joinedAt;
+  boolean isNew = true;
 
   /** Running and reporting, as of its last heartbeat or the last lookup that met it. */
   boolean live;
@@ -58,6 +63,7 @@ public final class TrackedNode implements Candidate {
 
   private final Liveness liveness;
   private final ChangeTracker changes;
+  private @Nullable RequestState keptFor;
   private Map<String, String> attributes = Collections.emptyMap();
 
   TrackedNode(FiCaSchedulerNode node, Partition home, Liveness liveness, ChangeTracker changes) {
@@ -77,6 +83,35 @@ public final class TrackedNode implements Candidate {
     return attributes;
   }
 
+  /** Keeps the node's room for one ask, or with null for none. */
+  public void keepFor(@Nullable RequestState ask) {
+    if (keptFor != null) {
+      keptFor.keptNodes--;
+      // Those that were refused the node sleep until it gains room.
+      changes.everythingChanged();
+      changes.beginEra();
+      changes.nodeChanged(this);
+    }
+    keptFor = ask;
+    if (ask != null) {
+      ask.keptNodes++;
+    }
+  }
+
+  @Override
+  public boolean isNew() {
+    return isNew;
+  }
+
+  @Override
+  public boolean isKept() {
+    return keptFor != null;
+  }
+
+  public boolean isKeptFor(RequestState ask) {
+    return ask.equals(keptFor);
+  }
+
   /** Whether the node may be offered. */
   boolean isOpen() {
     return live && node.getReservedContainer() == null;
@@ -89,12 +124,21 @@ public final class TrackedNode implements Candidate {
     for (NodeAttribute attribute :
         current == null ? Collections.<NodeAttribute>emptySet() : current) {
       NodeAttributeKey key = attribute.getAttributeKey();
-      copy.put(
-          key.getAttributePrefix() + "/" + key.getAttributeName(), attribute.getAttributeValue());
+      String full = key.getAttributePrefix() + "/" + key.getAttributeName();
+      String value = attribute.getAttributeValue();
+      copy.put(full, value);
+      copy.putIfAbsent(full.toLowerCase(Locale.ROOT), value);
+      boolean central = NodeAttribute.PREFIX_CENTRALIZED.equals(key.getAttributePrefix());
+      copy.merge(
+          key.getAttributeName().toLowerCase(Locale.ROOT),
+          value,
+          (old, own) -> central ? own : old);
     }
     attributes = copy.isEmpty() ? Collections.emptyMap() : copy;
     cohort =
-        filtered.isEmpty() ? "" : filtered.stream().map(copy::get).collect(Collectors.toList());
+        filtered.isEmpty()
+            ? ""
+            : Arrays.asList(isNew, filtered.stream().map(copy::get).collect(Collectors.toList()));
   }
 
   @Override

@@ -23,7 +23,7 @@ public final class ChosenNodes {
   public boolean mayPlace(
       SchedulerApplicationAttempt app, SchedulingRequest request, SchedulerNode node) {
     TrackedNode tracked = parts.nodes.get(node.getNodeID());
-    if (tracked == null || request.getResourceSizing() == null) {
+    if (tracked == null || tracked.isKept() || request.getResourceSizing() == null) {
       return false;
     }
     RequestView view =

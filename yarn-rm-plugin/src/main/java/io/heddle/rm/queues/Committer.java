@@ -1,5 +1,6 @@
 package io.heddle.rm.queues;
 
+import io.heddle.rm.filter.Request;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.report.HealthReport;
 import io.heddle.rm.report.SchedulerLog;
@@ -8,6 +9,7 @@ import io.heddle.rm.seam.QueueOrderings;
 import io.heddle.rm.select.Miss;
 import java.util.Collections;
 import java.util.List;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -23,9 +25,11 @@ import org.jspecify.annotations.Nullable;
 final class Committer {
   private final SchedulerParts parts;
   private final CapacityScheduler scheduler;
+  private final Gate gate;
   private final HealthReport health;
 
-  Committer(SchedulerParts parts) {
+  Committer(SchedulerParts parts, Gate gate) {
+    this.gate = gate;
     this.parts = parts;
     this.scheduler = parts.scheduler;
     this.health = new HealthReport(scheduler.getSchedulerHealth());
@@ -39,13 +43,11 @@ final class Committer {
       return Outcome.NOTHING;
     }
     RMContainer unreserved = proposal.getExcessReservation();
-    if (unreserved != null) {
-      parts.changes.readAgain(parts.nodes.get(unreserved.getReservedNode()));
-    }
+
     boolean mayKill = walk.partition.hasKillable();
     if (!commit.anythingAllocatedOrReserved()) {
       parts.changes.applicationChanged(proposal.getApplication(), true);
-      return tryCommit(commit) ? Outcome.COMMITTED : Outcome.NOTHING;
+      return tryCommit(commit, unreserved) ? Outcome.COMMITTED : Outcome.NOTHING;
     }
     SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> proposed =
         commit.getFirstAllocatedOrReservedContainer().getAllocatedOrReservedContainer();
@@ -53,10 +55,12 @@ final class Committer {
     // The AM may have replaced the ask while the container was being placed.
     RequestHook hook = RequestHook.of(app, proposed.getSchedulerRequestKey());
     PendingRequest request = hook == null ? null : PendingRequest.of(app, hook, parts.nodes);
+    // The commit of its last container takes the ask away.
+    boolean anywhere = request != null && request.relaxesTo(Request.ANYWHERE);
     boolean reserves = !proposed.isAllocated() && walk.purpose != QueueWalk.Purpose.FULFIL;
     boolean committed =
         (!reserves || (request != null && request.mayReserve(parts.settings().maxReservations)))
-            && tryCommit(commit);
+            && tryCommit(commit, unreserved);
     TrackedNode node = parts.nodes.get(proposed.getSchedulerNode().getNodeID());
     if (node != null) {
       parts.nodes.read(node);
@@ -85,13 +89,25 @@ final class Committer {
       if (victims != null) {
         PreemptionGuard.killSurvivors(scheduler, victims);
       }
+      ContainerId grown = proposed.getSchedulerRequestKey().getContainerToUpdate();
+      if (grown != null) {
+        PreemptionGuard.unmark(scheduler, app.getRMContainer(grown));
+        parts.changes.readAgain(node);
+      }
       allocated(proposal, proposed, request);
+      if (node != null && node.isKept()) {
+        node.keepFor(null);
+      }
+      if (request != null && anywhere) {
+        walk.partition.granted(request.size());
+      }
 
       CapacitySchedulerMetrics.getMetrics().addAllocate(parts.clock.nanos() - start);
     } else if (reserves) {
       parts.metrics.reservationsMade.incr();
       health.reserved(proposed.getRmContainer());
     }
+    gate.took(app, walk.now);
     return Outcome.COMMITTED;
   }
 
@@ -99,8 +115,15 @@ final class Committer {
     health.publish(parts.clock.wallMillis());
   }
 
-  private boolean tryCommit(ResourceCommitRequest<FiCaSchedulerApp, FiCaSchedulerNode> commit) {
-    return scheduler.tryCommit(scheduler.getClusterResource(), commit, true);
+  /** A refusal must report no change, or it would wake its own ask to be refused again. */
+  private boolean tryCommit(
+      ResourceCommitRequest<FiCaSchedulerApp, FiCaSchedulerNode> commit,
+      @Nullable RMContainer unreserved) {
+    boolean committed = scheduler.tryCommit(scheduler.getClusterResource(), commit, true);
+    if (committed && unreserved != null) {
+      parts.changes.readAgain(parts.nodes.get(unreserved.getReservedNode()));
+    }
+    return committed;
   }
 
   private void allocated(
@@ -110,6 +133,7 @@ final class Committer {
     String policy = request == null ? RequestHook.NO_POLICY : request.hook.policyName;
     if (request != null) {
       request.hook.state.placed(request.wanted() - 1);
+      request.hook.explain(null);
     }
     FiCaSchedulerApp app = placed.getSchedulerApplicationAttempt();
     if (app.getNumReservedContainers(placed.getSchedulerRequestKey()) > 0) {

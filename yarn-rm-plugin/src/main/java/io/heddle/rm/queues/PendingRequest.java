@@ -5,7 +5,10 @@ import io.heddle.rm.filter.Request;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.select.RequestState;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -46,16 +49,57 @@ public final class PendingRequest extends ApplicationRequest implements Request 
   }
 
   static PendingRequest of(FiCaSchedulerApp app, RequestHook hook, NodeTable nodes) {
-    return new PendingRequest(app, hook, hook.getPendingAsk(ANYWHERE), nodes, null);
+    return new PendingRequest(app, hook, hook.total(), nodes, null);
   }
 
   /** The ask that a reservation was made for, unless it is gone. */
   public static @Nullable PendingRequest of(
       FiCaSchedulerApp app, RMContainer reservation, NodeTable nodes) {
     RequestHook hook = RequestHook.of(app, reservation.getReservedSchedulerKey());
-    return hook == null
-        ? null
-        : new PendingRequest(app, hook, hook.getPendingAsk(ANYWHERE), nodes, reservation);
+    return hook == null ? null : new PendingRequest(app, hook, hook.total(), nodes, reservation);
+  }
+
+  /** All of an application's asks, the most urgent first. */
+  public static List<PendingRequest> allOf(FiCaSchedulerApp app, NodeTable nodes) {
+    List<PendingRequest> all = new ArrayList<>();
+    for (SchedulerRequestKey key : app.getSchedulerKeys()) {
+      RequestHook hook = RequestHook.of(app, key);
+      if (hook != null) {
+        all.add(of(app, hook, nodes));
+      }
+    }
+    return all;
+  }
+
+  /** The same ask, read again; null if it is gone. */
+  public @Nullable PendingRequest now() {
+    return hook.equals(RequestHook.of(app, key)) ? of(app, hook, nodes) : null;
+  }
+
+  /** This ask, as the container that one of its reservations stands for, if any. */
+  public PendingRequest apartFrom(@Nullable RMContainer reservation) {
+    return reservation == null
+        ? this
+        : new PendingRequest(app, hook, hook.total(), nodes, reservation);
+  }
+
+  /** Says in the diagnostics why the ask is held back. */
+  public void explain(String reason) {
+    hook.explain(reason);
+  }
+
+  public RequestState state() {
+    return hook.state;
+  }
+
+  public boolean made(RMContainer reservation) {
+    return app.getApplicationAttemptId().equals(reservation.getApplicationAttemptId())
+        && key.equals(reservation.getReservedSchedulerKey());
+  }
+
+  @Override
+  public boolean isKeptFor(Node node) {
+    return ((TrackedNode) node).isKeptFor(hook.state);
   }
 
   @Override
@@ -128,10 +172,15 @@ public final class PendingRequest extends ApplicationRequest implements Request 
   }
 
   @Override
+  @Nullable RMContainer updated() {
+    return isUpdate() ? app.getRMContainer(key.getContainerToUpdate()) : null;
+  }
+
+  @Override
   public boolean runsElsewhere(Node node) {
-    RMContainer container = app.getRMContainer(key.getContainerToUpdate());
-    return container != null
-        && !container.getNodeId().equals(((TrackedNode) node).node.getNodeID());
+    RMContainer container = updated();
+    return container == null
+        || !container.getNodeId().equals(((TrackedNode) node).node.getNodeID());
   }
 
   @Override

@@ -6,7 +6,6 @@ import io.heddle.rm.walk.Lane;
 import io.heddle.rm.walk.LaneWalk;
 import java.util.Collections;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -25,6 +24,8 @@ final class QueueWalk extends LaneWalk {
     EXPLAIN
   }
 
+  private static final ThreadLocal<@Nullable QueueWalk> CURRENT = new ThreadLocal<>();
+
   final Purpose purpose;
   final Partition partition;
 
@@ -33,8 +34,9 @@ final class QueueWalk extends LaneWalk {
 
   private final BiFunction<QueueWalk, RequestHook, ShownNodes> placer;
 
-  /** The walking thread, until the walk ends. Asks keep this, and so do not keep an old lane. */
-  final AtomicReference<@Nullable Thread> thread = new AtomicReference<>(Thread.currentThread());
+  // The ask that is having its turn.
+  private @Nullable RequestHook asking;
+  private @Nullable ShownNodes shown;
 
   // The ask that holds up the less urgent ones in the application now having its turn.
   private @Nullable FiCaSchedulerApp holdingApp;
@@ -53,8 +55,26 @@ final class QueueWalk extends LaneWalk {
     this.placer = placer;
   }
 
-  ShownNodes nodesFor(RequestHook hook) {
-    return placer.apply(this, hook);
+  /** The walk that the calling thread is in. */
+  static @Nullable QueueWalk current() {
+    return CURRENT.get();
+  }
+
+  void begin() {
+    CURRENT.set(this);
+  }
+
+  @Nullable ShownNodes nodesFor(RequestHook hook) {
+    if (!isAt(hook)) {
+      asking = hook;
+      shown = null;
+      shown = placer.apply(this, hook);
+    }
+    return shown;
+  }
+
+  boolean isAt(RequestHook hook) {
+    return hook.equals(asking);
   }
 
   void holdsUpLessUrgent(PendingRequest request) {
@@ -71,8 +91,7 @@ final class QueueWalk extends LaneWalk {
   }
 
   void end() {
-    thread.set(null);
-    holdingApp = null;
+    CURRENT.set(null);
   }
 
   @Override

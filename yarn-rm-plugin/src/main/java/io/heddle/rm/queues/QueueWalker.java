@@ -1,6 +1,7 @@
 package io.heddle.rm.queues;
 
 import io.heddle.rm.seam.LocalityDelayBypass;
+import io.heddle.rm.seam.QueueLimits;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
@@ -27,6 +28,7 @@ final class QueueWalker {
   @Nullable CSAssignment propose(QueueWalk walk, boolean recorded) {
     boolean asHadoop =
         recorded || walk.purpose != QueueWalk.Purpose.PLACE || walk.partition.hasKillable();
+    walk.begin();
     try {
       CSAssignment proposal =
           bypass.during(() -> asHadoop ? askHadoop(walk) : walk.lane.propose(walk));
@@ -49,9 +51,11 @@ final class QueueWalker {
       limiting = RMNodeLabelsManager.NO_LABEL;
     }
     Resource cluster = scheduler.getClusterResource();
-    ResourceLimits limits =
-        new ResourceLimits(
-            scheduler.getRMContext().getNodeLabelManager().getResourceByLabel(limiting, cluster));
-    return queue.assignContainers(cluster, walk, limits, walk.lane.mode);
+    ResourceLimits limits = new ResourceLimits(QueueLimits.sizeOf(limiting, scheduler));
+    CSAssignment proposal = queue.assignContainers(cluster, walk, limits, walk.lane.mode);
+    if (walk.purpose == QueueWalk.Purpose.PLACE) {
+      walk.lane.keptBack = limits.getBlockedHeadroom();
+    }
+    return proposal;
   }
 }

@@ -1,19 +1,19 @@
 package io.heddle.rm.queues;
 
+import io.heddle.rm.log.LogText;
 import io.heddle.rm.seam.ConstraintTags;
+import io.heddle.rm.seam.Diagnostics;
 import io.heddle.rm.seam.ShownNodes;
 import io.heddle.rm.seam.WrappingAllocator;
 import io.heddle.rm.select.RequestState;
 import java.util.Collections;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.CandidateNodeSet;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ public final class RequestHook extends WrappingAllocator {
   /** The policy that chose the latest node. */
   String policyName = NO_POLICY;
 
-  private @Nullable AtomicReference<@Nullable Thread> walker;
+  private volatile boolean explained;
 
   static @Nullable RequestHook of(FiCaSchedulerApp app, SchedulerRequestKey key) {
     AppPlacementAllocator<SchedulerNode> allocator =
@@ -56,20 +56,36 @@ public final class RequestHook extends WrappingAllocator {
   }
 
   @Override
-  protected @Nullable ShownNodes nodesFor(CandidateNodeSet<?> candidates) {
-    QueueWalk walk = candidates instanceof QueueWalk ? (QueueWalk) candidates : null;
-    walker = walk == null ? null : walk.thread;
+  protected @Nullable ShownNodes shownNodes() {
+    QueueWalk walk = QueueWalk.current();
     return walk == null ? null : walk.nodesFor(this);
   }
 
   @Override
   protected boolean isInWalk() {
-    AtomicReference<@Nullable Thread> latest = walker;
-    return latest != null && Thread.currentThread().equals(latest.get());
+    QueueWalk walk = QueueWalk.current();
+    return walk != null && walk.isAt(this);
   }
 
   @Override
   protected void askChanged() {
     state.requestChanged();
+    if (explained) {
+      // The next pass explains it again, unless it has been cancelled.
+      explained = false;
+      Diagnostics.clear(attempt(), rmContext);
+    }
+  }
+
+  /**
+   * Says in the application's diagnostics why the ask is held back, or with null that it is not.
+   */
+  void explain(@Nullable String reason) {
+    if (reason != null) {
+      Diagnostics.heldBack(attempt(), rmContext, LogText.printable(reason));
+    } else if (explained) {
+      Diagnostics.clear(attempt(), rmContext);
+    }
+    explained = reason != null;
   }
 }

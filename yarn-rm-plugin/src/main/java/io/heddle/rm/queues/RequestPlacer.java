@@ -15,6 +15,7 @@ import io.heddle.rm.seam.ShownNodes;
 import io.heddle.rm.select.Choice;
 import io.heddle.rm.select.Miss;
 import io.heddle.rm.select.NodeSelector;
+import io.heddle.rm.select.RequestState;
 import io.heddle.rm.walk.Lane;
 import io.heddle.rm.walk.Lanes;
 import io.heddle.rm.walk.Turn;
@@ -33,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li><b>Request.</b> The {@link QueueWalker} gives asks their turns, in the queues' order and
- *       within their limits. Each is read as a {@link PendingRequest}.
+ *       within their limits. Each is read as a {@link PendingRequest}, and must pass {@link
+ *       Admission}.
  *   <li><b>Filters.</b> The queue's {@link FilterChain} says which nodes it may have.
  *   <li><b>Order.</b> The load guard, the plugins' scores and the {@link ActivePolicy} rank them.
  *   <li><b>Choice.</b> The {@link NodeSelector} takes a wanted host, a wanted rack or any node, or
@@ -49,16 +51,20 @@ public final class RequestPlacer {
   private final ActivityRecorder activities;
   private final Lanes lanes;
   private final QueueWalker walker;
+  private final Gate gate;
+  private final Admission admission;
   private final Committer committer;
   private long deadline = Long.MAX_VALUE;
 
   public RequestPlacer(
-      SchedulerParts parts, ActivitiesManager activities, LocalityDelayBypass bypass) {
+      SchedulerParts parts, ActivitiesManager activities, LocalityDelayBypass bypass, Gate gate) {
+    this.gate = gate;
     this.parts = parts;
     this.activities = new ActivityRecorder(activities, parts);
     this.lanes = new Lanes(parts.scheduler, parts.manager);
     this.walker = new QueueWalker(parts.scheduler, bypass);
-    this.committer = new Committer(parts);
+    this.admission = new Admission(parts, gate);
+    this.committer = new Committer(parts, gate);
   }
 
   /** Wakes whoever the changes since the last call concern. It comes before every walk. */
@@ -74,6 +80,11 @@ public final class RequestPlacer {
    */
   public Outcome place(Partition partition, SchedulingMode mode, boolean watched, long now) {
     Lane lane = lanes.get(partition, mode);
+    if (lane.borrows()
+        && !watched
+        && !ownLane(partition).canLend(parts.scheduler.getMinimumResourceCapability())) {
+      return Outcome.NOTHING;
+    }
     QueueWalk walk = new QueueWalk(QueueWalk.Purpose.PLACE, lane, null, this::nodesFor, now);
     if (!watched) {
       Outcome outcome = run(walk, false);
@@ -112,7 +123,9 @@ public final class RequestPlacer {
     SchedulerSettings settings = parts.settings();
     hook.state.enter(parts.changes.era());
     return new NodeSelector<>(request, hook.state, filters, order, walk.partition, walk.now)
-        .choose(settings.localityWait.toMillis(), settings.maxReservations);
+        .choose(
+            gate.isRushing(request.app) ? 0 : settings.localityWait.toMillis(),
+            settings.maxReservations);
   }
 
   /** What Hadoop is shown when an ask has its turn. */
@@ -136,10 +149,20 @@ public final class RequestPlacer {
       return ShownNodes.NONE;
     }
     Miss miss = walk.lane.sleepers.of(app, hook.state, walk.now);
-    if (miss != null
-        || walk.purpose == QueueWalk.Purpose.EXPLAIN
-        || (turn != null && hook.isUnconstrained() && turn.lacksHeadroom(request.resource))) {
+    if (miss != null || walk.purpose == QueueWalk.Purpose.EXPLAIN) {
       return decline(walk, request, miss);
+    }
+    miss = admission.objectionTo(request, walk.partition, walk.now);
+    if (miss != null) {
+      return putToSleep(walk, request, miss);
+    }
+    FilterChain filters = parts.manager.config().rulesOf(app).filters;
+    filters.takeRefusal();
+    if (turn != null && hook.isUnconstrained() && turn.lacksHeadroom(request.resource)) {
+      miss = Miss.ifNoNodeSuits(request, hook.state, filters, walk.partition, walk.now);
+      return miss == null
+          ? decline(walk, request, null)
+          : afterSearch(walk, request, miss, filters);
     }
     ActivePolicy policy =
         hook.state.trustsPolicy() ? parts.manager.policyOf(app) : parts.manager.config().spread;
@@ -154,13 +177,35 @@ public final class RequestPlacer {
       hook.state.policyFailed();
       miss = Miss.retrySoon(walk.partition, walk.now);
     }
-    walk.lane.sleepers.add(app, hook.state, miss, hook.tags());
+    return afterSearch(walk, request, miss, filters);
+  }
+
+  /** A rule or plugin that had a part in a miss is named in the diagnostics. */
+  private ShownNodes afterSearch(
+      QueueWalk walk, PendingRequest request, Miss miss, FilterChain filters) {
+    String refusal = filters.takeRefusal();
+    RequestState state = request.state();
+    state.filtered = refusal != null || (filters.hasPlugins() && state.hasRefusals());
+
+    if (miss.cause == Miss.Cause.NO_ROOM || !state.filtered) {
+      request.hook.explain(null);
+    } else if (refusal != null) {
+      request.hook.explain(refusal);
+    }
+    return putToSleep(walk, request, miss);
+  }
+
+  private ShownNodes putToSleep(QueueWalk walk, PendingRequest request, Miss miss) {
+    walk.lane.sleepers.add(request.app, request.hook.state, miss, request.hook.tags());
     return decline(walk, request, miss);
   }
 
   private ShownNodes show(QueueWalk walk, PendingRequest request, Choice<TrackedNode> choice) {
     Turn turn = walk.turn();
-    if (turn == null) {
+    if (walk.lane.borrows() && !ownLane(walk.partition).canLend(request.resource)) {
+      // Nothing announces that the lender has stopped saving up, so the ask stays awake.
+      return decline(walk, request, Miss.heldBack(walk.partition, walk.now));
+    } else if (turn == null) {
       activities.checkRecording();
     } else {
       // A refusal holds up the application's other asks while this one has a node to show. Only one
@@ -194,7 +239,7 @@ public final class RequestPlacer {
         turn.waits(miss.sleep);
       }
     }
-    if (cause == Miss.Cause.NO_SUITABLE_NODE) {
+    if (cause == Miss.Cause.HELD_BACK) {
       return ShownNodes.NONE;
     }
     if (turn != null) {
@@ -204,8 +249,7 @@ public final class RequestPlacer {
     Iterator<FiCaSchedulerNode> candidates = walk.getAllNodes().values().iterator();
     for (int tried = 0; tried < PROBES_TRIED && candidates.hasNext(); tried++) {
       FiCaSchedulerNode node = candidates.next();
-      if (!request.hasBlacklisted(node.getNodeName())
-          && !request.hasBlacklisted(node.getRackName())) {
+      if (!request.hasBlacklisted(node.getNodeName(), node.getRackName())) {
         return ShownNodes.probe(node);
       }
     }
@@ -266,8 +310,11 @@ public final class RequestPlacer {
 
   /** A walk in a node's partition. Unless it is to place, it has that node alone. */
   private QueueWalk single(QueueWalk.Purpose purpose, TrackedNode node, long now) {
-    Lane lane = lanes.get(node.home(), SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
-    return new QueueWalk(
-        purpose, lane, purpose == QueueWalk.Purpose.PLACE ? null : node.node, this::nodesFor, now);
+    FiCaSchedulerNode only = purpose == QueueWalk.Purpose.PLACE ? null : node.node;
+    return new QueueWalk(purpose, ownLane(node.home()), only, this::nodesFor, now);
+  }
+
+  private Lane ownLane(Partition partition) {
+    return lanes.get(partition, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
   }
 }

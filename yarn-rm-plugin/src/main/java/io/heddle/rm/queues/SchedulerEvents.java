@@ -2,6 +2,7 @@ package io.heddle.rm.queues;
 
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.seam.QueueBooks;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.stream.Collectors;
@@ -67,7 +68,8 @@ public final class SchedulerEvents {
     FiCaSchedulerApp app =
         parts.scheduler.getCurrentAttemptForContainer(container.getContainerId());
     end.run();
-    changes.applicationChanged(app, asksChange || !parts.settings().plugins.isEmpty());
+    asksChange |= app != null && QueueBooks.withdrawDeadUpdates(app);
+    changes.applicationChanged(app, asksChange);
     TrackedNode node = parts.nodes.get(container.getContainer().getNodeId());
     if (reservation) {
       changes.nodeChanged(node);
@@ -91,7 +93,8 @@ public final class SchedulerEvents {
               .flatMap(host -> tracker.getNodeIdsByResourceName(host).stream())
               .collect(Collectors.toList());
     } else if (event instanceof ContainerPreemptEvent) {
-      return Collections.singleton(((ContainerPreemptEvent) event).getContainer().getNodeId());
+      return Collections.singleton(
+          ((ContainerPreemptEvent) event).getContainer().getAllocatedNode());
     }
     return Collections.emptySet();
   }

@@ -35,9 +35,12 @@ public final class SchedulerMetrics implements MetricsSource {
       counter("LockTimeouts", "Allocate calls that gave up waiting for the scheduler's lock");
   public final MutableCounterLong reservationsMade = counter("ReservationsMade", "Nodes reserved");
   public final MutableCounterLong reservationsMoved =
-      counter("ReservationsMoved", "Reservations moved off a node where nothing finished");
+      counter(
+          "ReservationsMoved", "Reservations moved to free room, or to where containers finish");
   public final MutableCounterLong reservationsDropped =
       counter("ReservationsDropped", "Reservations that were no longer wanted or possible");
+  public final MutableCounterLong nodesCleared =
+      counter("NodesCleared", "Nodes that preemption began to clear for one ask");
   public final MutableCounterLong policyFailures =
       counter("PolicyFailures", "Lookups in which a policy threw");
   public final MutableCounterLong pluginFailures =
@@ -53,6 +56,13 @@ public final class SchedulerMetrics implements MetricsSource {
       registry.newGauge("DrainableHosts", "Hosts in use that run no ApplicationMaster", 0);
   public final MutableGaugeLong hostsNeeded =
       registry.newGauge("HostsNeeded", "Further hosts that the waiting asks need", 0L);
+
+  public final MutableCounterLong gangTimeouts =
+      counter("GangTimeouts", "Gangs that gave their room back at their timeout");
+  public final MutableGaugeInt gangsWaiting =
+      registry.newGauge("GangsWaiting", "Gangs that their masters do not have yet", 0);
+  public final MutableGaugeLong gangIdleMb =
+      registry.newGauge("GangIdleMB", "Memory that gangs hold while they are not whole", 0L);
 
   private final MutableCounterLong placements = counter("Placements", "Containers placed");
   private final MutableCounterLong nodeLocal =

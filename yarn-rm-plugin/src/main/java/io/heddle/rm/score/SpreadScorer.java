@@ -37,4 +37,10 @@ public final class SpreadScorer implements Scorer {
     }
     return sum > 0 ? sum : -(double) node.total(0);
   }
+
+  /** All but what {@link KeptRoom} keeps. */
+  @Override
+  public long preferredRoom(NodeState node, int type) {
+    return node.room(type) - node.kept(type);
+  }
 }

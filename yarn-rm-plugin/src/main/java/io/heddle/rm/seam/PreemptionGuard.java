@@ -12,6 +12,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Guards Hadoop against preemption's orders that are out of date when their turn comes. If the
@@ -39,11 +40,36 @@ public final class PreemptionGuard {
     }
   }
 
+  /**
+   * Takes lazy preemption's mark off a container that is about to be resized. Hadoop would count it
+   * in at one size and out at another. The policy marks it again if the debt stands.
+   */
+  public static void unmark(CapacityScheduler scheduler, @Nullable RMContainer container) {
+    FiCaSchedulerNode node = container == null ? null : scheduler.getNode(container.getNodeId());
+    FiCaSchedulerApp app =
+        container == null
+            ? null
+            : scheduler.getCurrentAttemptForContainer(container.getContainerId());
+    if (container != null
+        && node != null
+        && app != null
+        && node.getKillableContainers().containsKey(container.getContainerId())) {
+      node.markContainerToNonKillable(container.getContainerId());
+      scheduler.getPreemptionManager().removeKillableContainer(entryOf(container, node, app));
+    }
+  }
+
+  private static KillableContainer entryOf(
+      RMContainer victim, FiCaSchedulerNode node, FiCaSchedulerApp app) {
+    return new KillableContainer(
+        victim, node.getPartition(), ((CSQueue) app.getQueue()).getQueuePath());
+  }
+
   /** Has Hadoop {@code carryOut} an order, unless it must not. Needs the scheduler's lock. */
   public static void handle(
       CapacityScheduler scheduler, ContainerPreemptEvent order, Runnable carryOut) {
     RMContainer victim = order.getContainer();
-    FiCaSchedulerNode node = scheduler.getNode(victim.getNodeId());
+    FiCaSchedulerNode node = scheduler.getNode(victim.getAllocatedNode());
     if (node == null) {
       return;
     }
@@ -52,9 +78,7 @@ public final class PreemptionGuard {
       carryOut.run();
       return;
     }
-    KillableContainer entry =
-        new KillableContainer(
-            victim, node.getPartition(), ((CSQueue) app.getQueue()).getQueuePath());
+    KillableContainer entry = entryOf(victim, node, app);
     scheduler.getPreemptionManager().removeKillableContainer(entry);
     carryOut.run();
     // Looked at afterwards, since an AM releases containers without the lock.

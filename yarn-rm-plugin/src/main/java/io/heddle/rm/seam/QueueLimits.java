@@ -7,6 +7,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -44,6 +45,69 @@ public final class QueueLimits {
     return ROUNDS_MAXIMUM_DOWN && queue.getParent() != null
         ? queue.getEffectiveMaxCapacityDown(partition, queue.getMinimumAllocation())
         : queue.getEffectiveMaxCapacity(partition);
+  }
+
+  public static Resource sizeOf(String partition, CapacityScheduler scheduler) {
+    return scheduler
+        .getRMContext()
+        .getNodeLabelManager()
+        .getResourceByLabel(partition, scheduler.getClusterResource());
+  }
+
+  /** A queue's {@code minimum-user-limit-percent}, as a share. Its type differs by version. */
+  public static double leastUserShare(UsersManager users) {
+    return ((Number) QueueOrderings.get(users, "getUserLimit")).doubleValue() / 100;
+  }
+
+  /** Whether the application's user may have another container in a partition. */
+  public static boolean isWithinUserLimit(
+      FiCaSchedulerApp app, String partition, CapacityScheduler scheduler) {
+    UsersManager.User user = usersOf(app).getUser(app.getUser());
+    return user != null
+        && Resources.lessThanOrEqual(
+            scheduler.getResourceCalculator(),
+            scheduler.getClusterResource(),
+            user.getUsed(partition),
+            userLimitOf(app, partition, scheduler));
+  }
+
+  /** Whether a user with this much could have another container, were the queue all theirs. */
+  public static boolean isEverWithinUserLimit(
+      Resource used, FiCaSchedulerApp app, String partition, CapacityScheduler scheduler) {
+    CSQueue queue = (CSQueue) app.getQueue();
+    UsersManager.User user = usersOf(app).getUser(app.getUser());
+    float factor = usersOf(app).getUserLimitFactor();
+    Resource guarantee = queue.getEffectiveCapacity(partition);
+    if (factor < 0 || user == null || guarantee.equals(Resources.none())) {
+      return true;
+    }
+    Resource limit =
+        Resources.add(
+            Resources.multiply(guarantee, factor * Math.max(1, user.getWeight())),
+            queue.getMinimumAllocation());
+    return Resources.lessThanOrEqual(
+        scheduler.getResourceCalculator(), scheduler.getClusterResource(), used, limit);
+  }
+
+  /** What no container or reservation is charged for. */
+  public static Resource unusedIn(String partition, CapacityScheduler scheduler) {
+    return Resources.subtract(
+        sizeOf(partition, scheduler),
+        scheduler.getRootQueue().getQueueResourceUsage().getUsed(partition));
+  }
+
+  private static Resource userLimitOf(
+      FiCaSchedulerApp app, String partition, CapacityScheduler scheduler) {
+    return usersOf(app)
+        .getComputedResourceLimitForActiveUsers(
+            app.getUser(),
+            scheduler.getClusterResource(),
+            partition,
+            SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
+  }
+
+  public static UsersManager usersOf(FiCaSchedulerApp app) {
+    return (UsersManager) app.getQueue().getAbstractUsersManager();
   }
 
   public static boolean mayAccess(CSQueue queue, String partition) {

@@ -23,11 +23,11 @@ public final class QueueOrderings {
     return (QueueOrderingPolicy) get(parent, OF_PARENT);
   }
 
-  private static Object get(CSQueue queue, String getter) {
+  static Object get(Object owner, String getter) {
     try {
-      return queue.getClass().getMethod(getter).invoke(queue);
+      return owner.getClass().getMethod(getter).invoke(owner);
     } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException("Cannot read the order of " + queue.getQueuePath(), e);
+      throw new IllegalStateException("Cannot call " + getter + " on " + owner, e);
     }
   }
 }

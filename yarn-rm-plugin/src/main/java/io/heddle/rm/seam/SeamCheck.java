@@ -139,6 +139,7 @@ public final class SeamCheck {
     expect(CSQueue.class, "getEffectiveMaxCapacity", missing, String.class);
     expect(AllocationTagsManager.class, "getAllocationTagsWithCount", missing, NodeId.class);
     expect(LeafQueue.class, QueueOrderings.OF_LEAF, missing);
+    expect(UsersManager.class, "getUserLimit", missing);
     expect(ParentQueue.class, QueueOrderings.OF_PARENT, missing);
     expect(
         UsersManager.class,

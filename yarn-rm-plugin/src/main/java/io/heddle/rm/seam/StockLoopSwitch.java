@@ -19,7 +19,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 public final class StockLoopSwitch {
   private final ReentrantReadWriteLock.WriteLock lock;
   private final ThreadLocal<Boolean> inHeartbeat = ThreadLocal.withInitial(() -> false);
-  private boolean hasHidden;
+  private boolean checking;
 
   public StockLoopSwitch(ReentrantReadWriteLock.WriteLock lock) {
     this.lock = lock;
@@ -43,7 +43,9 @@ public final class StockLoopSwitch {
   /** Whether the scheduler's {@code getNode} must answer null. */
   public boolean hidesNode() {
     if (lock.isHeldByCurrentThread() && inHeartbeat.get()) {
-      hasHidden = true;
+      if (checking) {
+        throw new Reached();
+      }
       return true;
     }
     return false;
@@ -52,10 +54,22 @@ public final class StockLoopSwitch {
   /** Stops the start unless the heartbeat of a node that does not exist takes the expected path. */
   public void check(RMContext context, Consumer<RMNode> nodeUpdate) {
     String host = "heddle-start-up-check.invalid";
-    heartbeat(
+    RMNode node =
         new RMNodeImpl(
-            NodeId.newInstance(host, 0), context, host, 0, 0, null, Resources.none(), null),
-        nodeUpdate);
-    SeamCheck.require(hasHidden, "its scheduling on heartbeats could not be turned off");
+            NodeId.newInstance(host, 0), context, host, 0, 0, null, Resources.none(), null);
+    checking = true;
+    try {
+      heartbeat(node, nodeUpdate);
+    } catch (Reached expected) {
+      return;
+    } finally {
+      checking = false;
+    }
+    SeamCheck.require(false, "its scheduling on heartbeats could not be turned off");
+  }
+
+  /** Ends the check's heartbeat before Hadoop counts it as a node update. */
+  private static final class Reached extends RuntimeException {
+    private static final long serialVersionUID = 1;
   }
 }

@@ -11,8 +11,10 @@ import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.DiagnosticsCollector;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
@@ -36,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerNode> {
+  /** Such a Hadoop saves up headroom for an ask before it has asked for that ask's nodes. */
+  private static final boolean CHECKS_HEADROOM_FIRST = !HadoopVersion.isBefore("3.5.0");
 
   @SuppressWarnings("NullAway.Init") // Hadoop calls initialize before anything else.
   private volatile AppPlacementAllocator<SchedulerNode> books;
@@ -45,11 +49,14 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
   /** Whether the ask is turning down the node that Hadoop is looking at. */
   private boolean declining;
 
-  /** The nodes for the ask's turn in one of Heddle's walks; null if this is no such walk. */
+  /**
+   * The nodes for the ask's turn, the same however often it is asked; null if the calling thread is
+   * in none of Heddle's walks, or is just finding them.
+   */
   @SeamCheck.Own
-  protected abstract @Nullable ShownNodes nodesFor(CandidateNodeSet<?> candidates);
+  protected abstract @Nullable ShownNodes shownNodes();
 
-  /** Whether the walk of the latest {@link #nodesFor} is under way on the calling thread. */
+  /** Whether the ask is having its turn in a walk of the calling thread. */
   @SeamCheck.Own
   protected abstract boolean isInWalk();
 
@@ -88,7 +95,7 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
   public Iterator<SchedulerNode> getPreferredNodeIterator(
       CandidateNodeSet<SchedulerNode> candidates) {
     declining = false;
-    ShownNodes shown = nodesFor(candidates);
+    ShownNodes shown = shownNodes();
     if (shown == null) {
       return books.getPreferredNodeIterator(candidates);
     }
@@ -116,11 +123,20 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
     return declining && isInWalk();
   }
 
+  /** An ask that is shown no node seems to want nothing, and so has no headroom saved up. */
   @Override
   public PendingAsk getPendingAsk(String resourceName) {
-    return isDeclining() && !ResourceRequest.ANY.equals(resourceName)
-        ? PendingAsk.ZERO
-        : books.getPendingAsk(resourceName);
+    boolean hidden =
+        ResourceRequest.ANY.equals(resourceName)
+            ? CHECKS_HEADROOM_FIRST && ShownNodes.NONE.equals(shownNodes())
+            : isDeclining();
+    return hidden ? PendingAsk.ZERO : books.getPendingAsk(resourceName);
+  }
+
+  /** What the ask wants in all, whatever it is made to seem to Hadoop. */
+  @SeamCheck.Own
+  public final PendingAsk total() {
+    return books.getPendingAsk(ResourceRequest.ANY);
   }
 
   @Override
@@ -165,7 +181,13 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
 
   @Override
   public ContainerRequest allocate(SchedulerRequestKey key, NodeType type, SchedulerNode node) {
-    return books.allocate(key, type, node);
+    if (books.getSchedulingRequest() == null) {
+      return books.allocate(key, type, node);
+    }
+    SchedulerApplicationAttempt app =
+        ((CapacityScheduler) rmContext.getScheduler())
+            .getApplicationAttempt(appSchedulingInfo.getApplicationAttemptId());
+    return QueueBooks.countConstrained(books, key, app, () -> books.allocate(key, type, node));
   }
 
   @Override

@@ -11,10 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts one request's filters to a search, and has avoided nodes come after all others. */
 final class FilterScreen<N extends Candidate> {
+  /** Which avoided nodes a search takes. */
+  enum Tolerance {
+    NONE,
+    AGAINST_THE_WISH,
+    ALL
+  }
+
   private final Request request;
-  private final FilterChain filters;
+  final FilterChain filters;
   private final long now;
-  private boolean takesAvoided;
+  private Tolerance tolerance = Tolerance.NONE;
   private int refusals;
 
   FilterScreen(Request request, FilterChain filters, long now) {
@@ -25,21 +32,31 @@ final class FilterScreen<N extends Candidate> {
 
   /** Runs a search without the avoided nodes and, if it finds none, with them. */
   @Nullable N avoidedLast(Supplier<@Nullable N> search) {
-    takesAvoided = false;
+    tolerance = Tolerance.NONE;
     N node = search.get();
-    if (node != null || !hasPlugins()) {
-      return node;
+    if (node == null && filters.hasWish()) {
+      tolerance = Tolerance.AGAINST_THE_WISH;
+      node = search.get();
     }
-    takesAvoided = true;
-    return search.get();
+    if (node == null && filters.mayAvoid()) {
+      tolerance = Tolerance.ALL;
+      node = search.get();
+    }
+    return node;
   }
 
   boolean hasPlugins() {
     return filters.hasPlugins();
   }
 
-  boolean takesAvoided() {
-    return takesAvoided;
+  Tolerance tolerance() {
+    return tolerance;
+  }
+
+  /** Whether the search takes the node that the filters have just avoided. */
+  private boolean takesAvoided() {
+    return tolerance == Tolerance.ALL
+        || (tolerance == Tolerance.AGAINST_THE_WISH && filters.onlyWished());
   }
 
   /** How many nodes the filters have refused, which is what makes a search expensive. */
@@ -55,7 +72,7 @@ final class FilterScreen<N extends Candidate> {
   /** Whether the filters may come to admit the node. */
   boolean isWorthWaitingFor(N node) {
     Verdict.Kind kind = filters.filter(request, node).kind();
-    return kind != Verdict.Kind.NEVER && (takesAvoided || kind != Verdict.Kind.AVOID);
+    return kind != Verdict.Kind.NEVER && (kind != Verdict.Kind.AVOID || takesAvoided());
   }
 
   /** Admits the nodes that meet a condition as well, and keeps its refusals in {@code kept}. */
@@ -90,7 +107,7 @@ final class FilterScreen<N extends Candidate> {
 
   private boolean passes(N node) {
     Verdict.Kind kind = filters.filter(request, node).kind();
-    boolean passes = kind == Verdict.Kind.ALLOW || (takesAvoided && kind == Verdict.Kind.AVOID);
+    boolean passes = kind == Verdict.Kind.ALLOW || (kind == Verdict.Kind.AVOID && takesAvoided());
     refusals += passes ? 0 : 1;
     return passes;
   }

@@ -1,5 +1,7 @@
 package io.heddle.rm.select;
 
+import io.heddle.rm.api.Verdict;
+import io.heddle.rm.filter.FilterChain;
 import io.heddle.rm.filter.Request;
 import io.heddle.rm.index.NodeOrder;
 import io.heddle.rm.sleep.Sleep;
@@ -33,8 +35,8 @@ public final class Miss {
     HOLDING_OUT,
     /** It would take any node that its application may have, and none has room. */
     NO_ROOM,
-    /** No node of the partition meets its constraints. */
-    NO_SUITABLE_NODE,
+    /** No room would help: no node may serve it, or it may not grow. It has nothing saved up. */
+    HELD_BACK,
     /** The nodes that it may have lack room, or something failed. */
     OTHER
   }
@@ -57,6 +59,46 @@ public final class Miss {
             .untilRoom(new long[pool.minimumAllocation().length]));
   }
 
+  /** For a request that may have no container before a time, whatever the room. */
+  public static Miss heldBack(NodePool<?> pool, long until) {
+    return new Miss(Cause.HELD_BACK, new Sleep(pool.gains(), until));
+  }
+
+  /**
+   * The miss of a request that no node of the pool may serve, however empty; null for any other.
+   */
+  public static <N extends Candidate> @Nullable Miss ifNoNodeSuits(
+      Request request, RequestState state, FilterChain filters, NodePool<N> pool, long now) {
+    Candidate known = state.suitable;
+    if (known != null
+        && pool.has(known)
+        && known.isLargeEnough(request.size())
+        && !known.isGone(now)
+        && FilterChain.permits(filters.filter(request, known))) {
+      return null;
+    }
+    state.suitable = null;
+    List<N> mayChange = new ArrayList<>();
+    for (N node : pool.candidatesFor(request)) {
+      Verdict verdict = node.isLargeEnough(request.size()) ? filters.filter(request, node) : null;
+      if (verdict == null || verdict.kind() == Verdict.Kind.NEVER) {
+        continue;
+      } else if (FilterChain.permits(verdict) && !node.isGone(now)) {
+        state.suitable = node;
+        return null;
+      }
+      mayChange.add(node);
+    }
+    Miss miss =
+        heldBack(pool, now + (filters.hasPlugins() ? REFUSAL_MILLIS : LONGEST_SLEEP_MILLIS));
+    if (mayChange.size() > REFUSALS_BEFORE_RESTING) {
+      miss.sleep.endBy(now + mayChange.size() / REFUSALS_PER_MILLI);
+    } else {
+      mayChange.forEach(node -> miss.sleep.untilRoomAt(node.name(), pool.minimumAllocation()));
+    }
+    return miss;
+  }
+
   static Miss holdingOut(Request request, boolean forHosts, NodePool<?> pool, long until) {
     Sleep sleep = new Sleep(pool.gains(), until);
     for (String place : request.places()) {
@@ -68,7 +110,7 @@ public final class Miss {
   }
 
   /**
-   * For a request that is not holding out.
+   * For a request that is not holding out, and that some node suits.
    *
    * @param size the room on one node that would let it run or reserve
    * @param screen knows what the filters refused
@@ -85,9 +127,7 @@ public final class Miss {
     List<N> suitable = request.isConstrained() ? fewSuitable(request, pool) : null;
     if (suitable != null) {
       suitable.forEach(node -> sleep.untilRoomAt(node.name(), size));
-      if (suitable.isEmpty()) {
-        return new Miss(Cause.NO_SUITABLE_NODE, sleep);
-      }
+
     } else if (!request.relaxesTo(Request.ANYWHERE)) {
       for (String place : request.places()) {
         if (request.wants(place) && (request.relaxesTo(place) || pool.inRack(place).isEmpty())) {
@@ -101,8 +141,6 @@ public final class Miss {
     }
     if (order.changesUnannounced() && pool.hasRoomFor(size)) {
       sleep.endBy(now + RETRY_MILLIS);
-    } else if (refusals > 0 && screen.hasPlugins()) {
-      sleep.endBy(now + REFUSAL_MILLIS);
     }
     // A blacklist is the whole application's, but the rest could bar this request alone.
     boolean choosy = screen.hasPlugins() || order.changesUnannounced();

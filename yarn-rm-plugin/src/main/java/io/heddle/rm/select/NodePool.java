@@ -1,8 +1,12 @@
 package io.heddle.rm.select;
 
+import io.heddle.rm.filter.Request;
 import io.heddle.rm.sleep.Gains;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 
 /**
@@ -11,7 +15,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
  * @param <N> the type of node
  */
 @InterfaceAudience.Private
-public interface NodePool<N> {
+public interface NodePool<N extends Candidate> {
   String name();
 
   /** The cluster's nodes of this name, in any partition. */
@@ -31,4 +35,22 @@ public interface NodePool<N> {
   boolean hasRoomFor(long[] size);
 
   Gains gains();
+
+  boolean has(Candidate node);
+
+  /** The nodes that a request could go to by its places: all, unless it is strict. */
+  default Collection<N> candidatesFor(Request request) {
+    if (request.relaxesTo(Request.ANYWHERE)) {
+      return members();
+    }
+    Set<N> named = new LinkedHashSet<>();
+    for (String place : request.places()) {
+      if (request.wants(place)) {
+        named.addAll(named(place));
+        named.addAll(request.relaxesTo(place) ? inRack(place) : Collections.emptyList());
+      }
+    }
+    named.removeIf(node -> !has(node));
+    return named;
+  }
 }

@@ -76,13 +76,21 @@ public final class NodeSelector<N extends Candidate> {
     if (killable != null || closest != null) {
       return new Choice<>(null, killable, closest, null);
     }
+    return new Choice<>(null, null, null, miss(waitMillis, mayReserve));
+  }
+
+  private Miss miss(long waitMillis, boolean mayReserve) {
+    if (holdingOut) {
+      return Miss.holdingOut(
+          request, state.waitsForHosts, pool, state.localityWait.deadline(waitMillis));
+    }
+    Miss hopeless = Miss.ifNoNodeSuits(request, state, screen.filters, pool, now);
     long[] useful = mayReserve ? pool.minimumAllocation() : size;
-    Miss miss =
-        holdingOut
-            ? Miss.holdingOut(
-                request, state.waitsForHosts, pool, state.localityWait.deadline(waitMillis))
-            : Miss.of(request, useful, order, pool, screen, now);
-    return new Choice<>(null, null, null, miss);
+    Miss miss = hopeless != null ? hopeless : Miss.of(request, useful, order, pool, screen, now);
+    if (screen.hasPlugins() && (screen.refusals() > 0 || state.hasRefusals())) {
+      miss.sleep.endBy(now + Miss.REFUSAL_MILLIS);
+    }
+    return miss;
   }
 
   private @Nullable N withFreeRoom(long waitMillis) {
@@ -141,7 +149,7 @@ public final class NodeSelector<N extends Candidate> {
         return best;
       }
     }
-    Refusals kept = state.refusals(screen.takesAvoided());
+    Refusals kept = state.refusals(screen.tolerance());
     return first(order.fitting(size, screen.and(this::needsNoKill, kept)));
   }
 

@@ -1,6 +1,8 @@
 package io.heddle.rm.select;
 
 import io.heddle.rm.index.Refusals;
+import java.util.EnumMap;
+import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +17,22 @@ public final class RequestState {
   /** Whether the wait in progress is for hosts, and not for racks. */
   boolean waitsForHosts;
 
+  /** A node that was found to suit the request, room apart. It spares the next such search. */
+  @Nullable Candidate suitable;
+
+  /** How many nodes preemption is clearing for the request. */
+  public int keptNodes;
+
+  /**
+   * Whether it sleeps after a rule's or plugin's refusal, which its own containers may turn round.
+   */
+  public boolean filtered;
+
   private int policyFailures;
 
   // Within an era, refusals stand.
   private long era = -1;
-  private @Nullable Refusals refused;
-  private @Nullable Refusals refusedOutright;
+  private @Nullable Map<FilterScreen.Tolerance, Refusals> refused;
   private volatile boolean changed;
 
   /** The application has changed the request. Needs no lock. */
@@ -34,7 +46,6 @@ public final class RequestState {
       changed = false;
       this.era = era;
       refused = null;
-      refusedOutright = null;
     }
   }
 
@@ -54,16 +65,16 @@ public final class RequestState {
     return policyFailures < FAILURES_BEFORE_SPREADING;
   }
 
-  boolean hasRefusals() {
-    return refused != null && !refused.isEmpty();
+  /** Whether searches of this era are passing over nodes that were refused. */
+  public boolean hasRefusals() {
+    Refusals first = refused == null ? null : refused.get(FilterScreen.Tolerance.NONE);
+    return first != null && !first.isEmpty();
   }
 
-  /** The refusals of searches that take avoided nodes, or of those that do not. */
-  Refusals refusals(boolean takesAvoided) {
-    if (refused == null || refusedOutright == null) {
-      refused = new Refusals();
-      refusedOutright = new Refusals();
+  Refusals refusals(FilterScreen.Tolerance tolerance) {
+    if (refused == null) {
+      refused = new EnumMap<>(FilterScreen.Tolerance.class);
     }
-    return takesAvoided ? refusedOutright : refused;
+    return refused.computeIfAbsent(tolerance, none -> new Refusals());
   }
 }

@@ -1,5 +1,6 @@
 package io.heddle.rm.walk;
 
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.seam.QueueLimits;
 import java.util.Collections;
@@ -24,7 +25,11 @@ public final class Lane {
   public final SchedulingMode mode;
   public final Sleepers sleepers = new Sleepers();
 
+  /** The headroom that the latest walk found queues saving up for large asks. */
+  public Resource keptBack = Resources.none();
+
   final CapacityScheduler scheduler;
+
   final IdentityHashMap<Object, QueueNode> nodes = new IdentityHashMap<>();
 
   /** The applications that Hadoop's leaf has met, and so given a way to work out their headroom. */
@@ -58,14 +63,28 @@ public final class Lane {
     if (root == null) {
       root = QueueNode.of(this, scheduler.getRootQueue(), null, 0);
     }
-    Resource used = root.queue.getQueueResourceUsage().getUsed(partition.name());
+
     QueueLimits limits =
         new QueueLimits(
             scheduler.getResourceCalculator(),
             scheduler.getClusterResource(),
             looksBeyondReservations);
-    return root.visit(
-        walk, new Findings(walk.newSleep(), limits, Resources.subtract(size(), used)));
+    Findings findings = new Findings(walk.newSleep(), limits, unused());
+    CSAssignment proposal = root.visit(walk, findings);
+    keptBack = findings.keptBack;
+    return proposal;
+  }
+
+  /** Whether the partition can lend this much, and keep what its own asks are saving up. */
+  public boolean canLend(Resource amount) {
+    Resource pending =
+        scheduler.getRootQueue().getQueueResourceUsage().getPending(partition.name());
+    Resource needed = Amounts.isAnyAboveZero(pending) ? Resources.add(amount, keptBack) : amount;
+    return partition.hasKillable() || scheduler.getResourceCalculator().fitsIn(needed, unused());
+  }
+
+  private Resource unused() {
+    return QueueLimits.unusedIn(partition.name(), scheduler);
   }
 
   /** When the first sleep ends that time alone will end. */
@@ -74,10 +93,7 @@ public final class Lane {
   }
 
   Resource size() {
-    return scheduler
-        .getRMContext()
-        .getNodeLabelManager()
-        .getResourceByLabel(partition.name(), scheduler.getClusterResource());
+    return QueueLimits.sizeOf(partition.name(), scheduler);
   }
 
   void applicationChanged(FiCaSchedulerApp app, boolean asksToo) {

@@ -23,6 +23,8 @@ public final class Sleepers {
   private final Map<String, Set<FiCaSchedulerApp>> byTag = new HashMap<>();
   private final IdentityHashMap<FiCaSchedulerApp, Set<String>> tagsOf = new IdentityHashMap<>();
 
+  private boolean anyFiltered;
+
   /** Why an ask is asleep; null if it is not. */
   public @Nullable Miss of(FiCaSchedulerApp app, RequestState ask, long now) {
     Map<RequestState, Miss> own = asks.get(app);
@@ -38,6 +40,7 @@ public final class Sleepers {
    * Puts an ask to sleep. A container with one of the {@code tags} that starts or ends wakes it.
    */
   public void add(FiCaSchedulerApp app, RequestState ask, Miss miss, Set<String> tags) {
+    anyFiltered |= ask.filtered;
     asks.computeIfAbsent(app, none -> new HashMap<>(2)).put(ask, miss);
     for (String tag : tags) {
       byTag.computeIfAbsent(tag, none -> new HashSet<>()).add(app);
@@ -59,10 +62,13 @@ public final class Sleepers {
     applications.put(app, turn);
   }
 
-  /** Gives an application its next turn, and its asks their next search if {@code asksToo}. */
+  /** Gives an application its next turn, and a search to its asks: all, or the filtered ones. */
   void wake(FiCaSchedulerApp app, boolean asksToo) {
     applications.remove(app);
-    if (asksToo) {
+    Map<RequestState, Miss> own = asksToo || !anyFiltered ? null : asks.get(app);
+    if (own != null) {
+      own.keySet().removeIf(ask -> ask.filtered);
+    } else if (asksToo) {
       asks.remove(app);
       Set<String> tags = tagsOf.isEmpty() ? null : tagsOf.remove(app);
       if (tags != null) {

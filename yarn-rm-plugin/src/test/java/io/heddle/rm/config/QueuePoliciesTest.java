@@ -43,8 +43,18 @@ class QueuePoliciesTest {
     choose("root.users.*.auto-queue-creation-v2.template.", "wild");
     conf.set("yarn.scheduler.capacity.root.users.queues", "team, declared");
 
-    assertThat(read().of(queue)).isEqualTo(policy);
+    assertThat(read().of(queue, false)).isEqualTo(policy);
     assertThat(problems).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"root.a.child, own", "root.a.child.below, own", "root.none.child, ''", "root.b, all"})
+  void withInheritanceItHasItsNearestAncestors(String queue, String policy) {
+    choose("", "all");
+    choose("root.a.", "own");
+    choose("root.none.", "");
+
+    assertThat(read().of(queue, true)).isEqualTo(policy);
   }
 
   @Test

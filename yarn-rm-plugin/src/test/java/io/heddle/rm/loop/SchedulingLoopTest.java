@@ -11,11 +11,13 @@ import static org.mockito.Mockito.spy;
 import static org.mockito.Mockito.when;
 
 import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.gang.Gangs;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.preempt.Clearings;
 import io.heddle.rm.queues.Outcome;
 import io.heddle.rm.queues.RequestPlacer;
 import io.heddle.rm.queues.SchedulerParts;
@@ -72,7 +74,9 @@ class SchedulingLoopTest {
     Clock clock = () -> TimeUnit.MILLISECONDS.toNanos(now);
     SchedulerParts parts = spy(new SchedulerParts(scheduler, null, nodes, changes, metrics, clock));
     doReturn(SchedulerSettings.read(conf, new ArrayList<>())).when(parts).settings();
-    loop = new SchedulingLoop(parts, placer, mock(Reservations.class));
+    loop =
+        new SchedulingLoop(
+            parts, placer, mock(Reservations.class), mock(Clearings.class), mock(Gangs.class));
   }
 
   @ParameterizedTest(name = "{0}")

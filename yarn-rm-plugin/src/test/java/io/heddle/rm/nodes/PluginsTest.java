@@ -10,6 +10,7 @@ import io.heddle.rm.api.NodeView;
 import io.heddle.rm.api.RequestView;
 import io.heddle.rm.api.Verdict;
 import io.heddle.rm.report.SchedulerMetrics;
+import io.heddle.rm.rules.PlacementRules;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
@@ -145,6 +146,7 @@ public class PluginsTest {
 
   private QueueRules rulesOf(String queue) {
     ActiveConfig config = build(null);
-    return new QueueRules(queue, config.spread, config.plugins());
+    return new QueueRules(
+        queue, config.spread, config.plugins(), PlacementRules.NONE, PlacementRules.NONE);
   }
 }

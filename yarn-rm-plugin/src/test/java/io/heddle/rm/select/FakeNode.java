@@ -11,6 +11,9 @@ final class FakeNode implements Candidate {
   final Map<String, String> attributes = new HashMap<>();
   String partition = "";
   boolean nonExclusive;
+  boolean kept;
+  boolean isNew;
+
   long total = 64;
   long used;
   long killable;
@@ -100,5 +103,15 @@ final class FakeNode implements Candidate {
   @Override
   public long releasedAt() {
     return releasedAt;
+  }
+
+  @Override
+  public boolean isKept() {
+    return kept;
+  }
+
+  @Override
+  public boolean isNew() {
+    return isNew;
   }
 }

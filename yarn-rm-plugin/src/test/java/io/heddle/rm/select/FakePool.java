@@ -74,12 +74,17 @@ final class FakePool implements NodePool<FakeNode> {
 
   @Override
   public Collection<FakeNode> members() {
-    return nodes.values();
+    return nodes.values().stream().filter(this::has).toList();
   }
 
   @Override
   public boolean hasRoomFor(long[] size) {
     return index.fitsAnywhere(size);
+  }
+
+  @Override
+  public boolean has(Candidate node) {
+    return nodes.containsValue(node) && node.partition().isEmpty();
   }
 
   @Override

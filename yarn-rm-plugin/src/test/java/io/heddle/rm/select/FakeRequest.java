@@ -22,6 +22,8 @@ final class FakeRequest implements Request {
   int applicationReservations;
   String partition = "";
   String updatedOn;
+  String keptNode;
+  boolean master;
 
   FakeRequest(long gb, String places) {
     size = new long[] {gb};
@@ -47,7 +49,7 @@ final class FakeRequest implements Request {
 
   @Override
   public boolean isMaster() {
-    return false;
+    return master;
   }
 
   @Override
@@ -123,5 +125,18 @@ final class FakeRequest implements Request {
   @Override
   public int containersOnHost(NodeView node) {
     return placed.getOrDefault(node.host(), 0);
+  }
+
+  @Override
+  public boolean isKeptFor(Node node) {
+    return node.name().equals(keptNode);
+  }
+
+  @Override
+  public int containersInRack(NodeView node) {
+    return placed.entrySet().stream()
+        .filter(host -> node.rack().equals("/" + host.getKey().charAt(0)))
+        .mapToInt(Map.Entry::getValue)
+        .sum();
   }
 }

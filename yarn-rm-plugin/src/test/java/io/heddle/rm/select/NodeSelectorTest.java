@@ -125,6 +125,36 @@ class NodeSelectorTest {
     assertThat(choose(FakePool.spread("a1=62"), request, 0)).isEqualTo(choice);
   }
 
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    // case, GB, places, blacklist, why it waits
+    "some node may serve it, 16, *, a1, NO_ROOM",
+    "all are blacklisted, 16, *, /a, HELD_BACK",
+    "none is large enough, 65, *, '', HELD_BACK",
+    "its host is busy, 16, a1 /a! *!, '', OTHER",
+    "its host is unknown, 16, a9 /a! *!, '', HELD_BACK"
+  })
+  void onlyARequestThatSomeNodeMayServeWaitsForRoom(
+      String name, long gb, String places, String blacklisted, Miss.Cause cause) {
+    FakeRequest request = new FakeRequest(gb, places);
+    request.blacklist.add(blacklisted);
+
+    choose(FakePool.spread("a1=64 a2=64"), request, 0);
+
+    assertThat(miss.cause).isEqualTo(cause);
+  }
+
+  @Test
+  void aNodeThatIsBeingClearedIsForItsAskAlone() {
+    FakePool pool = FakePool.spread("a1=0 a2=32");
+    pool.change("a1", node -> node.kept = true);
+    FakeRequest owner = new FakeRequest(4, "*");
+    owner.keptNode = "a1";
+
+    assertThat(choose(pool, new FakeRequest(4, "*"), 0)).isEqualTo("a2");
+    assertThat(choose(pool, owner, 0)).isEqualTo("a1");
+  }
+
   @Test
   void aLongSearchForNothingIsFollowedByARest() {
     FakePool pool = FakePool.spread("");
@@ -133,6 +163,7 @@ class NodeSelectorTest {
     for (int i = 0; i < 999; i++) {
       pool.update(new FakeNode("a" + i, 0));
     }
+    pool.update(new FakeNode("b1", 64));
     request.blacklist.add("/a");
 
     assertThat(choose(pool, request, 0)).isEqualTo("nothing");
@@ -166,7 +197,7 @@ class NodeSelectorTest {
     "strict for a host, a1 /a! *!, , false, OTHER, a2=64, a1=4",
     "strict for a rack, /a *!, , true, OTHER, b1=64, a2=1",
     "one node meets its constraints, *, a1 b1, false, OTHER, a1=64, a2=4",
-    "none does, *, a1 a2 b1, true, NO_SUITABLE_NODE, a1=64,"
+    "none does, *, a1 a2 b1, true, HELD_BACK, a1=64,"
   })
   void onAFullClusterItSleepsUntilThereIsRoomThatItCanUse(
       String name,

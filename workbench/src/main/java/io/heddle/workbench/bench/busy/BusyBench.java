@@ -48,7 +48,8 @@ public final class BusyBench implements Callable<Integer> {
 
   static final class Schemes extends SchemeConverter {
     Schemes() {
-      super(List.of(Scheme.HEDDLE, Scheme.SINGLE_TUNED, Scheme.SINGLE_ASYNC));
+      super(
+          List.of(Scheme.HEDDLE, BusyCluster.WITH_RULES, Scheme.SINGLE_TUNED, Scheme.SINGLE_ASYNC));
     }
   }
 
@@ -71,7 +72,8 @@ public final class BusyBench implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       converter = Schemes.class,
-      description = "Of heddle, single-tuned and single-async, which is Hadoop 3.5's default.")
+      description =
+          "Of heddle, heddle-rules, single-tuned and single-async, which is Hadoop 3.5's default.")
   List<Scheme> schemes =
       VersionInfo.getVersion().startsWith("3.5.")
           ? List.of(Scheme.HEDDLE, Scheme.SINGLE_TUNED, Scheme.SINGLE_ASYNC)

@@ -4,6 +4,7 @@ import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
+import io.heddle.workbench.cluster.sim.SimNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +27,15 @@ final class BusyCluster implements AutoCloseable {
   private static final int RPC_HANDLERS = 50;
 
   private static final String CAPACITY = CapacitySchedulerConfiguration.PREFIX;
+
+  /** Every application has both caps, a demand and a preference. Seven nodes in ten are spot. */
+  static final Scheme WITH_RULES =
+      Scheme.HEDDLE
+          .named("heddle-rules", "Heddle with rules")
+          .with(CAPACITY + "root.heddle.max-per-host", 2)
+          .with(CAPACITY + "root.heddle.max-per-rack", 20)
+          .with(CAPACITY + "root.heddle.nodes.require", "lifecycle!=retiring")
+          .with(CAPACITY + "root.heddle.nodes.prefer", "lifecycle=spot");
 
   final SimCluster sim;
   final Scheme scheme;
@@ -56,6 +66,9 @@ final class BusyCluster implements AutoCloseable {
     sim = builder.start();
     try {
       sim.addNodes(shape.nodes(), Resource.newInstance(NODE_GB * 1024, NODE_GB));
+      if (scheme.equals(WITH_RULES)) {
+        label();
+      }
       refresh(queues());
     } catch (RuntimeException e) {
       sim.close();
@@ -142,6 +155,17 @@ final class BusyCluster implements AutoCloseable {
       }
     }
     return settings;
+  }
+
+  private void label() {
+    List<SimNode> nodes = sim.nodes();
+    IntStream.range(0, nodes.size())
+        .boxed()
+        .collect(
+            Collectors.groupingBy(
+                i -> i % 10 < 7 ? "spot" : "on-demand",
+                Collectors.mapping(i -> nodes.get(i).host(), Collectors.toList())))
+        .forEach((lifecycle, hosts) -> sim.admin().setAttribute(hosts, "lifecycle", lifecycle));
   }
 
   private static String names(String prefix, int first, int count) {

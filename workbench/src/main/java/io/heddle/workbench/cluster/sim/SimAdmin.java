@@ -1,14 +1,19 @@
 package io.heddle.workbench.cluster.sim;
 
 import io.heddle.workbench.cluster.Await;
+import io.heddle.workbench.cluster.ClusterException;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hadoop.ha.HAServiceProtocol;
 import org.apache.hadoop.yarn.api.protocolrecords.MoveApplicationAcrossQueuesRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -53,6 +58,26 @@ public final class SimAdmin {
         .context()
         .getNodeLabelManager()
         .replaceLabelsOnNode(Map.of(NodeId.newInstance(host, 0), labels));
+    cluster.drain();
+  }
+
+  /** Replaces hosts' central attributes by one, before or after they have joined. */
+  public void setAttribute(Collection<String> hosts, String name, String value) {
+    NodeAttribute attribute =
+        NodeAttribute.newInstance(
+            NodeAttribute.PREFIX_CENTRALIZED, name, NodeAttributeType.STRING, value);
+    ClusterException.attempt(
+        "set an attribute",
+        () -> {
+          cluster
+              .context()
+              .getNodeAttributesManager()
+              .replaceNodeAttributes(
+                  NodeAttribute.PREFIX_CENTRALIZED,
+                  hosts.stream()
+                      .collect(Collectors.toMap(host -> host, host -> Set.of(attribute))));
+          return attribute;
+        });
     cluster.drain();
   }
 

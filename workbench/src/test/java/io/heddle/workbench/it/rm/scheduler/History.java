@@ -1,9 +1,11 @@
 package io.heddle.workbench.it.rm.scheduler;
 
+import static io.heddle.workbench.it.fixture.Asks.constrained;
 import static io.heddle.workbench.it.fixture.Asks.gb;
 import static io.heddle.workbench.it.fixture.Asks.onHosts;
 import static io.heddle.workbench.it.fixture.Asks.request;
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.POLICY;
+import static org.apache.hadoop.yarn.api.resource.PlacementConstraints.PlacementTargets.allocationTag;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
@@ -17,17 +19,21 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.hadoop.util.Time;
+import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
+import org.apache.hadoop.yarn.api.resource.PlacementConstraints;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
@@ -36,7 +42,13 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeResourceUpdateEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AutoCreatedQueueDeletionEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerExpiredSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.QueueManagementChangeEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ReleaseContainerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 
 /** Does random things to a cluster that has the default partition and an exclusive one. */
@@ -72,7 +84,7 @@ final class History {
     SimNode node = any(nodes);
     SimApp app = any(apps);
     String what =
-        switch (dice.nextInt(32)) {
+        switch (dice.nextInt(42)) {
           case 0 -> join();
           case 1 -> leave(node);
           case 2 -> send(new RMNodeDecommissioningEvent(node.id(), 3600));
@@ -95,6 +107,15 @@ final class History {
           case 21, 22 -> mark(SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE);
           case 23 -> mark(SchedulerEventType.MARK_CONTAINER_FOR_NONKILLABLE);
           case 24 -> heartbeat();
+          case 25 -> mark(SchedulerEventType.MARK_CONTAINER_FOR_PREEMPTION);
+          case 26 ->
+              endBy(container -> new ContainerExpiredSchedulerEvent(container.getContainerId()));
+          case 27 -> endBy(ReleaseContainerEvent::new);
+          case 28 -> killReservation();
+          case 29 -> moveReservation(node);
+          case 30 -> setAttribute(node);
+          case 31 -> askApart(app);
+          case 32 -> changeQueues();
           default -> askFor(app, node);
         };
     cluster.drain();
@@ -159,6 +180,68 @@ final class History {
     cluster.dispatch(
         new ContainerPreemptEvent(container.getApplicationAttemptId(), container, how));
     return how + " " + container.getContainerId();
+  }
+
+  private String endBy(Function<RMContainer, SchedulerEvent> cause) {
+    RMContainer container = anyLiveContainer();
+    if (container == null) {
+      return heartbeat();
+    }
+    SchedulerEvent event = cause.apply(container);
+    cluster.dispatch(event);
+    return event.getType() + " " + container.getContainerId();
+  }
+
+  private String killReservation() {
+    RMContainer held = anyReservation();
+    if (held != null) {
+      cluster.dispatch(
+          new ContainerPreemptEvent(
+              held.getApplicationAttemptId(), held, SchedulerEventType.KILL_RESERVED_CONTAINER));
+    }
+    return "the reservation " + held + " is killed";
+  }
+
+  private String moveReservation(SimNode node) {
+    RMContainer held = anyReservation();
+    if (held != null && node.inScheduler() != null) {
+      cluster.scheduler().moveReservedContainer(held, cluster.scheduler().getNode(node.id()));
+    }
+    return "the reservation " + held + " moves to " + node.id() + ", and " + heartbeat();
+  }
+
+  private RMContainer anyReservation() {
+    List<NodeId> reserved = cluster.reservedNodes().stream().sorted().toList();
+    return reserved.isEmpty()
+        ? null
+        : cluster.scheduler().getNode(any(reserved)).getReservedContainer();
+  }
+
+  private String setAttribute(SimNode node) {
+    cluster.admin().setAttribute(List.of(node.host()), "zone", "z" + dice.nextInt(2));
+    return node.id() + " gets an attribute";
+  }
+
+  private String askApart(SimApp app) {
+    AllocateRequest request =
+        constrained(2, 8, PlacementConstraints.targetNotIn("node", allocationTag("mine")));
+    List<Container> granted = app.send(request).getAllocatedContainers();
+    granted.forEach(cluster::launch);
+    collect(app, granted);
+    return app.id() + " asks for 2 x 8 GB, apart";
+  }
+
+  /** Both events of the queues that are made on demand, where this Hadoop has them. */
+  private String changeQueues() {
+    ManagedParentQueue parent = (ManagedParentQueue) cluster.scheduler().getQueue("managed");
+    cluster.dispatch(new QueueManagementChangeEvent(parent, List.of()));
+    if (!VersionInfo.getVersion().startsWith("3.3.")) {
+      SimApp guest = cluster.startApp("root.open.guest");
+      guest.finish();
+      cluster.dispatch(
+          new AutoCreatedQueueDeletionEvent(cluster.scheduler().getQueue("root.open.guest")));
+    }
+    return "queues on demand change";
   }
 
   private RMContainer anyLiveContainer() {

@@ -42,7 +42,8 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * Drives random histories of cluster events through a real ResourceManager. After every step, what
- * the indexes say must be what a brute-force search of the scheduler's own nodes says.
+ * the indexes say must be what a brute-force search of the scheduler's own nodes says, and the
+ * queues' books must add up.
  */
 class IndexHistoryTest {
   private static final int STEPS = 150;
@@ -84,11 +85,14 @@ class IndexHistoryTest {
             checkPlacement(cluster, prober, partition, 1 + dice.nextInt(32));
           }
           checkReservations(cluster, history.apps);
+          Books.check(cluster, history.apps);
         } catch (AssertionError e) {
           throw new AssertionError("After:\n" + String.join("\n", story), e);
         }
       }
       assertNothingThrew();
+      cluster.admin().killAll();
+      Books.check(cluster, List.of());
     }
   }
 
@@ -105,9 +109,18 @@ class IndexHistoryTest {
             .set(MAX_RESERVATIONS, RESERVATION_CAP)
             .set(POLICY + ".names", "spread,pack")
             .set(POLICY + ".spread.class", SPREAD)
+            .set(POLICY + ".spread.keep-room", false)
             .set(POLICY + ".pack.class", PACK)
+            .set(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER, "scheduler")
+            .set(CAPACITY + "root.managed.capacity", 0)
+            .set(CAPACITY + "root.managed.auto-create-child-queue.enabled", true)
+            .set(CAPACITY + "root.open.capacity", 0)
+            .set(CAPACITY + "root.open.auto-queue-creation-v2.enabled", true)
+            .set(
+                CAPACITY + "root.open.auto-queue-creation-v2.leaf-template.maximum-applications",
+                10)
             .set(CAPACITY + "lazy-preemption-enabled", true)
-            .set(CAPACITY + "root.queues", "probe,a,b")
+            .set(CAPACITY + "root.queues", "probe,a,b,managed,open")
             .set(CAPACITY + "root.probe.multi-node-sorting.policy", "spread");
     Map.of("root", 100, "root.probe", 40, "root.a", 30, "root.b", 30)
         .forEach(

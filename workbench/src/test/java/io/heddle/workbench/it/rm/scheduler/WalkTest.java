@@ -83,6 +83,7 @@ class WalkTest {
       cluster.addNodes(4, gb(64));
       SimApp held = cluster.startApp("a");
       SimApp busy = cluster.startApp("b");
+      cluster.heartbeatAll();
       long refused = Metrics.read("CapacitySchedulerMetrics", "CommitFailureNumOps");
       List<Container> running = held.allocate(anywhere(100, 6));
       // As in Hadoop, a user may pass the limit by one container, and a queue may not.

@@ -1,0 +1,2 @@
+/** The benchmark of preemption for large asks. */
+package io.heddle.workbench.bench.preemption;

@@ -1,0 +1,102 @@
+package io.heddle.rm.config;
+
+import io.heddle.rm.log.LogText;
+import io.heddle.rm.rules.PlacementRules;
+import io.heddle.rm.settings.Problem;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.conf.Configuration;
+
+/** The placement rules that queues are given. Each rule is inherited, unless a queue sets it. */
+@InterfaceAudience.Private
+public final class QueuePlacementRules {
+  private static final String MARK = "." + PlacementRules.PREFIX;
+
+  /** After these words, Hadoop has the name of a label or a user. */
+  private static final List<String> BEFORE_NAMES =
+      Arrays.asList(".accessible-node-labels", ".user-settings");
+
+  private final QueueTree tree;
+
+  /** By queue path or template path, and then by rule. */
+  private final Map<String, Map<String, String>> values = new TreeMap<>();
+
+  private final Set<String> attributes = new TreeSet<>();
+
+  /** Reads the rules, and adds what is wrong with them to {@code problems}. */
+  public QueuePlacementRules(Configuration conf, List<Problem> problems) {
+    Map<String, String> all = new TreeMap<>(conf.getPropsWithPrefix(QueueTree.PREFIX));
+    tree = new QueueTree(all);
+    all.forEach(
+        (key, value) -> {
+          int mark = ("." + key).lastIndexOf(MARK);
+          if (mark >= 0 && !value.trim().isEmpty()) {
+            add(
+                key,
+                mark == 0 ? "" : key.substring(0, mark - 1),
+                key.substring(mark - 1 + MARK.length()),
+                value,
+                problems);
+          }
+        });
+    values.forEach(
+        (path, own) ->
+            attributes.addAll(
+                PlacementRules.ofQueue(QueueTree.PREFIX + path + MARK, own, problems)
+                    .attributes()));
+  }
+
+  /** A queue, a label, a user or a policy may be called heddle too. */
+  private void add(String key, String path, String rule, String value, List<Problem> problems) {
+    boolean known = PlacementRules.ALL.stream().anyMatch(setting -> setting.key().equals(rule));
+    if (!(path + ".").startsWith("root.")) {
+      if (known) {
+        problems.add(
+            new Problem(
+                QueueTree.PREFIX + key,
+                value,
+                "must have a queue's full path, from root, before "
+                    + PlacementRules.PREFIX
+                    + rule));
+      }
+    } else if (known
+        || !(tree.declares(path + ".heddle") || BEFORE_NAMES.stream().anyMatch(path::endsWith))) {
+      values.computeIfAbsent(path, none -> new TreeMap<>()).put(rule, value);
+    }
+  }
+
+  public PlacementRules of(String queuePath) {
+    Map<String, String> inForce = new HashMap<>();
+    for (String source : tree.sourcesOf(queuePath, true)) {
+      values.getOrDefault(source, Collections.emptyMap()).forEach(inForce::putIfAbsent);
+    }
+    return PlacementRules.ofQueue(MARK, inForce, new ArrayList<>());
+  }
+
+  /** The node attributes that any queue's rules read. */
+  public Set<String> attributes() {
+    return attributes;
+  }
+
+  /** The full key of each rule that is set, with the path that it is set on. */
+  public Map<String, String> pathsByKey() {
+    Map<String, String> paths = new TreeMap<>();
+    values.forEach(
+        (path, own) ->
+            own.keySet().forEach(rule -> paths.put(QueueTree.PREFIX + path + MARK + rule, path)));
+    return paths;
+  }
+
+  @Override
+  public String toString() {
+    return LogText.printable(values.toString(), 10_000);
+  }
+}
