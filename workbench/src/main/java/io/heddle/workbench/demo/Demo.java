@@ -9,15 +9,22 @@ import io.heddle.workbench.workload.jobs.Placement;
 import io.heddle.workbench.workload.jobs.WordCount;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** The demo's two jobs, and the containers that they ran in. */
 public record Demo(LocalCluster cluster, List<Placement> wordCount, List<Placement> example) {
+  private static final String RULE = "heddle.am.nodes.require=lifecycle=on-demand";
+
   /** Runs both jobs to their end, and throws if one fails or its output is wrong. */
   public static Demo run(LocalCluster cluster, int reducers, Consumer<String> progress) {
+    String stable = stableHost(cluster);
+    cluster.setAttribute(stable, "lifecycle", "on-demand");
     progress.accept("Running a MapReduce word count, all its maps opportunistic");
-    WordCount words = WordCount.submit(cluster, reducers);
+    progress.accept("Its tag " + RULE + " keeps its AM on " + stable);
+    WordCount words = WordCount.submit(cluster, reducers, Map.of(MRJobConfig.JOB_TAGS, RULE));
     int distinct = words.awaitAndCheck();
     progress.accept("Its counts of " + distinct + " distinct words are right");
 
@@ -36,6 +43,8 @@ public record Demo(LocalCluster cluster, List<Placement> wordCount, List<Placeme
     if (!Stream.concat(wordCount.stream(), example.stream())
         .allMatch(container -> container.opportunistic() || container.byScheduler())) {
       faults.add("yarn-rm-plugin did not place every guaranteed container; " + see(rm));
+    } else if (!withRole(wordCount, "AM").get(0).host().equals(stableHost(cluster))) {
+      faults.add("yarn-rm-plugin did not keep to " + RULE + "; " + see(rm));
     }
     List<Placement> maps = withRole(wordCount, "map");
     if (maps.size() < WordCount.MAPS
@@ -56,6 +65,10 @@ public record Demo(LocalCluster cluster, List<Placement> wordCount, List<Placeme
     wordCount.forEach(container -> add(table, "word count", container));
     example.forEach(container -> add(table, "example", container));
     return table;
+  }
+
+  private static String stableHost(LocalCluster cluster) {
+    return cluster.nodes().get(cluster.nodes().size() - 1).name();
   }
 
   private static void add(Table table, String job, Placement container) {

@@ -2,6 +2,7 @@ package io.heddle.opportunistic.rm;
 
 import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Conversions;
+import io.heddle.opportunistic.hearing.Pauses;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Site;
 import io.heddle.opportunistic.model.Size;
@@ -14,9 +15,12 @@ import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +40,7 @@ final class NodeLoads {
   private final RMContext context;
   private final Clock clock;
   private final long silenceMillis;
+  private final Pauses pauses;
   private final CapacityScheduler scheduler;
   private final int queueLimit;
   private final boolean runsWithoutQueue;
@@ -47,6 +52,7 @@ final class NodeLoads {
     this.clock = clock;
     this.silenceMillis =
         Math.max(MIN_SILENCE_MILLIS, MISSED_HEARTBEATS * longestHeartbeatInterval(conf));
+    this.pauses = listenForPauses(context, clock);
     this.scheduler = scheduler;
     this.queueLimit =
         Math.min(settings.get(OpportunisticSettings.MAX_QUEUED_PER_NODE), neverTrimmed(conf));
@@ -74,7 +80,8 @@ final class NodeLoads {
       return null;
     }
     // A dead node stays RUNNING for minutes, and would look ever more idle beside the others.
-    if (clock.monotonicMillis() - node.getLastHeartbeatMonotonicTime() > silenceMillis) {
+    if (pauses.isSilent(
+        node.getLastHeartbeatMonotonicTime(), clock.monotonicMillis(), silenceMillis)) {
       return null;
     }
     OpportunisticContainersStatus status = node.getRMNode().getOpportunisticContainersStatus();
@@ -117,6 +124,20 @@ final class NodeLoads {
       // The label has just been removed.
       return false;
     }
+  }
+
+  private static Pauses listenForPauses(RMContext context, Clock clock) {
+    Pauses pauses = new Pauses(longestHeartbeatInterval(context.getYarnConfiguration()));
+    EventHandler<RMNodeEvent> listener =
+        event -> {
+          if (event.getType() == RMNodeEventType.STATUS_UPDATE) {
+            pauses.heard(clock.monotonicMillis());
+          } else if (event.getType() == RMNodeEventType.STARTED) {
+            pauses.joined(clock.monotonicMillis());
+          }
+        };
+    context.getDispatcher().register(RMNodeEventType.class, listener);
+    return pauses;
   }
 
   private static long longestHeartbeatInterval(Configuration conf) {

@@ -84,7 +84,7 @@ final class NodeSurvey {
 
   /** A gang's work is lost with any one member. */
   private double lostMillis(RMContainer container, FiCaSchedulerApp app) {
-    return (double) Math.max(1, wallNow - container.getCreationTime())
+    return (double) Math.max(1, wallNow - parts.clock.startOf(container))
         * parts.manager.config().rulesOf(app).placement.gang;
   }
 }

@@ -19,10 +19,17 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.util.VersionInfo;
+import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.server.api.ResourceManagerAdministrationProtocol;
+import org.apache.hadoop.yarn.server.api.protocolrecords.AttributeMappingOperationType;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NodeToAttributes;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NodesToAttributesMappingRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,6 +169,29 @@ public final class LocalCluster implements AutoCloseable {
         .filter(node -> node.name().equals(host))
         .findFirst()
         .orElseThrow(() -> new IllegalArgumentException("There is no NodeManager on " + host));
+  }
+
+  /** Adds a central attribute to a host, as {@code yarn nodeattributes -add} does. */
+  public void setAttribute(String host, String name, String value) {
+    NodeAttribute attribute =
+        NodeAttribute.newInstance(
+            NodeAttribute.PREFIX_CENTRALIZED, name, NodeAttributeType.STRING, value);
+    NodesToAttributesMappingRequest request =
+        NodesToAttributesMappingRequest.newInstance(
+            AttributeMappingOperationType.ADD,
+            List.of(NodeToAttributes.newInstance(host, List.of(attribute))),
+            true);
+    ClusterException.attempt(
+        "set an attribute of " + host,
+        () -> {
+          ResourceManagerAdministrationProtocol admin =
+              ClientRMProxy.createRMProxy(conf(), ResourceManagerAdministrationProtocol.class);
+          try {
+            return admin.mapAttributesToNodes(request);
+          } finally {
+            RPC.stopProxy(admin);
+          }
+        });
   }
 
   /** A started client, which gives up after some seconds without an RM. */

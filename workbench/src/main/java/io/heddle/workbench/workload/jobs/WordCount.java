@@ -36,11 +36,18 @@ public record WordCount(LocalApp app, Path output) {
 
   /** Without a reducer, the maps write each word with a count of one. */
   public static WordCount submit(LocalCluster cluster, int reducers) {
+    return submit(cluster, reducers, Map.of());
+  }
+
+  /** Likewise, with further settings of the job. */
+  public static WordCount submit(LocalCluster cluster, int reducers, Map<String, String> more) {
     return ClusterException.attempt(
         "submit the MapReduce job",
         () -> {
           Path output = Files.createTempDirectory(cluster.folder(), "words").resolve("output");
-          try (Job job = Job.getInstance(settings(cluster), "word count")) {
+          Configuration conf = settings(cluster);
+          more.forEach(conf::set);
+          try (Job job = Job.getInstance(conf, "word count")) {
             job.setMapperClass(TokenCounterMapper.class);
             job.setReducerClass(IntSumReducer.class);
             job.setNumReduceTasks(reducers);

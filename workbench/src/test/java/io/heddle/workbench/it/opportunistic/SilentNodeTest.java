@@ -31,4 +31,20 @@ class SilentNodeTest {
       assertThat(perHost(am.await(3))).containsOnlyKeys(dead.host());
     }
   }
+
+  @Test
+  void aPauseOfTheResourceManagerSilencesNoNode() throws Exception {
+    try (SimCluster cluster =
+        withProcessor().set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 500).start()) {
+      NodeManagers nms = new NodeManagers(cluster);
+      List<SimNode> nodes = nms.addNodes(0, 8);
+      ProxiedMaster am = nms.startMaster();
+      cluster.heartbeatAll();
+      nodes.subList(1, 8).forEach(SimNode::silence);
+
+      Thread.sleep(3500);
+
+      assertThat(perHost(am.await(8, ask(1, 1024, 8)))).hasSize(8);
+    }
+  }
 }
