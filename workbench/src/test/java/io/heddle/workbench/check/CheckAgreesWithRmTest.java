@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -19,7 +20,9 @@ class CheckAgreesWithRmTest {
   @TempDir Path folder;
 
   static Stream<Mistake> mistakes() {
-    return Stream.concat(Mistakes.schedulerErrors().stream(), Mistakes.interceptorErrors().stream())
+    return Stream.of(
+            Mistakes.schedulerErrors(), Mistakes.ruleErrors(), Mistakes.interceptorErrors())
+        .flatMap(List::stream)
         .map(Mistakes.Case::mistake)
         // The simulated cluster puts each key in its right file.
         .filter(mistake -> !mistake.toString().contains("wrong file"));

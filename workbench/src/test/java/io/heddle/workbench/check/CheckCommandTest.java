@@ -113,6 +113,7 @@ class CheckCommandTest {
   @ParameterizedTest
   @MethodSource({
     CASES + "schedulerErrors",
+    CASES + "ruleErrors",
     CASES + "interceptorErrors",
     CASES + "highAvailabilityErrors"
   })

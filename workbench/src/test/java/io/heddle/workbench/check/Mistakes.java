@@ -68,21 +68,6 @@ final class Mistakes {
             "yarn.heddle.scheduler.locality-wait",
             "1s",
             "mean heddle.scheduler.locality-wait?"),
-        capacity(
-            "rule misspelt",
-            "yarn.scheduler.capacity.root.heddle.max-per-hots",
-            "1",
-            "root.heddle.max-per-host?"),
-        capacity(
-            "rule's value",
-            "yarn.scheduler.capacity.root.heddle.nodes.require",
-            "spot",
-            "lifecycle=spot"),
-        capacity(
-            "rule's queue",
-            "yarn.scheduler.capacity.root.pakced.heddle.max-per-host",
-            "1",
-            "root.packed.heddle.max-per-host?"),
         site("setting invented", "heddle.enabled", "true", "no such setting"),
         site("time without unit", "heddle.scheduler.locality-wait", "500", "with its unit"),
         site(
@@ -152,6 +137,25 @@ final class Mistakes {
             stock("scheduler in the wrong file").capacity(SCHEDULER, HEDDLE),
             SCHEDULER,
             "Move it to yarn-site.xml"));
+  }
+
+  static List<Case> ruleErrors() {
+    return List.of(
+        capacity(
+            "rule misspelt",
+            "yarn.scheduler.capacity.root.heddle.max-per-hots",
+            "1",
+            "root.heddle.max-per-host?"),
+        capacity(
+            "rule's value",
+            "yarn.scheduler.capacity.root.heddle.nodes.require",
+            "spot",
+            "lifecycle=spot"),
+        capacity(
+            "rule's queue",
+            "yarn.scheduler.capacity.root.pakced.heddle.max-per-host",
+            "1",
+            "root.packed.heddle.max-per-host?"));
   }
 
   static List<Case> interceptorErrors() {

@@ -72,7 +72,7 @@ public final class KeptRoom<N> {
     }
     boolean news = count(size);
     if (!news && untilPlan-- > 0) {
-      return Collections.emptyList();
+      return new ArrayList<>(0);
     }
     int nodes = index.nodes().size();
     untilPlan = isIdle() ? nodes : nodes / PLANS_PER_GRANT_ON_EACH_NODE;
