@@ -42,6 +42,9 @@ final class Gang {
   /** Whether it may be holding room. Others need no review. */
   boolean active;
 
+  long nextReview = Long.MIN_VALUE;
+  long heldMb;
+
   /** Why it could not be whole on an empty cluster, as last found, and until when that stands. */
   @Nullable String unfit;
 

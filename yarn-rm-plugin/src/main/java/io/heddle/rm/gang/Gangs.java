@@ -32,6 +32,9 @@ public final class Gangs implements Gate {
   /** How often a gang that waits for its turn looks whether it fits at once. */
   private static final long RUSH_RETRY_MILLIS = 250;
 
+  /** A review reads all of a gang's containers, so not every pass makes one. */
+  private static final long REVIEW_MILLIS = 100;
+
   private final SchedulerParts parts;
   private final Map<ApplicationId, Gang> waiting = new ConcurrentHashMap<>();
 
@@ -61,6 +64,7 @@ public final class Gangs implements Gate {
     } else if (!asks.isEmpty()) {
       gang.subtractFrom(asks, parts.scheduler);
       gang.judgedUntil = Long.MIN_VALUE;
+      gang.nextReview = Long.MIN_VALUE;
     }
     return !deliver(app) && !gang.withheld().isEmpty();
   }
@@ -165,8 +169,9 @@ public final class Gangs implements Gate {
       if (gang.app.isStopped()) {
         dissolve(gang.app);
       } else if (gang.active) {
-        gaveBack |= review(gang, now, passEnded);
-        idleMb += gang.turn.isGathering() ? gang.held().getMemorySize() : 0;
+        gaveBack |=
+            (gang.turn.isRushing() || now >= gang.nextReview) && review(gang, now, passEnded);
+        idleMb += gang.turn.isGathering() ? gang.heldMb : 0;
       }
     }
     parts.metrics.gangsWaiting.set(waiting.size());
@@ -175,6 +180,7 @@ public final class Gangs implements Gate {
   }
 
   private boolean review(Gang gang, long now, boolean passEnded) {
+    gang.nextReview = now + REVIEW_MILLIS;
     List<RMContainer> withheld = gang.withheld();
     if (withheld.size() >= gang.size) {
       endTurn(gang);
@@ -197,6 +203,7 @@ public final class Gangs implements Gate {
     } else if (obstacleTo(gang, shortfall, now) == null && mayGather(gang, shortfall, now)) {
       gang.turn.gather(now);
       gang.partitions = shortfall.partitions();
+      gang.heldMb = gang.held().getMemorySize();
       return false;
     }
     giveBack(gang);

@@ -20,6 +20,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the orders of Hadoop's preemption policy, on the scheduler's thread. */
@@ -72,7 +73,8 @@ public final class PreemptionOrders {
 
   private boolean stands(ContainerPreemptEvent order) {
     boolean warns = order.getType() == SchedulerEventType.MARK_CONTAINER_FOR_PREEMPTION;
-    if (!warns && order.getType() != SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE) {
+    if ((!warns && order.getType() != SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE)
+        || isOverfull(order.getContainer())) {
       return true;
     }
     RMContainer victim = order.getContainer();
@@ -106,7 +108,23 @@ public final class PreemptionOrders {
       plans.put(node.home(), plan);
       plan.make();
     }
-    return !clearings.hasWarned(victim)
-        && plan.allows(((CSQueue) app.getQueue()).getQueuePath(), victim);
+    CSQueue queue = (CSQueue) app.getQueue();
+    return !clearings.hasWarned(victim) && (isAimed(node, queue) || plan.allows(queue, victim));
+  }
+
+  /** Hadoop also kills to make room for another queue's reservation. */
+  private boolean isAimed(TrackedNode node, CSQueue victims) {
+    RMContainer reservation = node.node.getReservedContainer();
+    return reservation != null
+        && !node.isKept()
+        && !victims.getQueuePath().equals(reservation.getQueueName());
+  }
+
+  /** Such orders come from an admin's resize, and not from the policy. */
+  private boolean isOverfull(RMContainer victim) {
+    TrackedNode node = parts.nodes.get(victim.getAllocatedNode());
+    return node != null
+        && !Resources.fitsIn(node.node.getAllocatedResource(), node.node.getTotalResource())
+        && node.node.isOvercommitTimeOutSet();
   }
 }

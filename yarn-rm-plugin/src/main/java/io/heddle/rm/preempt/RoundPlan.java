@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSelector;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -91,9 +92,12 @@ final class RoundPlan {
   }
 
   /** Whether one of Hadoop's own orders, against a container of this queue, stands. */
-  boolean allows(String queue, RMContainer victim) {
-    long[] debt = debts.owed.get(queue);
-    if (!steered || debt == null) {
+  boolean allows(CSQueue queue, RMContainer victim) {
+    long[] debt = debts.owed.get(queue.getQueuePath());
+    // An order may be for a neighbour in the victim's own queue. It waits only for a clearing.
+    if (!steered
+        || debt == null
+        || (!queue.getIntraQueuePreemptionDisabled() && clearings.in(partition).isEmpty())) {
       return true;
     }
     long[] size = Amounts.toArray(victim.getAllocatedResource(), leftToHadoop.length);

@@ -16,7 +16,7 @@ public final class Diagnostics {
   private Diagnostics() {}
 
   public static void heldBack(ApplicationAttemptId id, RMContext context, String reason) {
-    write(id, context, "Heddle holds back an ask. " + reason + ".");
+    write(id, context, "Held back by Heddle: " + reason + ".");
   }
 
   public static void clear(ApplicationAttemptId id, RMContext context) {

@@ -8,6 +8,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
@@ -143,7 +144,10 @@ public final class QueueBooks {
   private static List<SchedulerRequestKey> updatesOf(FiCaSchedulerApp app) {
     Collection<SchedulerRequestKey> keys = app.getSchedulerKeys();
     Iterator<SchedulerRequestKey> lastFirst =
-        ((NavigableSet<SchedulerRequestKey>) keys).descendingIterator();
+        (keys instanceof NavigableSet
+                ? (NavigableSet<SchedulerRequestKey>) keys
+                : new TreeSet<>(keys))
+            .descendingIterator();
     List<SchedulerRequestKey> updates = new ArrayList<>(0);
     while (lastFirst.hasNext()) {
       SchedulerRequestKey key = lastFirst.next();

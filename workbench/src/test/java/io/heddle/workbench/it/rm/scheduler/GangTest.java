@@ -11,9 +11,12 @@ import io.heddle.workbench.cluster.sim.SimNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -209,6 +212,42 @@ class GangTest extends RuledCluster {
     }
 
     assertThat(gang.allocate(anywhere(1, 4))).hasSize(1);
+  }
+
+  /**
+   * Twelve gangs of random shapes arrive among a stream of small containers, and each runs briefly.
+   */
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3})
+  void inARandomHistoryEveryGangComesWholeAndAllRun(long seed) {
+    Random dice = new Random(seed);
+    cluster.addNodes(6, gb(64));
+    SimApp small = job("b");
+    List<Container> running = new ArrayList<>(small.allocate(anywhere(100_000, 8)));
+    Map<SimApp, ResourceRequest> waiting = new LinkedHashMap<>();
+    List<SimApp> all = new ArrayList<>(List.of(small));
+
+    for (int step = 0; all.size() < 13 || !waiting.isEmpty(); step++) {
+      assertThat(step).as("steps, with %d gangs left", waiting.size()).isLessThan(3000);
+      if (all.size() < 13 && step % 5 == 0) {
+        int size = 2 + dice.nextInt(4);
+        SimApp gang = job("a", "gang=" + size, "max-per-host=" + (1 + dice.nextInt(3)));
+        all.add(gang);
+        waiting.put(gang, anywhere(size, 8 << dice.nextInt(3)));
+      }
+      for (SimApp gang : List.copyOf(waiting.keySet())) {
+        List<Container> granted = gang.allocate(ResourceRequest.clone(waiting.get(gang)));
+        if (!granted.isEmpty()) {
+          assertThat(granted.size()).isEqualTo(waiting.remove(gang).getNumContainers());
+          running.addAll(granted);
+        }
+      }
+      running.addAll(small.allocate());
+      if (!running.isEmpty()) {
+        cluster.finish(running.remove(dice.nextInt(running.size())));
+      }
+      Books.check(cluster, all);
+    }
   }
 
   @Test

@@ -27,8 +27,10 @@ import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeResourceUpdateEvent;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -257,6 +259,20 @@ class SteeringTest {
 
     assertThat(killedOn).hasSize(8).doesNotContain(young.id());
     assertThat(managed.attemptId().getAttemptId()).isEqualTo(1);
+  }
+
+  @Test
+  void aNodeThatAnAdminShrinksIsEmptiedAllTheSame() {
+    owed.allocate(anywhere(1, 32));
+    rounds(1);
+    NodeId cleared = running.get(ids(running).indexOf(warned.iterator().next())).getNodeId();
+    SimNode shrunk = nodes.get(nodes.get(0).id().equals(cleared) ? 1 : 0);
+
+    cluster.dispatch(
+        new RMNodeResourceUpdateEvent(shrunk.id(), ResourceOption.newInstance(gb(56), 0)));
+    poll();
+
+    assertThat(killedOn).containsOnly(shrunk.id());
   }
 
   @Test
