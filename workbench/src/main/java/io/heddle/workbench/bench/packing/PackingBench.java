@@ -44,7 +44,13 @@ public final class PackingBench implements Callable<Integer> {
           .with(CapacitySchedulerConfiguration.MULTI_NODE_PLACEMENT_ENABLED, "true");
 
   private static final List<Scheme> SCHEMES =
-      List.of(Scheme.STOCK, Scheme.STOCK_MULTI_NODE, BestFit.SCHEME, PACK_ON_STOCK, Scheme.PACK);
+      List.of(
+          Scheme.STOCK,
+          Scheme.STOCK_MULTI_NODE,
+          Scheme.SPREAD,
+          BestFit.SCHEME,
+          PACK_ON_STOCK,
+          Scheme.PACK);
 
   @Parameters(
       paramLabel = "FILE",
@@ -62,7 +68,7 @@ public final class PackingBench implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Some of stock, stock-multi-node, best-fit, pack-on-stock and pack (default: all).")
+          "Some of stock, stock-multi-node, spread, best-fit, pack-on-stock and pack (default: all).")
   private List<String> schemeNames = new ArrayList<>();
 
   @SuppressWarnings("NullAway.Init") // Set by picocli.
