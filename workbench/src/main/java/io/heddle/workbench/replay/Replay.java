@@ -1,5 +1,6 @@
 package io.heddle.workbench.replay;
 
+import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
@@ -20,6 +21,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.IntConsumer;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -117,20 +119,28 @@ public final class Replay {
       History history, Site site, Scheme scheme, long mostWaitMillis, IntConsumer progress)
       throws BadInputException {
     VirtualClock clock = new VirtualClock();
-    List<String> types = site.capacity().types();
-    try (SimCluster cluster =
-        SimCluster.builder()
-            .onClock(clock)
-            .set(YarnConfiguration.RESOURCE_TYPES, String.join(",", types.subList(2, types.size())))
-            .set(YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS, 1)
-            .set(CapacitySchedulerConfiguration.MAXIMUM_SYSTEM_APPLICATIONS, MOST_APPLICATIONS)
-            .set(CapacitySchedulerConfiguration.QUEUE_GLOBAL_MAX_APPLICATION, MOST_APPLICATIONS)
-            .setAll(site.settingsUnder(scheme))
-            .start()) {
+    try (SimCluster cluster = start(site, scheme, clock)) {
       Replay replay = new Replay(cluster, clock, history, site, scheme);
       replay.masters.check(history);
       replay.play(mostWaitMillis, progress);
       return new Schedule(site.adapt(scheme), replay.runs, history.containers());
+    }
+  }
+
+  private static SimCluster start(Site site, Scheme scheme, VirtualClock clock) {
+    List<String> types = site.capacity().types();
+    try {
+      return SimCluster.builder()
+          .onClock(clock)
+          .set(YarnConfiguration.RESOURCE_TYPES, String.join(",", types.subList(2, types.size())))
+          .set(YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS, 1)
+          .set(CapacitySchedulerConfiguration.MAXIMUM_SYSTEM_APPLICATIONS, MOST_APPLICATIONS)
+          .set(CapacitySchedulerConfiguration.QUEUE_GLOBAL_MAX_APPLICATION, MOST_APPLICATIONS)
+          .setAll(site.settingsUnder(scheme))
+          .start();
+    } catch (RuntimeException e) {
+      throw new ClusterException(
+          "the ResourceManager does not start: " + ExceptionUtils.getRootCause(e).getMessage(), e);
     }
   }
 

@@ -127,10 +127,17 @@ public final class ReplayCommand implements Callable<Integer> {
   }
 
   private void requireRoom(History history, Site site) throws BadInputException {
+    List<String> types = site.capacity().types();
+    if (types.size() > 2 && site.types().size() == 1) {
+      throw new BadInputException(
+          nodesFile,
+          "the nodes have %s, for which %s must name the DominantResourceCalculator"
+              .formatted(types.get(2), confFolder));
+    }
     Job job = site.firstOversized(history).orElse(null);
     if (job != null) {
       List<String> lacking = new ArrayList<>(job.size().types());
-      lacking.removeAll(site.capacity().types());
+      lacking.removeAll(types);
       throw job.bad(
           lacking.isEmpty()
               ? "the job is larger than every node of " + nodesFile

@@ -40,6 +40,11 @@ final class RmLog {
           CONTAINER
               + " Container Transitioned from (?:ALLOCATED|ACQUIRED|RUNNING)"
               + " to (?:COMPLETED|RELEASED|KILLED|EXPIRED)");
+
+  /** Only an opportunistic container skips the state ALLOCATED. */
+  private static final Pattern OPPORTUNISTIC =
+      Pattern.compile(CONTAINER + " Container Transitioned from NEW to ACQUIRED");
+
   private static final Pattern SIZE = Pattern.compile(PrintedResource.PATTERN);
   private static final Pattern AUDIT_USER = Pattern.compile("USER=(\\S+)");
   private static final Pattern AUDIT_QUEUE = Pattern.compile("QUEUENAME=(\\S+)");
@@ -94,6 +99,7 @@ final class RmLog {
   private final Dates dates = new Dates(true);
   private final Map<String, Application> applications = new HashMap<>();
   private final Map<String, Container> containers = new TreeMap<>();
+  private final Set<String> opportunistic = new HashSet<>();
   private final Map<String, Size> sizes = new HashMap<>();
   private long firstTime = Long.MAX_VALUE;
   private long lastTime = Long.MIN_VALUE;
@@ -155,6 +161,9 @@ final class RmLog {
     boolean starts =
         audited ? found.group(1).equals("Allocated") : found.usePattern(ASSIGNED).find(0);
     if (!audited && !starts && !found.usePattern(ENDED).find(0)) {
+      if (found.usePattern(OPPORTUNISTIC).find(0)) {
+        opportunistic.add(found.group(1));
+      }
       return;
     }
     int id = audited ? 2 : 1;
@@ -235,10 +244,13 @@ final class RmLog {
                 container.first));
       }
     }
+    opportunistic.stream()
+        .filter(containers::containsKey)
+        .forEach(id -> doubt.accept("opportunistic, and replayed as guaranteed"));
     if (!containers.isEmpty()) {
       notes.accept(
           "a log does not say when a container was asked for, so each is asked for when it was"
-              + " granted; asks never granted and opportunistic containers are missing");
+              + " granted; asks that were never granted are missing");
     }
     String all = Numbers.format(containers.size());
     doubts.forEach(

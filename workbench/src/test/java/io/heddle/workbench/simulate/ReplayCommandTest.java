@@ -142,6 +142,16 @@ class ReplayCommandTest {
     assertRefused(replay("--conf", conf), "capacity-scheduler.xml: cannot be read");
   }
 
+  @Test
+  void namesWhatIsWrongWithTheSettings() throws IOException {
+    assertThat(replay("--conf", conf(Map.of(ROOT + "other.capacity", "70"))).err())
+        .contains("the ResourceManager does not start", "children of queue");
+
+    Files.writeString(nodes, "memory_mb,vcores,gpu\n8192,8,1");
+
+    assertRefused(replay("--conf", conf(Map.of())), "must name the DominantResourceCalculator");
+  }
+
   private static void assertRefused(CommandRun run, String message) {
     assertThat(run.exitCode()).isPositive();
     assertThat(run.err()).contains(message).doesNotContain("Running");

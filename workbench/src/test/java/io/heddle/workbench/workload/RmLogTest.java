@@ -115,6 +115,7 @@ class RmLogTest {
         log(
             audit(10, "Allocated", 1, 2)
                 + audit(11, "Allocated", 2, 2)
+                + at(11, "container_e07_9_2_01_000002 Container Transitioned from NEW to ACQUIRED")
                 + audit(12, "Released", 3, 2)
                 + at(13, "container_9_4_01_000002 Container Transitioned from RUNNING to COMPLETED")
                 + summary(15, 1, "hive")
@@ -126,6 +127,7 @@ class RmLogTest {
     assertThat(String.join("\n", notes))
         .contains(
             "1 of the log's 5 containers: already running",
+            "1 of the log's 5 containers: opportunistic",
             "2 of the log's 5 containers: with no end",
             "1 of the log's 5 containers: left out, with no size",
             "1 of the log's 5 containers: left out, ending before their start");
