@@ -94,6 +94,23 @@ class ReplayCommandTest {
   }
 
   @Test
+  void aJobsTagsBringItsCapAndItsGang() throws IOException {
+    Files.writeString(
+        history,
+        """
+        submit,duration_s,memory_mb,vcores,count,tags
+        0,3600,1024,1,6,heddle.max-per-host=1
+        60,3600,8192,1,5,heddle.gang=5
+        """);
+
+    JsonNode sizes = figures("--schemes", "pack").at("/schemes/0/waitsBySize");
+
+    // Four nodes are free for the gang until the six small containers end.
+    assertThat(sizes.at("/1/containers").asInt()).isEqualTo(5);
+    assertThat(sizes.at("/1/medianSeconds").asDouble()).isGreaterThanOrEqualTo(3540);
+  }
+
+  @Test
   void containersThatCanNeverStartAreCountedAndClaimNoSaving() throws IOException {
     Path conf =
         conf(
