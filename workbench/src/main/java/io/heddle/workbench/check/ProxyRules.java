@@ -153,7 +153,7 @@ final class ProxyRules {
       site.warn(
           cause,
           "It makes every ApplicationMaster on these NodeManagers need the proxy.",
-          "Tez, Hive and jobs with a scheduler address of their own fail with InvalidToken.",
+          "Tez, Hive and jobs with a scheduler address of their own fail with InvalidToken, and Hadoop 2 clients cannot read the address.",
           cure);
     } else {
       site.error(

@@ -12,6 +12,7 @@ enum Fault {
   UPGRADE("restart each daemon on the earlier release, then on this one"),
   DECOMMISSION("decommission a worker's node"),
   RELEASE("release launched opportunistic containers"),
+  FULL_NODE("kill -9 a full NM that has a queue, restart it"),
   PREEMPTION("preempt a queue that has opportunistic containers"),
   DEVICES("ask for all GPUs, as opportunistic and as guaranteed"),
   STORE("roll back and install again, with a leveldb store");

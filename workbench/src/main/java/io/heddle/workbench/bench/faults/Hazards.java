@@ -1,12 +1,14 @@
 package io.heddle.workbench.bench.faults;
 
 import io.heddle.opportunistic.nm.OpportunisticListener;
+import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Master;
 import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.local.GatedJob;
 import io.heddle.workbench.cluster.local.GatedJob.Failure;
 import io.heddle.workbench.cluster.local.Installation;
+import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.cluster.local.RemoteMaster;
 import io.heddle.workbench.cluster.sim.SimApp;
@@ -16,8 +18,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.util.ToolRunner;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -56,6 +60,7 @@ final class Hazards {
         .set(
             YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS,
             OpportunisticListener.class.getName())
+        .set(OpportunisticSettings.PLACE_IN_RESOURCEMANAGER.key(), true)
         .set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 500)
         .set(YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS, 2000)
         .set(YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS, "leveldb")
@@ -83,6 +88,7 @@ final class Hazards {
     bystander.awaitAgreement();
     switch (fault) {
       case RELEASE -> release();
+      case FULL_NODE -> restartFullNode();
       case PREEMPTION -> preempt();
       case DEVICES -> contendForDevices();
       case STORE -> rollBackAndForth(bystander);
@@ -93,8 +99,9 @@ final class Hazards {
   private void release() {
     try (GatedJob job = start("batch")) {
       job.ask(Master.ask(1, 128, 12));
-      job.awaitStarted(12);
-      for (Container container : job.granted().subList(0, 6)) {
+      job.awaitGranted(12);
+      job.awaitStarted(6);
+      for (Container container : job.granted().stream().filter(job::hasStarted).limit(6).toList()) {
         job.release(List.of(container));
         job.callUntil("its end", () -> !job.live().contains(container));
       }
@@ -102,10 +109,27 @@ final class Hazards {
     }
   }
 
-  /** Preemption takes the least urgent containers first, here the opportunistic ones. */
+  private void restartFullNode() {
+    try (GatedJob job = start("batch")) {
+      // Each node has 8 vcores. The service's containers and the two AMs take one each.
+      int running = 8 * NODES - Service.SERVERS - Service.TASKS - 2;
+      int queued = NODES * YarnConfiguration.DEFAULT_NM_CONTAINER_QUEUING_MIN_QUEUE_LENGTH;
+      job.ask(Master.ask(1, 128, running + queued));
+      job.awaitGranted(running + queued);
+      job.awaitStarted(running);
+      job.master().node().restart();
+      cluster.awaitReady();
+      finishUnharmed(job);
+    }
+  }
+
+  /**
+   * Preemption takes the least urgent containers first, here the opportunistic ones. Their job has
+   * not opted in to the proxy, so the processor places them.
+   */
   private void preempt() {
     Resource halfANode = Resource.newInstance(2048, 1);
-    try (GatedJob batch = start("batch");
+    try (GatedJob batch = start("batch", LocalApp::optOut);
         GatedJob urgent = start("urgent")) {
       batch.ask(SimApp.ask(1, halfANode, NODES));
       batch.awaitStarted(NODES);
@@ -191,7 +215,12 @@ final class Hazards {
   }
 
   private GatedJob start(String queue) {
-    return new GatedJob(RemoteMaster.start(cluster, submission -> submission.setQueue(queue)));
+    return start(queue, submission -> {});
+  }
+
+  private GatedJob start(String queue, Consumer<ApplicationSubmissionContext> customise) {
+    return new GatedJob(
+        RemoteMaster.start(cluster, customise.andThen(submission -> submission.setQueue(queue))));
   }
 
   private static void finishUnharmed(GatedJob job) {

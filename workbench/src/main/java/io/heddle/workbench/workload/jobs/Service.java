@@ -28,8 +28,8 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
  * opportunistic tasks. It compares what the RM, the NodeManagers and the AM say that it runs.
  */
 public final class Service {
-  static final int SERVERS = 3;
-  static final int TASKS = 3;
+  public static final int SERVERS = 3;
+  public static final int TASKS = 3;
   static final String HELD = "held";
   static final String STOP = "stop";
 

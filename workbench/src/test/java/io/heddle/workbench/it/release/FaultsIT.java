@@ -38,7 +38,7 @@ class FaultsIT {
 
     System.out.println(output);
     assertThat(output.toString())
-        .contains(upgrade ? "13 of 13 faults survived" : "12 of 12 faults survived");
+        .contains(upgrade ? "14 of 14 faults survived" : "13 of 13 faults survived");
     assertThat(exit).isZero();
     assumeTrue(upgrade, "The upgrade was left out: this copy has no commit " + RELEASE);
   }
