@@ -17,24 +17,20 @@ import picocli.CommandLine.Spec;
     description =
         "Kills, work lost and time to grant when a queue takes its share back for large containers.")
 public final class PreemptionBench implements Callable<Integer> {
+  private static final Scheme BY_RESERVATIONS =
+      Scheme.SINGLE_TUNED
+          .named("stock-reserved", "victims by reservations")
+          .with(
+              CapacitySchedulerConfiguration.PREEMPTION_SELECT_CANDIDATES_FOR_RESERVED_CONTAINERS,
+              true);
+
   private static final List<Scheme> SCHEMES =
       List.of(
           Scheme.HEDDLE,
           Scheme.SINGLE_TUNED.named("stock", "Hadoop's default settings"),
-          Scheme.SINGLE_TUNED
-              .named("stock-reserved", "victims by reservations")
-              .with(
-                  CapacitySchedulerConfiguration
-                      .PREEMPTION_SELECT_CANDIDATES_FOR_RESERVED_CONTAINERS,
-                  true),
-          Scheme.SINGLE_TUNED
-              .named("stock-best", "victims by reservations, and all that is owed at once")
-              .with(
-                  CapacitySchedulerConfiguration
-                      .PREEMPTION_SELECT_CANDIDATES_FOR_RESERVED_CONTAINERS,
-                  true)
-              .with(CapacitySchedulerConfiguration.PREEMPTION_NATURAL_TERMINATION_FACTOR, 1)
-              .with(CapacitySchedulerConfiguration.TOTAL_PREEMPTION_PER_ROUND, 1));
+          BY_RESERVATIONS,
+          atOnce(Scheme.HEDDLE),
+          atOnce(BY_RESERVATIONS));
 
   private static final List<Takeback.Case> CASES =
       List.of(new Takeback.Case(8, List.of(4), 1), new Takeback.Case(50, List.of(2, 4, 8), 5));
@@ -64,5 +60,12 @@ public final class PreemptionBench implements Callable<Integer> {
         VersionInfo.getVersion(), Takeback.LIMIT_SECONDS, table);
     out.flush();
     return 0;
+  }
+
+  private static Scheme atOnce(Scheme scheme) {
+    return scheme
+        .named(scheme.name() + "-fast", scheme.description() + ", all that is owed at once")
+        .with(CapacitySchedulerConfiguration.PREEMPTION_NATURAL_TERMINATION_FACTOR, 1)
+        .with(CapacitySchedulerConfiguration.TOTAL_PREEMPTION_PER_ROUND, 1);
   }
 }

@@ -47,7 +47,7 @@ final class SpotDay {
         SimCluster.builder(scheme)
             .withoutExpiry()
             .set(CapacitySchedulerConfiguration.MAXIMUM_APPLICATION_MASTERS_RESOURCE_PERCENT, 1)
-            // A day passes in seconds here, so the wait must be counted in steps too.
+            // A day passes in seconds here, so only a long wait is sure to outlast a step.
             .set("heddle.scheduler.attribute-wait", "1h")
             .start()) {
       SpotDay day = new SpotDay(cluster);

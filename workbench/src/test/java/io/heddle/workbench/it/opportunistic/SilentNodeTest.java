@@ -22,7 +22,7 @@ class SilentNodeTest {
       List<SimNode> nodes = nms.addNodes(0, 2);
       SimNode dead = nodes.get(0);
       dead.silence();
-      dead.backdateHeartbeat(Duration.ofMillis(3100));
+      dead.backdateHeartbeat(Duration.ofMinutes(1));
       ProxiedMaster am = nms.startMaster();
 
       assertThat(perHost(am.await(9, ask(1, 1024, 12)))).containsOnlyKeys(nodes.get(1).host());

@@ -82,11 +82,19 @@ abstract class SilenceScenarios extends Scenarios {
     assertThat(job.nodes()).containsOnly(other);
   }
 
-  /** Returns once the node has missed three heartbeats. Hadoop allows it two. */
+  /**
+   * Returns once the node has missed three heartbeats, a stall of this JVM not counted. It may miss
+   * two.
+   */
   private void fallSilent(NodeId node) {
     cluster.round();
     cluster.sim().node(node).silence();
-    long end = System.nanoTime() + 3 * HighAvailabilityTest.HEARTBEAT.toNanos();
-    cluster.until("three heartbeats are missed", () -> System.nanoTime() - end > 0);
+    long interval = HighAvailabilityTest.HEARTBEAT.toNanos();
+    for (long missed = 0; missed < 3 * interval; ) {
+      long start = System.nanoTime();
+      cluster.round();
+      long took = System.nanoTime() - start;
+      missed += took < interval / 2 ? took : 0;
+    }
   }
 }

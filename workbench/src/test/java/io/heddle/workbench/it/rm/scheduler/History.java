@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -42,7 +43,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeResourceUpdateEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AutoCreatedQueueDeletionEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerExpiredSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
@@ -232,9 +232,11 @@ final class History {
   }
 
   /** Both events of the queues that are made on demand, where this Hadoop has them. */
-  private String changeQueues() {
-    ManagedParentQueue parent = (ManagedParentQueue) cluster.scheduler().getQueue("managed");
-    cluster.dispatch(new QueueManagementChangeEvent(parent, List.of()));
+  private String changeQueues() throws ReflectiveOperationException {
+    // The type of the constructor's queue differs by version.
+    cluster.dispatch(
+        ConstructorUtils.invokeConstructor(
+            QueueManagementChangeEvent.class, cluster.scheduler().getQueue("managed"), List.of()));
     if (!VersionInfo.getVersion().startsWith("3.3.")) {
       SimApp guest = cluster.startApp("root.open.guest");
       guest.finish();

@@ -268,6 +268,8 @@ class SteeringTest {
     NodeId cleared = running.get(ids(running).indexOf(warned.iterator().next())).getNodeId();
     SimNode shrunk = nodes.get(nodes.get(0).id().equals(cleared) ? 1 : 0);
 
+    // With a timeout of 0, Hadoop gives no warning.
+    warned.addAll(ids(shrunk.containers()));
     cluster.dispatch(
         new RMNodeResourceUpdateEvent(shrunk.id(), ResourceOption.newInstance(gb(56), 0)));
     poll();
