@@ -291,8 +291,8 @@
                 <configuration>
                   <showWarnings>true</showWarnings>
                   <compilerArgs>
-                    <!-- These two report only on the manifests and annotations of Hadoop's dependencies. -->
-                    <arg>-Xlint:all,-path,-classfile</arg>
+                    <!-- "path" reports only the Class-Path lines in the manifests of Hadoop's dependencies. -->
+                    <arg>-Xlint:all,-path</arg>
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>

@@ -68,6 +68,26 @@ final class SchedulerProbes {
               LossStories::outdatedOrdersAreDropped),
           new Probe<>(
               SCHEDULER,
+              "PreemptionRound",
+              "Preemption clears one node for a large ask",
+              RoomStories::oneNodeIsCleared),
+          new Probe<>(
+              SCHEDULER,
+              "ReservationMove QueueBooks",
+              "A reservation moves twice, and follows its job to another queue",
+              RoomStories::reservationMoves),
+          new Probe<>(
+              SCHEDULER,
+              "WithheldGrants Diagnostics",
+              "A gang comes whole, and says why it waits",
+              RoomStories::gangComesWhole),
+          new Probe<>(
+              SCHEDULER,
+              "WebServerSeam",
+              "The ResourceManager serves /heddle/hosts",
+              RoomStories::hostsAreServed),
+          new Probe<>(
+              SCHEDULER,
               "OpportunisticVictims",
               "An opportunistic victim is preempted, and its AM goes on",
               LossStories::opportunisticVictimIsKilled),

@@ -68,6 +68,14 @@ public final class FilterChain {
 
   /** The strictest verdict of all. */
   public Verdict filter(Request request, Node node) {
+    return filter(request, node, false);
+  }
+
+  /**
+   * Likewise, but a search that {@code takesNoAvoided} node needs no more than one reason, and the
+   * preferences' are the cheapest.
+   */
+  public Verdict filter(Request request, Node node, boolean takesNoAvoided) {
     coversCohort = false;
     for (Rule rule : BUILT_IN) {
       Verdict verdict = rule.filter(request, node);
@@ -75,17 +83,23 @@ public final class FilterChain {
         return verdict;
       }
     }
-    return strictest(request, node, request.isUpdate() ? demands : filters.size());
+    if (request.isUpdate()) {
+      return strictest(request, node, 0, demands, Verdict.ALLOW);
+    }
+    Verdict others = strictest(request, node, demands, filters.size(), Verdict.ALLOW);
+    return takesNoAvoided && others.kind() == Verdict.Kind.AVOID
+        ? others
+        : strictest(request, node, 0, demands, others);
   }
 
   /** The strictest verdict of rules and plugins, for a node that someone else has chosen. */
   public Verdict filterByPlugins(RequestView request, NodeView node) {
-    return strictest(request, node, filters.size());
+    return strictest(request, node, 0, filters.size(), Verdict.ALLOW);
   }
 
-  private Verdict strictest(RequestView request, NodeView node, int count) {
-    Verdict strictest = Verdict.ALLOW;
-    for (int i = 0; i < count && strictest.kind() != Verdict.Kind.NEVER; i++) {
+  private Verdict strictest(RequestView request, NodeView node, int from, int to, Verdict soFar) {
+    Verdict strictest = soFar;
+    for (int i = from; i < to && strictest.kind() != Verdict.Kind.NEVER; i++) {
       ObservedNode observed = new ObservedNode(node, attributes);
       Verdict verdict = filters.get(i).filter(request, observed);
       if (verdict.kind().compareTo(strictest.kind()) > 0) {

@@ -61,6 +61,8 @@ public final class TrackedNode implements Candidate {
   int datedContainers;
   long datedRelease = Long.MIN_VALUE;
 
+  private final String host;
+  private final String rack;
   private final Liveness liveness;
   private final ChangeTracker changes;
   private @Nullable RequestState keptFor;
@@ -69,6 +71,8 @@ public final class TrackedNode implements Candidate {
   TrackedNode(FiCaSchedulerNode node, Partition home, Liveness liveness, ChangeTracker changes) {
     this.node = node;
     this.home = home;
+    this.host = node.getNodeID().getHost();
+    this.rack = node.getRackName();
     this.gain =
         new Gains.Entry(node.getNodeName(), node.getRackName(), home.minimumAllocation().length);
     this.liveness = liveness;
@@ -148,12 +152,12 @@ public final class TrackedNode implements Candidate {
 
   @Override
   public String host() {
-    return node.getNodeID().getHost();
+    return host;
   }
 
   @Override
   public String rack() {
-    return node.getRackName();
+    return rack;
   }
 
   @Override

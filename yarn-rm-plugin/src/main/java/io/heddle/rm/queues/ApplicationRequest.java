@@ -5,10 +5,12 @@ import io.heddle.rm.api.RequestView;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -19,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A container that an application wants, as a plugin sees it. */
 class ApplicationRequest implements RequestView {
-  /** About as many as a node runs. */
-  private static final int CONTAINERS_PER_NODE = 8;
+  /** About as many as a rack runs. */
+  private static final int FEW_CONTAINERS = 256;
 
   public final FiCaSchedulerApp app;
   public final Resource resource;
@@ -28,6 +30,9 @@ class ApplicationRequest implements RequestView {
   final NodeTable nodes;
   private final @Nullable RMContainer reservation;
   private @Nullable Map<String, Integer> inRacks;
+
+  /** The node of each container that counts, once a small application's have been read. */
+  private @Nullable List<TrackedNode> occupied;
 
   /** {@code reservation} is the one made for this very container, if any. */
   ApplicationRequest(
@@ -64,21 +69,34 @@ class ApplicationRequest implements RequestView {
     return Amounts.of(resource, type);
   }
 
-  /** Counted afresh, so that it is right after any recovery, move or new attempt. */
+  /**
+   * Counted afresh for each search, so that it is right after any recovery, move or new attempt.
+   */
   @Override
   public int containersOnHost(NodeView view) {
-    return isGrowth() ? 0 : countOn(nodes.onHost(view.host()));
+    String host = view.host();
+    return isGrowth()
+        ? 0
+        : occupied != null ? count(occupied, TrackedNode::host, host) : countOn(nodes.onHost(host));
   }
 
-  /** Counted once for each search, from the rack's containers or the application's, if fewer. */
+  /** From the application's containers or the rack's, whichever are fewer. */
   @Override
   public int containersInRack(NodeView view) {
+    String rack = view.rack();
     if (isGrowth()) {
       return 0;
-    } else if (inRacks == null) {
-      inRacks = new HashMap<>(4);
+    } else if (occupied == null && app.getLiveContainersMap().size() <= FEW_CONTAINERS) {
+      occupied = new ArrayList<>();
+      addNodesOf(app.getLiveContainersMap().values(), occupied);
+      addNodesOf(app.getReservedContainers(), occupied);
     }
-    return inRacks.computeIfAbsent(view.rack(), this::countIn);
+    if (occupied != null) {
+      return count(occupied, TrackedNode::rack, rack);
+    } else if (inRacks == null) {
+      inRacks = new HashMap<>();
+    }
+    return inRacks.computeIfAbsent(rack, same -> countOn(nodes.inRack(rack)));
   }
 
   /** The container that this request would grow or promote, if any. */
@@ -92,20 +110,20 @@ class ApplicationRequest implements RequestView {
     return updated != null && updated.getExecutionType() == ExecutionType.GUARANTEED;
   }
 
-  private int countIn(String rack) {
-    List<TrackedNode> members = nodes.inRack(rack);
-    Collection<RMContainer> live = app.getLiveContainersMap().values();
-    if (live.size() > members.size() * CONTAINERS_PER_NODE) {
-      return countOn(members);
-    }
-    return countIn(rack, live) + countIn(rack, app.getReservedContainers());
-  }
-
-  private int countIn(String rack, Collection<RMContainer> containers) {
-    int count = 0;
+  private void addNodesOf(Collection<RMContainer> containers, List<TrackedNode> to) {
     for (RMContainer container : containers) {
       TrackedNode node = nodes.get(container.getAllocatedNode());
-      count += node != null && node.rack().equals(rack) && counts(container) ? 1 : 0;
+      if (node != null && counts(container)) {
+        to.add(node);
+      }
+    }
+  }
+
+  private static int count(
+      List<TrackedNode> all, Function<TrackedNode, String> placeOf, String place) {
+    int count = 0;
+    for (int i = 0; i < all.size(); i++) {
+      count += place.equals(placeOf.apply(all.get(i))) ? 1 : 0;
     }
     return count;
   }

@@ -185,7 +185,7 @@ public final class RequestPlacer {
       QueueWalk walk, PendingRequest request, Miss miss, FilterChain filters) {
     String refusal = filters.takeRefusal();
     RequestState state = request.state();
-    state.filtered = refusal != null || (filters.hasPlugins() && state.hasRefusals());
+    state.filtered = refusal != null || (state.filtered && state.hasRefusals());
 
     if (miss.cause == Miss.Cause.NO_ROOM || !state.filtered) {
       request.hook.explain(null);

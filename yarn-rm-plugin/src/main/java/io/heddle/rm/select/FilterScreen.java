@@ -5,6 +5,7 @@ import io.heddle.rm.filter.FilterChain;
 import io.heddle.rm.filter.Request;
 import io.heddle.rm.index.Refusals;
 import io.heddle.rm.index.Screen;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,13 +33,18 @@ final class FilterScreen<N extends Candidate> {
 
   /** Runs a search without the avoided nodes and, if it finds none, with them. */
   @Nullable N avoidedLast(Supplier<@Nullable N> search) {
+    return avoidedLast(search, () -> false);
+  }
+
+  /** Likewise, but it goes no further once the request would rather {@code wait}. */
+  @Nullable N avoidedLast(Supplier<@Nullable N> search, BooleanSupplier wait) {
     tolerance = Tolerance.NONE;
     N node = search.get();
-    if (node == null && filters.hasWish()) {
+    if (node == null && filters.hasWish() && !wait.getAsBoolean()) {
       tolerance = Tolerance.AGAINST_THE_WISH;
       node = search.get();
     }
-    if (node == null && filters.mayAvoid()) {
+    if (node == null && filters.mayAvoid() && !wait.getAsBoolean()) {
       tolerance = Tolerance.ALL;
       node = search.get();
     }
@@ -71,7 +77,7 @@ final class FilterScreen<N extends Candidate> {
 
   /** Whether the filters may come to admit the node. */
   boolean isWorthWaitingFor(N node) {
-    Verdict.Kind kind = filters.filter(request, node).kind();
+    Verdict.Kind kind = filters.filter(request, node, tolerance == Tolerance.NONE).kind();
     return kind != Verdict.Kind.NEVER && (kind != Verdict.Kind.AVOID || takesAvoided());
   }
 
@@ -106,7 +112,7 @@ final class FilterScreen<N extends Candidate> {
   }
 
   private boolean passes(N node) {
-    Verdict.Kind kind = filters.filter(request, node).kind();
+    Verdict.Kind kind = filters.filter(request, node, tolerance == Tolerance.NONE).kind();
     boolean passes = kind == Verdict.Kind.ALLOW || (kind == Verdict.Kind.AVOID && takesAvoided());
     refusals += passes ? 0 : 1;
     return passes;

@@ -32,6 +32,11 @@ final class LocalityWait {
     return false;
   }
 
+  /** Whether the next container has done its waiting. */
+  boolean isOver() {
+    return released > 0;
+  }
+
   boolean isWaiting() {
     return since != NOT_WAITING;
   }

@@ -7,6 +7,7 @@ import io.heddle.rm.index.NodeOrder;
 import io.heddle.rm.sleep.Sleep;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
 
@@ -99,10 +100,11 @@ public final class Miss {
     return miss;
   }
 
-  static Miss holdingOut(Request request, boolean forHosts, NodePool<?> pool, long until) {
+  static <N extends Candidate> Miss holdingOut(
+      Request request, boolean forHosts, NodePool<N> pool, Predicate<N> useful, long until) {
     Sleep sleep = new Sleep(pool.gains(), until);
     for (String place : request.places()) {
-      if (request.wants(place) && (!forHosts || pool.inRack(place).isEmpty())) {
+      if (request.wants(place) && (!forHosts || pool.named(place).stream().anyMatch(useful))) {
         sleep.untilRoomAt(place, request.size());
       }
     }

@@ -43,6 +43,9 @@ public final class NodeSelector<N extends Candidate> {
   private final List<List<N>> wantedRacks = new ArrayList<>();
   private boolean someHostCouldDo;
 
+  /** Whether the latest walk along the order met every node with room, as on a full cluster. */
+  private boolean sawAll;
+
   public NodeSelector(
       Request request,
       RequestState state,
@@ -66,24 +69,31 @@ public final class NodeSelector<N extends Candidate> {
    * @param maxReservations how many nodes its application may have reserved
    */
   public Choice<N> choose(long waitMillis, int maxReservations) {
-    N free = screen.avoidedLast(() -> holdingOut ? null : withFreeRoom(waitMillis));
+    N free = screen.avoidedLast(() -> withFreeRoom(waitMillis), () -> holdingOut);
     if (free != null) {
       return new Choice<>(free, null, null, null);
     }
+    Miss waiting = holdingOut ? holdingOut(waitMillis) : null;
     N killable = pool.hasKillable() ? screen.avoidedLast(this::withKillableRoom) : null;
     boolean mayReserve = !holdingOut && request.mayReserve(maxReservations);
     N closest = mayReserve ? screen.avoidedLast(this::closestToFitting) : null;
     if (killable != null || closest != null) {
       return new Choice<>(null, killable, closest, null);
     }
-    return new Choice<>(null, null, null, miss(waitMillis, mayReserve));
+    return new Choice<>(null, null, null, waiting != null ? waiting : miss(mayReserve));
   }
 
-  private Miss miss(long waitMillis, boolean mayReserve) {
-    if (holdingOut) {
-      return Miss.holdingOut(
-          request, state.waitsForHosts, pool, state.localityWait.deadline(waitMillis));
-    }
+  /** To be called while the screen still takes the nodes that the request waits for. */
+  private Miss holdingOut(long waitMillis) {
+    return Miss.holdingOut(
+        request,
+        state.waitsForHosts,
+        pool,
+        this::isWorthWaking,
+        state.localityWait.deadline(waitMillis));
+  }
+
+  private Miss miss(boolean mayReserve) {
     Miss hopeless = Miss.ifNoNodeSuits(request, state, screen.filters, pool, now);
     long[] useful = mayReserve ? pool.minimumAllocation() : size;
     Miss miss = hopeless != null ? hopeless : Miss.of(request, useful, order, pool, screen, now);
@@ -97,12 +107,19 @@ public final class NodeSelector<N extends Candidate> {
     if (!request.namesPlaces()) {
       return anywhere();
     }
-    N node = onWantedHost();
+    // Where rules refuse most room, one search of the index spares those of the places.
+    boolean anyRoom = !screen.hasPlugins() || anywhere() != null;
+    N node = anyRoom ? onWantedHost() : null;
     if (node != null) {
       return node;
     }
-    surveyPlaces();
     boolean relaxed = request.relaxesTo(Request.ANYWHERE);
+    if (state.localityWait.isOver() && (sawAll || !anyRoom)) {
+      // There is nothing to wait for, and few nodes to choose from, so the places need no survey.
+      node = anyRoom ? walkTo(one -> request.wants(one.rack()), request.places().size()) : null;
+      return node == null && anyRoom && relaxed ? anywhere() : node;
+    }
+    surveyPlaces();
     // A wait that is under way may be for hosts in another partition.
     boolean waiting = state.localityWait.isWaiting();
     if (((waiting && state.waitsForHosts)
@@ -110,13 +127,13 @@ public final class NodeSelector<N extends Candidate> {
         && keepsHoldingOut(waitMillis, true)) {
       return null;
     }
-    node = inWantedRack();
+    node = anyRoom ? inWantedRack() : null;
     if (node != null
         || !relaxed
         || ((waiting || someRackCouldDo()) && keepsHoldingOut(waitMillis, false))) {
       return node;
     }
-    return anywhere();
+    return anyRoom ? anywhere() : null;
   }
 
   private @Nullable N withKillableRoom() {
@@ -155,7 +172,7 @@ public final class NodeSelector<N extends Candidate> {
 
   private @Nullable N onWantedHost() {
     N early = walkTo(request::wantsHost, request.places().size());
-    if (early != null) {
+    if (early != null || sawAll) {
       return early;
     }
     List<N> roomy = new ArrayList<>();
@@ -211,7 +228,7 @@ public final class NodeSelector<N extends Candidate> {
   private @Nullable N inWantedRack() {
     int count = wantedRacks.stream().mapToInt(List::size).sum();
     N early = walkTo(node -> request.wants(node.rack()), count);
-    if (early != null || count == 0) {
+    if (early != null || sawAll || count == 0) {
       return early;
     }
     List<N> members = new ArrayList<>(count);
@@ -221,6 +238,7 @@ public final class NodeSelector<N extends Candidate> {
 
   /** Where many nodes are wanted, one of them is likely to be near the front of the order. */
   private @Nullable N walkTo(Predicate<N> wanted, int count) {
+    sawAll = false;
     int steps = Math.min(count / STEP_COST, LONGEST_WALK);
     if (steps == 0) {
       return null;
@@ -232,7 +250,13 @@ public final class NodeSelector<N extends Candidate> {
         return node;
       }
     }
+    sawAll = !fitting.hasNext();
     return null;
+  }
+
+  /** Room that the rules keep an ask from stays free, and would wake it again and again. */
+  private boolean isWorthWaking(N node) {
+    return !screen.hasPlugins() || screen.isWorthWaitingFor(node);
   }
 
   private boolean isHeldOutFor(N node) {

@@ -46,7 +46,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SimApp {
   private static final Set<RMAppState> SUBMITTING =
-      EnumSet.of(RMAppState.NEW, RMAppState.NEW_SAVING, RMAppState.SUBMITTED);
+      EnumSet.of(
+          RMAppState.NEW, RMAppState.NEW_SAVING, RMAppState.SUBMITTED, RMAppState.FINAL_SAVING);
   private static final Set<RMAppAttemptState> STARTED =
       EnumSet.of(RMAppAttemptState.LAUNCHED, RMAppAttemptState.RUNNING);
 
