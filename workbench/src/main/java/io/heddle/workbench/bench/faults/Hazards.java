@@ -75,6 +75,8 @@ final class Hazards {
         .set(CapacitySchedulerConfiguration.PREEMPTION_WAIT_TIME_BEFORE_KILL, 500)
         .set(CapacitySchedulerConfiguration.PREEMPTION_NATURAL_TERMINATION_FACTOR, 1)
         .set(CapacitySchedulerConfiguration.TOTAL_PREEMPTION_PER_ROUND, 1)
+        // Only Hadoop's own choice of victims falls on opportunistic containers.
+        .set("heddle.scheduler.steer-preemption", false)
         .set(ROOT + "queues", "default,batch,urgent")
         .set(ROOT + "default.capacity", 30)
         .set(ROOT + "batch.capacity", 10)

@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -34,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("long")
 class RulesIT {
   private static final String DEMANDS =
-      "heddle.am.nodes.require=lifecycle!=spot,heddle.nodes.require=lifecycle=spot,heddle.gang.timeout=5m,";
+      "heddle.am.nodes.require=lifecycle!=spot,heddle.nodes.require=lifecycle=spot,heddle.gang.timeout=2s,";
   private static final String WISHES =
       "heddle.am.nodes.prefer=zone=b,heddle.nodes.prefer=zone=a,heddle.max-per-rack=1";
   private static final List<String> HOSTS =
@@ -75,7 +74,11 @@ class RulesIT {
   /** Spark asks for one executor, and a second later for two. */
   @Test
   void sparksFirstExecutorsComeTogetherOnDifferentSpotNodes() throws Exception {
-    LocalApp app = SparkSum.submit(cluster, DEMANDS + "heddle.max-per-host=1,heddle.gang=2");
+    LocalApp app;
+    try (RemoteMaster inTheWay = fillZoneB()) {
+      app = SparkSum.submit(cluster, DEMANDS + "heddle.max-per-host=1,heddle.gang=2");
+      awaitTimeout(app, inTheWay);
+    }
 
     app.awaitSuccess();
 
@@ -93,25 +96,9 @@ class RulesIT {
   @Test
   void mapsWaitUntilAllOfThemFit() {
     WordCount words;
-    try (RemoteMaster inTheWay =
-        RemoteMaster.start(
-            cluster,
-            submission -> {
-              submission.setResource(Resource.newInstance(4096, 1));
-              submission.setApplicationTags(Set.of("heddle.am.nodes.require=zone=b"));
-            })) {
-      assertThat(inTheWay.node().name()).isEqualTo(HOSTS.get(2));
+    try (RemoteMaster inTheWay = fillZoneB()) {
       words = wordCount(DEMANDS + "heddle.max-per-host=2,heddle.gang=" + WordCount.MAPS);
-      cluster.await(
-          "half of the gang",
-          () ->
-              cluster
-                      .rm()
-                      .jmx("Hadoop:service=ResourceManager,name=HeddleScheduler")
-                      .required("GangIdleMB")
-                      .asLong()
-                  > 0);
-      assertThat(words.app().ranOn()).as("the AM alone").hasSize(1);
+      awaitTimeout(words.app(), inTheWay);
     }
 
     words.awaitAndCheck();
@@ -148,18 +135,44 @@ class RulesIT {
     return app.ranOn().values().stream().map(Daemon::name).toList();
   }
 
+  private static RemoteMaster fillZoneB() {
+    return RemoteMaster.start(
+        cluster,
+        submission -> {
+          submission.setResource(Resource.newInstance(4096, 1));
+          submission.setApplicationTags(Set.of("heddle.am.nodes.require=zone=b"));
+        });
+  }
+
+  /** The gang gives back the half that it has, and its AM hears of containers that it never had. */
+  private static void awaitTimeout(LocalApp app, RemoteMaster inTheWay) {
+    assertThat(inTheWay.node().name()).isEqualTo(HOSTS.get(2));
+    cluster.await("the gang's timeout", () -> changesOf(app).contains(-1));
+    assertThat(app.ranOn()).as("the AM alone").hasSize(1);
+  }
+
   private static int mostAtOnce(LocalApp app) {
     int now = 0;
     int most = 0;
-    for (MatchResult change : CHANGE.matcher(cluster.rm().logText()).results().toList()) {
-      if (ContainerId.fromString(change.group(2))
-          .getApplicationAttemptId()
-          .getApplicationId()
-          .equals(app.id())) {
-        now += change.group(1).equals("Allocated") ? 1 : -1;
-        most = Math.max(most, now);
-      }
+    for (int change : changesOf(app)) {
+      now += change;
+      most = Math.max(most, now);
     }
     return most;
+  }
+
+  /** 1 for each container that the ResourceManager has granted, and -1 for each that has ended. */
+  private static List<Integer> changesOf(LocalApp app) {
+    return CHANGE
+        .matcher(cluster.rm().logText())
+        .results()
+        .filter(
+            line ->
+                ContainerId.fromString(line.group(2))
+                    .getApplicationAttemptId()
+                    .getApplicationId()
+                    .equals(app.id()))
+        .map(line -> line.group(1).equals("Allocated") ? 1 : -1)
+        .toList();
   }
 }
