@@ -37,11 +37,7 @@ final class RoomStories {
       SimApp owed = cluster.startApp("b");
       owed.allocate(anywhere(1, 8));
       for (int round = 0; round < 2; round++) {
-        cluster
-            .scheduler()
-            .getSchedulingMonitorManager()
-            .getAvailableSchedulingMonitor()
-            .invokePolicy();
+        cluster.runPreemptionPolicy();
         cluster.drain();
       }
       for (int beat = 0; beat < 3; beat++) {

@@ -112,11 +112,7 @@ final class Takeback {
     granted = owed.allocate(SimApp.ask(1, gb(32), asks)).size();
     for (int second = 0; granted < asks && secondsSince(start) < LIMIT_SECONDS; second++) {
       if (second % SECONDS_PER_ROUND == 0) {
-        cluster
-            .scheduler()
-            .getSchedulingMonitorManager()
-            .getAvailableSchedulingMonitor()
-            .invokePolicy();
+        cluster.runPreemptionPolicy();
       }
       tick();
       int more = owed.allocate().size();

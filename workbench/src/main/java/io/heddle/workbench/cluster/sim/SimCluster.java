@@ -142,6 +142,11 @@ public final class SimCluster implements AutoCloseable {
     rm.drain();
   }
 
+  /** Runs one round of the preemption policy, without draining. */
+  public void runPreemptionPolicy() {
+    scheduler().getSchedulingMonitorManager().getAvailableSchedulingMonitor().invokePolicy();
+  }
+
   /** Hands the RM an event, and drains. */
   public void dispatch(Event<?> event) {
     context().getDispatcher().getEventHandler().handle(event);

@@ -205,7 +205,7 @@ final class ScenarioCluster {
 
   /** Runs the preemption policy once. It warns in one round and kills in the next. */
   void preempt() {
-    scheduler().getSchedulingMonitorManager().getAvailableSchedulingMonitor().invokePolicy();
+    cluster.runPreemptionPolicy();
     cluster.drain();
   }
 

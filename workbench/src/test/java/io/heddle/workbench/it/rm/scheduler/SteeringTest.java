@@ -80,11 +80,7 @@ class SteeringTest {
 
   private void rounds(int count) {
     for (int round = 0; round < count; round++) {
-      cluster
-          .scheduler()
-          .getSchedulingMonitorManager()
-          .getAvailableSchedulingMonitor()
-          .invokePolicy();
+      cluster.runPreemptionPolicy();
       cluster.drain();
       poll();
     }
