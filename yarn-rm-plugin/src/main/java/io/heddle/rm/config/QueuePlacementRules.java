@@ -3,6 +3,7 @@ package io.heddle.rm.config;
 import io.heddle.rm.log.LogText;
 import io.heddle.rm.rules.PlacementRules;
 import io.heddle.rm.settings.Problem;
+import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -75,10 +76,23 @@ public final class QueuePlacementRules {
 
   public PlacementRules of(String queuePath) {
     Map<String, String> inForce = new HashMap<>();
-    for (String source : tree.sourcesOf(queuePath, true)) {
-      values.getOrDefault(source, Collections.emptyMap()).forEach(inForce::putIfAbsent);
-    }
+    inForce(queuePath).forEach((rule, property) -> inForce.put(rule, property.getValue()));
     return PlacementRules.ofQueue(MARK, inForce, new ArrayList<>());
+  }
+
+  /** By the name of each rule that binds a queue: the full key that sets it, and its value. */
+  public Map<String, Map.Entry<String, String>> inForce(String queuePath) {
+    Map<String, Map.Entry<String, String>> inForce = new TreeMap<>();
+    for (String source : tree.sourcesOf(queuePath, true)) {
+      values
+          .getOrDefault(source, Collections.emptyMap())
+          .forEach(
+              (rule, value) ->
+                  inForce.putIfAbsent(
+                      rule,
+                      new SimpleImmutableEntry<>(QueueTree.PREFIX + source + MARK + rule, value)));
+    }
+    return inForce;
   }
 
   /** The node attributes that any queue's rules read. */

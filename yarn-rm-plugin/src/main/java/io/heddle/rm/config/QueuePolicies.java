@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
@@ -19,7 +19,7 @@ import org.apache.hadoop.conf.Configuration;
 @InterfaceAudience.Private
 public final class QueuePolicies {
   private static final String PREFIX = QueueTree.PREFIX;
-  private static final String POLICY = "multi-node-sorting.policy";
+  static final String POLICY = "multi-node-sorting.policy";
 
   /** By queue path or template path. An empty name stands for no policy. */
   private final Map<String, String> names = new TreeMap<>();
@@ -71,11 +71,16 @@ public final class QueuePolicies {
 
   /** The name of a queue's policy; empty if it has none. */
   public String of(String queuePath, boolean inherits) {
-    return tree.sourcesOf(queuePath, inherits).stream()
-        .map(names::get)
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(clusterWide);
+    return sourceOf(queuePath, inherits).map(names::get).orElse(clusterWide);
+  }
+
+  /** The key that {@link #of} reads. It is the cluster-wide one, set or not, if no other is set. */
+  public String keyOf(String queuePath, boolean inherits) {
+    return PREFIX + sourceOf(queuePath, inherits).map(path -> path + ".").orElse("") + POLICY;
+  }
+
+  private Optional<String> sourceOf(String queuePath, boolean inherits) {
+    return tree.sourcesOf(queuePath, inherits).stream().filter(names::containsKey).findFirst();
   }
 
   private static String checked(

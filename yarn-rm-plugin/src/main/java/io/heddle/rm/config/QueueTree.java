@@ -7,9 +7,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.util.StringUtils;
 
 /** The queues that a configuration declares, and where a value for any queue is to be found. */
-final class QueueTree {
+@InterfaceAudience.Private
+public final class QueueTree {
   static final String PREFIX = "yarn.scheduler.capacity.";
   static final String OLD_TEMPLATE = ".leaf-queue-template";
 
@@ -20,15 +25,28 @@ final class QueueTree {
           ".auto-queue-creation-v2.leaf-template",
           ".auto-queue-creation-v2.template");
 
+  private static final String ROOT = "root";
+  private static final List<String> CREATION_SWITCHES =
+      Arrays.asList(".auto-create-child-queue.enabled", ".auto-queue-creation-v2.enabled");
+
   private final Set<String> declared = new HashSet<>();
+  private final Set<String> withChildren = new HashSet<>();
+  private final Set<String> creatingChildren = new HashSet<>();
 
   /** Takes the values by key without the prefix. */
-  QueueTree(Map<String, String> values) {
+  public QueueTree(Map<String, String> values) {
     values.forEach(
         (key, value) -> {
           if (key.endsWith(CHILDREN)) {
-            for (String child : value.split(",", -1)) {
-              declared.add(key.substring(0, key.length() - CHILDREN.length()) + "." + child.trim());
+            String parent = key.substring(0, key.length() - CHILDREN.length());
+            for (String child : StringUtils.getTrimmedStrings(value)) {
+              declared.add(parent + "." + child);
+              withChildren.add(parent);
+            }
+          }
+          for (String suffix : CREATION_SWITCHES) {
+            if (key.endsWith(suffix) && Boolean.parseBoolean(value.trim())) {
+              creatingChildren.add(key.substring(0, key.length() - suffix.length()));
             }
           }
         });
@@ -36,6 +54,31 @@ final class QueueTree {
 
   boolean declares(String path) {
     return declared.contains(path);
+  }
+
+  /** The queues that can be reached from root, in the order of their paths. */
+  public List<String> paths() {
+    return Stream.concat(Stream.of(ROOT), declared.stream())
+        .filter(this::exists)
+        .sorted()
+        .collect(Collectors.toList());
+  }
+
+  public boolean isParent(String path) {
+    return withChildren.contains(path) || creatingChildren.contains(path);
+  }
+
+  /** Queues that are created on demand, and their templates, are in no list. */
+  boolean mayExist(String path) {
+    return exists(path)
+        || path.contains("template")
+        || creatingChildren.stream()
+            .anyMatch(parent -> path.startsWith(parent + ".") && exists(parent));
+  }
+
+  private boolean exists(String path) {
+    return path.equals(ROOT)
+        || (declares(path) && exists(path.substring(0, path.lastIndexOf('.'))));
   }
 
   /**

@@ -21,6 +21,7 @@ public final class SchedulerConfig {
   public final Collection<PolicyDefinition> policies;
   public final QueuePolicies choices;
   public final QueuePlacementRules rules;
+  public final List<ConfigWarning> warnings;
 
   /**
    * Reads a configuration.
@@ -39,5 +40,6 @@ public final class SchedulerConfig {
       choices.rejectOldTemplates(problems);
     }
     Problem.throwIfAny(problems);
+    warnings = IneffectiveKeys.find(conf, rules);
   }
 }

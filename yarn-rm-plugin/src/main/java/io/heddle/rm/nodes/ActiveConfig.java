@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class ActiveConfig {
+  /** The configuration as it was read. */
+  public final SchedulerConfig source;
+
   public final SchedulerSettings settings;
   public final boolean looksBeyondReservations;
 
@@ -61,6 +64,7 @@ public final class ActiveConfig {
       Clock clock,
       @Nullable ActiveConfig previous) {
     SchedulerConfig config = new SchedulerConfig(conf);
+    source = config;
     settings = config.settings;
     looksBeyondReservations = config.looksBeyondReservations;
     choices = config.choices;

@@ -69,7 +69,7 @@ public final class HeddleSortingManager extends MultiNodeSortingManager<Schedule
     config = next;
     nodes.reindex(next);
     if (isInState(STATE.STARTED)) {
-      next.policies().forEach(ActivePolicy::start);
+      putInForce();
     }
   }
 
@@ -143,7 +143,12 @@ public final class HeddleSortingManager extends MultiNodeSortingManager<Schedule
 
   @Override
   public void serviceStart() {
+    putInForce();
+  }
+
+  private void putInForce() {
     config.policies().forEach(ActivePolicy::start);
+    config.source.warnings.forEach(warning -> SchedulerLog.LOG.warn("Ineffective key {}", warning));
   }
 
   @Override

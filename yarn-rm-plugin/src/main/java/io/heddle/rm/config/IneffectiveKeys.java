@@ -1,0 +1,154 @@
+package io.heddle.rm.config;
+
+import io.heddle.rm.rules.PlacementRules;
+import io.heddle.rm.settings.Setting;
+import io.heddle.rm.settings.Spelling;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * Finds the keys that are accepted and do nothing: misspelt ones, policies and rules for a queue
+ * that does not exist, and policies on a parent. The scheduler and {@code heddle check} both ask.
+ */
+@InterfaceAudience.Private
+public final class IneffectiveKeys {
+  private static final String PREFIX = QueueTree.PREFIX;
+  private static final String POLICY = QueuePolicies.POLICY;
+  private static final String INHERIT = SchedulerSettings.PREFIX + "inherit-policy";
+  private static final LevenshteinDistance TYPO = new LevenshteinDistance(2);
+
+  private final Configuration conf;
+  private final QueueTree tree;
+  private final List<ConfigWarning> warnings = new ArrayList<>();
+
+  private IneffectiveKeys(Configuration conf) {
+    this.conf = conf;
+    this.tree = new QueueTree(conf.getPropsWithPrefix(PREFIX));
+  }
+
+  /** Searches a configuration, from which {@code rules} were read. */
+  public static List<ConfigWarning> find(Configuration conf, QueuePlacementRules rules) {
+    IneffectiveKeys search = new IneffectiveKeys(conf);
+    Set<String> keys = new TreeSet<>();
+    conf.forEach(entry -> keys.add(entry.getKey()));
+    for (String key : keys) {
+      search.checkSpelling(key);
+      search.checkChoice(key);
+    }
+    rules.pathsByKey().forEach((key, path) -> search.exists(key, path, "The rule has no effect."));
+    return Collections.unmodifiableList(search.warnings);
+  }
+
+  /** Whether a name is within two edits of the right one, without being it. */
+  public static boolean isTypoOf(String written, String right) {
+    return !written.equals(right) && TYPO.apply(written.toLowerCase(Locale.ROOT), right) >= 0;
+  }
+
+  private void checkSpelling(String key) {
+    // The scheduler refuses what it does not know under its own prefix.
+    if (key.startsWith(SchedulerSettings.PREFIX)) {
+      return;
+    }
+    for (Setting<?> setting : SchedulerSettings.ALL) {
+      String right = SchedulerSettings.PREFIX + setting.key();
+      if (key.endsWith("." + right) || isTypoOf(key, right)) {
+        misspelt(key, "Heddle has no such setting.", right);
+        return;
+      }
+    }
+    if (key.startsWith("yarn.")) {
+      withPolicyCorrected(key).ifPresent(right -> misspelt(key, "Hadoop has no such key.", right));
+      withRuleCorrected(key).ifPresent(right -> misspelt(key, "Heddle has no such rule.", right));
+    }
+  }
+
+  /** Corrects the two words of {@link #POLICY}, wherever in the key they stand. */
+  private static Optional<String> withPolicyCorrected(String key) {
+    String[] words = key.split("\\.", -1);
+    for (int i = 1; i + 1 < words.length; i++) {
+      String pair = words[i] + "." + words[i + 1];
+      if (isTypoOf(pair, POLICY)) {
+        return Optional.of(key.replace(pair, POLICY));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Corrects the word between a queue's path and a rule's name. */
+  private static Optional<String> withRuleCorrected(String key) {
+    for (Setting<?> rule : PlacementRules.OF_QUEUE) {
+      if (key.startsWith(PREFIX) && key.endsWith("." + rule.key())) {
+        String before = key.substring(0, key.length() - rule.key().length());
+        int word = before.lastIndexOf('.', before.length() - 2) + 1;
+        if (isTypoOf(before.substring(word), PlacementRules.PREFIX)) {
+          return Optional.of(before.substring(0, word) + PlacementRules.PREFIX + rule.key());
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private void misspelt(String key, String problem, String right) {
+    warnings.add(
+        new ConfigWarning(
+            key,
+            problem,
+            "Nothing reads it, so it has no effect.",
+            "Did you mean " + right + "?",
+            conf.getRaw(right) == null));
+  }
+
+  private void checkChoice(String key) {
+    if (!key.startsWith(PREFIX)
+        || !key.substring(PREFIX.length()).endsWith("." + POLICY)
+        || conf.getTrimmed(key, "").isEmpty()) {
+      return;
+    }
+    String path = key.substring(PREFIX.length(), key.length() - POLICY.length() - 1);
+    if (exists(key, path, "The choice has no effect.")
+        && tree.isParent(path)
+        && !conf.getBoolean(INHERIT, false)) {
+      warnings.add(
+          new ConfigWarning(
+              key,
+              path + " is a parent queue.",
+              "The queues under it do not inherit its policy.",
+              "Choose the policy for each leaf queue or template, or for the cluster, or set "
+                  + INHERIT
+                  + " to true.",
+              false));
+    }
+  }
+
+  /** Warns of a key whose queue neither exists nor can be created, and says whether it can. */
+  private boolean exists(String key, String path, String consequence) {
+    if (tree.mayExist(path)) {
+      return true;
+    }
+    List<String> paths = tree.paths();
+    String meant =
+        paths.stream()
+            .filter(known -> known.endsWith("." + path))
+            .findFirst()
+            .orElseGet(() -> Spelling.closest(path, paths).orElse(""));
+    String rest = key.substring(PREFIX.length() + path.length());
+    warnings.add(
+        new ConfigWarning(
+            key,
+            "There is no queue " + path + ".",
+            consequence,
+            meant.isEmpty()
+                ? "Write the queue's full path, from root."
+                : "Did you mean " + PREFIX + meant + rest + "?",
+            true));
+    return false;
+  }
+}
