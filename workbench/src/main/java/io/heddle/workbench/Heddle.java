@@ -2,11 +2,14 @@ package io.heddle.workbench;
 
 import io.heddle.workbench.bench.BenchCommand;
 import io.heddle.workbench.check.CheckCommand;
+import io.heddle.workbench.check.ConfigureCommand;
 import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.demo.DemoCommand;
+import io.heddle.workbench.remote.RmOptions;
 import io.heddle.workbench.selftest.SelfTestCommand;
 import io.heddle.workbench.simulate.ReplayCommand;
 import io.heddle.workbench.simulate.SimulateCommand;
+import java.util.Arrays;
 import org.apache.hadoop.util.VersionInfo;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -26,6 +29,7 @@ import picocli.CommandLine.ScopeType;
       DemoCommand.class,
       SelfTestCommand.class,
       BenchCommand.class,
+      ConfigureCommand.class,
       CheckCommand.class,
       SimulateCommand.class,
       ReplayCommand.class,
@@ -50,7 +54,10 @@ public final class Heddle {
   private Heddle() {}
 
   public static void main(String[] args) {
-    Loopback.install();
+    // Only a command that asks the operator's own ResourceManager may look real names up.
+    if (Arrays.stream(args).noneMatch(argument -> argument.matches(RmOptions.RM + "(=.*)?"))) {
+      Loopback.install();
+    }
     System.exit(commandLine().execute(args));
   }
 

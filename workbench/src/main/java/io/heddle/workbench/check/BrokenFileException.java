@@ -1,6 +1,6 @@
 package io.heddle.workbench.check;
 
-/** A file that cannot be read to its end, which leaves nothing to check. */
+/** A file that cannot be read to its end, or edited, which leaves a command nothing to do. */
 final class BrokenFileException extends Exception {
   private static final long serialVersionUID = 1;
 

@@ -9,18 +9,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.hadoop.conf.Configuration;
 
 /** A folder of Hadoop's configuration files, layered as the daemons layer them. */
-final class ConfFolder {
+final class ConfFolder implements ConfSource {
   private final XmlFiles files;
   private final Consumer<Finding> findings;
-  private final Configuration defaults = new Configuration(/* loadDefaults= */ false);
+
   private final List<Property> properties = new ArrayList<>();
   private final Keys site;
 
   ConfFolder(Path folder, Consumer<Finding> findings) throws BrokenFileException {
+    this(folder, Map.of(), findings);
+  }
+
+  /** Reads a folder as it would be if the files named had this content. */
+  ConfFolder(Path folder, Map<String, byte[]> replaced, Consumer<Finding> findings)
+      throws BrokenFileException {
     if (!Files.isDirectory(folder)) {
       throw new BrokenFileException(
           folder.toString(),
@@ -28,29 +34,34 @@ final class ConfFolder {
               ? "not a folder; name the folder of yarn-site.xml"
               : "no such folder");
     }
-    this.files = new XmlFiles(folder, findings);
+    this.files = new XmlFiles(folder, replaced, findings);
     this.findings = findings;
-    defaults.addResource("core-default.xml");
-    defaults.addResource("yarn-default.xml");
+
     readIfPresent(CORE_SITE_CONFIGURATION_FILE);
     readIfPresent(RESOURCE_TYPES_CONFIGURATION_FILE);
     properties.addAll(files.read(YARN_SITE_CONFIGURATION_FILE));
-    this.site = new Keys(defaults, properties, YARN_SITE_CONFIGURATION_FILE, findings);
+    this.site = new Keys(properties, YARN_SITE_CONFIGURATION_FILE, findings);
   }
 
-  /** Returns what the daemons see, apart from the scheduler. */
-  Keys site() {
+  @Override
+  public Keys site() {
     return site;
   }
 
-  /** Reads capacity-scheduler.xml over the rest, for what the Capacity Scheduler sees. */
-  Keys withCapacityFile() throws BrokenFileException {
+  @Override
+  public Keys withSchedulerKeys() throws BrokenFileException {
     List<Property> all = new ArrayList<>(properties);
     all.addAll(files.read(CS_CONFIGURATION_FILE));
-    return new Keys(defaults, all, CS_CONFIGURATION_FILE, findings);
+    return new Keys(all, CS_CONFIGURATION_FILE, findings);
   }
 
-  boolean hasCapacityFile() {
+  @Override
+  public boolean isLive() {
+    return false;
+  }
+
+  @Override
+  public boolean hasSchedulerKeys() {
     return files.exists(CS_CONFIGURATION_FILE);
   }
 

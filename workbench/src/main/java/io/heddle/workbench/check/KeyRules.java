@@ -1,25 +1,29 @@
 package io.heddle.workbench.check;
 
+import static io.heddle.rm.config.IneffectiveKeys.isTypoOf;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_PLACEMENT_ENABLED;
 
 import io.heddle.opportunistic.settings.OpportunisticSettings;
-import io.heddle.opportunistic.settings.Problem;
+import io.heddle.rm.config.ConfigWarning;
+import io.heddle.rm.config.IneffectiveKeys;
+import io.heddle.rm.config.QueuePlacementRules;
 import io.heddle.rm.settings.Spelling;
 import io.heddle.workbench.check.Finding.Severity;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Finds keys that have no effect: misspelt, in the wrong file, or overridden. */
 final class KeyRules {
-  private static final String SORTING = "multi-node-sorting.policy";
+
   private static final String NO_EFFECT = "Nothing reads it, so it has no effect.";
-  private static final LevenshteinDistance TYPO = new LevenshteinDistance(2);
 
   /** Hadoop's keys in yarn-site.xml that switch a plugin on, or that one depends on. */
   private static final List<String> SITE_KEYS =
@@ -42,9 +46,20 @@ final class KeyRules {
    */
   static void check(Keys site, Keys all, Consumer<Finding> findings) {
     // The plugins judge the keys under their own prefixes, and the interceptor some more.
-    List<String> judged =
-        new OpportunisticSettings(site.conf(), site.conf()::get)
-            .problems().stream().map(Problem::key).toList();
+    Set<String> judged = new HashSet<>();
+    new OpportunisticSettings(site.conf(), site.conf()::get)
+        .problems()
+        .forEach(problem -> judged.add(problem.key()));
+    QueuePlacementRules rules = new QueuePlacementRules(all.conf(), new ArrayList<>());
+    for (ConfigWarning warning : IneffectiveKeys.find(all.conf(), rules)) {
+      judged.add(warning.key);
+      all.report(
+          warning.isMistake ? Severity.ERROR : Severity.WARNING,
+          warning.key,
+          warning.problem,
+          warning.consequence,
+          warning.fix);
+    }
     for (Property property : all.inForce().values()) {
       String key = property.key();
       if (isSiteKey(key) && !property.equals(site.inForce().get(key))) {
@@ -84,8 +99,7 @@ final class KeyRules {
     Optional<String> meant =
         Stream.concat(SITE_KEYS.stream(), Stream.of(MULTI_NODE_PLACEMENT_ENABLED))
             .filter(known -> isTypoOf(key, known))
-            .findFirst()
-            .or(() -> withSortingCorrected(key));
+            .findFirst();
     if (meant.isPresent()) {
       keys.report(
           keys.isSet(meant.get()) ? Severity.WARNING : Severity.ERROR,
@@ -94,17 +108,6 @@ final class KeyRules {
           NO_EFFECT,
           "Did you mean " + meant.get() + "?");
     }
-  }
-
-  /** Corrects the words {@value #SORTING}, which follow any queue's path. */
-  private static Optional<String> withSortingCorrected(String key) {
-    List<String> words = List.of(key.split("\\.", -1));
-    for (int i = 1; key.startsWith("yarn.") && i + 1 < words.size(); i++) {
-      if (isTypoOf(words.get(i) + "." + words.get(i + 1), SORTING)) {
-        return Optional.of(key.replace(words.get(i) + "." + words.get(i + 1), SORTING));
-      }
-    }
-    return Optional.empty();
   }
 
   private static void checkOverridden(Property property, Keys keys, Consumer<Finding> findings) {
@@ -146,9 +149,5 @@ final class KeyRules {
     return first.equals("heddle")
         || HeddleKeys.ALL.stream()
             .anyMatch(known -> key.endsWith("." + known) || isTypoOf(key, known));
-  }
-
-  private static boolean isTypoOf(String written, String right) {
-    return !written.equals(right) && TYPO.apply(written.toLowerCase(Locale.ROOT), right) >= 0;
   }
 }

@@ -26,14 +26,13 @@ final class Keys {
    *
    * @param mainFile where a key that is not set would belong
    */
-  Keys(
-      Configuration defaults,
-      List<Property> properties,
-      String mainFile,
-      Consumer<Finding> findings) {
+  Keys(List<Property> properties, String mainFile, Consumer<Finding> findings) {
     this.written = List.copyOf(properties);
     this.mainFile = mainFile;
     this.findings = findings;
+    Configuration defaults = new Configuration(/* loadDefaults= */ false);
+    defaults.addResource("core-default.xml");
+    defaults.addResource("yarn-default.xml");
     defaults.forEach(entry -> conf.set(entry.getKey(), entry.getValue()));
     Map<String, Property> finals = new LinkedHashMap<>();
     for (Property property : properties) {
@@ -152,8 +151,11 @@ final class Keys {
   }
 
   void report(Severity severity, String key, String problem, String consequence, String fix) {
+    findings.accept(new Finding(severity, placeOf(key), key, problem, consequence, fix));
+  }
+
+  String placeOf(String key) {
     Property property = inForce.get(key);
-    String place = property == null ? mainFile : property.place();
-    findings.accept(new Finding(severity, place, key, problem, consequence, fix));
+    return property == null ? mainFile : property.place();
   }
 }

@@ -66,11 +66,21 @@ final class OpportunisticRules {
     this.site = site;
   }
 
+  /** Checks only what a ResourceManager reads, and returns the state of its half. */
+  Plugin checkResourceManagerAlone() {
+    boolean processor = checkProcessors();
+    if (processor) {
+      checkResourceManager(true, false, site.isOn(DIST_SCHEDULING_ENABLED));
+      checkStockScheduler();
+      checkDevices();
+      checkSettings(true);
+    }
+    return stateOfProcessor(processor);
+  }
+
   /** Checks, and returns the state of each half. */
   List<Plugin> check() {
-    for (String name : site.conf().getTrimmedStrings(PROCESSORS)) {
-      processors.add(PROCESSOR_CLASS.check(site, PROCESSORS, name));
-    }
+    boolean processor = checkProcessors();
     // Split as Hadoop splits this key: by commas alone, and a blank item counts.
     for (String name : site.conf().getStringCollection(PIPELINE)) {
       pipeline.add(INTERCEPTOR_CLASS.check(site, PIPELINE, name.trim()));
@@ -78,7 +88,6 @@ final class OpportunisticRules {
     boolean distributed = site.isOn(DIST_SCHEDULING_ENABLED);
     boolean proxy = site.isOn(AMRM_PROXY_ENABLED) || distributed;
     boolean interceptor = pipeline.contains(INTERCEPTOR);
-    boolean processor = processors.contains(PROCESSOR);
 
     if (proxy || interceptor) {
       checkPipelineEnds();
@@ -118,8 +127,19 @@ final class OpportunisticRules {
             interceptor ? INTERCEPTOR : ""),
         new Plugin(
             "yarn-nm-interceptor", "listener", listener, listener ? ListenerRules.LISTENER : ""),
-        new Plugin(
-            "yarn-nm-interceptor", "ResourceManager half", processor, processor ? PROCESSOR : ""));
+        stateOfProcessor(processor));
+  }
+
+  private static Plugin stateOfProcessor(boolean on) {
+    return new Plugin("yarn-nm-interceptor", "ResourceManager half", on, on ? PROCESSOR : "");
+  }
+
+  /** Checks the processors' names, and says whether Heddle's is among them. */
+  private boolean checkProcessors() {
+    for (String name : site.conf().getTrimmedStrings(PROCESSORS)) {
+      processors.add(PROCESSOR_CLASS.check(site, PROCESSORS, name));
+    }
+    return processors.contains(PROCESSOR);
   }
 
   private void checkPipelineEnds() {

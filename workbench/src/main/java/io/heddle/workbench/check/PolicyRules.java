@@ -8,6 +8,7 @@ import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.C
 
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.config.QueuePolicies;
+import io.heddle.rm.config.QueueTree;
 import io.heddle.rm.policy.PackPolicy;
 import io.heddle.rm.policy.SpreadPolicy;
 import io.heddle.rm.settings.Problem;
@@ -23,6 +24,7 @@ import org.apache.commons.lang3.ClassUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.MultiNodeLookupPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
@@ -31,6 +33,8 @@ import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 final class PolicyRules {
   private static final String ONE_NODE =
       "Applications there are offered one arbitrary node, and stall once it is full.";
+  private static final String CAPACITY = CapacitySchedulerConfiguration.PREFIX;
+  private static final String POLICY = ".multi-node-sorting.policy";
   private static final ClassKey POLICY_CLASS =
       new ClassKey(
           MultiNodeLookupPolicy.class,
@@ -39,7 +43,7 @@ final class PolicyRules {
 
   private final Keys keys;
   private final boolean heddleScheduler;
-  private final Queues queues;
+
   private final Set<String> types = new LinkedHashSet<>();
   private final List<Problem> problems = new ArrayList<>();
   private final Map<String, PolicyDefinition> listed;
@@ -47,10 +51,15 @@ final class PolicyRules {
   PolicyRules(Keys keys, boolean heddleScheduler) {
     this.keys = keys;
     this.heddleScheduler = heddleScheduler;
-    this.queues = new Queues(keys);
+
     types.addAll(List.of(ResourceInformation.MEMORY_URI, ResourceInformation.VCORES_URI));
     types.addAll(keys.conf().getTrimmedStringCollection(YarnConfiguration.RESOURCE_TYPES));
     this.listed = PolicyDefinition.readAll(keys.conf(), List.copyOf(types), problems);
+  }
+
+  /** Whether a key chooses the policy of the cluster or of a queue. */
+  static boolean choosesPolicy(String key) {
+    return key.startsWith(CAPACITY) && key.endsWith(POLICY);
   }
 
   /** Checks, and returns Heddle's policies that are in force. */
@@ -62,7 +71,7 @@ final class PolicyRules {
     undefined.forEach(problem -> reportUndefined(problem.key(), problem.value().trim()));
     Set<String> chosen = new LinkedHashSet<>();
     for (String key : keys.inForce().keySet()) {
-      if (Queues.choosesPolicy(key) && !keys.trimmed(key).isEmpty()) {
+      if (choosesPolicy(key) && !keys.trimmed(key).isEmpty()) {
         checkChoice(key, keys.trimmed(key));
         chosen.add(keys.trimmed(key));
       }
@@ -153,7 +162,13 @@ final class PolicyRules {
           SchedulerRules.NO_START_OR_REFRESH,
           "Set " + classKey(name) + " to " + policy.className() + ".");
     }
-    queues.checkChoice(key);
+    if (key.endsWith(".leaf-queue-template" + POLICY) && HadoopRelease.isBefore34()) {
+      keys.error(
+          key,
+          "Before Hadoop 3.4, a template cannot choose a policy.",
+          "The ResourceManager exits when it creates such a queue, and HeddleScheduler refuses to start.",
+          "Remove it, and choose with " + MULTI_NODE_SORTING_POLICY_NAME + ".");
+    }
   }
 
   private void checkUnderStock(PolicyDefinition policy, boolean multiNode) {
@@ -185,8 +200,13 @@ final class PolicyRules {
   }
 
   private void checkEveryQueueHasOne() {
-    List<String> without = queues.leavesWithoutPolicy();
-    if (!without.isEmpty()) {
+    QueueTree tree = new QueueTree(keys.conf().getPropsWithPrefix(CAPACITY));
+    List<String> without =
+        tree.paths().stream()
+            .filter(
+                path -> !tree.isParent(path) && keys.trimmed(CAPACITY + path + POLICY).isEmpty())
+            .toList();
+    if (!without.isEmpty() && keys.trimmed(MULTI_NODE_SORTING_POLICY_NAME).isEmpty()) {
       keys.error(
           MULTI_NODE_SORTING_POLICY_NAME,
           "Multi-node placement is on, but no policy is chosen for "

@@ -44,10 +44,12 @@ final class SchedulerRules {
 
   private final String scheduler;
   private final boolean takesPolicies;
+  private final boolean live;
   private final Keys keys;
 
-  SchedulerRules(ConfFolder folder) throws BrokenFileException {
-    Keys site = folder.site();
+  SchedulerRules(ConfSource source) throws BrokenFileException {
+    Keys site = source.site();
+    live = source.isLive();
     scheduler = SCHEDULER_CLASS.check(site, RM_SCHEDULER, site.trimmed(RM_SCHEDULER));
     if (!site.padded(RM_SCHEDULER).equals(site.trimmed(RM_SCHEDULER))) {
       site.error(
@@ -58,10 +60,9 @@ final class SchedulerRules {
     }
     // An unknown class may be someone's subclass of the Capacity Scheduler.
     takesPolicies =
-        scheduler.equals(HEDDLE)
-            || scheduler.equals(CAPACITY)
-            || (!isOtherScheduler() && folder.hasCapacityFile());
-    keys = takesPolicies ? folder.withCapacityFile() : site;
+        !isOtherScheduler()
+            && (source.hasSchedulerKeys() || (!live && (scheduler.equals(HEDDLE) || isStock())));
+    keys = takesPolicies ? source.withSchedulerKeys() : site;
   }
 
   /** Returns the configuration as the scheduler sees it. */
@@ -88,14 +89,19 @@ final class SchedulerRules {
     return calculator.isEmpty() || calculator.equals(DefaultResourceCalculator.class.getName());
   }
 
+  /** Whether the scheduler's keys come from a store, and not from capacity-scheduler.xml. */
+  static boolean hasStore(Keys keys) {
+    return !keys.trimmed(SCHEDULER_CONFIGURATION_STORE_CLASS)
+        .equals(YarnConfiguration.FILE_CONFIGURATION_STORE);
+  }
+
   /** Checks, and returns the state of the scheduler and of the policies. */
   List<Plugin> check() {
     boolean heddle = scheduler.equals(HEDDLE);
     List<Problem> problems = new ArrayList<>();
     SchedulerSettings.read(keys.conf(), problems);
     Map<String, String> rules = new QueuePlacementRules(keys.conf(), problems).pathsByKey();
-    Queues queues = new Queues(keys);
-    rules.forEach((key, path) -> queues.exists(key, path, "The rule has no effect."));
+
     String consequence =
         heddle ? NO_START_OR_REFRESH : "Under HeddleScheduler the ResourceManager would not start.";
     problems.forEach(problem -> keys.error(problem, consequence));
@@ -113,6 +119,14 @@ final class SchedulerRules {
                       "To turn that on, set " + RM_SCHEDULER + " to " + HEDDLE + "."));
     }
     Plugin state = new Plugin(JAR, "scheduler", heddle, scheduler);
+    if (!takesPolicies && live && !isOtherScheduler()) {
+      keys.warn(
+          RM_SCHEDULER,
+          "Without a configuration store, only HeddleScheduler shows its configuration.",
+          "Queues and policies were not checked.",
+          "Check the ResourceManager's folder too.");
+      return List.of(state);
+    }
     if (!takesPolicies) {
       return List.of(state, new Plugin(JAR, "policies", false, "they need the Capacity Scheduler"));
     }
@@ -158,14 +172,14 @@ final class SchedulerRules {
   /** Also where the files have nothing of Heddle's: after a roll-back, the store still may. */
   private void checkStore() {
     String store = keys.trimmed(SCHEDULER_CONFIGURATION_STORE_CLASS);
-    if (!store.equals(YarnConfiguration.FILE_CONFIGURATION_STORE)) {
+    if (!live && hasStore(keys)) {
       keys.warn(
           SCHEDULER_CONFIGURATION_STORE_CLASS,
           "The scheduler's configuration is kept in a \""
               + store
               + "\" store, and capacity-scheduler.xml only fills an empty one.",
           "What was checked may not be in force. If the store names Heddle's policies and the jar is gone, the ResourceManager dies.",
-          "Add and remove policies with yarn schedulerconf. To check what is in force, save /ws/v1/cluster/scheduler-conf as capacity-scheduler.xml in a copy of this folder.");
+          "Add and remove policies with yarn schedulerconf. To check what is in force, run heddle check --rm URL.");
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.heddle.workbench.check;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -11,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -38,11 +40,14 @@ final class XmlFiles {
   private static final Pattern URL = Pattern.compile("(?s)\\s*\\p{Alpha}[\\p{Alnum}+.-]+:.*");
 
   private final Path folder;
+  private final Map<String, byte[]> replaced;
   private final Consumer<Finding> findings;
   private final Deque<Path> open = new ArrayDeque<>();
   private int filesRead;
 
-  XmlFiles(Path folder, Consumer<Finding> findings) {
+  /** Takes, by their names in the folder, the content to read in place of some files'. */
+  XmlFiles(Path folder, Map<String, byte[]> replaced, Consumer<Finding> findings) {
+    this.replaced = replaced;
     this.folder = folder.toAbsolutePath();
     this.findings = findings;
   }
@@ -97,7 +102,8 @@ final class XmlFiles {
       throw new BrokenFileException(
           nameOf(file), "more than the limit of " + MOST_FILES + " files");
     }
-    return Files.newInputStream(file);
+    byte[] content = replaced.get(nameOf(file));
+    return content == null ? Files.newInputStream(file) : new ByteArrayInputStream(content);
   }
 
   private String nameOf(Path file) {

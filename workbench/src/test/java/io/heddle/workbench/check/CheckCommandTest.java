@@ -180,7 +180,7 @@ class CheckCommandTest {
     return Arrays.stream(run.out().split("\n\n")).filter(text -> text.matches(form)).toList();
   }
 
-  private static List<String> states(CommandRun run) {
+  static List<String> states(CommandRun run) {
     return Pattern.compile("(?m)^yarn-\\S+ .*?  (on|off)\\b")
         .matcher(run.out())
         .results()

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -94,7 +95,7 @@ class XmlFilesTest {
         "yarn-site.xml",
         OPEN + "\n" + property("a", "1") + "<xi:include href='parts/more.xml'/>" + CLOSE);
 
-    assertThat(new XmlFiles(folder, findings::add).read("yarn-site.xml"))
+    assertThat(new XmlFiles(folder, Map.of(), findings::add).read("yarn-site.xml"))
         .extracting(Property::place)
         .containsExactly("yarn-site.xml:2", "parts/more.xml:4");
   }
@@ -104,7 +105,7 @@ class XmlFilesTest {
     write("shared.xml", property("a", "1"));
     write("conf/yarn-site.xml", OPEN + "<xi:include href='../shared.xml'/>" + CLOSE);
 
-    assertThat(new XmlFiles(folder.resolve("conf"), findings::add).read("yarn-site.xml"))
+    assertThat(new XmlFiles(folder.resolve("conf"), Map.of(), findings::add).read("yarn-site.xml"))
         .hasSize(1);
     assertThat(findings).extracting(Finding::fix).containsExactly("Write an absolute path.");
   }
@@ -172,11 +173,11 @@ class XmlFilesTest {
     }
     write("entities.xml", "<!DOCTYPE c [" + entities + "]><c>&e9;</c>");
 
-    assertThatThrownBy(() -> new XmlFiles(folder, findings::add).read("many.xml"))
+    assertThatThrownBy(() -> new XmlFiles(folder, Map.of(), findings::add).read("many.xml"))
         .hasMessageContaining("limit of 200 files");
-    assertThatThrownBy(() -> new XmlFiles(folder, findings::add).read("large.xml"))
+    assertThatThrownBy(() -> new XmlFiles(folder, Map.of(), findings::add).read("large.xml"))
         .hasMessageContaining("limit of 16 MiB");
-    assertThatThrownBy(() -> new XmlFiles(folder, findings::add).read("entities.xml"))
+    assertThatThrownBy(() -> new XmlFiles(folder, Map.of(), findings::add).read("entities.xml"))
         .hasMessageContaining("entity expansions");
   }
 
