@@ -1,6 +1,7 @@
 package io.heddle.rm;
 
 import io.heddle.rm.gang.Gangs;
+import io.heddle.rm.lending.Lending;
 import io.heddle.rm.loop.PassRunner;
 import io.heddle.rm.nodes.ActiveConfig;
 import io.heddle.rm.nodes.Amounts;
@@ -8,6 +9,7 @@ import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.Liveness;
+import io.heddle.rm.nodes.Loans;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.preempt.Clearings;
@@ -23,6 +25,7 @@ import io.heddle.rm.report.SchedulerMetrics;
 import io.heddle.rm.scaling.ScalingAdvice;
 import io.heddle.rm.seam.AllocatorSeam;
 import io.heddle.rm.seam.EventBatches;
+import io.heddle.rm.seam.LentTotals;
 import io.heddle.rm.seam.LocalityDelayBypass;
 import io.heddle.rm.seam.LostContainerGuard;
 import io.heddle.rm.seam.PreemptionGuard;
@@ -55,6 +58,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
@@ -91,6 +95,8 @@ public final class HeddleScheduler extends CapacityScheduler {
   private final StockLoopSwitch stockLoop = new StockLoopSwitch(writeLock);
   private final LocalityDelayBypass localityDelay = new LocalityDelayBypass();
   private final LostContainerGuard lostContainers = new LostContainerGuard();
+  private final LentTotals lentTotals = new LentTotals(this);
+  private final Loans loans = new Loans(this, lentTotals);
 
   private final Pages pages = new Pages();
 
@@ -103,6 +109,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private Gangs gangs;
   private PreemptionOrders preemption;
   private PassRunner passes;
+  private Lending lending;
   private @Nullable ScalingAdvice scaling;
 
   private boolean refreshing;
@@ -130,13 +137,9 @@ public final class HeddleScheduler extends CapacityScheduler {
     gangs = new Gangs(parts);
     Clearings clearings = new Clearings(parts, gangs);
     preemption = new PreemptionOrders(parts, clearings);
-    passes =
-        new PassRunner(
-            parts,
-            new RequestPlacer(parts, activitiesManager, localityDelay, gangs),
-            clearings,
-            gangs,
-            writeLock);
+    RequestPlacer placer = new RequestPlacer(parts, activitiesManager, localityDelay, gangs);
+    lending = new Lending(parts, lentTotals, placer, localityDelay);
+    passes = new PassRunner(parts, placer, clearings, gangs, writeLock);
     stockLoop.check(rmContext, super::nodeUpdate);
     manager.init(conf);
   }
@@ -158,6 +161,7 @@ public final class HeddleScheduler extends CapacityScheduler {
             rmContext.getNodeLabelManager(),
             config,
             changes,
+            loans,
             clock);
     manager = new HeddleSortingManager(config, nodes, metrics, writeLock);
     rmContext.setMultiNodeSortingManager(manager);
@@ -305,8 +309,49 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   @Override
   protected void nodeUpdate(RMNode node) {
-    stockLoop.heartbeat(node, super::nodeUpdate);
-    passes.afterHeartbeat(node.getNodeID());
+    stockLoop.heartbeat(lending.forHeartbeat(node), super::nodeUpdate);
+    writeLock.lock();
+    try {
+      passes.afterHeartbeat(node.getNodeID());
+      if (lending.isActive()) {
+        lending.heard(node.getNodeID());
+      }
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
+  @Override
+  public Resource getClusterResource() {
+    return lentTotals.including(super.getClusterResource());
+  }
+
+  /**
+   * No pass may take a borrowed container's room for the node's own, before its loan is settled.
+   */
+  @Override
+  protected void releaseContainers(List<ContainerId> ids, SchedulerApplicationAttempt attempt) {
+    boolean locks = loans.any() && ids.stream().anyMatch(this::isUnlaunchedOnLender);
+    if (locks) {
+      writeLock.lock();
+    }
+    try {
+      super.releaseContainers(ids, attempt);
+    } finally {
+      if (locks) {
+        writeLock.unlock();
+      }
+    }
+  }
+
+  /** The room of a container that has run comes free only with a heartbeat. */
+  private boolean isUnlaunchedOnLender(ContainerId id) {
+    RMContainer container = getRMContainer(id);
+    TrackedNode node =
+        container == null || container.getState() == RMContainerState.RUNNING
+            ? null
+            : nodes.get(container.getNodeId());
+    return node != null && node.loan.borrowed().getMemorySize() > 0;
   }
 
   @Override
@@ -330,11 +375,13 @@ public final class HeddleScheduler extends CapacityScheduler {
     try {
       if (event.getType() == SchedulerEventType.NODE_UPDATE) {
         super.handle(event);
-      } else {
+      } else if (!lentTotals.isEcho(event)) {
         if (event instanceof ContainerPreemptEvent) {
           preemption.readRound();
         }
-        passes.handle(event, () -> tracker.track(event, () -> handleInHadoop(event)));
+        passes.handle(
+            event,
+            () -> lending.around(event, () -> tracker.track(event, () -> handleInHadoop(event))));
       }
     } finally {
       batch.close();
@@ -384,7 +431,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   public void updateNodeResource(RMNode node, ResourceOption option) {
     writeLock.lock();
     try {
-      super.updateNodeResource(node, option);
+      lending.resize(node.getNodeID(), option, () -> super.updateNodeResource(node, option));
       // This is also how the scheduler hears that a node was recommissioned.
       nodes.track(node.getNodeID(), nodeTracker.getNode(node.getNodeID()));
       changes.everythingChanged();
@@ -443,6 +490,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       CSQueue from = (CSQueue) app.getQueue();
       String path = super.moveApplication(id, queue);
       QueueBooks.afterMove(this, app, from);
+      loans.recount();
       return path;
     } finally {
       writeLock.unlock();

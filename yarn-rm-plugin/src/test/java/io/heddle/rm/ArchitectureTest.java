@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final String ROOT = "io.heddle.rm.";
   private static final String BELOW_NODES =
-      "api log hearing settings rules index score filter sleep select seam report config";
+      "api log hearing settings usage rules index score filter sleep select seam report config";
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -34,6 +34,7 @@ class ArchitectureTest {
           Map.entry("hearing", ""),
           Map.entry("settings", "log"),
           Map.entry("rules", "api settings"),
+          Map.entry("usage", "settings"),
           Map.entry("index", ""),
           Map.entry("score", "index"),
           Map.entry("filter", "api"),
@@ -41,12 +42,13 @@ class ArchitectureTest {
           Map.entry("select", "api filter index sleep"),
           Map.entry("seam", ""),
           Map.entry("report", "log"),
-          Map.entry("config", "log settings rules score seam"),
+          Map.entry("config", "log settings usage rules score seam"),
           Map.entry("nodes", BELOW_NODES),
           Map.entry("walk", BELOW_NODES + " nodes"),
           Map.entry("queues", BELOW_NODES + " nodes walk"),
           Map.entry("scaling", "nodes score report"),
           Map.entry("web", "seam report"),
+          Map.entry("lending", BELOW_NODES + " nodes queues"),
           Map.entry("gang", BELOW_NODES + " nodes queues"),
           Map.entry("preempt", BELOW_NODES + " nodes queues gang"),
           Map.entry("loop", BELOW_NODES + " nodes queues gang preempt"),
@@ -77,7 +79,7 @@ class ArchitectureTest {
   void plainPackagesUseNoHadoopAndNoLock() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages("api settings rules index score filter sleep select"))
+        .resideInAnyPackage(packages("api settings usage rules index score filter sleep select"))
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("org.apache.hadoop..", "java.util.concurrent.locks")

@@ -3,11 +3,13 @@ package io.heddle.rm.config;
 import io.heddle.rm.settings.Problem;
 import io.heddle.rm.settings.Setting;
 import io.heddle.rm.settings.SettingsReader;
+import io.heddle.rm.usage.LendingSettings;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 
@@ -94,19 +96,22 @@ public final class SchedulerSettings {
   /** Every setting, with its key relative to {@link #PREFIX}. */
   public static final List<Setting<?>> ALL =
       Collections.unmodifiableList(
-          Arrays.asList(
-              LOCALITY_WAIT,
-              SAME_CALL_GRANTS,
-              PASS_MAX_CONTAINERS,
-              PASS_MAX_TIME,
-              MAX_RESERVATIONS,
-              RESERVATION_PATIENCE,
-              RAMP,
-              STEER_PREEMPTION,
-              INHERIT_POLICY,
-              ATTRIBUTE_WAIT,
-              GANGS_MAX_IDLE,
-              PluginDefinition.NAMES));
+          Stream.concat(
+                  Stream.<Setting<?>>of(
+                      LOCALITY_WAIT,
+                      SAME_CALL_GRANTS,
+                      PASS_MAX_CONTAINERS,
+                      PASS_MAX_TIME,
+                      MAX_RESERVATIONS,
+                      RESERVATION_PATIENCE,
+                      RAMP,
+                      STEER_PREEMPTION,
+                      INHERIT_POLICY,
+                      ATTRIBUTE_WAIT,
+                      GANGS_MAX_IDLE,
+                      PluginDefinition.NAMES),
+                  LendingSettings.ALL.stream())
+              .collect(Collectors.toList()));
 
   public final Duration localityWait;
   public final boolean sameCallGrants;
@@ -119,6 +124,7 @@ public final class SchedulerSettings {
   public final boolean inheritsPolicy;
   public final Duration attributeWait;
   public final double gangsMaxIdle;
+  public final LendingSettings lending;
   public final List<PluginDefinition> plugins;
 
   private SchedulerSettings(
@@ -134,6 +140,15 @@ public final class SchedulerSettings {
     inheritsPolicy = reader.get(INHERIT_POLICY);
     attributeWait = reader.get(ATTRIBUTE_WAIT);
     gangsMaxIdle = reader.get(GANGS_MAX_IDLE);
+    lending = new LendingSettings(reader);
+    if (lending.lends && !steersPreemption) {
+      reader.reject(
+          STEER_PREEMPTION.key(),
+          "must be true while "
+              + PREFIX
+              + LendingSettings.ENABLED.key()
+              + " is: Hadoop's own victims would be borrowed containers, whose room only borrowers can use");
+    }
     plugins = PluginDefinition.readAll(reader.get(PluginDefinition.NAMES), pluginKeys, problems);
     reader.rejectUnknown(ALL);
   }
@@ -163,6 +178,7 @@ public final class SchedulerSettings {
         INHERIT_POLICY.key() + "=" + inheritsPolicy,
         ATTRIBUTE_WAIT.key() + "=" + attributeWait.toMillis() + "ms",
         GANGS_MAX_IDLE.key() + "=" + gangsMaxIdle,
+        "lending=" + lending,
         PluginDefinition.NAMES.key() + "=" + plugins);
   }
 }

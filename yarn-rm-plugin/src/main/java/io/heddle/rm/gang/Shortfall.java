@@ -88,8 +88,7 @@ final class Shortfall {
     Function<TrackedNode, Resource> room =
         node ->
             Resources.subtract(
-                node.node.getTotalResource(),
-                taken.getOrDefault(node.node.getNodeID(), Resources.none()));
+                node.trueTotal(), taken.getOrDefault(node.node.getNodeID(), Resources.none()));
     return hasSlots(node -> !node.isGone(now), room)
         ? null
         : "the nodes that it may use are too few or too small, within its caps";

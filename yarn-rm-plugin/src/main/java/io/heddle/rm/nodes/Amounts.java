@@ -1,5 +1,7 @@
 package io.heddle.rm.nodes;
 
+import io.heddle.rm.index.NodeState;
+import java.util.Arrays;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
@@ -49,7 +51,7 @@ public final class Amounts {
   }
 
   /** Whether two resources together cover a size. */
-  static boolean cover(long[] size, Resource one, Resource other) {
+  public static boolean cover(long[] size, Resource one, Resource other) {
     for (int type = 0; type < size.length; type++) {
       if (size[type] > of(one, type) + of(other, type)) {
         return false;
@@ -65,5 +67,12 @@ public final class Amounts {
       share = Math.max(share, (double) of(part, type) / (double) Math.max(1, of(whole, type)));
     }
     return share;
+  }
+
+  /** Whether it has anything but memory and vcores. */
+  public static boolean hasDevices(Resource resource) {
+    return Arrays.stream(resource.getResources())
+        .skip(NodeState.FIRST_DEVICE)
+        .anyMatch(amount -> amount.getValue() > 0);
   }
 }

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Private
 public final class NodeTable {
   public final Lifetimes lifetimes;
+  public final Loans loans;
 
   final Clock clock;
   final long[] minimumAllocation;
@@ -51,7 +52,9 @@ public final class NodeTable {
       RMNodeLabelsManager labels,
       ActiveConfig config,
       ChangeTracker changes,
+      Loans loans,
       Clock clock) {
+    this.loans = loans;
     this.minimumAllocation = minimumAllocation;
     this.liveness = liveness;
     this.labels = labels;
@@ -111,7 +114,7 @@ public final class NodeTable {
       return;
     }
     if (tracked == null) {
-      tracked = new TrackedNode(node, partitionOf(node), liveness, changes);
+      tracked = new TrackedNode(node, partitionOf(node), liveness, changes, loans);
       tracked.joinedAt = clock.millis();
       liveness.pauses.joined(tracked.joinedAt);
       byId.put(id, tracked);
@@ -168,6 +171,7 @@ public final class NodeTable {
     if (tracked.removed) {
       return false;
     }
+    tracked.loan.settle();
     boolean changed = tracked.home.update(tracked);
     if (review) {
       tracked.home.gains().stir();
@@ -223,6 +227,7 @@ public final class NodeTable {
 
   private void remove(TrackedNode tracked) {
     tracked.removed = true;
+    tracked.loan.cancel();
     leave(tracked);
     forgetReservation(tracked);
     byId.remove(tracked.node.getNodeID());

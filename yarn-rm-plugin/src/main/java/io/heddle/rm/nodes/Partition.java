@@ -23,11 +23,15 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes of one partition, and an index of them for each order that is in use here. */
+/**
+ * The nodes of one partition, and an index of them for each order that is in use here. Their lent
+ * room is a second such object, so no search for own room ever meets it.
+ */
 @InterfaceAudience.Private
 public final class Partition implements NodePool<TrackedNode> {
   private final String name;
@@ -42,9 +46,20 @@ public final class Partition implements NodePool<TrackedNode> {
   private final Gains gains;
   private final long[] room;
 
+  private final boolean ofLentRoom;
   private int nodesWithKillable;
 
+  /** Made when someone first wants to borrow, and brought up to date only then. */
+  private @Nullable Partition lent;
+
+  private final Set<TrackedNode> staleInLent = new LinkedHashSet<>();
+
   Partition(String name, NodeTable table, ActiveConfig config) {
+    this(name, table, config, false);
+  }
+
+  private Partition(String name, NodeTable table, ActiveConfig config, boolean ofLentRoom) {
+    this.ofLentRoom = ofLentRoom;
     this.name = name;
     this.table = table;
     this.gains = new Gains(table.types());
@@ -56,9 +71,34 @@ public final class Partition implements NodePool<TrackedNode> {
     return view;
   }
 
+  /** The same nodes, each with only its lent room. It is good until a node changes. */
+  public Partition lentRoom(ActiveConfig config) {
+    if (lent == null) {
+      lent = new Partition(name, table, config, true);
+      members.forEach(lent::add);
+      staleInLent.addAll(members);
+    }
+    if (!staleInLent.isEmpty()) {
+      staleInLent.forEach(lent::update);
+      staleInLent.clear();
+    }
+    return lent;
+  }
+
+  void offerChanged(TrackedNode node) {
+    if (lent != null && !node.removed) {
+      staleInLent.add(node);
+    }
+  }
+
   /** Whether some open node has room for the minimum allocation. */
   public boolean hasRoom() {
     return gains.listsAnyNode();
+  }
+
+  /** See {@link Loans#trueUseFactor}. */
+  public float trueUseFactor(CSQueue queue) {
+    return table.loans.trueUseFactor(queue, name);
   }
 
   /** Whether asks for no label may borrow the partition's idle nodes. */
@@ -91,6 +131,10 @@ public final class Partition implements NodePool<TrackedNode> {
   void add(TrackedNode node) {
     nodes.put(node.node.getNodeID(), node.node);
     members.add(node);
+    if (lent != null) {
+      lent.add(node);
+      staleInLent.add(node);
+    }
   }
 
   void remove(TrackedNode node) {
@@ -98,6 +142,10 @@ public final class Partition implements NodePool<TrackedNode> {
     nodes.remove(node.node.getNodeID());
     members.remove(node);
     rankings.forEach(ranking -> ranking.nodes.index().remove(node));
+    if (lent != null) {
+      lent.remove(node);
+      staleInLent.remove(node);
+    }
   }
 
   /** Reads a node again, and says whether anything changed. */
@@ -107,6 +155,9 @@ public final class Partition implements NodePool<TrackedNode> {
       changed |= rankings.get(i).update(node);
     }
     count(node, node.isOpen() && node.hasRoom(table.minimumAllocation), node.hasKillable());
+    if (changed) {
+      offerChanged(node);
+    }
     return changed;
   }
 
@@ -122,6 +173,8 @@ public final class Partition implements NodePool<TrackedNode> {
 
   /** Drops the indexes of policies and plugins that are gone, and makes sure that one is left. */
   void reindex(ActiveConfig config) {
+    lent = null;
+    staleInLent.clear();
     PolicyDefinition usual = config.clusterWidePolicy().definition;
     PolicyDefinition standing = usual.isIndexed() ? usual : config.spread.definition;
     rankings.removeIf(
@@ -132,6 +185,9 @@ public final class Partition implements NodePool<TrackedNode> {
   }
 
   private void count(TrackedNode node, boolean roomy, boolean killable) {
+    if (ofLentRoom) {
+      return;
+    }
 
     nodesWithKillable += Boolean.compare(killable, node.countedKillable);
     if (roomy) {
@@ -207,7 +263,10 @@ public final class Partition implements NodePool<TrackedNode> {
     }
 
     boolean update(TrackedNode node) {
-      NodeState state = nodes.read(node.node, Resources.none());
+      NodeState state =
+          ofLentRoom
+              ? nodes.readLent(node)
+              : nodes.read(node.node, Resources.none(), node.loan.borrowed());
       state.setPluginScore(ActivePlugin.sumOfScores(scorers, node));
       state.setCohort(node.cohort);
       if (packs) {

@@ -50,6 +50,11 @@ public final class RankedNodes<N> {
    * @param expected counts as in use for the node's rank, but takes none of its room away
    */
   public NodeState read(SchedulerNode node, Resource expected) {
+    return read(node, expected, Resources.none());
+  }
+
+  /** Likewise, as if the {@code borrowed} room and its containers were not there. */
+  NodeState read(SchedulerNode node, Resource expected, Resource borrowed) {
     Resource total = node.getTotalResource();
     Resource used = node.getAllocatedResource();
     Resource killable =
@@ -60,12 +65,22 @@ public final class RankedNodes<N> {
     for (int type = 0; type < reading.types(); type++) {
       reading.set(
           type,
-          Amounts.of(total, type),
-          Amounts.of(used, type) + Amounts.of(expected, type),
+          Amounts.of(total, type) - Amounts.of(borrowed, type),
+          Amounts.of(used, type) - Amounts.of(borrowed, type) + Amounts.of(expected, type),
           Amounts.of(killable, type) + Amounts.of(expected, type),
           opportunisticAmount(status, type));
     }
     reading.setOverloaded(loadGuard.isOverloaded(node));
+    return reading;
+  }
+
+  /** The state of a node's lent room alone. */
+  NodeState readLent(TrackedNode node) {
+    for (int type = 0; type < reading.types(); type++) {
+      long borrowed = Amounts.of(node.loan.borrowed(), type);
+      reading.set(type, borrowed + Amounts.of(node.loan.offer(), type), borrowed, 0, 0);
+    }
+    reading.setOverloaded(loadGuard.isOverloaded(node.node));
     return reading;
   }
 

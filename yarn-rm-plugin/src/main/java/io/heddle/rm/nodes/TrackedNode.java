@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeKey;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Private
 public final class TrackedNode implements Candidate {
   public final FiCaSchedulerNode node;
+  public final Loan loan;
 
   /** Whether the node is queued to be read again. Set without the lock. */
   final AtomicBoolean dirty = new AtomicBoolean();
@@ -68,8 +70,14 @@ public final class TrackedNode implements Candidate {
   private @Nullable RequestState keptFor;
   private Map<String, String> attributes = Collections.emptyMap();
 
-  TrackedNode(FiCaSchedulerNode node, Partition home, Liveness liveness, ChangeTracker changes) {
+  TrackedNode(
+      FiCaSchedulerNode node,
+      Partition home,
+      Liveness liveness,
+      ChangeTracker changes,
+      Loans loans) {
     this.node = node;
+    this.loan = new Loan(this, loans);
     this.home = home;
     this.host = node.getNodeID().getHost();
     this.rack = node.getRackName();
@@ -79,8 +87,22 @@ public final class TrackedNode implements Candidate {
     this.changes = changes;
   }
 
+  public boolean isRemoved() {
+    return removed;
+  }
+
   public Partition home() {
     return home;
+  }
+
+  /** The node's real size. The scheduler's total also has what is borrowed. Needs no lock. */
+  public Resource trueTotal() {
+    return loan.trueTotal();
+  }
+
+  /** The room that it lends now, borrowed or still free. Needs no lock. */
+  public Resource lent() {
+    return Resources.add(loan.borrowed(), loan.offer());
   }
 
   public Map<String, String> attributes() {
@@ -172,7 +194,7 @@ public final class TrackedNode implements Candidate {
 
   @Override
   public long total(String type) {
-    return Amounts.of(node.getTotalResource(), type);
+    return Amounts.of(trueTotal(), type);
   }
 
   @Override
@@ -192,7 +214,7 @@ public final class TrackedNode implements Candidate {
 
   @Override
   public boolean isLargeEnough(long[] size) {
-    return Amounts.cover(size, node.getTotalResource(), Resources.none());
+    return Amounts.cover(size, trueTotal(), Resources.none());
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.heddle.rm.preempt;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Loans;
 import io.heddle.rm.queues.SchedulerParts;
 import io.heddle.rm.seam.PreemptionRound;
 import io.heddle.rm.seam.QueueLimits;
@@ -29,6 +30,11 @@ final class Debts {
   /** How much more may be under warning at once. */
   final long[] pace;
 
+  /**
+   * Whether anything is borrowed in the partition. Hadoop's own choice of victims is then no use.
+   */
+  final boolean lent;
+
   Debts(PreemptionRound round, String partition, SchedulerParts parts) {
     CapacityScheduler scheduler = parts.scheduler;
     int types = parts.nodes.types();
@@ -36,6 +42,10 @@ final class Debts {
     // loses this much more can have it back there.
     Resource idle =
         Resources.componentwiseMax(QueueLimits.unusedIn(partition, scheduler), Resources.none());
+    Loans loans = parts.nodes.loans;
+    Resource size = QueueLimits.sizeOf(partition, scheduler);
+    Resource borrowed = loans.borrowedIn(partition);
+    lent = Amounts.isAnyAboveZero(borrowed);
     Resource instalments = Resources.createResource(0, 0);
     Map<CSQueue, long[]> unsorted = new HashMap<>();
     for (PreemptionRound.Share share : round.sharesIn(partition)) {
@@ -44,21 +54,30 @@ final class Debts {
         continue;
       }
       ResourceUsage usage = queue.getQueueResourceUsage();
-      Resource used = usage.getUsed(partition);
+      Resource used = loans.ownUseOf(queue, partition);
+      Resource guaranteed =
+          Resources.componentwiseMin(share.due, loans.trueShare(share.guarantee, queue, partition));
+      // Hadoop shares out borrowed room too, which no kill would give to anyone else.
+      Resource due =
+          Resources.componentwiseMax(Resources.subtract(share.due, borrowed), guaranteed);
+      boolean owes =
+          lent
+              ? Resources.greaterThan(scheduler.getResourceCalculator(), size, used, due)
+              : share.owes;
       if (share.owes && !queue.getPreemptionDisabled()) {
-        Resource least =
-            Resources.componentwiseMax(
-                Resources.subtract(share.due, idle),
-                Resources.componentwiseMin(share.due, share.guarantee));
+        Resources.addTo(instalments, share.instalment);
+        owed.put(share.queue, new long[types]);
+      }
+      if (owes && !queue.getPreemptionDisabled()) {
+        Resource least = Resources.componentwiseMax(Resources.subtract(due, idle), guaranteed);
         Resource marked =
             scheduler.getPreemptionManager().getKillableResource(share.queue, partition);
         owed.put(
             share.queue,
             Amounts.toArray(Resources.subtract(Resources.subtract(used, marked), least), types));
-        Resources.addTo(instalments, share.instalment);
       } else if (Amounts.isAnyAboveZero(usage.getPending(partition))) {
         Resource running = Resources.subtract(used, usage.getReserved(partition));
-        unsorted.put(queue, Amounts.toArray(Resources.subtract(share.due, running), types));
+        unsorted.put(queue, Amounts.toArray(Resources.subtract(due, running), types));
       }
     }
     unsorted.entrySet().stream()

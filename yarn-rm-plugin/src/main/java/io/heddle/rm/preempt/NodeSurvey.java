@@ -64,7 +64,9 @@ final class NodeSurvey {
     List<VictimChoice.Victim<RMContainer>> candidates = new ArrayList<>();
     Map<ContainerId, RMContainer> marked = node.node.getKillableContainers();
     for (RMContainer container : node.node.getCopiedListOfRunningContainers()) {
-      if (container.getExecutionType() != ExecutionType.GUARANTEED) {
+      // Neither kind holds any of the node's own room.
+      if (container.getExecutionType() != ExecutionType.GUARANTEED
+          || node.loan.containers().contains(container)) {
         continue;
       }
       long[] own = Amounts.toArray(container.getAllocatedResource(), size.length);

@@ -109,7 +109,9 @@ public final class PreemptionOrders {
       plan.make();
     }
     CSQueue queue = (CSQueue) app.getQueue();
-    return !clearings.hasWarned(victim) && (isAimed(node, queue) || plan.allows(queue, victim));
+    boolean borrowed = node.loan.containers().contains(victim);
+    return !clearings.hasWarned(victim)
+        && ((!borrowed && isAimed(node, queue)) || plan.allows(queue, victim, borrowed));
   }
 
   /** Hadoop also kills to make room for another queue's reservation. */

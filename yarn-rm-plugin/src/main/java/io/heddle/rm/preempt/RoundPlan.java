@@ -69,6 +69,7 @@ final class RoundPlan {
     this.sample = victim.getAllocatedResource();
     this.sampleNode = node;
     this.leftToHadoop = new long[parts.nodes.types()];
+    this.steered = debts.lent;
   }
 
   /** Carries the standing clearings on, and starts new ones. */
@@ -92,8 +93,11 @@ final class RoundPlan {
   }
 
   /** Whether one of Hadoop's own orders, against a container of this queue, stands. */
-  boolean allows(CSQueue queue, RMContainer victim) {
+  boolean allows(CSQueue queue, RMContainer victim, boolean borrowed) {
     long[] debt = debts.owed.get(queue.getQueuePath());
+    if (borrowed && debt != null) {
+      return false;
+    }
     // An order may be for a neighbour in the victim's own queue. It waits only for a clearing.
     if (!steered
         || debt == null
@@ -159,7 +163,7 @@ final class RoundPlan {
       return;
     }
     int standing = clearings.countFor(request);
-    if (standing == 0 && isServedByHadoop(request, filters)) {
+    if (standing == 0 && !debts.lent && isServedByHadoop(request, filters)) {
       leaveToHadoop(size, request.wanted(), credit);
       return;
     }

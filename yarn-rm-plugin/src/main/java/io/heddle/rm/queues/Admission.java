@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Admission {
   private final SchedulerParts parts;
   private final Gate gate;
+  private final TrueLimits trueLimits;
 
   /** By queue or by user in a queue, either of which may go away, and then by partition. */
   private final Map<Object, Map<String, Ramp>> ramps = new WeakHashMap<>();
@@ -25,10 +26,17 @@ final class Admission {
   Admission(SchedulerParts parts, Gate gate) {
     this.gate = gate;
     this.parts = parts;
+    this.trueLimits = new TrueLimits(parts);
   }
 
   /** Null if the ask may look for a node. */
   @Nullable Miss objectionTo(PendingRequest request, Partition partition, long now) {
+    Miss objection = objectionInAnyRoom(request, partition, now);
+    return objection != null ? objection : trueLimits.objectionTo(request, partition, now);
+  }
+
+  /** Likewise for lent room. */
+  @Nullable Miss objectionInAnyRoom(PendingRequest request, Partition partition, long now) {
     Miss objection = gate.objectionTo(request, partition, now);
     if (objection != null || parts.settings().ramp.isZero() || gate.isRushing(request.app)) {
       return objection;

@@ -4,6 +4,7 @@ import io.heddle.rm.filter.Node;
 import io.heddle.rm.filter.Request;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.QueueRules;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.select.RequestState;
 import java.util.ArrayList;
@@ -196,5 +197,13 @@ public final class PendingRequest extends ApplicationRequest implements Request 
   @Override
   public String toString() {
     return app.getApplicationAttemptId() + " at priority " + key.getPriority();
+  }
+
+  /** Whether it may have lent room. No AM may, no update, and nothing that needs a device. */
+  public boolean mayBorrow(QueueRules rules) {
+    return rules.placement.usesLentRoom()
+        && !isMaster()
+        && !isUpdate()
+        && !Amounts.hasDevices(resource);
   }
 }

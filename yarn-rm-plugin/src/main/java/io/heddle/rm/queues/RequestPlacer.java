@@ -67,6 +67,11 @@ public final class RequestPlacer {
     this.committer = new Committer(parts, gate);
   }
 
+  /** The same pipeline, for lent room. */
+  public LentPlacer forLentRoom(LocalityDelayBypass bypass) {
+    return new LentPlacer(parts, bypass, this::ownLane, admission, committer);
+  }
+
   /** Wakes whoever the changes since the last call concern. It comes before every walk. */
   public void catchUp() {
     parts.nodes.catchUp();

@@ -64,6 +64,25 @@ public final class SchedulerMetrics implements MetricsSource {
   public final MutableGaugeLong gangIdleMb =
       registry.newGauge("GangIdleMB", "Memory that gangs hold while they are not whole", 0L);
 
+  public final MutableGaugeLong lentMb =
+      registry.newGauge("LentMB", "Memory that nodes lend now, borrowed or free", 0L);
+  public final MutableGaugeLong lentVcores =
+      registry.newGauge("LentVCores", "Vcores that nodes lend now, borrowed or free", 0L);
+  public final MutableGaugeLong borrowedMb =
+      registry.newGauge("BorrowedMB", "Memory of the containers in lent room", 0L);
+  public final MutableCounterLong borrowedContainers =
+      counter("BorrowedContainers", "Containers placed in lent room");
+  public final MutableCounterLong borrowedMbSeconds =
+      counter("BorrowedMBSeconds", "Work done in lent room, lost or not");
+  public final MutableCounterLong takenBackContainers =
+      counter("TakenBackContainers", "Borrowed containers that were preempted when use rose");
+  public final MutableCounterLong takenBackMbSeconds =
+      counter("TakenBackMBSeconds", "Work lost with those containers");
+  public final MutableGaugeLong dryRunLentMb =
+      registry.newGauge("DryRunLentMB", "Memory that nodes would lend now", 0L);
+  public final MutableCounterLong dryRunTakenBackMb =
+      counter("DryRunTakenBackMB", "Memory that would have been taken back");
+
   private final MutableCounterLong placements = counter("Placements", "Containers placed");
   private final MutableCounterLong nodeLocal =
       counter("PlacementsNodeLocal", "Containers placed on a wanted host");

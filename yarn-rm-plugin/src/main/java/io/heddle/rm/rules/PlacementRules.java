@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -55,11 +56,31 @@ public final class PlacementRules {
           Duration.ofHours(24),
           "How long a gang may hold room without becoming whole.");
 
+  public static final Setting<Optional<Boolean>> USE_LENT_ROOM =
+      Setting.of(
+          "use-lent-room",
+          "none",
+          "true, false or none",
+          "Whether containers may run in lent room, from which they can be taken back.",
+          text -> {
+            Setting.require(Stream.of("true", "false", "none").anyMatch(text::equalsIgnoreCase));
+            return text.equalsIgnoreCase("none")
+                ? Optional.empty()
+                : Optional.of(Boolean.valueOf(text));
+          });
+
   /** Those that a queue may have. */
   public static final List<Setting<?>> OF_QUEUE =
       Collections.unmodifiableList(
           Arrays.asList(
-              MAX_PER_HOST, MAX_PER_RACK, REQUIRE, PREFER, AM_REQUIRE, AM_PREFER, GANG_TIMEOUT));
+              MAX_PER_HOST,
+              MAX_PER_RACK,
+              REQUIRE,
+              PREFER,
+              AM_REQUIRE,
+              AM_PREFER,
+              GANG_TIMEOUT,
+              USE_LENT_ROOM));
 
   public static final List<Setting<?>> ALL =
       Collections.unmodifiableList(
@@ -75,6 +96,7 @@ public final class PlacementRules {
   public final int gang;
 
   private final @Nullable Duration gangTimeout;
+  private final @Nullable Boolean lentRoom;
   private final AttributeTerms require;
   private final AttributeTerms prefer;
   private final AttributeTerms amRequire;
@@ -86,6 +108,7 @@ public final class PlacementRules {
     maxPerRack = reader.get(MAX_PER_RACK);
     gang = reader.get(GANG);
     gangTimeout = values.containsKey(GANG_TIMEOUT.key()) ? reader.get(GANG_TIMEOUT) : null;
+    lentRoom = reader.get(USE_LENT_ROOM).orElse(null);
     require = reader.get(REQUIRE);
     prefer = reader.get(PREFER);
     amRequire = reader.get(AM_REQUIRE);
@@ -103,6 +126,10 @@ public final class PlacementRules {
             .filter(Objects::nonNull)
             .min(Comparator.naturalOrder())
             .orElse(null);
+    lentRoom =
+        one.lentRoom == null || Boolean.FALSE.equals(other.lentRoom)
+            ? other.lentRoom
+            : one.lentRoom;
     require = one.require.and(other.require);
     prefer = one.prefer.and(other.prefer);
     amRequire = one.amRequire.and(other.amRequire);
@@ -155,6 +182,11 @@ public final class PlacementRules {
 
   public Duration gangTimeout() {
     return gangTimeout == null ? GANG_TIMEOUT.defaultValue() : gangTimeout;
+  }
+
+  /** Whether the queue or the job says so, and neither says no. A gang never borrows. */
+  public boolean usesLentRoom() {
+    return Boolean.TRUE.equals(lentRoom) && gang == 1;
   }
 
   /** The filters that refuse nodes. */

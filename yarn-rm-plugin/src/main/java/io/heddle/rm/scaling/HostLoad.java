@@ -44,7 +44,7 @@ final class HostLoad {
     running &= reported.getState() == NodeState.RUNNING;
     reserved |= node.getReservedContainer() != null;
     servesApplications |= !reported.getRunningApps().isEmpty();
-    Resource total = node.getTotalResource();
+    Resource total = reported.getTotalCapability();
     long now = clock.wallMillis();
     int known = 0;
     for (RMContainer container : node.getCopiedListOfRunningContainers()) {

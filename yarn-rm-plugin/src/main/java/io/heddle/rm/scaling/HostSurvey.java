@@ -41,7 +41,7 @@ final class HostSurvey {
       if (node.getRMNode().getState() == NodeState.RUNNING) {
         partition(node.getPartition())
             .addNode(
-                Amounts.toArray(node.getTotalResource(), types),
+                Amounts.toArray(node.getRMNode().getTotalCapability(), types),
                 Amounts.toArray(node.getUnallocatedResource(), types));
       }
     }

@@ -182,4 +182,9 @@ public final class QueueLimits {
     leaf.assignContainers(
         cluster, NOWHERE, new ResourceLimits(limit), SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
   }
+
+  /** Whether a queue's shares are amounts, which do not grow with its partition. */
+  public static boolean isAbsolute(CSQueue queue, String partition) {
+    return queue.getQueueResourceQuotas().getConfiguredMinResource(partition).getMemorySize() > 0;
+  }
 }

@@ -47,12 +47,13 @@ public final class QueueRank implements Comparable<QueueRank> {
             .equals(CapacitySchedulerConfiguration.QUEUE_PRIORITY_UTILIZATION_ORDERING_POLICY);
   }
 
-  /** Reads the queue's use again. The rank must be out of any sorted collection. */
-  public void capture() {
+  /** Reads the queue's use again, times a factor. The rank must be out of any sorted collection. */
+  public void capture(float factor) {
     used =
-        guarantee > 0
-            ? capacities.getUsedCapacity(partition)
-            : capacities.getAbsoluteUsedCapacity(partition);
+        factor
+            * (guarantee > 0
+                ? capacities.getUsedCapacity(partition)
+                : capacities.getAbsoluteUsedCapacity(partition));
   }
 
   @Override

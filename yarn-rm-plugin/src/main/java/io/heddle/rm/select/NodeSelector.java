@@ -69,7 +69,7 @@ public final class NodeSelector<N extends Candidate> {
    * @param maxReservations how many nodes its application may have reserved
    */
   public Choice<N> choose(long waitMillis, int maxReservations) {
-    N free = screen.avoidedLast(() -> withFreeRoom(waitMillis), () -> holdingOut);
+    N free = freeNode(waitMillis);
     if (free != null) {
       return new Choice<>(free, null, null, null);
     }
@@ -81,6 +81,11 @@ public final class NodeSelector<N extends Candidate> {
       return new Choice<>(null, killable, closest, null);
     }
     return new Choice<>(null, null, null, waiting != null ? waiting : miss(mayReserve));
+  }
+
+  /** Searches, once, for free room alone. */
+  public @Nullable N freeNode(long waitMillis) {
+    return screen.avoidedLast(() -> withFreeRoom(waitMillis), () -> holdingOut);
   }
 
   /** To be called while the screen still takes the nodes that the request waits for. */

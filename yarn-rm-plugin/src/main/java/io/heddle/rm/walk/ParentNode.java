@@ -35,7 +35,7 @@ final class ParentNode extends QueueNode {
   void rankAgain(QueueNode child) {
     waiting.remove(child);
     if (child.hasAsks()) {
-      child.rank.capture();
+      child.rank.capture(lane.partition.trueUseFactor(child.queue));
       waiting.add(child);
     }
   }

@@ -1,0 +1,252 @@
+package io.heddle.workbench.it.rm.lending;
+
+import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Asks.onHosts;
+import static io.heddle.workbench.it.fixture.Asks.request;
+import static io.heddle.workbench.it.fixture.Grants.nodesOf;
+import static io.heddle.workbench.it.fixture.Grants.perNode;
+import static io.heddle.workbench.it.rm.lending.LendingCluster.CAPACITY;
+import static io.heddle.workbench.it.rm.lending.LendingCluster.LENDING;
+import static io.heddle.workbench.it.rm.lending.LendingCluster.metric;
+import static io.heddle.workbench.it.rm.lending.LendingCluster.settings;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heddle.workbench.cluster.sim.SimApp;
+import io.heddle.workbench.cluster.sim.SimNode;
+import io.heddle.workbench.it.fixture.TestCluster;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Who gets lent room, and who loses it. */
+class LendingTest {
+  @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
+
+  @Test
+  @Tag("every-version")
+  void onlyTheQueueWithTheRuleBorrowsAndOnlyItLosesContainersWhereUseRises() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    SimApp a = cluster.fill("a");
+    SimApp b = cluster.ask("b", 40);
+    SimApp c = cluster.ask("c", 40);
+    cluster.run(0.75);
+    assertThat(cluster.running(b)).as("before a whole window").isEmpty();
+
+    cluster.run(3);
+    assertThat(cluster.running(b)).hasSize(16);
+    assertThat(cluster.running(c)).isEmpty();
+    assertThat(cluster.totalGb()).isEqualTo(256 + 64);
+    assertThat(metric("BorrowedMB")).isEqualTo(64 * 1024);
+    assertThat(metric("LentMB")).isEqualTo(4 * Math.round(0.3 * 64 * 1024));
+    assertThat(metric("BorrowedContainers")).isEqualTo(16);
+
+    SimNode hot = cluster.nodes.get(2);
+    cluster.use(hot, 0.99, 0.1);
+    cluster.run(2);
+
+    // 4.2 GB are above the line, and each container is taken to use 3.2.
+    assertThat(cluster.ended(b))
+        .hasSize(2)
+        .allMatch(end -> end.getExitStatus() == ContainerExitStatus.PREEMPTED);
+    assertThat(cluster.running(b, hot)).hasSize(2);
+    assertThat(cluster.ended(a)).isEmpty();
+    assertThat(cluster.running(c)).isEmpty();
+    assertThat(cluster.totalGb(hot)).isEqualTo(72);
+    assertThat(metric("TakenBackContainers")).isEqualTo(2);
+    assertThat(metric("TakenBackMBSeconds")).isBetween(8 * 1024L, metric("BorrowedMBSeconds"));
+
+    cluster.run(60);
+    assertThat(cluster.running(b, hot)).isEmpty();
+    assertThat(cluster.running(b)).hasSize(12);
+    assertThat(cluster.ended(a)).isEmpty();
+    assertThat(metric("PassFailures")).isZero();
+  }
+
+  @Test
+  void itIsOffByDefaultAndADryRunOnlyReports() throws Exception {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings().set(LENDING + "enabled", ""));
+    SimApp a = cluster.fill("a");
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(3);
+    assertThat(cluster.running(b)).isEmpty();
+    assertThat(metric("DryRunLentMB")).isZero();
+
+    cluster.sim.refreshQueues(Map.of(LENDING + "enabled", "true", LENDING + "dry-run", "true"));
+    cluster.run(3);
+    assertThat(metric("DryRunLentMB")).isEqualTo(4 * Math.round(0.3 * 64 * 1024));
+    assertThat(metric("DryRunTakenBackMB")).isZero();
+
+    cluster.use(cluster.nodes.get(0), 0.8, 0.1);
+    cluster.run(3);
+    // 80% of 1.3 times the node is 11.5% over the line, which containers of 9.2 GB would use.
+    assertThat(metric("DryRunTakenBackMB")).isBetween(9300L, 9500L);
+    assertThat(cluster.running(b)).isEmpty();
+    assertThat(cluster.ended(a)).isEmpty();
+    assertThat(cluster.totalGb()).isEqualTo(256);
+    assertThat(metric("LentMB")).isZero();
+  }
+
+  @Test
+  void aTagBorrowsUnlessItsQueueForbidsItAndNoAmOrGangDoes() {
+    LendingCluster cluster =
+        LendingCluster.start(
+            FIXTURE, settings().set(CAPACITY + "root.a.heddle.use-lent-room", false));
+    cluster.fill("a");
+    SimApp tagged = cluster.ask("c", 2, "heddle.use-lent-room=true");
+    SimApp neighbour = cluster.ask("c", 2);
+    SimApp forbidden = cluster.ask("a", 2, "heddle.use-lent-room=true");
+    SimApp optedOut = cluster.ask("b", 2, "heddle.use-lent-room=false");
+    SimApp gang = cluster.ask("b", 2, "heddle.gang=2");
+    SimApp managed =
+        cluster.sim.submit(
+            "user",
+            submission -> {
+              submission.setQueue("b");
+              submission.setUnmanagedAM(false);
+            });
+    cluster.run(3);
+
+    assertThat(cluster.running(tagged)).hasSize(2);
+    assertThat(List.of(neighbour, forbidden, optedOut, gang))
+        .allMatch(app -> cluster.running(app).isEmpty());
+    assertThat(managed.rmApp().getCurrentAppAttempt().getAppAttemptState())
+        .isEqualTo(RMAppAttemptState.SCHEDULED);
+    assertThat(metric("BorrowedContainers")).isEqualTo(2);
+  }
+
+  @Test
+  @Tag("every-version")
+  void nothingIsLentWithoutSamplesOrOnANodeThatDrainsOrQueues() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.fill("a");
+    cluster.use(cluster.nodes.get(0), 0, 0);
+    cluster.use(
+        cluster.nodes.get(1),
+        0.4,
+        0.1,
+        status -> {
+          OpportunisticContainersStatus queue = OpportunisticContainersStatus.newInstance();
+          queue.setOpportQueueCapacity(10);
+          status.setOpportunisticContainersStatus(queue);
+        });
+    cluster.run(3);
+    cluster.sim.admin().decommission(cluster.nodes.get(2).id());
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(3);
+
+    assertThat(nodesOf(cluster.running(b))).hasSize(4).containsOnly(cluster.nodes.get(3).id());
+  }
+
+  @Test
+  void aSilentNodesOfferEnds() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.fill("a");
+    cluster.run(3);
+    cluster.nodes.get(0).silence();
+    cluster.run(31);
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(1);
+
+    assertThat(cluster.running(b)).hasSize(12);
+    assertThat(cluster.running(b, cluster.nodes.get(0))).isEmpty();
+  }
+
+  @Test
+  void youngContainersAndGrantsThatHaveNotStartedCountInFull() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.run(3);
+    SimApp a = cluster.start("a");
+    List<Container> held =
+        a.send(AllocateRequest.newInstance(0, 0, List.of(anywhere(64, 4)), List.of(), null))
+            .getAllocatedContainers();
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(5);
+
+    assertThat(held).hasSize(64);
+    assertThat(cluster.running(b)).isEmpty();
+  }
+
+  @Test
+  void ownRoomComesFirstAndRulesAndLocalityHoldInLentRoom() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.ask("a", 62);
+    cluster.run(3);
+    SimApp fits = cluster.ask("b", 2);
+    cluster.run(2);
+    assertThat(cluster.running(fits)).hasSize(2);
+    assertThat(metric("BorrowedContainers")).isZero();
+
+    SimApp capped = cluster.ask("b", 40, "heddle.max-per-host=1");
+    SimApp local = cluster.start("b");
+    SimNode wanted = cluster.nodes.get(1);
+    cluster.call(local, onHosts(7, 2, 4, true, List.of(wanted)).toArray(ResourceRequest[]::new));
+    cluster.run(3);
+
+    assertThat(perNode(cluster.running(capped)).values()).containsExactly(1L, 1L, 1L, 1L);
+    assertThat(nodesOf(cluster.running(local))).containsExactly(wanted.id(), wanted.id());
+  }
+
+  @Test
+  @Tag("every-version")
+  void vcoresAreLentButNoDevicesAndBusyProcessorsKillOnlyIfTheyStayBusy() {
+    LendingCluster cluster =
+        LendingCluster.start(FIXTURE, settings().dominantResources("yarn.io/gpu"));
+    SimApp a = cluster.start("a");
+    cluster.call(a, SimApp.ask(1, Resource.newInstance(4096, 2), 64));
+    SimNode withGpu =
+        cluster.sim.addNode(Resource.newInstance(65536, 32, Map.of("yarn.io/gpu", 1L)));
+    cluster.use(withGpu, 0.4, 0.1);
+    cluster.call(a, SimApp.ask(2, Resource.newInstance(65536, 1), 1));
+    SimApp device = cluster.start("b");
+    cluster.call(
+        device, SimApp.ask(1, Resource.newInstance(1024, 1, Map.of("yarn.io/gpu", 1L)), 1));
+    SimApp b = cluster.start("b");
+    cluster.call(b, SimApp.ask(1, Resource.newInstance(1024, 8), 40));
+    cluster.run(3);
+    assertThat(perNode(cluster.running(b)).values()).containsExactly(2L, 2L, 2L, 2L, 2L);
+    assertThat(cluster.running(device)).isEmpty();
+
+    SimNode busy = cluster.nodes.get(0);
+    cluster.use(busy, 0.4, 1);
+    cluster.run(0.75);
+    cluster.use(busy, 0.4, 0.5);
+    cluster.run(1);
+    assertThat(cluster.ended(b)).isEmpty();
+
+    cluster.use(busy, 0.4, 1);
+    cluster.run(2);
+    assertThat(cluster.ended(b)).hasSize(1);
+    assertThat(cluster.running(b, busy)).hasSize(1);
+  }
+
+  @Test
+  void theLowestPriorityGoesFirstAndThenTheYoungest() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.fill("a");
+    SimNode node = cluster.nodes.get(0);
+    SimApp b = cluster.start("b");
+    List<Integer> priorities = List.of(5, 1, 1, 1);
+    for (int id = 0; id < priorities.size(); id++) {
+      cluster.call(
+          b,
+          request(priorities.get(id), id, node.host(), 1, 4, true),
+          request(priorities.get(id), id, node.rack(), 1, 4, false),
+          request(priorities.get(id), id, ResourceRequest.ANY, 1, 4, false));
+      cluster.run(2);
+    }
+    assertThat(cluster.running(b)).hasSize(4);
+    cluster.use(node, 0.99, 0.1);
+    cluster.run(1);
+
+    assertThat(cluster.running(b)).map(Container::getAllocationRequestId).containsExactly(1L, 2L);
+  }
+}
