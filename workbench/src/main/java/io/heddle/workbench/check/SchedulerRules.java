@@ -99,7 +99,7 @@ final class SchedulerRules {
   List<Plugin> check() {
     boolean heddle = scheduler.equals(HEDDLE);
     List<Problem> problems = new ArrayList<>();
-    SchedulerSettings.read(keys.conf(), problems);
+    SchedulerSettings settings = SchedulerSettings.read(keys.conf(), problems);
     Map<String, String> rules = new QueuePlacementRules(keys.conf(), problems).pathsByKey();
 
     String consequence =
@@ -107,6 +107,7 @@ final class SchedulerRules {
     problems.forEach(problem -> keys.error(problem, consequence));
     if (heddle) {
       checkLocalityDelay();
+      new LendingRules(keys, settings.lending).check(rules.keySet());
     } else {
       keys.firstUnder(HeddleKeys.SCHEDULER)
           .or(() -> rules.keySet().stream().findFirst())

@@ -83,6 +83,11 @@ final class SchedulerProbes {
               RoomStories::gangComesWhole),
           new Probe<>(
               SCHEDULER,
+              "LentTotals",
+              "Unused room is lent and taken back, and true sizes stay true",
+              LendingStories::roomIsLentAndTakenBack),
+          new Probe<>(
+              SCHEDULER,
               "WebServerSeam",
               "The ResourceManager serves /heddle/hosts",
               RoomStories::hostsAreServed),

@@ -30,9 +30,7 @@ final class Debts {
   /** How much more may be under warning at once. */
   final long[] pace;
 
-  /**
-   * Whether anything is borrowed in the partition. Hadoop's own choice of victims is then no use.
-   */
+  /** Whether anything is borrowed in the partition. */
   final boolean lent;
 
   Debts(PreemptionRound round, String partition, SchedulerParts parts) {

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class PreemptionOrders {
   private final SchedulerParts parts;
   private final Clearings clearings;
+  private final SubstituteVictims substitutes;
   private final Failures failures;
   private final Map<Partition, RoundPlan> plans = new HashMap<>();
 
@@ -39,6 +40,7 @@ public final class PreemptionOrders {
   public PreemptionOrders(SchedulerParts parts, Clearings clearings) {
     this.parts = parts;
     this.clearings = clearings;
+    this.substitutes = new SubstituteVictims(parts, clearings);
     this.failures = new Failures(parts.metrics.passFailures, parts.clock::millis);
   }
 
@@ -54,6 +56,7 @@ public final class PreemptionOrders {
     if (!Objects.equals(latest, round)) {
       round = latest;
       plans.clear();
+      substitutes.beginRound();
     }
   }
 
@@ -81,7 +84,7 @@ public final class PreemptionOrders {
     boolean unwarned = spared.remove(victim) && !warns;
     boolean allowed = true;
     try {
-      allowed = allows(victim);
+      allowed = allows(victim, warns);
     } catch (RuntimeException e) {
       failures.report(() -> "Preemption could not be steered; its order stands", e);
     }
@@ -92,7 +95,7 @@ public final class PreemptionOrders {
   }
 
   /** The first order of a round, in each partition, has the round planned. */
-  private boolean allows(RMContainer victim) {
+  private boolean allows(RMContainer victim, boolean warns) {
     TrackedNode node = parts.nodes.get(victim.getAllocatedNode());
     FiCaSchedulerApp app = parts.scheduler.getApplicationAttempt(victim.getApplicationAttemptId());
     if (round == null
@@ -109,9 +112,11 @@ public final class PreemptionOrders {
       plan.make();
     }
     CSQueue queue = (CSQueue) app.getQueue();
-    boolean borrowed = node.loan.containers().contains(victim);
-    return !clearings.hasWarned(victim)
-        && ((!borrowed && isAimed(node, queue)) || plan.allows(queue, victim, borrowed));
+    if (clearings.hasWarned(victim)) {
+      return false;
+    }
+    return (isAimed(node, queue) && !node.loan.containers().contains(victim))
+        || (!substitutes.redirect(victim, queue, warns, plan) && plan.allows(queue, victim));
   }
 
   /** Hadoop also kills to make room for another queue's reservation. */

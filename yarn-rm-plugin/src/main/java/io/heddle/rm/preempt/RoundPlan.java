@@ -35,8 +35,8 @@ final class RoundPlan {
   private final SchedulerParts parts;
   private final Clearings clearings;
   private final PreemptionRound round;
-  private final Partition partition;
-  private final Debts debts;
+  final Partition partition;
+  final Debts debts;
   private final NodeSurvey survey;
   private final long now;
   private final long deadline;
@@ -92,18 +92,26 @@ final class RoundPlan {
         });
   }
 
+  /** Whether Hadoop's own orders may take any more. */
+  boolean needsMore() {
+    return Arrays.stream(leftToHadoop).anyMatch(amount -> amount > 0);
+  }
+
   /** Whether one of Hadoop's own orders, against a container of this queue, stands. */
-  boolean allows(CSQueue queue, RMContainer victim, boolean borrowed) {
+  boolean allows(CSQueue queue, RMContainer victim) {
     long[] debt = debts.owed.get(queue.getQueuePath());
-    if (borrowed && debt != null) {
-      return false;
-    }
+
     // An order may be for a neighbour in the victim's own queue. It waits only for a clearing.
     if (!steered
         || debt == null
         || (!queue.getIntraQueuePreemptionDisabled() && clearings.in(partition).isEmpty())) {
       return true;
     }
+    return takes(victim, debt);
+  }
+
+  /** Whether a kill is needed both for what was left to Hadoop and for a debt. If so, it counts. */
+  boolean takes(RMContainer victim, long[] debt) {
     long[] size = Amounts.toArray(victim.getAllocatedResource(), leftToHadoop.length);
     if (!VictimChoice.reduces(size, leftToHadoop) || !VictimChoice.reduces(size, debt)) {
       return false;
@@ -163,7 +171,7 @@ final class RoundPlan {
       return;
     }
     int standing = clearings.countFor(request);
-    if (standing == 0 && !debts.lent && isServedByHadoop(request, filters)) {
+    if (standing == 0 && isServedByHadoop(request, filters)) {
       leaveToHadoop(size, request.wanted(), credit);
       return;
     }

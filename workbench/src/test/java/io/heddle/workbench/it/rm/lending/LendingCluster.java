@@ -38,7 +38,8 @@ import org.jspecify.annotations.Nullable;
 final class LendingCluster {
   static final String CAPACITY = "yarn.scheduler.capacity.";
   static final String LENDING = "heddle.scheduler.lending.";
-  static final Resource NODE = Resource.newInstance(64 * 1024, 32);
+  static final int NODE_MB = 64 * 1024;
+  static final int NODE_VCORES = 32;
 
   final SimCluster sim;
   final List<SimNode> nodes;
@@ -53,7 +54,7 @@ final class LendingCluster {
   private LendingCluster(SimCluster sim, @Nullable VirtualClock clock) {
     this.sim = sim;
     this.clock = clock;
-    this.nodes = sim.addNodes(4, NODE);
+    this.nodes = sim.addNodes(4, nodeSize());
     nodes.forEach(node -> use(node, 0.4, 0.1));
   }
 
@@ -84,6 +85,10 @@ final class LendingCluster {
     return new LendingCluster(fixture.start(settings), null);
   }
 
+  static Resource nodeSize() {
+    return Resource.newInstance(NODE_MB, NODE_VCORES);
+  }
+
   static long metric(String name) {
     return Metrics.read("HeddleScheduler", name);
   }
@@ -95,8 +100,7 @@ final class LendingCluster {
 
   void use(SimNode node, double memory, double cpu, Consumer<NodeStatus> more) {
     ResourceUtilization used =
-        ResourceUtilization.newInstance(
-            (int) (memory * NODE.getMemorySize()), 0, (float) cpu * NODE.getVirtualCores());
+        ResourceUtilization.newInstance((int) (memory * NODE_MB), 0, (float) cpu * NODE_VCORES);
     node.report(
         status -> {
           status.setNodeUtilization(used);

@@ -3,8 +3,8 @@ package io.heddle.workbench.it.rm.lending;
 import static io.heddle.workbench.it.fixture.Asks.anywhere;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.CAPACITY;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.LENDING;
-import static io.heddle.workbench.it.rm.lending.LendingCluster.NODE;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.metric;
+import static io.heddle.workbench.it.rm.lending.LendingCluster.nodeSize;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.settings;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -95,7 +95,7 @@ class TrueSizesTest {
     assertThat(cluster.ended(a)).isEmpty();
     assertThat(cluster.ended(b)).hasSize(2);
 
-    cluster.sim.admin().resize(first.id(), NODE);
+    cluster.sim.admin().resize(first.id(), nodeSize());
     assertThat(maximumGb()).isEqualTo(64);
   }
 
@@ -159,7 +159,7 @@ class TrueSizesTest {
                 .sim
                 .context()
                 .getNodeLabelManager()
-                .getResourceByLabel("x", NODE)
+                .getResourceByLabel("x", nodeSize())
                 .getMemorySize())
         .isEqualTo(80 * 1024);
     assertThat(cluster.totalGb()).isEqualTo(320);
@@ -167,8 +167,8 @@ class TrueSizesTest {
     cluster.running(b).forEach(cluster.sim::finish);
     cluster.run(2);
     assertThat(cluster.running(b)).isEmpty();
-    assertThat(cluster.sim.context().getNodeLabelManager().getResourceByLabel("x", NODE))
-        .isEqualTo(NODE);
+    assertThat(cluster.sim.context().getNodeLabelManager().getResourceByLabel("x", nodeSize()))
+        .isEqualTo(nodeSize());
     assertThat(cluster.totalGb()).isEqualTo(256);
   }
 
