@@ -21,7 +21,10 @@ class CheckAgreesWithRmTest {
 
   static Stream<Mistake> mistakes() {
     return Stream.of(
-            Mistakes.schedulerErrors(), Mistakes.ruleErrors(), Mistakes.interceptorErrors())
+            Mistakes.schedulerErrors(),
+            Mistakes.ruleErrors(),
+            Mistakes.lendingErrors(),
+            Mistakes.interceptorErrors())
         .flatMap(List::stream)
         .map(Mistakes.Case::mistake)
         // The simulated cluster puts each key in its right file.

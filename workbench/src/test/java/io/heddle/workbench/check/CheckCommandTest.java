@@ -114,6 +114,7 @@ class CheckCommandTest {
   @MethodSource({
     CASES + "schedulerErrors",
     CASES + "ruleErrors",
+    CASES + "lendingErrors",
     CASES + "interceptorErrors",
     CASES + "highAvailabilityErrors"
   })
@@ -129,7 +130,7 @@ class CheckCommandTest {
   }
 
   @ParameterizedTest
-  @MethodSource(CASES + "warnings")
+  @MethodSource({CASES + "warnings", CASES + "lendingWarnings"})
   void aDoubtGivesAWarningAndPasses(Case doubt) throws IOException {
     CommandRun run = doubt.mistake().check(folder);
 

@@ -139,6 +139,61 @@ final class Mistakes {
             "Move it to yarn-site.xml"));
   }
 
+  static List<Case> lendingErrors() {
+    return List.of(
+        lending(
+            "unsteered preemption",
+            "heddle.scheduler.steer-preemption",
+            "false",
+            "must be true while"),
+        lending("ratio below 1", "heddle.scheduler.lending.memory-ratio", "0.3", "from 1 to 4"),
+        lending(
+            "elastic memory",
+            "yarn.nodemanager.elastic-memory-control.enabled",
+            "true",
+            "do not borrow can be killed"));
+  }
+
+  static List<Case> lendingWarnings() {
+    String policy = "yarn.nodemanager.opportunistic-containers-queue-policy";
+    return List.of(
+        capacity(
+            "rule without lending",
+            CS + "root.packed.heddle.use-lent-room",
+            "true",
+            "Lending is off"),
+        lending("queue on the nodes", QUEUE_LENGTH, "10", "lend nothing"),
+        lending(
+            "no measurements",
+            "yarn.nodemanager.resource-monitor.interval-ms",
+            "0",
+            "lend nothing"),
+        lending(
+            "rare measurements",
+            "yarn.nodemanager.resource-monitor.interval-ms",
+            "30000",
+            "OOM killer"),
+        lending("short window", "heddle.scheduler.lending.window", "1s", "one sample"),
+        lending(
+            "containers not measured",
+            "yarn.nodemanager.container-monitor.enabled",
+            "false",
+            "lends less"),
+        new Case(
+            new Mistake("dry run on nodes that queue")
+                .site("heddle.scheduler.lending.dry-run", "true")
+                .site(policy, "BY_RESOURCES"),
+            policy,
+            "wait there"));
+  }
+
+  private static Case lending(String name, String key, String value, String words) {
+    return new Case(
+        new Mistake(name).site("heddle.scheduler.lending.enabled", "true").site(key, value),
+        key,
+        words);
+  }
+
   static List<Case> ruleErrors() {
     return List.of(
         capacity(

@@ -141,4 +141,23 @@ class PlacementRulesTest {
 
     assertThat(slots.count()).isEqualTo(count);
   }
+
+  @ParameterizedTest(name = "queue {0}, tags {1}")
+  @CsvSource({
+    "none,  other, false",
+    "true,  other, true",
+    "none,  heddle.use-lent-room=true, true",
+    "false, heddle.use-lent-room=true, false",
+    "true,  heddle.use-lent-room=false, false",
+    "true,  heddle.gang=2, false"
+  })
+  void lentRoomNeedsAYesAndNoNo(String ofQueue, String tag, boolean borrows) {
+    List<Problem> problems = new ArrayList<>();
+    PlacementRules rules =
+        PlacementRules.ofQueue("", Map.of("use-lent-room", ofQueue), problems)
+            .tightenedBy(PlacementRules.ofTags(List.of(tag), problems));
+
+    assertThat(problems).isEmpty();
+    assertThat(rules.usesLentRoom()).isEqualTo(borrows);
+  }
 }

@@ -105,23 +105,27 @@ class GuaranteesTest {
 
   @ParameterizedTest
   @Tag("every-version")
-  @CsvSource({"a, 1", "a, 16", "b, 1", "b, 16"})
-  void preemptionBringsAGuaranteeAsSoonAndKillsNoMore(String holder, int wanted) {
-    List<Integer> without = roundsAndVictims(false, holder, wanted);
-    List<Integer> with = roundsAndVictims(true, holder, wanted);
+  @CsvSource({"a, 1, 4", "a, 16, 4", "b, 1, 4", "b, 16, 4", "a, 2, 16", "b, 2, 16"})
+  void preemptionBringsAGuaranteeAsSoonAndKillsNoMore(String holder, int wanted, int gb) {
+    List<Integer> without = roundsAndVictims(false, holder, wanted, gb);
+    List<Integer> with = roundsAndVictims(true, holder, wanted, gb);
 
     assertThat(with.get(0)).as("rounds").isLessThanOrEqualTo(without.get(0));
-    assertThat(with.get(1)).as("victims").isEqualTo(wanted).isLessThanOrEqualTo(without.get(1));
+    assertThat(with.get(1))
+        .as("victims")
+        .isEqualTo(wanted * gb / 4)
+        .isLessThanOrEqualTo(without.get(1));
   }
 
-  private static List<Integer> roundsAndVictims(boolean lends, String holder, int wanted) {
+  private static List<Integer> roundsAndVictims(boolean lends, String holder, int wanted, int gb) {
     LendingCluster cluster =
         LendingCluster.start(FIXTURE, preempting().set(LENDING + "enabled", lends));
     SimApp full = cluster.fill(holder);
     SimApp b = cluster.ask("b", lends ? 16 : 0);
     cluster.run(3);
     assertThat(cluster.running(b)).hasSize(lends ? 16 : 0);
-    SimApp c = cluster.ask("c", wanted);
+    SimApp c = cluster.start("c");
+    cluster.call(c, anywhere(wanted, gb));
     int rounds = 0;
     for (; cluster.running(c).size() < wanted; rounds++) {
       assertThat(rounds).isLessThan(30);
