@@ -43,8 +43,8 @@ public final class Lending {
   /** A short window has rounds at least this often. */
   private static final int ROUNDS_PER_WINDOW = 10;
 
-  /** Rounds take no more than one part in this many of the scheduler's time. */
-  private static final int TIME_SHARE = 20;
+  /** Apart from placing, rounds take no more than one part in this many of the scheduler's time. */
+  private static final int TIME_SHARE = 50;
 
   private final SchedulerParts parts;
   private final LentTotals totals;
@@ -57,6 +57,10 @@ public final class Lending {
   private volatile boolean watching;
   private long nextRound = Long.MIN_VALUE;
   private long lastRound;
+
+  // The round in progress.
+  private long placingMillis;
+  private boolean cutShort;
 
   public Lending(
       SchedulerParts parts, LentTotals totals, RequestPlacer placer, LocalityDelayBypass bypass) {
@@ -166,6 +170,8 @@ public final class Lending {
   private void round(LendingSettings settings, long now) {
     long interval = Math.min(ROUND_MILLIS, settings.windowMillis / ROUNDS_PER_WINDOW);
     nextRound = now + interval;
+    placingMillis = 0;
+    cutShort = false;
     ownRoom.catchUp();
     Map<Partition, Room> offers = survey(settings, now);
     try {
@@ -173,8 +179,8 @@ public final class Lending {
       if (settings.lends
           && (!context.isWorkPreservingRecoveryEnabled()
               || context.isSchedulerReadyForAllocatingContainers())) {
-        long deadline = now + parts.settings().passMaxTime.toMillis();
-        offers.forEach((partition, offer) -> lend(partition, offer, settings, deadline));
+
+        offers.forEach((partition, offer) -> lend(partition, offer, settings));
       }
     } finally {
       publishTotals();
@@ -184,7 +190,8 @@ public final class Lending {
       watches.clear();
       watching = false;
     }
-    nextRound = now + Math.max(interval, TIME_SHARE * (parts.clock.millis() - now));
+    long overhead = parts.clock.millis() - now - placingMillis;
+    nextRound = now + Math.max(cutShort ? 0 : interval, 2 * placingMillis + TIME_SHARE * overhead);
   }
 
   /** Adds up the offers, and ends those that no heartbeat has ended. */
@@ -202,7 +209,7 @@ public final class Lending {
     return offers;
   }
 
-  private void lend(Partition partition, Room offer, LendingSettings settings, long deadline) {
+  private void lend(Partition partition, Room offer, LendingSettings settings) {
     long now = parts.clock.millis();
     List<CSQueue> borrowers = lentRoom.borrowersIn(partition, now);
     if (borrowers.isEmpty()) {
@@ -220,17 +227,21 @@ public final class Lending {
           watchOf(node).updateOffer(settings, now);
           return Amounts.cover(size, node.loan.offer(), Resources.none());
         };
-    for (int left = parts.settings().passMaxContainers; left > 0; left--) {
-      TrackedNode node = lentRoom.place(partition, stillOffers, now);
-      if (node == null) {
-        break;
-      }
+    long start = parts.clock.millis();
+    long lastPlaced = start;
+    int left = parts.settings().passMaxContainers;
+    for (TrackedNode node = lentRoom.place(partition, stillOffers, now);
+        node != null;
+        node = lentRoom.place(partition, stillOffers, now)) {
       parts.metrics.borrowedContainers.incr();
       watchOf(node).updateOffer(settings, now);
-      if (parts.clock.millis() >= deadline) {
+      lastPlaced = parts.clock.millis();
+      if (--left == 0 || lastPlaced - start >= parts.settings().passMaxTime.toMillis()) {
+        cutShort = true;
         break;
       }
     }
+    placingMillis += lastPlaced - start;
     lentRoom.end();
     ownRoom.finish();
     parts.changes.queuesChanged();

@@ -8,6 +8,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,8 @@ public final class Loan {
 
   /** Null while the scheduler's total is true. */
   private volatile @Nullable Resource trueTotal;
+
+  private @Nullable RMContainer setAside;
 
   Loan(TrackedNode owner, Loans all) {
     this.owner = owner;
@@ -56,13 +59,22 @@ public final class Loan {
     return containers.keySet();
   }
 
-  /** Gives Hadoop room for one more container, until {@link #close}. */
+  /**
+   * Gives Hadoop room for one more container, until {@link #close}. It would place none beside a
+   * reservation, but that saves up only the node's own room.
+   */
   public void open(Resource size) {
+    setAside = owner.node.getReservedContainer();
+    owner.node.setReservedContainer(null);
     setBorrowed(Resources.add(borrowed, size));
   }
 
   /** Books a container, if any, as borrowed, and takes away whatever room it did not use. */
   public void close(@Nullable RMContainer container) {
+    if (setAside != null && setAside.getState() == RMContainerState.RESERVED) {
+      owner.node.setReservedContainer(setAside);
+    }
+    setAside = null;
     if (container != null) {
       containers.put(container, all.charge(container, container.getAllocatedResource(), owner));
     }

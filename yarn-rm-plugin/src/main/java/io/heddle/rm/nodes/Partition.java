@@ -155,7 +155,7 @@ public final class Partition implements NodePool<TrackedNode> {
       changed |= rankings.get(i).update(node);
     }
     count(node, node.isOpen() && node.hasRoom(table.minimumAllocation), node.hasKillable());
-    if (changed) {
+    if (changed || !node.isOpen()) {
       offerChanged(node);
     }
     return changed;
@@ -275,7 +275,7 @@ public final class Partition implements NodePool<TrackedNode> {
       if (kept != null) {
         kept.mark(node, state);
       }
-      return nodes.index().update(node, state, node.isOpen());
+      return nodes.index().update(node, state, ofLentRoom ? node.live : node.isOpen());
     }
   }
 }

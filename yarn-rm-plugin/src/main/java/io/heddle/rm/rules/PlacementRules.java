@@ -127,7 +127,7 @@ public final class PlacementRules {
             .min(Comparator.naturalOrder())
             .orElse(null);
     lentRoom =
-        one.lentRoom == null || Boolean.FALSE.equals(other.lentRoom)
+        (one.lentRoom == null || Boolean.FALSE.equals(other.lentRoom))
             ? other.lentRoom
             : one.lentRoom;
     require = one.require.and(other.require);

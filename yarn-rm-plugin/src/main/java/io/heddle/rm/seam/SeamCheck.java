@@ -157,6 +157,8 @@ public final class SeamCheck {
     expect(app, "pullUpdatedNMTokens", missing);
     expect(FiCaSchedulerNode.class, "getLastHeartbeatMonotonicTime", missing);
     expect(FiCaSchedulerNode.class, "getTotalKillableResources", missing);
+    expect(FiCaSchedulerNode.class, "updateTotalResource", missing, Resource.class);
+    expect(FiCaSchedulerNode.class, "setReservedContainer", missing, RMContainer.class);
     expect(ActivitiesManager.class, "getOptionalDiagnosticsCollector", missing);
   }
 

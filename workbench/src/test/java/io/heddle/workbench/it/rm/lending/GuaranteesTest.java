@@ -3,7 +3,6 @@ package io.heddle.workbench.it.rm.lending;
 import static io.heddle.workbench.it.fixture.Asks.anywhere;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.CAPACITY;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.LENDING;
-import static io.heddle.workbench.it.rm.lending.LendingCluster.metric;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.settings;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -161,9 +160,9 @@ class GuaranteesTest {
     ContainerId reservation =
         requireNonNull(first.inScheduler()).getReservedContainer().getContainerId();
     SimApp b = cluster.start("b");
-    cluster.call(b, anywhere(3, 8));
+    cluster.call(b, anywhere(400, 8));
     cluster.run(3);
-    assertThat(metric("BorrowedContainers")).isPositive();
+    assertThat(cluster.running(b, first)).hasSize(2);
     assertThat(requireNonNull(first.inScheduler()).getReservedContainer().getContainerId())
         .isEqualTo(reservation);
 
