@@ -49,7 +49,12 @@ public final class BusyBench implements Callable<Integer> {
   static final class Schemes extends SchemeConverter {
     Schemes() {
       super(
-          List.of(Scheme.HEDDLE, BusyCluster.WITH_RULES, Scheme.SINGLE_TUNED, Scheme.SINGLE_ASYNC));
+          List.of(
+              Scheme.HEDDLE,
+              BusyCluster.WITH_RULES,
+              BusyCluster.WITH_LENDING,
+              Scheme.SINGLE_TUNED,
+              Scheme.SINGLE_ASYNC));
     }
   }
 
@@ -73,7 +78,7 @@ public final class BusyBench implements Callable<Integer> {
       paramLabel = "NAME",
       converter = Schemes.class,
       description =
-          "Of heddle, heddle-rules, single-tuned and single-async, which is Hadoop 3.5's default.")
+          "Of heddle, heddle-rules, heddle-lending, single-tuned and single-async, which is Hadoop 3.5's default.")
   List<Scheme> schemes =
       VersionInfo.getVersion().startsWith("3.5.")
           ? List.of(Scheme.HEDDLE, Scheme.SINGLE_TUNED, Scheme.SINGLE_ASYNC)

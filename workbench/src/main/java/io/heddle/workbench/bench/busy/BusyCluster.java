@@ -37,6 +37,15 @@ final class BusyCluster implements AutoCloseable {
           .with(CAPACITY + "root.heddle.nodes.require", "lifecycle!=retiring")
           .with(CAPACITY + "root.heddle.nodes.prefer", "lifecycle=spot");
 
+  /** Every application may borrow. The times are short, since a step's second passes quickly. */
+  static final Scheme WITH_LENDING =
+      Scheme.HEDDLE
+          .named("heddle-lending", "Heddle with lending")
+          .with("heddle.scheduler.lending.enabled", true)
+          .with("heddle.scheduler.lending.window", "10s")
+          .with("heddle.scheduler.lending.warm-up", "1s")
+          .with(CAPACITY + "root.heddle.use-lent-room", true);
+
   final SimCluster sim;
   final Scheme scheme;
   final BusyCase busy;
@@ -68,6 +77,9 @@ final class BusyCluster implements AutoCloseable {
       sim.addNodes(shape.nodes(), Resource.newInstance(NODE_GB * 1024, NODE_GB));
       if (scheme.equals(WITH_RULES)) {
         label();
+      }
+      if (scheme.equals(WITH_LENDING)) {
+        sim.nodes().forEach(this::reportHalfUsed);
       }
       refresh(queues());
     } catch (RuntimeException e) {
@@ -155,6 +167,17 @@ final class BusyCluster implements AutoCloseable {
       }
     }
     return settings;
+  }
+
+  private void reportHalfUsed(SimNode node) {
+    int halfMb = (int) (512 * busy.sizesGb().stream().mapToInt(gb -> gb).average().orElseThrow());
+    node.report(
+        status -> {
+          // No two samples are alike.
+          int mb = 1 + status.getResponseId() % 2 + halfMb * status.getContainersStatuses().size();
+          status.getNodeUtilization().setPhysicalMemory(mb);
+          status.getContainersUtilization().setPhysicalMemory(mb);
+        });
   }
 
   private void label() {
