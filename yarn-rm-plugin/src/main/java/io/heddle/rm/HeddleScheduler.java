@@ -35,6 +35,7 @@ import io.heddle.rm.seam.SeamCheck;
 import io.heddle.rm.seam.StockLoopSwitch;
 import io.heddle.rm.seam.WithheldGrants;
 import io.heddle.rm.web.Pages;
+import io.heddle.rm.why.WaitingWork;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -110,6 +111,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private PreemptionOrders preemption;
   private PassRunner passes;
   private Lending lending;
+  private WaitingWork waiting;
   private @Nullable ScalingAdvice scaling;
 
   private boolean refreshing;
@@ -124,8 +126,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public void serviceInit(Configuration conf) throws Exception {
     SeamCheck.checkMethods(() -> Arrays.asList(HeddleScheduler.class, HeddleSortingManager.class));
-    // A replay brings its own time, through Hadoop's setClock.
-    clock = getClock() instanceof Clock ? (Clock) getClock() : Clock.SYSTEM;
+    clock = Clock.of(this);
     events = new EventBatches(rmContext);
     super.serviceInit(conf);
     SeamCheck.require(
@@ -140,6 +141,8 @@ public final class HeddleScheduler extends CapacityScheduler {
     RequestPlacer placer = new RequestPlacer(parts, activitiesManager, localityDelay, gangs);
     lending = new Lending(parts, lentTotals, placer, localityDelay);
     passes = new PassRunner(parts, placer, clearings, gangs, writeLock);
+
+    waiting = new WaitingWork(parts, gangs, writeLock);
     stockLoop.check(rmContext, super::nodeUpdate);
     manager.init(conf);
   }
@@ -172,6 +175,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     super.serviceStart();
     manager.start();
     metrics.register();
+    waiting.start();
     scaling = new ScalingAdvice(this, metrics, clock);
     pages.addJson("/hosts", scaling::toJson);
     pages.mount(rmContext);
@@ -193,7 +197,8 @@ public final class HeddleScheduler extends CapacityScheduler {
       manager.stop();
     }
     // Hadoop's own stop fails, and buries the cause, if the start got no further than the settings.
-    if (passes != null) {
+    if (waiting != null) {
+      waiting.stop();
       super.serviceStop();
     }
   }

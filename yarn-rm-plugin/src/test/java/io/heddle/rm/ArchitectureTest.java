@@ -47,9 +47,10 @@ class ArchitectureTest {
           Map.entry("walk", BELOW_NODES + " nodes"),
           Map.entry("queues", BELOW_NODES + " nodes walk"),
           Map.entry("scaling", "nodes score report"),
-          Map.entry("web", "seam report"),
           Map.entry("lending", BELOW_NODES + " nodes queues"),
+          Map.entry("web", "seam report why"),
           Map.entry("gang", BELOW_NODES + " nodes queues"),
+          Map.entry("why", BELOW_NODES + " nodes queues gang"),
           Map.entry("preempt", BELOW_NODES + " nodes queues gang"),
           Map.entry("loop", BELOW_NODES + " nodes queues gang preempt"),
           Map.entry("policy", "nodes index config settings seam"));

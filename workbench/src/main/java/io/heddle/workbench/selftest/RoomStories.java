@@ -9,10 +9,6 @@ import static io.heddle.workbench.selftest.Stories.obtain;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
-import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -79,27 +75,12 @@ final class RoomStories {
       SimApp gang = cluster.submit("user", app -> app.setApplicationTags(Set.of("heddle.gang=2")));
       gang.register();
       gang.allocate(anywhere(1, 16));
-      expect("Diagnostics name the gang", gang.rmApp().getDiagnostics().indexOf("gang") >= 0, true);
+      cluster.heartbeatUntil(
+          "the diagnostics to name the gang",
+          () -> gang.rmApp().getDiagnostics().indexOf("gang") >= 0);
       expect("Containers of half a gang", obtain(gang, anywhere(2, 16)).size(), 0);
       cluster.finish(inTheWay);
       expect("Containers of the whole gang", obtain(gang).size(), 2);
-    }
-  }
-
-  static void hostsAreServed(SimCluster.Builder builder) throws IOException {
-    try (SimCluster cluster = builder.web().start()) {
-      String host = cluster.addNode(gb(16)).host();
-      URI page =
-          URI.create(
-              "http://"
-                  + cluster.settings().get(YarnConfiguration.RM_WEBAPP_ADDRESS)
-                  + "/heddle/hosts");
-      try (InputStream reply = page.toURL().openStream()) {
-        expect(
-            "The empty host is listed",
-            new String(reply.readAllBytes(), StandardCharsets.UTF_8).contains(host),
-            true);
-      }
     }
   }
 

@@ -90,7 +90,12 @@ final class SchedulerProbes {
               SCHEDULER,
               "WebServerSeam",
               "The ResourceManager serves /heddle/hosts",
-              RoomStories::hostsAreServed),
+              WebStories::hostsAreServed),
+          new Probe<>(
+              SCHEDULER,
+              "UnrecordedProbe",
+              "The activities API has no false entry",
+              WebStories::activitiesAreTrue),
           new Probe<>(
               SCHEDULER,
               "OpportunisticVictims",

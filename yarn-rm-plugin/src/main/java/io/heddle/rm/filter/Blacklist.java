@@ -10,4 +10,9 @@ final class Blacklist implements Rule {
   public Verdict filter(Request request, Node node) {
     return request.hasBlacklisted(node.name(), node.rack()) ? LISTED : Verdict.ALLOW;
   }
+
+  @Override
+  public Refuser refuser() {
+    return Refuser.BLACKLIST;
+  }
 }

@@ -11,4 +11,9 @@ final class Constraints implements Rule {
   public Verdict filter(Request request, Node node) {
     return request.meetsConstraints(node) ? Verdict.ALLOW : UNMET;
   }
+
+  @Override
+  public Refuser refuser() {
+    return Refuser.CONSTRAINTS;
+  }
 }

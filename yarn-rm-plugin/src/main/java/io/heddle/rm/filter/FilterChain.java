@@ -34,7 +34,10 @@ public final class FilterChain {
   private boolean coversCohort;
   private boolean onlyWished;
 
-  private @Nullable String refusal;
+  private Refuser refuser = Refuser.FILTER;
+  private @Nullable NodeFilter strictestFilter;
+
+  private boolean anyRefusal;
 
   /** A chain of plugins alone, which must not throw. */
   public FilterChain(List<? extends NodeFilter> plugins) {
@@ -80,9 +83,12 @@ public final class FilterChain {
     for (Rule rule : BUILT_IN) {
       Verdict verdict = rule.filter(request, node);
       if (verdict.kind() != Verdict.Kind.ALLOW) {
+        refuser = rule.refuser();
+        strictestFilter = null;
         return verdict;
       }
     }
+    refuser = Refuser.FILTER;
     if (request.isUpdate()) {
       return strictest(request, node, 0, demands, Verdict.ALLOW);
     }
@@ -106,11 +112,10 @@ public final class FilterChain {
         strictest = verdict;
         coversCohort = !observed.lookedFurther();
         onlyWished = i >= beforeWish;
+        strictestFilter = filters.get(i);
       }
     }
-    if (!permits(strictest)) {
-      refusal = strictest.reason();
-    }
+    anyRefusal |= !permits(strictest);
     return strictest;
   }
 
@@ -124,11 +129,21 @@ public final class FilterChain {
     return onlyWished;
   }
 
-  /** The reason of the latest refusal by a rule or plugin since the last call, if there was one. */
-  public @Nullable String takeRefusal() {
-    String latest = refusal;
-    refusal = null;
-    return latest;
+  /** Who made the latest refusal. */
+  public Refuser refuser() {
+    return refuser;
+  }
+
+  /** The placement rule or plugin that made it, if one did. */
+  public @Nullable NodeFilter refusingFilter() {
+    return strictestFilter;
+  }
+
+  /** Whether a rule or plugin has refused a node since the last call. */
+  public boolean takeRefusal() {
+    boolean any = anyRefusal;
+    anyRefusal = false;
+    return any;
   }
 
   /** Without rules and plugins, no verdict changes unannounced. */

@@ -11,4 +11,9 @@ final class KeptNode implements Rule {
   public Verdict filter(Request request, Node node) {
     return node.isKept() && !request.isKeptFor(node) ? KEPT : Verdict.ALLOW;
   }
+
+  @Override
+  public Refuser refuser() {
+    return Refuser.KEPT_NODE;
+  }
 }

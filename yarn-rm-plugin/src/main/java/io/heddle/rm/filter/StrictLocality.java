@@ -20,4 +20,9 @@ final class StrictLocality implements Rule {
             : request.relaxesTo(Request.ANYWHERE);
     return allowed ? Verdict.ALLOW : ELSEWHERE;
   }
+
+  @Override
+  public Refuser refuser() {
+    return Refuser.STRICT_LOCALITY;
+  }
 }

@@ -104,7 +104,7 @@ public final class Gangs implements Gate {
     }
     String obstacle = obstacleTo(gang, shortfall, now);
     if (obstacle != null) {
-      request.explain("Its gang of " + gang.size + " " + obstacle);
+
       return Miss.heldBack(partition, now + Miss.REFUSAL_MILLIS);
     } else if (mayGather(gang, shortfall, now) && staysWithinIdleLimit(gang, request, partition)) {
       return null;
@@ -115,11 +115,24 @@ public final class Gangs implements Gate {
       gang.active = true;
       return null;
     }
-    request.explain(
-        "Its gang of "
-            + gang.size
-            + " waits for its turn to gather room, or for room for all at once");
     return Miss.heldBack(partition, now + RUSH_RETRY_MILLIS);
+  }
+
+  /** Why {@link #objectionTo} holds an ask back, in a sentence; null if it does not. */
+  public @Nullable String explain(PendingRequest request, Partition partition, long now) {
+    Gang gang = request.isMaster() || request.isUpdate() ? null : of(request.app);
+    List<RMContainer> withheld = gang == null ? Collections.emptyList() : gang.withheld();
+    if (gang == null || withheld.size() >= gang.size) {
+      return null;
+    }
+    Shortfall shortfall = new Shortfall(parts, gang, withheld);
+    String why = obstacleTo(gang, shortfall, now);
+    if (why == null && !mayGather(gang, shortfall, now)) {
+      why = "waits for its turn to gather room, or for room for all at once";
+    } else if (why == null && !staysWithinIdleLimit(gang, request, partition)) {
+      why = "may hold no more idle room (gangs.max-idle), and waits for room for all at once";
+    }
+    return why == null ? null : "Its gang of " + gang.size + " " + why + ".";
   }
 
   @Override

@@ -76,7 +76,7 @@ final class Shortfall {
   @Nullable String whyNever(List<RMContainer> masters, long now) {
     Set<String> partitions = partitions();
     String partition = partitions.iterator().next();
-    if (partitions.size() == 1 && poolsOf(partition).size() == 1) {
+    if (partitions.size() == 1 && parts.nodes.poolsOf(partition).size() == 1) {
       String limit = limitBrokenIn(partition);
       if (limit != null) {
         return limit;
@@ -98,7 +98,7 @@ final class Shortfall {
   boolean fitsNow(long now) {
     Resource unused = Resources.createResource(0, 0);
     partitions().stream()
-        .flatMap(partition -> poolsOf(partition).stream())
+        .flatMap(partition -> parts.nodes.poolsOf(partition).stream())
         .distinct()
         .forEach(
             pool -> Resources.addTo(unused, QueueLimits.unusedIn(pool.name(), parts.scheduler)));
@@ -172,7 +172,7 @@ final class Shortfall {
     Map<String, Long> inRack =
         held.stream().collect(Collectors.groupingBy(TrackedNode::rack, Collectors.counting()));
     Slots slots = new Slots(request.size());
-    for (Partition pool : poolsOf(request.partition())) {
+    for (Partition pool : parts.nodes.poolsOf(request.partition())) {
       for (TrackedNode node : pool.candidatesFor(request)) {
         if (usable.test(node) && rules.filters.filter(request, node).kind() != Verdict.Kind.NEVER) {
           slots.add(
@@ -187,13 +187,5 @@ final class Shortfall {
       }
     }
     return false;
-  }
-
-  /** A partition, and those that its asks may borrow. */
-  private List<Partition> poolsOf(String partition) {
-    return parts.nodes.partitions().stream()
-        .filter(
-            pool -> pool.name().equals(partition) || (partition.isEmpty() && pool.isNonExclusive()))
-        .collect(Collectors.toList());
   }
 }

@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.yarn.api.records.NodeId;
-import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 
@@ -30,6 +29,8 @@ final class SchedulingLoop {
   private final Gangs gangs;
   private final PassTimer timer = new PassTimer();
   private final Failures failures;
+
+  private volatile long lastPass;
 
   // The pass in progress.
   private long now;
@@ -55,6 +56,8 @@ final class SchedulingLoop {
     this.placer = placer;
     this.reservations = reservations;
     this.failures = new Failures(parts.metrics.passFailures, parts.clock::millis);
+    this.lastPass = parts.clock.millis();
+    parts.metrics.readTimeSincePassFrom(() -> parts.clock.millis() - lastPass);
   }
 
   /** Needs no lock. */
@@ -83,7 +86,7 @@ final class SchedulingLoop {
       long time = parts.clock.millis();
       parts.nodes.heard(node, time);
       boolean unfinished = isDue(time) && runIfDue();
-      if (isReady()) {
+      if (parts.isReady()) {
         placer.explainIfAsked(node, time);
       }
       if (placer.takeRecorded()) {
@@ -101,7 +104,7 @@ final class SchedulingLoop {
   boolean runIfDue() {
     long start = parts.clock.nanos();
     now = TimeUnit.NANOSECONDS.toMillis(start);
-    if (!isDue(now) || !isReady()) {
+    if (!isDue(now) || !parts.isReady()) {
       return false;
     }
     SchedulerSettings settings = parts.settings();
@@ -124,6 +127,7 @@ final class SchedulingLoop {
       report(e);
     }
     long end = parts.clock.nanos();
+    lastPass = now;
     timer.passEnded(
         TimeUnit.NANOSECONDS.toMillis(end),
         TimeUnit.NANOSECONDS.toMillis(end - start),
@@ -135,13 +139,6 @@ final class SchedulingLoop {
       parts.metrics.passEnded(end - start, unfinished);
     }
     return unfinished;
-  }
-
-  /** After a restart, nothing is placed until the nodes have had time to report what they run. */
-  private boolean isReady() {
-    RMContext context = parts.scheduler.getRMContext();
-    return !context.isWorkPreservingRecoveryEnabled()
-        || context.isSchedulerReadyForAllocatingContainers();
   }
 
   /** Says whether it got to its end. */

@@ -63,6 +63,10 @@ public final class ActivePlugin implements NodeFilter {
     return sum;
   }
 
+  public String name() {
+    return definition.name();
+  }
+
   boolean isFilter() {
     return plugin instanceof NodeFilter;
   }

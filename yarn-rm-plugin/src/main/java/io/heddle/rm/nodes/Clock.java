@@ -3,11 +3,17 @@ package io.heddle.rm.nodes;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
 /** The plugin's only source of time. */
 @InterfaceAudience.Private
 public interface Clock {
   Clock SYSTEM = System::nanoTime;
+
+  /** A replay brings its own time, through Hadoop's {@code setClock}. */
+  static Clock of(CapacityScheduler scheduler) {
+    return scheduler.getClock() instanceof Clock ? (Clock) scheduler.getClock() : SYSTEM;
+  }
 
   long nanos();
 

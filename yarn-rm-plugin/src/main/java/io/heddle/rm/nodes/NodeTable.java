@@ -87,6 +87,19 @@ public final class NodeTable {
     return partitions.values();
   }
 
+  /** A partition, if it has nodes, and then those that its asks may borrow. */
+  public List<Partition> poolsOf(String name) {
+    List<Partition> pools = new ArrayList<>(1);
+    for (Partition pool : partitions.values()) {
+      if (pool.name().equals(name)) {
+        pools.add(0, pool);
+      } else if (name.isEmpty() && pool.isNonExclusive()) {
+        pools.add(pool);
+      }
+    }
+    return pools;
+  }
+
   public Set<TrackedNode> reserved() {
     return reserved;
   }

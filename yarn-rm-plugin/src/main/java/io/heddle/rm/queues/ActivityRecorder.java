@@ -9,11 +9,14 @@ import io.heddle.rm.filter.FilterChain;
 import io.heddle.rm.log.LogText;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.seam.ShownNodes;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesLogger;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityLevel;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,21 +76,41 @@ final class ActivityRecorder {
                     ActivityLevel.NODE));
   }
 
+  /** A node for an ask to decline, so that Hadoop checks its headroom. */
+  ShownNodes probe(FiCaSchedulerNode node, PendingRequest request) {
+    return !checkRecording()
+        ? ShownNodes.probe(node)
+        : ShownNodes.unrecordedProbe(
+            node,
+            () ->
+                ActivitiesLogger.APP.recordSkippedAppActivityWithoutAllocation(
+                    activities,
+                    null,
+                    request.app,
+                    request.key,
+                    "No node can take the request now; the page /heddle says why",
+                    ActivityLevel.REQUEST));
+  }
+
   private String reason(
       @Nullable TrackedNode node, PendingRequest request, boolean holdingOut, long now) {
     if (node == null || !node.isLive(now)) {
       return "Node is not running, or has not reported lately";
     }
     Verdict verdict = parts.manager.config().rulesOf(request.app).filters.filter(request, node);
+    RMContainer reservation = node.node.getReservedContainer();
     if (!FilterChain.permits(verdict)) {
       return LogText.printable(verdict.reason());
+    } else if (reservation != null && request.made(reservation)) {
+      return "Node is reserved for this request"
+          + shortfall(request, node.node.getUnallocatedResource());
     } else if (!node.isLargeEnough(request.size())) {
       return NODE_TOTAL_RESOURCE_INSUFFICIENT_FOR_REQUEST
           + shortfall(request, node.node.getTotalResource());
     } else if (!node.hasFree(request.size())) {
       return NODE_DO_NOT_HAVE_SUFFICIENT_RESOURCE
           + shortfall(request, node.node.getUnallocatedResource());
-    } else if (node.node.getReservedContainer() != null) {
+    } else if (reservation != null) {
       return "Node has been reserved";
     } else if (verdict.kind() == Verdict.Kind.AVOID) {
       return LogText.printable(verdict.reason());

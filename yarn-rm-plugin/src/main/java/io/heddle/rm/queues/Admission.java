@@ -42,6 +42,7 @@ final class Admission {
       return objection;
     }
     long ready = readyAt(request.app, partition.name(), now);
+    request.state().ramped = ready > now;
     return ready > now ? Miss.heldBack(partition, ready) : null;
   }
 

@@ -94,7 +94,7 @@ final class Committer {
         PreemptionGuard.unmark(scheduler, app.getRMContainer(grown));
         parts.changes.readAgain(node);
       }
-      allocated(proposal, proposed, request);
+      allocated(proposal, proposed, request, walk.now);
       if (node != null && node.isKept()) {
         node.keepFor(null);
       }
@@ -129,11 +129,11 @@ final class Committer {
   private void allocated(
       CSAssignment proposal,
       SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> placed,
-      @Nullable PendingRequest request) {
+      @Nullable PendingRequest request,
+      long now) {
     String policy = request == null ? RequestHook.NO_POLICY : request.hook.policyName;
     if (request != null) {
-      request.hook.state.placed(request.wanted() - 1);
-      request.hook.explain(null);
+      request.hook.placed(request.wanted() - 1, now);
     }
     FiCaSchedulerApp app = placed.getSchedulerApplicationAttempt();
     if (app.getNumReservedContainers(placed.getSchedulerRequestKey()) > 0) {

@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.api.resource.PlacementConstraint;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
@@ -84,9 +86,27 @@ public final class PendingRequest extends ApplicationRequest implements Request 
         : new PendingRequest(app, hook, hook.total(), nodes, reservation);
   }
 
-  /** Says in the diagnostics why the ask is held back. */
-  public void explain(String reason) {
-    hook.explain(reason);
+  /** When the ask was made, or last got a container. */
+  public long waitingSince() {
+    return hook.waitingSince;
+  }
+
+  /**
+   * Puts a note in the application's diagnostics until the ask is served, cancelled, or given null.
+   */
+  public void note(@Nullable String text) {
+    hook.note(text);
+  }
+
+  /** The placement constraint that came with the ask, if any. */
+  public @Nullable PlacementConstraint constraint() {
+    SchedulingRequest request = hook.getSchedulingRequest();
+    return request == null ? null : request.getPlacementConstraint();
+  }
+
+  /** Whether nothing but its size and its application says where the ask may go. */
+  public boolean isPlain() {
+    return hook.isUnconstrained() && relaxesTo(ANYWHERE) && !isUpdate();
   }
 
   public RequestState state() {

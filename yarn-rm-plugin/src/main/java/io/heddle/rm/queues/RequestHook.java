@@ -1,6 +1,6 @@
 package io.heddle.rm.queues;
 
-import io.heddle.rm.log.LogText;
+import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.seam.ConstraintTags;
 import io.heddle.rm.seam.Diagnostics;
 import io.heddle.rm.seam.ShownNodes;
@@ -12,6 +12,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
@@ -27,7 +28,10 @@ public final class RequestHook extends WrappingAllocator {
   /** The policy that chose the latest node. */
   String policyName = NO_POLICY;
 
-  private volatile boolean explained;
+  /** When the ask was made, or last got a container. */
+  volatile long waitingSince;
+
+  private volatile boolean noted;
 
   static @Nullable RequestHook of(FiCaSchedulerApp app, SchedulerRequestKey key) {
     AppPlacementAllocator<SchedulerNode> allocator =
@@ -68,24 +72,26 @@ public final class RequestHook extends WrappingAllocator {
   }
 
   @Override
-  protected void askChanged() {
+  protected void askChanged(int wantedBefore) {
     state.requestChanged();
-    if (explained) {
-      // The next pass explains it again, unless it has been cancelled.
-      explained = false;
-      Diagnostics.clear(attempt(), rmContext);
+    if (wantedBefore <= 0) {
+      waitingSince = Clock.of((CapacityScheduler) rmContext.getScheduler()).millis();
+    } else if (noted && total().getCount() <= 0) {
+      note(null);
     }
   }
 
-  /**
-   * Says in the application's diagnostics why the ask is held back, or with null that it is not.
-   */
-  void explain(@Nullable String reason) {
-    if (reason != null) {
-      Diagnostics.heldBack(attempt(), rmContext, LogText.printable(reason));
-    } else if (explained) {
-      Diagnostics.clear(attempt(), rmContext);
+  void placed(int stillWanted, long now) {
+    state.placed(stillWanted);
+    waitingSince = now;
+    note(null);
+  }
+
+  /** Puts a note on the ask in the application's diagnostics, or with null takes it out. */
+  void note(@Nullable String text) {
+    if (text != null || noted) {
+      Diagnostics.write(attempt(), rmContext, text);
+      noted = text != null;
     }
-    explained = reason != null;
   }
 }

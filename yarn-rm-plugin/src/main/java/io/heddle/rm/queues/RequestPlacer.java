@@ -185,18 +185,10 @@ public final class RequestPlacer {
     return afterSearch(walk, request, miss, filters);
   }
 
-  /** A rule or plugin that had a part in a miss is named in the diagnostics. */
   private ShownNodes afterSearch(
       QueueWalk walk, PendingRequest request, Miss miss, FilterChain filters) {
-    String refusal = filters.takeRefusal();
     RequestState state = request.state();
-    state.filtered = refusal != null || (state.filtered && state.hasRefusals());
-
-    if (miss.cause == Miss.Cause.NO_ROOM || !state.filtered) {
-      request.hook.explain(null);
-    } else if (refusal != null) {
-      request.hook.explain(refusal);
-    }
+    state.filtered = filters.takeRefusal() || (state.filtered && state.hasRefusals());
     return putToSleep(walk, request, miss);
   }
 
@@ -255,7 +247,7 @@ public final class RequestPlacer {
     for (int tried = 0; tried < PROBES_TRIED && candidates.hasNext(); tried++) {
       FiCaSchedulerNode node = candidates.next();
       if (!request.hasBlacklisted(node.getNodeName(), node.getRackName())) {
-        return ShownNodes.probe(node);
+        return activities.probe(node, request);
       }
     }
     return ShownNodes.NONE;

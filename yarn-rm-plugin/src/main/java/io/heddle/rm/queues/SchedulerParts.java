@@ -7,6 +7,7 @@ import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.report.SchedulerMetrics;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
 /** The parts that live as long as the scheduler, and that every stage of a pass works with. */
@@ -37,5 +38,12 @@ public final class SchedulerParts {
   /** The settings in force. Needs no lock. */
   public SchedulerSettings settings() {
     return manager.config().settings;
+  }
+
+  /** After a restart, nothing is placed until the nodes have had time to report what they run. */
+  public boolean isReady() {
+    RMContext context = scheduler.getRMContext();
+    return !context.isWorkPreservingRecoveryEnabled()
+        || context.isSchedulerReadyForAllocatingContainers();
   }
 }

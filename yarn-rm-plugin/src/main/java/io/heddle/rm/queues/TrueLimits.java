@@ -4,6 +4,7 @@ import io.heddle.rm.nodes.Loans;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.seam.QueueLimits;
 import io.heddle.rm.select.Miss;
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
@@ -17,38 +18,47 @@ import org.jspecify.annotations.Nullable;
  * without lending. Hadoop's limits grow with what is borrowed, and would let them into the room
  * that another queue can count on.
  */
-final class TrueLimits {
+@InterfaceAudience.Private
+public final class TrueLimits {
   private final SchedulerParts parts;
   private final Loans loans;
 
-  TrueLimits(SchedulerParts parts) {
+  public TrueLimits(SchedulerParts parts) {
     this.parts = parts;
     this.loans = parts.nodes.loans;
   }
 
   /** Null if the ask is within them. */
   @Nullable Miss objectionTo(PendingRequest request, Partition partition, long now) {
-    if (!loans.any() || !request.partition().equals(partition.name())) {
+    if (!request.partition().equals(partition.name())
+        || (!bindsUser(request) && queueAtMaximum(request) == null)) {
       return null;
     }
-    CSQueue leaf = (CSQueue) request.app.getQueue();
-    // A reservation is charged already, and may give way to the container.
-    Resource reserved = request.app.getAppAttemptResourceUsage().getReserved(partition.name());
-    String limit = isOverUserLimit(request.app, reserved, partition.name()) ? "Its user" : null;
-    for (CSQueue queue = leaf;
-        limit == null && queue.getParent() != null;
-        queue = queue.getParent()) {
-      if (isOverMaximum(queue, Resources.subtract(request.resource, reserved), partition.name())) {
-        limit = queue.getQueuePath();
-      }
-    }
-    if (limit == null) {
-      return null;
-    }
-    request.explain(limit + " is at the limit that it has without lent room");
     // So the end of one of its own containers wakes it.
     request.state().filtered = true;
     return Miss.heldBack(partition, now + Miss.REFUSAL_MILLIS);
+  }
+
+  public boolean bindsUser(PendingRequest request) {
+    return loans.any() && isOverUserLimit(request.app, reservedBy(request), request.partition());
+  }
+
+  /** The ask's queue, or one above it, that the ask would take over its maximum; null if none. */
+  public @Nullable CSQueue queueAtMaximum(PendingRequest request) {
+    for (CSQueue queue = (CSQueue) request.app.getQueue();
+        loans.any() && queue.getParent() != null;
+        queue = queue.getParent()) {
+      if (isOverMaximum(
+          queue, Resources.subtract(request.resource, reservedBy(request)), request.partition())) {
+        return queue;
+      }
+    }
+    return null;
+  }
+
+  /** A reservation is charged already, and may give way to the container. */
+  private static Resource reservedBy(PendingRequest request) {
+    return request.app.getAppAttemptResourceUsage().getReserved(request.partition());
   }
 
   private boolean isOverMaximum(CSQueue queue, Resource more, String partition) {

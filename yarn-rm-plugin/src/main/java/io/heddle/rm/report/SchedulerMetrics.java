@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.metrics2.MetricsCollector;
 import org.apache.hadoop.metrics2.MetricsException;
@@ -83,6 +84,15 @@ public final class SchedulerMetrics implements MetricsSource {
   public final MutableCounterLong dryRunTakenBackMb =
       counter("DryRunTakenBackMB", "Memory that would have been taken back");
 
+  public final MutableGaugeInt waitingAsks =
+      registry.newGauge("WaitingAsks", "Asks that wait for containers", 0);
+  public final MutableGaugeLong oldestWaitingAsk =
+      registry.newGauge(
+          "OldestWaitingAskSeconds", "The longest that an ask has gone without a container", 0L);
+
+  private final MutableGaugeLong sinceLastPass =
+      registry.newGauge(
+          "SecondsSinceLastPass", "Time since the scheduler last looked for work", 0L);
   private final MutableCounterLong placements = counter("Placements", "Containers placed");
   private final MutableCounterLong nodeLocal =
       counter("PlacementsNodeLocal", "Containers placed on a wanted host");
@@ -100,6 +110,7 @@ public final class SchedulerMetrics implements MetricsSource {
       registry.newStat("LockWait", "waits of allocate calls for the lock", "Ops", "Micros", true);
 
   private final Map<String, MutableCounterLong> byPolicy = new HashMap<>();
+  private volatile LongSupplier millisSincePass = () -> 0;
   private @Nullable String sourceName;
 
   private MutableCounterLong counter(String name, String description) {
@@ -127,6 +138,20 @@ public final class SchedulerMetrics implements MetricsSource {
     return existing != null ? existing : counter(name, "Containers placed by this policy");
   }
 
+  /** Adds the gauge of the asks that wait for one cause. */
+  public MutableGaugeInt waitingAsksGauge(String cause) {
+    return registry.newGauge("WaitingAsksByCause." + cause, "Asks that wait for this cause", 0);
+  }
+
+  /** The gauge must go on rising while the scheduler hangs, so it is worked out when it is read. */
+  public void readTimeSincePassFrom(LongSupplier millis) {
+    millisSincePass = millis;
+  }
+
+  public long secondsSinceLastPass() {
+    return TimeUnit.MILLISECONDS.toSeconds(millisSincePass.getAsLong());
+  }
+
   public void passEnded(long nanos, boolean cutShort) {
     pass.add(TimeUnit.NANOSECONDS.toMicros(nanos));
     if (cutShort) {
@@ -140,6 +165,7 @@ public final class SchedulerMetrics implements MetricsSource {
 
   @Override
   public void getMetrics(MetricsCollector collector, boolean all) {
+    sinceLastPass.set(secondsSinceLastPass());
     registry.snapshot(collector.addRecord(registry.info()), all);
   }
 

@@ -176,6 +176,15 @@ public final class PlacementRules {
     return rules;
   }
 
+  /** The rule that a verdict's reason names, if any. */
+  public static @Nullable String namedIn(String reason) {
+    return ALL.stream()
+        .map(Setting::key)
+        .filter(rule -> reason.contains(" rule " + rule + " "))
+        .findFirst()
+        .orElse(null);
+  }
+
   public PlacementRules tightenedBy(PlacementRules other) {
     return new PlacementRules(this, other);
   }

@@ -15,15 +15,8 @@ import org.jspecify.annotations.Nullable;
 public final class Diagnostics {
   private Diagnostics() {}
 
-  public static void heldBack(ApplicationAttemptId id, RMContext context, String reason) {
-    write(id, context, "Held back by Heddle: " + reason + ".");
-  }
-
-  public static void clear(ApplicationAttemptId id, RMContext context) {
-    write(id, context, null);
-  }
-
-  private static void write(ApplicationAttemptId id, RMContext context, @Nullable String note) {
+  /** Replaces the note, or with null removes it. */
+  public static void write(ApplicationAttemptId id, RMContext context, @Nullable String note) {
     RMApp app = context.getRMApps().get(id.getApplicationId());
     RMAppAttempt attempt = app == null ? null : app.getCurrentAppAttempt();
     if (attempt != null && id.equals(attempt.getAppAttemptId())) {

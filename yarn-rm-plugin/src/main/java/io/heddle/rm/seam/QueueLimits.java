@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class QueueLimits {
+  static final String USER_AM_LIMIT = "getUserAMResourceLimitPerPartition";
+
   private static final boolean ROUNDS_MAXIMUM_DOWN = HadoopVersion.isBefore("3.4.0");
 
   /** No partition can have this name, so no queue has anything to place in it. */
@@ -57,6 +59,11 @@ public final class QueueLimits {
   /** A queue's {@code minimum-user-limit-percent}, as a share. Its type differs by version. */
   public static double leastUserShare(UsersManager users) {
     return ((Number) QueueOrderings.get(users, "getUserLimit")).doubleValue() / 100;
+  }
+
+  /** What the masters of an application's user may hold in its queue. */
+  public static Resource masterLimitOfUser(FiCaSchedulerApp app, String partition) {
+    return (Resource) QueueOrderings.get(app.getQueue(), USER_AM_LIMIT, partition, app.getUser());
   }
 
   /** Whether the application's user may have another container in a partition. */

@@ -1,5 +1,7 @@
 package io.heddle.rm.seam;
 
+import java.util.Collection;
+import java.util.Collections;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.QueueOrderingPolicy;
@@ -10,6 +12,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPo
 @InterfaceAudience.Private
 public final class QueueOrderings {
   static final String OF_LEAF = "getOrderingPolicy";
+  static final String OF_UNADMITTED = "getPendingAppsOrderingPolicy";
   static final String OF_PARENT = "getQueueOrderingPolicy";
 
   private QueueOrderings() {}
@@ -19,13 +22,21 @@ public final class QueueOrderings {
     return (OrderingPolicy<FiCaSchedulerApp>) get(leaf, OF_LEAF);
   }
 
+  /** The applications that a leaf has not admitted, because of a limit on their masters. */
+  @SuppressWarnings("unchecked") // Likewise.
+  public static Collection<FiCaSchedulerApp> awaitingAdmission(CSQueue leaf) {
+    return ((OrderingPolicy<FiCaSchedulerApp>) get(leaf, OF_UNADMITTED)).getSchedulableEntities();
+  }
+
   public static QueueOrderingPolicy ofParent(CSQueue parent) {
     return (QueueOrderingPolicy) get(parent, OF_PARENT);
   }
 
-  static Object get(Object owner, String getter) {
+  /** The getter's arguments are texts. */
+  static Object get(Object owner, String getter, String... arguments) {
+    Class<?>[] types = Collections.nCopies(arguments.length, String.class).toArray(new Class<?>[0]);
     try {
-      return owner.getClass().getMethod(getter).invoke(owner);
+      return owner.getClass().getMethod(getter, types).invoke(owner, (Object[]) arguments);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("Cannot call " + getter + " on " + owner, e);
     }

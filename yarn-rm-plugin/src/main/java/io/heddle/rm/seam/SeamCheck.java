@@ -139,6 +139,8 @@ public final class SeamCheck {
     expect(CSQueue.class, "getEffectiveMaxCapacity", missing, String.class);
     expect(AllocationTagsManager.class, "getAllocationTagsWithCount", missing, NodeId.class);
     expect(LeafQueue.class, QueueOrderings.OF_LEAF, missing);
+    expect(LeafQueue.class, QueueOrderings.OF_UNADMITTED, missing);
+    expect(LeafQueue.class, QueueLimits.USER_AM_LIMIT, missing, String.class, String.class);
     expect(UsersManager.class, "getUserLimit", missing);
     expect(ParentQueue.class, QueueOrderings.OF_PARENT, missing);
     expect(

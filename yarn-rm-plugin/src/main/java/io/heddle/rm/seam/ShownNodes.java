@@ -33,6 +33,11 @@ public final class ShownNodes {
     return new ShownNodes(Collections.singletonList(node), true);
   }
 
+  /** A probe of which the activities API shows only what {@code recordTruth} gives it. */
+  public static ShownNodes unrecordedProbe(FiCaSchedulerNode node, Runnable recordTruth) {
+    return probe(new UnrecordedProbe(node, recordTruth));
+  }
+
   /** These nodes, to fall back on if {@code first} does not work out. */
   public ShownNodes after(FiCaSchedulerNode first) {
     List<FiCaSchedulerNode> all = new ArrayList<>();

@@ -25,6 +25,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.Localit
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.PendingAskUpdateResult;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.SingleConstraintAppPlacementAllocator;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,8 +47,8 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
 
   private boolean unused = true;
 
-  /** Whether the ask is turning down the node that Hadoop is looking at. */
-  private boolean declining;
+  /** The node that Hadoop is looking at, if the ask is turning it down. */
+  private @Nullable FiCaSchedulerNode probe;
 
   /**
    * The nodes for the ask's turn, the same however often it is asked; null if the calling thread is
@@ -60,9 +61,9 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
   @SeamCheck.Own
   protected abstract boolean isInWalk();
 
-  /** Called, without the scheduler's lock, when the ask is about to be changed. */
+  /** Called, without the scheduler's lock, when the ask has been changed. */
   @SeamCheck.Own
-  protected abstract void askChanged();
+  protected abstract void askChanged(int wantedBefore);
 
   @Override
   public void initialize(AppSchedulingInfo info, SchedulerRequestKey key, RMContext context) {
@@ -94,7 +95,7 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
   @Override
   public Iterator<SchedulerNode> getPreferredNodeIterator(
       CandidateNodeSet<SchedulerNode> candidates) {
-    declining = false;
+    probe = null;
     ShownNodes shown = shownNodes();
     if (shown == null) {
       return books.getPreferredNodeIterator(candidates);
@@ -104,6 +105,9 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
 
       @Override
       public boolean hasNext() {
+        if (probe instanceof UnrecordedProbe) {
+          ((UnrecordedProbe) probe).done();
+        }
         return next < shown.size();
       }
 
@@ -112,7 +116,7 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
         if (!hasNext()) {
           throw new NoSuchElementException();
         }
-        declining = shown.isProbe(next);
+        probe = shown.isProbe(next) ? shown.node(next) : null;
         return shown.node(next++);
       }
     };
@@ -120,17 +124,18 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
 
   /** A probe is turned down by seeming to be a strict ask for some other place. */
   private boolean isDeclining() {
-    return declining && isInWalk();
+    return probe != null && isInWalk();
   }
 
-  /** An ask that is shown no node seems to want nothing, and so has no headroom saved up. */
+  /** An ask that is shown no node seems to have no size, and so has no headroom saved up. */
   @Override
   public PendingAsk getPendingAsk(String resourceName) {
-    boolean hidden =
-        ResourceRequest.ANY.equals(resourceName)
-            ? CHECKS_HEADROOM_FIRST && ShownNodes.NONE.equals(shownNodes())
-            : isDeclining();
-    return hidden ? PendingAsk.ZERO : books.getPendingAsk(resourceName);
+    if (!ResourceRequest.ANY.equals(resourceName)) {
+      return isDeclining() ? PendingAsk.ZERO : books.getPendingAsk(resourceName);
+    }
+    return CHECKS_HEADROOM_FIRST && ShownNodes.NONE.equals(shownNodes())
+        ? new PendingAsk(Resources.none(), total().getCount())
+        : total();
   }
 
   /** What the ask wants in all, whatever it is made to seem to Hadoop. */
@@ -141,7 +146,13 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
 
   @Override
   public boolean canDelayTo(String resourceName) {
-    return !isDeclining() && books.canDelayTo(resourceName);
+    if (!isDeclining()) {
+      return books.canDelayTo(resourceName);
+    }
+    if (probe instanceof UnrecordedProbe) {
+      ((UnrecordedProbe) probe).decline();
+    }
+    return false;
   }
 
   @Override
@@ -151,8 +162,10 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
       return null;
     }
     unused = false;
-    askChanged();
-    return books.updatePendingAsk(requests, recovered);
+    int before = total().getCount();
+    PendingAskUpdateResult result = books.updatePendingAsk(requests, recovered);
+    askChanged(before);
+    return result;
   }
 
   @Override
@@ -165,8 +178,10 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
       books = constrained;
       unused = false;
     }
-    askChanged();
-    return books.updatePendingAsk(key, request, recovered);
+    int before = total().getCount();
+    PendingAskUpdateResult result = books.updatePendingAsk(key, request, recovered);
+    askChanged(before);
+    return result;
   }
 
   @Override
@@ -198,7 +213,8 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
   @Override
   public boolean precheckNode(
       SchedulerNode node, SchedulingMode mode, Optional<DiagnosticsCollector> diagnostics) {
-    return books.precheckNode(node, mode, diagnostics);
+    return books.precheckNode(
+        node instanceof UnrecordedProbe ? ((UnrecordedProbe) node).real : node, mode, diagnostics);
   }
 
   @Override

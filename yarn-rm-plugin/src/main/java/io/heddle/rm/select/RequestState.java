@@ -28,6 +28,9 @@ public final class RequestState {
    */
   public boolean filtered;
 
+  /** Whether the ramp held it back at its latest turn. */
+  public boolean ramped;
+
   private int policyFailures;
 
   // Within an era, refusals stand.
@@ -52,6 +55,11 @@ public final class RequestState {
   public void placed(int stillWanted) {
     localityWait.placed(stillWanted);
     policyFailures = 0;
+  }
+
+  /** When it stops holding out for its hosts or racks; in the past if it is not doing so. */
+  public long holdsOutUntil(long waitMillis) {
+    return localityWait.isWaiting() ? localityWait.deadline(waitMillis) : Long.MIN_VALUE;
   }
 
   public void policyFailed() {

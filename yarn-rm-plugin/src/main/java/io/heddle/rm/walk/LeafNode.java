@@ -6,7 +6,6 @@ import io.heddle.rm.seam.QueueOrderings;
 import java.util.Iterator;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt.AMState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
@@ -66,8 +65,7 @@ final class LeafNode extends QueueNode {
       if (turn == null || !limits.fits(turn.largest, headroom)) {
         Resource toUnreserve = overUserLimit(app, limits);
         if (toUnreserve == null) {
-          app.updateAMContainerDiagnostics(
-              AMState.ACTIVATED, "User capacity has reached its maximum limit.");
+
           continue;
         }
         turn = new Turn(walk.newSleep(), limits, headroom);

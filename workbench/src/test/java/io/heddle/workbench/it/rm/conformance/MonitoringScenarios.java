@@ -118,6 +118,8 @@ abstract class MonitoringScenarios extends Scenarios {
     Job job = cluster.job("a").ask(2, 1);
 
     awaitText("scheduler/app-activities/" + job.id(), "one a host");
+    assertThat(rest("scheduler/app-activities/" + job.id()).toString())
+        .doesNotContain("Request does not need more resource");
   }
 
   @Test

@@ -61,7 +61,7 @@ class GangTest extends RuledCluster {
           .containsExactly(64L * freed, 0L);
     }
     assertThat(metric("GangIdleMB")).isEqualTo(5 * 64 * 1024);
-    assertThat(diagnostics(later)).contains("waits for its turn");
+    assertThat(whyWaits(later)).contains("waits for its turn");
     end(fillers, 3);
     Deque<Container> running = new ArrayDeque<>(first.allocate());
     assertThat(running).hasSize(6).allMatch(one -> one.getContainerToken() != null);
@@ -110,7 +110,7 @@ class GangTest extends RuledCluster {
     assertThat(gang.allocate(anywhere(size, gigabytes))).isEmpty();
 
     assertThat(heldGb(gang)).isZero();
-    assertThat(diagnostics(gang)).contains("cannot fit", words);
+    assertThat(whyWaits(gang)).contains("cannot fit", words);
     assertThat(job("b").allocate(anywhere(4, 64))).hasSize(4);
   }
 
@@ -142,7 +142,7 @@ class GangTest extends RuledCluster {
     assertThat(gang.allocate(anywhere(1, 64))).isEmpty();
     assertThat(gang.allocate(anywhere(3, 64))).isEmpty();
     assertThat(heldGb(gang)).isZero();
-    assertThat(diagnostics(gang)).contains("asked for only 3");
+    assertThat(whyWaits(gang)).contains("asked for only 3");
     assertThat(gang.allocate(anywhere(4, 64))).isEmpty();
     assertThat(gang.allocate(anywhere(4, 64))).isEmpty();
     assertThat(heldGb(gang)).isEqualTo(128);

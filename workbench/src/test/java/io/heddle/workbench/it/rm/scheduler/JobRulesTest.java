@@ -15,6 +15,7 @@ import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.cluster.sim.SimRacks;
+import io.heddle.workbench.it.fixture.Why;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -55,14 +56,14 @@ class JobRulesTest extends RuledCluster {
         app.allocate(anywhere(6, 4), request(1, 2, ResourceRequest.ANY, 6, 4, true));
 
     assertThat(perHost(granted).values()).containsExactly(2L, 2L, 2L, 2L);
-    assertThat(diagnostics(app)).contains("max-per-host allows 2 on a host");
+    assertThat(whyWaits(app)).contains("max-per-host allows 2 on a host");
     assertThat(job("b").allocate(anywhere(12, 4))).hasSize(12);
     assertThat(cluster.reservedNodes()).isEmpty();
 
     cluster.finish(granted.get(0));
     assertThat(nodesOf(app.allocate())).containsExactly(granted.get(0).getNodeId());
     app.allocate(anywhere(0, 4), request(1, 2, ResourceRequest.ANY, 0, 4, true));
-    assertThat(diagnostics(app)).isEmpty();
+    assertThat(Why.asksOf(app)).isEmpty();
   }
 
   @Test
@@ -103,7 +104,7 @@ class JobRulesTest extends RuledCluster {
     SimNode bare = cluster.addNode(SimRacks.host(600, 2), SimCluster.NODE_PORT, gb(64));
     cluster.heartbeatAll();
     assertThat(masterOf(app)).isNull();
-    assertThat(diagnostics(app)).contains("am.nodes.require", "lifecycle!=spot");
+    assertThat(whyWaits(app)).contains("am.nodes.require", "lifecycle!=spot");
 
     lifecycle("spot", List.of(spot));
     cluster.refreshQueues(Map.of("heddle.scheduler.attribute-wait", "0"));

@@ -13,6 +13,7 @@ import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.it.fixture.TestCluster;
+import io.heddle.workbench.it.fixture.Why;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -34,6 +35,8 @@ abstract class RuledCluster {
               .setAll(policy("pack", PACK))
               .recoverable()
               .set(LOCALITY_WAIT, 0)
+              .set(YarnConfiguration.NODE_LABELS_ENABLED, true)
+              .set(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER, "scheduler")
               .set(CAPACITY + "maximum-am-resource-percent", 1)
               .set(YarnConfiguration.OPPORTUNISTIC_CONTAINER_ALLOCATION_ENABLED, true));
 
@@ -86,8 +89,8 @@ abstract class RuledCluster {
     Stream.of(apps).forEach(SimApp::register);
   }
 
-  static String diagnostics(SimApp app) {
-    return app.rmApp().getDiagnostics().toString();
+  static String whyWaits(SimApp app) {
+    return Why.firstAskOf(app).explanation;
   }
 
   private static void tag(ApplicationSubmissionContext submission, String queue, String... rules) {

@@ -10,11 +10,14 @@ import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.CAPACITY;
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.rm.why.Cause;
+import io.heddle.rm.why.WaitingAsk;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.cluster.sim.SimRacks;
 import io.heddle.workbench.it.fixture.TestCluster;
+import io.heddle.workbench.it.fixture.Why;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -282,5 +285,21 @@ class SteeringTest {
 
     assertThat(killedOn).hasSize(2).doesNotHaveDuplicates();
     assertThat(granted).isEmpty();
+  }
+
+  @Test
+  void theAskSaysWhichNodeIsBeingClearedForIt() {
+    owed.allocate(anywhere(1, 32));
+    assertThat(Why.firstAskOf(owed).cause).isEqualTo(Cause.CLUSTER_FULL);
+
+    rounds(1);
+    WaitingAsk ask = Why.firstAskOf(owed);
+    assertThat(ask.cause).isEqualTo(Cause.PREEMPTION);
+
+    rounds(3);
+    assertThat(granted)
+        .singleElement()
+        .extracting(one -> one.getNodeId().toString())
+        .isEqualTo(ask.node);
   }
 }
