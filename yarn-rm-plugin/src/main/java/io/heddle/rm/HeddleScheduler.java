@@ -102,6 +102,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private final Pages pages = new Pages();
 
   private Clock clock;
+  private SchedulerParts parts;
   private EventBatches events;
   private NodeTable nodes;
   private HeddleSortingManager manager;
@@ -132,7 +133,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     SeamCheck.require(
         manager != null && getNumAsyncSchedulerThreads() == 0,
         "its asynchronous scheduling could not be turned off");
-    SchedulerParts parts = new SchedulerParts(this, manager, nodes, changes, metrics, clock);
+    parts = new SchedulerParts(this, manager, nodes, changes, metrics, clock);
     tracker = new SchedulerEvents(parts);
     chosenNodes = new ChosenNodes(parts);
     gangs = new Gangs(parts);
@@ -178,7 +179,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     waiting.start();
     scaling = new ScalingAdvice(this, metrics, clock);
     pages.addJson("/hosts", scaling::toJson);
-    pages.mount(rmContext);
+    pages.mount(parts, waiting);
     String version = HeddleScheduler.class.getPackage().getImplementationVersion();
     SchedulerLog.LOG.info(
         "HeddleScheduler {} started: {}",

@@ -48,7 +48,7 @@ class ArchitectureTest {
           Map.entry("queues", BELOW_NODES + " nodes walk"),
           Map.entry("scaling", "nodes score report"),
           Map.entry("lending", BELOW_NODES + " nodes queues"),
-          Map.entry("web", "seam report why"),
+          Map.entry("web", "log settings seam report config nodes queues why"),
           Map.entry("gang", BELOW_NODES + " nodes queues"),
           Map.entry("why", BELOW_NODES + " nodes queues gang"),
           Map.entry("preempt", BELOW_NODES + " nodes queues gang"),

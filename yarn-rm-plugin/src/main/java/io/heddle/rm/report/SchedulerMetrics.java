@@ -93,7 +93,7 @@ public final class SchedulerMetrics implements MetricsSource {
   private final MutableGaugeLong sinceLastPass =
       registry.newGauge(
           "SecondsSinceLastPass", "Time since the scheduler last looked for work", 0L);
-  private final MutableCounterLong placements = counter("Placements", "Containers placed");
+  public final MutableCounterLong placements = counter("Placements", "Containers placed");
   private final MutableCounterLong nodeLocal =
       counter("PlacementsNodeLocal", "Containers placed on a wanted host");
   private final MutableCounterLong rackLocal =
@@ -102,7 +102,7 @@ public final class SchedulerMetrics implements MetricsSource {
       counter("PlacementsOffSwitch", "Containers placed on no wanted host or rack");
   private final MutableCounterLong reservationsFulfilled =
       counter("ReservationsFulfilled", "Reservations that became containers");
-  private final MutableCounterLong passesCutShort =
+  public final MutableCounterLong passesCutShort =
       counter("PassesCutShort", "Passes that reached their limit of time or containers");
   private final MutableStat pass =
       registry.newStat("Pass", "scheduling passes, which hold the lock", "Ops", "Micros", true);
@@ -157,6 +157,11 @@ public final class SchedulerMetrics implements MetricsSource {
     if (cutShort) {
       passesCutShort.incr();
     }
+  }
+
+  /** The mean of the latest interval. Unlike a snapshot, this does not begin a new one. */
+  public long recentPassMicros() {
+    return Math.round(pass.lastStat().mean());
   }
 
   public void waitedForLock(long nanos) {

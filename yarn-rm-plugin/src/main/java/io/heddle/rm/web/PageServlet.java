@@ -4,37 +4,84 @@ import static java.util.Collections.singletonMap;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.util.TreeSet;
-import java.util.function.Supplier;
+import java.io.InputStream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.servlet.http.HttpServlet;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.io.IOUtils;
 
-/** Serves the {@link Pages}, behind the ResourceManager's own authentication. */
+/**
+ * Serves the operator's page from the jar, and the {@link Pages} as JSON. Hadoop's filters come
+ * first: they authenticate the caller, and on a standby lead to the active ResourceManager.
+ */
 @InterfaceAudience.Private
 public final class PageServlet extends HttpServlet {
   private static final long serialVersionUID = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Pattern FILE = Pattern.compile("/[a-z-]+\\.(html|css|js|svg)");
+  private static final int BUFFER_BYTES = 8192;
+
+  /** Nothing from elsewhere, nothing inline, and no text that a script turns into markup. */
+  private static final String CONTENT_POLICY =
+      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+          + " base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'";
 
   @Override
   protected void doGet(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    Pages pages = (Pages) getServletContext().getAttribute(Pages.ATTRIBUTE);
-    Supplier<?> page = pages.json.get(String.valueOf(request.getPathInfo()));
-    Object answer;
-    if (page != null) {
-      answer = page.get();
-    } else if (pages.json.isEmpty()) {
-      response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
-      answer = singletonMap("error", "this ResourceManager is not the active one");
-    } else {
-      response.setStatus(HttpServletResponse.SC_NOT_FOUND);
-      answer =
-          singletonMap(
-              "error", "the pages under /heddle are " + new TreeSet<>(pages.json.keySet()));
+    response.setHeader("Content-Security-Policy", CONTENT_POLICY);
+    response.setHeader("X-Content-Type-Options", "nosniff");
+    response.setHeader("Cache-Control", "no-store");
+    String path = request.getPathInfo();
+    if (path == null) {
+      // Relative, as the page's own links are, so that it also works behind a gateway.
+      String query = request.getQueryString();
+      response.setHeader("Location", query == null ? "heddle/" : "heddle/?" + query);
+      response.setStatus(HttpServletResponse.SC_FOUND);
+    } else if (!sendFile(path.equals("/") ? "/index.html" : path, response)) {
+      sendJson(path, request, response);
     }
+  }
+
+  /** Says whether the page has such a file. */
+  private static boolean sendFile(String path, HttpServletResponse response) throws IOException {
+    Matcher name = FILE.matcher(path);
+    try (InputStream file =
+        name.matches() ? PageServlet.class.getResourceAsStream("page" + path) : null) {
+      if (file != null) {
+        response.setContentType(typeOf(name.group(1)) + "; charset=utf-8");
+        IOUtils.copyBytes(file, response.getOutputStream(), BUFFER_BYTES);
+      }
+      return file != null;
+    }
+  }
+
+  private static String typeOf(String extension) {
+    switch (extension) {
+      case "js":
+        return "text/javascript";
+      case "svg":
+        return "image/svg+xml";
+      default:
+        return "text/" + extension;
+    }
+  }
+
+  private void sendJson(String path, HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    Object answer;
+    try {
+      answer = ((Pages) getServletContext().getAttribute(Pages.ATTRIBUTE)).answer(path, request);
+    } catch (Refusal refusal) {
+      response.setStatus(refusal.status);
+      answer = singletonMap("error", refusal.getMessage());
+    }
+    byte[] body = answer instanceof byte[] ? (byte[]) answer : JSON.writeValueAsBytes(answer);
     response.setContentType("application/json");
-    JSON.writeValue(response.getOutputStream(), answer);
+    response.setContentLength(body.length);
+    response.getOutputStream().write(body);
   }
 }

@@ -1,13 +1,20 @@
 package io.heddle.rm.web;
 
+import io.heddle.rm.queues.SchedulerParts;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.seam.WebServerSeam;
+import io.heddle.rm.why.WaitingWork;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import javax.servlet.http.HttpServletRequest;
+import javax.servlet.http.HttpServletResponse;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.http.HttpServer2;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One scheduler's pages. The web server outlives a scheduler when the ResourceManager goes to
@@ -17,19 +24,25 @@ import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 public final class Pages {
   static final String ATTRIBUTE = Pages.class.getName();
 
-  /** By the path after {@code /heddle}. Empty while the scheduler is not running. */
-  final Map<String, Supplier<?>> json = new ConcurrentHashMap<>();
+  /** By the path after {@code /heddle}. One that ends in a slash is followed by a name. */
+  private final Map<String, Function<Call, ?>> json = new ConcurrentHashMap<>();
+
+  /** Null while the scheduler is not running. */
+  private volatile @Nullable RMContext context;
 
   /** Serves what the supplier gives as JSON, to anyone whom the web server lets in. */
   public void addJson(String path, Supplier<?> answer) {
-    json.put(path, answer);
+    json.put(path, call -> answer.get());
   }
 
-  /** Puts these pages on the web server. If that fails, the scheduler runs without them. */
-  public void mount(RMContext context) {
+  /** Puts the pages on the web server. If that fails, the scheduler runs without them. */
+  public void mount(SchedulerParts parts, WaitingWork work) {
     try {
-      HttpServer2 server = WebServerSeam.of(context);
+      RMContext running = parts.scheduler.getRMContext();
+      HttpServer2 server = WebServerSeam.of(running);
       if (server != null) {
+        addViews(parts, work);
+        context = running;
         boolean first = server.getAttribute(ATTRIBUTE) == null;
         server.setAttribute(ATTRIBUTE, this);
         if (first) {
@@ -41,7 +54,39 @@ public final class Pages {
     }
   }
 
+  private void addViews(SchedulerParts parts, WaitingWork work) {
+    WaitingView waiting = new WaitingView(parts.scheduler.getRMContext(), work);
+    NodesView nodes = new NodesView(parts);
+    ConfigView config = new ConfigView(parts);
+    json.put("/waiting", waiting::all);
+    json.put("/waiting/", waiting::one);
+    json.put("/nodes", call -> nodes.all());
+    json.put("/nodes/", nodes::one);
+    json.put("/queues", new QueuesView(parts)::all);
+    json.put("/health", new HealthView(parts, config)::all);
+    json.put("/configuration", config::keys);
+  }
+
+  /** Lets go of the scheduler. */
   public void clear() {
+    context = null;
     json.clear();
+  }
+
+  /** Returns what to write as JSON, or bytes that are JSON already. */
+  Object answer(String path, HttpServletRequest request) {
+    RMContext running = context;
+    if (running == null) {
+      throw new Refusal(
+          HttpServletResponse.SC_SERVICE_UNAVAILABLE, "this ResourceManager is not the active one");
+    }
+    int name = path.indexOf('/', 1) + 1;
+    Function<Call, ?> page = json.get(name == 0 ? path : path.substring(0, name));
+    if (page == null) {
+      throw new Refusal(
+          HttpServletResponse.SC_NOT_FOUND,
+          "the pages under /heddle are " + new TreeSet<>(json.keySet()));
+    }
+    return page.apply(new Call(request, path.substring(name), running));
   }
 }

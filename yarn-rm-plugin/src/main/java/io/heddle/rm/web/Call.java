@@ -1,0 +1,101 @@
+package io.heddle.rm.web;
+
+import java.security.Principal;
+import java.util.Arrays;
+import java.util.List;
+import javax.servlet.http.HttpServletRequest;
+import javax.servlet.http.HttpServletResponse;
+import org.apache.hadoop.fs.CommonConfigurationKeys;
+import org.apache.hadoop.http.HtmlQuoting;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.QueueACL;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.security.ApplicationACLsManager;
+import org.jspecify.annotations.Nullable;
+
+/** One request: what it asks for, and what Hadoop's ACLs let its caller see. */
+final class Call {
+  private static final int LONGEST_PARAMETER = 500;
+
+  /** The end of the path, which names one application or node. */
+  final String name;
+
+  private final HttpServletRequest request;
+  private final RMContext context;
+  private final ResourceManager rm;
+  private final UserGroupInformation user;
+  private final @Nullable List<String> forwardedFor;
+  private final boolean admin;
+
+  Call(HttpServletRequest request, String name, RMContext context) {
+    this.request = request;
+    this.name = name;
+    this.context = context;
+    this.rm = context.getResourceManager();
+    Principal principal = request.getUserPrincipal();
+    this.user =
+        UserGroupInformation.createRemoteUser(
+            principal != null
+                ? principal.getName()
+                : context
+                    .getYarnConfiguration()
+                    .get(
+                        CommonConfigurationKeys.HADOOP_HTTP_STATIC_USER,
+                        CommonConfigurationKeys.DEFAULT_HADOOP_HTTP_STATIC_USER));
+    String proxies = request.getHeader("X-Forwarded-For");
+    this.forwardedFor = proxies == null ? null : Arrays.asList(proxies.split(",", -1));
+    ApplicationACLsManager acls = rm.getApplicationACLsManager();
+    this.admin = !acls.areACLsEnabled() || acls.isAdmin(user);
+  }
+
+  /** Empty if it is not given. Hadoop's filter has quoted it for HTML. */
+  String parameter(String key) {
+    String quoted = request.getParameter(key);
+    String value = quoted == null ? "" : HtmlQuoting.unquoteHtmlChars(quoted).trim();
+    if (value.length() > LONGEST_PARAMETER) {
+      throw new Refusal(
+          HttpServletResponse.SC_BAD_REQUEST,
+          key + " is longer than the limit of " + LONGEST_PARAMETER + " characters");
+    }
+    return value;
+  }
+
+  String userName() {
+    return user.getUserName();
+  }
+
+  /** Without ACLs, everyone is. */
+  boolean isAdmin() {
+    return admin;
+  }
+
+  /** As in Hadoop: its owner, those in its view ACL, and the administrators of its queue. */
+  boolean mayView(ApplicationId id) {
+    if (admin) {
+      return true;
+    }
+    RMApp app = context.getRMApps().get(id);
+    return app != null
+        && (rm.getApplicationACLsManager()
+                .checkAccess(user, ApplicationAccessType.VIEW_APP, app.getUser(), id)
+            || rm.getQueueACLsManager()
+                .checkAccess(
+                    user, QueueACL.ADMINISTER_QUEUE, app, request.getRemoteAddr(), forwardedFor));
+  }
+
+  boolean mayView(CSQueue queue) {
+    return admin
+        || queue.hasAccess(QueueACL.SUBMIT_APPLICATIONS, user)
+        || queue.hasAccess(QueueACL.ADMINISTER_QUEUE, user);
+  }
+
+  Refusal forbidden(String what) {
+    return new Refusal(
+        HttpServletResponse.SC_FORBIDDEN, "the user " + userName() + " may not view " + what);
+  }
+}

@@ -1,0 +1,87 @@
+package io.heddle.rm.web;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.heddle.rm.config.ConfigWarning;
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.queues.SchedulerParts;
+import io.heddle.rm.settings.Setting;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.hadoop.conf.ConfigRedactor;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+
+/** The scheduler's configuration in force. As in Hadoop, only administrators may see it. */
+final class ConfigView {
+  private static final int MOST_WARNINGS = 100;
+
+  private final SchedulerParts parts;
+
+  ConfigView(SchedulerParts parts) {
+    this.parts = parts;
+  }
+
+  /** Says in words where the queues' keys are kept. */
+  static String sourceOf(CapacityScheduler scheduler) {
+    return scheduler.isConfigurationMutable()
+        ? "configuration store"
+        : YarnConfiguration.CS_CONFIGURATION_FILE;
+  }
+
+  /** The scheduler's keys and the misspelt ones, for {@code heddle check}. Secrets are left out. */
+  ObjectNode keys(Call call) {
+    if (!call.isAdmin()) {
+      throw call.forbidden("the configuration, which is for yarn.admin.acl");
+    }
+    Configuration conf = parts.scheduler.getConfiguration();
+    Set<String> keys = new TreeSet<>();
+    conf.forEach(entry -> keys.add(entry.getKey()));
+    keys.removeIf(
+        key ->
+            !key.startsWith(CapacitySchedulerConfiguration.PREFIX)
+                && !key.startsWith(SchedulerSettings.PREFIX));
+    warnings().forEach(warning -> keys.add(warning.key));
+    ObjectNode json =
+        JsonNodeFactory.instance.objectNode().put("source", sourceOf(parts.scheduler));
+    ObjectNode properties = json.putObject("properties");
+    ConfigRedactor secrets = new ConfigRedactor(parts.scheduler.getConfig());
+    keys.forEach(key -> properties.put(key, secrets.redact(key, conf.get(key))));
+    return json;
+  }
+
+  /** Adds the warnings, and the scheduler's own settings. */
+  void putSummary(ObjectNode json) {
+    List<ConfigWarning> warnings = warnings();
+    json.put("moreWarnings", Math.max(0, warnings.size() - MOST_WARNINGS));
+    ArrayNode list = json.putArray("warnings");
+    warnings.stream()
+        .limit(MOST_WARNINGS)
+        .forEach(
+            warning ->
+                list.addObject()
+                    .put("key", warning.key)
+                    .put("problem", warning.problem)
+                    .put("consequence", warning.consequence)
+                    .put("fix", warning.fix));
+    ArrayNode settings = json.putArray("settings");
+    for (Setting<?> setting : SchedulerSettings.ALL) {
+      String key = SchedulerSettings.PREFIX + setting.key();
+      String value = parts.scheduler.getConfiguration().getTrimmed(key, "");
+      settings
+          .addObject()
+          .put("key", key)
+          .put("value", value.isEmpty() ? setting.defaultText() : value)
+          .put("isDefault", value.isEmpty())
+          .put("description", setting.description());
+    }
+  }
+
+  private List<ConfigWarning> warnings() {
+    return parts.manager.config().source.warnings;
+  }
+}

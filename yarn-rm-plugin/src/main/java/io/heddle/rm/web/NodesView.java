@@ -1,0 +1,159 @@
+package io.heddle.rm.web;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.heddle.rm.log.LogText;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.queues.SchedulerParts;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import javax.servlet.http.HttpServletResponse;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
+
+/** The node map, which names no application and so is the same for all, and one node's details. */
+final class NodesView {
+  private static final JsonFactory JSON = new JsonFactory();
+
+  /**
+   * A map stands for so many times as long as it took, so that any polling costs 0.5% of a core.
+   */
+  private static final int REST_PER_WORK = 200;
+
+  private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private final SchedulerParts parts;
+  private byte[] map = {};
+  private long staleAt;
+
+  NodesView(SchedulerParts parts) {
+    this.parts = parts;
+    this.staleAt = parts.clock.nanos();
+  }
+
+  /** Returns JSON, in rows because names for the fields would treble its size. */
+  synchronized byte[] all() {
+    long start = parts.clock.nanos();
+    if (start - staleAt >= 0) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream(map.length);
+      try (JsonGenerator json = JSON.createGenerator(bytes)) {
+        writeMap(json);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      map = bytes.toByteArray();
+      long end = parts.clock.nanos();
+      staleAt = end + Math.min(LONGEST_REST_NANOS, (end - start) * REST_PER_WORK);
+    }
+    return map;
+  }
+
+  private void writeMap(JsonGenerator json) throws IOException {
+    long now = parts.clock.millis();
+    List<NodeRow> rows = new ArrayList<>();
+    Set<String> hostsInUse = new HashSet<>();
+    for (SchedulerNode node : parts.scheduler.getAllNodes()) {
+      TrackedNode tracked = parts.nodes.get(node.getNodeID());
+      if (tracked != null) {
+        NodeRow row = new NodeRow(tracked, now);
+        rows.add(row);
+        if (!row.idle) {
+          hostsInUse.add(row.host);
+        }
+      }
+    }
+    ResourceInformation[] types = ResourceUtils.getResourceTypesArray();
+    json.writeStartObject();
+    json.writeNumberField("takenAt", parts.clock.wallMillis());
+    json.writeNumberField("countedTypes", parts.nodes.types());
+    json.writeArrayFieldStart("types");
+    for (ResourceInformation type : types) {
+      json.writeString(type.getName());
+    }
+    json.writeEndArray();
+    json.writeArrayFieldStart("columns");
+    for (String column : NodeRow.COLUMNS) {
+      json.writeString(column);
+    }
+    json.writeEndArray();
+    json.writeArrayFieldStart("rows");
+    for (NodeRow row : rows) {
+      row.write(json, types.length, !hostsInUse.contains(row.host));
+    }
+    json.writeEndArray();
+    json.writeEndObject();
+  }
+
+  /** A node's attributes, and those of the applications on it that the caller may view. */
+  ObjectNode one(Call call) {
+    SchedulerNode node = nodeOf(call.name);
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("name", call.name);
+    ObjectNode attributes = json.putObject("attributes");
+    node.getRMNode()
+        .getAllNodeAttributes()
+        .forEach(
+            one ->
+                attributes.put(one.getAttributeKey().getAttributeName(), one.getAttributeValue()));
+    RMContainer reservation = node.getReservedContainer();
+    ApplicationId holder =
+        reservation == null ? null : reservation.getApplicationAttemptId().getApplicationId();
+    json.put("reservedFor", holder != null && call.mayView(holder) ? holder.toString() : null);
+
+    Map<ApplicationId, List<RMContainer>> byApplication = new TreeMap<>();
+    for (RMContainer container : node.getCopiedListOfRunningContainers()) {
+      byApplication
+          .computeIfAbsent(
+              container.getApplicationAttemptId().getApplicationId(), any -> new ArrayList<>())
+          .add(container);
+    }
+    ArrayNode list = json.putArray("applications");
+    byApplication.forEach(
+        (id, containers) -> {
+          RMApp app = parts.scheduler.getRMContext().getRMApps().get(id);
+          if (app != null && call.mayView(id)) {
+            list.addObject()
+                .put("id", id.toString())
+                .put("name", WaitingView.nameOf(app.getName()))
+                .put("containers", containers.size())
+                .put(
+                    "memoryMb",
+                    containers.stream()
+                        .mapToLong(one -> one.getAllocatedResource().getMemorySize())
+                        .sum());
+          }
+        });
+    return json.put("hidden", byApplication.size() - list.size());
+  }
+
+  private SchedulerNode nodeOf(String name) {
+    TrackedNode tracked;
+    try {
+      tracked = parts.nodes.get(NodeId.fromString(name));
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(
+          HttpServletResponse.SC_BAD_REQUEST,
+          "'" + LogText.printable(name) + "' is not of the form host:port");
+    }
+    if (tracked == null) {
+      throw new Refusal(
+          HttpServletResponse.SC_NOT_FOUND, "the scheduler has no node " + LogText.printable(name));
+    }
+    return tracked.node;
+  }
+}

@@ -1,0 +1,223 @@
+package io.heddle.rm.web;
+
+import static javax.servlet.http.HttpServletResponse.SC_BAD_REQUEST;
+import static javax.servlet.http.HttpServletResponse.SC_NOT_FOUND;
+import static javax.servlet.http.HttpServletResponse.SC_SERVICE_UNAVAILABLE;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.heddle.rm.log.LogText;
+import io.heddle.rm.why.Cause;
+import io.heddle.rm.why.WaitingApplication;
+import io.heddle.rm.why.WaitingAsk;
+import io.heddle.rm.why.WaitingReport;
+import io.heddle.rm.why.WaitingWork;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.jspecify.annotations.Nullable;
+
+/** The waiting applications that the caller may view, and why they wait. */
+final class WaitingView {
+  private static final int USUAL_LIMIT = 100;
+  private static final int LARGEST_LIMIT = 10_000;
+  private static final int MOST_ASKS = 200;
+  private static final int LONGEST_NAME = 200;
+  private static final int LONGEST_DIAGNOSTICS = 2000;
+  private static final int MOST_CALLS = 50;
+
+  /** Where each class of age but the last ends: at a minute, ten minutes and an hour. */
+  private static final long[] AGE_BOUNDS = {60_000, 600_000, 3_600_000};
+
+  private final RMContext context;
+  private final WaitingWork work;
+
+  /** These calls need the scheduler's lock. If it hangs, they must not use up the web server. */
+  private final Semaphore calls = new Semaphore(MOST_CALLS);
+
+  WaitingView(RMContext context, WaitingWork work) {
+    this.context = context;
+    this.work = work;
+  }
+
+  /** Sums up by cause, and lists the oldest of those that match {@code q} and {@code cause}. */
+  ObjectNode all(Call call) {
+    String[] words = StringUtils.split(call.parameter("q").toLowerCase(Locale.ROOT));
+    List<Cause> causes = causesOf(call.parameter("cause"));
+    int limit = limitOf(call.parameter("limit"));
+    WaitingReport report = admitted(work::report);
+    List<WaitingApplication> visible =
+        report.applications.stream()
+            .filter(app -> call.mayView(app.id))
+            .collect(Collectors.toList());
+    List<WaitingApplication> matching =
+        visible.stream()
+            .filter(app -> causes.contains(app.cause) && matches(app, words))
+            .collect(Collectors.toList());
+
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    json.put("takenAt", report.takenAtMillis);
+    putSums(json, visible);
+    json.put("hidden", report.applications.size() - visible.size());
+    Map<Cause, List<WaitingApplication>> byCause = new EnumMap<>(Cause.class);
+    visible.forEach(app -> byCause.computeIfAbsent(app.cause, any -> new ArrayList<>()).add(app));
+    ArrayNode sums = json.putArray("causes");
+    byCause.forEach((cause, apps) -> putSums(putCause(sums.addObject(), cause), apps));
+    json.put("matching", matching.size());
+    ArrayNode list = json.putArray("applications");
+    for (WaitingApplication app : matching.subList(0, Math.min(limit, matching.size()))) {
+      putCause(list.addObject().put("id", app.id.toString()), app.cause)
+          .put("name", nameOf(app.name))
+          .put("user", app.user)
+          .put("queue", app.queue)
+          .put("ageMillis", app.ageMillis)
+          .put("containers", app.containers)
+          .put("explanation", app.asks.isEmpty() ? "" : app.asks.get(0).explanation);
+    }
+    return json;
+  }
+
+  /** One application that the ResourceManager knows, whether or not it waits. */
+  ObjectNode one(Call call) {
+    ApplicationId id = idOf(call.name);
+    RMApp app = context.getRMApps().get(id);
+    if (app == null) {
+      throw new Refusal(SC_NOT_FOUND, "this ResourceManager knows no " + id);
+    }
+    if (!call.mayView(id)) {
+      throw call.forbidden(id.toString());
+    }
+    WaitingApplication waiting = admitted(() -> work.explain(id));
+    List<WaitingAsk> asks = waiting == null ? Collections.emptyList() : waiting.asks;
+    ObjectNode json =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("id", id.toString())
+            .put("name", nameOf(app.getName()))
+            .put("user", app.getUser())
+            .put("queue", waiting == null ? app.getQueue() : waiting.queue)
+            .put("state", app.createApplicationState().name())
+            .put(
+                "diagnostics",
+                StringUtils.abbreviate(app.getDiagnostics().toString(), LONGEST_DIAGNOSTICS))
+            .put("containers", waiting == null ? 0 : waiting.containers)
+            .put("moreAsks", Math.max(0, asks.size() - MOST_ASKS));
+    new TreeSet<>(app.getApplicationTags()).forEach(json.putArray("tags")::add);
+    ArrayNode list = json.putArray("asks");
+    asks.stream().limit(MOST_ASKS).forEach(ask -> putAsk(list.addObject(), ask));
+    return json;
+  }
+
+  /** Hadoop sets no limit on an application's name. */
+  static String nameOf(String name) {
+    return StringUtils.abbreviate(name, LONGEST_NAME);
+  }
+
+  private <T extends @Nullable Object> T admitted(Supplier<T> question) {
+    if (!calls.tryAcquire()) {
+      throw new Refusal(
+          SC_SERVICE_UNAVAILABLE, MOST_CALLS + " calls are waiting for the scheduler already");
+    }
+    try {
+      return question.get();
+    } finally {
+      calls.release();
+    }
+  }
+
+  private boolean matches(WaitingApplication app, String[] words) {
+    if (words.length == 0) {
+      return true;
+    }
+    RMApp submitted = context.getRMApps().get(app.id);
+    String tags = submitted == null ? "" : String.join(" ", submitted.getApplicationTags());
+    String text =
+        String.join(" ", app.id.toString(), app.name, app.user, app.queue, app.cause.title(), tags)
+            .toLowerCase(Locale.ROOT);
+    return Arrays.stream(words).allMatch(text::contains);
+  }
+
+  private static void putSums(ObjectNode json, List<WaitingApplication> apps) {
+    int[] byAge = new int[AGE_BOUNDS.length + 1];
+    long containers = 0;
+    for (WaitingApplication app : apps) {
+      int age = 0;
+      while (age < AGE_BOUNDS.length && app.ageMillis >= AGE_BOUNDS[age]) {
+        age++;
+      }
+      byAge[age]++;
+      containers += app.containers;
+    }
+    json.put("count", apps.size())
+        .put("containers", containers)
+        .put("oldestMillis", apps.isEmpty() ? 0 : apps.get(0).ageMillis);
+    Arrays.stream(byAge).forEach(json.putArray("byAge")::add);
+  }
+
+  private static ObjectNode putCause(ObjectNode json, Cause cause) {
+    return json.put("cause", cause.key()).put("title", cause.title());
+  }
+
+  private static void putAsk(ObjectNode json, WaitingAsk ask) {
+    putCause(json, ask.cause)
+        .put("explanation", ask.explanation)
+        .put("setting", ask.setting)
+        .put("node", ask.node)
+        .put("ageMillis", ask.ageMillis)
+        .put("count", ask.count)
+        .put("master", ask.master)
+        .put("priority", ask.priority)
+        .put("requestId", ask.requestId)
+        .put("partition", ask.partition)
+        .put("policy", ask.policy);
+    ObjectNode size = json.putObject("size");
+    ask.size.forEach(size::put);
+  }
+
+  private static ApplicationId idOf(String text) {
+    try {
+      return ApplicationId.fromString(text);
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(
+          SC_BAD_REQUEST,
+          "'" + LogText.printable(text) + "' is not of the form application_1700000000000_0001");
+    }
+  }
+
+  /** All of them, if none is named. */
+  private static List<Cause> causesOf(String key) {
+    List<Cause> causes =
+        Arrays.stream(Cause.values())
+            .filter(cause -> key.isEmpty() || cause.key().equals(key))
+            .collect(Collectors.toList());
+    if (causes.isEmpty()) {
+      throw new Refusal(
+          SC_BAD_REQUEST,
+          "cause must be one of "
+              + Arrays.stream(Cause.values()).map(Cause::key).collect(Collectors.joining(", ")));
+    }
+    return causes;
+  }
+
+  private static int limitOf(String text) {
+    int limit = text.isEmpty() ? USUAL_LIMIT : NumberUtils.toInt(text, -1);
+    if (limit < 0 || limit > LARGEST_LIMIT) {
+      throw new Refusal(SC_BAD_REQUEST, "limit must be a whole number from 0 to " + LARGEST_LIMIT);
+    }
+    return limit;
+  }
+}

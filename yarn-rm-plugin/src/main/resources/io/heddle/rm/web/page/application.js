@@ -1,0 +1,81 @@
+// One application, and why each of its asks waits.
+
+import { el } from "./dom.js";
+import { linkTo } from "./route.js";
+import { age } from "./waiting.js";
+import { badge, facts, heading, key, nothing } from "./widgets.js";
+import { count, sentence, size } from "./words.js";
+
+/** @type {import("./main.js").View} */
+export const applicationView = {
+  feeds: ({ name }) => ({ application: `waiting/${encodeURIComponent(name)}` }),
+
+  render(_, { application: app }) {
+    const back = el("a.back", { href: linkTo("waiting") }, "← All waiting");
+    if (!app) {
+      return [back];
+    }
+    return [
+      back,
+      heading(
+        app.name.trim() || app.id,
+        app.id,
+        el("a.button", { href: `../cluster/app/${app.id}` }, "Open in Hadoop's pages"),
+      ),
+      el(
+        "section.card",
+        {},
+        facts([
+          ["State", sentence(app.state.toLowerCase()).slice(0, -1)],
+          ["User", app.user],
+          ["Queue", el("a", { href: linkTo("queues", { q: app.queue }) }, app.queue)],
+          ["Waits for", count(app.containers, "container")],
+          ["Tags", app.tags.length > 0 && app.tags.map((tag) => badge(tag))],
+        ]),
+      ),
+      ...app.asks.map(askCard),
+      app.moreAsks > 0 &&
+        el("p.footnote", {}, `Not shown: ${count(app.moreAsks, "less urgent ask")}.`),
+      app.asks.length === 0 &&
+        el(
+          "section.card",
+          { "data-key": "none" },
+          nothing("The scheduler has no ask of this application waiting."),
+          app.diagnostics && el("pre", {}, app.diagnostics),
+        ),
+    ];
+  },
+};
+
+/** @param {import("./api.js").Ask} ask */
+function askCard(ask) {
+  const what = ask.master ? "The ApplicationMaster" : count(ask.count, "container");
+  return el(
+    "section.card.ask",
+    {},
+    el(
+      "header",
+      {},
+      el("h2", {}, `${what} of ${size(Object.entries(ask.size))}`),
+      age(ask.ageMillis),
+    ),
+    el("div.cause", {}, el("h3", {}, ask.title), el("p", {}, sentence(ask.explanation))),
+    facts([
+      ["Priority", String(ask.priority)],
+      ["Policy", ask.policy],
+      ["Partition", ask.partition || "default"],
+      [
+        "Node",
+        ask.node &&
+          el(
+            "a",
+            {
+              href: linkTo("nodes", { q: ask.node, node: ask.node.includes(":") ? ask.node : "" }),
+            },
+            ask.node,
+          ),
+      ],
+      ["What would change it", ask.setting && key(ask.setting)],
+    ]),
+  );
+}
