@@ -43,7 +43,8 @@ public final class BusyBench implements Callable<Integer> {
   enum Measure {
     CPU,
     RPC,
-    HEAP
+    HEAP,
+    PAGE
   }
 
   static final class Schemes extends SchemeConverter {
@@ -62,7 +63,8 @@ public final class BusyBench implements Callable<Integer> {
       names = "--measure",
       paramLabel = "WHAT",
       description =
-          "cpu; rpc, for 50 AM threads over RPC; or heap, for each application and waiting ask.")
+          "cpu; rpc, for 50 AM threads over RPC; heap, for each application and waiting ask; or"
+              + " page, for the replies under /heddle/ and their cost, in the first case.")
   Measure measure = Measure.CPU;
 
   @Option(
@@ -142,7 +144,12 @@ public final class BusyBench implements Callable<Integer> {
   public Integer call() {
     Shape shape = validShape();
     schemes = schemes.stream().distinct().toList();
-    String report = measure == Measure.HEAP ? heap(shape) : throughput(shape);
+    String report =
+        switch (measure) {
+          case HEAP -> heap(shape);
+          case PAGE -> page(shape);
+          case CPU, RPC -> throughput(shape);
+        };
     PrintWriter out = spec.commandLine().getOut();
     out.printf(
         Locale.ROOT,
@@ -207,6 +214,16 @@ public final class BusyBench implements Callable<Integer> {
     progress.accept(
         "%s, %s: %s per CPU-second"
             .formatted(play.cluster.busy, play.cluster.scheme, Table.number("%,.0f", rate)));
+  }
+
+  private String page(Shape shape) {
+    StringBuilder report = new StringBuilder();
+    run(
+        PageCost.WITH_PAGE,
+        cases.get(0),
+        shape,
+        play -> report.append(new PageCost(play).measure(warmUp, steps, turns)));
+    return report.toString();
   }
 
   private String heap(Shape shape) {

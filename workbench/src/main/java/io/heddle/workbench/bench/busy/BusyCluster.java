@@ -72,6 +72,9 @@ final class BusyCluster implements AutoCloseable {
     if (busy.hasConstraints()) {
       builder.set(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER, "scheduler");
     }
+    if (scheme.equals(PageCost.WITH_PAGE)) {
+      builder.web();
+    }
     sim = builder.start();
     try {
       sim.addNodes(shape.nodes(), Resource.newInstance(NODE_GB * 1024, NODE_GB));

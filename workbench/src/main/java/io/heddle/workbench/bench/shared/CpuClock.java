@@ -1,9 +1,11 @@
 package io.heddle.workbench.bench.shared;
 
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongPredicate;
 
 /**
  * The processor time of every Java thread: the ResourceManager's, and the caller's, on which the
@@ -16,7 +18,21 @@ public final class CpuClock {
 
   /** The seconds used since this clock was made. */
   public double seconds() {
+    return secondsWhere(id -> true);
+  }
+
+  /** Likewise, by the threads whose names start with a prefix. */
+  public double secondsOf(String prefix) {
+    return secondsWhere(
+        id -> {
+          ThreadInfo thread = THREADS.getThreadInfo(id);
+          return thread != null && thread.getThreadName().startsWith(prefix);
+        });
+  }
+
+  private double secondsWhere(LongPredicate counted) {
     return read().entrySet().stream()
+            .filter(thread -> counted.test(thread.getKey()))
             .mapToLong(thread -> thread.getValue() - start.getOrDefault(thread.getKey(), 0L))
             .sum()
         / 1e9;

@@ -8,6 +8,7 @@ import io.heddle.workbench.cluster.RmSettings;
 import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.SiteFiles;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -117,6 +118,11 @@ public final class SimCluster implements AutoCloseable {
   /** The cluster's own temporary folder, which holds its XML files. */
   public Path folder() {
     return folder;
+  }
+
+  /** The web server's address, if it was {@linkplain Builder#web started} and there is no HA. */
+  public URI web() {
+    return URI.create("http://" + settings.get(YarnConfiguration.RM_WEBAPP_ADDRESS) + "/");
   }
 
   public ResourceManager rm() {

@@ -99,4 +99,14 @@ class BusyBenchTest {
     assertThat(run.exitCode()).isEqualTo(2);
     assertThat(run.err()).contains(message);
   }
+
+  @Test
+  void thePageIsPolledWhileTheClusterIsBusy() {
+    CommandRun run = bench(TINY + "--measure page");
+
+    for (String page : List.of("waiting", "nodes", "queues", "health", "waiting/<application>")) {
+      assertThat(row(run, page).get(0)).as("replies of " + page).isGreaterThanOrEqualTo(2);
+    }
+    assertThat(run.out()).containsPattern("[1-9][\\d,]* without polling, [1-9][\\d,]* with it");
+  }
 }
