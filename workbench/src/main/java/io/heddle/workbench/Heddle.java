@@ -9,6 +9,7 @@ import io.heddle.workbench.remote.RmOptions;
 import io.heddle.workbench.selftest.SelfTestCommand;
 import io.heddle.workbench.simulate.ReplayCommand;
 import io.heddle.workbench.simulate.SimulateCommand;
+import io.heddle.workbench.why.WhyCommand;
 import java.util.Arrays;
 import org.apache.hadoop.util.VersionInfo;
 import org.slf4j.LoggerFactory;
@@ -31,6 +32,7 @@ import picocli.CommandLine.ScopeType;
       BenchCommand.class,
       ConfigureCommand.class,
       CheckCommand.class,
+      WhyCommand.class,
       SimulateCommand.class,
       ReplayCommand.class,
     })

@@ -26,6 +26,7 @@ class LayersTest {
     "report,   report replay workload cluster",
     "remote,   remote report cluster",
     "check,    check remote report replay workload cluster example",
+    "why,      why remote report",
     "demo,     demo report replay workload cluster example",
     "selftest, selftest demo report replay workload cluster example",
     "simulate, simulate report replay workload cluster example",

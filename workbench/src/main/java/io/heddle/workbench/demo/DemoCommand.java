@@ -1,12 +1,15 @@
 package io.heddle.workbench.demo;
 
 import io.heddle.workbench.cluster.ClusterException;
+import io.heddle.workbench.cluster.local.LocalApp;
 import io.heddle.workbench.cluster.local.LocalCluster;
 import io.heddle.workbench.report.Progress;
 import java.io.PrintWriter;
+import java.net.URI;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.util.VersionInfo;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -19,7 +22,9 @@ import picocli.CommandLine.Spec;
         "Starts a YARN cluster on loopback with all three plugins, runs two jobs, and shows which"
             + " plugin placed each container.")
 public final class DemoCommand implements Callable<Integer> {
-  @Option(names = "--keep", description = "Leave the cluster up until Ctrl-C.")
+  @Option(
+      names = "--keep",
+      description = "Leave the cluster up until Ctrl-C, with jobs to look at on Heddle's page.")
   private boolean keep;
 
   @Spec
@@ -32,7 +37,11 @@ public final class DemoCommand implements Callable<Integer> {
     Progress progress = new Progress(out);
     progress.accept(
         "Starting a ResourceManager and 4 NodeManagers of Hadoop " + VersionInfo.getVersion());
-    try (LocalCluster cluster = LocalCluster.builder().shuffle().start()) {
+    try (LocalCluster cluster =
+        LocalCluster.builder()
+            .shuffle()
+            .set(YarnConfiguration.NM_CONTAINER_MONITOR_ENABLED, keep)
+            .start()) {
       try {
         run(cluster, progress, out);
       } catch (RuntimeException e) {
@@ -55,7 +64,12 @@ public final class DemoCommand implements Callable<Integer> {
     }
     progress.accept("The demo passed");
     if (keep) {
-      out.println("The ResourceManager is at " + cluster.rm().web());
+      progress.accept("Starting two jobs that run, and two that wait");
+      LocalApp waiting = Exhibits.start(cluster);
+      URI web = cluster.rm().web();
+      out.println("Heddle's page is at " + web.resolve("heddle/"));
+      out.println("To ask from a terminal: bin/heddle why " + waiting.id() + " --rm " + web);
+      out.println("The ResourceManager is at " + web);
       out.println("Clients' configuration and all logs are under " + cluster.folder());
       out.println("Press Ctrl-C to stop the cluster and delete that folder.");
       while (true) {

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** How numbers, resource types and sizes are written. */
-final class Words {
+public final class Words {
   private static final double UNIT_STEP = 1024;
 
   private Words() {}
@@ -21,7 +21,7 @@ final class Words {
     return String.format(Locale.ROOT, "%,d", number);
   }
 
-  static String count(long number, String noun) {
+  public static String count(long number, String noun) {
     return count(number) + " " + noun + (number == 1 ? "" : "s");
   }
 
@@ -38,7 +38,7 @@ final class Words {
     };
   }
 
-  static String amount(String type, long amount) {
+  public static String amount(String type, long amount) {
     return switch (type) {
       case Size.MEMORY -> memory(amount);
       case Size.VCORES -> count(amount, "vcore");
@@ -81,7 +81,7 @@ final class Words {
         : BigDecimal.valueOf(hours).round(new MathContext(3)).stripTrailingZeros().toPlainString();
   }
 
-  static String duration(double millis) {
+  public static String duration(double millis) {
     double seconds = millis / 1000;
     if (seconds < 1) {
       return millis == 0 ? "0" : Math.max(1, Math.round(millis)) + " ms";

@@ -1,8 +1,8 @@
 package io.heddle.workbench.bench.faults;
 
 import io.heddle.workbench.cluster.Folders;
-import io.heddle.workbench.cluster.Loopback;
 import io.heddle.workbench.cluster.local.LocalCluster;
+import io.heddle.workbench.cluster.local.LocalZooKeeper;
 import io.heddle.workbench.report.Progress;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -103,7 +102,7 @@ public final class FaultsBench implements Callable<Integer> {
     }
     progress.accept("Starting ZooKeeper, two ResourceManagers and 4 NodeManagers");
     Path excludes = Files.createFile(folder.resolve("excludes"));
-    try (TestingServer zooKeeper = zooKeeper(folder);
+    try (TestingServer zooKeeper = LocalZooKeeper.start(folder);
         LocalCluster cluster =
             LocalCluster.builder()
                 .highAvailability("localhost:" + zooKeeper.getPort())
@@ -137,23 +136,5 @@ public final class FaultsBench implements Callable<Integer> {
         }
       }
     }
-  }
-
-  private static TestingServer zooKeeper(Path folder) throws Exception {
-    System.setProperty("zookeeper.admin.enableServer", "false");
-    int port = Loopback.freePort();
-    return new TestingServer(
-        new InstanceSpec(
-            folder.resolve("zookeeper").toFile(),
-            port,
-            Loopback.freePort(),
-            Loopback.freePort(),
-            true,
-            -1,
-            1000,
-            -1,
-            Map.of("clientPortAddress", "127.0.0.1"),
-            "127.0.0.1"),
-        true);
   }
 }

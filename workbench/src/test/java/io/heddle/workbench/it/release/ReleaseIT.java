@@ -60,6 +60,12 @@ class ReleaseIT {
         assertThat(new String(info.readAllBytes())).contains(version);
       }
 
+      assertThat(output).contains("Heddle's page is at " + web + "heddle/");
+      String[] why = output.replaceAll("(?s).*bin/heddle (why [^\n]+).*", "$1").split(" ");
+      Await.until(
+          "the job left waiting to reserve a node",
+          () -> Command.succeed(heddle(why), folder, LIMIT).contains("Reservation: "));
+
       List<ProcessHandle> started = demo.process().descendants().toList();
       assertThat(started).hasSizeGreaterThanOrEqualTo(5);
       demo.process().destroy();

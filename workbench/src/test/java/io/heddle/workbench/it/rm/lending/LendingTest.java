@@ -11,9 +11,11 @@ import static io.heddle.workbench.it.rm.lending.LendingCluster.metric;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.it.fixture.TestCluster;
+import io.heddle.workbench.it.fixture.Web;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -248,5 +250,24 @@ class LendingTest {
     cluster.run(1);
 
     assertThat(cluster.running(b)).map(Container::getAllocationRequestId).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void theNodeMapShowsTrueSizesAndLentRoom() {
+    LendingCluster cluster = LendingCluster.startInRealTime(FIXTURE, settings().web());
+    cluster.fill("a");
+    cluster.ask("b", 40);
+    Web web = new Web(cluster.sim, "ada");
+
+    cluster.runUntil(
+        "borrowed containers on the map",
+        () -> web.json("nodes").at("/rows/0/6/0").asInt() > LendingCluster.NODE_MB);
+
+    JsonNode map = web.json("nodes");
+    assertThat(List.of(5, 6, 8))
+        .map(column -> map.at("/columns/" + column).asText())
+        .containsExactly("total", "allocated", "lent");
+    assertThat(map.at("/rows/0/5/0").asInt()).isEqualTo(LendingCluster.NODE_MB);
+    assertThat(map.at("/rows/0/8/0").asInt()).isBetween(4096, LendingCluster.NODE_MB / 2);
   }
 }
