@@ -252,6 +252,10 @@ public final class HeddleScheduler extends CapacityScheduler {
     if (current && constrainedAsks != null && !constrainedAsks.isEmpty()) {
       constrainedAsks = AllocatorSeam.withAllocators(app, constrainedAsks);
     }
+    boolean grows = hasAny(updates.getIncreaseRequests()) || hasAny(updates.getPromotionRequests());
+    if (grows) {
+      tracker.expectUpdates();
+    }
     updates.getDecreaseRequests().forEach(this::beforeShrinking);
     updates.getDemotionRequests().forEach(this::beforeShrinking);
     // No pass may add to a gang, nor preemption take from it, between its count and the pull.
@@ -282,10 +286,9 @@ public final class HeddleScheduler extends CapacityScheduler {
               || hasAny(constrainedAsks)
               || hasAny(blacklistAdditions)
               || hasAny(blacklistRemovals)
-              || hasAny(updates.getIncreaseRequests())
-              || hasAny(updates.getPromotionRequests());
+              || grows;
       // An opportunistic container, or a victim of lazy preemption, ends unannounced.
-      asked |= current && QueueBooks.withdrawDeadUpdates(app);
+      asked |= current && tracker.withdrawDeadUpdates(app);
       return current ? passes.afterCall(app, reply, asked, hasAny(releases), fromAm) : reply;
     } finally {
       batch.close();

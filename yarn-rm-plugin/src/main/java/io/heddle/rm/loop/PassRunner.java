@@ -1,6 +1,7 @@
 package io.heddle.rm.loop;
 
 import io.heddle.rm.gang.Gangs;
+import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.preempt.Clearings;
 import io.heddle.rm.queues.RequestPlacer;
 import io.heddle.rm.queues.SchedulerParts;
@@ -8,6 +9,7 @@ import io.heddle.rm.seam.PassEvent;
 import io.heddle.rm.seam.SameCallGrants;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BooleanSupplier;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -23,11 +25,18 @@ public final class PassRunner {
   /** An allocate call waits for the lock this fraction of the time that a pass may hold it. */
   private static final int LOCK_WAIT_DIVISOR = 4;
 
+  /** After so many calls in a row whose passes brought them nothing, calls stop waiting for it. */
+  private static final int FRUITLESS_CALLS = 16;
+
   private final SchedulerParts parts;
   private final Gangs gangs;
   private final Lock lock;
   private final SchedulingLoop loop;
   private final AtomicBoolean queued = new AtomicBoolean();
+  private final AtomicInteger fruitlessCalls = new AtomicInteger();
+
+  /** Whether no node has room. Whatever frees some runs a pass itself, so calls need not. */
+  private volatile boolean full;
 
   public PassRunner(
       SchedulerParts parts, RequestPlacer placer, Clearings clearings, Gangs gangs, Lock lock) {
@@ -60,11 +69,16 @@ public final class PassRunner {
       request();
       return reply;
     }
+    if (full && !released && !gangs.isWaiting(app) && app.getReservedContainers().isEmpty()) {
+      return reply;
+    }
     boolean unfinished = runInCall();
     Allocation whole =
         gangs.deliver(app)
             ? SameCallGrants.addNewGrants(reply, app, parts.metrics.sameCallGrants::incr)
             : reply;
+    boolean fruitless = whole.equals(reply);
+    fruitlessCalls.updateAndGet(calls -> fruitless ? Math.min(calls + 1, FRUITLESS_CALLS) : 0);
     if (unfinished) {
       queue();
     }
@@ -73,7 +87,7 @@ public final class PassRunner {
 
   /** Finishes a heartbeat that Hadoop has taken in. */
   public void afterHeartbeat(NodeId node) {
-    queueIf(() -> loop.heartbeat(node));
+    queueIf(() -> noteRoom(loop.heartbeat(node)));
   }
 
   /**
@@ -85,8 +99,9 @@ public final class PassRunner {
         () -> {
           if (event instanceof PassEvent) {
             queued.set(false);
-            return loop.runIfDue();
+            return noteRoom(loop.runIfDue());
           }
+          full = false;
           handler.run();
           parts.changes.wake();
           return loop.isAnythingPending();
@@ -100,6 +115,7 @@ public final class PassRunner {
   }
 
   private void request() {
+    full = false;
     parts.changes.wake();
     queue();
   }
@@ -112,10 +128,11 @@ public final class PassRunner {
   /** Runs a pass on an AM's thread, if the lock can be had soon. Says whether work is left. */
   private boolean runInCall() {
     long start = parts.clock.nanos();
-    long longestWait = parts.settings().passMaxTime.toNanos() / LOCK_WAIT_DIVISOR;
+    boolean hopeful = fruitlessCalls.get() < FRUITLESS_CALLS;
+    long longestWait = hopeful ? parts.settings().passMaxTime.toNanos() / LOCK_WAIT_DIVISOR : 0;
     try {
       if (!lock.tryLock(longestWait, TimeUnit.NANOSECONDS)) {
-        parts.metrics.lockTimeouts.incr();
+        parts.metrics.lockTimeouts.incr(hopeful ? 1 : 0);
         return true;
       }
     } catch (InterruptedException e) {
@@ -124,10 +141,20 @@ public final class PassRunner {
     }
     try {
       parts.metrics.waitedForLock(parts.clock.nanos() - start);
-      return loop.runIfDue();
+      return noteRoom(loop.runIfDue());
     } finally {
       lock.unlock();
     }
+  }
+
+  /** Follows a pass, under the lock, and hands on whether it left work undone. */
+  private boolean noteRoom(boolean unfinished) {
+    boolean none = !unfinished;
+    for (Partition partition : parts.nodes.partitions()) {
+      none &= !partition.hasRoom();
+    }
+    full = none;
+    return unfinished;
   }
 
   private void queueIf(BooleanSupplier underLock) {

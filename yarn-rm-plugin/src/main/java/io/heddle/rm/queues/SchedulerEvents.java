@@ -28,6 +28,11 @@ public final class SchedulerEvents {
   private final SchedulerParts parts;
   private final ChangeTracker changes;
 
+  /**
+   * Most clusters never see a request to grow or promote a container, and need not look for any.
+   */
+  private volatile boolean anyUpdates;
+
   public SchedulerEvents(SchedulerParts parts) {
     this.parts = parts;
     this.changes = parts.changes;
@@ -68,7 +73,7 @@ public final class SchedulerEvents {
     FiCaSchedulerApp app =
         parts.scheduler.getCurrentAttemptForContainer(container.getContainerId());
     end.run();
-    asksChange |= app != null && QueueBooks.withdrawDeadUpdates(app);
+    asksChange |= app != null && withdrawDeadUpdates(app);
     changes.applicationChanged(app, asksChange);
     TrackedNode node = parts.nodes.get(container.getContainer().getNodeId());
     if (reservation) {
@@ -77,6 +82,16 @@ public final class SchedulerEvents {
       parts.nodes.lifetimes.ended(container);
       changes.containerEnded(container, node, parts.clock.millis());
     }
+  }
+
+  /** To be called before Hadoop takes in a request to grow or promote a container. */
+  public void expectUpdates() {
+    anyUpdates = true;
+  }
+
+  /** Cancels the updates of containers that have ended, and says whether there were any. */
+  public boolean withdrawDeadUpdates(FiCaSchedulerApp app) {
+    return anyUpdates && QueueBooks.withdrawDeadUpdates(app);
   }
 
   private static Collection<NodeId> nodesOf(SchedulerEvent event, ClusterNodeTracker<?> tracker) {

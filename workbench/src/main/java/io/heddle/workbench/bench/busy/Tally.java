@@ -30,6 +30,11 @@ final class Tally {
     return allocations.sum() / seconds;
   }
 
+  /** The share of the grants that no task was waiting for. */
+  double surplusShare() {
+    return 1 - (tasksOnTheirHost.doubleValue() + tasksElsewhere.sum()) / allocations.sum();
+  }
+
   double nodeLocalShare() {
     return tasksOnTheirHost.doubleValue() / (tasksOnTheirHost.sum() + tasksElsewhere.sum());
   }
