@@ -26,7 +26,7 @@ final class Ahead {
     this.saver = saver;
   }
 
-  /** For the next application of the same queue, given the first such ask of this one. */
+  /** For the next application of the same queue, given such an ask of this one. */
   Ahead behind(PendingRequest request, boolean competes) {
     return new Ahead(
         inQueue + (competes ? 1 : 0),

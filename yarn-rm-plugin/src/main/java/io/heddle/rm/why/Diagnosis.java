@@ -15,7 +15,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
 
@@ -52,22 +51,17 @@ final class Diagnosis {
     String policy = parts.manager.policyOf(app).name();
     Map<WaitingAsk, PendingRequest> asks = new LinkedHashMap<>();
     PendingRequest holder = null;
-    boolean holdsAll = false;
+    Ahead before = ahead;
     for (List<PendingRequest> alike : group(app, partition, now)) {
       PendingRequest request =
           Collections.min(alike, Comparator.comparingLong(PendingRequest::waitingSince));
-      boolean held =
-          holder != null
-              && (holdsAll || !holder.key.getPriority().equals(request.key.getPriority()));
+      boolean held = holder != null && !holder.key.getPriority().equals(request.key.getPriority());
       Reason reason =
-          ofApplication != null ? ofApplication : of(request, ahead, held ? holder : null, now);
+          ofApplication != null ? ofApplication : of(request, before, held ? holder : null, now);
       asks.put(new WaitingAsk(alike, request, policy, reason, now), request);
-      if (holder == null
-          && (reason.cause.competes()
-              || reason.cause == Cause.LOCALITY_WAIT
-              || reason.cause == Cause.QUEUE_LIMIT)) {
-        holder = request;
-        holdsAll = reason.cause == Cause.QUEUE_LIMIT;
+      if (reason.savesUp) {
+        before = before.behind(request, false);
+        holder = holder == null && request.isPlain() ? request : holder;
       }
     }
     return asks;
@@ -131,24 +125,12 @@ final class Diagnosis {
     }
     Reason held = room.ofHeldNodes(request, pool);
     if (held != null && request.reservations() + request.state().keptNodes >= request.wanted()) {
-      return held;
+      return held.savingUp();
     }
-    boolean borrows = !pool.name().equals(request.partition());
-    Reason limit = borrows ? null : limits.ofQueue(request, pool.name());
-    if (limit == null) {
-      limit =
-          limits.ofUser(
-              request.app,
-              pool.name(),
-              borrows
-                  ? SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY
-                  : SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
+    Reason limit = limits.of(request, pool.name());
+    if (limit != null) {
+      return limit;
     }
-    if (limit == null && !borrows) {
-      limit = limits.withoutLentRoom(request);
-    }
-    return limit != null
-        ? limit
-        : held != null ? held : room.of(request, pool, ahead, moreUrgent, now);
+    return (held != null ? held : room.of(request, pool, ahead, moreUrgent, now)).savingUp();
   }
 }

@@ -134,16 +134,32 @@ final class LimitCauses {
             : Words.key(queue, "user-limit-factor"));
   }
 
+  /** In a partition that the ask only borrows, its queue has no maximum. */
+  @Nullable Reason of(PendingRequest request, String partition) {
+    if (!partition.equals(request.partition())) {
+      return ofUser(request, partition, SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY);
+    }
+    Reason queue = ofQueue(request, partition);
+    if (queue != null) {
+      return queue.savingUp();
+    }
+    Reason user = ofUser(request, partition, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
+    return user != null ? user : withoutLentRoom(request);
+  }
+
   /** A maximum that is the whole partition is no limit: then the cluster is full. */
-  @Nullable Reason ofQueue(PendingRequest request, String partition) {
+  private @Nullable Reason ofQueue(PendingRequest request, String partition) {
     Resource whole = QueueLimits.sizeOf(partition, scheduler);
     for (CSQueue queue = (CSQueue) request.app.getQueue();
         queue.getParent() != null;
         queue = queue.getParent()) {
       Resource maximum = QueueLimits.maximumOf(queue, partition);
       Resource used = queue.getQueueResourceUsage().getUsed(partition);
-      Resource headroom =
-          limits.headroomOf(request.app, Resources.subtract(maximum, used), partition);
+      Resource headroom = Resources.subtract(maximum, used);
+      headroom =
+          request.reservations() == 0
+              ? headroom
+              : limits.headroomOf(request.app, headroom, partition);
       // A maximum that only repeats the parent's cannot be raised here.
       boolean own =
           !limits.fits(
@@ -170,14 +186,19 @@ final class LimitCauses {
     return null;
   }
 
-  @Nullable Reason ofUser(FiCaSchedulerApp app, String partition, SchedulingMode mode) {
+  /** At a limit, Hadoop lets an ask trade one of its own reservations for a container. */
+  private @Nullable Reason ofUser(PendingRequest request, String partition, SchedulingMode mode) {
+    FiCaSchedulerApp app = request.app;
     CSQueue queue = (CSQueue) app.getQueue();
     UsersManager users = QueueLimits.usersOf(app);
     UsersManager.User user = users.getUser(app.getUser());
     Resource limit =
         users.getComputedResourceLimitForActiveUsers(
             app.getUser(), scheduler.getClusterResource(), partition, mode);
-    if (user == null || limits.overUserLimit(app, user, limit, partition) != null) {
+    if (user == null
+        || !limits.isBelow(limit, user.getUsed(partition))
+        || (request.reservations() > 0
+            && limits.overUserLimit(app, user, limit, partition) != null)) {
       return null;
     }
     String holds =
@@ -210,7 +231,7 @@ final class LimitCauses {
   }
 
   /** Hadoop's limits grow with lent room, but bind as before in the nodes' own. */
-  @Nullable Reason withoutLentRoom(PendingRequest request) {
+  private @Nullable Reason withoutLentRoom(PendingRequest request) {
     TrueLimits truth = new TrueLimits(parts);
     String partition = request.partition();
     CSQueue full = truth.queueAtMaximum(request);

@@ -70,13 +70,7 @@ final class NodeCauses {
         request.relaxesTo(Request.ANYWHERE)
             ? " in " + Words.partition(pool.name())
             : " that it insists on";
-    String which =
-        nodes.size() == 1
-            ? "the only node"
-            : obstacle.stopped == nodes.size()
-                ? "all " + nodes.size() + " nodes"
-                : "the last " + obstacle.stopped + " of the " + nodes.size() + " nodes";
-    return describe(request, obstacle, which + scope);
+    return describe(request, obstacle, Words.which(obstacle.stopped, nodes.size()) + scope);
   }
 
   @Nullable Obstacle<TrackedNode> obstacle(

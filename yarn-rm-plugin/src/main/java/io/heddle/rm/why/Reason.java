@@ -9,6 +9,9 @@ final class Reason {
   final @Nullable String setting;
   final @Nullable String node;
 
+  /** Whether the ask lacks only room or headroom, and so may have the queues save up for it. */
+  boolean savesUp;
+
   Reason(Cause cause, String text, @Nullable String setting) {
     this(cause, text, setting, null);
   }
@@ -18,5 +21,10 @@ final class Reason {
     this.text = text;
     this.setting = setting;
     this.node = node;
+  }
+
+  Reason savingUp() {
+    savesUp = true;
+    return this;
   }
 }

@@ -107,8 +107,8 @@ final class RoomCauses {
     if (reserved > 0) {
       return new Reason(
           Cause.OTHERS_AHEAD,
-          "Larger asks have reserved the "
-              + Words.count(reserved, "node")
+          "Larger asks have reserved "
+              + Words.which(reserved, reserved)
               + " with "
               + Words.amount(request.size())
               + " free.",
@@ -117,11 +117,7 @@ final class RoomCauses {
     Obstacle<TrackedNode> obstacle = nodeCauses.obstacle(request, refused, now);
     if (obstacle != null) {
       return nodeCauses.describe(
-          request,
-          obstacle,
-          (obstacle.stopped == refused.size() ? "the " : "the last ")
-              + Words.count(obstacle.stopped, "node")
-              + " with room");
+          request, obstacle, Words.which(obstacle.stopped, refused.size()) + " with room");
     }
     TrackedNode closest =
         strict ? closest(request, nodes.stream().filter(node -> node.isLive(now))) : null;

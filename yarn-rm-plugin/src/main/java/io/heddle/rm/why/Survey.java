@@ -102,9 +102,9 @@ final class Survey {
       WaitingAsk ask = found.getKey();
       asks.computeIfAbsent(place.app, none -> new ArrayList<>(1)).add(ask);
       notes.offer(ask, found.getValue());
-      if (!counted && (ask.cause.competes() || ask.cause == Cause.QUEUE_LIMIT)) {
-        ahead = ahead.behind(found.getValue(), ask.cause.competes());
-        counted = true;
+      if (ask.savesUp) {
+        ahead = ahead.behind(found.getValue(), !counted && ask.cause.competes());
+        counted |= ask.cause.competes();
       }
     }
     return true;

@@ -37,6 +37,8 @@ public final class WaitingAsk {
   /** How many asks this stands for. */
   final int asks;
 
+  final boolean savesUp;
+
   WaitingAsk(
       List<PendingRequest> alike, PendingRequest oldest, String policy, Reason reason, long now) {
     this.priority = oldest.key.getPriority().getPriority();
@@ -52,5 +54,6 @@ public final class WaitingAsk {
     this.setting = reason.setting;
     this.node = reason.node;
     this.asks = alike.size();
+    this.savesUp = reason.savesUp;
   }
 }

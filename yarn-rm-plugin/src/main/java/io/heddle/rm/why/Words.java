@@ -62,6 +62,13 @@ final class Words {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 
+  /** The nodes that are left of some, when the others have been ruled out. */
+  static String which(int left, int all) {
+    return all == 1
+        ? "the only node"
+        : left == all ? "all " + all + " nodes" : "the last " + left + " of the " + all + " nodes";
+  }
+
   static String duration(long millis) {
     long seconds = TimeUnit.MILLISECONDS.toSeconds(millis);
     if (seconds < 2) {

@@ -8,9 +8,12 @@ import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.metric;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.rm.why.Cause;
+import io.heddle.rm.why.WaitingAsk;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
+import io.heddle.workbench.it.fixture.Why;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,10 +89,39 @@ final class WalkStory {
         story.add(
             "reserved "
                 + cluster.reservedNodes().stream().sorted().map(this::reservationOn).toList());
+        if (!byHadoop) {
+          everyWaitHasACause();
+        }
       }
       assertThat(metric("PassFailures") + metric("PolicyFailures")).isZero();
       return story;
     }
+  }
+
+  /** Only this play is surveyed, so a survey that changed a decision would show as a difference. */
+  private void everyWaitHasACause() throws IllegalAccessException {
+    List<WaitingAsk> asks =
+        Why.now(cluster).applications.stream().flatMap(app -> app.asks.stream()).toList();
+    assertThat(asks.stream().mapToInt(ask -> ask.count).sum())
+        .isEqualTo(
+            apps.stream()
+                .flatMap(
+                    app ->
+                        cluster
+                            .scheduler()
+                            .getPendingResourceRequestsForAttempt(app.attemptId())
+                            .stream())
+                .filter(ask -> ask.getResourceName().equals(ResourceRequest.ANY))
+                .mapToInt(ResourceRequest::getNumContainers)
+                .sum());
+    assertThat(
+            asks.stream()
+                .filter(ask -> ask.cause == Cause.NEXT_PASS)
+                .map(ask -> ask.size + " " + ask.explanation))
+        .as(
+            "unexplained after %s%n%s",
+            story.subList(story.size() - 2, story.size()), Why.dump(cluster))
+        .isEmpty();
   }
 
   /** Turning to the activities API has passes use Hadoop's walk. */

@@ -304,7 +304,7 @@ class WhyTest extends RuledCluster {
     waits(app, Cause.BLACKLIST, null, "blacklisted all 3 nodes in the default partition");
 
     app.blacklist(List.of(), List.of(nodes.get(0).host()));
-    waits(app, Cause.BLACKLIST, null, "blacklisted the 2 nodes with room");
+    waits(app, Cause.BLACKLIST, null, "blacklisted all 2 nodes with room");
 
     app.blacklist(List.of(), List.of(nodes.get(1).host()));
     isServed(app);
