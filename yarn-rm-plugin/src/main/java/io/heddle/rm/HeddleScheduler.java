@@ -475,6 +475,9 @@ public final class HeddleScheduler extends CapacityScheduler {
       SchedulerApplicationAttempt app, SchedulingRequest request, SchedulerNode node) {
     writeLock.lock();
     try {
+      // Room that a borrowed container has just left must be gone before Hadoop looks.
+      changes.readAgain(nodes.get(node.getNodeID()));
+      nodes.catchUp();
       changes.nodeChanged(nodes.get(node.getNodeID()));
       changes.applicationChanged((FiCaSchedulerApp) app, false);
       changes.tagsChanged(request.getAllocationTags());

@@ -29,6 +29,7 @@ public final class Loan {
   private volatile @Nullable Resource trueTotal;
 
   private @Nullable RMContainer setAside;
+  private long settledAtMb;
 
   Loan(TrackedNode owner, Loans all) {
     this.owner = owner;
@@ -81,11 +82,20 @@ public final class Loan {
     sum();
   }
 
-  /** Takes out what has left the node or shrunk. Room that a container grows by is never lent. */
-  void settle() {
+  /**
+   * Takes out what has left the node or shrunk. Room that a container grows by is never lent.
+   *
+   * @param announced whether a change was announced; a reported exit is not
+   */
+  void settle(boolean announced) {
     if (trueTotal == null) {
       return;
     }
+    long allocatedMb = owner.node.getAllocatedResource().getMemorySize();
+    if (!announced && allocatedMb == settledAtMb) {
+      return;
+    }
+    settledAtMb = allocatedMb;
     boolean changed = false;
     for (Iterator<Map.Entry<RMContainer, Loans.Charge>> each = containers.entrySet().iterator();
         each.hasNext(); ) {

@@ -184,7 +184,7 @@ public final class NodeTable {
     if (tracked.removed) {
       return false;
     }
-    tracked.loan.settle();
+    tracked.loan.settle(review);
     boolean changed = tracked.home.update(tracked);
     if (review) {
       tracked.home.gains().stir();

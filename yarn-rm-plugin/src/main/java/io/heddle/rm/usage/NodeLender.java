@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides for one node. With the margin {@code m}, it lends while the window's use and the young
  * containers stay under {@code 1 - m} of both the machine and the node's size. It takes back what
- * is above {@code 1 - m/2} of the machine, or above the node's size, and then rests.
+ * is above {@code 1 - m/2} of the machine, or will be by the next sample, or is above the node's
+ * size, and then rests.
  *
  * @param <C> the caller's handle on a container
  */
@@ -32,6 +33,7 @@ public final class NodeLender<C> {
   private static final long NEVER = Long.MAX_VALUE;
 
   private final List<Victim<C>> victims = new ArrayList<>(0);
+  private final Climb climb = new Climb();
   private Sample sample = new Sample(0, 0, 0, 0);
   private @Nullable UsageWindow window;
   private long heardAt;
@@ -58,6 +60,7 @@ public final class NodeLender<C> {
       }
       window.add(latest, now);
     }
+    climb.observe(latest.usedMb, !victims.isEmpty(), now);
     boolean pressed = settings.watchesCpu && latest.cpu > takeBackLine(settings);
     cpuPressedSince = pressed ? Math.min(cpuPressedSince, now) : NEVER;
     sample = latest;
@@ -163,8 +166,16 @@ public final class NodeLender<C> {
     return taken;
   }
 
+  /**
+   * In a climb, the next chance to act is a sample away, and its victims live for about one more.
+   */
   private double excessMb(Room size, double moreMb, LendingSettings settings) {
-    double onMachine = sample.usedMb + moreMb - takeBackLine(settings) * sample.machineMb;
+    double rise = (double) climb.mbPerSample();
+    double onMachine =
+        sample.usedMb
+            + moreMb
+            + rise
+            - Math.min(takeBackLine(settings) * sample.machineMb, sample.machineMb - rise);
     return sample.containersMb > 0
         ? Math.max(onMachine, sample.containersMb + moreMb - size.memoryMb)
         : onMachine;

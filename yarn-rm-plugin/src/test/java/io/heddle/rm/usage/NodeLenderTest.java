@@ -170,6 +170,23 @@ class NodeLenderTest {
     assertThat(killed).hasSize(3);
   }
 
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "a jump that stays under the line, 40 40 40 90, 3, 0",
+    "two jumps,                        40 40 70 90, 3, 0",
+    "a climb that will stay under it,  80 83 86 89, 3, 0",
+    "one that will cross it,           78 82 86 90, 3, 1",
+    "one that would outrun its victims, 52 62 72 82, 3, 1",
+    "steps with pauses are no climb,   78 82 86 90, 9, 0"
+  })
+  void aSteadyClimbIsMetASampleEarly(String name, String percents, int seconds, int victims) {
+    for (String percent : percents.split(" ", -1)) {
+      run(seconds, 1000 * Long.parseLong(percent), 0.1);
+    }
+
+    assertThat(killed).hasSize(victims);
+  }
+
   @Test
   void busyProcessorsKillOnlyAfterAWholeWindow() {
     run(80, 40_000, 1);
