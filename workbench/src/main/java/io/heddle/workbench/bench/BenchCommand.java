@@ -4,6 +4,7 @@ import io.heddle.workbench.bench.allocator.AllocatorBench;
 import io.heddle.workbench.bench.busy.BusyBench;
 import io.heddle.workbench.bench.faults.FaultsBench;
 import io.heddle.workbench.bench.latency.LatencyBench;
+import io.heddle.workbench.bench.lending.LendingBench;
 import io.heddle.workbench.bench.opportunistic.OpportunisticBench;
 import io.heddle.workbench.bench.packing.HeapBench;
 import io.heddle.workbench.bench.packing.PackingBench;
@@ -26,6 +27,7 @@ import picocli.CommandLine.Command;
       BusyBench.class,
       PreemptionBench.class,
       SpotBench.class,
+      LendingBench.class,
       LatencyBench.class,
       OpportunisticBench.class,
     })

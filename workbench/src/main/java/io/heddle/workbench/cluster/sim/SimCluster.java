@@ -53,6 +53,7 @@ public final class SimCluster implements AutoCloseable {
   private final Map<String, String> settings = new LinkedHashMap<>();
   private final boolean web;
   private final int hostsPerRack;
+  private final @Nullable Resource machine;
   private final List<SimNode> nodes = new ArrayList<>();
   private final Map<NodeId, SimNode> nodesById = new ConcurrentHashMap<>();
   private int nextHost;
@@ -61,6 +62,7 @@ public final class SimCluster implements AutoCloseable {
   private SimCluster(Builder builder) {
     web = builder.web;
     hostsPerRack = builder.hostsPerRack;
+    machine = builder.machine;
     settings.putAll(RmSettings.addresses(""));
     settings.putAll(RmSettings.stores(folder));
     settings.put(YarnConfiguration.FS_BASED_RM_CONF_STORE, folder.toUri().toString());
@@ -199,7 +201,7 @@ public final class SimCluster implements AutoCloseable {
     if (nodesById.size() >= MAX_NODES && !nodesById.containsKey(id)) {
       throw new ClusterException("The simulated cluster holds at most " + MAX_NODES + " nodes");
     }
-    SimNode node = new SimNode(this, id, capacity);
+    SimNode node = new SimNode(this, id, capacity, machine);
     SimNode replaced = nodesById.put(id, node);
     synchronized (nodes) {
       if (replaced != null) {
@@ -336,6 +338,7 @@ public final class SimCluster implements AutoCloseable {
     private final Map<String, String> settings = new LinkedHashMap<>(RmSettings.oneQueue());
     private boolean web;
     private int hostsPerRack = 40;
+    private @Nullable Resource machine;
     private @Nullable VirtualClock clock;
 
     private Builder() {
@@ -414,6 +417,12 @@ public final class SimCluster implements AutoCloseable {
     /** Starts the web server, at {@code yarn.resourcemanager.webapp.address}. */
     public Builder web() {
       web = true;
+      return this;
+    }
+
+    /** The physical size that all nodes give. Without it they give none. */
+    public Builder machines(Resource size) {
+      machine = size;
       return this;
     }
 

@@ -1,5 +1,7 @@
 package io.heddle.workbench.cluster.sim;
 
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.workbench.cluster.ClusterException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,8 +33,10 @@ import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceTrackerService;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeStatusEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.utils.BuilderUtils;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
 import org.jspecify.annotations.Nullable;
@@ -46,9 +50,11 @@ public final class SimNode {
   private final NodeId id;
   private final String rack;
   private final Resource capacity;
+  private final @Nullable Resource machine;
   private final Map<ContainerId, Running> running = new LinkedHashMap<>();
   private final List<ContainerStatus> finished = new ArrayList<>();
   private Consumer<NodeStatus> extras = status -> {};
+
   private @Nullable MasterKey containerKey;
   private @Nullable MasterKey nmKey;
   private int responseId;
@@ -63,7 +69,8 @@ public final class SimNode {
     }
   }
 
-  SimNode(SimCluster cluster, NodeId id, Resource capacity) {
+  SimNode(SimCluster cluster, NodeId id, Resource capacity, @Nullable Resource machine) {
+    this.machine = machine;
     this.cluster = cluster;
     this.id = id;
     this.rack = SimRacks.rackOf(id.getHost());
@@ -138,6 +145,9 @@ public final class SimNode {
             id, id.getPort() + 1, capacity, YarnVersionInfo.getVersion(), containers, apps);
     responseId = 0;
     request.setNodeStatus(nodeStatus(List.of()));
+    if (machine != null) {
+      request.setPhysicalResource(machine);
+    }
     RegisterNodeManagerResponse response =
         ClusterException.attempt("register " + id, () -> tracker().registerNodeManager(request));
     if (response.getNodeAction() != NodeAction.NORMAL) {
@@ -167,6 +177,14 @@ public final class SimNode {
       finished.clear();
       obey(response);
     }
+  }
+
+  /** Gives the scheduler a heartbeat with nothing new but these measurements, on this thread. */
+  public void reportUse(ResourceUtilization machine, ResourceUtilization containers) {
+    RMNodeImpl known = (RMNodeImpl) requireNonNull(cluster.context().getRMNodes().get(id));
+    known.setNodeUtilization(machine);
+    known.setAggregatedContainersUtilization(containers);
+    cluster.scheduler().handle(new NodeUpdateSchedulerEvent(known));
   }
 
   /** Delivers the news of a heartbeat whose reply was made before the RM's latest orders. */

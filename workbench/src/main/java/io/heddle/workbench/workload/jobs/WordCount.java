@@ -64,7 +64,7 @@ public record WordCount(LocalApp app, Path output) {
         });
   }
 
-  private static Configuration settings(LocalCluster cluster) {
+  static Configuration settings(LocalCluster cluster) {
     Configuration conf = cluster.conf();
     conf.setInt(MRJobConfig.MR_NUM_OPPORTUNISTIC_MAPS_PERCENT, 100);
     conf.set(MRJobConfig.MR_AM_ENV + "." + MasterRouting.OPT_IN_VARIABLE, "true");
