@@ -46,6 +46,8 @@ public final class Lending {
   /** Apart from placing, rounds take no more than one part in this many of the scheduler's time. */
   private static final int TIME_SHARE = 50;
 
+  private static final long LONGEST_REST_MILLIS = 5000;
+
   private final SchedulerParts parts;
   private final LentTotals totals;
   private final RequestPlacer ownRoom;
@@ -57,6 +59,7 @@ public final class Lending {
   private volatile boolean watching;
   private long nextRound = Long.MIN_VALUE;
   private long lastRound;
+  private long lastOverhead;
 
   // The round in progress.
   private long placingMillis;
@@ -191,7 +194,12 @@ public final class Lending {
       watching = false;
     }
     long overhead = parts.clock.millis() - now - placingMillis;
-    nextRound = now + Math.max(cutShort ? 0 : interval, 2 * placingMillis + TIME_SHARE * overhead);
+    // One slow round may have been a pause of the whole process.
+    long rest =
+        Math.min(
+            LONGEST_REST_MILLIS, 2 * placingMillis + TIME_SHARE * Math.min(overhead, lastOverhead));
+    nextRound = now + Math.max(cutShort ? 0 : interval, rest);
+    lastOverhead = overhead;
   }
 
   /** Adds up the offers, and ends those that no heartbeat has ended. */

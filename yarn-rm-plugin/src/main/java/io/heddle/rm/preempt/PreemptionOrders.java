@@ -67,7 +67,10 @@ public final class PreemptionOrders {
     if (!stands(order)) {
       return;
     }
-    if (OpportunisticVictims.concerns(order)) {
+    // Lazy preemption would count a borrowed container as room for anyone.
+    if (OpportunisticVictims.concerns(order)
+        || (order.getType() == SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE
+            && substitutes.isBorrowed(order.getContainer()))) {
       OpportunisticVictims.handle(parts.scheduler, order);
     } else {
       PreemptionGuard.handle(parts.scheduler, order, carryOut);

@@ -145,7 +145,7 @@ final class SubstituteVictims {
     return debt != null && plan.takes(substitute, debt);
   }
 
-  private boolean isBorrowed(RMContainer container) {
+  boolean isBorrowed(RMContainer container) {
     TrackedNode node = parts.nodes.get(container.getAllocatedNode());
     return node != null && node.loan.containers().contains(container);
   }

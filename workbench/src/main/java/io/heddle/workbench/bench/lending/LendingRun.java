@@ -1,6 +1,5 @@
 package io.heddle.workbench.bench.lending;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.workbench.cluster.Scheme;

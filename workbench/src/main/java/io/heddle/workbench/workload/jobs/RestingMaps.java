@@ -65,7 +65,10 @@ public final class RestingMaps extends Mapper<LongWritable, Text, NullWritable, 
   protected void map(LongWritable offset, Text line, Context context) throws InterruptedException {
     byte[][] held = new byte[context.getConfiguration().getInt(MEGABYTES, 0)][1 << 20];
     Arrays.stream(held).forEach(block -> Arrays.fill(block, (byte) 1));
-    TimeUnit.SECONDS.sleep(context.getConfiguration().getInt(SECONDS, 0));
-    Reference.reachabilityFence(held);
+    try {
+      TimeUnit.SECONDS.sleep(context.getConfiguration().getInt(SECONDS, 0));
+    } finally {
+      Reference.reachabilityFence(held);
+    }
   }
 }

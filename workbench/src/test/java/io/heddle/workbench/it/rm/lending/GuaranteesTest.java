@@ -16,6 +16,9 @@ import java.util.List;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -169,5 +172,23 @@ class GuaranteesTest {
     cluster.sim.finish(cluster.running(a, first).get(0));
     cluster.call(c);
     assertThat(cluster.running(c, first)).hasSize(1);
+  }
+
+  @Test
+  void aBorrowedContainerThatLazyPreemptionPicksMakesNoRoomForOthers() {
+    LendingCluster cluster =
+        LendingCluster.start(FIXTURE, settings().set(CAPACITY + "lazy-preemption-enabled", true));
+    cluster.fill("a");
+    SimApp b = cluster.ask("b", 1);
+    cluster.run(3);
+    RMContainer victim = cluster.sim.scheduler().getRMContainer(cluster.running(b).get(0).getId());
+    cluster.sim.dispatch(
+        new ContainerPreemptEvent(
+            b.attemptId(), victim, SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE));
+    SimApp c = cluster.ask("c", 1);
+    cluster.run(3);
+
+    assertThat(cluster.running(b)).isEmpty();
+    assertThat(cluster.running(c)).isEmpty();
   }
 }

@@ -1,6 +1,7 @@
 package io.heddle.workbench.it.rm.lending;
 
 import static io.heddle.workbench.it.fixture.Asks.anywhere;
+import static io.heddle.workbench.it.fixture.Grants.ids;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -138,7 +139,14 @@ final class LendingCluster {
   }
 
   void call(SimApp app, ResourceRequest... asks) {
-    AllocateResponse reply = app.allocate(List.of(asks), List.of());
+    takeIn(app, app.allocate(List.of(asks), List.of()));
+  }
+
+  void release(SimApp app, List<Container> containers) {
+    takeIn(app, app.allocate(List.of(), ids(containers)));
+  }
+
+  private void takeIn(SimApp app, AllocateResponse reply) {
     requireNonNull(granted.get(app)).addAll(reply.getAllocatedContainers());
     ended(app).addAll(reply.getCompletedContainersStatuses());
     if (clock != null) {

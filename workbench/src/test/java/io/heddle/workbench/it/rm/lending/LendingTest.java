@@ -10,14 +10,17 @@ import static io.heddle.workbench.it.rm.lending.LendingCluster.LENDING;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.metric;
 import static io.heddle.workbench.it.rm.lending.LendingCluster.settings;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.workbench.cluster.sim.SimApp;
+import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.it.fixture.TestCluster;
 import io.heddle.workbench.it.fixture.Web;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
@@ -28,6 +31,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptS
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who gets lent room, and who loses it. */
 class LendingTest {
@@ -269,5 +274,44 @@ class LendingTest {
         .containsExactly("total", "allocated", "lent");
     assertThat(map.at("/rows/0/5/0").asInt()).isEqualTo(LendingCluster.NODE_MB);
     assertThat(map.at("/rows/0/8/0").asInt()).isBetween(4096, LendingCluster.NODE_MB / 2);
+  }
+
+  @ParameterizedTest
+  @Tag("every-version")
+  @ValueSource(strings = {"1w", "[memory=65536,vcores=32]"})
+  void queuesWithWeightsOrAmountsBorrowToo(String capacity) {
+    assumeFalse(
+        capacity.endsWith("w") && VersionInfo.getVersion().startsWith("3.3."),
+        "Weights came with 3.4");
+    SimCluster.Builder settings = settings();
+    List.of("a", "b", "c")
+        .forEach(queue -> settings.set(CAPACITY + "root." + queue + ".capacity", capacity));
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings);
+    SimApp a = cluster.fill("a");
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(3);
+    SimApp c = cluster.ask("c", 40);
+    cluster.sim.finish(cluster.running(a).get(0));
+    cluster.run(1);
+
+    assertThat(cluster.running(b).size()).isGreaterThanOrEqualTo(16);
+    assertThat(cluster.running(b).size() + cluster.running(c).size()).isEqualTo(17);
+  }
+
+  @Test
+  void aBorrowersMaximumCountsWhatItBorrows() {
+    LendingCluster cluster =
+        LendingCluster.start(
+            FIXTURE,
+            settings()
+                .set(CAPACITY + "root.a.capacity", 65)
+                .set(CAPACITY + "root.b.capacity", 10)
+                .set(CAPACITY + "root.b.maximum-capacity", 10));
+    cluster.fill("a");
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(5);
+
+    // A tenth of the 256 GB and the 76.8 that are lent.
+    assertThat(cluster.running(b)).hasSize(8);
   }
 }
