@@ -163,7 +163,11 @@ public final class RequestPlacer {
     }
     FilterChain filters = parts.manager.config().rulesOf(app).filters;
     filters.takeRefusal();
-    if (turn != null && hook.isUnconstrained() && turn.lacksHeadroom(request.resource)) {
+    // A borrower must search even so: if the partition will not lend, nothing is saved up for it.
+    if (turn != null
+        && !walk.lane.borrows()
+        && hook.isUnconstrained()
+        && turn.lacksHeadroom(request.resource)) {
       miss = Miss.ifNoNodeSuits(request, hook.state, filters, walk.partition, walk.now);
       return miss == null
           ? decline(walk, request, null)

@@ -68,7 +68,10 @@ class WalkTest {
   }
 
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("heddle.walk.seeds", 6));
+    // In 16, a borrower's large ask lacks headroom; in 19, an ask is held up by one of its own
+    // priority.
+    return LongStream.concat(
+        LongStream.range(0, Long.getLong("heddle.walk.seeds", 6)), LongStream.of(16, 19));
   }
 
   @ParameterizedTest
