@@ -126,6 +126,7 @@ final class XmlEditor {
     PROPERTY
         .matcher(withoutComments())
         .results()
+        .filter(property -> property.group().contains(key))
         .filter(
             property ->
                 find(property, "name")

@@ -94,7 +94,7 @@ public final class WhyCommand implements Callable<Integer> {
     return "%s of %s, waiting for %s (priority %s, policy %s%s)"
         .formatted(
             ask.path("master").asBoolean()
-                ? "The ApplicationMaster"
+                ? "An ApplicationMaster"
                 : Words.count(ask.path("count").asLong(), "container"),
             String.join(", ", size),
             Words.duration(ask.path("ageMillis").asDouble()),

@@ -37,7 +37,7 @@ class FailoverIT {
       Daemon standby = cluster.rms().get(firstIsActive ? 1 : 0);
 
       CommandRun why = CommandRun.of("why", app.id(), "--rm", standby.web());
-      assertThat(why.out()).as(why.err()).contains("The ApplicationMaster of ");
+      assertThat(why.out()).as(why.err()).contains("An ApplicationMaster of ");
       CommandRun check = CommandRun.of("check", "--rm", standby.web());
       assertThat(check.out())
           .as(check.err())

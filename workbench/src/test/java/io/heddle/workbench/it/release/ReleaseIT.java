@@ -61,10 +61,18 @@ class ReleaseIT {
       }
 
       assertThat(output).contains("Heddle's page is at " + web + "heddle/");
-      String[] why = output.replaceAll("(?s).*bin/heddle (why [^\n]+).*", "$1").split(" ");
+      // The command must look names up as the machine does, not as the workbench's clusters do.
+      Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 my-rm\n");
+      ProcessBuilder why =
+          heddle(
+              output
+                  .replaceAll("(?s).*bin/heddle (why [^\n]+).*", "$1")
+                  .replace("localhost", "my-rm")
+                  .split(" "));
+      why.environment().put("HEDDLE_JAVA_OPTS", "-Djdk.net.hosts.file=" + hosts);
       Await.until(
           "the job left waiting to reserve a node",
-          () -> Command.succeed(heddle(why), folder, LIMIT).contains("Reservation: "));
+          () -> Command.succeed(why, folder, LIMIT).contains("Reservation: "));
 
       List<ProcessHandle> started = demo.process().descendants().toList();
       assertThat(started).hasSizeGreaterThanOrEqualTo(5);

@@ -49,7 +49,7 @@ export const applicationView = {
 
 /** @param {import("./api.js").Ask} ask */
 function askCard(ask) {
-  const what = ask.master ? "The ApplicationMaster" : count(ask.count, "container");
+  const what = ask.master ? "An ApplicationMaster" : count(ask.count, "container");
   return el(
     "section.card.ask",
     {},

@@ -183,7 +183,7 @@ function applicationTable(waiting) {
 function nothingWaits({ hidden }) {
   return hidden > 0
     ? nothing("None of your applications waits.")
-    : nothing("Nothing waits.", "Every ask has its containers.");
+    : nothing("Nothing waits.", "The scheduler has served every ask.");
 }
 
 /** @param {Waiting} waiting */

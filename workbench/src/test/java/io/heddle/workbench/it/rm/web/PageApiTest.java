@@ -15,10 +15,13 @@ import io.heddle.workbench.it.fixture.TestCluster;
 import io.heddle.workbench.it.fixture.Web;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.junit.jupiter.api.Tag;
@@ -198,6 +201,20 @@ class PageApiTest {
         .doesNotContain("unsafe");
     assertThat(boss.send(boss.request(path).POST(BodyPublishers.noBody())).statusCode())
         .isEqualTo(405);
+  }
+
+  @Test
+  void healthAndTheMapAnswerWhileTheSchedulerHangs() throws IllegalAccessException {
+    Lock lock = (Lock) FieldUtils.readField(cluster.scheduler(), "writeLock", true);
+    lock.lock();
+    try {
+      for (String path : List.of("heddle/health", "heddle/nodes")) {
+        assertThat(boss.send(boss.request(path).timeout(Duration.ofMinutes(1))).statusCode())
+            .isEqualTo(200);
+      }
+    } finally {
+      lock.unlock();
+    }
   }
 
   @Test
