@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.LeafQueue;
@@ -37,12 +38,14 @@ final class BusyCluster implements AutoCloseable {
           .with(CAPACITY + "root.heddle.nodes.require", "lifecycle!=retiring")
           .with(CAPACITY + "root.heddle.nodes.prefer", "lifecycle=spot");
 
+  static final Duration LENDING_WINDOW = Duration.ofSeconds(10);
+
   /** Every application may borrow. The times are short, since a step's second passes quickly. */
   static final Scheme WITH_LENDING =
       Scheme.HEDDLE
           .named("heddle-lending", "Heddle with lending")
           .with("heddle.scheduler.lending.enabled", true)
-          .with("heddle.scheduler.lending.window", "10s")
+          .with("heddle.scheduler.lending.window", LENDING_WINDOW.toSeconds() + "s")
           .with("heddle.scheduler.lending.warm-up", "1s")
           .with(CAPACITY + "root.heddle.use-lent-room", true);
 
@@ -178,8 +181,9 @@ final class BusyCluster implements AutoCloseable {
         status -> {
           // No two samples are alike.
           int mb = 1 + status.getResponseId() % 2 + halfMb * status.getContainersStatuses().size();
-          status.getNodeUtilization().setPhysicalMemory(mb);
-          status.getContainersUtilization().setPhysicalMemory(mb);
+          ResourceUtilization used = ResourceUtilization.newInstance(mb, 0, 0);
+          status.setNodeUtilization(used);
+          status.setContainersUtilization(used);
         });
   }
 

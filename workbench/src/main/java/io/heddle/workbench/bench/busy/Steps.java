@@ -73,6 +73,13 @@ abstract class Steps implements AutoCloseable {
    * Lets the applications take what they can, with nothing finishing. Impossible asks come last.
    */
   final void fill() {
+    if (cluster.scheme.equals(BusyCluster.WITH_LENDING)) {
+      // Nodes lend only once they have reported for a whole window.
+      long watched = System.nanoTime() + 2 * BusyCluster.LENDING_WINDOW.toNanos();
+      while (watched - System.nanoTime() > 0) {
+        step(0);
+      }
+    }
     // An AM asks for more one call after a grant, which may come one call after it asked.
     int stepsToHearBack = 2 * (int) Math.ceil((double) apps.size() / cluster.shape.calls());
     double fullest = 0;
