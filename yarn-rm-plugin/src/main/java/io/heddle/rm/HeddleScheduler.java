@@ -475,10 +475,13 @@ public final class HeddleScheduler extends CapacityScheduler {
       SchedulerApplicationAttempt app, SchedulingRequest request, SchedulerNode node) {
     writeLock.lock();
     try {
-      // Room that a borrowed container has just left must be gone before Hadoop looks.
-      changes.readAgain(nodes.get(node.getNodeID()));
-      nodes.catchUp();
-      changes.nodeChanged(nodes.get(node.getNodeID()));
+      TrackedNode tracked = nodes.get(node.getNodeID());
+      if (tracked != null) {
+        // Room that a borrowed container has just left must be gone before Hadoop looks.
+        nodes.read(tracked);
+        tracked.arrivals.missedSome();
+      }
+      changes.nodeChanged(tracked);
       changes.applicationChanged((FiCaSchedulerApp) app, false);
       changes.tagsChanged(request.getAllocationTags());
       gangs.dissolve((FiCaSchedulerApp) app);

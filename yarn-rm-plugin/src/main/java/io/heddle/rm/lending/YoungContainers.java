@@ -3,56 +3,70 @@ package io.heddle.rm.lending;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.usage.Room;
-import java.util.HashMap;
-import java.util.Map;
-import org.apache.hadoop.yarn.api.records.ContainerId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 
-/**
- * The containers of one node whose use says nothing yet. They are read again only after a change.
- */
+/** The containers of one node whose use says nothing yet. */
 final class YoungContainers {
   private final TrackedNode node;
   private final Clock clock;
-
-  /** When each was last seen granted but not started. An AM may hold a grant for minutes. */
-  private final Map<ContainerId, Long> unstartedAt = new HashMap<>(0);
-
-  private Room sum = Room.NONE;
-  private long goodUntil = Long.MIN_VALUE;
-  private long allocatedMb;
-  private long releasedAt;
+  private final List<Young> all = new ArrayList<>();
 
   YoungContainers(TrackedNode node, Clock clock) {
     this.node = node;
     this.clock = clock;
+    // An earlier watch may have taken some.
+    node.arrivals.missedSome();
   }
 
   Room sum(long warmUpMillis) {
-    long now = clock.wallMillis();
-    long allocated = node.node.getAllocatedResource().getMemorySize();
-    if (now < goodUntil && allocated == allocatedMb && node.releasedAt() == releasedAt) {
-      return sum;
+    if (!node.arrivals.takeEach(this::add)) {
+      Set<RMContainer> known =
+          all.stream().map(young -> young.container).collect(Collectors.toSet());
+      node.node.getCopiedListOfRunningContainers().stream()
+          .filter(one -> !known.contains(one))
+          .forEach(this::add);
     }
-    allocatedMb = allocated;
-    releasedAt = node.releasedAt();
-    goodUntil = now + warmUpMillis;
-    sum = Room.NONE;
-    unstartedAt.values().removeIf(seen -> seen + warmUpMillis <= now);
-    for (RMContainer container : node.node.getCopiedListOfRunningContainers()) {
-      RMContainerState state = container.getState();
-      boolean unstarted = state == RMContainerState.ALLOCATED || state == RMContainerState.ACQUIRED;
-      if (unstarted) {
-        unstartedAt.put(container.getContainerId(), now);
-      }
-      Long late = unstartedAt.isEmpty() ? null : unstartedAt.get(container.getContainerId());
-      long comesOfAge = (late != null ? late : clock.startOf(container)) + warmUpMillis;
-      if (unstarted || now < comesOfAge) {
-        sum = sum.plus(NodeWatch.roomOf(container.getAllocatedResource()));
-        goodUntil = Math.min(goodUntil, unstarted ? now : comesOfAge);
-      }
+    if (all.isEmpty()) {
+      return Room.NONE;
+    }
+    long now = clock.wallMillis();
+    all.removeIf(young -> young.isOver(warmUpMillis, now));
+    Room sum = Room.NONE;
+    for (Young young : all) {
+      sum = sum.plus(young.size);
     }
     return sum;
+  }
+
+  private void add(RMContainer container) {
+    all.add(new Young(container));
+  }
+
+  private final class Young {
+    final RMContainer container;
+    final Room size;
+
+    /** When it was last seen granted but not started. An AM may hold a grant for minutes. */
+    private long unstartedAt = Long.MIN_VALUE;
+
+    Young(RMContainer container) {
+      this.container = container;
+      this.size = NodeWatch.roomOf(container.getAllocatedResource());
+    }
+
+    boolean isOver(long warmUpMillis, long now) {
+      RMContainerState state = container.getState();
+      if (state == RMContainerState.ALLOCATED || state == RMContainerState.ACQUIRED) {
+        unstartedAt = now;
+        return false;
+      }
+      return state != RMContainerState.RUNNING
+          || now >= Math.max(unstartedAt, clock.startOf(container)) + warmUpMillis;
+    }
   }
 }

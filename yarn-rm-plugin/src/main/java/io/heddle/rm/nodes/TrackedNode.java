@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class TrackedNode implements Candidate {
   public final FiCaSchedulerNode node;
   public final Loan loan;
+  public final Arrivals arrivals = new Arrivals();
 
   /** Whether the node is queued to be read again. Set without the lock. */
   final AtomicBoolean dirty = new AtomicBoolean();

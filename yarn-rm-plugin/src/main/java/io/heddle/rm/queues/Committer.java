@@ -95,6 +95,9 @@ final class Committer {
         parts.changes.readAgain(node);
       }
       allocated(proposal, proposed, request, walk.now);
+      if (node != null) {
+        node.arrivals.add(proposed.getRmContainer());
+      }
       if (node != null && node.isKept()) {
         node.keepFor(null);
       }

@@ -75,6 +75,10 @@ public final class TrueLimits {
   private boolean isOverUserLimit(FiCaSchedulerApp app, Resource reserved, String partition) {
     CSQueue queue = (CSQueue) app.getQueue();
     UsersManager users = QueueLimits.usersOf(app);
+    if (users.getUserLimitFactor() * queue.getQueueCapacities().getAbsoluteCapacity(partition)
+        >= 1) {
+      return false;
+    }
     UsersManager.User user = users.getUser(app.getUser());
     Resource guarantee = queue.getEffectiveCapacity(partition);
     if (user == null || users.getUserLimitFactor() < 0 || guarantee.getMemorySize() == 0) {

@@ -74,11 +74,7 @@ abstract class Steps implements AutoCloseable {
    */
   final void fill() {
     if (cluster.scheme.equals(BusyCluster.WITH_LENDING)) {
-      // Nodes lend only once they have reported for a whole window.
-      long watched = System.nanoTime() + 2 * BusyCluster.LENDING_WINDOW.toNanos();
-      while (watched - System.nanoTime() > 0) {
-        step(0);
-      }
+      fillLentRoom();
     }
     // An AM asks for more one call after a grant, which may come one call after it asked.
     int stepsToHearBack = 2 * (int) Math.ceil((double) apps.size() / cluster.shape.calls());
@@ -90,6 +86,19 @@ abstract class Steps implements AutoCloseable {
     }
     for (int app = 0; app < firstServable; app++) {
       send(app, demands.get(app).impossibleRequest());
+    }
+  }
+
+  /** Nodes lend only once they have reported for a whole window, and then by rounds. */
+  private void fillLentRoom() {
+    long patience = BusyCluster.LENDING_WINDOW.plusSeconds(2).toNanos();
+    double fullest = 0;
+    for (long grew = System.nanoTime(); System.nanoTime() - grew < patience; ) {
+      step(0);
+      if (cluster.fullness() > fullest + 0.005) {
+        fullest = cluster.fullness();
+        grew = System.nanoTime();
+      }
     }
   }
 

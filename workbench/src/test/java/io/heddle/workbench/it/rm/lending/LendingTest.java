@@ -314,4 +314,21 @@ class LendingTest {
     // A tenth of the 256 GB and the 76.8 that are lent.
     assertThat(cluster.running(b)).hasSize(8);
   }
+
+  @ParameterizedTest
+  @ValueSource(ints = {10, 64})
+  void newContainersCountInFullUntilTheyHaveWarmedUp(int perNode) {
+    LendingCluster cluster =
+        LendingCluster.start(FIXTURE, settings().set(LENDING + "window", "5s"));
+    cluster.run(6);
+    SimApp a = cluster.start("a");
+    cluster.call(a, anywhere(4 * perNode, 64 / perNode));
+    SimApp b = cluster.start("b");
+    cluster.call(b, anywhere(40, 8));
+    cluster.run(4);
+    assertThat(cluster.running(b)).isEmpty();
+
+    cluster.run(2);
+    assertThat(cluster.running(b)).hasSize(8);
+  }
 }

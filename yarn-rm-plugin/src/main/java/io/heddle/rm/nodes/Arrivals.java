@@ -1,0 +1,41 @@
+package io.heddle.rm.nodes;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The containers that have come to one node since someone last asked. That spares reading them all.
+ */
+@InterfaceAudience.Private
+public final class Arrivals {
+  /** After this many, no one seems to be asking. */
+  private static final int MOST = 16;
+
+  private @Nullable List<RMContainer> containers;
+
+  public void add(RMContainer container) {
+    if (containers != null && containers.add(container) && containers.size() > MOST) {
+      missedSome();
+    }
+  }
+
+  /** A container has come by a way that does not call {@link #add}. */
+  public void missedSome() {
+    containers = null;
+  }
+
+  /** Hands them over; or returns false if they are not known, as at the first call. */
+  public boolean takeEach(Consumer<RMContainer> action) {
+    if (containers == null) {
+      containers = new ArrayList<>(0);
+      return false;
+    }
+    containers.forEach(action);
+    containers.clear();
+    return true;
+  }
+}
