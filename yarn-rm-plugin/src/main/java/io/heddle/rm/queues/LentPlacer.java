@@ -32,6 +32,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssign
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.AssignmentInformation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,12 @@ public final class LentPlacer {
 
   /** The node whose loan is open for the ask that Hadoop is looking at. */
   private @Nullable TrackedNode shown;
+
+  /** The limits of the leaf that is being served, as Hadoop has worked them out. */
+  private ResourceLimits limits = new ResourceLimits(Resources.none());
+
+  /** A node whose reservation a borrowed container there is about to make surplus. */
+  private @Nullable TrackedNode inTheWay;
 
   LentPlacer(
       SchedulerParts parts,
@@ -123,13 +130,49 @@ public final class LentPlacer {
         lineUp(first.getKey(), first.getValue());
         return node;
       }
+      if (dropSurplusReservation()) {
+        lineUp(first.getKey(), first.getValue());
+      }
     }
     return null;
   }
 
   public void end() {
     refused.clear();
+    inTheWay = null;
     leaves.clear();
+  }
+
+  private boolean dropSurplusReservation() {
+    TrackedNode node = inTheWay;
+    inTheWay = null;
+    RMContainer reservation = node == null ? null : node.node.getReservedContainer();
+    if (node == null || reservation == null) {
+      return false;
+    }
+    parts.scheduler.killReservedContainer(reservation);
+    parts.nodes.read(node);
+    return node.node.getReservedContainer() == null;
+  }
+
+  /**
+   * Whether Hadoop would give up one of the ask's reservations for the container, and might pick
+   * that of this node, which the loan sets aside. If it would only be surplus, it is dropped first.
+   */
+  private boolean needsItsReservation(PendingRequest request, TrackedNode node) {
+    RMContainer reservation = node.node.getReservedContainer();
+    if (reservation == null || !request.made(reservation)) {
+      return false;
+    }
+    if (Amounts.isAnyAboveZero(limits.getAmountNeededUnreserve())
+        || !parts
+            .scheduler
+            .getResourceCalculator()
+            .fitsIn(request.resource, limits.getHeadroom())) {
+      return true;
+    }
+    inTheWay = request.wanted() <= request.reservations() ? node : null;
+    return inTheWay != null;
   }
 
   private void lineUp(QueueRank rank, CSQueue leaf) {
@@ -156,8 +199,7 @@ public final class LentPlacer {
   }
 
   private CSAssignment propose(CSQueue leaf, QueueWalk walk) {
-    ResourceLimits limits =
-        new ResourceLimits(QueueLimits.sizeOf(walk.getPartition(), parts.scheduler));
+    limits = new ResourceLimits(QueueLimits.sizeOf(walk.getPartition(), parts.scheduler));
     walk.begin();
     try {
       CSAssignment proposal =
@@ -177,7 +219,9 @@ public final class LentPlacer {
       QueueWalk walk, RequestHook hook, BiPredicate<TrackedNode, long[]> stillOffers) {
     closeLoan(null);
     FiCaSchedulerApp app = parts.scheduler.getApplicationAttempt(hook.attempt());
-    if (app == null || !parts.manager.config().rulesOf(app).placement.usesLentRoom()) {
+    if (app == null
+        || inTheWay != null
+        || !parts.manager.config().rulesOf(app).placement.usesLentRoom()) {
       return ShownNodes.NONE;
     }
     PendingRequest request = PendingRequest.of(app, hook, parts.nodes);
@@ -201,7 +245,7 @@ public final class LentPlacer {
                 parts.settings().localityWait.toMillis(),
                 walk.now);
       } while (node != null && !stillOffers.test(node, request.size()));
-      if (node != null) {
+      if (node != null && !needsItsReservation(request, node)) {
         shown = node;
         node.loan.open(request.resource);
         return ShownNodes.of(node.node);

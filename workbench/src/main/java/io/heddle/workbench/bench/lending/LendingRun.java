@@ -2,6 +2,7 @@ package io.heddle.workbench.bench.lending;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
@@ -146,13 +147,16 @@ final class LendingRun {
   }
 
   private Result result() {
+    if (metric("PassFailures") > 0) {
+      throw new ClusterException("The scheduler survived an exception; its log has the cause");
+    }
     DoubleSummaryStatistics peaks =
         machines.values().stream().mapToDouble(machine -> machine.peakMb).summaryStatistics();
     return new Result(
         work,
         otherWork,
         lostWork,
-        borrowed(),
+        metric("BorrowedContainers"),
         preempted,
         othersPreempted,
         usedMb / allocatedMb,
@@ -160,12 +164,12 @@ final class LendingRun {
         machines.values().stream().filter(machine -> machine.peakMb > Machine.PHYSICAL_MB).count());
   }
 
-  private static long borrowed() {
+  private static long metric(String name) {
     MetricsCollectorImpl collector = new MetricsCollectorImpl();
     DefaultMetricsSystem.instance().getSource("HeddleScheduler").getMetrics(collector, true);
     List<? extends MetricsRecord> records = collector.getRecords();
     return StreamSupport.stream(records.get(0).metrics().spliterator(), false)
-        .filter(metric -> metric.name().equals("BorrowedContainers"))
+        .filter(metric -> metric.name().equals(name))
         .mapToLong(metric -> metric.value().longValue())
         .sum();
   }

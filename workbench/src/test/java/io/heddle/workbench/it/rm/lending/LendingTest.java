@@ -331,4 +331,23 @@ class LendingTest {
     cluster.run(2);
     assertThat(cluster.running(b)).hasSize(8);
   }
+
+  @Test
+  @Tag("every-version")
+  void anAskBorrowsOnTheNodeThatItHasReserved() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    SimApp a = cluster.fill("a");
+    SimNode node = cluster.nodes.get(0);
+    cluster.nodes.subList(1, 4).forEach(other -> cluster.use(other, 0.9, 0.1));
+    cluster.sim.finish(cluster.running(a, node).get(0));
+    cluster.sim.finish(cluster.running(a, cluster.nodes.get(1)).get(0));
+    SimApp b = cluster.start("b");
+    cluster.call(b, anywhere(1, 8));
+    assertThat(cluster.sim.reservedNodes()).containsExactly(node.id());
+    cluster.run(3);
+
+    assertThat(cluster.running(b, node)).hasSize(1);
+    assertThat(cluster.sim.reservedNodes()).isEmpty();
+    assertThat(metric("PassFailures")).isZero();
+  }
 }
