@@ -3,6 +3,7 @@ package io.heddle.rm.why;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.filter.FilterChain;
 import io.heddle.rm.filter.Request;
+import io.heddle.rm.nodes.ActiveConfig;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
@@ -222,7 +223,8 @@ final class RoomCauses {
             + amount(used)
             + ", and is guaranteed "
             + amount(guarantee)
-            + ".";
+            + "."
+            + lentRoom(request, pool);
     int before = ahead.inQueue + ahead.elsewhere;
     if (before > 0) {
       return new Reason(
@@ -281,6 +283,21 @@ final class RoomCauses {
         !owed
             ? Words.key(queue, partition, "capacity")
             : preempts ? null : YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS);
+  }
+
+  /** Why lending does not help either, where it might. */
+  private String lentRoom(PendingRequest request, Partition pool) {
+    if (!parts.settings().lending.lends || request.isMaster()) {
+      return "";
+    }
+    ActiveConfig config = parts.manager.config();
+    boolean offered = pool.lentRoom(config).hasRoomFor(request.size());
+    if (request.mayBorrow(config.rulesOf(request.app))) {
+      return offered ? "" : " No node has that much left to lend.";
+    }
+    return offered
+        ? " Lent room would hold it, but it may not borrow (see the rule use-lent-room)."
+        : "";
   }
 
   private static String orderKey(PendingRequest request, String partition, boolean withinQueue) {

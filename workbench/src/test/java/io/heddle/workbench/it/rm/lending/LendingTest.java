@@ -18,6 +18,7 @@ import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.it.fixture.TestCluster;
 import io.heddle.workbench.it.fixture.Web;
+import io.heddle.workbench.it.fixture.Why;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.util.VersionInfo;
@@ -55,6 +56,7 @@ class LendingTest {
     assertThat(metric("BorrowedMB")).isEqualTo(64 * 1024);
     assertThat(metric("LentMB")).isEqualTo(4 * Math.round(0.3 * 64 * 1024));
     assertThat(metric("BorrowedContainers")).isEqualTo(16);
+    assertThat(Why.firstAskOf(b).explanation).endsWith("No node has that much left to lend.");
 
     SimNode hot = cluster.nodes.get(2);
     cluster.use(hot, 0.99, 0.1);
@@ -76,6 +78,16 @@ class LendingTest {
     assertThat(cluster.running(b)).hasSize(12);
     assertThat(cluster.ended(a)).isEmpty();
     assertThat(metric("PassFailures")).isZero();
+  }
+
+  @Test
+  void aJobWithoutTheRuleIsToldOfLentRoom() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.fill("a");
+    SimApp c = cluster.ask("c", 1);
+    cluster.run(3);
+
+    assertThat(Why.firstAskOf(c).explanation).contains("Lent room would hold it", "use-lent-room");
   }
 
   @Test
