@@ -61,7 +61,10 @@ class BusyBenchTest {
             .isBetween(room ? 50.0 : 85.0, room ? 85.0 : 100.0);
       }
     }
-    assertThat(row(run, "hosts-room heddle").get(4)).as("node-local").isGreaterThan(50);
+    assertThat(row(run, "hosts-room heddle").get(4))
+        .as("surplus")
+        .isLessThan(row(run, "hosts-room single-tuned").get(4));
+    assertThat(row(run, "hosts-room heddle").get(5)).as("node-local").isGreaterThan(50);
     assertThat(run.out()).contains("100 a heartbeat: geometric mean");
   }
 
@@ -90,7 +93,7 @@ class BusyBenchTest {
         "--apps 2001 --measure rpc | --apps must be from 10 to 2000",
         "--calls 1001              | --calls must be from 100 to 1000",
         "--steps 0                 | --steps must be from 1 to 300",
-        "--schemes fair            | expected one of [heddle, heddle-rules, single-tuned, single-async]",
+        "--schemes fair            | expected one of [heddle, heddle-rules, heddle-lending, single-tuned, single-async]",
         "--cases idle              | hosts-room"
       })
   void badOptionsAreRefusedBeforeAnythingRuns(String options, String message) {

@@ -31,6 +31,7 @@ class WaitReportsTest {
       SimApp cancelled = cluster.startApp("default");
       served.allocate(anywhere(1, 16));
       clock.moveTo(MINUTE);
+      cluster.heartbeatAll();
       cancelled.allocate(request(1, 1, "no\nwhere", 1, 1, true), request(1, 1, "*", 1, 1, false));
 
       assertThat(Why.in(cluster).report().applications)
