@@ -22,7 +22,6 @@ import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
-import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
@@ -178,10 +177,7 @@ public final class Lending {
     ownRoom.catchUp();
     Map<Partition, Room> offers = survey(settings, now);
     try {
-      RMContext context = parts.scheduler.getRMContext();
-      if (settings.lends
-          && (!context.isWorkPreservingRecoveryEnabled()
-              || context.isSchedulerReadyForAllocatingContainers())) {
+      if (settings.lends && parts.isReady()) {
 
         offers.forEach((partition, offer) -> lend(partition, offer, settings));
       }

@@ -1,5 +1,6 @@
 package io.heddle.workbench.bench.busy;
 
+import io.heddle.workbench.bench.shared.Options;
 import io.heddle.workbench.bench.shared.SchemeConverter;
 import io.heddle.workbench.cluster.Scheme;
 import io.heddle.workbench.cluster.sim.SimCluster;
@@ -240,26 +241,20 @@ public final class BusyBench implements Callable<Integer> {
   }
 
   private Shape validShape() {
-    require("--nodes", nodes, 10, SimCluster.MAX_NODES);
-    require("--queues", queues, BusyCluster.PARENTS, MOST_QUEUES);
+    Options.requireRange(spec, "--nodes", nodes, 10, SimCluster.MAX_NODES);
+    Options.requireRange(spec, "--queues", queues, BusyCluster.PARENTS, MOST_QUEUES);
     if (queues % BusyCluster.PARENTS != 0) {
       throw new ParameterException(
           spec.commandLine(), "--queues must be a multiple of 10, not " + queues);
     }
-    require("--apps", apps, 10, measure == Measure.RPC ? MOST_RPC_APPS : MOST_APPS);
+    Options.requireRange(
+        spec, "--apps", apps, 10, measure == Measure.RPC ? MOST_RPC_APPS : MOST_APPS);
     int callers = calls == null ? apps : calls;
-    require("--calls", callers, apps / 10, apps);
-    require("--warm-up", warmUp, 1, MOST_STEPS);
-    require("--steps", steps, 1, MOST_STEPS);
-    require("--turns", turns, 1, 10);
-    require("--rehearse", rehearsalSeconds, 0, 60);
+    Options.requireRange(spec, "--calls", callers, apps / 10, apps);
+    Options.requireRange(spec, "--warm-up", warmUp, 1, MOST_STEPS);
+    Options.requireRange(spec, "--steps", steps, 1, MOST_STEPS);
+    Options.requireRange(spec, "--turns", turns, 1, 10);
+    Options.requireRange(spec, "--rehearse", rehearsalSeconds, 0, 60);
     return new Shape(nodes, queues, apps, callers);
-  }
-
-  private void require(String option, int value, int least, int most) {
-    if (value < least || value > most) {
-      throw new ParameterException(
-          spec.commandLine(), option + " must be from " + least + " to " + most + ", not " + value);
-    }
   }
 }

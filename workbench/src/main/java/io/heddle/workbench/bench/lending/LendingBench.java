@@ -1,5 +1,6 @@
 package io.heddle.workbench.bench.lending;
 
+import io.heddle.workbench.bench.shared.Options;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.report.Progress;
 import io.heddle.workbench.report.Table;
@@ -12,7 +13,6 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** {@code heddle bench lending}. */
@@ -70,8 +70,8 @@ public final class LendingBench implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    require("--nodes", nodes, 10, SimCluster.MAX_NODES);
-    require("--hours", hours, 1, 168);
+    Options.requireRange(spec, "--nodes", nodes, 10, SimCluster.MAX_NODES);
+    Options.requireRange(spec, "--hours", hours, 1, 168);
     PrintWriter out = spec.commandLine().getOut();
     Progress progress = new Progress(spec.commandLine().getErr());
     for (Case one : EnumSet.copyOf(cases)) {
@@ -183,13 +183,6 @@ public final class LendingBench implements Callable<Integer> {
           with,
           100 * (1 - with / without),
           node.growNeighbour());
-    }
-  }
-
-  private void require(String option, int value, int least, int most) {
-    if (value < least || value > most) {
-      throw new ParameterException(
-          spec.commandLine(), option + " must be from " + least + " to " + most + ", not " + value);
     }
   }
 }
