@@ -158,26 +158,33 @@ final class SchedulingLoop {
 
   /**
    * Says whether it got to its end. A container in one partition can free a reserved node in
-   * another, or change a user's limit there, so all go round again.
+   * another, or change a user's limit there. So all go round again, before any lends a node.
    */
   private boolean placeEverywhere() {
-    int before;
-    boolean moved;
-    do {
+    while (true) {
+      int before = containersLeft;
+      if (!place(SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY)) {
+        return false;
+      } else if (containersLeft < before && parts.nodes.partitions().size() > 1) {
+        continue;
+      }
       before = containersLeft;
-      if (!place(SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY)
-          || !place(SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY)) {
+      if (!place(SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY)) {
+        return false;
+      } else if (containersLeft < before) {
+        continue;
+      } else if (!reservations.takeFreeRoom(now)) {
+        return true;
+      } else if (!settleReservations()) {
         return false;
       }
-      moved = reservations.takeFreeRoom(now);
-      if (!settleReservations()) {
-        return false;
-      }
-    } while (moved || (containersLeft < before && parts.nodes.partitions().size() > 1));
-    return true;
+    }
   }
 
-  /** Gives the partitions a walk each in turn, and says whether none can get any further. */
+  /**
+   * Gives the partitions a walk each in turn, until none can get any further or one has lent a
+   * node. Says whether the pass may go on.
+   */
   private boolean place(SchedulingMode mode) {
     boolean own = mode == SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY;
     List<Partition> partitions = new ArrayList<>(1);
@@ -209,6 +216,8 @@ final class SchedulingLoop {
       }
       if (!settleReservations()) {
         return false;
+      } else if (!own && outcome == Outcome.COMMITTED) {
+        break;
       }
     }
     return true;

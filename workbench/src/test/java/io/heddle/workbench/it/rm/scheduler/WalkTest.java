@@ -69,9 +69,9 @@ class WalkTest {
 
   static LongStream seeds() {
     // In 16, a borrower's large ask lacks headroom; in 19, an ask is held up by one of its own
-    // priority.
+    // priority; in 69, a grant frees a borrowed node that its partition's own asks save up for.
     return LongStream.concat(
-        LongStream.range(0, Long.getLong("heddle.walk.seeds", 6)), LongStream.of(16, 19));
+        LongStream.range(0, Long.getLong("heddle.walk.seeds", 6)), LongStream.of(16, 19, 69));
   }
 
   @ParameterizedTest
