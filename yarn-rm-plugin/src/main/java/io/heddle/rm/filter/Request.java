@@ -20,7 +20,7 @@ public interface Request extends RequestView {
 
   String partition();
 
-  /** The places that the ask names, {@link #ANYWHERE} and those no longer wanted included. */
+  /** The places that the ask names, {@link #ANYWHERE} included. A few may not be wanted. */
   Collection<String> places();
 
   boolean wants(String place);

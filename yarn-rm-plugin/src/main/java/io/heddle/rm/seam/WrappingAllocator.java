@@ -164,6 +164,9 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
     unused = false;
     int before = total().getCount();
     PendingAskUpdateResult result = books.updatePendingAsk(requests, recovered);
+    if (isUnconstrained()) {
+      WithdrawnPlaces.forget(requests, books);
+    }
     askChanged(before);
     return result;
   }
@@ -196,7 +199,9 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
 
   @Override
   public ContainerRequest allocate(SchedulerRequestKey key, NodeType type, SchedulerNode node) {
-    if (books.getSchedulingRequest() == null) {
+    if (isUnconstrained()) {
+      return books.allocate(key, WithdrawnPlaces.stillWanted(type, node, books), node);
+    } else if (books.getSchedulingRequest() == null) {
       return books.allocate(key, type, node);
     }
     SchedulerApplicationAttempt app =

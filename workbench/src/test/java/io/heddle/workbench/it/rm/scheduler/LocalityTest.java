@@ -9,6 +9,7 @@ import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.LOCALITY_WAI
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.heddle;
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.metric;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
@@ -22,9 +23,14 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Wanted hosts and racks, strict asks and blacklists, on three racks of two 64 GB nodes. */
 @Tag("every-version")
@@ -126,5 +132,50 @@ class LocalityTest {
 
     assertThat(nodesOf(app.allocate(asks)))
         .containsExactlyInAnyOrderElementsOf(wanted.stream().map(SimNode::id).toList());
+  }
+
+  @Test
+  void anAskKeepsOnlyThePlacesThatStillMatter() {
+    start("1h");
+    fill(other, nodes.get(0), 1, 64);
+    fill(other, nodes.get(2), 1, 64);
+    fill(other, nodes.get(4), 1, 64);
+    app.allocate(onHosts(1, 1, 4, true, List.of(nodes.get(0), nodes.get(2), nodes.get(4))));
+
+    app.allocate(
+        request(1, 1, nodes.get(2).host(), 0, 4, true),
+        request(1, 1, nodes.get(2).rack(), 0, 4, true),
+        request(1, 1, nodes.get(4).host(), 0, 4, true),
+        request(1, 1, nodes.get(4).rack(), 0, 4, false));
+
+    assertThat(cluster.scheduler().getPendingResourceRequestsForAttempt(app.attemptId()))
+        .extracting(ResourceRequest::getResourceName)
+        .containsExactlyInAnyOrder(
+            nodes.get(0).host(), nodes.get(0).rack(), nodes.get(4).rack(), ResourceRequest.ANY);
+  }
+
+  /** Hadoop lets go of the application between checking a proposal and booking it. */
+  @ParameterizedTest
+  @CsvSource({"1, 2", "0, 1"})
+  void aContainerIsBookedThoughItsHostWasJustWithdrawn(int leftInRack, int linesCounted) {
+    start("1h");
+    SimNode node = nodes.get(0);
+    nodes.forEach(each -> fill(other, each, 1, 64));
+    app.allocate(onHosts(1, 2, 4, true, List.of(node)));
+    ResourceRequest host = request(1, 1, node.host(), 0, 4, true);
+    app.allocate(host, request(1, 1, node.rack(), leftInRack, 4, true));
+
+    ContainerRequest booked =
+        cluster
+            .scheduler()
+            .getApplicationAttempt(app.attemptId())
+            .getAppSchedulingInfo()
+            .allocate(
+                NodeType.NODE_LOCAL, node.inScheduler(), SchedulerRequestKey.create(host), null);
+
+    assertThat(booked.getResourceRequests()).hasSize(linesCounted);
+    assertThat(cluster.scheduler().getPendingResourceRequestsForAttempt(app.attemptId()))
+        .extracting(ResourceRequest::getResourceName, ResourceRequest::getNumContainers)
+        .containsExactly(tuple(ResourceRequest.ANY, 1));
   }
 }
