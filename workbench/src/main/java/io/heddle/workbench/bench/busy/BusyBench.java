@@ -7,6 +7,7 @@ import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.report.Progress;
 import io.heddle.workbench.report.Table;
 import java.io.PrintWriter;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,6 +40,8 @@ public final class BusyBench implements Callable<Integer> {
   private static final int MOST_RPC_APPS = 2000;
   private static final int MOST_STEPS = 300;
   private static final int REHEARSAL_NODES = 400;
+  private static final int REHEARSAL_LAP_SECONDS = 2;
+  private static final long QUIET_COMPILER_MILLIS = 400;
 
   /** What to measure. */
   enum Measure {
@@ -134,8 +137,9 @@ public final class BusyBench implements Callable<Integer> {
   @Option(
       names = "--rehearse",
       paramLabel = "SECONDS",
-      description = "How long each scheme plays each case for the JIT compiler first, 0 to 60.")
-  int rehearsalSeconds = 8;
+      description =
+          "Each scheme first plays each case until the JIT compiler is quiet, but no longer than this: 0 to 60.")
+  int rehearsalSeconds = 40;
 
   @SuppressWarnings("NullAway.Init")
   @Spec
@@ -197,10 +201,20 @@ public final class BusyBench implements Callable<Integer> {
     }
   }
 
+  /**
+   * Plays until the compiler has little left to do, as in a ResourceManager that has run a while.
+   */
   private void rehearse(Steps play) {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
     Tally discarded = new Tally();
-    while (discarded.seconds < rehearsalSeconds) {
-      play.measure(1, discarded);
+    long compiling = Long.MAX_VALUE;
+    while (discarded.seconds < rehearsalSeconds && compiling > QUIET_COMPILER_MILLIS) {
+      long before = compiler.getTotalCompilationTime();
+      double until = Math.min(rehearsalSeconds, discarded.seconds + REHEARSAL_LAP_SECONDS);
+      while (discarded.seconds < until) {
+        play.measure(1, discarded);
+      }
+      compiling = compiler.getTotalCompilationTime() - before;
     }
   }
 
