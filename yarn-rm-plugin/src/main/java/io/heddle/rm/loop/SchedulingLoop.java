@@ -171,9 +171,7 @@ final class SchedulingLoop {
       before = containersLeft;
       if (!place(SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY)) {
         return false;
-      } else if (containersLeft < before) {
-        continue;
-      } else if (!reservations.takeFreeRoom(now)) {
+      } else if (containersLeft == before && !reservations.takeFreeRoom(now)) {
         return true;
       } else if (!settleReservations()) {
         return false;
