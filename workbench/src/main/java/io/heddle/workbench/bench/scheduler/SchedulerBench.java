@@ -70,7 +70,7 @@ public final class SchedulerBench implements Callable<Integer> {
   double warmUpSeconds = 80;
 
   @Option(names = "--backlog-ticks", paramLabel = "N", description = "0 leaves the backlog out.")
-  int backlogTicks = 300;
+  int backlogTicks = 1000;
 
   @Option(names = "--plot", paramLabel = "FILE", description = "Also writes a chart, as SVG.")
   @Nullable Path plot;
@@ -121,9 +121,13 @@ public final class SchedulerBench implements Callable<Integer> {
     }
     if (backlogTicks > 0) {
       Map<Scheme, Backlog.Result> outcomes = new LinkedHashMap<>();
-      schemes.stream()
-          .filter(one -> FourQueues.base(one).equals(Scheme.SINGLE) || one.equals(Scheme.HEDDLE))
-          .forEach(one -> outcomes.put(one, Backlog.measure(one, backlogTicks)));
+      // The warm-up has no backlog, so a first round compiles that code, and the second replaces
+      // it.
+      for (int round = warmUpSeconds > 0 ? 0 : 1; round < 2; round++) {
+        schemes.stream()
+            .filter(one -> FourQueues.base(one).equals(Scheme.SINGLE) || one.equals(Scheme.HEDDLE))
+            .forEach(one -> outcomes.put(one, Backlog.measure(one, backlogTicks)));
+      }
       out.printf(
           "%nA standing backlog on %d nodes, with the same heartbeats and calls for all%n%n%s",
           Backlog.NODES, Report.backlog(outcomes));
