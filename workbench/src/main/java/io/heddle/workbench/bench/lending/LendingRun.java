@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.heddle.workbench.cluster.ClusterException;
 import io.heddle.workbench.cluster.Scheme;
+import io.heddle.workbench.cluster.sim.Metrics;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.VirtualClock;
@@ -16,10 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.IntConsumer;
-import java.util.stream.StreamSupport;
-import org.apache.hadoop.metrics2.MetricsRecord;
-import org.apache.hadoop.metrics2.impl.MetricsCollectorImpl;
-import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
@@ -147,7 +144,7 @@ final class LendingRun {
   }
 
   private Result result() {
-    if (metric("PassFailures") > 0) {
+    if (Metrics.read("HeddleScheduler", "PassFailures") > 0) {
       throw new ClusterException("The scheduler survived an exception; its log has the cause");
     }
     DoubleSummaryStatistics peaks =
@@ -156,22 +153,12 @@ final class LendingRun {
         work,
         otherWork,
         lostWork,
-        metric("BorrowedContainers"),
+        Metrics.read("HeddleScheduler", "BorrowedContainers"),
         preempted,
         othersPreempted,
         usedMb / allocatedMb,
         peaks.getMax() / Machine.PHYSICAL_MB,
         machines.values().stream().filter(machine -> machine.peakMb > Machine.PHYSICAL_MB).count());
-  }
-
-  private static long metric(String name) {
-    MetricsCollectorImpl collector = new MetricsCollectorImpl();
-    DefaultMetricsSystem.instance().getSource("HeddleScheduler").getMetrics(collector, true);
-    List<? extends MetricsRecord> records = collector.getRecords();
-    return StreamSupport.stream(records.get(0).metrics().spliterator(), false)
-        .filter(metric -> metric.name().equals(name))
-        .mapToLong(metric -> metric.value().longValue())
-        .sum();
   }
 
   /** An application that asks for its next job once the last has all its containers. */

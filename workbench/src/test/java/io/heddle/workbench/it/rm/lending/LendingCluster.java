@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.workbench.cluster.Await;
+import io.heddle.workbench.cluster.sim.Metrics;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
 import io.heddle.workbench.cluster.sim.VirtualClock;
-import io.heddle.workbench.it.fixture.Metrics;
 import io.heddle.workbench.it.fixture.TestCluster;
 import java.util.ArrayList;
 import java.util.HashMap;

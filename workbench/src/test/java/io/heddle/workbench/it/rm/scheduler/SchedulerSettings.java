@@ -1,7 +1,7 @@
 package io.heddle.workbench.it.rm.scheduler;
 
+import io.heddle.workbench.cluster.sim.Metrics;
 import io.heddle.workbench.cluster.sim.SimCluster;
-import io.heddle.workbench.it.fixture.Metrics;
 import java.util.Map;
 
 /** The clusters and keys of the scheduler's tests. Only memory is scarce. */

@@ -9,10 +9,10 @@ import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.MAX_RESERVAT
 import static io.heddle.workbench.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.workbench.cluster.sim.Metrics;
 import io.heddle.workbench.cluster.sim.SimApp;
 import io.heddle.workbench.cluster.sim.SimCluster;
 import io.heddle.workbench.cluster.sim.SimNode;
-import io.heddle.workbench.it.fixture.Metrics;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
