@@ -107,6 +107,22 @@ final class PlacementStories {
     }
   }
 
+  static void withdrawnPlacesAreForgotten(SimCluster.Builder builder) {
+    try (SimCluster cluster = builder.start()) {
+      SimNode node = cluster.addNode(gb(8));
+      SimApp app = cluster.startApp("default");
+      ResourceRequest host = anywhere(0, 8);
+      host.setResourceName(node.host());
+      expect("containers", app.allocate(host, anywhere(2, 8)).size(), 1);
+      expect(
+          "the places left in the ask",
+          cluster.scheduler().getPendingResourceRequestsForAttempt(app.attemptId()).stream()
+              .map(ResourceRequest::getResourceName)
+              .toList(),
+          List.of(ResourceRequest.ANY));
+    }
+  }
+
   static void masterNeedsNoHeartbeat(SimCluster.Builder builder) {
     try (SimCluster cluster = builder.start()) {
       cluster.addNode(gb(8));

@@ -43,6 +43,11 @@ final class SchedulerProbes {
               PlacementStories::localityWaitEnds),
           new Probe<>(
               SCHEDULER,
+              "WithdrawnPlaces",
+              "A withdrawn host leaves its ask",
+              PlacementStories::withdrawnPlacesAreForgotten),
+          new Probe<>(
+              SCHEDULER,
               "PassEvent",
               "An AM is placed with no heartbeat",
               PlacementStories::masterNeedsNoHeartbeat),
