@@ -121,13 +121,16 @@ public final class SchedulerBench implements Callable<Integer> {
     }
     if (backlogTicks > 0) {
       Map<Scheme, Backlog.Result> outcomes = new LinkedHashMap<>();
-      // The warm-up has no backlog, so a first round compiles that code, and the second replaces
-      // it.
-      for (int round = warmUpSeconds > 0 ? 0 : 1; round < 2; round++) {
-        schemes.stream()
-            .filter(one -> FourQueues.base(one).equals(Scheme.SINGLE) || one.equals(Scheme.HEDDLE))
-            .forEach(one -> outcomes.put(one, Backlog.measure(one, backlogTicks)));
+      List<Scheme> compared =
+          schemes.stream()
+              .filter(
+                  one -> FourQueues.base(one).equals(Scheme.SINGLE) || one.equals(Scheme.HEDDLE))
+              .toList();
+      if (warmUpSeconds > 0) {
+        // The warm-up has no backlog, so that code is still to be compiled.
+        compared.forEach(one -> Backlog.measure(one, backlogTicks));
       }
+      compared.forEach(one -> outcomes.put(one, Backlog.measure(one, backlogTicks)));
       out.printf(
           "%nA standing backlog on %d nodes, with the same heartbeats and calls for all%n%n%s",
           Backlog.NODES, Report.backlog(outcomes));
