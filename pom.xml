@@ -5,7 +5,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.heddle</groupId>
   <artifactId>heddle</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Heddle</name>
   <description>Placement plugins for Hadoop YARN</description>
@@ -18,17 +18,15 @@
   </licenses>
 
   <modules>
-    <module>common</module>
     <module>yarn-rm-plugin</module>
     <module>yarn-nm-interceptor</module>
     <module>yarn-am-allocator</module>
-    <module>workbench/hadoop</module>
-    <module>workbench</module>
+    <module>examples</module>
+    <module>tools</module>
   </modules>
 
   <properties>
     <classes.folder>classes</classes.folder>
-    <common.copy>${project.build.directory}/generated-sources/common</common.copy>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>8</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
@@ -104,44 +102,37 @@
           <version>3.3.1</version>
         </plugin>
         <plugin>
-          <!-- Copies common/ into a module, under the package that its common.package names. -->
-          <artifactId>maven-antrun-plugin</artifactId>
-          <version>3.1.0</version>
+          <!--
+            Puts tools/common into a server jar, under the package that its common.package names.
+            The tools use those names, so the jar is made right after compiling: every later module
+            then sees the jar that ships, whichever phase the build goes to.
+          -->
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.1</version>
           <executions>
             <execution>
-              <id>copy-common</id>
-              <phase>generate-sources</phase>
+              <id>relocate-common</id>
+              <phase>compile</phase>
               <goals>
-                <goal>run</goal>
+                <goal>shade</goal>
               </goals>
               <configuration>
-                <target>
-                  <delete dir="${common.copy}"/>
-                  <copy todir="${common.copy}/io/heddle/${common.package}" encoding="UTF-8" preservelastmodified="true">
-                    <fileset dir="${project.basedir}/../common/src/main/java/io/heddle/common" excludes="**/package-info.java"/>
-                    <filterchain>
-                      <replacestring from="io.heddle.common" to="io.heddle.${common.package}"/>
-                    </filterchain>
-                  </copy>
-                </target>
-              </configuration>
-            </execution>
-          </executions>
-        </plugin>
-        <plugin>
-          <groupId>org.codehaus.mojo</groupId>
-          <artifactId>build-helper-maven-plugin</artifactId>
-          <version>3.6.0</version>
-          <executions>
-            <execution>
-              <id>compile-common</id>
-              <goals>
-                <goal>add-source</goal>
-              </goals>
-              <configuration>
-                <sources>
-                  <source>${common.copy}</source>
-                </sources>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <filters>
+                  <filter>
+                    <artifact>io.heddle:tools-common</artifact>
+                    <excludes>
+                      <exclude>META-INF/**</exclude>
+                      <exclude>**/package-info.class</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <relocations>
+                  <relocation>
+                    <pattern>io.heddle.common</pattern>
+                    <shadedPattern>${common.package}</shadedPattern>
+                  </relocation>
+                </relocations>
               </configuration>
             </execution>
           </executions>
@@ -205,10 +196,6 @@
     <profile>
       <!-- mvn verify -Plong: also the tests tagged "long". -->
       <id>long</id>
-      <modules>
-        <module>workbench/spark</module>
-        <module>workbench/tez</module>
-      </modules>
       <properties>
         <test.excludedTags/>
       </properties>
@@ -262,7 +249,7 @@
             <artifactId>maven-checkstyle-plugin</artifactId>
             <version>3.6.0</version>
             <configuration>
-              <configLocation>${maven.multiModuleProjectDirectory}/checkstyle.xml</configLocation>
+              <configLocation>${maven.multiModuleProjectDirectory}/tools/checkstyle.xml</configLocation>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <includeResources>false</includeResources>
               <includeTestResources>false</includeTestResources>
@@ -296,7 +283,7 @@
                     <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.heddle</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.heddle</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.heddle</groupId>
     <artifactId>heddle</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>yarn-am-allocator</artifactId>
   <name>Heddle ApplicationMaster allocator</name>

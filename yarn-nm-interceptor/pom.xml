@@ -6,17 +6,23 @@
   <parent>
     <groupId>io.heddle</groupId>
     <artifactId>heddle</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>yarn-nm-interceptor</artifactId>
   <name>Heddle NodeManager interceptor</name>
   <description>Allocates opportunistic containers on the NodeManager</description>
 
   <properties>
-    <common.package>opportunistic</common.package>
+    <common.package>io.heddle.opportunistic</common.package>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.heddle</groupId>
+      <artifactId>tools-common</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
@@ -39,12 +45,25 @@
 
   <build>
     <plugins>
+      <!-- These three run in the compile phase, in this order. The parent's POM says why. -->
       <plugin>
-        <artifactId>maven-antrun-plugin</artifactId>
+        <artifactId>maven-compiler-plugin</artifactId>
       </plugin>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>build-helper-maven-plugin</artifactId>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <phase>compile</phase>
+            <configuration>
+              <!-- The jar of the last build holds that build's copy of tools/common. -->
+              <forceCreation>true</forceCreation>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

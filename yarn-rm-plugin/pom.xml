@@ -6,17 +6,23 @@
   <parent>
     <groupId>io.heddle</groupId>
     <artifactId>heddle</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>yarn-rm-plugin</artifactId>
   <name>Heddle ResourceManager plugin</name>
   <description>Node lookup policies and a sorting manager for the Capacity Scheduler</description>
 
   <properties>
-    <common.package>rm</common.package>
+    <common.package>io.heddle.rm</common.package>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.heddle</groupId>
+      <artifactId>tools-common</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
@@ -53,12 +59,25 @@
 
   <build>
     <plugins>
+      <!-- These three run in the compile phase, in this order. The parent's POM says why. -->
       <plugin>
-        <artifactId>maven-antrun-plugin</artifactId>
+        <artifactId>maven-compiler-plugin</artifactId>
       </plugin>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>build-helper-maven-plugin</artifactId>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-jar</id>
+            <phase>compile</phase>
+            <configuration>
+              <!-- The jar of the last build holds that build's copy of tools/common. -->
+              <forceCreation>true</forceCreation>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

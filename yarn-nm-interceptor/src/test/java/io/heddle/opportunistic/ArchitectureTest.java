@@ -52,7 +52,7 @@ class ArchitectureTest {
   void eachPackageImportsOnlyWhatItMay() {
     LayeredArchitecture layers = layeredArchitecture().consideringOnlyDependenciesInLayers();
     for (String name : MAY_IMPORT.keySet()) {
-      layers = layers.layer(name).definedBy(ROOT + name);
+      layers = layers.layer(name).definedBy(ROOT + name, "io.heddle.common." + name);
     }
     for (var rule : MAY_IMPORT.entrySet()) {
       var layer = layers.whereLayer(rule.getKey());

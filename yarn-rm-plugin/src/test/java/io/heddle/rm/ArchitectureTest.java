@@ -25,7 +25,7 @@ class ArchitectureTest {
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .importPackages("io.heddle.rm");
+          .importPackages("io.heddle.rm", "io.heddle.common");
 
   private static final Map<String, String> MAY_IMPORT =
       Map.ofEntries(
@@ -61,7 +61,7 @@ class ArchitectureTest {
         (name, allowed) ->
             noClasses()
                 .that()
-                .resideInAPackage(ROOT + name)
+                .resideInAnyPackage(packages(name))
                 .should()
                 .dependOnClassesThat(
                     resideInAPackage("io.heddle..")
@@ -129,6 +129,8 @@ class ArchitectureTest {
   }
 
   private static String[] packages(String names) {
-    return Stream.of(names.trim().split(" ")).map(name -> ROOT + name).toArray(String[]::new);
+    return Stream.of(names.trim().split(" "))
+        .flatMap(name -> Stream.of(ROOT + name, "io.heddle.common." + name))
+        .toArray(String[]::new);
   }
 }

@@ -1,7 +1,7 @@
 package io.heddle.opportunistic.hadoop;
 
-import io.heddle.opportunistic.log.LogText;
-import io.heddle.opportunistic.log.ThrottledLog;
+import io.heddle.common.log.LogText;
+import io.heddle.common.log.ThrottledLog;
 import io.heddle.opportunistic.wire.Envelope;
 import java.util.Map;
 import java.util.Set;

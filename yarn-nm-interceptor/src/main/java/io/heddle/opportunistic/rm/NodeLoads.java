@@ -1,8 +1,8 @@
 package io.heddle.opportunistic.rm;
 
+import io.heddle.common.hearing.Pauses;
 import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Conversions;
-import io.heddle.opportunistic.hearing.Pauses;
 import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Site;
 import io.heddle.opportunistic.model.Size;

@@ -1,10 +1,10 @@
 package io.heddle.opportunistic.rm;
 
+import io.heddle.common.settings.Problem;
 import io.heddle.opportunistic.hadoop.Carrier;
 import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Reporter;
 import io.heddle.opportunistic.settings.OpportunisticSettings;
-import io.heddle.opportunistic.settings.Problem;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;

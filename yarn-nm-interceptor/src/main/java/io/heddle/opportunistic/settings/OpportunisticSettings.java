@@ -1,5 +1,9 @@
 package io.heddle.opportunistic.settings;
 
+import io.heddle.common.settings.Problem;
+import io.heddle.common.settings.Setting;
+import io.heddle.common.settings.SettingsReader;
+import io.heddle.common.settings.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

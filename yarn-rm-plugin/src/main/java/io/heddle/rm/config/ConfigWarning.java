@@ -1,6 +1,6 @@
 package io.heddle.rm.config;
 
-import io.heddle.rm.log.LogText;
+import io.heddle.common.log.LogText;
 import org.apache.hadoop.classification.InterfaceAudience;
 
 /** A key that the scheduler accepts, and that does nothing. Each part is a whole sentence. */

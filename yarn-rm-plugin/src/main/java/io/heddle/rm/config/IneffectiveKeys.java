@@ -1,8 +1,8 @@
 package io.heddle.rm.config;
 
+import io.heddle.common.settings.Setting;
+import io.heddle.common.settings.Spelling;
 import io.heddle.rm.rules.PlacementRules;
-import io.heddle.rm.settings.Setting;
-import io.heddle.rm.settings.Spelling;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

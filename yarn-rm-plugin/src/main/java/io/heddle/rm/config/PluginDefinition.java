@@ -1,9 +1,9 @@
 package io.heddle.rm.config;
 
-import io.heddle.rm.settings.Problem;
-import io.heddle.rm.settings.Setting;
-import io.heddle.rm.settings.SettingsReader;
-import io.heddle.rm.settings.Spelling;
+import io.heddle.common.settings.Problem;
+import io.heddle.common.settings.Setting;
+import io.heddle.common.settings.SettingsReader;
+import io.heddle.common.settings.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

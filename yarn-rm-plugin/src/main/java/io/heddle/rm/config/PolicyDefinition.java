@@ -1,7 +1,7 @@
 package io.heddle.rm.config;
 
+import io.heddle.common.settings.Problem;
 import io.heddle.rm.score.LoadLimits;
-import io.heddle.rm.settings.Problem;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -2,11 +2,11 @@ package io.heddle.rm.config;
 
 import static io.heddle.rm.config.PolicySettings.PREFIX;
 
+import io.heddle.common.settings.Problem;
+import io.heddle.common.settings.Setting;
+import io.heddle.common.settings.SettingsReader;
+import io.heddle.common.settings.Spelling;
 import io.heddle.rm.score.LoadLimits;
-import io.heddle.rm.settings.Problem;
-import io.heddle.rm.settings.Setting;
-import io.heddle.rm.settings.SettingsReader;
-import io.heddle.rm.settings.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

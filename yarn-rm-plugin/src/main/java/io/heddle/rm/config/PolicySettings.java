@@ -1,7 +1,7 @@
 package io.heddle.rm.config;
 
+import io.heddle.common.settings.Setting;
 import io.heddle.rm.score.LoadLimits;
-import io.heddle.rm.settings.Setting;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package io.heddle.rm.config;
 
-import io.heddle.rm.log.LogText;
+import io.heddle.common.log.LogText;
+import io.heddle.common.settings.Problem;
 import io.heddle.rm.rules.PlacementRules;
-import io.heddle.rm.settings.Problem;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayList;
 import java.util.Arrays;

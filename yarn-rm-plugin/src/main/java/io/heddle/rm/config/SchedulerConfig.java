@@ -1,7 +1,7 @@
 package io.heddle.rm.config;
 
+import io.heddle.common.settings.Problem;
 import io.heddle.rm.seam.HadoopVersion;
-import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package io.heddle.rm.config;
 
-import io.heddle.rm.settings.Problem;
-import io.heddle.rm.settings.Setting;
-import io.heddle.rm.settings.SettingsReader;
+import io.heddle.common.settings.Problem;
+import io.heddle.common.settings.Setting;
+import io.heddle.common.settings.SettingsReader;
 import io.heddle.rm.usage.LendingSettings;
 import java.time.Duration;
 import java.util.Collections;

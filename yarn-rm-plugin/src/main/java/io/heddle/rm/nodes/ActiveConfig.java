@@ -1,5 +1,6 @@
 package io.heddle.rm.nodes;
 
+import io.heddle.common.settings.Problem;
 import io.heddle.rm.config.PluginDefinition;
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.config.PolicySettings;
@@ -10,7 +11,6 @@ import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerMetrics;
 import io.heddle.rm.rules.PlacementRules;
-import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package io.heddle.rm.nodes;
 
-import io.heddle.rm.log.LogText;
-import io.heddle.rm.log.ThrottledLog;
+import io.heddle.common.log.LogText;
+import io.heddle.common.log.ThrottledLog;
 import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;

@@ -1,6 +1,6 @@
 package io.heddle.rm.nodes;
 
-import io.heddle.rm.hearing.Pauses;
+import io.heddle.common.hearing.Pauses;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.NodeState;

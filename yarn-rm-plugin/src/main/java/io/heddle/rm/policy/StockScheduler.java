@@ -1,11 +1,11 @@
 package io.heddle.rm.policy;
 
+import io.heddle.common.settings.Problem;
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.Liveness;
 import io.heddle.rm.nodes.RankedNodes;
-import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -4,9 +4,9 @@ import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityDiagnosticConstant.NODE_SKIPPED_BECAUSE_OF_OFF_SWITCH_DELAY;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityDiagnosticConstant.NODE_TOTAL_RESOURCE_INSUFFICIENT_FOR_REQUEST;
 
+import io.heddle.common.log.LogText;
 import io.heddle.rm.api.Verdict;
 import io.heddle.rm.filter.FilterChain;
-import io.heddle.rm.log.LogText;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.seam.ShownNodes;

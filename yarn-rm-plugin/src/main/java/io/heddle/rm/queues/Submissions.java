@@ -1,8 +1,8 @@
 package io.heddle.rm.queues;
 
+import io.heddle.common.settings.Problem;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.rules.PlacementRules;
-import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.heddle.rm.report;
 
-import io.heddle.rm.log.ThrottledLog;
+import io.heddle.common.log.ThrottledLog;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;

@@ -1,7 +1,7 @@
 package io.heddle.rm.rules;
 
+import io.heddle.common.settings.Setting;
 import io.heddle.rm.api.NodeView;
-import io.heddle.rm.settings.Setting;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

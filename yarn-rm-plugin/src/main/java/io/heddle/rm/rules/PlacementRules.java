@@ -1,9 +1,9 @@
 package io.heddle.rm.rules;
 
+import io.heddle.common.settings.Problem;
+import io.heddle.common.settings.Setting;
+import io.heddle.common.settings.SettingsReader;
 import io.heddle.rm.api.NodeFilter;
-import io.heddle.rm.settings.Problem;
-import io.heddle.rm.settings.Setting;
-import io.heddle.rm.settings.SettingsReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

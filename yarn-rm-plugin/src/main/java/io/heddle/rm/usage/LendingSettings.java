@@ -1,7 +1,7 @@
 package io.heddle.rm.usage;
 
-import io.heddle.rm.settings.Setting;
-import io.heddle.rm.settings.SettingsReader;
+import io.heddle.common.settings.Setting;
+import io.heddle.common.settings.SettingsReader;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;

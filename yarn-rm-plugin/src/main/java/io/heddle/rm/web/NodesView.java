@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.heddle.rm.log.LogText;
+import io.heddle.common.log.LogText;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.queues.SchedulerParts;
 import java.io.ByteArrayOutputStream;

@@ -7,7 +7,7 @@ import static javax.servlet.http.HttpServletResponse.SC_SERVICE_UNAVAILABLE;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.heddle.rm.log.LogText;
+import io.heddle.common.log.LogText;
 import io.heddle.rm.why.Cause;
 import io.heddle.rm.why.WaitingApplication;
 import io.heddle.rm.why.WaitingAsk;

@@ -1,9 +1,9 @@
 package io.heddle.rm.why;
 
+import io.heddle.common.log.LogText;
 import io.heddle.rm.api.NodeFilter;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.filter.Request;
-import io.heddle.rm.log.LogText;
 import io.heddle.rm.nodes.ActivePlugin;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Partition;

@@ -1,6 +1,6 @@
 package io.heddle.rm.why;
 
-import io.heddle.rm.log.LogText;
+import io.heddle.common.log.LogText;
 import io.heddle.rm.queues.PendingRequest;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.heddle.rm.why;
 
+import io.heddle.common.log.ThrottledLog;
 import io.heddle.rm.gang.Gangs;
-import io.heddle.rm.log.ThrottledLog;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.queues.SchedulerParts;
 import io.heddle.rm.report.SchedulerLog;

@@ -1,6 +1,6 @@
 package io.heddle.rm.why;
 
-import io.heddle.rm.log.LogText;
+import io.heddle.common.log.LogText;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -3,9 +3,9 @@ package io.heddle.rm.config;
 import static io.heddle.rm.config.PolicySettings.PREFIX;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.common.settings.Problem;
 import io.heddle.rm.policy.PackPolicy;
 import io.heddle.rm.policy.SpreadPolicy;
-import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.heddle.rm.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.common.settings.Problem;
 import io.heddle.rm.rules.PlacementRules;
-import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;

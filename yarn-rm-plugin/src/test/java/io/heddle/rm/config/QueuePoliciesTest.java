@@ -2,7 +2,7 @@ package io.heddle.rm.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.heddle.rm.settings.Problem;
+import io.heddle.common.settings.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

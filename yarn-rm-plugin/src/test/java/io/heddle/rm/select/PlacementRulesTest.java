@@ -2,11 +2,11 @@ package io.heddle.rm.select;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.common.settings.Problem;
 import io.heddle.rm.api.NodeFilter;
 import io.heddle.rm.filter.FilterChain;
 import io.heddle.rm.rules.PlacementRules;
 import io.heddle.rm.rules.Slots;
-import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

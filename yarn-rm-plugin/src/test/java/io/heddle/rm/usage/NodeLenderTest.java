@@ -2,8 +2,8 @@ package io.heddle.rm.usage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.heddle.rm.settings.Problem;
-import io.heddle.rm.settings.SettingsReader;
+import io.heddle.common.settings.Problem;
+import io.heddle.common.settings.SettingsReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,0 +1,199 @@
+package io.heddle.tools.bench.busy;
+
+import io.heddle.tools.bench.shared.CpuClock;
+import io.heddle.tools.cluster.ClusterException;
+import io.heddle.tools.cluster.Master;
+import io.heddle.tools.cluster.sim.SimApp;
+import io.heddle.tools.cluster.sim.SimNode;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+
+/**
+ * Plays simulated seconds back to back. In each, random containers finish, every node reports once
+ * and the AMs call, evenly mixed. Subclasses say how the calls travel.
+ */
+abstract class Steps implements AutoCloseable {
+  private static final int MOST_FILLING_STEPS = 100;
+
+  /** A slow scheduler plays fewer steps: none of a warm-up half or a turn begins after this. */
+  private static final long LONGEST_NANOS = Duration.ofSeconds(60).toNanos();
+
+  private static final long QUIET_NANOS = Duration.ofMillis(25).toNanos();
+  private static final long SECOND_NANOS = Duration.ofSeconds(1).toNanos();
+
+  final BusyCluster cluster;
+  final List<SimApp> apps;
+
+  /** Where the steps are counted. */
+  volatile Tally tally = new Tally();
+
+  private final List<SimNode> nodes;
+  private final List<Demand> demands = new ArrayList<>();
+  private final List<Container> running = new ArrayList<>();
+  private final Random dice = new Random(1);
+
+  /** The applications before this one have a constraint that no node meets. */
+  private final int firstServable;
+
+  private int nextCaller;
+
+  /** Belongs to the scheduler's thread. */
+  private long cpuAtLastHeartbeat;
+
+  Steps(BusyCluster cluster) {
+    this.cluster = cluster;
+    this.nodes = cluster.sim.nodes();
+    this.apps = cluster.startApps();
+    this.firstServable = cluster.busy.hasConstraints() ? apps.size() / 10 : 0;
+    for (int i = 0; i < apps.size(); i++) {
+      demands.add(new Demand(cluster.busy, cluster.shape, nodes, i));
+    }
+    cluster.sim.beforeEachHeartbeat(this::timeHeartbeat);
+  }
+
+  /** Sends the heartbeats and makes the calls of one step, and drains. */
+  abstract void exchange();
+
+  /** Makes one call, and notes its cost. */
+  abstract AllocateResponse send(int app, AllocateRequest request);
+
+  @Override
+  public abstract void close();
+
+  /**
+   * Lets the applications take what they can, with nothing finishing. Impossible asks come last.
+   */
+  final void fill() {
+    if (cluster.scheme.equals(BusyCluster.WITH_LENDING)) {
+      fillLentRoom();
+    }
+    // An AM asks for more one call after a grant, which may come one call after it asked.
+    int stepsToHearBack = 2 * (int) Math.ceil((double) apps.size() / cluster.shape.calls());
+    double fullest = 0;
+    for (int step = 0, idle = 0; step < MOST_FILLING_STEPS && idle < stepsToHearBack; step++) {
+      step(0);
+      idle = cluster.fullness() > fullest + 0.005 ? 0 : idle + 1;
+      fullest = Math.max(fullest, cluster.fullness());
+    }
+    for (int app = 0; app < firstServable; app++) {
+      send(app, demands.get(app).impossibleRequest());
+    }
+  }
+
+  /** Nodes lend only once they have reported for a whole window, and then by rounds. */
+  private void fillLentRoom() {
+    long patience = BusyCluster.LENDING_WINDOW.plusSeconds(2).toNanos();
+    double fullest = 0;
+    for (long grew = System.nanoTime(); System.nanoTime() - grew < patience; ) {
+      step(0);
+      if (cluster.fullness() > fullest + 0.005) {
+        fullest = cluster.fullness();
+        grew = System.nanoTime();
+      }
+    }
+  }
+
+  /** Plays steps that do not count. Their pace then sets the length of a second. */
+  final void warmUp(int steps) {
+    for (int part : List.of(steps / 2, steps - steps / 2)) {
+      Tally discarded = new Tally();
+      measure(part, discarded);
+      if (part > 0) {
+        cluster.scaleWaitsTo(
+            Duration.ofNanos((long) (discarded.seconds * SECOND_NANOS / discarded.steps)));
+      }
+    }
+  }
+
+  final void measure(int steps, Tally into) {
+    tally = into;
+    long collecting = collectorMillis();
+    CpuClock clock = new CpuClock();
+    long start = System.nanoTime();
+    for (int step = 0; step < steps && System.nanoTime() - start < LONGEST_NANOS; step++) {
+      step(cluster.shape.finishesPerStep());
+      into.steps++;
+    }
+    into.seconds += (System.nanoTime() - start) / 1e9;
+    into.cpuSeconds += clock.seconds();
+    into.collectorSeconds += (collectorMillis() - collecting) / 1e3;
+    cluster.requireAllNodes();
+  }
+
+  /** Sends the heartbeats of one of so many equal parts of a step. */
+  final void report(int part, int parts) {
+    nodes
+        .subList(nodes.size() * part / parts, nodes.size() * (part + 1) / parts)
+        .forEach(SimNode::heartbeat);
+  }
+
+  /** Makes one of the step's calls, and launches its grants. Different calls may run at once. */
+  final void call(int number) {
+    int app = (nextCaller + number) % apps.size();
+    Demand demand = demands.get(app);
+    AllocateResponse reply =
+        send(app, app < firstServable ? Master.request() : demand.nextRequest());
+    demand.completed(reply.getCompletedContainersStatuses().size());
+    for (Container container : reply.getAllocatedContainers()) {
+      if (app < firstServable) {
+        throw new ClusterException(container.getId() + " was granted against its constraint");
+      }
+      SimNode node = cluster.sim.node(container.getNodeId());
+      node.launch(container);
+      demand.granted(container, node, tally);
+      synchronized (running) {
+        running.add(container);
+      }
+    }
+  }
+
+  private void step(int finishes) {
+    long start = System.nanoTime();
+    synchronized (running) {
+      for (int i = 0; i < finishes && !running.isEmpty(); i++) {
+        Collections.swap(running, dice.nextInt(running.size()), running.size() - 1);
+        Container ended = running.remove(running.size() - 1);
+        cluster.sim.node(ended.getNodeId()).finish(ended.getId(), 0);
+      }
+    }
+    exchange();
+    nextCaller = (nextCaller + cluster.shape.calls()) % apps.size();
+    if (cluster.scheme.isAsynchronous()) {
+      awaitSchedulingThreads(start + SECOND_NANOS);
+    }
+  }
+
+  /** They get the rest of a real second while they place, and so are charged little for idling. */
+  private void awaitSchedulingThreads(long deadline) {
+    QueueMetrics root = cluster.sim.scheduler().getRootQueueMetrics();
+    long placed = -1;
+    while (placed != root.getAggregateAllocatedContainers() && deadline - System.nanoTime() > 0) {
+      placed = root.getAggregateAllocatedContainers();
+      LockSupport.parkNanos(QUIET_NANOS);
+    }
+    cluster.sim.drain();
+  }
+
+  private void timeHeartbeat() {
+    long now = CpuClock.threadNanos();
+    if (cpuAtLastHeartbeat != 0) {
+      tally.heartbeatNanos.addValue((double) (now - cpuAtLastHeartbeat));
+    }
+    cpuAtLastHeartbeat = now;
+  }
+
+  private static long collectorMillis() {
+    return ManagementFactory.getGarbageCollectorMXBeans().stream()
+        .mapToLong(collector -> collector.getCollectionTime())
+        .sum();
+  }
+}

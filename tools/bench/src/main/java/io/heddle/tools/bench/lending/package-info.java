@@ -1,0 +1,2 @@
+/** The benchmark of lending unused room. */
+package io.heddle.tools.bench.lending;

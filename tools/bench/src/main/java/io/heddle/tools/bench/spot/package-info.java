@@ -1,0 +1,2 @@
+/** The benchmark of masters on a cluster of spot nodes. */
+package io.heddle.tools.bench.spot;

@@ -1,0 +1,20 @@
+package io.heddle.tools.replay;
+
+import io.heddle.tools.workload.Job;
+import io.heddle.tools.workload.Size;
+
+/**
+ * One container's life in a replay. Times are milliseconds from the history's start.
+ *
+ * @param node the position of its node in the site
+ * @param size as the scheduler rounded it
+ */
+public record Run(Job job, int node, Size size, long asked, long start) {
+  long end() {
+    return start + job.duration();
+  }
+
+  long waited() {
+    return start - asked;
+  }
+}

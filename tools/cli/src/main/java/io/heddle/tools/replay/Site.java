@@ -1,0 +1,105 @@
+package io.heddle.tools.replay;
+
+import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_SORTING_POLICIES;
+import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.PREFIX;
+import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS;
+
+import io.heddle.tools.cluster.Scheme;
+import io.heddle.tools.workload.History;
+import io.heddle.tools.workload.Job;
+import io.heddle.tools.workload.Node;
+import io.heddle.tools.workload.Size;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.util.StringUtils;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
+
+/**
+ * A cluster to replay a history on.
+ *
+ * @param settings its queues, limits, policies and rules
+ * @param queues what the scheduler calls those of the history's queues that it knows by other names
+ */
+public record Site(List<Node> nodes, Map<String, String> settings, Map<String, String> queues) {
+  private static final String DOMINANT = DominantResourceCalculator.class.getName();
+
+  /** Returns a cluster whose queues have equal shares, and may each use all of it. */
+  public static Site withEqualQueues(List<Node> nodes, List<String> names) {
+    Map<String, String> settings = new HashMap<>();
+    Map<String, String> queues = new LinkedHashMap<>();
+    for (String name : names) {
+      // A history's names need not be ones that Hadoop takes.
+      String queue = "q" + queues.size();
+      queues.put(name, queue);
+      settings.put(PREFIX + "root." + queue + ".capacity", "" + 100.0 / names.size());
+      settings.put(PREFIX + "root." + queue + ".user-limit-factor", "" + 2 * names.size());
+    }
+    settings.put(PREFIX + "root.queues", String.join(",", queues.values()));
+    settings.put(PREFIX + "maximum-am-resource-percent", "100");
+    settings.put(RESOURCE_CALCULATOR_CLASS, DOMINANT);
+    settings.put(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB, "1");
+    return new Site(nodes, settings, queues);
+  }
+
+  public Site withNodes(List<Node> others) {
+    return new Site(others, settings, queues);
+  }
+
+  public Size capacity() {
+    return Node.capacityOf(nodes);
+  }
+
+  public int hosts() {
+    return Node.hostsOf(nodes);
+  }
+
+  /** Returns the resource types that the scheduler counts. */
+  public List<String> types() {
+    return DOMINANT.equals(settings.get(RESOURCE_CALCULATOR_CLASS))
+        ? capacity().types()
+        : List.of(Size.MEMORY);
+  }
+
+  /** Returns the first job that would fit on no node even if the cluster were empty. */
+  public Optional<Job> firstOversized(History history) {
+    boolean memoryAlone = types().size() == 1;
+    List<Size> rooms = nodes.stream().map(Node::size).distinct().toList();
+    Set<Size> oversized = new HashSet<>();
+    for (Size size : history.sizes()) {
+      Size counted = memoryAlone ? size.with(Size.VCORES, 0) : size;
+      if (rooms.stream().noneMatch(counted::fitsIn)) {
+        oversized.add(size);
+      }
+    }
+    return history.jobs().stream().filter(job -> oversized.contains(job.size())).findFirst();
+  }
+
+  /** Returns a scheme that, if it is Heddle's, also keeps the policies which queues here name. */
+  public Scheme adapt(Scheme scheme) {
+    String own = settings.get(MULTI_NODE_SORTING_POLICIES);
+    if (own == null || !scheme.usesHeddleScheduler()) {
+      return scheme;
+    }
+    String all = own + "," + scheme.settings().get(MULTI_NODE_SORTING_POLICIES);
+    return scheme.with(
+        MULTI_NODE_SORTING_POLICIES, String.join(",", StringUtils.getTrimmedStringCollection(all)));
+  }
+
+  /** Returns all settings for a run under a scheme. The stock ones use no policy of the site's. */
+  Map<String, String> settingsUnder(Scheme scheme) {
+    Map<String, String> all = new HashMap<>(settings);
+    all.keySet().removeIf(key -> !scheme.usesHeddleScheduler() && key.contains(".multi-node-"));
+    all.putAll(adapt(scheme).settings());
+    return all;
+  }
+
+  String queueOf(Job job) {
+    return queues.getOrDefault(job.owner().queue(), job.owner().queue());
+  }
+}

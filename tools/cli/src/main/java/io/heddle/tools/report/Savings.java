@@ -1,0 +1,203 @@
+package io.heddle.tools.report;
+
+import io.heddle.tools.cluster.Scheme;
+import io.heddle.tools.replay.Bound;
+import io.heddle.tools.replay.FewestNodes;
+import io.heddle.tools.replay.HostCount;
+import io.heddle.tools.replay.Site;
+import io.heddle.tools.replay.Usage;
+import io.heddle.tools.replay.Waits;
+import io.heddle.tools.report.Figures.Better;
+import io.heddle.tools.workload.History;
+import io.heddle.tools.workload.Job;
+import io.heddle.tools.workload.Size;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.DoubleFunction;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What the replays of one history show. The terminal and the page say the same. */
+public final class Savings {
+  private static final int MOST_KINDS = 12;
+  private static final double MB_PER_GB = 1024;
+
+  final History history;
+  final Site site;
+  final List<Usage> usages;
+  final HostCount bound;
+
+  private boolean searched;
+  private @Nullable FewestNodes fewest;
+
+  public Savings(History history, Site site, List<Usage> usages) {
+    this.history = history;
+    this.site = site;
+    this.usages = List.copyOf(usages);
+    this.bound = Bound.of(history, site);
+  }
+
+  /** Returns the first of the stock schemes. */
+  public Optional<Usage> stock() {
+    return usages.stream().filter(usage -> !schemeOf(usage).usesHeddleScheduler()).findFirst();
+  }
+
+  /** Returns the one of Heddle's that started the most containers, in the fewest host-hours. */
+  public Optional<Usage> heddle() {
+    return usages.stream()
+        .filter(usage -> schemeOf(usage).usesHeddleScheduler())
+        .min(
+            Comparator.comparingInt((Usage usage) -> usage.schedule().neverStarted())
+                .thenComparingDouble(usage -> usage.hosts().hours()));
+  }
+
+  /** Takes the result of a search for the fewest nodes. */
+  public void setFewest(Optional<FewestNodes> found) {
+    searched = true;
+    fewest = found.orElse(null);
+  }
+
+  Optional<FewestNodes> fewest() {
+    return Optional.ofNullable(fewest);
+  }
+
+  /** Returns a line on the cluster and a line on the history. */
+  public List<String> summary() {
+    return List.of(
+        Words.cluster(site.nodes()),
+        "%s in %s, submitted %s"
+            .formatted(
+                Words.count(history.containers(), "container"),
+                Words.count(history.queues().size(), "queue"),
+                history.span() == 0
+                    ? "at once"
+                    : "over " + Words.duration((double) history.span())));
+  }
+
+  /** Returns the saving in one sentence, and then what it rests on. */
+  public List<String> verdict() {
+    List<String> lines = new ArrayList<>(List.of(saving()));
+    lines.add(
+        "If containers could be moved at any moment, it would take %s host-hours."
+            .formatted(Words.hours(bound.hours())));
+    if (fewest != null) {
+      lines.add(
+          "With %s, waits are no longer than stock's today on %s of the %s: %s."
+              .formatted(
+                  fewest.scheme().name(),
+                  Words.count(fewest.site().hosts()),
+                  Words.count(site.hosts(), "host"),
+                  Words.cluster(fewest.site().nodes())));
+    } else if (searched) {
+      lines.add("Even on the whole cluster, some of Heddle's waits are longer than stock's.");
+    }
+    return lines;
+  }
+
+  private String saving() {
+    Usage ours = heddle().orElse(usages.get(0));
+    double hours = ours.hosts().hours();
+    String needs =
+        "With %s, this history takes %s host-hours"
+            .formatted(schemeOf(ours).name(), Words.hours(hours));
+    if (ours.schedule().neverStarted() > 0) {
+      return "%s, but %s never started."
+          .formatted(needs, Words.count(ours.schedule().neverStarted(), "container"));
+    }
+    Usage peer = stock().orElse(ours);
+    double before = peer.hosts().hours();
+    if (peer.equals(ours) || peer.schedule().neverStarted() > 0) {
+      return needs + ".";
+    }
+    String against = schemeOf(peer).name() + "'s " + Words.hours(before);
+    return hours < before
+        ? "%s, %s fewer than %s."
+            .formatted(needs, Words.percent(100 - 100 * hours / before), against)
+        : "%s, which saves nothing on %s.".formatted(needs, against);
+  }
+
+  public Figures figures() {
+    Figures figures = table("");
+    DoubleFunction<String> whole = value -> Words.count((long) value);
+    figures.add("Host-hours", Better.LESS, each(usage -> usage.hosts().hours()), Words::hours);
+    figures.add("Most hosts in use", Better.LESS, each(usage -> usage.hosts().peak()), whole);
+    figures.add(
+        "Containers run", Better.MORE, each(usage -> usage.schedule().runs().size()), whole);
+    List<Waits> waits = usages.stream().map(usage -> usage.schedule().waits()).toList();
+    addWaits(figures, "Median wait", waits, Waits::median);
+    addWaits(figures, "99th percentile wait", waits, Waits::p99);
+    addWaits(figures, "Mean wait", waits, Waits::mean);
+    for (String type : site.types()) {
+      List<Double> hours = each(usage -> inUnits(type, usage.resourceHours(type)));
+      figures.add(Words.unit(type) + "-hours used", hours.stream().map(Words::hours).toList());
+    }
+    for (String type : site.types()) {
+      List<Double> hours = each(usage -> inUnits(type, usage.strandedHours(type)));
+      figures.add(Words.unit(type) + "-hours stranded", Better.LESS, hours, Words::hours);
+    }
+    return figures;
+  }
+
+  private static void addWaits(
+      Figures figures, String label, List<Waits> waits, ToDoubleFunction<Waits> figure) {
+    figures.add(
+        label, Better.LESS, waits.stream().map(figure::applyAsDouble).toList(), Words::duration);
+  }
+
+  private static double inUnits(String type, double amount) {
+    return type.equals(Size.MEMORY) ? amount / MB_PER_GB : amount;
+  }
+
+  public Figures waitsByQueue() {
+    return waitsBy("queue", job -> job.owner().queue(), name -> name);
+  }
+
+  public Figures waitsBySize() {
+    return waitsBy("size", Job::size, size -> Words.size(size, size.types()));
+  }
+
+  /** Shows the kinds with the most containers. */
+  private <K> Figures waitsBy(String noun, Function<Job, K> kind, Function<K, String> label) {
+    Map<K, Integer> counts = new LinkedHashMap<>();
+    history.jobs().forEach(job -> counts.merge(kind.apply(job), job.count(), Integer::sum));
+    List<Map<K, Waits>> waits =
+        usages.stream().map(usage -> usage.schedule().waitsBy(kind)).toList();
+    String some =
+        counts.size() > MOST_KINDS
+            ? " (%d of %s)".formatted(MOST_KINDS, Words.count(counts.size()))
+            : "";
+    Figures figures = table("Median / p99 wait by " + noun + some);
+    counts.entrySet().stream()
+        .sorted(Map.Entry.<K, Integer>comparingByValue().reversed())
+        .limit(MOST_KINDS)
+        .map(Map.Entry::getKey)
+        .forEach(
+            key ->
+                figures.add(
+                    label.apply(key), waits.stream().map(of -> brief(of.get(key))).toList()));
+    return figures;
+  }
+
+  private static String brief(@Nullable Waits waits) {
+    return waits == null
+        ? "never ran"
+        : Words.duration((double) waits.median()) + " / " + Words.duration((double) waits.p99());
+  }
+
+  private Figures table(String heading) {
+    return new Figures(heading, usages.stream().map(Savings::schemeOf).toList());
+  }
+
+  private List<Double> each(ToDoubleFunction<Usage> figure) {
+    return usages.stream().map(figure::applyAsDouble).toList();
+  }
+
+  static Scheme schemeOf(Usage usage) {
+    return usage.schedule().scheme();
+  }
+}

@@ -1,0 +1,78 @@
+package io.heddle.tools.report;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.heddle.tools.replay.Schedule;
+import io.heddle.tools.replay.Usage;
+import io.heddle.tools.replay.Waits;
+import io.heddle.tools.workload.Job;
+import io.heddle.tools.workload.Size;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A replay's figures for programs. Memory is in MB, and waits are in seconds. */
+public final class SavingsJson {
+  private static final double MILLIS_PER_SECOND = 1000;
+
+  private SavingsJson() {}
+
+  public static String of(Savings savings, List<String> notes) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    json.put("hosts", savings.site.hosts());
+    json.put("containers", savings.history.containers());
+    json.put("boundHostHours", savings.bound.hours());
+    ArrayNode schemes = json.putArray("schemes");
+    savings.usages.forEach(usage -> describe(schemes.addObject(), usage, savings));
+    savings
+        .fewest()
+        .ifPresent(
+            fewest -> {
+              ObjectNode found = json.putObject("fewestNodes");
+              found.put("scheme", fewest.scheme().name());
+              found.put("nodes", fewest.site().nodes().size());
+              found.put("hosts", fewest.site().hosts());
+              describe(found.putObject("waits"), fewest.waits());
+            });
+    notes.forEach(json.putArray("notes")::add);
+    return json.toPrettyString() + "\n";
+  }
+
+  private static void describe(ObjectNode json, Usage usage, Savings savings) {
+    Schedule schedule = usage.schedule();
+    json.put("name", schedule.scheme().name());
+    json.put("containers", schedule.runs().size());
+    json.put("neverStarted", schedule.neverStarted());
+    json.put("hostHours", usage.hosts().hours());
+    json.put("peakHosts", usage.hosts().peak());
+    ObjectNode used = json.putObject("resourceHours");
+    ObjectNode stranded = json.putObject("strandedHours");
+    for (String type : savings.site.types()) {
+      used.put(type, usage.resourceHours(type));
+      stranded.put(type, usage.strandedHours(type));
+    }
+    describe(json.putObject("waits"), schedule.waits());
+    ArrayNode queues = json.putArray("waitsByQueue");
+    new TreeMap<>(schedule.waitsBy(job -> job.owner().queue()))
+        .forEach((queue, waits) -> describe(queues.addObject().put("queue", queue), waits));
+    ArrayNode sizes = json.putArray("waitsBySize");
+    Map<Size, Waits> bySize = schedule.waitsBy(Job::size);
+    for (Size size : savings.history.sizes()) {
+      Waits waits = bySize.get(size);
+      if (waits != null) {
+        ObjectNode entry = sizes.addObject();
+        ObjectNode amounts = entry.putObject("size");
+        size.types().forEach(type -> amounts.put(type, size.get(type)));
+        describe(entry, waits);
+      }
+    }
+  }
+
+  private static void describe(ObjectNode json, Waits waits) {
+    json.put("containers", waits.containers());
+    json.put("medianSeconds", waits.median() / MILLIS_PER_SECOND);
+    json.put("p99Seconds", waits.p99() / MILLIS_PER_SECOND);
+    json.put("meanSeconds", waits.mean() / MILLIS_PER_SECOND);
+  }
+}

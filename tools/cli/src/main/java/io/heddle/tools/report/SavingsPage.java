@@ -1,0 +1,119 @@
+package io.heddle.tools.report;
+
+import static io.heddle.tools.report.Words.html;
+
+import io.heddle.tools.cluster.Scheme;
+import io.heddle.tools.cluster.SiteFiles;
+import io.heddle.tools.replay.Usage;
+import io.heddle.tools.report.chart.BarChart;
+import io.heddle.tools.report.chart.LineChart;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
+
+/** A replay's report as one HTML page, which has no script and loads nothing. */
+public final class SavingsPage {
+  private static final int CHART_WIDTH = 1136;
+  private static final int PERIODS = 300;
+  private static final int FEWEST_TICKS = 3;
+  private static final String BOUND = "if containers could be moved";
+  private static final List<String> SERIES =
+      Stream.concat(Scheme.POLICIES.stream().map(Scheme::name), Stream.of(BOUND)).toList();
+
+  private final Savings savings;
+
+  public SavingsPage(Savings savings) {
+    this.savings = savings;
+  }
+
+  /**
+   * Returns the page.
+   *
+   * @param notes lines of plain text on how the run was made, and on what it left out
+   */
+  public String toHtml(List<String> notes) {
+    List<String> verdict = savings.verdict();
+    return Template.fill(
+        "replay.html",
+        Map.of(
+            "style", Template.style(),
+            "saving", html(verdict.get(0)),
+            "summary", Template.items(savings.summary()),
+            "verdict", Template.items(verdict.subList(1, verdict.size())),
+            "charts", hostHours() + hostsOverTime(),
+            "figures", savings.figures().toHtml(),
+            "queues", savings.waitsByQueue().toHtml(),
+            "sizes", savings.waitsBySize().toHtml(),
+            "settings", savings.heddle().map(this::settings).orElse(""),
+            "notes", Template.items(notes)));
+  }
+
+  private String hostHours() {
+    BarChart chart =
+        new BarChart("Host-hours", "a host counts while it holds a container; fewer is better")
+            .width(CHART_WIDTH)
+            .colours(SERIES);
+    for (Usage usage : savings.usages) {
+      chart.add("", Savings.schemeOf(usage).name(), usage.hosts().hours());
+    }
+    return chart.add("", BOUND, savings.bound.hours()).toSvg();
+  }
+
+  private String hostsOverTime() {
+    long end =
+        Math.max(
+            savings.bound.end(),
+            savings.usages.stream().mapToLong(usage -> usage.hosts().end()).max().orElse(0));
+    long period = end / PERIODS + 1;
+    ChronoUnit unit =
+        Stream.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES)
+            .filter(each -> end >= FEWEST_TICKS * each.getDuration().toMillis())
+            .findFirst()
+            .orElse(ChronoUnit.SECONDS);
+    double units = (double) period / unit.getDuration().toMillis();
+    LineChart chart =
+        new LineChart(
+                "Hosts in use",
+                "means over " + Words.duration((double) period) + ", until the last container ends",
+                unit.name().toLowerCase(Locale.ROOT) + " from the first submission",
+                IntStream.range(0, PERIODS).mapToDouble(i -> (i + 0.5) * units).toArray())
+            .width(CHART_WIDTH)
+            .colours(SERIES);
+    for (Usage usage : savings.usages) {
+      chart.add(Savings.schemeOf(usage).name(), usage.hosts().means(period, PERIODS));
+    }
+    return chart.add(BOUND, savings.bound.means(period, PERIODS)).toSvg();
+  }
+
+  private String settings(Usage usage) {
+    Map<String, String> settings = new TreeMap<>(Savings.schemeOf(usage).settings());
+    if (savings.site.types().size() > 1) {
+      settings.put(
+          CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS,
+          DominantResourceCalculator.class.getName());
+    }
+    StringBuilder site = new StringBuilder();
+    StringBuilder capacity = new StringBuilder();
+    settings.forEach(
+        (key, value) ->
+            (SiteFiles.isCapacityKey(key) ? capacity : site)
+                .append("<property>\n  <name>" + html(key) + "</name>\n")
+                .append("  <value>" + html(value) + "</value>\n</property>\n"));
+    return """
+        <section>
+        <h2>Settings for %s</h2>
+        <p>Put <code>yarn-rm-plugin</code> on the ResourceManager's classpath, add these and restart it.</p>
+        <h3>yarn-site.xml</h3><pre>%s</pre>
+        <h3>capacity-scheduler.xml</h3><pre>%s</pre>
+        </section>
+        """
+        .formatted(
+            html(Savings.schemeOf(usage).name()), html(site.toString()), html(capacity.toString()));
+  }
+}

@@ -1,0 +1,96 @@
+package io.heddle.tools.selftest;
+
+import static io.heddle.tools.selftest.Probe.expect;
+import static io.heddle.tools.selftest.Stories.CAPACITY;
+import static io.heddle.tools.selftest.Stories.anywhere;
+import static io.heddle.tools.selftest.Stories.gb;
+import static io.heddle.tools.selftest.Stories.obtain;
+
+import io.heddle.tools.cluster.sim.SimApp;
+import io.heddle.tools.cluster.sim.SimCluster;
+import io.heddle.tools.cluster.sim.SimNode;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+
+/** How room is made, kept and reported. */
+final class RoomStories {
+  private RoomStories() {}
+
+  static void oneNodeIsCleared(SimCluster.Builder builder) {
+    twoQueues(builder)
+        .set(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, true)
+        .set(CapacitySchedulerConfiguration.PREEMPTION_MONITORING_INTERVAL, 3_600_000)
+        .set(CapacitySchedulerConfiguration.PREEMPTION_WAIT_TIME_BEFORE_KILL, 0);
+    try (SimCluster cluster = builder.start()) {
+      cluster.addNodes(8, gb(16));
+      obtain(cluster.startApp("a"), anywhere(1000, 2));
+      SimApp owed = cluster.startApp("b");
+      owed.allocate(anywhere(1, 8));
+      for (int round = 0; round < 2; round++) {
+        cluster.runPreemptionPolicy();
+        cluster.drain();
+      }
+      for (int beat = 0; beat < 3; beat++) {
+        cluster.heartbeatAll();
+      }
+      expect("Large containers", obtain(owed).size(), 1);
+      expect(
+          "Small containers left",
+          cluster.scheduler().getQueue("a").getMetrics().getAllocatedContainers(),
+          60);
+    }
+  }
+
+  static void reservationMoves(SimCluster.Builder builder) throws YarnException {
+    try (SimCluster cluster = twoQueues(builder).start()) {
+      List<SimNode> nodes = cluster.addNodes(3, gb(16));
+      obtain(cluster.startApp("a"), anywhere(3, 12));
+      SimApp app = cluster.startApp("b");
+      app.allocate(anywhere(1, 8));
+      CapacityScheduler scheduler = cluster.scheduler();
+      RMContainer reservation =
+          scheduler.getApplicationAttempt(app.attemptId()).getReservedContainers().get(0);
+      for (SimNode node : nodes) {
+        scheduler.moveReservedContainer(reservation, scheduler.getNode(node.id()));
+        expect("Reserved nodes", cluster.reservedNodes(), List.of(node.id()));
+      }
+      cluster.admin().move(app.id(), "a");
+      expect(
+          "MB reserved in the old queue",
+          scheduler.getQueue("b").getQueueResourceUsage().getReserved().getMemorySize(),
+          0L);
+    }
+  }
+
+  static void gangComesWhole(SimCluster.Builder builder) {
+    try (SimCluster cluster = builder.start()) {
+      cluster.addNodes(2, gb(16));
+      Container inTheWay = obtain(cluster.startApp("default"), anywhere(1, 16)).get(0);
+      SimApp gang = cluster.submit("user", app -> app.setApplicationTags(Set.of("heddle.gang=2")));
+      gang.register();
+      gang.allocate(anywhere(1, 16));
+      cluster.heartbeatUntil(
+          "the diagnostics to name the gang",
+          () -> gang.rmApp().getDiagnostics().indexOf("gang") >= 0);
+      expect("Containers of half a gang", obtain(gang, anywhere(2, 16)).size(), 0);
+      cluster.finish(inTheWay);
+      expect("Containers of the whole gang", obtain(gang).size(), 2);
+    }
+  }
+
+  private static SimCluster.Builder twoQueues(SimCluster.Builder builder) {
+    builder.set(CAPACITY + "root.queues", "a,b");
+    for (String queue : List.of("root.a", "root.b")) {
+      builder
+          .set(CAPACITY + queue + ".capacity", 50)
+          .set(CAPACITY + queue + ".user-limit-factor", 2);
+    }
+    return builder;
+  }
+}

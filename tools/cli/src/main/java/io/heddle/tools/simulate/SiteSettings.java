@@ -1,0 +1,58 @@
+package io.heddle.tools.simulate;
+
+import static org.apache.hadoop.yarn.conf.YarnConfiguration.CS_CONFIGURATION_FILE;
+import static org.apache.hadoop.yarn.conf.YarnConfiguration.YARN_SITE_CONFIGURATION_FILE;
+
+import io.heddle.tools.workload.BadInputException;
+import java.net.MalformedURLException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.conf.Configuration;
+
+/** Reads what decides placement from an operator's files, and no address, store or credential. */
+final class SiteSettings {
+  private static final Pattern TAKEN =
+      Pattern.compile(
+          "(yarn\\.scheduler\\.(capacity\\.|m(in|ax)imum-allocation-)|heddle\\.scheduler\\.).*");
+
+  /** These act on the real clock, need labels, or turn away applications that did run. */
+  private static final Pattern LEFT_OUT =
+      Pattern.compile(
+          ".*(\\.schedule-asynchronously\\..*|application-lifetime|\\.default-node-label-expression"
+              + "|\\.maximum-applications|\\.global-queue-max-application)");
+
+  private SiteSettings() {}
+
+  static List<Path> filesIn(Path folder) {
+    return List.of(
+        folder.resolve(YARN_SITE_CONFIGURATION_FILE), folder.resolve(CS_CONFIGURATION_FILE));
+  }
+
+  static Map<String, String> read(Path folder) throws BadInputException {
+    if (!Files.isRegularFile(folder.resolve(CS_CONFIGURATION_FILE))) {
+      throw new BadInputException(folder, "this is no folder with a " + CS_CONFIGURATION_FILE);
+    }
+    Configuration conf = new Configuration(/* loadDefaults= */ false);
+    Map<String, String> settings = new TreeMap<>();
+    for (Path file : filesIn(folder).stream().filter(Files::exists).toList()) {
+      try {
+        conf.addResource(file.toUri().toURL());
+        for (Map.Entry<String, String> entry : conf) {
+          String key = entry.getKey();
+          if (TAKEN.matcher(key).matches() && !LEFT_OUT.matcher(key).matches()) {
+            settings.put(key, conf.getTrimmed(key));
+          }
+        }
+      } catch (MalformedURLException | RuntimeException e) {
+        throw new BadInputException(
+            file, "cannot be read: " + ExceptionUtils.getRootCause(e).getMessage());
+      }
+    }
+    return settings;
+  }
+}

@@ -1,0 +1,2 @@
+/** {@code heddle why}. */
+package io.heddle.tools.why;

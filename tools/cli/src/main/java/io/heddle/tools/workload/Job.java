@@ -1,0 +1,47 @@
+package io.heddle.tools.workload;
+
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Like containers that one application asked for at one time.
+ *
+ * @param submit milliseconds since 1970
+ * @param duration how many milliseconds each runs once it has started
+ * @param master whether this is the application's own container
+ */
+public record Job(
+    Path file,
+    long line,
+    long submit,
+    long duration,
+    Owner owner,
+    Size size,
+    int count,
+    boolean master) {
+  /**
+   * An application.
+   *
+   * @param name empty for one that has a single job
+   */
+  public record Owner(String name, String queue, String user, Set<String> tags) {
+    static final String DEFAULT_QUEUE = "default";
+    public static final String DEFAULT_USER = "user";
+
+    private static final Pattern BETWEEN_TAGS = Pattern.compile("[,;\\s]+");
+
+    static Set<String> tagsIn(String text) {
+      return BETWEEN_TAGS
+          .splitAsStream(text)
+          .filter(tag -> !tag.isEmpty())
+          .collect(Collectors.toUnmodifiableSet());
+    }
+  }
+
+  /** Returns an error that names this job's line. */
+  public BadInputException bad(String cause) {
+    return new BadInputException(file, line, cause);
+  }
+}

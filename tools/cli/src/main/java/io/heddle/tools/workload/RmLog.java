@@ -1,0 +1,286 @@
+package io.heddle.tools.workload;
+
+import io.heddle.tools.workload.Job.Owner;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pieces a history together from a ResourceManager's logs at INFO. Files may come in any order and
+ * may overlap. Sites often send the audit lines elsewhere, so the scheduler's own serve as well.
+ */
+final class RmLog {
+  private static final String STAMP =
+      "\\[?(\\d{4}-\\d\\d-\\d\\d[ T]\\d\\d:\\d\\d:\\d\\d(?:[,.]\\d{3})?)";
+  private static final Pattern STAMPED = Pattern.compile(STAMP);
+  private static final Pattern LOG_LINE =
+      Pattern.compile(
+          "(?m)^\\uFEFF?" + STAMP + "[^,;\\n]{0,80}?[ \\[](DEBUG|INFO|WARN|ERROR)[ \\]]");
+
+  private static final String CONTAINER = "(container_(?:e\\d+_)?(\\d+_\\d+)_\\d+_(\\d+))";
+  private static final Pattern AUDITED =
+      Pattern.compile(
+          "OPERATION=AM (Allocated|Released) Container\\s.*?RESULT=SUCCESS\\s.*?CONTAINERID="
+              + CONTAINER);
+  private static final Pattern ASSIGNED = Pattern.compile("Assigned container " + CONTAINER);
+  private static final Pattern ENDED =
+      Pattern.compile(
+          CONTAINER
+              + " Container Transitioned from (?:ALLOCATED|ACQUIRED|RUNNING)"
+              + " to (?:COMPLETED|RELEASED|KILLED|EXPIRED)");
+
+  /** Only an opportunistic container skips the state ALLOCATED. */
+  private static final Pattern OPPORTUNISTIC =
+      Pattern.compile(CONTAINER + " Container Transitioned from NEW to ACQUIRED");
+
+  private static final Pattern SIZE = Pattern.compile(PrintedResource.PATTERN);
+  private static final Pattern AUDIT_USER = Pattern.compile("USER=(\\S+)");
+  private static final Pattern AUDIT_QUEUE = Pattern.compile("QUEUENAME=(\\S+)");
+  private static final Pattern SUBMITTED =
+      Pattern.compile("OPERATION=Submit Application Request\\s.*?APPID=application_(\\d+_\\d+)");
+  private static final Pattern ACCEPTED =
+      Pattern.compile(
+          "Accepted application application_(\\d+_\\d+) from user: (\\S+), in queue: ([^\\s,]+)");
+  private static final Pattern SUMMARY = Pattern.compile("appId=application_(\\d+_\\d+),name=");
+  private static final Pattern BETWEEN_FIELDS = Pattern.compile("(?<!\\\\),");
+
+  private static final long UNKNOWN = Long.MAX_VALUE;
+
+  /** What the lines so far say of an application. */
+  private static final class Application {
+    String user = Owner.DEFAULT_USER;
+    Set<String> tags = Set.of();
+    long end = UNKNOWN;
+
+    /** Where it ran, perhaps by a short name; where it was sent; and its summary's full path. */
+    String ranIn = "";
+
+    String sentTo = "";
+    String path = "";
+
+    String queue() {
+      if (!path.isEmpty()) {
+        return path;
+      }
+      return ranIn.isEmpty() || sentTo.endsWith("." + ranIn) ? sentTo : ranIn;
+    }
+  }
+
+  /** Likewise of a container. */
+  private static final class Container {
+    final String application;
+    final boolean first;
+    Path file;
+    long line;
+    long start = UNKNOWN;
+    long end = UNKNOWN;
+    @Nullable Size size;
+
+    Container(String application, boolean first, Path file, long line) {
+      this.application = application;
+      this.first = first;
+      this.file = file;
+      this.line = line;
+    }
+  }
+
+  private final Dates dates = new Dates(true);
+  private final Map<String, Application> applications = new HashMap<>();
+  private final Map<String, Container> containers = new TreeMap<>();
+  private final Set<String> opportunistic = new HashSet<>();
+  private final Map<String, Size> sizes = new HashMap<>();
+  private long firstTime = Long.MAX_VALUE;
+  private long lastTime = Long.MIN_VALUE;
+
+  /** Tells a log from a table, by the start of its text. */
+  static boolean isOne(String start) {
+    return LOG_LINE.matcher(start).find();
+  }
+
+  void read(Path file, BufferedReader lines) throws IOException {
+    long number = 0;
+    for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+      number++;
+      Matcher stamp =
+          STAMPED.matcher(line).region(line.startsWith("\uFEFF") ? 1 : 0, line.length());
+      if (stamp.lookingAt() && (line.contains("container_") || line.contains("application_"))) {
+        long time = dates.parse(stamp.group(1)).orElse(UNKNOWN);
+        if (time == UNKNOWN) {
+          throw new BadInputException(file, number, stamp.group(1) + " is no date");
+        }
+        firstTime = Math.min(firstTime, time);
+        lastTime = Math.max(lastTime, time);
+        if (!readApplication(line, time)) {
+          readContainer(line, time, file, number);
+        }
+      }
+    }
+  }
+
+  /** An application's name and diagnostics are its user's text, so these lines are tried first. */
+  private boolean readApplication(String line, long time) {
+    Matcher found = SUMMARY.matcher(line);
+    if (found.find()) {
+      Map<String, String> fields = new HashMap<>();
+      for (String field : BETWEEN_FIELDS.split(line.substring(found.start()), -1)) {
+        String[] pair = field.split("=", 2);
+        fields.putIfAbsent(pair[0], pair[pair.length - 1].replace("\\,", ",").replace("\\=", "="));
+      }
+      Application app = application(found.group(1));
+      app.path = fields.getOrDefault("queue", app.path);
+      app.user = fields.getOrDefault("user", app.user);
+      app.tags = Owner.tagsIn(fields.getOrDefault("applicationTags", ""));
+      app.end = Math.min(app.end, time);
+    } else if (found.usePattern(ACCEPTED).find(0)) {
+      application(found.group(1)).user = found.group(2);
+      application(found.group(1)).ranIn = found.group(3);
+    } else if (found.usePattern(SUBMITTED).find(0)) {
+      application(found.group(1)).sentTo = field(AUDIT_QUEUE, line, "");
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void readContainer(String line, long time, Path file, long number)
+      throws BadInputException {
+    Matcher found = AUDITED.matcher(line);
+    boolean audited = found.find();
+    boolean starts =
+        audited ? found.group(1).equals("Allocated") : found.usePattern(ASSIGNED).find(0);
+    if (!audited && !starts && !found.usePattern(ENDED).find(0)) {
+      if (found.usePattern(OPPORTUNISTIC).find(0)) {
+        opportunistic.add(found.group(1));
+      }
+      return;
+    }
+    int id = audited ? 2 : 1;
+    String owner = found.group(id + 1);
+    boolean first = found.group(id + 2).matches("0*1");
+    Container container =
+        containers.computeIfAbsent(
+            found.group(id), key -> new Container(owner, first, file, number));
+    if (containers.size() > Limits.CONTAINERS) {
+      throw new BadInputException(file, number, Limits.TOO_MANY_CONTAINERS);
+    }
+    Application app = application(owner);
+    if (audited) {
+      app.user = field(AUDIT_USER, line, app.user);
+      app.ranIn = field(AUDIT_QUEUE, line, app.ranIn);
+    }
+    Matcher size = SIZE.matcher(line);
+    // A container that was resized counts with its first size.
+    if (size.find() && (container.size == null || (starts && container.start == UNKNOWN))) {
+      container.size = sizes.get(size.group(1));
+      if (container.size == null) {
+        container.size = PrintedResource.parse(size.group(1), file, number);
+        sizes.put(size.group(1), container.size);
+      }
+      container.file = file;
+      container.line = number;
+    }
+    if (starts) {
+      container.start = Math.min(container.start, time);
+    } else {
+      container.end = Math.min(container.end, time);
+    }
+  }
+
+  private static String field(Pattern pattern, String line, String fallback) {
+    Matcher field = pattern.matcher(line);
+    return field.find() ? field.group(1) : fallback;
+  }
+
+  private Application application(String id) {
+    return applications.computeIfAbsent(id, key -> new Application());
+  }
+
+  /** Returns a job for each container, and notes how many rest on a guess or are left out. */
+  List<Job> jobs(Consumer<String> notes) {
+    Map<String, Owner> owners = owners();
+    Map<String, Integer> doubts = new TreeMap<>();
+    Consumer<String> doubt = what -> doubts.merge(what, 1, Integer::sum);
+    List<Job> jobs = new ArrayList<>();
+    for (Container container : containers.values()) {
+      Application app = application(container.application);
+      long start = container.start == UNKNOWN ? firstTime : container.start;
+      long end = container.end == UNKNOWN ? Math.min(app.end, lastTime) : container.end;
+      if (container.size == null || container.size.get(Size.MEMORY) == 0) {
+        doubt.accept("left out, with no size in the log");
+      } else if (end < start) {
+        doubt.accept("left out, ending before their start (was the clock set back?)");
+      } else {
+        if (container.start == UNKNOWN) {
+          doubt.accept("already running, and taken to start with the log");
+        }
+        if (container.end == UNKNOWN) {
+          doubt.accept("with no end, and taken to last as long as their application or the log");
+        }
+        if (app.queue().isEmpty()) {
+          doubt.accept("with no queue, and put in " + Owner.DEFAULT_QUEUE);
+        }
+        Owner owner = Objects.requireNonNull(owners.get(container.application));
+        jobs.add(
+            new Job(
+                container.file,
+                container.line,
+                start,
+                end - start,
+                owner,
+                container.size,
+                1,
+                container.first));
+      }
+    }
+    opportunistic.stream()
+        .filter(containers::containsKey)
+        .forEach(id -> doubt.accept("opportunistic, and replayed as guaranteed"));
+    if (!containers.isEmpty()) {
+      notes.accept(
+          "a log does not say when a container was asked for, so each is asked for when it was"
+              + " granted; asks that were never granted are missing");
+    }
+    String all = Numbers.format(containers.size());
+    doubts.forEach(
+        (what, count) ->
+            notes.accept(
+                "%s of the log's %s containers: %s".formatted(Numbers.format(count), all, what)));
+    return jobs;
+  }
+
+  /**
+   * Only some lines give a queue's full path. A short name that fits just one path stands for it.
+   */
+  private Map<String, Owner> owners() {
+    Map<String, Set<String>> paths = new HashMap<>();
+    for (Application app : applications.values()) {
+      String queue = app.queue();
+      if (queue.startsWith("root.")) {
+        paths
+            .computeIfAbsent(queue.substring(queue.lastIndexOf('.') + 1), name -> new HashSet<>())
+            .add(queue);
+      }
+    }
+    Map<String, Owner> owners = new HashMap<>();
+    applications.forEach(
+        (id, app) -> {
+          String queue = app.queue().isEmpty() ? Owner.DEFAULT_QUEUE : app.queue();
+          Set<String> fitting = paths.getOrDefault(queue, Set.of());
+          String path = fitting.size() == 1 ? fitting.iterator().next() : queue;
+          owners.put(id, new Owner("application_" + id, path, app.user, app.tags));
+        });
+    return owners;
+  }
+}

@@ -1,0 +1,148 @@
+package io.heddle.tools.cluster.local;
+
+import io.heddle.opportunistic.nm.MasterRouting;
+import io.heddle.tools.cluster.ClusterException;
+import io.heddle.tools.cluster.Loopback;
+import io.heddle.tools.cluster.SiteFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
+/** Lays a cluster's files out and starts its daemons' JVMs. */
+final class Launcher implements AutoCloseable {
+  /** Small, quick-starting JVMs: a dozen of them share the machine. */
+  private static final List<String> LEAN =
+      List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData");
+
+  private static final String OPENS = "--add-opens=java.base/java.lang=ALL-UNNAMED";
+  private static final String CONTAINER_ENV = YarnConfiguration.NM_ADMIN_USER_ENV + ".";
+
+  private final Path folder;
+  private final LocalCluster.Builder options;
+  private final Map<String, String> shared;
+  private final Path hosts;
+  private final Reaper reaper = new Reaper();
+  private boolean closed;
+
+  Launcher(Path folder, LocalCluster.Builder options, Map<String, String> shared) {
+    this.folder = folder;
+    this.options = options;
+    this.shared = shared;
+    hosts = Loopback.writeHosts(folder.resolve("hosts"));
+  }
+
+  /** Links the jars into the cluster's folder and writes the clients' configuration. */
+  void prepare() {
+    Path hadoop = Installation.hadoopJars(options.hadoop);
+    SiteFiles.write(clientConf(), options.conf, shared);
+    ClusterException.attempt(
+        "prepare " + folder,
+        () -> {
+          Files.createSymbolicLink(folder.resolve("hadoop"), hadoop);
+          Files.createSymbolicLink(folder.resolve("heddle"), Installation.lib());
+          try (InputStream log4j = Launcher.class.getResourceAsStream("/daemon-log4j.properties")) {
+            return Files.copy(log4j, clientConf().resolve("log4j.properties"));
+          }
+        });
+  }
+
+  Path clientConf() {
+    return folder.resolve("conf");
+  }
+
+  /** The clients' configuration, Hadoop and Heddle's three jars. */
+  String classpath() {
+    return clientConf() + ":" + folder + "/hadoop/*:" + folder + "/heddle/*";
+  }
+
+  /** Reads the XML files of a folder. */
+  static YarnConfiguration read(Path conf) {
+    Configuration files = new Configuration();
+    for (String name : List.of("core-site.xml", "yarn-site.xml", "mapred-site.xml")) {
+      files.addResource(new org.apache.hadoop.fs.Path(conf.resolve(name).toString()));
+    }
+    return new YarnConfiguration(files);
+  }
+
+  synchronized Process start(Daemon daemon) {
+    if (closed) {
+      throw new ClusterException("The cluster has been stopped");
+    }
+    Path conf = writeConf(daemon);
+    List<String> command = new ArrayList<>(List.of("setsid", options.javaHome + "/bin/java"));
+    command.addAll(LEAN);
+    command.addAll(List.of("-XX:+IgnoreUnrecognizedVMOptions", OPENS, "-Xmx512m", hostsOption()));
+    command.add("-Djava.io.tmpdir=" + daemon.folder());
+    command.addAll(options.jvmOptions);
+    List<String> classpath =
+        new ArrayList<>(
+            List.of(
+                conf.toString(),
+                clientConf().toString(),
+                folder + "/hadoop/*",
+                daemon.jars() + "/*"));
+    options.classpath.forEach(entry -> classpath.add(entry.toString()));
+    command.addAll(List.of("-cp", String.join(":", classpath), daemon.mainClass()));
+    ProcessBuilder process =
+        new ProcessBuilder(command)
+            .directory(daemon.folder().toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(Redirect.appendTo(daemon.log().toFile()));
+    Map<String, String> environment = process.environment();
+    environment.keySet().removeIf(name -> name.startsWith("HADOOP_") || name.startsWith("YARN_"));
+    environment.put(Reaper.VARIABLE, reaper.mark());
+    environment.put("JAVA_HOME", System.getProperty("java.home"));
+    try {
+      return process.start();
+    } catch (IOException e) {
+      throw new ClusterException("Could not start " + daemon + ": " + e.getMessage(), e);
+    }
+  }
+
+  private Path writeConf(Daemon daemon) {
+    Map<String, String> settings = new LinkedHashMap<>(shared);
+    settings.putAll(daemon.settings());
+    List<String> java = new ArrayList<>(LEAN);
+    java.addAll(List.of(OPENS, hostsOption()));
+    java.addAll(options.containerJvmOptions);
+    settings.put(CONTAINER_ENV + "JAVA_TOOL_OPTIONS", String.join(" ", java));
+    settings.put(CONTAINER_ENV + Reaper.VARIABLE, reaper.mark());
+    Path conf = daemon.folder().resolve("conf");
+    SiteFiles.write(conf, options.conf, settings);
+
+    Configuration effective = read(conf);
+    boolean proxied =
+        effective.getBoolean(YarnConfiguration.AMRM_PROXY_ENABLED, false)
+            || effective.getBoolean(YarnConfiguration.DIST_SCHEDULING_ENABLED, false);
+    // Without Heddle's listener, every AM behind a proxy must be sent to it.
+    if (proxied
+        && effective
+            .getTrimmed(YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS, "")
+            .isEmpty()) {
+      String proxy = effective.get(YarnConfiguration.AMRM_PROXY_ADDRESS);
+      settings.put(
+          CONTAINER_ENV + MasterRouting.ADDRESS_VARIABLE,
+          "{{NM_HOST}}" + proxy.substring(proxy.lastIndexOf(':')));
+      SiteFiles.write(conf, options.conf, settings);
+    }
+    return conf;
+  }
+
+  private String hostsOption() {
+    return "-D" + Loopback.HOSTS_PROPERTY + "=" + hosts;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    reaper.close();
+  }
+}

@@ -1,0 +1,53 @@
+package io.heddle.tools.it.release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heddle.tools.cluster.local.Installation;
+import io.heddle.tools.cluster.local.LocalApp;
+import io.heddle.tools.cluster.local.LocalCluster;
+import io.heddle.tools.jobs.Placement;
+import io.heddle.tools.jobs.TezWordCount;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Unmodified jobs under all plugins. Both NodeManagers run a proxy, of which neither job knows. */
+@Tag("long")
+class FrameworksIT {
+  static final Path TEZ = Installation.home().resolve("tools/tez/target/jars");
+
+  private static LocalCluster cluster;
+
+  @BeforeAll
+  static void startCluster() {
+    cluster = LocalCluster.builder().nodes(2).shuffle().start();
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    cluster.close();
+  }
+
+  @Test
+  void sparkGrowsShrinksAndGrowsAgainInClusterMode() throws Exception {
+    LocalApp app = SparkSum.submit(cluster, "");
+    app.awaitSuccess();
+
+    assertThat(app.masterOutput()).contains("first sum 500500", "second sum 500500");
+    assertThat(Placement.of(app))
+        .as("the driver, and at least one executor for each sum")
+        .hasSizeGreaterThanOrEqualTo(3)
+        .allMatch(Placement::byScheduler);
+  }
+
+  @Test
+  void tezCountsWords() throws Exception {
+    try (TezWordCount tez = new TezWordCount(cluster, TEZ)) {
+      tez.awaitAndCheck();
+
+      assertThat(Placement.of(tez.app())).hasSizeGreaterThan(1).allMatch(Placement::byScheduler);
+    }
+  }
+}

@@ -1,2 +1,0 @@
-/** An ordinary Spark job, which knows nothing of Heddle. */
-package io.heddle.workbench.spark;

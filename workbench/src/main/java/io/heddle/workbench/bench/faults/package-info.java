@@ -1,2 +1,0 @@
-/** {@code heddle bench faults}: breaks the local cluster under running jobs and audits it. */
-package io.heddle.workbench.bench.faults;

@@ -1,2 +1,0 @@
-/** {@code heddle bench latency}: the time from ask to grant, measured on the local cluster. */
-package io.heddle.workbench.bench.latency;

@@ -1,2 +1,0 @@
-/** The benchmark of lending unused room. */
-package io.heddle.workbench.bench.lending;

@@ -1,4 +1,0 @@
-/**
- * {@code heddle bench opportunistic}: the interceptor beside stock's allocators, on both clusters.
- */
-package io.heddle.workbench.bench.opportunistic;

@@ -1,2 +1,0 @@
-/** {@code heddle bench scheduler}: the cost of scheduling, measured on the simulated cluster. */
-package io.heddle.workbench.bench.scheduler;

@@ -1,2 +1,0 @@
-/** What several benchmarks use: readings of CPU time and heap, and of their options. */
-package io.heddle.workbench.bench.shared;

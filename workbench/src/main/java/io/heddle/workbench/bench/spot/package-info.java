@@ -1,2 +1,0 @@
-/** The benchmark of masters on a cluster of spot nodes. */
-package io.heddle.workbench.bench.spot;

@@ -1,5 +1,0 @@
-/**
- * What the local and the simulated cluster share: schemes, loopback names, ports, files and
- * waiting.
- */
-package io.heddle.workbench.cluster;

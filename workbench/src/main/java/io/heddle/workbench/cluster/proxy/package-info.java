@@ -1,5 +1,0 @@
-/**
- * A NodeManager's AMRMProxy and its queue of containers, for the simulated cluster. It may touch
- * the NodeManager's classes.
- */
-package io.heddle.workbench.cluster.proxy;

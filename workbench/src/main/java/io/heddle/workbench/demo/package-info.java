@@ -1,2 +1,0 @@
-/** {@code heddle demo}: two real jobs on the local cluster, and who placed their containers. */
-package io.heddle.workbench.demo;

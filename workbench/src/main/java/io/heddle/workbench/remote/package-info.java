@@ -1,2 +1,0 @@
-/** Reads from the web server of an operator's own ResourceManager. */
-package io.heddle.workbench.remote;

@@ -1,5 +1,0 @@
-/**
- * Runs requests at once, or a history over time, through the real scheduler on the simulated
- * cluster, and works out what that took. It touches no file.
- */
-package io.heddle.workbench.replay;

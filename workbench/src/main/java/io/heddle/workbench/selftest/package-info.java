@@ -1,2 +1,0 @@
-/** {@code heddle selftest}: stories that show, on a site's own Hadoop, that each seam holds. */
-package io.heddle.workbench.selftest;

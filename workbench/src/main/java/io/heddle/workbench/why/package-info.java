@@ -1,2 +1,0 @@
-/** {@code heddle why}. */
-package io.heddle.workbench.why;

@@ -1,2 +1,0 @@
-/** Sample jobs for the local cluster, and the reader of who placed their containers. */
-package io.heddle.workbench.workload.jobs;

@@ -1,5 +1,0 @@
-/**
- * Nodes, requests and histories as plain values, and their readers. It touches the files it is
- * given, and nothing of Hadoop.
- */
-package io.heddle.workbench.workload;
