@@ -3,7 +3,6 @@ package io.heddle.opportunistic.nm;
 import io.heddle.opportunistic.hadoop.Reporter;
 import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.opportunistic.settings.ProxiedMasters;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
@@ -53,14 +52,6 @@ public final class MasterRouting {
 
   /** The key, if any, by which a NodeManager needs every AM to dial its proxy. */
   public static @Nullable String keyThatProxiesAll(Configuration conf) {
-    String environment = YarnConfiguration.NM_ADMIN_USER_ENV;
-    if (conf.get(environment + "." + ADDRESS_VARIABLE) != null) {
-      return environment + "." + ADDRESS_VARIABLE;
-    }
-    if (Arrays.stream(conf.getTrimmedStrings(environment))
-        .anyMatch(pair -> pair.startsWith(ADDRESS_VARIABLE + "="))) {
-      return environment;
-    }
     if (YarnConfiguration.isDistSchedulingEnabled(conf)) {
       return YarnConfiguration.DIST_SCHEDULING_ENABLED;
     }

@@ -37,8 +37,7 @@ class MasterRoutingTest {
     "none proxied,         true,  heddle.opportunistic.proxied-masters, none,",
     "all proxied,          false, heddle.opportunistic.proxied-masters, all, node:8049",
     "a bad setting,        true,  heddle.opportunistic.sample-size, 0,",
-    "a variable for all,   false, yarn.nodemanager.admin-env.YARN_AM_SCHEDULER, h:1, node:8049",
-    "the same in a list,   false, yarn.nodemanager.admin-env, 'A=1,YARN_AM_SCHEDULER=h:1', node:8049",
+    "the NM's variable,    false, yarn.nodemanager.admin-env.YARN_AM_SCHEDULER, h:1,",
     "another interceptor,  false, yarn.nodemanager.amrmproxy.interceptor-class.pipeline, a.B, node:8049",
     "Hadoop's scheduler,   false, yarn.nodemanager.distributed-scheduling.enabled, true, node:8049"
   })

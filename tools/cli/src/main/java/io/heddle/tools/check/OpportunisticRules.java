@@ -101,12 +101,12 @@ final class OpportunisticRules {
     requireOnce(ListenerRules.KEY, listeners, ListenerRules.LISTENER);
     ProxyRules dialling = new ProxyRules(site, listener);
     dialling.checkAddressesDiffer();
-    if (interceptor && proxy) {
-      dialling.checkWithInterceptor();
-    } else if (proxy) {
-      dialling.checkWithoutInterceptor();
-    } else if (!interceptor) {
-      dialling.checkWithoutProxy();
+    if (dialling.checkEnvironment(interceptor) && proxy) {
+      if (interceptor) {
+        dialling.checkWithInterceptor();
+      } else {
+        dialling.checkWithoutInterceptor();
+      }
     }
     if ((interceptor || processor) && !listener && hasQueue()) {
       ListenerRules.checkQueue(site, scheduler.countsMemoryOnly());

@@ -8,21 +8,20 @@ import static org.apache.hadoop.yarn.conf.YarnConfiguration.RM_SCHEDULER_ADDRESS
 
 import io.heddle.opportunistic.nm.MasterRouting;
 import io.heddle.opportunistic.settings.OpportunisticSettings;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
- * Checks whom ApplicationMasters dial. A NodeManager's proxy swaps their tokens. Either Heddle's
- * listener gives the ResourceManager's back, or all must dial the proxy, by an address that yields
- * to a variable which the NodeManager gives them.
+ * Checks whom ApplicationMasters dial. A NodeManager's proxy swaps their tokens. Heddle's listener
+ * either gives the ResourceManager's back, or names the proxy in a variable that the address must
+ * yield to.
  */
 final class ProxyRules {
   private static final String VARIABLE = MasterRouting.ADDRESS_VARIABLE;
@@ -35,19 +34,11 @@ final class ProxyRules {
   private final boolean listener;
   private final String port;
 
-  /** The variables that the NodeManager sets for containers. */
-  private final Map<String, String> environment = new HashMap<>();
-
   /** Takes whether Heddle's listener is on. */
   ProxyRules(Keys site, boolean listener) {
     this.site = site;
     this.listener = listener;
     this.port = StringUtils.substringAfterLast(site.trimmed(AMRM_PROXY_ADDRESS), ":");
-    for (String pair : site.conf().getTrimmedStrings(NM_ADMIN_USER_ENV)) {
-      environment.put(
-          StringUtils.substringBefore(pair, "="), StringUtils.substringAfter(pair, "="));
-    }
-    environment.putAll(site.conf().getPropsWithPrefix(NM_ADMIN_USER_ENV + "."));
   }
 
   /** With HA, an address that was written by hand must still be each ResourceManager's own. */
@@ -70,6 +61,39 @@ final class ProxyRules {
     }
   }
 
+  /**
+   * Only the listener may tell an ApplicationMaster where the proxy is, since it knows which token
+   * that one holds. Returns whether the NodeManager's environment keeps out of it.
+   */
+  boolean checkEnvironment(boolean interceptor) {
+    Set<String> variables = new TreeSet<>(Set.of(VARIABLE));
+    if (interceptor) {
+      addressKeys().stream()
+          .map(this::variableOf)
+          .filter(name -> !name.isEmpty())
+          .forEach(variables::add);
+    }
+    for (String variable : variables) {
+      Optional<String> key = keyThatSets(variable);
+      if (key.isPresent()) {
+        site.error(
+            key.get(),
+            "It gives " + variable + " to every ApplicationMaster, whichever token that one holds.",
+            "ApplicationMasters that follow it cannot register, and their applications fail.",
+            "Remove the variable"
+                + (interceptor && !listener
+                    ? ", and in the same restart add "
+                        + ListenerRules.LISTENER
+                        + " to "
+                        + ListenerRules.KEY
+                        + "."
+                    : ". Heddle's listener sends the jobs that opt in to the proxy."));
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** For a NodeManager with the proxy and the interceptor on. */
   void checkWithInterceptor() {
     for (String key : addressKeys()) {
@@ -83,27 +107,16 @@ final class ProxyRules {
         return;
       }
     }
-    Optional<String> variable = variableInUse();
-    String forcedBy = MasterRouting.keyThatProxiesAll(site.conf());
-    boolean all = site.trimmed(PROXIED).equalsIgnoreCase("all");
-    if (variable.isPresent() && listener && forcedBy == null && !all) {
-      site.error(
-          keyOf(variable.get()),
-          "It sends ApplicationMasters to the proxy, but the listener gives them the ResourceManager's token.",
-          "They fail with InvalidToken.",
-          "Remove it, or set " + PROXIED + " to all.");
-    } else if (variable.isPresent()) {
-      checkPointsAtProxy(variable.get());
-      checkAllDialTheProxy(keyOf(variable.get()));
-    } else if (!listener) {
+    if (!listener) {
       site.error(
           ListenerRules.KEY,
           "The proxy swaps every ApplicationMaster's token, and nothing gives it back.",
           INVALID_TOKEN,
           ListenerRules.ADD);
-    } else if (all) {
-      checkAllDialTheProxy(PROXIED);
-    } else if (AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE.equals(forcedBy)) {
+    } else if (site.trimmed(PROXIED).equalsIgnoreCase("all")) {
+      checkAllDialTheProxy();
+    } else if (AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE.equals(
+        MasterRouting.keyThatProxiesAll(site.conf()))) {
       site.warn(
           AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE,
           "It has another interceptor, so the listener sends every ApplicationMaster to the proxy.",
@@ -114,10 +127,7 @@ final class ProxyRules {
 
   /** For a proxy without Heddle's interceptor, as a roll-back may leave it. */
   void checkWithoutInterceptor() {
-    Optional<String> variable = variableInUse();
-    if (variable.isPresent()) {
-      checkPointsAtProxy(variable.get());
-    } else if (MasterRouting.keyThatProxiesAll(site.conf()) == null
+    if (MasterRouting.keyThatProxiesAll(site.conf()) == null
         && (listener || addressKeys().stream().anyMatch(key -> !variableOf(key).isEmpty()))) {
       site.error(
           AMRM_PROXY_ENABLED,
@@ -127,31 +137,12 @@ final class ProxyRules {
     }
   }
 
-  /** For a NodeManager whose proxy is off. */
-  void checkWithoutProxy() {
-    variableInUse()
-        .filter(variable -> valueOf(variable).endsWith(":" + port))
-        .filter(variable -> addressKeys().stream().map(this::variableOf).anyMatch(variable::equals))
-        .ifPresent(
-            variable ->
-                site.error(
-                    keyOf(variable),
-                    "It sends ApplicationMasters to the NodeManager's proxy, which is off.",
-                    "They cannot register, and their applications fail.",
-                    "Remove it, or set " + AMRM_PROXY_ENABLED + " to true."));
-  }
-
-  private void checkAllDialTheProxy(String cause) {
-    String cure =
-        "Remove "
-            + cause
-            + (listener
-                ? "."
-                : ", and add " + ListenerRules.LISTENER + " to " + ListenerRules.KEY + ".");
+  private void checkAllDialTheProxy() {
+    String cure = "Remove " + PROXIED + ".";
     List<String> unaware = addressKeys().stream().filter(key -> variableOf(key).isEmpty()).toList();
     if (unaware.isEmpty()) {
       site.warn(
-          cause,
+          PROXIED,
           "It makes every ApplicationMaster on these NodeManagers need the proxy.",
           "Tez, Hive and jobs with a scheduler address of their own fail with InvalidToken, and Hadoop 2 clients cannot read the address.",
           cure);
@@ -172,28 +163,6 @@ final class ProxyRules {
     }
   }
 
-  private void checkPointsAtProxy(String variable) {
-    if (!valueOf(variable).endsWith(":" + port)) {
-      site.error(
-          keyOf(variable),
-          "It gives \"" + valueOf(variable) + "\", but the proxy listens on port " + port + ".",
-          "ApplicationMasters cannot register, and their applications fail.",
-          "Set " + variable + " to {{NM_HOST}}:" + port + " under this key.");
-    }
-  }
-
-  /** The variable by which the NodeManager sends all its containers to the proxy. */
-  private Optional<String> variableInUse() {
-    return addressKeys().stream()
-        .map(key -> StringUtils.defaultIfEmpty(variableOf(key), VARIABLE))
-        .filter(environment::containsKey)
-        .findFirst();
-  }
-
-  private String valueOf(String variable) {
-    return environment.getOrDefault(variable, "").trim();
-  }
-
   /** With HA, clients read one key for each ResourceManager, and not the plain one. */
   private List<String> addressKeys() {
     return site.conf().getBoolean(YarnConfiguration.RM_HA_ENABLED, false)
@@ -209,8 +178,15 @@ final class ProxyRules {
     return yielding.matches() && !yielding.group(1).equals("NM_HOST") ? yielding.group(1) : "";
   }
 
-  private String keyOf(String variable) {
+  /** Returns the key under which a NodeManager gives all its containers a variable. */
+  private Optional<String> keyThatSets(String variable) {
     String own = NM_ADMIN_USER_ENV + "." + variable;
-    return site.isSet(own) || !environment.containsKey(variable) ? own : NM_ADMIN_USER_ENV;
+    if (site.isSet(own)) {
+      return Optional.of(own);
+    }
+    return site.conf().getTrimmedStringCollection(NM_ADMIN_USER_ENV).stream()
+        .filter(pair -> pair.startsWith(variable + "="))
+        .findFirst()
+        .map(pair -> NM_ADMIN_USER_ENV);
   }
 }

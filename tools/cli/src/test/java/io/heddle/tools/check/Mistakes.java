@@ -266,28 +266,37 @@ final class Mistakes {
             ADDRESS,
             "${env.YARN_AM_SCHEDULER:-"),
         new Case(allProxied("plain address").site(ADDRESS, "rm:8030"), ADDRESS, "InvalidToken"),
+        site("variable for all", AM_VARIABLE, "{{NM_HOST}}:8049", "Remove the variable"),
+        site(
+            "variable in the list",
+            "yarn.nodemanager.admin-env",
+            "A=1,YARN_AM_SCHEDULER={{NM_HOST}}:8049",
+            "Remove the variable"),
         new Case(
-            allProxied("AMs not told the proxy").site(AM_VARIABLE, ""), LISTENERS, "InvalidToken"),
-        new Case(
-            allProxied("AMs told another port").site(AM_VARIABLE, "{{NM_HOST}}:8030"),
+            new Mistake("variable in place of the listener")
+                .site(LISTENERS, "")
+                .site(AM_VARIABLE, "{{NM_HOST}}:8049"),
             AM_VARIABLE,
-            "listens on port 8049"),
+            "in the same restart add"),
         new Case(
-            allProxied("variable removed too soon").site(PIPELINE, "").site(AM_VARIABLE, ""),
+            allProxied("listener removed too soon").site(PIPELINE, "").site(LISTENERS, ""),
             PROXY,
             "InvalidToken"),
         new Case(
-            allProxied("half rolled back").site(PROXY, "").site(PIPELINE, ""),
+            new Mistake("variable left behind")
+                .site(PROXY, "")
+                .site(PIPELINE, "")
+                .site(AM_VARIABLE, "{{NM_HOST}}:8049"),
             AM_VARIABLE,
-            "which is off"),
+            "Remove the variable"),
         new Case(
             new Mistake("a variable that the listener does not know")
                 .site(ADDRESS, "${env.PROXY:-rm:8030}")
                 .site("yarn.nodemanager.admin-env.PROXY", "{{NM_HOST}}:8049"),
             "yarn.nodemanager.admin-env.PROXY",
-            PROXIED + " to all"),
+            "It gives PROXY"),
         new Case(
-            allProxied("too few vcores").site("yarn.nodemanager.resource.cpu-vcores", "7"),
+            queueAlone("too few vcores").site("yarn.nodemanager.resource.cpu-vcores", "7"),
             QUEUE_LENGTH,
             "held back"),
         new Case(
@@ -334,8 +343,8 @@ final class Mistakes {
             PIPELINE,
             OURS + "," + NM + "amrmproxy.FederationInterceptor",
             "not tested"),
-        new Case(allProxied("all proxied"), AM_VARIABLE, "Tez"),
-        new Case(allProxied("queue without listener"), QUEUE_LENGTH, "strands"),
+        new Case(allProxied("all proxied"), PROXIED, "Tez"),
+        new Case(queueAlone("queue without listener"), QUEUE_LENGTH, "strands"),
         site("another interceptor", PIPELINE, OURS + ",com.example.Own," + LAST, "InvalidToken"),
         site(
             "devices allowed",
@@ -395,11 +404,15 @@ final class Mistakes {
         new Case(pair("only the plain key"), ADDRESS + ".a", "plain key is not read"));
   }
 
-  /** Every AM is sent to the proxy by a variable, and there is no listener. */
-  static Mistake allProxied(String name) {
+  /** NodeManagers have a queue, and nothing of Heddle's. */
+  private static Mistake queueAlone(String name) {
+    return new Mistake(name).site(LISTENERS, "").site(PROXY, "").site(PIPELINE, "");
+  }
+
+  /** The listener sends every AM to the proxy. */
+  private static Mistake allProxied(String name) {
     return new Mistake(name)
-        .site(LISTENERS, "")
-        .site(AM_VARIABLE, "{{NM_HOST}}:8049")
+        .site(PROXIED, "all")
         .site(ADDRESS, "${env.YARN_AM_SCHEDULER:-rm:8030}");
   }
 
