@@ -113,22 +113,14 @@ final class NodesJson {
     }
   }
 
-  /** Older releases give no total, only what is used and what is available. */
   private Size size(JsonNode node, String id) throws BadInputException {
-    Map<String, Long> amounts = new HashMap<>();
-    if (node.hasNonNull("totalResource")) {
-      add(amounts, node.path("totalResource"), id);
-    } else if (node.hasNonNull("usedResource") && node.hasNonNull("availableResource")) {
-      add(amounts, node.path("usedResource"), id);
-      add(amounts, node.path("availableResource"), id);
-    } else {
-      amounts.put(
-          Size.MEMORY, number(node, "usedMemoryMB", id) + number(node, "availMemoryMB", id));
-      amounts.put(
-          Size.VCORES,
-          number(node, "usedVirtualCores", id) + number(node, "availableVirtualCores", id));
+    if (!node.hasNonNull("totalResource")) {
+      throw bad(
+          "the node "
+              + quote(id)
+              + " has no \"totalResource\"; for a Hadoop before 3.3.4, give a CSV");
     }
-    Size size = new Size(amounts);
+    Size size = new Size(amounts(node.path("totalResource"), id));
     for (String type : size.amounts().keySet()) {
       long max = Limits.amountOf(type);
       if (size.get(type) < 0 || size.get(type) > max) {
@@ -138,10 +130,10 @@ final class NodesJson {
     return size;
   }
 
-  private void add(Map<String, Long> amounts, JsonNode resource, String id)
-      throws BadInputException {
-    amounts.merge(Size.MEMORY, number(resource, "memory", id), Long::sum);
-    amounts.merge(Size.VCORES, number(resource, "vCores", id), Long::sum);
+  private Map<String, Long> amounts(JsonNode resource, String id) throws BadInputException {
+    Map<String, Long> amounts = new HashMap<>();
+    amounts.put(Size.MEMORY, number(resource, "memory", id));
+    amounts.put(Size.VCORES, number(resource, "vCores", id));
     for (JsonNode entry :
         listOf(resource.path("resourceInformations").path("resourceInformation"))) {
       String type = Columns.canonical(entry.path("name").asText(""));
@@ -149,9 +141,10 @@ final class NodesJson {
         throw bad(quote(type) + " of the node " + quote(id) + " cannot name a resource type");
       }
       if (!type.equals(Size.MEMORY) && !type.equals(Size.VCORES)) {
-        amounts.merge(type, number(entry, "value", id), Long::sum);
+        amounts.put(type, number(entry, "value", id));
       }
     }
+    return amounts;
   }
 
   private static List<JsonNode> listOf(JsonNode json) {
@@ -164,7 +157,6 @@ final class NodesJson {
     return items;
   }
 
-  /** An overcommitted node has less than nothing available, so a part may be negative. */
   private long number(JsonNode parent, String field, String id) throws BadInputException {
     if (!parent.hasNonNull(field)) {
       throw bad("the node " + quote(id) + " has no \"" + field + "\"");

@@ -35,10 +35,7 @@ class NodesJsonTest {
         "{'nodes':{'node':" + NODE + "}}",
         "{'node':[" + NODE + "]}",
         "[" + NODE + "]",
-        "[{'id':'a:1','nodeHostName':'a','usedResource':{'memory':9000,'vCores':1},"
-            + "'availableResource':{'memory':-808,'vCores':3}}]",
-        "[{'id':'a:1','nodeHostName':'a','usedMemoryMB':'192','availMemoryMB':8000,"
-            + "'usedVirtualCores':0,'availableVirtualCores':4.0}]"
+        "[{'id':'a:1','nodeHostName':'a','totalResource':{'memory':'8192','vCores':4.0}}]"
       })
   void readsTheWholeSizeOfANode(String json) throws IOException {
     assertThat(read(json)).containsExactly(new Node("a:1", "a", Size.of(8192, 4)));
@@ -83,7 +80,9 @@ class NodesJsonTest {
         arguments("// saved today\n[" + NODE + "]", "line 1: not valid JSON"),
         arguments("[" + NODE.replace("8192", "NaN") + "]", "not valid JSON"),
         arguments("[" + NODE.replace("RUNNING", "up") + "]", "has the unknown state \"UP\""),
-        arguments("[{'id':'a:1'}]", "the node \"a:1\" has no \"usedMemoryMB\""),
+        arguments(
+            "[{'id':'a:1','availMemoryMB':8192}]", "the node \"a:1\" has no \"totalResource\""),
+        arguments("[{'id':'a:1','totalResource':{}}]", "the node \"a:1\" has no \"memory\""),
         arguments("[" + NODE.replace("8192", "'8G'") + "]", "\"8G\", not a whole number"),
         arguments("[" + NODE.replace("8192", "-1") + "]", "is not from 0 to 1,000,000,000"),
         arguments("[{'id':" + "[".repeat(100_000), "nested deeper than the limit"),
