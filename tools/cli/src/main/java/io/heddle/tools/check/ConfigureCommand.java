@@ -125,7 +125,8 @@ public final class ConfigureCommand implements Callable<Integer> {
             key
                 + " is written in a form that cannot be edited; "
                 + change.getValue().map(value -> "set it to " + value).orElse("remove it")
-                + " by hand");
+                + " by hand, or, "
+                + XmlEditor.IF_UTF_16);
       }
     }
   }

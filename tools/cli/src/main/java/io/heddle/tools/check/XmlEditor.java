@@ -15,9 +15,12 @@ import org.apache.commons.text.translate.NumericEntityEscaper;
 /**
  * Changes properties in the text of one well-formed file, and leaves every other byte as it is. No
  * parser can write a file back so. Each byte is read as one character and only ASCII is written,
- * which suits every encoding that extends ASCII.
+ * which suits every encoding that extends ASCII. In any other, such as UTF-16, it finds no element
+ * and so changes nothing.
  */
 final class XmlEditor {
+  static final String IF_UTF_16 = "if it is in UTF-16, save the file as UTF-8";
+
   private static final Pattern COMMENT_OR_DATA =
       Pattern.compile("(?s)(<!--.*?-->)|<!\\[CDATA\\[.*?]]>");
   private static final String ATTRIBUTES = "(?:\\s+[\\w:.-]+\\s*=\\s*(?:\"[^\"]*\"|'[^']*'))*\\s*";
@@ -29,13 +32,10 @@ final class XmlEditor {
   private final String newline;
   private String text;
 
-  XmlEditor(String name, byte[] content) throws BrokenFileException {
+  XmlEditor(String name, byte[] content) {
     this.name = name;
     this.text = new String(content, ISO_8859_1);
     this.newline = text.contains("\r\n") ? "\r\n" : "\n";
-    if (text.indexOf(0) >= 0) {
-      throw new BrokenFileException(name, "patch cannot edit UTF-16; save the file as UTF-8");
-    }
   }
 
   byte[] content() {
@@ -86,7 +86,8 @@ final class XmlEditor {
             .reduce((first, last) -> last)
             .orElseThrow(
                 () ->
-                    new BrokenFileException(name, "has no <configuration> to add " + key + " to"));
+                    new BrokenFileException(
+                        name, "has no <configuration> to add " + key + " to; " + IF_UTF_16));
     if (end.group(1) != null) {
       replace(end.start(1), end.end(1), ">" + newline + "</configuration>");
       add(key, value);

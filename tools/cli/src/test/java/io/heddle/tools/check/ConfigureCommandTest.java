@@ -23,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Applies the diffs with the real {@code patch}, and judges the result with {@code check}. */
 class ConfigureCommandTest {
@@ -194,11 +195,12 @@ class ConfigureCommandTest {
     assertRefused(configure("--stage", stage), cause);
   }
 
-  @Test
-  void aFileThatPatchCannotEditIsRefused() throws IOException {
-    Files.writeString(site, SITE, UTF_16);
+  @ParameterizedTest
+  @ValueSource(strings = {"", "<property name='yarn.resourcemanager.scheduler.class' value=''/>"})
+  void aFileThatPatchCannotEditIsRefused(String toChange) throws IOException {
+    Files.writeString(site, "<configuration>" + toChange + "</configuration>", UTF_16);
 
-    assertRefused(configure(), "save the file as UTF-8");
+    assertRefused(configure("--stage", "scheduler"), "save the file as UTF-8");
   }
 
   private void assertRefused(CommandRun run, String cause) {
