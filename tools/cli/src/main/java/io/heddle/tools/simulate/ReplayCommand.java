@@ -6,9 +6,10 @@ import io.heddle.tools.replay.Replay;
 import io.heddle.tools.replay.Site;
 import io.heddle.tools.replay.Usage;
 import io.heddle.tools.report.Progress;
+import io.heddle.tools.report.ReplayReport;
+import io.heddle.tools.report.Report;
 import io.heddle.tools.report.Savings;
 import io.heddle.tools.report.SavingsJson;
-import io.heddle.tools.report.SavingsPage;
 import io.heddle.tools.workload.BadInputException;
 import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.HistoryFiles;
@@ -109,18 +110,14 @@ public final class ReplayCommand implements Callable<Integer> {
     Savings savings = replay(history, site, schemes);
 
     PrintWriter out = command.commandLine().getOut();
-    out.println();
-    savings.summary().forEach(out::println);
-    List.of(savings.figures(), savings.waitsByQueue(), savings.waitsBySize())
-        .forEach(figures -> out.print("\n" + figures));
-    out.println();
-    savings.verdict().forEach(out::println);
+    Report report = new ReplayReport(savings);
+    report.print(out);
     if (jsonFile != null) {
       OutputFiles.write(jsonFile, SavingsJson.of(savings, notes), out);
     }
     if (reportFile != null) {
       notes.addAll(0, describeRun());
-      OutputFiles.write(reportFile, new SavingsPage(savings).toHtml(notes), out);
+      OutputFiles.write(reportFile, report.toHtml(notes), out);
     }
     out.flush();
     return 0;

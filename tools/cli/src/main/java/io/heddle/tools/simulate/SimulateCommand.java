@@ -5,7 +5,8 @@ import io.heddle.tools.replay.Outcome;
 import io.heddle.tools.replay.Simulation;
 import io.heddle.tools.report.Comparison;
 import io.heddle.tools.report.Progress;
-import io.heddle.tools.report.ReportPage;
+import io.heddle.tools.report.Report;
+import io.heddle.tools.report.SimulationReport;
 import io.heddle.tools.workload.BadInputException;
 import io.heddle.tools.workload.InputFiles;
 import io.heddle.tools.workload.Node;
@@ -93,15 +94,11 @@ public final class SimulateCommand implements Callable<Integer> {
           Simulation.run(workload, scheme, done -> progress.count(done, total, "requests")));
     }
 
-    Comparison comparison = new Comparison(workload, outcomes);
-    out.println();
-    comparison.summary().forEach(out::println);
-    out.println();
-    out.print(comparison.figures());
-    out.flush();
+    Report report = new SimulationReport(new Comparison(workload, outcomes));
+    report.print(out);
     if (reportFile != null) {
       notes.addAll(0, describeRun());
-      OutputFiles.write(reportFile, new ReportPage(comparison).toHtml(notes), out);
+      OutputFiles.write(reportFile, report.toHtml(notes), out);
     }
     return 0;
   }

@@ -88,7 +88,7 @@ class ReportTest {
 
   @Test
   void namesStayTextAndThePageLoadsNothing() {
-    String page = new ReportPage(comparison).toHtml(List.of(MARKUP));
+    String page = new SimulationReport(comparison).toHtml(List.of(MARKUP));
 
     // The node under two schemes, the refused request, and the note.
     assertThat(StringUtils.countMatches(page, "&apos;&quot;&gt;&lt;script&gt;${map}%s"))

@@ -21,8 +21,8 @@ import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** The report as one HTML page, which has no script and loads nothing. */
-public final class ReportPage {
+/** The report of {@code heddle simulate}. */
+public final class SimulationReport extends Report {
   private static final int CHART_WIDTH = 560;
   private static final int MOST_POINTS = 300;
   private static final int MOST_REFUSED_SIZES = 10;
@@ -32,30 +32,53 @@ public final class ReportPage {
   private final Comparison comparison;
   private final Workload workload;
   private final List<Outcome> outcomes;
+  private final NodeMap map;
 
-  public ReportPage(Comparison comparison) {
+  public SimulationReport(Comparison comparison) {
     this.comparison = comparison;
     this.workload = comparison.workload();
     this.outcomes = comparison.outcomes();
+    this.map = new NodeMap(comparison);
   }
 
-  /**
-   * Returns the page.
-   *
-   * @param notes lines of plain text on how the run was made, and on what it left out
-   */
-  public String toHtml(List<String> notes) {
-    NodeMap map = new NodeMap(comparison);
-    Map<String, String> parts =
+  @Override
+  String title() {
+    return "Heddle simulation";
+  }
+
+  @Override
+  List<String> summary() {
+    return comparison.summary();
+  }
+
+  @Override
+  List<Figures> tables() {
+    return List.of(comparison.figures());
+  }
+
+  @Override
+  String sections() {
+    return Template.fill(
+        "simulation.html",
         Map.of(
-            "style", Template.style() + map.css(),
-            "summary", Template.items(comparison.summary()),
             "figures", comparison.figures().toHtml(),
             "charts", charts(),
             "map", map.toHtml(),
-            "refusals", refusals(),
-            "notes", Template.items(notes));
-    return Template.fill("report.html", parts);
+            "refusals", refusals()));
+  }
+
+  @Override
+  String style() {
+    return map.css();
+  }
+
+  @Override
+  List<String> method() {
+    return List.of(
+        "The cluster starts empty. Requests come one at a time and keep their containers for good."
+            + " One for which no node has room is refused.",
+        "A real ResourceManager made every placement, with one queue and all resource types"
+            + " counted. Locality, node labels and run times play no part.");
   }
 
   private String charts() {

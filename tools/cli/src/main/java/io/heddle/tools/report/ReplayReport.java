@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 
-/** A replay's report as one HTML page, which has no script and loads nothing. */
-public final class SavingsPage {
+/** The report of {@code heddle replay}. */
+public final class ReplayReport extends Report {
   private static final int CHART_WIDTH = 1136;
   private static final int PERIODS = 300;
   private static final int FEWEST_TICKS = 3;
@@ -28,30 +28,47 @@ public final class SavingsPage {
 
   private final Savings savings;
 
-  public SavingsPage(Savings savings) {
+  public ReplayReport(Savings savings) {
     this.savings = savings;
   }
 
-  /**
-   * Returns the page.
-   *
-   * @param notes lines of plain text on how the run was made, and on what it left out
-   */
-  public String toHtml(List<String> notes) {
+  @Override
+  String title() {
+    return "Heddle replay";
+  }
+
+  @Override
+  List<String> summary() {
+    return savings.summary();
+  }
+
+  @Override
+  List<Figures> tables() {
+    return List.of(savings.figures(), savings.waitsByQueue(), savings.waitsBySize());
+  }
+
+  @Override
+  List<String> verdict() {
+    return savings.verdict();
+  }
+
+  @Override
+  List<String> method() {
+    return List.of("A real ResourceManager made every placement, on a virtual clock.");
+  }
+
+  @Override
+  String sections() {
     List<String> verdict = savings.verdict();
     return Template.fill(
         "replay.html",
         Map.of(
-            "style", Template.style(),
-            "saving", html(verdict.get(0)),
-            "summary", Template.items(savings.summary()),
             "verdict", Template.items(verdict.subList(1, verdict.size())),
             "charts", hostHours() + hostsOverTime(),
             "figures", savings.figures().toHtml(),
             "queues", savings.waitsByQueue().toHtml(),
             "sizes", savings.waitsBySize().toHtml(),
-            "settings", savings.heddle().map(this::settings).orElse(""),
-            "notes", Template.items(notes)));
+            "settings", savings.heddle().map(this::settings).orElse("")));
   }
 
   private String hostHours() {
