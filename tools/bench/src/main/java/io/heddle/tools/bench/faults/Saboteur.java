@@ -13,12 +13,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.api.ResourceManagerAdministrationProtocol;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshNodesRequest;
@@ -71,11 +69,7 @@ final class Saboteur {
         master.node().restart();
       }
       case UPGRADE -> {
-        // The earlier release has no listener, and sends every AM to the proxy.
-        String listeners = YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS;
-        cluster.nodes().forEach(node -> node.set(Map.of(listeners, " ")));
         roll(Objects.requireNonNull(earlierJars), victim);
-        cluster.nodes().forEach(node -> node.unset(listeners));
         roll(Installation.lib(), victim);
       }
       case DECOMMISSION -> {

@@ -80,9 +80,11 @@ public final class GatedJob implements AutoCloseable {
           files);
     }
     for (ContainerStatus status : response.getCompletedContainersStatuses()) {
-      // A later attempt also hears of the earlier AM's end.
-      if (!LocalApp.isMaster(status.getContainerId())) {
-        ended.putIfAbsent(status.getContainerId(), status);
+      // A later attempt also hears of the earlier AM's end. The first grant after a restart of the
+      // RM is numbered as an AM's container is.
+      ContainerId id = status.getContainerId();
+      if (!LocalApp.isMaster(id) || granted.stream().map(Container::getId).anyMatch(id::equals)) {
+        ended.putIfAbsent(id, status);
       }
     }
     return response;

@@ -75,6 +75,7 @@ public final class LocalCluster implements AutoCloseable {
       String web = own.getOrDefault(YarnConfiguration.NM_WEBAPP_ADDRESS, "");
       nodes.add(daemon(host, "nodemanager.NodeManager", web).set(own));
     }
+    daemons().forEach(daemon -> daemon.useJars(options.jars));
   }
 
   private Daemon daemon(String name, String mainClass, String web) {
@@ -255,6 +256,7 @@ public final class LocalCluster implements AutoCloseable {
     int nodes = 4;
     String hadoop = VersionInfo.getVersion();
     Path javaHome = Path.of(System.getProperty("java.home"));
+    Path jars = Installation.lib();
     @Nullable Path conf = Installation.conf();
     @Nullable String zooKeeper;
 
@@ -325,6 +327,14 @@ public final class LocalCluster implements AutoCloseable {
 
     public Builder containerJvmOption(String option) {
       containerJvmOptions.add(option);
+      return this;
+    }
+
+    /**
+     * The folder of Heddle's jars on which the daemons start. Containers always use this build's.
+     */
+    public Builder jars(Path lib) {
+      jars = lib;
       return this;
     }
 
