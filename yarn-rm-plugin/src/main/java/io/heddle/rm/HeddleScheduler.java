@@ -1,45 +1,56 @@
 package io.heddle.rm;
 
-import io.heddle.rm.gang.Gangs;
-import io.heddle.rm.lending.Lending;
-import io.heddle.rm.loop.PassRunner;
+import io.heddle.rm.engine.ActivityRecorder;
+import io.heddle.rm.engine.AskHook;
+import io.heddle.rm.engine.Asks;
+import io.heddle.rm.engine.Committer;
+import io.heddle.rm.engine.Demand;
+import io.heddle.rm.engine.Feature;
+import io.heddle.rm.engine.Features;
+import io.heddle.rm.engine.PassRunner;
+import io.heddle.rm.engine.PlacementPipeline;
+import io.heddle.rm.engine.Placer;
+import io.heddle.rm.engine.QueueWalker;
+import io.heddle.rm.engine.Reservations;
+import io.heddle.rm.engine.RoomReasons;
+import io.heddle.rm.engine.SchedulerEvents;
+import io.heddle.rm.engine.SchedulingLoop;
+import io.heddle.rm.engine.Submissions;
+import io.heddle.rm.explain.Diagnosis;
+import io.heddle.rm.explain.WaitingWork;
+import io.heddle.rm.feature.autoscale.ScalingAdvice;
+import io.heddle.rm.feature.gang.Gangs;
+import io.heddle.rm.feature.lending.Lending;
+import io.heddle.rm.feature.preempt.Preemption;
+import io.heddle.rm.feature.ramp.Ramps;
+import io.heddle.rm.hadoop.AllocatorSeam;
+import io.heddle.rm.hadoop.EventBatches;
+import io.heddle.rm.hadoop.LocalityDelayBypass;
+import io.heddle.rm.hadoop.LostContainerGuard;
+import io.heddle.rm.hadoop.PreemptionGuard;
+import io.heddle.rm.hadoop.QueueBooks;
+import io.heddle.rm.hadoop.SeamCheck;
+import io.heddle.rm.hadoop.StockLoopSwitch;
+import io.heddle.rm.hadoop.WithheldGrants;
 import io.heddle.rm.nodes.ActiveConfig;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.Liveness;
-import io.heddle.rm.nodes.Loans;
 import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.SchedulerLock;
 import io.heddle.rm.nodes.TrackedNode;
-import io.heddle.rm.preempt.Clearings;
-import io.heddle.rm.preempt.PreemptionOrders;
-import io.heddle.rm.queues.ChosenNodes;
-import io.heddle.rm.queues.RequestHook;
-import io.heddle.rm.queues.RequestPlacer;
-import io.heddle.rm.queues.SchedulerEvents;
-import io.heddle.rm.queues.SchedulerParts;
-import io.heddle.rm.queues.Submissions;
+import io.heddle.rm.queues.HadoopLedger;
+import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
-import io.heddle.rm.scaling.ScalingAdvice;
-import io.heddle.rm.seam.AllocatorSeam;
-import io.heddle.rm.seam.EventBatches;
-import io.heddle.rm.seam.LentTotals;
-import io.heddle.rm.seam.LocalityDelayBypass;
-import io.heddle.rm.seam.LostContainerGuard;
-import io.heddle.rm.seam.PreemptionGuard;
-import io.heddle.rm.seam.QueueBooks;
-import io.heddle.rm.seam.ReservationMove;
-import io.heddle.rm.seam.SeamCheck;
-import io.heddle.rm.seam.StockLoopSwitch;
-import io.heddle.rm.seam.WithheldGrants;
 import io.heddle.rm.web.Pages;
-import io.heddle.rm.why.WaitingWork;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -53,13 +64,12 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
-import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
@@ -85,35 +95,31 @@ import org.jspecify.annotations.Nullable;
  * The Capacity Scheduler, choosing for each container the best node in the cluster, in the call
  * that asked for it. Name it in {@code yarn.resourcemanager.scheduler.class}.
  *
- * <p>Queues, limits, ordering, preemption and commit stay Hadoop's. This class silences Hadoop's
- * scheduling loop, runs Heddle's passes in its place, and tells them what changed.
+ * <p>This class silences Hadoop's scheduling loop, runs Heddle's passes in its place, and tells
+ * them what changed. Queues keep their meaning, and every placement passes Hadoop's commit.
  */
 @InterfaceAudience.Public
 @SuppressWarnings("NullAway.Init") // serviceInit sets the parts before any other thread sees them.
 public final class HeddleScheduler extends CapacityScheduler {
   private final SchedulerMetrics metrics = new SchedulerMetrics();
+  private final SchedulerLock lock = new SchedulerLock(writeLock);
+  private final Features features = new Features(lock, new HadoopLedger(this));
   private final ChangeTracker changes = new ChangeTracker();
   private final StockLoopSwitch stockLoop = new StockLoopSwitch(writeLock);
   private final LocalityDelayBypass localityDelay = new LocalityDelayBypass();
   private final LostContainerGuard lostContainers = new LostContainerGuard();
-  private final LentTotals lentTotals = new LentTotals(this);
-  private final Loans loans = new Loans(this, lentTotals);
-
-  private final Pages pages = new Pages();
 
   private Clock clock;
-  private SchedulerParts parts;
+
   private EventBatches events;
   private NodeTable nodes;
   private HeddleSortingManager manager;
   private SchedulerEvents tracker;
-  private ChosenNodes chosenNodes;
-  private Gangs gangs;
-  private PreemptionOrders preemption;
+
   private PassRunner passes;
-  private Lending lending;
+
   private WaitingWork waiting;
-  private @Nullable ScalingAdvice scaling;
+  private Pages pages;
 
   private boolean refreshing;
   private @Nullable ActiveConfig refreshed;
@@ -133,19 +139,57 @@ public final class HeddleScheduler extends CapacityScheduler {
     SeamCheck.require(
         manager != null && getNumAsyncSchedulerThreads() == 0,
         "its asynchronous scheduling could not be turned off");
-    parts = new SchedulerParts(this, manager, nodes, changes, metrics, clock);
-    tracker = new SchedulerEvents(parts);
-    chosenNodes = new ChosenNodes(parts);
-    gangs = new Gangs(parts);
-    Clearings clearings = new Clearings(parts, gangs);
-    preemption = new PreemptionOrders(parts, clearings);
-    RequestPlacer placer = new RequestPlacer(parts, activitiesManager, localityDelay, gangs);
-    lending = new Lending(parts, lentTotals, placer, localityDelay);
-    passes = new PassRunner(parts, placer, clearings, gangs, writeLock);
-
-    waiting = new WaitingWork(parts, gangs, writeLock);
+    wire();
     stockLoop.check(rmContext, super::nodeUpdate);
     manager.init(conf);
+  }
+
+  private void wire() {
+    Asks asks = new Asks(this, nodes, manager);
+    LimitsSource limits =
+        new LimitsSource(this, features::ownRoom, () -> manager.config().looksBeyondReservations);
+    boolean preempts =
+        getConfig().getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false);
+    RoomReasons reasons = new RoomReasons(manager, nodes, limits, features, clock, preempts);
+    Placer placer = new Placer(manager, changes, reasons);
+    Demand demand = new Demand(nodes, limits, placer, features);
+    QueueWalker walker = new QueueWalker(this, limits, localityDelay);
+    Committer committer = new Committer(this, manager, asks, changes, features, metrics, clock);
+    ActivityRecorder activities =
+        new ActivityRecorder(activitiesManager, getResourceCalculator(), nodes, reasons);
+    PlacementPipeline pipeline =
+        new PlacementPipeline(
+            manager, changes, asks, walker, features, placer, committer, activities);
+
+    features.add(new Gangs(this, nodes, asks, demand, limits, changes, metrics));
+    features.add(new Ramps(limits, features));
+    features.add(
+        new Preemption(this, nodes, asks, demand, limits, changes, features, metrics, clock));
+    features.add(
+        new Lending(
+            this, nodes, asks, placer, pipeline, limits, changes, features, metrics, clock));
+    features.add(new ScalingAdvice(this, metrics, clock));
+    lock.run(() -> features.forEach(feature -> feature.configure(manager.settings())));
+
+    Reservations reservations =
+        new Reservations(this, manager, asks, changes, placer, pipeline, metrics);
+    SchedulingLoop loop =
+        new SchedulingLoop(
+            this,
+            manager::settings,
+            nodes,
+            changes,
+            pipeline,
+            reservations,
+            features,
+            metrics,
+            clock);
+    Diagnosis diagnosis = new Diagnosis(manager, nodes, asks, limits, features, placer, reasons);
+    tracker = new SchedulerEvents(this, asks, changes, features, clock);
+    passes = new PassRunner(this, manager, nodes, changes, loop, features, lock, metrics, clock);
+    waiting = new WaitingWork(this, nodes, diagnosis, features.causes(), lock, metrics, clock);
+    pages =
+        new Pages(this, () -> manager.config().source, nodes, features, waiting, metrics, clock);
   }
 
   /**
@@ -156,7 +200,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     super.initMaximumResourceCapability(maximumAllocation);
     CapacitySchedulerConfiguration conf = getConfiguration();
     StockLoopSwitch.turnOffThreads(conf);
-    ActiveConfig config = new ActiveConfig(conf, rmContext, metrics, clock, null);
+    ActiveConfig config = new ActiveConfig(conf, HeddleSchema.ALL, rmContext, metrics, clock, null);
     int types = Amounts.typesOf(conf.getResourceCalculator());
     nodes =
         new NodeTable(
@@ -165,9 +209,10 @@ public final class HeddleScheduler extends CapacityScheduler {
             rmContext.getNodeLabelManager(),
             config,
             changes,
-            loans,
+            features,
+            lock,
             clock);
-    manager = new HeddleSortingManager(config, nodes, metrics, writeLock);
+    manager = new HeddleSortingManager(config, nodes, metrics, lock);
     rmContext.setMultiNodeSortingManager(manager);
   }
 
@@ -177,9 +222,8 @@ public final class HeddleScheduler extends CapacityScheduler {
     manager.start();
     metrics.register();
     waiting.start();
-    scaling = new ScalingAdvice(this, metrics, clock);
-    pages.addJson("/hosts", scaling::toJson);
-    pages.mount(parts, waiting);
+    features.forEach(Feature::start);
+    pages.mount(rmContext);
     String version = HeddleScheduler.class.getPackage().getImplementationVersion();
     SchedulerLog.LOG.info(
         "HeddleScheduler {} started: {}",
@@ -190,15 +234,13 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public void serviceStop() throws Exception {
     metrics.unregister();
-    pages.clear();
-    if (scaling != null) {
-      scaling.stop();
-    }
+    features.forEach(Feature::stop);
     if (manager != null) {
       manager.stop();
     }
     // Hadoop's own stop fails, and buries the cause, if the start got no further than the settings.
-    if (waiting != null) {
+    if (pages != null) {
+      pages.clear();
       waiting.stop();
       super.serviceStop();
     }
@@ -213,6 +255,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       super.reinitialize(conf, context, validation);
       if (refreshed != null && !validation) {
         manager.replace(refreshed);
+        features.forEach(feature -> feature.configure(manager.settings()));
         SchedulerLog.LOG.info("HeddleScheduler refreshed: {}", manager.config());
       }
     } finally {
@@ -231,7 +274,9 @@ public final class HeddleScheduler extends CapacityScheduler {
   protected void refreshMaximumAllocation(Resource maximumAllocation) {
     if (refreshing) {
       refreshing = false;
-      refreshed = new ActiveConfig(getConfiguration(), rmContext, metrics, clock, manager.config());
+      refreshed =
+          new ActiveConfig(
+              getConfiguration(), HeddleSchema.ALL, rmContext, metrics, clock, manager.config());
     }
     super.refreshMaximumAllocation(maximumAllocation);
   }
@@ -246,70 +291,61 @@ public final class HeddleScheduler extends CapacityScheduler {
       @Nullable List<String> blacklistRemovals,
       ContainerUpdates updates) {
     FiCaSchedulerApp app = getApplicationAttempt(attemptId);
-    boolean current = app != null && app.getApplicationAttemptId().equals(attemptId);
+    if (app == null || !app.getApplicationAttemptId().equals(attemptId)) {
+      return super.allocate(
+          attemptId,
+          asks,
+          constrainedAsks,
+          releases,
+          blacklistAdditions,
+          blacklistRemovals,
+          updates);
+    }
     // The ResourceManager itself asks for the AM's container, on its central dispatcher.
-    boolean fromAm = current && !app.isWaitingForAMContainer();
-    if (current && constrainedAsks != null && !constrainedAsks.isEmpty()) {
-      constrainedAsks = AllocatorSeam.withAllocators(app, constrainedAsks);
-    }
-    boolean grows = hasAny(updates.getIncreaseRequests()) || hasAny(updates.getPromotionRequests());
-    if (grows) {
-      tracker.expectUpdates();
-    }
-    updates.getDecreaseRequests().forEach(this::beforeShrinking);
-    updates.getDemotionRequests().forEach(this::beforeShrinking);
-    // No pass may add to a gang, nor preemption take from it, between its count and the pull.
-    boolean gang = fromAm && gangs.isWaiting(app);
-    if (gang) {
-      writeLock.lock();
-    }
+    boolean fromAm = !app.isWaitingForAMContainer();
+    boolean constrained = hasAny(constrainedAsks);
+    boolean asked =
+        tracker.beforeUpdates(updates)
+            || hasAny(asks)
+            || constrained
+            || hasAny(blacklistAdditions)
+            || hasAny(blacklistRemovals);
+    boolean locked = features.locksCall(app, releases);
+    Supplier<Allocation> call =
+        () -> {
+          Allocation reply;
+          if (locked && withholdsGrants(app, asks, constrained)) {
+            handleContainerUpdates(app, updates);
+            releaseContainers(releases, app);
+            reply = WithheldGrants.takeIn(app, asks, blacklistAdditions, blacklistRemovals);
+          } else {
+            reply =
+                super.allocate(
+                    attemptId,
+                    asks,
+                    AllocatorSeam.withAllocators(app, constrainedAsks),
+                    releases,
+                    blacklistAdditions,
+                    blacklistRemovals,
+                    updates);
+          }
+          // An opportunistic container, or a victim of lazy preemption, ends unannounced.
+          boolean withdrew = tracker.withdrawDeadUpdates(app);
+          return passes.afterCall(app, reply, asked || withdrew, hasAny(releases), fromAm);
+        };
+    lock.assertMayTake(app, null);
     EventBatches.Batch batch = events.open();
     try {
-      Allocation reply;
-      if (gang && withholds(app, asks, hasAny(constrainedAsks))) {
-        handleContainerUpdates(app, updates);
-        releaseContainers(releases, app);
-        reply = WithheldGrants.takeIn(app, asks, blacklistAdditions, blacklistRemovals);
-      } else {
-        reply =
-            super.allocate(
-                attemptId,
-                asks,
-                constrainedAsks,
-                releases,
-                blacklistAdditions,
-                blacklistRemovals,
-                updates);
-      }
-      boolean asked =
-          hasAny(asks)
-              || hasAny(constrainedAsks)
-              || hasAny(blacklistAdditions)
-              || hasAny(blacklistRemovals)
-              || grows;
-      // An opportunistic container, or a victim of lazy preemption, ends unannounced.
-      asked |= current && tracker.withdrawDeadUpdates(app);
-      return current ? passes.afterCall(app, reply, asked, hasAny(releases), fromAm) : reply;
+      return locked ? lock.call(call) : call.get();
     } finally {
       batch.close();
-      if (gang) {
-        writeLock.unlock();
-      }
     }
   }
 
-  /** Hadoop could not restore an ask with constraints, so a job that makes one has no gang. */
-  private boolean withholds(FiCaSchedulerApp app, List<ResourceRequest> asks, boolean constrained) {
+  private boolean withholdsGrants(
+      FiCaSchedulerApp app, List<ResourceRequest> asks, boolean constrained) {
     normalizeResourceRequests(asks);
-    boolean withholds = gangs.withholdsFrom(app, asks);
-    if (constrained) {
-      gangs.dissolve(app);
-    }
-    return withholds && !constrained;
-  }
-
-  private void beforeShrinking(UpdateContainerRequest update) {
-    PreemptionGuard.unmark(this, getRMContainer(update.getContainerId()));
+    return features.withholdsGrants(app, asks, constrained);
   }
 
   private static boolean hasAny(@Nullable List<?> list) {
@@ -318,49 +354,13 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   @Override
   protected void nodeUpdate(RMNode node) {
-    stockLoop.heartbeat(lending.forHeartbeat(node), super::nodeUpdate);
-    writeLock.lock();
-    try {
-      passes.afterHeartbeat(node.getNodeID());
-      if (lending.isActive()) {
-        lending.heard(node.getNodeID());
-      }
-    } finally {
-      writeLock.unlock();
-    }
+    stockLoop.heartbeat(features.beforeHeartbeat(node), super::nodeUpdate);
+    passes.afterHeartbeat(node.getNodeID());
   }
 
   @Override
   public Resource getClusterResource() {
-    return lentTotals.including(super.getClusterResource());
-  }
-
-  /**
-   * No pass may take a borrowed container's room for the node's own, before its loan is settled.
-   */
-  @Override
-  protected void releaseContainers(List<ContainerId> ids, SchedulerApplicationAttempt attempt) {
-    boolean locks = loans.any() && ids.stream().anyMatch(this::isUnlaunchedOnLender);
-    if (locks) {
-      writeLock.lock();
-    }
-    try {
-      super.releaseContainers(ids, attempt);
-    } finally {
-      if (locks) {
-        writeLock.unlock();
-      }
-    }
-  }
-
-  /** The room of a container that has run comes free only with a heartbeat. */
-  private boolean isUnlaunchedOnLender(ContainerId id) {
-    RMContainer container = getRMContainer(id);
-    TrackedNode node =
-        container == null || container.getState() == RMContainerState.RUNNING
-            ? null
-            : nodes.get(container.getNodeId());
-    return node != null && node.loan.borrowed().getMemorySize() > 0;
+    return features.clusterTotal(super.getClusterResource());
   }
 
   @Override
@@ -384,13 +384,8 @@ public final class HeddleScheduler extends CapacityScheduler {
     try {
       if (event.getType() == SchedulerEventType.NODE_UPDATE) {
         super.handle(event);
-      } else if (!lentTotals.isEcho(event)) {
-        if (event instanceof ContainerPreemptEvent) {
-          preemption.readRound();
-        }
-        passes.handle(
-            event,
-            () -> lending.around(event, () -> tracker.track(event, () -> handleInHadoop(event))));
+      } else {
+        passes.handle(event, () -> tracker.handle(event, () -> handleInHadoop(event)));
       }
     } finally {
       batch.close();
@@ -399,13 +394,13 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   private void handleInHadoop(SchedulerEvent event) {
     if (event instanceof AppAddedSchedulerEvent
-        && Submissions.rejects((AppAddedSchedulerEvent) event, rmContext)) {
+        && Submissions.rejects((AppAddedSchedulerEvent) event, HeddleSchema.ALL, rmContext)) {
       return;
     }
     if (event instanceof AppAttemptAddedSchedulerEvent) {
       addAttempt((AppAttemptAddedSchedulerEvent) event);
     } else if (event instanceof ContainerPreemptEvent) {
-      preemption.handle((ContainerPreemptEvent) event, () -> super.handle(event));
+      PreemptionGuard.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
     } else if (event instanceof NodeLabelsUpdateSchedulerEvent) {
       Set<NodeId> ids = ((NodeLabelsUpdateSchedulerEvent) event).getUpdatedNodeToLabels().keySet();
       QueueBooks.relabel(this, ids, () -> super.handle(event));
@@ -416,9 +411,9 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   /** The new attempt keeps the context that the scheduler has at this moment. */
   private void addAttempt(AppAttemptAddedSchedulerEvent event) {
-    ApplicationAttemptId id = event.getApplicationAttemptId();
+
     RMContext real = rmContext;
-    RMApp submitted = real.getRMApps().get(id.getApplicationId());
+    RMApp submitted = real.getRMApps().get(event.getApplicationAttemptId().getApplicationId());
     if (submitted == null) {
       super.handle(event);
       return;
@@ -426,27 +421,17 @@ public final class HeddleScheduler extends CapacityScheduler {
     setRMContext(events.context());
     try {
       AllocatorSeam.whileAddingAttempt(
-          submitted, RequestHook.class, getConfig(), () -> super.handle(event));
+          submitted, AskHook.class, getConfig(), () -> super.handle(event));
     } finally {
       setRMContext(real);
-    }
-    FiCaSchedulerApp app = getApplicationAttempt(id);
-    if (app != null) {
-      gangs.attemptAdded(app, event.getIsAttemptRecovering());
     }
   }
 
   @Override
   public void updateNodeResource(RMNode node, ResourceOption option) {
-    writeLock.lock();
-    try {
-      lending.resize(node.getNodeID(), option, () -> super.updateNodeResource(node, option));
-      // This is also how the scheduler hears that a node was recommissioned.
-      nodes.track(node.getNodeID(), nodeTracker.getNode(node.getNodeID()));
-      changes.everythingChanged();
-    } finally {
-      writeLock.unlock();
-    }
+    lock.run(
+        () ->
+            tracker.resize(node.getNodeID(), option, () -> super.updateNodeResource(node, option)));
   }
 
   /** May be called without the lock, by an AM that releases a container. */
@@ -458,38 +443,19 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   @Override
   public boolean moveReservedContainer(RMContainer reservation, FiCaSchedulerNode target) {
-    writeLock.lock();
-    try {
-      changes.nodeChanged(nodes.get(reservation.getAllocatedNode()));
-      changes.nodeChanged(nodes.get(target.getNodeID()));
-      return chosenNodes.mayMove(reservation, target)
-          && ReservationMove.to(target, reservation, this);
-    } finally {
-      writeLock.unlock();
-    }
+    lock.assertMayTake(getApplicationAttempt(reservation.getApplicationAttemptId()), target);
+    return lock.call(() -> tracker.move(reservation, target));
   }
 
   /** The placement constraint processor chooses its own nodes, and commits on its own threads. */
   @Override
   public boolean attemptAllocationOnNode(
       SchedulerApplicationAttempt app, SchedulingRequest request, SchedulerNode node) {
-    writeLock.lock();
-    try {
-      TrackedNode tracked = nodes.get(node.getNodeID());
-      if (tracked != null) {
-        // Room that a borrowed container has just left must be gone before Hadoop looks.
-        nodes.read(tracked);
-        tracked.arrivals.missedSome();
-      }
-      changes.nodeChanged(tracked);
-      changes.applicationChanged((FiCaSchedulerApp) app, false);
-      changes.tagsChanged(request.getAllocationTags());
-      gangs.dissolve((FiCaSchedulerApp) app);
-      return chosenNodes.mayPlace(app, request, node)
-          && super.attemptAllocationOnNode(app, request, node);
-    } finally {
-      writeLock.unlock();
-    }
+    lock.assertMayTake(app, node);
+    return lock.call(
+        () ->
+            tracker.beforePlacing((FiCaSchedulerApp) app, request, node.getNodeID())
+                && super.attemptAllocationOnNode(app, request, node));
   }
 
   @Override
@@ -505,7 +471,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       CSQueue from = (CSQueue) app.getQueue();
       String path = super.moveApplication(id, queue);
       QueueBooks.afterMove(this, app, from);
-      loans.recount();
+      features.forEach(Feature::queuesChanged);
       return path;
     } finally {
       writeLock.unlock();
@@ -517,7 +483,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   public Priority checkAndGetApplicationPriority(
       Priority priority, UserGroupInformation user, String queue, ApplicationId id)
       throws YarnException {
-    if (writeLock.isHeldByCurrentThread()) {
+    if (lock.isHeld()) {
       changes.queuesChanged();
       changes.wake();
     }
@@ -528,6 +494,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public void setEntitlement(String queue, QueueEntitlement entitlement) throws YarnException {
     super.setEntitlement(queue, entitlement);
+    lock.run(() -> features.forEach(Feature::queuesChanged));
     changes.queuesChanged();
     changes.wake();
   }
@@ -535,7 +502,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   /** Once the scheduler runs, only the activities API asks for this. */
   @Override
   public ActivitiesManager getActivitiesManager() {
-    if (isInState(STATE.STARTED) && !writeLock.isHeldByCurrentThread()) {
+    if (isInState(STATE.STARTED) && !lock.isHeld()) {
       passes.watch();
     }
     return super.getActivitiesManager();

@@ -6,22 +6,29 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.heddle.rm.engine.Feature;
 import io.heddle.rm.nodes.Clock;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.util.Time;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which package may use which. */
 class ArchitectureTest {
   private static final String ROOT = "io.heddle.rm.";
   private static final String BELOW_NODES =
-      "api log hearing settings usage rules index score filter sleep select seam report config";
+      "api log hearing settings index score placement hadoop report config";
+  private static final String BELOW_FEATURES = BELOW_NODES + " nodes queues engine";
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -33,27 +40,18 @@ class ArchitectureTest {
           Map.entry("log", ""),
           Map.entry("hearing", ""),
           Map.entry("settings", "log"),
-          Map.entry("rules", "api settings"),
-          Map.entry("usage", "settings"),
           Map.entry("index", ""),
           Map.entry("score", "index"),
-          Map.entry("filter", "api"),
-          Map.entry("sleep", ""),
-          Map.entry("select", "api filter index sleep"),
-          Map.entry("seam", ""),
+          Map.entry("placement", "api index settings"),
+          Map.entry("hadoop", ""),
           Map.entry("report", "log"),
-          Map.entry("config", "log settings usage rules score seam"),
+          Map.entry("config", "log settings placement score hadoop"),
           Map.entry("nodes", BELOW_NODES),
-          Map.entry("walk", BELOW_NODES + " nodes"),
-          Map.entry("queues", BELOW_NODES + " nodes walk"),
-          Map.entry("scaling", "nodes score report"),
-          Map.entry("lending", BELOW_NODES + " nodes queues"),
-          Map.entry("web", "log settings seam report config nodes queues why"),
-          Map.entry("gang", BELOW_NODES + " nodes queues"),
-          Map.entry("why", BELOW_NODES + " nodes queues gang"),
-          Map.entry("preempt", BELOW_NODES + " nodes queues gang"),
-          Map.entry("loop", BELOW_NODES + " nodes queues gang preempt"),
-          Map.entry("policy", "nodes index config settings seam"));
+          Map.entry("queues", BELOW_NODES + " nodes"),
+          Map.entry("engine", BELOW_NODES + " nodes queues"),
+          Map.entry("explain", BELOW_FEATURES),
+          Map.entry("web", "log settings placement hadoop report config nodes engine explain"),
+          Map.entry("policy", "nodes index config settings hadoop"));
 
   @Test
   void eachPackageImportsOnlyWhatItMay() {
@@ -69,18 +67,64 @@ class ArchitectureTest {
                 .check(SOURCE));
     classes()
         .that()
-        .resideOutsideOfPackages(packages(String.join(" ", MAY_IMPORT.keySet())))
+        .resideOutsideOfPackages(packages(String.join(" ", MAY_IMPORT.keySet()) + " feature.*"))
         .should()
-        .haveNameMatching(ROOT + "(HeddleScheduler.*|package-info)")
+        .haveNameMatching(ROOT + "(HeddleScheduler.*|HeddleSchema|package-info)")
         .check(SOURCE);
     slices().matching("io.heddle.(**)").should().beFreeOfCycles().check(SOURCE);
   }
 
+  /** That the core imports no feature follows from the table above. */
   @Test
-  void plainPackagesUseNoHadoopAndNoLock() {
+  void aFeatureIsOnePackageWithOneFeatureAndKnowsOnlyTheCore() {
+    slices().matching(ROOT + "feature.(*)").should().notDependOnEachOther().check(SOURCE);
     noClasses()
         .that()
-        .resideInAnyPackage(packages("api settings usage rules index score filter sleep select"))
+        .resideInAPackage(ROOT + "feature.*")
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("io.heddle..")
+                .and(not(resideInAnyPackage(packages(BELOW_FEATURES + " feature.*")))))
+        .check(SOURCE);
+    assertThat(SOURCE.get(Feature.class).getAllSubclasses().stream().map(JavaClass::getPackageName))
+        .containsExactlyInAnyOrderElementsOf(
+            SOURCE.getPackage(ROOT + "feature").getSubpackages().stream()
+                .map(JavaPackage::getName)
+                .toList());
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "whether an ask may use a node | filter | io.heddle.rm.api.NodeFilter | FitCheck, ActivePlugin",
+        "a node's size against an ask's | isLargeEnough | io.heddle.rm.placement.Candidate | FitCheck",
+        "a queue's shares | getEffective(Max)?Capacity(Down)? | org.apache.hadoop.yarn.server.resourcemanager.scheduler.Queue | HadoopLedger",
+        "a user's limit | getComputedResourceLimit.* | java.lang.Object | Limits",
+        "a user's weight | getWeight | java.lang.Object | Limits, LeafQueueState",
+        "the queues' order | getAssignmentIterator | java.lang.Object | QueueOrder",
+        "the search | <init> | io.heddle.rm.placement.NodeSelector | Placer"
+      })
+  void eachDecisionIsMadeInOnePlace(String decision, String method, String owner, String callers) {
+    assertThat(
+            SOURCE.stream()
+                .flatMap(type -> type.getCodeUnitCallsFromSelf().stream())
+                .filter(
+                    call ->
+                        call.getName().matches(method)
+                            && call.getTargetOwner().isAssignableTo(owner))
+                .map(call -> call.getOriginOwner().getSimpleName()))
+        .containsOnly(callers.split(", "));
+  }
+
+  @Test
+  void decidingCodeUsesNoHadoopAndNoLock() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages("api settings index score placement"))
+        .or()
+        .haveNameMatching(
+            ".*\\.(GangTurns|PreemptionBudget|VictimChoice|NodeLender|Borrower|UsageWindow|Climb|Ramp|Shortfall)(\\$.*)?")
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("org.apache.hadoop..", "java.util.concurrent.locks")
@@ -107,7 +151,7 @@ class ArchitectureTest {
   void onlyASeamAsksForHadoopsVersion() {
     noClasses()
         .that()
-        .resideOutsideOfPackage(ROOT + "seam")
+        .resideOutsideOfPackage(ROOT + "hadoop")
         .should()
         .dependOnClassesThat()
         .haveSimpleNameEndingWith("VersionInfo")

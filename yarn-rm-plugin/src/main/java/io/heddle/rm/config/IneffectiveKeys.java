@@ -2,7 +2,7 @@ package io.heddle.rm.config;
 
 import io.heddle.common.settings.Setting;
 import io.heddle.common.settings.Spelling;
-import io.heddle.rm.rules.PlacementRules;
+import io.heddle.rm.placement.Rule;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -13,37 +13,45 @@ import java.util.TreeSet;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
  * Finds the keys that are accepted and do nothing: misspelt ones, policies and rules for a queue
- * that does not exist, and policies on a parent. The scheduler and {@code heddle check} both ask.
+ * that does not exist, and under the stock scheduler policies on a parent. The scheduler and {@code
+ * heddle check} both ask.
  */
 @InterfaceAudience.Private
 public final class IneffectiveKeys {
   private static final String PREFIX = QueueTree.PREFIX;
+  private static final String SCHEDULER = "io.heddle.rm.HeddleScheduler";
   private static final String POLICY = QueuePolicies.POLICY;
-  private static final String INHERIT = SchedulerSettings.PREFIX + "inherit-policy";
+
   private static final LevenshteinDistance TYPO = new LevenshteinDistance(2);
 
   private final Configuration conf;
+  private final Schema schema;
   private final QueueTree tree;
   private final List<ConfigWarning> warnings = new ArrayList<>();
 
-  private IneffectiveKeys(Configuration conf) {
+  private IneffectiveKeys(Configuration conf, Schema schema) {
+    this.schema = schema;
     this.conf = conf;
     this.tree = new QueueTree(conf.getPropsWithPrefix(PREFIX));
   }
 
   /** Searches a configuration, from which {@code rules} were read. */
-  public static List<ConfigWarning> find(Configuration conf, QueuePlacementRules rules) {
-    IneffectiveKeys search = new IneffectiveKeys(conf);
+  public static List<ConfigWarning> find(
+      Configuration conf, Schema schema, QueuePlacementRules rules) {
+    IneffectiveKeys search = new IneffectiveKeys(conf, schema);
     Set<String> keys = new TreeSet<>();
     conf.forEach(entry -> keys.add(entry.getKey()));
     for (String key : keys) {
       search.checkSpelling(key);
       search.checkChoice(key);
     }
-    rules.pathsByKey().forEach((key, path) -> search.exists(key, path, "The rule has no effect."));
+    rules
+        .pathsByKey()
+        .forEach((key, path) -> search.checkQueue(key, path, "The rule has no effect."));
     return Collections.unmodifiableList(search.warnings);
   }
 
@@ -57,7 +65,7 @@ public final class IneffectiveKeys {
     if (key.startsWith(SchedulerSettings.PREFIX)) {
       return;
     }
-    for (Setting<?> setting : SchedulerSettings.ALL) {
+    for (Setting<?> setting : schema.settings) {
       String right = SchedulerSettings.PREFIX + setting.key();
       if (key.endsWith("." + right) || isTypoOf(key, right)) {
         misspelt(key, "Heddle has no such setting.", right);
@@ -83,13 +91,13 @@ public final class IneffectiveKeys {
   }
 
   /** Corrects the word between a queue's path and a rule's name. */
-  private static Optional<String> withRuleCorrected(String key) {
-    for (Setting<?> rule : PlacementRules.OF_QUEUE) {
-      if (key.startsWith(PREFIX) && key.endsWith("." + rule.key())) {
-        String before = key.substring(0, key.length() - rule.key().length());
+  private Optional<String> withRuleCorrected(String key) {
+    for (Rule<?> rule : schema.rules) {
+      if (rule.isForQueues && key.startsWith(PREFIX) && key.endsWith("." + rule.name())) {
+        String before = key.substring(0, key.length() - rule.name().length());
         int word = before.lastIndexOf('.', before.length() - 2) + 1;
-        if (isTypoOf(before.substring(word), PlacementRules.PREFIX)) {
-          return Optional.of(before.substring(0, word) + PlacementRules.PREFIX + rule.key());
+        if (isTypoOf(before.substring(word), Rule.PREFIX)) {
+          return Optional.of(before.substring(0, word) + Rule.PREFIX + rule.name());
         }
       }
     }
@@ -113,25 +121,24 @@ public final class IneffectiveKeys {
       return;
     }
     String path = key.substring(PREFIX.length(), key.length() - POLICY.length() - 1);
-    if (exists(key, path, "The choice has no effect.")
+    checkQueue(key, path, "The choice has no effect.");
+    if (tree.mayExist(path)
         && tree.isParent(path)
-        && !conf.getBoolean(INHERIT, false)) {
+        && !SCHEDULER.equals(conf.getTrimmed(YarnConfiguration.RM_SCHEDULER))) {
       warnings.add(
           new ConfigWarning(
               key,
               path + " is a parent queue.",
-              "The queues under it do not inherit its policy.",
-              "Choose the policy for each leaf queue or template, or for the cluster, or set "
-                  + INHERIT
-                  + " to true.",
+              "Without HeddleScheduler, the queues under it do not inherit its policy.",
+              "Choose the policy for each leaf queue or template, or for the cluster.",
               false));
     }
   }
 
-  /** Warns of a key whose queue neither exists nor can be created, and says whether it can. */
-  private boolean exists(String key, String path, String consequence) {
+  /** Warns of a key whose queue neither exists nor can be created. */
+  private void checkQueue(String key, String path, String consequence) {
     if (tree.mayExist(path)) {
-      return true;
+      return;
     }
     List<String> paths = tree.paths();
     String meant =
@@ -149,6 +156,5 @@ public final class IneffectiveKeys {
                 ? "Write the queue's full path, from root."
                 : "Did you mean " + PREFIX + meant + rest + "?",
             true));
-    return false;
   }
 }

@@ -2,12 +2,13 @@ package io.heddle.rm.config;
 
 import io.heddle.common.log.LogText;
 import io.heddle.common.settings.Problem;
-import io.heddle.rm.rules.PlacementRules;
+import io.heddle.rm.placement.PlacementRules;
+import io.heddle.rm.placement.Rule;
+import io.heddle.rm.placement.Rules;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,13 +20,14 @@ import org.apache.hadoop.conf.Configuration;
 /** The placement rules that queues are given. Each rule is inherited, unless a queue sets it. */
 @InterfaceAudience.Private
 public final class QueuePlacementRules {
-  private static final String MARK = "." + PlacementRules.PREFIX;
+  private static final String MARK = "." + Rule.PREFIX;
 
   /** After these words, Hadoop has the name of a label or a user. */
   private static final List<String> BEFORE_NAMES =
       Arrays.asList(".accessible-node-labels", ".user-settings");
 
   private final QueueTree tree;
+  private final List<Rule<?>> declared;
 
   /** By queue path or template path, and then by rule. */
   private final Map<String, Map<String, String>> values = new TreeMap<>();
@@ -33,7 +35,8 @@ public final class QueuePlacementRules {
   private final Set<String> attributes = new TreeSet<>();
 
   /** Reads the rules, and adds what is wrong with them to {@code problems}. */
-  public QueuePlacementRules(Configuration conf, List<Problem> problems) {
+  public QueuePlacementRules(Configuration conf, Schema schema, List<Problem> problems) {
+    declared = schema.rules;
     Map<String, String> all = new TreeMap<>(conf.getPropsWithPrefix(QueueTree.PREFIX));
     tree = new QueueTree(all);
     all.forEach(
@@ -50,23 +53,28 @@ public final class QueuePlacementRules {
         });
     values.forEach(
         (path, own) ->
-            attributes.addAll(
-                PlacementRules.ofQueue(QueueTree.PREFIX + path + MARK, own, problems)
-                    .attributes()));
+            own.forEach(
+                (rule, value) ->
+                    attributes.addAll(
+                        PlacementRules.attributesOf(
+                            Rules.ofKey(
+                                QueueTree.PREFIX + path + MARK,
+                                rule,
+                                value,
+                                declared,
+                                problems)))));
   }
 
   /** A queue, a label, a user or a policy may be called heddle too. */
   private void add(String key, String path, String rule, String value, List<Problem> problems) {
-    boolean known = PlacementRules.ALL.stream().anyMatch(setting -> setting.key().equals(rule));
+    boolean known = declared.stream().anyMatch(one -> one.name().equals(rule));
     if (!(path + ".").startsWith("root.")) {
       if (known) {
         problems.add(
             new Problem(
                 QueueTree.PREFIX + key,
                 value,
-                "must have a queue's full path, from root, before "
-                    + PlacementRules.PREFIX
-                    + rule));
+                "must have a queue's full path, from root, before " + Rule.PREFIX + rule));
       }
     } else if (known
         || !(tree.declares(path + ".heddle") || BEFORE_NAMES.stream().anyMatch(path::endsWith))) {
@@ -74,16 +82,23 @@ public final class QueuePlacementRules {
     }
   }
 
-  public PlacementRules of(String queuePath) {
-    Map<String, String> inForce = new HashMap<>();
-    inForce(queuePath).forEach((rule, property) -> inForce.put(rule, property.getValue()));
-    return PlacementRules.ofQueue(MARK, inForce, new ArrayList<>());
+  public Rules of(String queuePath) {
+    Rules rules = Rules.NONE;
+    for (Map.Entry<String, Map.Entry<String, String>> set : inForce(queuePath).entrySet()) {
+      String name = set.getKey();
+      String key = set.getValue().getKey();
+      String prefix = key.substring(0, key.length() - name.length());
+      rules =
+          rules.and(
+              Rules.ofKey(prefix, name, set.getValue().getValue(), declared, new ArrayList<>()));
+    }
+    return rules;
   }
 
   /** By the name of each rule that binds a queue: the full key that sets it, and its value. */
   public Map<String, Map.Entry<String, String>> inForce(String queuePath) {
     Map<String, Map.Entry<String, String>> inForce = new TreeMap<>();
-    for (String source : tree.sourcesOf(queuePath, true)) {
+    for (String source : tree.sourcesOf(queuePath)) {
       values
           .getOrDefault(source, Collections.emptyMap())
           .forEach(

@@ -12,9 +12,8 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 
 /**
- * Which policy each queue names. As in Hadoop, that is the queue's own key, or a template's for a
- * queue created on demand, or else the cluster-wide key. A queue inherits its parent's only where
- * the operator says so.
+ * Which policy each queue names: by its own key, or a template's if it is created on demand, or
+ * else as the nearest queue above it does, or else by the cluster-wide key.
  */
 @InterfaceAudience.Private
 public final class QueuePolicies {
@@ -70,17 +69,17 @@ public final class QueuePolicies {
   }
 
   /** The name of a queue's policy; empty if it has none. */
-  public String of(String queuePath, boolean inherits) {
-    return sourceOf(queuePath, inherits).map(names::get).orElse(clusterWide);
+  public String of(String queuePath) {
+    return sourceOf(queuePath).map(names::get).orElse(clusterWide);
   }
 
   /** The key that {@link #of} reads. It is the cluster-wide one, set or not, if no other is set. */
-  public String keyOf(String queuePath, boolean inherits) {
-    return PREFIX + sourceOf(queuePath, inherits).map(path -> path + ".").orElse("") + POLICY;
+  public String keyOf(String queuePath) {
+    return PREFIX + sourceOf(queuePath).map(path -> path + ".").orElse("") + POLICY;
   }
 
-  private Optional<String> sourceOf(String queuePath, boolean inherits) {
-    return tree.sourcesOf(queuePath, inherits).stream().filter(names::containsKey).findFirst();
+  private Optional<String> sourceOf(String queuePath) {
+    return tree.sourcesOf(queuePath).stream().filter(names::containsKey).findFirst();
   }
 
   private static String checked(

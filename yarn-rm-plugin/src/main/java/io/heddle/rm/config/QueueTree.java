@@ -83,9 +83,9 @@ public final class QueueTree {
 
   /**
    * The paths under which a queue's value may be set, the strongest first: its own, its templates'
-   * if it is created on demand, and with {@code inherits} the same for each queue above it.
+   * if it is created on demand, and then the same for each queue above it.
    */
-  List<String> sourcesOf(String path, boolean inherits) {
+  List<String> sourcesOf(String path) {
     List<String> sources = new ArrayList<>(Collections.singletonList(path));
     int dot = path.lastIndexOf('.');
     if (dot < 0) {
@@ -98,9 +98,7 @@ public final class QueueTree {
       TEMPLATES.forEach(template -> sources.add(String.join(".", parts) + template));
       parts[last] = "*";
     }
-    if (inherits) {
-      sources.addAll(sourcesOf(parent, true));
-    }
+    sources.addAll(sourcesOf(parent));
     return sources;
   }
 }

@@ -1,7 +1,7 @@
 package io.heddle.rm.config;
 
 import io.heddle.common.settings.Problem;
-import io.heddle.rm.seam.HadoopVersion;
+import io.heddle.rm.hadoop.HadoopVersion;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -13,6 +13,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 /** Everything that one version of the configuration says to HeddleScheduler. */
 @InterfaceAudience.Private
 public final class SchedulerConfig {
+  public final Schema schema;
   public final SchedulerSettings settings;
 
   /** Hadoop's {@code reservations-continue-look-all-nodes}. */
@@ -28,18 +29,19 @@ public final class SchedulerConfig {
    *
    * @throws IllegalArgumentException listing everything that is wrong
    */
-  public SchedulerConfig(CapacitySchedulerConfiguration conf) {
+  public SchedulerConfig(CapacitySchedulerConfiguration conf, Schema schema) {
+    this.schema = schema;
     List<Problem> problems = new ArrayList<>();
-    settings = SchedulerSettings.read(conf, problems);
+    settings = new SchedulerSettings(conf, schema, problems);
     looksBeyondReservations = conf.getReservationContinueLook();
     Map<String, PolicyDefinition> definitions = PolicyDefinition.readAll(conf, problems);
     policies = Collections.unmodifiableCollection(definitions.values());
     choices = QueuePolicies.read(conf, definitions.keySet(), problems);
-    rules = new QueuePlacementRules(conf, problems);
-    if (!HadoopVersion.bearsPolicyInOldTemplate()) {
+    rules = new QueuePlacementRules(conf, schema, problems);
+    if (HadoopVersion.IS_3_3) {
       choices.rejectOldTemplates(problems);
     }
     Problem.throwIfAny(problems);
-    warnings = IneffectiveKeys.find(conf, rules);
+    warnings = IneffectiveKeys.find(conf, schema, rules);
   }
 }

@@ -1,19 +1,20 @@
 package io.heddle.rm.config;
 
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.common.settings.Problem;
 import io.heddle.common.settings.Setting;
 import io.heddle.common.settings.SettingsReader;
-import io.heddle.rm.usage.LendingSettings;
 import java.time.Duration;
-import java.util.Collections;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 
-/** The settings of HeddleScheduler itself. They are read again by every queue refresh. */
+/** The settings of HeddleScheduler and its features. Every queue refresh reads them again. */
 @InterfaceAudience.Private
 public final class SchedulerSettings {
   public static final String PREFIX = "heddle.scheduler.";
@@ -61,24 +62,6 @@ public final class SchedulerSettings {
           "How long a reservation stays on a node where nothing finishes before it moves to one"
               + " where containers do. It doubles with each move.");
 
-  private static final Setting<Duration> RAMP =
-      Setting.duration(
-          "ramp",
-          "0",
-          Duration.ZERO,
-          Duration.ofHours(24),
-          "Beyond its guarantee, a queue or user grows by a whole partition in this time. 0 sets no bound.");
-
-  private static final Setting<Boolean> STEER_PREEMPTION =
-      Setting.flag(
-          "steer-preemption",
-          true,
-          "Whether preemption clears one node for an ask that Hadoop's own victims would not help.");
-
-  private static final Setting<Boolean> INHERIT_POLICY =
-      Setting.flag(
-          "inherit-policy", false, "Whether a queue that names no policy takes its parent's.");
-
   private static final Setting<Duration> ATTRIBUTE_WAIT =
       Setting.duration(
           "attribute-wait",
@@ -87,31 +70,16 @@ public final class SchedulerSettings {
           Duration.ofHours(1),
           "How long after a node joins it meets no != of a rule by lacking the attribute.");
 
-  private static final Setting<Double> GANGS_MAX_IDLE =
-      Setting.share(
-          "gangs.max-idle",
-          1.0,
-          "The share of a partition that gangs may hold while they are not whole.");
-
-  /** Every setting, with its key relative to {@link #PREFIX}. */
-  public static final List<Setting<?>> ALL =
-      Collections.unmodifiableList(
-          Stream.concat(
-                  Stream.<Setting<?>>of(
-                      LOCALITY_WAIT,
-                      SAME_CALL_GRANTS,
-                      PASS_MAX_CONTAINERS,
-                      PASS_MAX_TIME,
-                      MAX_RESERVATIONS,
-                      RESERVATION_PATIENCE,
-                      RAMP,
-                      STEER_PREEMPTION,
-                      INHERIT_POLICY,
-                      ATTRIBUTE_WAIT,
-                      GANGS_MAX_IDLE,
-                      PluginDefinition.NAMES),
-                  LendingSettings.ALL.stream())
-              .collect(Collectors.toList()));
+  static final List<Setting<?>> OWN =
+      Arrays.asList(
+          LOCALITY_WAIT,
+          SAME_CALL_GRANTS,
+          PASS_MAX_CONTAINERS,
+          PASS_MAX_TIME,
+          MAX_RESERVATIONS,
+          RESERVATION_PATIENCE,
+          ATTRIBUTE_WAIT,
+          PluginDefinition.NAMES);
 
   public final Duration localityWait;
   public final boolean sameCallGrants;
@@ -119,66 +87,53 @@ public final class SchedulerSettings {
   public final Duration passMaxTime;
   public final int maxReservations;
   public final Duration reservationPatience;
-  public final Duration ramp;
-  public final boolean steersPreemption;
-  public final boolean inheritsPolicy;
+
   public final Duration attributeWait;
-  public final double gangsMaxIdle;
-  public final LendingSettings lending;
+
   public final List<PluginDefinition> plugins;
 
-  private SchedulerSettings(
-      SettingsReader reader, Map<String, String> pluginKeys, List<Problem> problems) {
-    localityWait = reader.get(LOCALITY_WAIT);
-    sameCallGrants = reader.get(SAME_CALL_GRANTS);
-    passMaxContainers = reader.get(PASS_MAX_CONTAINERS);
-    passMaxTime = reader.get(PASS_MAX_TIME);
-    maxReservations = reader.get(MAX_RESERVATIONS);
-    reservationPatience = reader.get(RESERVATION_PATIENCE);
-    ramp = reader.get(RAMP);
-    steersPreemption = reader.get(STEER_PREEMPTION);
-    inheritsPolicy = reader.get(INHERIT_POLICY);
-    attributeWait = reader.get(ATTRIBUTE_WAIT);
-    gangsMaxIdle = reader.get(GANGS_MAX_IDLE);
-    lending = new LendingSettings(reader);
-    if (lending.lends && !steersPreemption) {
-      reader.reject(
-          STEER_PREEMPTION.key(),
-          "must be true while "
-              + PREFIX
-              + LendingSettings.ENABLED.key()
-              + " is: Hadoop's own victims would be borrowed containers, whose room only borrowers can use");
-    }
-    plugins = PluginDefinition.readAll(reader.get(PluginDefinition.NAMES), pluginKeys, problems);
-    reader.rejectUnknown(ALL);
-  }
+  private final Map<Setting<?>, Object> values = new LinkedHashMap<>();
 
   /** Reads the settings, and adds whatever is wrong with them to {@code problems}. */
-  public static SchedulerSettings read(Configuration conf, List<Problem> problems) {
+  public SchedulerSettings(Configuration conf, Schema schema, List<Problem> problems) {
     Map<String, String> own = conf.getPropsWithPrefix(PREFIX);
     own.keySet().removeIf(key -> (PREFIX + key).startsWith(PluginDefinition.PREFIX));
-    return new SchedulerSettings(
-        new SettingsReader(PREFIX, own, problems),
-        conf.getPropsWithPrefix(PluginDefinition.PREFIX),
-        problems);
+    SettingsReader reader = new SettingsReader(PREFIX, own, problems);
+    int before = problems.size();
+    schema.settings.forEach(setting -> values.put(setting, reader.get(setting)));
+    if (problems.size() == before) {
+      schema.check.accept(reader);
+    }
+    reader.rejectUnknown(schema.settings);
+    localityWait = get(LOCALITY_WAIT);
+    sameCallGrants = get(SAME_CALL_GRANTS);
+    passMaxContainers = get(PASS_MAX_CONTAINERS);
+    passMaxTime = get(PASS_MAX_TIME);
+    maxReservations = get(MAX_RESERVATIONS);
+    reservationPatience = get(RESERVATION_PATIENCE);
+    attributeWait = get(ATTRIBUTE_WAIT);
+    plugins =
+        PluginDefinition.readAll(
+            get(PluginDefinition.NAMES),
+            conf.getPropsWithPrefix(PluginDefinition.PREFIX),
+            problems);
+  }
+
+  /** The value of any setting of the schema. */
+  @SuppressWarnings("unchecked") // A value has the type of its setting.
+  public <T> T get(Setting<T> setting) {
+    return (T) requireNonNull(values.get(setting), setting.key());
   }
 
   @Override
   public String toString() {
-    return String.join(
-        ", ",
-        LOCALITY_WAIT.key() + "=" + localityWait.toMillis() + "ms",
-        SAME_CALL_GRANTS.key() + "=" + sameCallGrants,
-        PASS_MAX_CONTAINERS.key() + "=" + passMaxContainers,
-        PASS_MAX_TIME.key() + "=" + passMaxTime.toMillis() + "ms",
-        MAX_RESERVATIONS.key() + "=" + maxReservations,
-        RESERVATION_PATIENCE.key() + "=" + reservationPatience.toMillis() + "ms",
-        RAMP.key() + "=" + ramp.toMillis() + "ms",
-        STEER_PREEMPTION.key() + "=" + steersPreemption,
-        INHERIT_POLICY.key() + "=" + inheritsPolicy,
-        ATTRIBUTE_WAIT.key() + "=" + attributeWait.toMillis() + "ms",
-        GANGS_MAX_IDLE.key() + "=" + gangsMaxIdle,
-        "lending=" + lending,
-        PluginDefinition.NAMES.key() + "=" + plugins);
+    Map<Setting<?>, Object> shown = new LinkedHashMap<>(values);
+    shown.replaceAll(
+        (setting, value) ->
+            value instanceof Duration ? ((Duration) value).toMillis() + "ms" : value);
+    shown.put(PluginDefinition.NAMES, plugins);
+    return shown.entrySet().stream()
+        .map(one -> one.getKey().key() + "=" + one.getValue())
+        .collect(Collectors.joining(", "));
   }
 }

@@ -8,9 +8,10 @@ import io.heddle.rm.config.QueuePlacementRules;
 import io.heddle.rm.config.QueuePolicies;
 import io.heddle.rm.config.SchedulerConfig;
 import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.config.Schema;
+import io.heddle.rm.placement.Rules;
 import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerMetrics;
-import io.heddle.rm.rules.PlacementRules;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -40,7 +41,7 @@ public final class ActiveConfig {
   public final SchedulerSettings settings;
   public final boolean looksBeyondReservations;
 
-  /** Serves a request whose own policy is unknown or broken. */
+  /** Serves an ask whose own policy is unknown or broken. */
   public final ActivePolicy spread;
 
   private final QueuePolicies choices;
@@ -50,7 +51,8 @@ public final class ActiveConfig {
 
   private final QueuePlacementRules placementRules;
   private final RMContext context;
-  private final Map<SchedulerApplicationAttempt, QueueRules> byApplication = new WeakHashMap<>();
+  private final Map<SchedulerApplicationAttempt, ApplicationRules> byApplication =
+      new WeakHashMap<>();
 
   /**
    * Reads a configuration. What has not changed since {@code previous} is taken over.
@@ -59,11 +61,12 @@ public final class ActiveConfig {
    */
   public ActiveConfig(
       CapacitySchedulerConfiguration conf,
+      Schema schema,
       RMContext context,
       SchedulerMetrics metrics,
       Clock clock,
       @Nullable ActiveConfig previous) {
-    SchedulerConfig config = new SchedulerConfig(conf);
+    SchedulerConfig config = new SchedulerConfig(conf, schema);
     source = config;
     settings = config.settings;
     looksBeyondReservations = config.looksBeyondReservations;
@@ -119,35 +122,31 @@ public final class ActiveConfig {
     return failure.getCause() == null ? failure : rootCause(failure.getCause());
   }
 
-  /** The rules of an application, in the queue that it is in at this moment. Needs the lock. */
-  public QueueRules rulesOf(SchedulerApplicationAttempt app) {
+  ApplicationRules rulesOf(SchedulerApplicationAttempt app) {
     CSQueue queue = (CSQueue) app.getQueue();
-    QueueRules rules = byApplication.get(app);
+    ApplicationRules rules = byApplication.get(app);
     if (rules == null || !queue.equals(rules.queue)) {
       String path = queue.getQueuePath();
       RMApp submitted = context.getRMApps().get(app.getApplicationId());
       Set<String> tags =
           submitted == null ? Collections.emptySet() : submitted.getApplicationTags();
       rules =
-          new QueueRules(
+          new ApplicationRules(
               path,
-              policies.getOrDefault(choices.of(path, settings.inheritsPolicy), spread),
+              policies.getOrDefault(choices.of(path), spread),
               plugins,
-              placementRules.of(path),
-              PlacementRules.ofTags(tags, new ArrayList<>()));
+              placementRules
+                  .of(path)
+                  .and(Rules.ofTags(tags, source.schema.rules, new ArrayList<>())));
       rules.queue = queue;
       byApplication.put(app, rules);
     }
     return rules;
   }
 
-  QueueRules clusterWideRules() {
-    return new QueueRules(
-        CapacitySchedulerConfiguration.ROOT,
-        clusterWidePolicy(),
-        plugins,
-        PlacementRules.NONE,
-        PlacementRules.NONE);
+  ApplicationRules clusterWideRules() {
+    return new ApplicationRules(
+        CapacitySchedulerConfiguration.ROOT, clusterWidePolicy(), plugins, Rules.NONE);
   }
 
   ActivePolicy clusterWidePolicy() {

@@ -43,17 +43,17 @@ public final class ActivePolicy {
   }
 
   /** The order for one lookup. Someone else's policy may throw here, or from the result. */
-  public NodeOrder<TrackedNode> orderOf(Partition partition, List<ActivePlugin> scorers) {
+  public NodeOrder<TrackedNode> orderOf(Pool pool, List<ActivePlugin> scorers) {
     if (sorter == null) {
-      return partition.indexedOrder(definition, scorers);
+      return pool.indexedOrder(definition, scorers);
     }
     MultiNodeLookupPolicy<FiCaSchedulerNode> policy = sorter.getMultiNodeLookupPolicy();
-    Collection<FiCaSchedulerNode> nodes = partition.nodes().values();
+    Collection<FiCaSchedulerNode> nodes = pool.nodes().values();
     if (!sorter.isSorterThreadRunning()) {
-      policy.addAndRefreshNodesSet(nodes, partition.name());
+      policy.addAndRefreshNodesSet(nodes, pool.name());
     }
-    return partition.foreignOrder(
-        () -> policy.getPreferredNodeIterator(nodes, partition.name()),
+    return pool.foreignOrder(
+        () -> policy.getPreferredNodeIterator(nodes, pool.name()),
         loadGuard::isOverloaded,
         scorers);
   }

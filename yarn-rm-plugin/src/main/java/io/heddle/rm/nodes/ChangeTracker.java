@@ -1,5 +1,6 @@
 package io.heddle.rm.nodes;
 
+import io.heddle.rm.placement.WakeCondition;
 import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>the loop, in a pass, once it is <i>woken</i>;
  *   <li>the indexes, at the nodes that are <i>dirty</i>;
  *   <li>the reservations, on the nodes that are <i>up for review</i>;
- *   <li>the filters, at the nodes that they refused, in the next <i>era</i>;
+ *   <li>the filters, at the nodes that they refused, in the next <i>filter epoch</i>;
  *   <li>the applications and queues that sleep, when the {@link Listener} is told.
  * </ul>
  *
@@ -27,7 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class ChangeTracker {
-  /** Hears, before a walk, of all changes but new room. Sleeps look for that themselves. */
+  /**
+   * Hears of all changes but new room, before a walk. A {@link WakeCondition} looks for that
+   * itself.
+   */
   public interface Listener {
     /** Its use has changed, and with {@code asksToo} what it wants, or where, or may reserve. */
     void applicationChanged(FiCaSchedulerApp app, boolean asksToo);
@@ -46,7 +50,7 @@ public final class ChangeTracker {
   private final Queue<TrackedNode> dirty = new ConcurrentLinkedQueue<>();
   private final Queue<Consumer<Listener>> news = new ConcurrentLinkedQueue<>();
   private final Set<TrackedNode> upForReview = new LinkedHashSet<>();
-  private long era;
+  private long filterEpoch;
 
   /** Something happened outside a pass that may let a waiting request be placed. */
   public void wake() {
@@ -87,7 +91,7 @@ public final class ChangeTracker {
     if (tags != null && !tags.isEmpty()) {
       news.add(
           listener -> {
-            beginEra();
+            beginFilterEpoch();
             tags.forEach(listener::tagChanged);
           });
     }
@@ -109,12 +113,12 @@ public final class ChangeTracker {
   }
 
   /** Something has happened that may turn a filter's refusal round. */
-  public void beginEra() {
-    era++;
+  public void beginFilterEpoch() {
+    filterEpoch++;
   }
 
-  public long era() {
-    return era;
+  public long filterEpoch() {
+    return filterEpoch;
   }
 
   public boolean isWoken() {

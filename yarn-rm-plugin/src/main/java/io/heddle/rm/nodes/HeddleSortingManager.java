@@ -2,21 +2,22 @@ package io.heddle.rm.nodes;
 
 import io.heddle.common.log.LogText;
 import io.heddle.common.log.ThrottledLog;
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.hadoop.SeamCheck;
 import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
-import io.heddle.rm.seam.SeamCheck;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ApplicationSchedulingConfig;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class HeddleSortingManager extends MultiNodeSortingManager<SchedulerNode> {
-  private final ReentrantReadWriteLock.WriteLock lock;
+  private final SchedulerLock lock;
   private final NodeTable nodes;
   private final ThrottledLog unknownPolicy;
   private final Failures brokenPolicy;
@@ -42,10 +43,7 @@ public final class HeddleSortingManager extends MultiNodeSortingManager<Schedule
   private volatile ActiveConfig config;
 
   public HeddleSortingManager(
-      ActiveConfig config,
-      NodeTable nodes,
-      SchedulerMetrics metrics,
-      ReentrantReadWriteLock.WriteLock lock) {
+      ActiveConfig config, NodeTable nodes, SchedulerMetrics metrics, SchedulerLock lock) {
     this.config = config;
     this.nodes = nodes;
     this.lock = lock;
@@ -56,6 +54,11 @@ public final class HeddleSortingManager extends MultiNodeSortingManager<Schedule
   @SeamCheck.Own
   public ActiveConfig config() {
     return config;
+  }
+
+  @SeamCheck.Own
+  public SchedulerSettings settings() {
+    return config.settings;
   }
 
   /** Puts a new configuration in force, for running applications too. */
@@ -73,13 +76,20 @@ public final class HeddleSortingManager extends MultiNodeSortingManager<Schedule
     }
   }
 
+  /** The rules of an application, in the queue that it is in at this moment. */
+  @SeamCheck.Own
+  public ApplicationRules rulesOf(SchedulerApplicationAttempt app) {
+    lock.assertHeld();
+    return config.rulesOf(app);
+  }
+
   /** The policy that the application named itself, or else that of its queue at this moment. */
   @SeamCheck.Own
   public ActivePolicy policyOf(FiCaSchedulerApp app) {
     String named =
         app.getApplicationSchedulingEnvs()
             .get(ApplicationSchedulingConfig.ENV_MULTI_NODE_SORTING_POLICY_CLASS);
-    return named == null ? config.rulesOf(app).policy : named(named, app.getApplicationId());
+    return named == null ? rulesOf(app).policy : named(named, app.getApplicationId());
   }
 
   /** Counts and logs what a policy threw. */
@@ -107,17 +117,15 @@ public final class HeddleSortingManager extends MultiNodeSortingManager<Schedule
   @Override
   public Iterator<SchedulerNode> getMultiNodeSortIterator(
       Collection<SchedulerNode> candidates, String partition, @Nullable String policyName) {
-    if (lock.isHeldByCurrentThread()) {
+    if (lock.isHeld()) {
       return order(partition, policyName).iterator();
     }
     // The index may be read only under the lock, so a caller from outside gets a copy.
-    lock.lock();
-    try {
-      nodes.catchUp();
-      return order(partition, policyName).collect(Collectors.toList()).iterator();
-    } finally {
-      lock.unlock();
-    }
+    return lock.call(
+        () -> {
+          nodes.catchUp();
+          return order(partition, policyName).collect(Collectors.toList()).iterator();
+        });
   }
 
   private Stream<SchedulerNode> order(String partitionName, @Nullable String policyName) {
@@ -131,7 +139,7 @@ public final class HeddleSortingManager extends MultiNodeSortingManager<Schedule
     Iterator<TrackedNode> order =
         policy
             .orderOf(partition, Collections.emptyList())
-            .fitting(nodes.minimumAllocation, node -> node.confirmLive(now));
+            .fitting(nodes.minimumAllocation, node -> node.isLive(now));
     return StreamSupport.stream(
             Spliterators.spliteratorUnknownSize(order, Spliterator.ORDERED), false)
         .map(tracked -> tracked.node);

@@ -1,5 +1,6 @@
 package io.heddle.rm.nodes;
 
+import io.heddle.rm.placement.NodeHold;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,14 +29,29 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class NodeTable {
+  /** Follows the table's readings of nodes, under the scheduler's lock. */
+  public interface Listener {
+    /**
+     * The node is about to be read.
+     *
+     * @param announced whether someone reported a change. A container's exit, which comes with a
+     *     heartbeat, is not reported.
+     */
+    default void beforeRead(TrackedNode node, boolean announced) {}
+
+    /** The node has joined, has left, or was found changed. */
+    default void nodeChanged(TrackedNode node) {}
+  }
+
   public final Lifetimes lifetimes;
-  public final Loans loans;
 
   final Clock clock;
   final long[] minimumAllocation;
   private final Liveness liveness;
   private final ChangeTracker changes;
   private final RMNodeLabelsManager labels;
+  private final Listener listener;
+  private final SchedulerLock lock;
 
   private final Map<NodeId, TrackedNode> byId = new ConcurrentHashMap<>();
   private final Group byName = new Group(TrackedNode::name);
@@ -43,6 +59,7 @@ public final class NodeTable {
   private final Group byRack = new Group(TrackedNode::rack);
   private final Map<String, Partition> partitions = new LinkedHashMap<>();
   private final Set<TrackedNode> reserved = new LinkedHashSet<>();
+  private final Set<TrackedNode> held = new LinkedHashSet<>();
   private ActiveConfig config;
 
   /** Takes the minimum allocation in each of the resource types that count. */
@@ -52,9 +69,11 @@ public final class NodeTable {
       RMNodeLabelsManager labels,
       ActiveConfig config,
       ChangeTracker changes,
-      Loans loans,
+      Listener listener,
+      SchedulerLock lock,
       Clock clock) {
-    this.loans = loans;
+    this.listener = listener;
+    this.lock = lock;
     this.minimumAllocation = minimumAllocation;
     this.liveness = liveness;
     this.labels = labels;
@@ -87,7 +106,7 @@ public final class NodeTable {
     return partitions.values();
   }
 
-  /** A partition, if it has nodes, and then those that its asks may borrow. */
+  /** A partition, if it has nodes, and then the non-exclusive ones that its asks may use. */
   public List<Partition> poolsOf(String name) {
     List<Partition> pools = new ArrayList<>(1);
     for (Partition pool : partitions.values()) {
@@ -102,6 +121,33 @@ public final class NodeTable {
 
   public Set<TrackedNode> reserved() {
     return reserved;
+  }
+
+  /** The nodes that have a hold. */
+  public Set<TrackedNode> held() {
+    return held;
+  }
+
+  /** Sets a node aside for an ask, until {@link #release} or the next container there. */
+  public void hold(TrackedNode node, NodeHold hold) {
+    release(node);
+    node.setHold(hold);
+    hold.ask.holds++;
+    held.add(node);
+  }
+
+  public void release(TrackedNode node) {
+    lock.assertHeld();
+    NodeHold hold = node.hold();
+    if (hold != null) {
+      node.setHold(null);
+      hold.ask.holds--;
+      held.remove(node);
+      // Those who were refused the node wait for it to gain room, which it may not.
+      changes.everythingChanged();
+      changes.beginFilterEpoch();
+      changes.nodeChanged(node);
+    }
   }
 
   /** Has each of an application's reservations reviewed. Needs no lock. */
@@ -127,7 +173,7 @@ public final class NodeTable {
       return;
     }
     if (tracked == null) {
-      tracked = new TrackedNode(node, partitionOf(node), liveness, changes, loans);
+      tracked = new TrackedNode(node, partitionOf(node), liveness, changes);
       tracked.joinedAt = clock.millis();
       liveness.pauses.joined(tracked.joinedAt);
       byId.put(id, tracked);
@@ -184,10 +230,14 @@ public final class NodeTable {
     if (tracked.removed) {
       return false;
     }
-    tracked.loan.settle(review);
+    lock.assertHeld();
+    listener.beforeRead(tracked, review);
     boolean changed = tracked.home.update(tracked);
+    if (changed || !tracked.isOpen()) {
+      listener.nodeChanged(tracked);
+    }
     if (review) {
-      tracked.home.gains().stir();
+      tracked.home.freedNodes().stir();
     }
     for (Iterator<RMContainer> ended = tracked.endedWithTags.iterator(); ended.hasNext(); ) {
       RMContainer container = ended.next();
@@ -222,6 +272,10 @@ public final class NodeTable {
     reserved.forEach(changes::readAgain);
   }
 
+  ActiveConfig config() {
+    return config;
+  }
+
   List<TrackedNode> named(String name) {
     return byName.get(name);
   }
@@ -240,8 +294,9 @@ public final class NodeTable {
 
   private void remove(TrackedNode tracked) {
     tracked.removed = true;
-    tracked.loan.cancel();
+    release(tracked);
     leave(tracked);
+    listener.nodeChanged(tracked);
     forgetReservation(tracked);
     byId.remove(tracked.node.getNodeID());
     byName.remove(tracked);
@@ -256,8 +311,7 @@ public final class NodeTable {
   }
 
   private Partition partitionOf(FiCaSchedulerNode node) {
-    return partitions.computeIfAbsent(
-        node.getPartition(), name -> new Partition(name, this, config));
+    return partitions.computeIfAbsent(node.getPartition(), name -> new Partition(name, this));
   }
 
   private void leave(TrackedNode tracked) {

@@ -53,8 +53,10 @@ public final class RankedNodes<N> {
     return read(node, expected, Resources.none());
   }
 
-  /** Likewise, as if the {@code borrowed} room and its containers were not there. */
-  NodeState read(SchedulerNode node, Resource expected, Resource borrowed) {
+  /**
+   * Likewise, as if the {@code extra} part of its total, and the containers in it, were not there.
+   */
+  NodeState read(SchedulerNode node, Resource expected, Resource extra) {
     Resource total = node.getTotalResource();
     Resource used = node.getAllocatedResource();
     Resource killable =
@@ -65,8 +67,8 @@ public final class RankedNodes<N> {
     for (int type = 0; type < reading.types(); type++) {
       reading.set(
           type,
-          Amounts.of(total, type) - Amounts.of(borrowed, type),
-          Amounts.of(used, type) - Amounts.of(borrowed, type) + Amounts.of(expected, type),
+          Amounts.of(total, type) - Amounts.of(extra, type),
+          Amounts.of(used, type) - Amounts.of(extra, type) + Amounts.of(expected, type),
           Amounts.of(killable, type) + Amounts.of(expected, type),
           opportunisticAmount(status, type));
     }
@@ -74,13 +76,12 @@ public final class RankedNodes<N> {
     return reading;
   }
 
-  /** The state of a node's lent room alone. */
-  NodeState readLent(TrackedNode node) {
+  /** The state of a node that had this total and use, and nothing else on it. */
+  public NodeState readAs(SchedulerNode node, Resource total, Resource used) {
     for (int type = 0; type < reading.types(); type++) {
-      long borrowed = Amounts.of(node.loan.borrowed(), type);
-      reading.set(type, borrowed + Amounts.of(node.loan.offer(), type), borrowed, 0, 0);
+      reading.set(type, Amounts.of(total, type), Amounts.of(used, type), 0, 0);
     }
-    reading.setOverloaded(loadGuard.isOverloaded(node.node));
+    reading.setOverloaded(loadGuard.isOverloaded(node));
     return reading;
   }
 

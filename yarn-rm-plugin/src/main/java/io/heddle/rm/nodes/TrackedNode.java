@@ -1,9 +1,9 @@
 package io.heddle.rm.nodes;
 
 import io.heddle.rm.index.NodeState;
-import io.heddle.rm.select.Candidate;
-import io.heddle.rm.select.RequestState;
-import io.heddle.rm.sleep.Gains;
+import io.heddle.rm.placement.Candidate;
+import io.heddle.rm.placement.FreedNodes;
+import io.heddle.rm.placement.NodeHold;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Private
 public final class TrackedNode implements Candidate {
   public final FiCaSchedulerNode node;
-  public final Loan loan;
-  public final Arrivals arrivals = new Arrivals();
 
   /** Whether the node is queued to be read again. Set without the lock. */
   final AtomicBoolean dirty = new AtomicBoolean();
@@ -43,13 +41,12 @@ public final class TrackedNode implements Candidate {
    */
   final Queue<RMContainer> endedWithTags = new ConcurrentLinkedQueue<>();
 
-  final Gains.Entry gain;
+  final FreedNodes.Entry freed;
   Partition home;
   boolean removed;
   long joinedAt;
   boolean isNew = true;
 
-  /** Running and reporting, as of its last heartbeat or the last lookup that met it. */
   boolean live;
 
   /** Whether its partition counts it as having killable containers. */
@@ -68,22 +65,22 @@ public final class TrackedNode implements Candidate {
   private final String rack;
   private final Liveness liveness;
   private final ChangeTracker changes;
-  private @Nullable RequestState keptFor;
+  private @Nullable NodeHold hold;
+
+  /** Null while Hadoop's total for the node is its own size. */
+  private volatile @Nullable Resource ownSize;
+
   private Map<String, String> attributes = Collections.emptyMap();
 
-  TrackedNode(
-      FiCaSchedulerNode node,
-      Partition home,
-      Liveness liveness,
-      ChangeTracker changes,
-      Loans loans) {
+  TrackedNode(FiCaSchedulerNode node, Partition home, Liveness liveness, ChangeTracker changes) {
     this.node = node;
-    this.loan = new Loan(this, loans);
+
     this.home = home;
     this.host = node.getNodeID().getHost();
     this.rack = node.getRackName();
-    this.gain =
-        new Gains.Entry(node.getNodeName(), node.getRackName(), home.minimumAllocation().length);
+    this.freed =
+        new FreedNodes.Entry(
+            node.getNodeName(), node.getRackName(), home.minimumAllocation().length);
     this.liveness = liveness;
     this.changes = changes;
   }
@@ -96,47 +93,58 @@ public final class TrackedNode implements Candidate {
     return home;
   }
 
-  /** The node's real size. The scheduler's total also has what is borrowed. Needs no lock. */
-  public Resource trueTotal() {
-    return loan.trueTotal();
+  /** The size that its NodeManager or an admin gave the node. Needs no lock. */
+  public Resource ownSize() {
+    Resource known = ownSize;
+    return known == null ? node.getTotalResource() : known;
   }
 
-  /** The room that it lends now, borrowed or still free. Needs no lock. */
-  public Resource lent() {
-    return Resources.add(loan.borrowed(), loan.offer());
+  /**
+   * Sets Hadoop's total for the node to its own size plus {@code extra}, for containers that a
+   * feature runs beyond that size. They must take up all of it, so that what is free is the node's
+   * own.
+   */
+  public void raiseTotalBy(Resource extra) {
+    Resource own = ownSize();
+    ownSize = own;
+    node.updateTotalResource(Resources.add(own, extra));
+    if (!Amounts.isAnyAboveZero(extra)) {
+      ownSize = null;
+    }
+  }
+
+  Resource extra() {
+    Resource known = ownSize;
+    return known == null ? Resources.none() : Resources.subtract(node.getTotalResource(), known);
+  }
+
+  /**
+   * Whether it was running and reporting at its last heartbeat, and no search has found otherwise.
+   */
+  public boolean seemsLive() {
+    return live;
+  }
+
+  public String id() {
+    return node.getNodeID().toString();
   }
 
   public Map<String, String> attributes() {
     return attributes;
   }
 
-  /** Keeps the node's room for one ask, or with null for none. */
-  public void keepFor(@Nullable RequestState ask) {
-    if (keptFor != null) {
-      keptFor.keptNodes--;
-      // Those that were refused the node sleep until it gains room.
-      changes.everythingChanged();
-      changes.beginEra();
-      changes.nodeChanged(this);
-    }
-    keptFor = ask;
-    if (ask != null) {
-      ask.keptNodes++;
-    }
+  @Override
+  public @Nullable NodeHold hold() {
+    return hold;
+  }
+
+  void setHold(@Nullable NodeHold next) {
+    hold = next;
   }
 
   @Override
   public boolean isNew() {
     return isNew;
-  }
-
-  @Override
-  public boolean isKept() {
-    return keptFor != null;
-  }
-
-  public boolean isKeptFor(RequestState ask) {
-    return ask.equals(keptFor);
   }
 
   /** Whether the node may be offered. */
@@ -195,7 +203,7 @@ public final class TrackedNode implements Candidate {
 
   @Override
   public long total(String type) {
-    return Amounts.of(trueTotal(), type);
+    return Amounts.of(ownSize(), type);
   }
 
   @Override
@@ -215,7 +223,7 @@ public final class TrackedNode implements Candidate {
 
   @Override
   public boolean isLargeEnough(long[] size) {
-    return Amounts.cover(size, trueTotal(), Resources.none());
+    return Amounts.cover(size, ownSize(), Resources.none());
   }
 
   @Override
@@ -234,14 +242,10 @@ public final class TrackedNode implements Candidate {
   }
 
   @Override
-  public boolean confirmLive(long now) {
-    if (isLive(now)) {
-      return true;
-    }
+  public void close() {
     live = false;
-    home.gains().remove(gain);
+    home.freedNodes().remove(freed);
     changes.readAgain(this);
-    return false;
   }
 
   @Override

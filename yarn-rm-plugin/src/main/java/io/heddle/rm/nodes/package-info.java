@@ -1,6 +1,5 @@
 /**
- * Hadoop's nodes as the plain packages see them: the table, its partitions and their rankings, the
- * policies and plugins that rank them, and the record of what has changed. It may import the plain
- * packages, {@code seam}, {@code report} and {@code config}.
+ * Hadoop's nodes as placement sees them: the table, its pools and their indexes, the policies and
+ * plugins that rank them, and the record of what has changed.
  */
 package io.heddle.rm.nodes;

@@ -1,6 +1,6 @@
 package io.heddle.rm.policy;
 
-import io.heddle.rm.seam.StuckReservations;
+import io.heddle.rm.hadoop.StuckReservations;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

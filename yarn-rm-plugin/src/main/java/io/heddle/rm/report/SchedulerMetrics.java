@@ -4,6 +4,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -29,6 +31,7 @@ public final class SchedulerMetrics implements MetricsSource {
   private static final Set<String> NAMES_IN_USE = new HashSet<>();
 
   private final MetricsRegistry registry = new MetricsRegistry(NAME).setContext("yarn");
+  private final Map<String, MutableCounterLong> counters = new ConcurrentHashMap<>();
 
   public final MutableCounterLong sameCallGrants =
       counter("SameCallGrants", "Containers placed and returned within one allocate call");
@@ -40,8 +43,6 @@ public final class SchedulerMetrics implements MetricsSource {
           "ReservationsMoved", "Reservations moved to free room, or to where containers finish");
   public final MutableCounterLong reservationsDropped =
       counter("ReservationsDropped", "Reservations that were no longer wanted or possible");
-  public final MutableCounterLong nodesCleared =
-      counter("NodesCleared", "Nodes that preemption began to clear for one ask");
   public final MutableCounterLong policyFailures =
       counter("PolicyFailures", "Lookups in which a policy threw");
   public final MutableCounterLong pluginFailures =
@@ -49,46 +50,6 @@ public final class SchedulerMetrics implements MetricsSource {
   public final MutableCounterLong passFailures = counter("PassFailures", "Passes that threw");
   public final MutableGaugeInt reservedNodes =
       registry.newGauge("ReservedNodes", "Nodes that are reserved now", 0);
-  public final MutableGaugeInt emptyHosts =
-      registry.newGauge("EmptyHosts", "Hosts that can go with nothing lost", 0);
-  public final MutableGaugeInt shuffleOnlyHosts =
-      registry.newGauge("ShuffleOnlyHosts", "Hosts with only running applications' data", 0);
-  public final MutableGaugeInt drainableHosts =
-      registry.newGauge("DrainableHosts", "Hosts in use that run no ApplicationMaster", 0);
-  public final MutableGaugeLong hostsNeeded =
-      registry.newGauge("HostsNeeded", "Further hosts that the waiting asks need", 0L);
-
-  public final MutableCounterLong gangTimeouts =
-      counter("GangTimeouts", "Gangs that gave their room back at their timeout");
-  public final MutableGaugeInt gangsWaiting =
-      registry.newGauge("GangsWaiting", "Gangs that their masters do not have yet", 0);
-  public final MutableGaugeLong gangIdleMb =
-      registry.newGauge("GangIdleMB", "Memory that gangs hold while they are not whole", 0L);
-
-  public final MutableGaugeLong lentMb =
-      registry.newGauge("LentMB", "Memory that nodes lend now, borrowed or free", 0L);
-  public final MutableGaugeLong lentVcores =
-      registry.newGauge("LentVCores", "Vcores that nodes lend now, borrowed or free", 0L);
-  public final MutableGaugeLong borrowedMb =
-      registry.newGauge("BorrowedMB", "Memory of the containers in lent room", 0L);
-  public final MutableCounterLong borrowedContainers =
-      counter("BorrowedContainers", "Containers placed in lent room");
-  public final MutableCounterLong borrowedMbSeconds =
-      counter("BorrowedMBSeconds", "Work done in lent room, lost or not");
-  public final MutableCounterLong takenBackContainers =
-      counter("TakenBackContainers", "Borrowed containers that were preempted when use rose");
-  public final MutableCounterLong takenBackMbSeconds =
-      counter("TakenBackMBSeconds", "Work lost with those containers");
-  public final MutableGaugeLong dryRunLentMb =
-      registry.newGauge("DryRunLentMB", "Memory that nodes would lend now", 0L);
-  public final MutableCounterLong dryRunTakenBackMb =
-      counter("DryRunTakenBackMB", "Memory that would have been taken back");
-
-  public final MutableGaugeInt waitingAsks =
-      registry.newGauge("WaitingAsks", "Asks that wait for containers", 0);
-  public final MutableGaugeLong oldestWaitingAsk =
-      registry.newGauge(
-          "OldestWaitingAskSeconds", "The longest that an ask has gone without a container", 0L);
 
   private final MutableGaugeLong sinceLastPass =
       registry.newGauge(
@@ -113,8 +74,22 @@ public final class SchedulerMetrics implements MetricsSource {
   private volatile LongSupplier millisSincePass = () -> 0;
   private @Nullable String sourceName;
 
-  private MutableCounterLong counter(String name, String description) {
-    return registry.newCounter(name, description, 0L);
+  /** Adds a counter. A feature declares its own. */
+  public MutableCounterLong counter(String name, String description) {
+    MutableCounterLong counter = registry.newCounter(name, description, 0L);
+    counters.put(name, counter);
+    return counter;
+  }
+
+  public MutableGaugeLong gauge(String name, String description) {
+    return registry.newGauge(name, description, 0L);
+  }
+
+  /** Each counter's value, by its name. */
+  public Map<String, Long> counts() {
+    Map<String, Long> counts = new TreeMap<>();
+    counters.forEach((name, counter) -> counts.put(name, counter.value()));
+    return counts;
   }
 
   public void placed(String policy, NodeType locality, boolean fromReservation) {
@@ -134,13 +109,8 @@ public final class SchedulerMetrics implements MetricsSource {
 
   private MutableCounterLong policyCounter(String policy) {
     String name = "PlacementsByPolicy." + policy.replaceAll("[^\\w.-]", "_");
-    MutableCounterLong existing = (MutableCounterLong) registry.get(name);
+    MutableCounterLong existing = counters.get(name);
     return existing != null ? existing : counter(name, "Containers placed by this policy");
-  }
-
-  /** Adds the gauge of the asks that wait for one cause. */
-  public MutableGaugeInt waitingAsksGauge(String cause) {
-    return registry.newGauge("WaitingAsksByCause." + cause, "Asks that wait for this cause", 0);
   }
 
   /** The gauge must go on rising while the scheduler hangs, so it is worked out when it is read. */

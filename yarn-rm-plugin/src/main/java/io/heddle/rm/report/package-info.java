@@ -1,2 +1,2 @@
-/** Metrics, Hadoop's scheduler health and the log. It may import {@code log}. */
+/** What the operator reads: metrics, the log, Hadoop's scheduler health, and amounts in words. */
 package io.heddle.rm.report;

@@ -5,11 +5,12 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.heddle.common.settings.Setting;
 import io.heddle.rm.config.ConfigWarning;
+import io.heddle.rm.config.SchedulerConfig;
 import io.heddle.rm.config.SchedulerSettings;
-import io.heddle.rm.queues.SchedulerParts;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.ConfigRedactor;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -20,10 +21,12 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 final class ConfigView {
   private static final int MOST_WARNINGS = 100;
 
-  private final SchedulerParts parts;
+  private final CapacityScheduler scheduler;
+  private final Supplier<SchedulerConfig> config;
 
-  ConfigView(SchedulerParts parts) {
-    this.parts = parts;
+  ConfigView(CapacityScheduler scheduler, Supplier<SchedulerConfig> config) {
+    this.scheduler = scheduler;
+    this.config = config;
   }
 
   /** Says in words where the queues' keys are kept. */
@@ -38,7 +41,7 @@ final class ConfigView {
     if (!call.isAdmin()) {
       throw call.forbidden("the configuration, which is for yarn.admin.acl");
     }
-    Configuration conf = parts.scheduler.getConfiguration();
+    Configuration conf = scheduler.getConfiguration();
     Set<String> keys = new TreeSet<>();
     conf.forEach(entry -> keys.add(entry.getKey()));
     keys.removeIf(
@@ -46,10 +49,9 @@ final class ConfigView {
             !key.startsWith(CapacitySchedulerConfiguration.PREFIX)
                 && !key.startsWith(SchedulerSettings.PREFIX));
     warnings().forEach(warning -> keys.add(warning.key));
-    ObjectNode json =
-        JsonNodeFactory.instance.objectNode().put("source", sourceOf(parts.scheduler));
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("source", sourceOf(scheduler));
     ObjectNode properties = json.putObject("properties");
-    ConfigRedactor secrets = new ConfigRedactor(parts.scheduler.getConfig());
+    ConfigRedactor secrets = new ConfigRedactor(scheduler.getConfig());
     keys.forEach(key -> properties.put(key, secrets.redact(key, conf.get(key))));
     return json;
   }
@@ -69,9 +71,9 @@ final class ConfigView {
                     .put("consequence", warning.consequence)
                     .put("fix", warning.fix));
     ArrayNode settings = json.putArray("settings");
-    for (Setting<?> setting : SchedulerSettings.ALL) {
+    for (Setting<?> setting : config.get().schema.settings) {
       String key = SchedulerSettings.PREFIX + setting.key();
-      String value = parts.scheduler.getConfiguration().getTrimmed(key, "");
+      String value = scheduler.getConfiguration().getTrimmed(key, "");
       settings
           .addObject()
           .put("key", key)
@@ -82,6 +84,6 @@ final class ConfigView {
   }
 
   private List<ConfigWarning> warnings() {
-    return parts.manager.config().source.warnings;
+    return config.get().warnings;
   }
 }

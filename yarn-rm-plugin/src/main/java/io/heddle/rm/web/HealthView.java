@@ -2,42 +2,39 @@ package io.heddle.rm.web;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.heddle.rm.queues.SchedulerParts;
+import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.report.SchedulerMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
 /** How the scheduler is doing. It takes none of the scheduler's locks, so it answers in a hang. */
 final class HealthView {
-  private final SchedulerParts parts;
+  private final CapacityScheduler scheduler;
   private final ConfigView config;
+  private final SchedulerMetrics metrics;
+  private final Clock clock;
 
-  HealthView(SchedulerParts parts, ConfigView config) {
-    this.parts = parts;
+  HealthView(
+      CapacityScheduler scheduler, ConfigView config, SchedulerMetrics metrics, Clock clock) {
+    this.scheduler = scheduler;
     this.config = config;
+    this.metrics = metrics;
+    this.clock = clock;
   }
 
   ObjectNode all(Call call) {
-    SchedulerMetrics metrics = parts.metrics;
+
     ObjectNode json =
         JsonNodeFactory.instance
             .objectNode()
             .put("version", HealthView.class.getPackage().getImplementationVersion())
             .put("user", call.userName())
-            .put("takenAt", parts.clock.wallMillis())
-            .put("activeSince", parts.scheduler.getStartTime());
-    json.putObject("metrics")
-        .put("SecondsSinceLastPass", metrics.secondsSinceLastPass())
-        .put("PassAvgMicros", metrics.recentPassMicros())
-        .put("Placements", metrics.placements.value())
-        .put("SameCallGrants", metrics.sameCallGrants.value())
-        .put("PassesCutShort", metrics.passesCutShort.value())
-        .put("LockTimeouts", metrics.lockTimeouts.value())
-        .put("ReservationsMade", metrics.reservationsMade.value())
-        .put("ReservationsMoved", metrics.reservationsMoved.value())
-        .put("NodesCleared", metrics.nodesCleared.value())
-        .put("GangTimeouts", metrics.gangTimeouts.value())
-        .put("PolicyFailures", metrics.policyFailures.value())
-        .put("PluginFailures", metrics.pluginFailures.value())
-        .put("PassFailures", metrics.passFailures.value());
+            .put("takenAt", clock.wallMillis())
+            .put("activeSince", scheduler.getStartTime());
+    ObjectNode figures =
+        json.putObject("metrics")
+            .put("SecondsSinceLastPass", metrics.secondsSinceLastPass())
+            .put("PassAvgMicros", metrics.recentPassMicros());
+    metrics.counts().forEach(figures::put);
     if (call.isAdmin()) {
       config.putSummary(json);
     }

@@ -5,9 +5,11 @@ import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.TrackedNode;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
@@ -19,19 +21,22 @@ import org.jspecify.annotations.Nullable;
 /** One node at one moment, as a row of the node map. It is read without the scheduler's lock. */
 final class NodeRow {
   /** Amounts are lists with one number for each resource type; what is measured has two. */
-  static final List<String> COLUMNS =
-      Collections.unmodifiableList(
-          Arrays.asList(
-              "name",
-              "rack",
-              "partition",
-              "state",
-              "containers",
-              "total",
-              "allocated",
-              "reserved",
-              "lent",
-              "measured"));
+  static List<String> columns(Collection<String> ofFeatures) {
+    List<String> columns =
+        new ArrayList<>(
+            Arrays.asList(
+                "name",
+                "rack",
+                "partition",
+                "state",
+                "containers",
+                "total",
+                "allocated",
+                "reserved"));
+    columns.addAll(ofFeatures);
+    columns.add("measured");
+    return columns;
+  }
 
   final String host;
 
@@ -68,18 +73,25 @@ final class NodeRow {
   }
 
   /** Takes whether all the nodes on its host are idle. */
-  void write(JsonGenerator json, int types, boolean hostIsEmpty) throws IOException {
+  void write(
+      JsonGenerator json,
+      Collection<Function<TrackedNode, Resource>> ofFeatures,
+      int types,
+      boolean hostIsEmpty)
+      throws IOException {
     json.writeStartArray();
     json.writeString(tracked.node.getNodeID().toString());
     json.writeString(tracked.rack());
     json.writeString(tracked.node.getPartition());
     json.writeString(hostIsEmpty ? "empty" : state);
     json.writeNumber(containers);
-    write(json, tracked.trueTotal(), types);
+    write(json, tracked.ownSize(), types);
     write(json, tracked.node.getAllocatedResource(), types);
     write(json, reserved, types);
-    Resource lent = tracked.lent();
-    write(json, Amounts.isAnyAboveZero(lent) ? lent : null, types);
+    for (Function<TrackedNode, Resource> column : ofFeatures) {
+      Resource amount = column.apply(tracked);
+      write(json, Amounts.isAnyAboveZero(amount) ? amount : null, types);
+    }
     writeMeasured(json);
     json.writeEndArray();
   }

@@ -6,8 +6,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.heddle.common.log.LogText;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
-import io.heddle.rm.queues.SchedulerParts;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,13 +19,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import javax.servlet.http.HttpServletResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /** The node map, which names no application and so is the same for all, and one node's details. */
@@ -38,18 +42,29 @@ final class NodesView {
 
   private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final SchedulerParts parts;
+  private final CapacityScheduler scheduler;
+  private final NodeTable nodes;
+  private final Map<String, Function<TrackedNode, Resource>> amounts;
+  private final Clock clock;
   private byte[] map = {};
   private long staleAt;
 
-  NodesView(SchedulerParts parts) {
-    this.parts = parts;
-    this.staleAt = parts.clock.nanos();
+  NodesView(
+      CapacityScheduler scheduler,
+      NodeTable nodes,
+      Map<String, Function<TrackedNode, Resource>> amounts,
+      Clock clock) {
+    this.scheduler = scheduler;
+    this.nodes = nodes;
+
+    this.amounts = amounts;
+    this.clock = clock;
+    this.staleAt = clock.nanos();
   }
 
   /** Returns JSON, in rows because names for the fields would treble its size. */
   synchronized byte[] all() {
-    long start = parts.clock.nanos();
+    long start = clock.nanos();
     if (start - staleAt >= 0) {
       ByteArrayOutputStream bytes = new ByteArrayOutputStream(map.length);
       try (JsonGenerator json = JSON.createGenerator(bytes)) {
@@ -58,18 +73,18 @@ final class NodesView {
         throw new UncheckedIOException(e);
       }
       map = bytes.toByteArray();
-      long end = parts.clock.nanos();
+      long end = clock.nanos();
       staleAt = end + Math.min(LONGEST_REST_NANOS, (end - start) * REST_PER_WORK);
     }
     return map;
   }
 
   private void writeMap(JsonGenerator json) throws IOException {
-    long now = parts.clock.millis();
+    long now = clock.millis();
     List<NodeRow> rows = new ArrayList<>();
     Set<String> hostsInUse = new HashSet<>();
-    for (SchedulerNode node : parts.scheduler.getAllNodes()) {
-      TrackedNode tracked = parts.nodes.get(node.getNodeID());
+    for (SchedulerNode node : scheduler.getAllNodes()) {
+      TrackedNode tracked = nodes.get(node.getNodeID());
       if (tracked != null) {
         NodeRow row = new NodeRow(tracked, now);
         rows.add(row);
@@ -80,21 +95,21 @@ final class NodesView {
     }
     ResourceInformation[] types = ResourceUtils.getResourceTypesArray();
     json.writeStartObject();
-    json.writeNumberField("takenAt", parts.clock.wallMillis());
-    json.writeNumberField("countedTypes", parts.nodes.types());
+    json.writeNumberField("takenAt", clock.wallMillis());
+    json.writeNumberField("countedTypes", nodes.types());
     json.writeArrayFieldStart("types");
     for (ResourceInformation type : types) {
       json.writeString(type.getName());
     }
     json.writeEndArray();
     json.writeArrayFieldStart("columns");
-    for (String column : NodeRow.COLUMNS) {
+    for (String column : NodeRow.columns(amounts.keySet())) {
       json.writeString(column);
     }
     json.writeEndArray();
     json.writeArrayFieldStart("rows");
     for (NodeRow row : rows) {
-      row.write(json, types.length, !hostsInUse.contains(row.host));
+      row.write(json, amounts.values(), types.length, !hostsInUse.contains(row.host));
     }
     json.writeEndArray();
     json.writeEndObject();
@@ -125,7 +140,7 @@ final class NodesView {
     ArrayNode list = json.putArray("applications");
     byApplication.forEach(
         (id, containers) -> {
-          RMApp app = parts.scheduler.getRMContext().getRMApps().get(id);
+          RMApp app = scheduler.getRMContext().getRMApps().get(id);
           if (app != null && call.mayView(id)) {
             list.addObject()
                 .put("id", id.toString())
@@ -144,7 +159,7 @@ final class NodesView {
   private SchedulerNode nodeOf(String name) {
     TrackedNode tracked;
     try {
-      tracked = parts.nodes.get(NodeId.fromString(name));
+      tracked = nodes.get(NodeId.fromString(name));
     } catch (IllegalArgumentException e) {
       throw new Refusal(
           HttpServletResponse.SC_BAD_REQUEST,

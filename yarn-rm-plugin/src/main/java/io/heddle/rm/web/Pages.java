@@ -1,9 +1,15 @@
 package io.heddle.rm.web;
 
-import io.heddle.rm.queues.SchedulerParts;
+import io.heddle.rm.config.SchedulerConfig;
+import io.heddle.rm.engine.Features;
+import io.heddle.rm.explain.WaitingWork;
+import io.heddle.rm.hadoop.WebServerSeam;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.report.SchedulerLog;
-import io.heddle.rm.seam.WebServerSeam;
-import io.heddle.rm.why.WaitingWork;
+import io.heddle.rm.report.SchedulerMetrics;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -13,7 +19,9 @@ import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.http.HttpServer2;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,18 +38,35 @@ public final class Pages {
   /** Null while the scheduler is not running. */
   private volatile @Nullable RMContext context;
 
-  /** Serves what the supplier gives as JSON, to anyone whom the web server lets in. */
-  public void addJson(String path, Supplier<?> answer) {
-    json.put(path, call -> answer.get());
+  public Pages(
+      CapacityScheduler scheduler,
+      Supplier<SchedulerConfig> inForce,
+      NodeTable table,
+      Features features,
+      WaitingWork work,
+      SchedulerMetrics metrics,
+      Clock clock) {
+    Map<String, Function<TrackedNode, Resource>> amounts = new LinkedHashMap<>();
+    features.forEach(feature -> amounts.putAll(feature.nodeAmounts()));
+    features.forEach(
+        feature -> feature.pages().forEach((path, answer) -> json.put(path, call -> answer.get())));
+    WaitingView waiting = new WaitingView(scheduler.getRMContext(), work);
+    NodesView nodes = new NodesView(scheduler, table, amounts, clock);
+    ConfigView config = new ConfigView(scheduler, inForce);
+    json.put("/waiting", waiting::all);
+    json.put("/waiting/", waiting::one);
+    json.put("/nodes", call -> nodes.all());
+    json.put("/nodes/", nodes::one);
+    json.put("/queues", new QueuesView(scheduler, inForce)::all);
+    json.put("/health", new HealthView(scheduler, config, metrics, clock)::all);
+    json.put("/configuration", config::keys);
   }
 
   /** Puts the pages on the web server. If that fails, the scheduler runs without them. */
-  public void mount(SchedulerParts parts, WaitingWork work) {
+  public void mount(RMContext running) {
     try {
-      RMContext running = parts.scheduler.getRMContext();
       HttpServer2 server = WebServerSeam.of(running);
       if (server != null) {
-        addViews(parts, work);
         context = running;
         boolean first = server.getAttribute(ATTRIBUTE) == null;
         server.setAttribute(ATTRIBUTE, this);
@@ -52,19 +77,6 @@ public final class Pages {
     } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
       SchedulerLog.LOG.warn("Heddle's pages under /heddle/ will not be served", e);
     }
-  }
-
-  private void addViews(SchedulerParts parts, WaitingWork work) {
-    WaitingView waiting = new WaitingView(parts.scheduler.getRMContext(), work);
-    NodesView nodes = new NodesView(parts);
-    ConfigView config = new ConfigView(parts);
-    json.put("/waiting", waiting::all);
-    json.put("/waiting/", waiting::one);
-    json.put("/nodes", call -> nodes.all());
-    json.put("/nodes/", nodes::one);
-    json.put("/queues", new QueuesView(parts)::all);
-    json.put("/health", new HealthView(parts, config)::all);
-    json.put("/configuration", config::keys);
   }
 
   /** Lets go of the scheduler. */

@@ -6,27 +6,30 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.heddle.rm.config.PluginDefinition;
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.config.SchedulerConfig;
-import io.heddle.rm.queues.SchedulerParts;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
 /** Each queue's policy, rules and plugins in force, and the keys that they come from. */
 final class QueuesView {
-  private final SchedulerParts parts;
+  private final CapacityScheduler scheduler;
+  private final Supplier<SchedulerConfig> inForce;
 
-  QueuesView(SchedulerParts parts) {
-    this.parts = parts;
+  QueuesView(CapacityScheduler scheduler, Supplier<SchedulerConfig> inForce) {
+    this.scheduler = scheduler;
+    this.inForce = inForce;
   }
 
   /** Lists the queues that the caller may submit to or administer, each before its children. */
   ObjectNode all(Call call) {
     List<CSQueue> queues = new ArrayList<>();
-    collect(parts.scheduler.getRootQueue(), queues);
-    SchedulerConfig config = parts.manager.config().source;
+    collect(scheduler.getRootQueue(), queues);
+    SchedulerConfig config = inForce.get();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
-    json.put("source", ConfigView.sourceOf(parts.scheduler));
+    json.put("source", ConfigView.sourceOf(scheduler));
     ArrayNode list = json.putArray("queues");
     queues.stream().filter(call::mayView).forEach(queue -> put(list.addObject(), queue, config));
     return json.put("hidden", queues.size() - list.size());
@@ -79,8 +82,8 @@ final class QueuesView {
 
   /** The key is null where nothing is chosen, and the scheduler spreads by itself. */
   private static void putPolicy(ObjectNode json, String path, SchedulerConfig config) {
-    boolean inherits = config.settings.inheritsPolicy;
-    String name = config.choices.of(path, inherits);
+
+    String name = config.choices.of(path);
     PolicyDefinition policy =
         config.policies.stream()
             .filter(one -> one.name().equals(name))
@@ -88,6 +91,6 @@ final class QueuesView {
             .orElseGet(PolicyDefinition::defaultSpread);
     json.put("name", policy.name())
         .put("class", policy.className())
-        .put("key", name.isEmpty() ? null : config.choices.keyOf(path, inherits));
+        .put("key", name.isEmpty() ? null : config.choices.keyOf(path));
   }
 }

@@ -8,18 +8,18 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.heddle.common.log.LogText;
-import io.heddle.rm.why.Cause;
-import io.heddle.rm.why.WaitingApplication;
-import io.heddle.rm.why.WaitingAsk;
-import io.heddle.rm.why.WaitingReport;
-import io.heddle.rm.why.WaitingWork;
+import io.heddle.rm.explain.WaitingApplication;
+import io.heddle.rm.explain.WaitingAsk;
+import io.heddle.rm.explain.WaitingReport;
+import io.heddle.rm.explain.WaitingWork;
+import io.heddle.rm.placement.Cause;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
@@ -73,7 +73,7 @@ final class WaitingView {
     json.put("takenAt", report.takenAtMillis);
     putSums(json, visible);
     json.put("hidden", report.applications.size() - visible.size());
-    Map<Cause, List<WaitingApplication>> byCause = new EnumMap<>(Cause.class);
+    Map<Cause, List<WaitingApplication>> byCause = new TreeMap<>(Cause.ORDER);
     visible.forEach(app -> byCause.computeIfAbsent(app.cause, any -> new ArrayList<>()).add(app));
     ArrayNode sums = json.putArray("causes");
     byCause.forEach((cause, apps) -> putSums(putCause(sums.addObject(), cause), apps));
@@ -146,7 +146,7 @@ final class WaitingView {
     RMApp submitted = context.getRMApps().get(app.id);
     String tags = submitted == null ? "" : String.join(" ", submitted.getApplicationTags());
     String text =
-        String.join(" ", app.id.toString(), app.name, app.user, app.queue, app.cause.title(), tags)
+        String.join(" ", app.id.toString(), app.name, app.user, app.queue, app.cause.title, tags)
             .toLowerCase(Locale.ROOT);
     return Arrays.stream(words).allMatch(text::contains);
   }
@@ -169,7 +169,7 @@ final class WaitingView {
   }
 
   private static ObjectNode putCause(ObjectNode json, Cause cause) {
-    return json.put("cause", cause.key()).put("title", cause.title());
+    return json.put("cause", cause.key).put("title", cause.title);
   }
 
   private static void putAsk(ObjectNode json, WaitingAsk ask) {
@@ -199,16 +199,16 @@ final class WaitingView {
   }
 
   /** All of them, if none is named. */
-  private static List<Cause> causesOf(String key) {
+  private List<Cause> causesOf(String key) {
     List<Cause> causes =
-        Arrays.stream(Cause.values())
-            .filter(cause -> key.isEmpty() || cause.key().equals(key))
+        work.causes.stream()
+            .filter(cause -> key.isEmpty() || cause.key.equals(key))
             .collect(Collectors.toList());
     if (causes.isEmpty()) {
       throw new Refusal(
           SC_BAD_REQUEST,
           "cause must be one of "
-              + Arrays.stream(Cause.values()).map(Cause::key).collect(Collectors.joining(", ")));
+              + work.causes.stream().map(cause -> cause.key).collect(Collectors.joining(", ")));
     }
     return causes;
   }

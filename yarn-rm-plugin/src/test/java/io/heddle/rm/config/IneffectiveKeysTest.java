@@ -2,9 +2,12 @@ package io.heddle.rm.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.rm.HeddleScheduler;
+import io.heddle.rm.HeddleSchema;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,8 +40,8 @@ class IneffectiveKeysTest {
         "~daily.multi-node-sorting.policy           | no queue daily  | ~root.etl.daily.multi-node-sorting.policy?",
         "~root.gone.child.multi-node-sorting.policy | no queue root.gone.child | full path",
         "~root.elt.heddle.max-per-host              | no queue root.elt | ~root.etl.heddle.max-per-host?",
-        "~root.etl.multi-node-sorting.policy        | is a parent     | inherit-policy",
-        "~root.users.multi-node-sorting.policy      | is a parent     | inherit-policy"
+        "~root.etl.multi-node-sorting.policy        | is a parent     | each leaf queue",
+        "~root.users.multi-node-sorting.policy      | is a parent     | each leaf queue"
       })
   void aKeyThatDoesNothingIsNamedWithItsFix(String key, String problem, String fix) {
     set(key, "2");
@@ -72,9 +75,9 @@ class IneffectiveKeysTest {
   }
 
   @Test
-  void aParentsPolicyWorksWhereItIsInherited() {
+  void aParentsPolicyWorksUnderHeddleScheduler() {
     set("~root.etl.multi-node-sorting.policy", "pack");
-    set("heddle.scheduler.inherit-policy", "true");
+    set(YarnConfiguration.RM_SCHEDULER, HeddleScheduler.class.getName());
 
     assertThat(warnings()).isEmpty();
   }
@@ -95,6 +98,7 @@ class IneffectiveKeysTest {
   }
 
   private List<ConfigWarning> warnings() {
-    return IneffectiveKeys.find(conf, new QueuePlacementRules(conf, new ArrayList<>()));
+    return IneffectiveKeys.find(
+        conf, HeddleSchema.ALL, new QueuePlacementRules(conf, HeddleSchema.ALL, new ArrayList<>()));
   }
 }

@@ -3,7 +3,9 @@ package io.heddle.rm.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.common.settings.Problem;
-import io.heddle.rm.rules.PlacementRules;
+import io.heddle.rm.HeddleSchema;
+import io.heddle.rm.placement.PlacementRules;
+import io.heddle.rm.placement.Rules;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -21,7 +23,7 @@ class QueuePlacementRulesTest {
     for (String line : lines) {
       conf.set("yarn.scheduler.capacity." + line.split("=", 2)[0], line.split("=", 2)[1]);
     }
-    return new QueuePlacementRules(conf, problems);
+    return new QueuePlacementRules(conf, HeddleSchema.ALL, problems);
   }
 
   @ParameterizedTest(name = "{0}")
@@ -35,7 +37,7 @@ class QueuePlacementRulesTest {
     "root.heddle, 1, 50"
   })
   void eachRuleComesFromTheNearestQueueThatSetsIt(String queue, int perHost, int perRack) {
-    PlacementRules rules =
+    Rules rules =
         read(
                 "root.heddle.max-per-host=9",
                 "root.heddle.max-per-rack=50",
@@ -46,7 +48,9 @@ class QueuePlacementRulesTest {
             .of(queue);
 
     assertThat(problems).isEmpty();
-    assertThat(List.of(rules.maxPerHost, rules.maxPerRack)).containsExactly(perHost, perRack);
+    assertThat(
+            List.of(rules.get(PlacementRules.MAX_PER_HOST), rules.get(PlacementRules.MAX_PER_RACK)))
+        .containsExactly(perHost, perRack);
   }
 
   @ParameterizedTest(name = "{0}")

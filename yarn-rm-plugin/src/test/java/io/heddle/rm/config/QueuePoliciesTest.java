@@ -26,7 +26,9 @@ class QueuePoliciesTest {
   @ParameterizedTest
   @CsvSource({
     "root.a, own",
-    "root.a.child, all",
+    "root.a.child, own",
+    "root.a.child.below, own",
+    "root.none.child, ''",
     "root.none, ''",
     "root.managed.ann, old",
     "root.users.ann, leaf",
@@ -34,7 +36,7 @@ class QueuePoliciesTest {
     "root.users.team.ann, wild",
     "root.other.ann, all"
   })
-  void aQueueHasItsOwnPolicyOrItsTemplatesOrTheClusters(String queue, String policy) {
+  void aQueueHasItsOwnPolicyOrItsTemplatesOrItsParentsOrTheClusters(String queue, String policy) {
     choose("", "all");
     choose("root.a.", " own ");
     choose("root.none.", "");
@@ -43,18 +45,8 @@ class QueuePoliciesTest {
     choose("root.users.*.auto-queue-creation-v2.template.", "wild");
     conf.set("yarn.scheduler.capacity.root.users.queues", "team, declared");
 
-    assertThat(read().of(queue, false)).isEqualTo(policy);
+    assertThat(read().of(queue)).isEqualTo(policy);
     assertThat(problems).isEmpty();
-  }
-
-  @ParameterizedTest
-  @CsvSource({"root.a.child, own", "root.a.child.below, own", "root.none.child, ''", "root.b, all"})
-  void withInheritanceItHasItsNearestAncestors(String queue, String policy) {
-    choose("", "all");
-    choose("root.a.", "own");
-    choose("root.none.", "");
-
-    assertThat(read().of(queue, true)).isEqualTo(policy);
   }
 
   @Test

@@ -3,14 +3,18 @@ package io.heddle.rm.nodes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import io.heddle.rm.api.NodeFilter;
 import io.heddle.rm.api.NodeScorer;
 import io.heddle.rm.api.NodeView;
 import io.heddle.rm.api.RequestView;
 import io.heddle.rm.api.Verdict;
+import io.heddle.rm.config.Schema;
+import io.heddle.rm.placement.Candidate;
+import io.heddle.rm.placement.Fit;
+import io.heddle.rm.placement.Rules;
 import io.heddle.rm.report.SchedulerMetrics;
-import io.heddle.rm.rules.PlacementRules;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
@@ -29,7 +33,7 @@ public class PluginsTest {
   private final CapacitySchedulerConfiguration conf =
       new CapacitySchedulerConfiguration(new Configuration(false), false);
   private final SchedulerMetrics metrics = new SchedulerMetrics();
-  private final NodeView node = mock(NodeView.class);
+  private final Candidate node = when(mock(Candidate.class).isLive(0)).thenReturn(true).getMock();
 
   /** Answers as its setting says. */
   public static final class Scripted implements NodeFilter, NodeScorer {
@@ -77,10 +81,10 @@ public class PluginsTest {
   void aPluginAppliesToItsQueuesAndAllBelowThem(String queue, double sum) {
     conf.set(PREFIX + ".mine.queues", "root.a, root.b.c");
 
-    QueueRules rules = rulesOf(queue);
+    ApplicationRules rules = rulesOf(queue);
 
     assertThat(ActivePlugin.sumOfScores(rules.scorers, node)).isEqualTo(sum);
-    assertThat(rules.filters.filterByPlugins(null, node).reason()).isEqualTo(sum == 3 ? "2" : "");
+    assertThat(rules.check.fit(null, node, 0).reason).isEqualTo(sum == 3 ? "2" : "");
   }
 
   @ParameterizedTest
@@ -88,10 +92,11 @@ public class PluginsTest {
   void aFailureIsCountedAndMeansNotNowOrZero(String answer) {
     conf.set(PREFIX + ".mine.answer", answer);
 
-    QueueRules rules = rulesOf("root.a");
+    ApplicationRules rules = rulesOf("root.a");
 
-    assertThat(rules.filters.filterByPlugins(mock(RequestView.class), node))
-        .hasToString("NOT_NOW: Plugin mine failed");
+    assertThat(rules.check.fit(mock(RequestView.class), node, 0))
+        .extracting(fit -> fit.kind, fit -> fit.reason)
+        .containsExactly(Fit.Kind.NOT_NOW, "Plugin mine failed");
     assertThat(ActivePlugin.sumOfScores(rules.scorers, node)).isEqualTo(1);
     assertThat(metrics.pluginFailures.value()).isEqualTo(2);
   }
@@ -141,12 +146,11 @@ public class PluginsTest {
   }
 
   private ActiveConfig build(ActiveConfig previous) {
-    return new ActiveConfig(conf, null, metrics, () -> 0, previous);
+    return new ActiveConfig(conf, Schema.CORE, null, metrics, () -> 0, previous);
   }
 
-  private QueueRules rulesOf(String queue) {
+  private ApplicationRules rulesOf(String queue) {
     ActiveConfig config = build(null);
-    return new QueueRules(
-        queue, config.spread, config.plugins(), PlacementRules.NONE, PlacementRules.NONE);
+    return new ApplicationRules(queue, config.spread, config.plugins(), Rules.NONE);
   }
 }

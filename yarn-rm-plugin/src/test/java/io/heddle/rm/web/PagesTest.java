@@ -5,7 +5,7 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
-import io.heddle.rm.queues.SchedulerParts;
+import io.heddle.rm.engine.Features;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,9 +19,9 @@ class PagesTest {
     when(context.getResourceManager()).thenThrow(failure);
     CapacityScheduler scheduler = new CapacityScheduler();
     scheduler.setRMContext(context);
-    Pages pages = new Pages();
+    Pages pages = new Pages(scheduler, null, null, new Features(null, null), null, null, () -> 0);
 
-    pages.mount(new SchedulerParts(scheduler, null, null, null, null, null), null);
+    pages.mount(context);
 
     verify(context).getResourceManager();
     assertThatThrownBy(() -> pages.answer("/health", null)).isInstanceOf(Refusal.class);

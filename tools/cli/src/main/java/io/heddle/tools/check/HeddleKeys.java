@@ -2,6 +2,7 @@ package io.heddle.tools.check;
 
 import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.opportunistic.settings.Setting;
+import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.config.SchedulerSettings;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,7 +13,7 @@ final class HeddleKeys {
   static final String OPPORTUNISTIC = OpportunisticSettings.PREFIX;
   static final List<String> ALL =
       Stream.concat(
-              SchedulerSettings.ALL.stream().map(setting -> SCHEDULER + setting.key()),
+              HeddleSchema.ALL.settings.stream().map(setting -> SCHEDULER + setting.key()),
               OpportunisticSettings.ALL.stream().map(Setting::key))
           .toList();
 

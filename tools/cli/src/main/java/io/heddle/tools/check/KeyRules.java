@@ -4,6 +4,7 @@ import static io.heddle.rm.config.IneffectiveKeys.isTypoOf;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_PLACEMENT_ENABLED;
 
 import io.heddle.opportunistic.settings.OpportunisticSettings;
+import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.config.ConfigWarning;
 import io.heddle.rm.config.IneffectiveKeys;
 import io.heddle.rm.config.QueuePlacementRules;
@@ -50,8 +51,9 @@ final class KeyRules {
     new OpportunisticSettings(site.conf(), site.conf()::get)
         .problems()
         .forEach(problem -> judged.add(problem.key()));
-    QueuePlacementRules rules = new QueuePlacementRules(all.conf(), new ArrayList<>());
-    for (ConfigWarning warning : IneffectiveKeys.find(all.conf(), rules)) {
+    QueuePlacementRules rules =
+        new QueuePlacementRules(all.conf(), HeddleSchema.ALL, new ArrayList<>());
+    for (ConfigWarning warning : IneffectiveKeys.find(all.conf(), HeddleSchema.ALL, rules)) {
       judged.add(warning.key);
       all.report(
           warning.isMistake ? Severity.ERROR : Severity.WARNING,

@@ -1,8 +1,8 @@
 package io.heddle.tools.check;
 
 import io.heddle.rm.config.SchedulerSettings;
-import io.heddle.rm.rules.PlacementRules;
-import io.heddle.rm.usage.LendingSettings;
+import io.heddle.rm.feature.lending.LendingSettings;
+import io.heddle.rm.placement.Rule;
 import java.util.Collection;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -11,8 +11,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 final class LendingRules {
   private static final String ENABLED = SchedulerSettings.PREFIX + LendingSettings.ENABLED.key();
   private static final String WINDOW = SchedulerSettings.PREFIX + LendingSettings.WINDOW.key();
-  private static final String RULE =
-      "." + PlacementRules.PREFIX + PlacementRules.USE_LENT_ROOM.key();
+  private static final String RULE = "." + Rule.PREFIX + LendingSettings.USE_LENT_ROOM.name();
 
   /** Hadoop 3.3 has no constant for it. */
   private static final String QUEUE_POLICY =

@@ -4,8 +4,10 @@ import static org.apache.hadoop.yarn.conf.YarnConfiguration.RM_SCHEDULER;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS;
 
 import io.heddle.rm.HeddleScheduler;
+import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.config.QueuePlacementRules;
 import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.feature.lending.LendingSettings;
 import io.heddle.rm.settings.Problem;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,15 +101,16 @@ final class SchedulerRules {
   List<Plugin> check() {
     boolean heddle = scheduler.equals(HEDDLE);
     List<Problem> problems = new ArrayList<>();
-    SchedulerSettings settings = SchedulerSettings.read(keys.conf(), problems);
-    Map<String, String> rules = new QueuePlacementRules(keys.conf(), problems).pathsByKey();
+    SchedulerSettings settings = new SchedulerSettings(keys.conf(), HeddleSchema.ALL, problems);
+    Map<String, String> rules =
+        new QueuePlacementRules(keys.conf(), HeddleSchema.ALL, problems).pathsByKey();
 
     String consequence =
         heddle ? NO_START_OR_REFRESH : "Under HeddleScheduler the ResourceManager would not start.";
     problems.forEach(problem -> keys.error(problem, consequence));
     if (heddle) {
       checkLocalityDelay();
-      new LendingRules(keys, settings.lending).check(rules.keySet());
+      new LendingRules(keys, new LendingSettings(settings)).check(rules.keySet());
     } else {
       keys.firstUnder(HeddleKeys.SCHEDULER)
           .or(() -> rules.keySet().stream().findFirst())

@@ -14,6 +14,7 @@ import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.C
 import io.heddle.opportunistic.nm.OpportunisticInterceptor;
 import io.heddle.opportunistic.rm.OpportunisticProcessor;
 import io.heddle.rm.HeddleScheduler;
+import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.config.QueuePlacementRules;
@@ -39,7 +40,7 @@ enum Stage {
         keys.set(RM_SCHEDULER, CapacityScheduler.class.getName());
       }
       keys.removeAll(key -> key.startsWith(HeddleKeys.SCHEDULER));
-      new QueuePlacementRules(keys.conf(), new ArrayList<>())
+      new QueuePlacementRules(keys.conf(), HeddleSchema.ALL, new ArrayList<>())
           .pathsByKey()
           .keySet()
           .forEach(keys::remove);

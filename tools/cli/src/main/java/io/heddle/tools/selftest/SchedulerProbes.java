@@ -53,7 +53,7 @@ final class SchedulerProbes {
               PlacementStories::masterNeedsNoHeartbeat),
           new Probe<>(
               SCHEDULER,
-              "QueueLimits QueueRank QueueOrderings",
+              "Limits QueueRank QueueGetters",
               "Shares, limits and order are those of this Hadoop's own scheduler",
               QueueStories::sharesAreStocks),
           new Probe<>(

@@ -321,7 +321,6 @@ final class Mistakes {
             "yarn.nodemanager.resource-monitor.interval-ms",
             "do not measure"),
         capacity("no locality delay", CS + "node-locality-delay", "-1", "locality-wait to 0"),
-        capacity("parent queue", CS + "root.multi-node-sorting.policy", "pack", "do not inherit"),
         site("store", "yarn.scheduler.configuration.store.class", "zk", "yarn schedulerconf"),
         site(
             "old spelling beside the right one",

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.opportunistic.settings.OpportunisticSettings;
+import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.config.PluginDefinition;
 import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.config.SchedulerSettings;
-import io.heddle.rm.rules.PlacementRules;
 import io.heddle.rm.settings.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,13 +31,13 @@ class SettingsPageTest {
   @Test
   void everySettingHasARowWithItsDefaultAndAllowedValues() throws IOException {
     Map<String, List<String>> declared = new HashMap<>();
-    for (Setting<?> setting : SchedulerSettings.ALL) {
+    for (Setting<?> setting : HeddleSchema.ALL.settings) {
       declared.put(
           SchedulerSettings.PREFIX + setting.key(),
           cells(setting.defaultText(), setting.allowed()));
     }
     Stream.of(
-            PlacementRules.ALL,
+            HeddleSchema.ALL.rules.stream().<Setting<?>>map(rule -> rule.setting).toList(),
             PolicySettings.SPREAD,
             PolicySettings.PACK,
             PolicySettings.LOAD_GUARD)

@@ -55,19 +55,24 @@ class SchedulerProbesTest {
         .contains(probe.behaviour(), seam);
   }
 
-  /** The scheduler's seams are a package. The interceptor's are a table in the manual. */
+  /**
+   * The manual's tables list the seams, and with them every class of the core's package of seams.
+   */
   @Test
   void everySeamHasAStory() throws IOException {
-    Set<String> seams = new TreeSet<>();
-    Path sources = Installation.home().resolve("yarn-rm-plugin/src/main/java/io/heddle/rm/seam");
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(sources, "[A-Z]*.java")) {
-      files.forEach(file -> seams.add(file.getFileName().toString().replace(".java", "")));
-    }
     String manual = Files.readString(Installation.home().resolve("docs/internals.md"));
-    Pattern.compile("(?m)^\\| `(\\w+)` \\|")
-        .matcher(StringUtils.substringBetween(manual, "### Seams and hazards", "\n## "))
-        .results()
-        .forEach(row -> seams.add(row.group(1)));
+    Set<String> seams = new TreeSet<>();
+    for (String section : StringUtils.substringsBetween(manual, "### Seams", "\n## ")) {
+      Pattern.compile("(?m)^\\| `(\\w+)` \\|")
+          .matcher(section)
+          .results()
+          .forEach(row -> seams.add(row.group(1)));
+    }
+    Path sources = Installation.home().resolve("yarn-rm-plugin/src/main/java/io/heddle/rm/hadoop");
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(sources, "[A-Z]*.java")) {
+      files.forEach(
+          file -> assertThat(seams).contains(file.getFileName().toString().replace(".java", "")));
+    }
 
     assertThat(
             Stream.concat(SchedulerProbes.ALL.stream(), NodeProbes.ALL.stream())

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.heddle.tools.cluster.ClusterException;
+import io.heddle.tools.it.fixture.Why;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -13,6 +14,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -120,6 +122,19 @@ abstract class MonitoringScenarios extends Scenarios {
     awaitText("scheduler/app-activities/" + job.id(), "one a host");
     assertThat(rest("scheduler/app-activities/" + job.id()).toString())
         .doesNotContain("Request does not need more resource");
+  }
+
+  @Test
+  void applicationActivitiesGiveTheReasonThatThePageDoes() {
+    cluster.nodes(2, 8);
+    Job gang = cluster.job("a", app -> app.setApplicationTags(Set.of("heddle.gang=3"))).ask(2, 1);
+    Job choosy =
+        cluster
+            .job("b", app -> app.setApplicationTags(Set.of("heddle.nodes.require=zone=x")))
+            .ask(1, 1);
+
+    awaitText("scheduler/app-activities/" + gang.id(), Why.firstAskOf(gang.app()).explanation);
+    awaitText("scheduler/app-activities/" + choosy.id(), Why.firstAskOf(choosy.app()).explanation);
   }
 
   @Test

@@ -6,6 +6,7 @@ import static io.heddle.tools.it.rm.lending.LendingCluster.LENDING;
 import static io.heddle.tools.it.rm.lending.LendingCluster.settings;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.heddle.tools.cluster.Await;
 import io.heddle.tools.cluster.sim.SimApp;
@@ -13,6 +14,7 @@ import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.it.fixture.TestCluster;
 import java.util.List;
+import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -190,5 +192,32 @@ class GuaranteesTest {
 
     assertThat(cluster.running(b)).isEmpty();
     assertThat(cluster.running(c)).isEmpty();
+  }
+
+  /** The child's own key is a percentage, yet its share does not grow with what is lent. */
+  @Test
+  @Tag("every-version")
+  void aPercentageOfAnAbsoluteParentKeepsItsTrueSize() {
+    assumeTrue(!VersionInfo.getVersion().startsWith("3.3."), "Hadoop 3.3 cannot mix modes");
+    LendingCluster cluster =
+        LendingCluster.start(
+            FIXTURE,
+            settings()
+                .set(CAPACITY + "legacy-queue-mode.enabled", false)
+                .set(CAPACITY + "root.c.capacity", "[memory=65536,vcores=32]")
+                .set(CAPACITY + "root.c.maximum-capacity", "[memory=65536,vcores=32]")
+                .set(CAPACITY + "root.c.queues", "child")
+                .set(CAPACITY + "root.c.child.capacity", 100)
+                .set(CAPACITY + "root.c.child.user-limit-factor", 100));
+    SimApp a = cluster.fill("a");
+    SimApp b = cluster.ask("b", 16);
+    cluster.run(3);
+    assertThat(cluster.running(b)).hasSize(16);
+    cluster.running(a).forEach(cluster.sim::finish);
+
+    SimApp child = cluster.ask("child", 64);
+    cluster.run(1);
+
+    assertThat(cluster.running(child)).hasSize(16);
   }
 }

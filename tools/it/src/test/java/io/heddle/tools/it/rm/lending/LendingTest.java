@@ -56,7 +56,7 @@ class LendingTest {
     assertThat(metric("BorrowedMB")).isEqualTo(64 * 1024);
     assertThat(metric("LentMB")).isEqualTo(4 * Math.round(0.3 * 64 * 1024));
     assertThat(metric("BorrowedContainers")).isEqualTo(16);
-    assertThat(Why.firstAskOf(b).explanation).endsWith("No node has that much left to lend.");
+    assertThat(Why.firstAskOf(b).explanation).contains("No node has that much left to lend.");
 
     SimNode hot = cluster.nodes.get(2);
     cluster.use(hot, 0.99, 0.1);

@@ -195,14 +195,21 @@ class JobRulesTest extends RuledCluster {
   }
 
   @Test
-  void aPolicyIsInheritedOnlyWhereThatIsSwitchedOn() throws Exception {
+  void aPolicyIsInheritedUnlessAQueueNamesAnother() throws Exception {
     cluster.refreshQueues(Map.of(POLICY, "", CAPACITY + "root.multi-node-sorting.policy", "pack"));
     cluster.addNodes(4, gb(64));
-    assertThat(perHost(job("a").allocate(anywhere(4, 4)))).hasSize(4);
-
-    cluster.refreshQueues(Map.of("heddle.scheduler.inherit-policy", "true"));
-
     assertThat(perHost(job("a").allocate(anywhere(4, 4)))).hasSize(1);
+
+    cluster.refreshQueues(
+        Map.of(
+            POLICY + ".names",
+            "pack,spread",
+            POLICY + ".spread.class",
+            SchedulerSettings.SPREAD,
+            CAPACITY + "root.a.multi-node-sorting.policy",
+            "spread"));
+
+    assertThat(perHost(job("a").allocate(anywhere(3, 4)))).hasSize(3);
   }
 
   @Test

@@ -10,8 +10,9 @@ import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.heddle.rm.why.Cause;
-import io.heddle.rm.why.WaitingAsk;
+import io.heddle.rm.explain.WaitingAsk;
+import io.heddle.rm.feature.preempt.Preemption;
+import io.heddle.rm.placement.Cause;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
@@ -294,7 +295,7 @@ class SteeringTest {
 
     rounds(1);
     WaitingAsk ask = Why.firstAskOf(owed);
-    assertThat(ask.cause).isEqualTo(Cause.PREEMPTION);
+    assertThat(ask.cause).isEqualTo(Preemption.CAUSE);
 
     rounds(3);
     assertThat(granted)

@@ -8,8 +8,8 @@ import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.heddle;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.metric;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.heddle.rm.why.Cause;
-import io.heddle.rm.why.WaitingAsk;
+import io.heddle.rm.explain.WaitingAsk;
+import io.heddle.rm.placement.Cause;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
@@ -102,7 +102,7 @@ final class WalkStory {
   private void everyWaitHasACause() throws IllegalAccessException {
     List<WaitingAsk> asks =
         Why.now(cluster).applications.stream().flatMap(app -> app.asks.stream()).toList();
-    assertThat(asks.stream().mapToInt(ask -> ask.count).sum())
+    assertThat(asks.stream().mapToLong(ask -> ask.count).sum())
         .isEqualTo(
             apps.stream()
                 .flatMap(

@@ -12,8 +12,10 @@ import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.MAX_RESERVATIONS
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.heddle.rm.why.Cause;
-import io.heddle.rm.why.WaitingAsk;
+import io.heddle.rm.explain.WaitingAsk;
+import io.heddle.rm.feature.gang.Gangs;
+import io.heddle.rm.feature.ramp.Ramps;
+import io.heddle.rm.placement.Cause;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
@@ -85,8 +87,8 @@ class WhyTest extends RuledCluster {
             ask -> ask.policy,
             ask -> ask.master)
         .containsExactly(
-            tuple(1, 1, Map.of("memory-mb", 32768L), "pack", false),
-            tuple(2, 7, Map.of("memory-mb", 16384L), "pack", false));
+            tuple(1, 1L, Map.of("memory-mb", 32768L), "pack", false),
+            tuple(2, 7L, Map.of("memory-mb", 16384L), "pack", false));
     assertThat(Why.in(cluster).explain(ApplicationId.newInstance(1, 1))).isNull();
   }
 
@@ -406,10 +408,10 @@ class WhyTest extends RuledCluster {
     cluster.addNodes(2, gb(64));
     SimApp app = job("a", "gang=3");
     app.allocate(anywhere(2, 48));
-    waits(app, Cause.GANG, "heddle.gang=3", "asked for only 2");
+    waits(app, Gangs.CAUSE, "heddle.gang=3", "asked for only 2");
 
     app.allocate(anywhere(3, 48));
-    waits(app, Cause.GANG, "heddle.gang=3", "cannot fit");
+    waits(app, Gangs.CAUSE, "heddle.gang=3", "cannot fit");
 
     cluster.addNodes(1, gb(64));
     isServed(app);
@@ -517,7 +519,7 @@ class WhyTest extends RuledCluster {
     cluster.addNodes(2, gb(64));
     SimApp app = job("a");
     app.allocate(anywhere(24, 4));
-    waits(app, Cause.RAMP, "heddle.scheduler.ramp", "grows by one partition in 24 h");
+    waits(app, Ramps.CAUSE, "heddle.scheduler.ramp", "grows by one partition in 24 h");
 
     set("heddle.scheduler.ramp", 0);
     isServed(app);

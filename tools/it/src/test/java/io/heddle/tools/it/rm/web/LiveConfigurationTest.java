@@ -45,8 +45,9 @@ class LiveConfigurationTest {
   private static final Map<String, String> INEFFECTIVE =
       Map.of(
           CAPACITY + "multi-node-sorting.polcy", "pack",
-          CAPACITY + "root.nowhere.multi-node-sorting.policy", "pack",
-          CAPACITY + "root.multi-node-sorting.policy", "pack");
+          CAPACITY + "root.nowhere.multi-node-sorting.policy", "pack");
+  private static final Map<String, String> ON_A_PARENT =
+      Map.of(CAPACITY + "root.multi-node-sorting.policy", "pack");
 
   @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
 
@@ -90,7 +91,7 @@ class LiveConfigurationTest {
           .hasSize(1);
       assertThat(run.out()).containsPattern("configuration store: (error|warning): " + key);
     }
-    assertThat(run.out()).endsWith("1 error, 2 warnings.\n");
+    assertThat(run.out()).endsWith("1 error, 1 warning.\n");
     assertThat(run.exitCode()).isEqualTo(1);
   }
 
@@ -99,6 +100,7 @@ class LiveConfigurationTest {
     SimCluster cluster = startWithStore(SimCluster.builder());
 
     store(cluster, INEFFECTIVE);
+    store(cluster, ON_A_PARENT);
 
     assertThat(check(cluster).out())
         .contains("pack (PackPolicy)")
@@ -114,11 +116,12 @@ class LiveConfigurationTest {
                 .set("heddle.scheduler.ramp", "1m")
                 .set(CAPACITY + "ldap.password", "hunter2"));
     cluster.edit(INEFFECTIVE);
+    cluster.edit(ON_A_PARENT);
     assertThat(check(cluster).out()).endsWith("0 errors, 0 warnings.\n");
 
     cluster.refreshQueues(Map.of("heddle.scheduler.ramp", "2m"));
 
-    assertThat(check(cluster).out()).endsWith("1 error, 2 warnings.\n");
+    assertThat(check(cluster).out()).endsWith("1 error, 1 warning.\n");
     assertThat(new Web(cluster, "ada").json("configuration").toString())
         .contains("ramp\":\"2m", "ldap.password")
         .doesNotContain("hunter2");

@@ -1,0 +1,255 @@
+package io.heddle.rm.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.heddle.rm.api.NodeView;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.AskState;
+import io.heddle.rm.placement.Candidate;
+import io.heddle.rm.placement.Fit;
+import io.heddle.rm.placement.NodeHold;
+import io.heddle.rm.placement.Request;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.api.resource.PlacementConstraint;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of an application's asks as it stands now: so many containers of one size, under one priority
+ * and allocation request id.
+ */
+@InterfaceAudience.Private
+public final class Ask extends WantedContainer implements Request {
+  public final SchedulerRequestKey key;
+  final AskHook hook;
+
+  private final long[] size;
+  private final int wanted;
+
+  /** Live: the AM may change it at any time. */
+  private final Map<String, ResourceRequest> byPlace;
+
+  private @Nullable ConstraintCheck constraints;
+
+  /** The node that the container would have a hold on, if holds are to be counted. */
+  private final @Nullable TrackedNode holding;
+
+  Ask(
+      Asks asks,
+      FiCaSchedulerApp app,
+      AskHook hook,
+      @Nullable RMContainer reservation,
+      @Nullable TrackedNode holding) {
+    this(asks, app, hook, hook.total(), reservation, holding);
+  }
+
+  private Ask(
+      Asks asks,
+      FiCaSchedulerApp app,
+      AskHook hook,
+      PendingAsk pending,
+      @Nullable RMContainer reservation,
+      @Nullable TrackedNode holding) {
+    super(app, pending.getPerAllocationResource(), asks, reservation);
+    this.hook = hook;
+    this.key = hook.key();
+    this.size = Amounts.toArray(resource, asks.nodes.types());
+    this.wanted = pending.getCount();
+    this.byPlace = hook.getResourceRequests();
+    this.holding = holding;
+  }
+
+  /** The same ask, read again; null if it is gone. */
+  public @Nullable Ask readAgain() {
+    return hook.equals(AskHook.of(app, key)) ? new Ask(asks, app, hook, null, null) : null;
+  }
+
+  /**
+   * Whether the ask may have a hold on a node. Caps count its other holds as they count
+   * reservations. Its reservation on that node, if any, is for the same container.
+   */
+  public Fit fitForHold(TrackedNode node, long now) {
+    return new Ask(
+            asks, app, hook, hasReserved(node) ? node.node.getReservedContainer() : null, node)
+        .fit(node, now);
+  }
+
+  @Override
+  public int containersOnHost(NodeView node) {
+    return super.containersOnHost(node) + (holding == null ? 0 : otherHolds(TrackedNode::host));
+  }
+
+  @Override
+  public int containersInRack(NodeView node) {
+    return super.containersInRack(node) + (holding == null ? 0 : otherHolds(TrackedNode::rack));
+  }
+
+  private int otherHolds(Function<TrackedNode, String> placeOf) {
+    String place = placeOf.apply(requireNonNull(holding));
+    return (int)
+        asks.nodes.held().stream()
+            .filter(
+                node ->
+                    holds(node)
+                        && !node.equals(holding)
+                        && !hasReserved(node)
+                        && place.equals(placeOf.apply(node)))
+            .count();
+  }
+
+  /** When the ask was made, or last got a container. */
+  public long waitingSince() {
+    return hook.waitingSince;
+  }
+
+  /**
+   * Puts a note in the application's diagnostics until the ask is served, cancelled, or given null.
+   */
+  public void note(@Nullable String text) {
+    hook.note(text);
+  }
+
+  /** The placement constraint that came with the ask, if any. */
+  public @Nullable PlacementConstraint constraint() {
+    SchedulingRequest request = hook.getSchedulingRequest();
+    return request == null ? null : request.getPlacementConstraint();
+  }
+
+  /** Whether nothing but its size and its application says where the ask may go. */
+  public boolean isPlain() {
+    return hook.isUnconstrained() && relaxesTo(ANYWHERE) && !isUpdate();
+  }
+
+  @Override
+  public AskState state() {
+    return hook.state;
+  }
+
+  public boolean hasReserved(TrackedNode node) {
+    RMContainer reservation = node.node.getReservedContainer();
+    return reservation != null
+        && app.getApplicationAttemptId().equals(reservation.getApplicationAttemptId())
+        && key.equals(reservation.getReservedSchedulerKey());
+  }
+
+  public List<TrackedNode> reservedNodes() {
+    return app.getReservedContainers().stream()
+        .map(reservation -> asks.nodes.get(reservation.getReservedNode()))
+        .filter(node -> node != null && hasReserved(node))
+        .collect(Collectors.toList());
+  }
+
+  public boolean holds(TrackedNode node) {
+    NodeHold hold = node.hold();
+    return hold != null && hold.ask.equals(hook.state);
+  }
+
+  @Override
+  public long[] size() {
+    return size;
+  }
+
+  @Override
+  public int wanted() {
+    return wanted;
+  }
+
+  @Override
+  public String partition() {
+    return hook.getPrimaryRequestedNodePartition();
+  }
+
+  @Override
+  public Collection<String> places() {
+    return byPlace.keySet();
+  }
+
+  @Override
+  public boolean wants(String place) {
+    ResourceRequest request = byPlace.get(place);
+    return request != null && request.getNumContainers() > 0;
+  }
+
+  @Override
+  public boolean relaxesTo(String place) {
+    ResourceRequest request = byPlace.get(place);
+    return request == null || request.getRelaxLocality();
+  }
+
+  @Override
+  public boolean hasBlacklisted(String place) {
+    return app.isPlaceBlacklisted(place);
+  }
+
+  @Override
+  public boolean isConstrained() {
+    return !hook.isUnconstrained() && !hook.isCustom();
+  }
+
+  @Override
+  public boolean meetsConstraints(Candidate node) {
+    if (hook.isUnconstrained()) {
+      return true;
+    }
+    if (hook.isCustom()) {
+      return passesPrecheck((TrackedNode) node);
+    }
+    if (constraints == null) {
+      constraints = new ConstraintCheck(hook, this::passesPrecheck);
+    }
+    return constraints.isMetBy((TrackedNode) node);
+  }
+
+  private boolean passesPrecheck(TrackedNode node) {
+    SchedulingMode mode =
+        partition().equals(node.partition())
+            ? SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY
+            : SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY;
+    return app.getAppSchedulingInfo().precheckNode(key, node.node, mode, Optional.empty());
+  }
+
+  @Override
+  public boolean isUpdate() {
+    return key.getContainerToUpdate() != null;
+  }
+
+  @Override
+  @Nullable RMContainer updated() {
+    return isUpdate() ? app.getRMContainer(key.getContainerToUpdate()) : null;
+  }
+
+  @Override
+  public boolean runsElsewhere(Candidate node) {
+    RMContainer container = updated();
+    return container == null
+        || !container.getNodeId().equals(((TrackedNode) node).node.getNodeID());
+  }
+
+  @Override
+  public int reservations() {
+    return app.getNumReservedContainers(key);
+  }
+
+  @Override
+  public int applicationReservations() {
+    return app.getReservedContainers().size();
+  }
+
+  @Override
+  public String toString() {
+    return app.getApplicationAttemptId() + " at priority " + key.getPriority();
+  }
+}

@@ -1,0 +1,97 @@
+package io.heddle.rm.engine;
+
+import io.heddle.rm.hadoop.ConstraintTags;
+import io.heddle.rm.hadoop.Diagnostics;
+import io.heddle.rm.hadoop.ShownNodes;
+import io.heddle.rm.hadoop.WrappingAllocator;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.placement.AskState;
+import java.util.Collections;
+import java.util.Set;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.jspecify.annotations.Nullable;
+
+/** Where Hadoop's queues, having picked an ask, call back for its nodes. There is one to an ask. */
+@InterfaceAudience.Private
+public final class AskHook extends WrappingAllocator {
+  static final String NO_POLICY = "unknown";
+
+  final AskState state = new AskState();
+
+  /** The policy that chose the latest node. */
+  String policyName = NO_POLICY;
+
+  /** When the ask was made, or last got a container. */
+  volatile long waitingSince;
+
+  private volatile boolean noted;
+
+  static @Nullable AskHook of(FiCaSchedulerApp app, SchedulerRequestKey key) {
+    AppPlacementAllocator<SchedulerNode> allocator =
+        app.getAppSchedulingInfo().getAppPlacementAllocator(key);
+    return allocator instanceof AskHook ? (AskHook) allocator : null;
+  }
+
+  SchedulerRequestKey key() {
+    return schedulerRequestKey;
+  }
+
+  ApplicationAttemptId attempt() {
+    return appSchedulingInfo.getApplicationAttemptId();
+  }
+
+  /** The allocation tags that the ask's constraints count. */
+  Set<String> tags() {
+    SchedulingRequest request = getSchedulingRequest();
+    return request == null
+        ? Collections.emptySet()
+        : ConstraintTags.of(request, appSchedulingInfo.getApplicationId(), rmContext);
+  }
+
+  boolean hasAnyOn(SchedulerNode node, Set<String> tags) {
+    return ConstraintTags.isAnyOn(node, tags, rmContext);
+  }
+
+  @Override
+  protected @Nullable ShownNodes shownNodes() {
+    AskWalk walk = AskWalk.current();
+    return walk == null ? null : walk.nodesFor(this);
+  }
+
+  @Override
+  protected boolean isInWalk() {
+    AskWalk walk = AskWalk.current();
+    return walk != null && walk.isAt(this);
+  }
+
+  @Override
+  protected void askChanged(int wantedBefore) {
+    state.askChanged();
+    if (wantedBefore <= 0) {
+      waitingSince = Clock.of((CapacityScheduler) rmContext.getScheduler()).millis();
+    } else if (noted && total().getCount() <= 0) {
+      note(null);
+    }
+  }
+
+  void placed(int stillWanted, long now) {
+    state.placed(stillWanted);
+    waitingSince = now;
+    note(null);
+  }
+
+  /** Puts a note on the ask in the application's diagnostics, or with null takes it out. */
+  void note(@Nullable String text) {
+    if (text != null || noted) {
+      Diagnostics.write(attempt(), rmContext, text);
+      noted = text != null;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.heddle.rm.engine;
+
+import io.heddle.rm.hadoop.ShownNodes;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.queues.QueueTraversal;
+import io.heddle.rm.queues.QueueWalk;
+import java.util.Collections;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link QueueWalk} with a purpose, which answers each {@link AskHook} that Hadoop calls. */
+final class AskWalk extends QueueWalk {
+  /** What a walk is for. */
+  enum Purpose {
+    /** To find the next ask a node anywhere in the partition. */
+    PLACE,
+    /** To turn one node's reservation into a container. */
+    FULFIL,
+    /** To tell the activities API why nothing goes to one node. */
+    EXPLAIN
+  }
+
+  private static final ThreadLocal<@Nullable AskWalk> CURRENT = new ThreadLocal<>();
+
+  final Purpose purpose;
+  final Partition partition;
+
+  /** The only node, unless the purpose is to place. */
+  final @Nullable FiCaSchedulerNode node;
+
+  private final BiFunction<AskWalk, AskHook, ShownNodes> placer;
+
+  // The ask that is having its turn.
+  private @Nullable AskHook asking;
+  private @Nullable ShownNodes shown;
+
+  // The ask that holds up the less urgent ones in the application now having its turn.
+  private @Nullable FiCaSchedulerApp holdingApp;
+  private int holdingPriority;
+
+  AskWalk(
+      Purpose purpose,
+      QueueTraversal traversal,
+      @Nullable FiCaSchedulerNode node,
+      BiFunction<AskWalk, AskHook, ShownNodes> placer,
+      long now) {
+    super(traversal, now);
+    this.purpose = purpose;
+    this.partition = traversal.partition;
+    this.node = node;
+    this.placer = placer;
+  }
+
+  /** The walk that the calling thread is in. */
+  static @Nullable AskWalk current() {
+    return CURRENT.get();
+  }
+
+  void begin() {
+    CURRENT.set(this);
+  }
+
+  @Nullable ShownNodes nodesFor(AskHook hook) {
+    if (!isAt(hook)) {
+      asking = hook;
+      shown = null;
+      shown = placer.apply(this, hook);
+    }
+    return shown;
+  }
+
+  boolean isAt(AskHook hook) {
+    return hook.equals(asking);
+  }
+
+  void holdsUpLessUrgent(Ask ask) {
+    holdingApp = ask.app;
+    holdingPriority = ask.key.getPriority().getPriority();
+  }
+
+  /**
+   * Whether a more urgent ask of the same application holds this one up. A lower number is that.
+   */
+  boolean wouldOvertake(Ask ask) {
+    return ask.app.equals(holdingApp) && ask.key.getPriority().getPriority() > holdingPriority;
+  }
+
+  void end() {
+    CURRENT.set(null);
+  }
+
+  @Override
+  public Map<NodeId, FiCaSchedulerNode> getAllNodes() {
+    return node == null ? partition.nodes() : Collections.singletonMap(node.getNodeID(), node);
+  }
+}

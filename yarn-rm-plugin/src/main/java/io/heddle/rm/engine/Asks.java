@@ -1,0 +1,74 @@
+package io.heddle.rm.engine;
+
+import io.heddle.rm.nodes.ApplicationRules;
+import io.heddle.rm.nodes.HeddleSortingManager;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.placement.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.jspecify.annotations.Nullable;
+
+/** Reads applications' asks, and the rules that they are under. */
+@InterfaceAudience.Private
+public final class Asks {
+  final NodeTable nodes;
+  private final CapacityScheduler scheduler;
+  private final HeddleSortingManager manager;
+
+  public Asks(CapacityScheduler scheduler, NodeTable nodes, HeddleSortingManager manager) {
+    this.scheduler = scheduler;
+    this.nodes = nodes;
+    this.manager = manager;
+  }
+
+  /** All of an application's asks, the most urgent first. */
+  public List<Ask> of(FiCaSchedulerApp app) {
+    List<Ask> all = new ArrayList<>();
+    for (SchedulerRequestKey key : app.getSchedulerKeys()) {
+      Ask ask = of(app, key);
+      if (ask != null) {
+        all.add(ask);
+      }
+    }
+    return all;
+  }
+
+  /** Null if the ask is gone. */
+  @Nullable Ask of(FiCaSchedulerApp app, SchedulerRequestKey key) {
+    AskHook hook = AskHook.of(app, key);
+    return hook == null ? null : new Ask(this, app, hook, null, null);
+  }
+
+  /** Null if the hook's application is gone. */
+  @Nullable Ask of(AskHook hook) {
+    FiCaSchedulerApp app = scheduler.getApplicationAttempt(hook.attempt());
+    return app == null ? null : new Ask(this, app, hook, null, null);
+  }
+
+  /**
+   * The ask that a reservation was made for, as the container that it stands for; null if it is
+   * gone.
+   */
+  @Nullable Ask ofReservation(RMContainer reservation) {
+    FiCaSchedulerApp app = applicationOf(reservation);
+    AskHook hook = app == null ? null : AskHook.of(app, reservation.getReservedSchedulerKey());
+    return app == null || hook == null ? null : new Ask(this, app, hook, reservation, null);
+  }
+
+  public @Nullable FiCaSchedulerApp applicationOf(RMContainer container) {
+    return scheduler.getApplicationAttempt(container.getApplicationAttemptId());
+  }
+
+  public <T> T rule(FiCaSchedulerApp app, Rule<T> rule) {
+    return rulesOf(app).rules.get(rule);
+  }
+
+  ApplicationRules rulesOf(FiCaSchedulerApp app) {
+    return manager.rulesOf(app);
+  }
+}

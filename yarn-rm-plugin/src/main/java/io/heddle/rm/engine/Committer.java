@@ -1,0 +1,191 @@
+package io.heddle.rm.engine;
+
+import io.heddle.rm.hadoop.PreemptionGuard;
+import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.nodes.ChangeTracker;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.HeddleSortingManager;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Request;
+import io.heddle.rm.placement.Wait;
+import io.heddle.rm.report.HealthReport;
+import io.heddle.rm.report.SchedulerLog;
+import io.heddle.rm.report.SchedulerMetrics;
+import java.util.Collections;
+import java.util.List;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.jspecify.annotations.Nullable;
+
+/** Commits what the queues propose, and keeps the records that the stock loop keeps. */
+@InterfaceAudience.Private
+public final class Committer {
+  private final CapacityScheduler scheduler;
+  private final HeddleSortingManager manager;
+  private final Asks asks;
+  private final ChangeTracker changes;
+  private final Features features;
+  private final SchedulerMetrics metrics;
+  private final Clock clock;
+
+  private final NodeTable nodes;
+  private final HealthReport health;
+
+  public Committer(
+      CapacityScheduler scheduler,
+      HeddleSortingManager manager,
+      Asks asks,
+      ChangeTracker changes,
+      Features features,
+      SchedulerMetrics metrics,
+      Clock clock) {
+    this.scheduler = scheduler;
+    this.manager = manager;
+    this.asks = asks;
+    this.changes = changes;
+    this.features = features;
+    this.metrics = metrics;
+    this.clock = clock;
+    this.nodes = asks.nodes;
+    this.health = new HealthReport(scheduler.getSchedulerHealth());
+  }
+
+  long startTiming() {
+    return clock.nanos();
+  }
+
+  /** Commits a proposal, if it holds anything. The walk began at {@link #startTiming}. */
+  Outcome commit(AskWalk walk, CSAssignment proposal, long start) {
+    ResourceCommitRequest<FiCaSchedulerApp, FiCaSchedulerNode> commit =
+        scheduler.createResourceCommitRequest(proposal);
+    if (commit == null) {
+      return Outcome.NOTHING;
+    }
+    RMContainer unreserved = proposal.getExcessReservation();
+
+    boolean mayKill = walk.partition.hasKillable();
+    if (!commit.anythingAllocatedOrReserved()) {
+      changes.applicationChanged(proposal.getApplication(), true);
+      return tryCommit(commit, unreserved) ? Outcome.COMMITTED : Outcome.NOTHING;
+    }
+    SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> proposed =
+        commit.getFirstAllocatedOrReservedContainer().getAllocatedOrReservedContainer();
+    FiCaSchedulerApp app = proposed.getSchedulerApplicationAttempt();
+    // The AM may have replaced the ask while the container was being placed.
+    Ask ask = asks.of(app, proposed.getSchedulerRequestKey());
+    // The commit of its last container takes the ask away.
+    boolean anywhere = ask != null && ask.relaxesTo(Request.ANYWHERE);
+    boolean reserves = !proposed.isAllocated() && walk.purpose != AskWalk.Purpose.FULFIL;
+    boolean committed =
+        (!reserves || (ask != null && ask.mayReserve(manager.settings().maxReservations)))
+            && tryCommit(commit, unreserved);
+    TrackedNode node = nodes.get(proposed.getSchedulerNode().getNodeID());
+    if (node != null) {
+      nodes.read(node);
+    }
+    if (!committed) {
+      // The queues would propose the same again, and keep everyone behind this ask waiting.
+      if (ask != null) {
+        Wait wait =
+            Wait.retrySoon(
+                walk.partition, walk.now, "Hadoop did not accept the node that was chosen.");
+        walk.traversal.sleepers.add(app, ask.state(), wait, Collections.emptySet());
+      }
+      return Outcome.REFUSED;
+    }
+    // What Hadoop allows an ask depends on its reservations, and on how many more it wants.
+    changes.applicationChanged(
+        app,
+        unreserved != null
+            || walk.purpose == AskWalk.Purpose.FULFIL
+            || (ask != null && ask.reservations() > 0));
+    if (mayKill) {
+      // Hadoop may have killed containers of any queue.
+      changes.everythingChanged();
+    }
+    changes.tagsChanged(proposed.getRmContainer().getAllocationTags());
+    List<RMContainer> victims = proposal.getContainersToKill();
+    if (proposed.isAllocated()) {
+      if (victims != null) {
+        PreemptionGuard.killSurvivors(scheduler, victims);
+      }
+      ContainerId grown = proposed.getSchedulerRequestKey().getContainerToUpdate();
+      if (grown != null) {
+        PreemptionGuard.unmark(scheduler, app.getRMContainer(grown));
+        changes.readAgain(node);
+      }
+      allocated(proposal, proposed, ask, walk.now);
+      if (node != null) {
+        nodes.release(node);
+      }
+      if (ask != null && anywhere) {
+        walk.partition.granted(ask.size());
+      }
+
+      CapacitySchedulerMetrics.getMetrics().addAllocate(clock.nanos() - start);
+    } else if (reserves) {
+      metrics.reservationsMade.incr();
+      health.reserved(proposed.getRmContainer());
+    }
+    if (node != null) {
+      features.took(app, node, proposed.isAllocated() ? proposed.getRmContainer() : null, walk.now);
+    }
+    return Outcome.COMMITTED;
+  }
+
+  void publishHealth() {
+    health.publish(clock.wallMillis());
+  }
+
+  /** A refusal must report no change, or it would wake its own ask to be refused again. */
+  private boolean tryCommit(
+      ResourceCommitRequest<FiCaSchedulerApp, FiCaSchedulerNode> commit,
+      @Nullable RMContainer unreserved) {
+    boolean committed = scheduler.tryCommit(scheduler.getClusterResource(), commit, true);
+    if (committed && unreserved != null) {
+      changes.readAgain(nodes.get(unreserved.getReservedNode()));
+    }
+    return committed;
+  }
+
+  private void allocated(
+      CSAssignment proposal,
+      SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> placed,
+      @Nullable Ask ask,
+      long now) {
+    String policy = ask == null ? AskHook.NO_POLICY : ask.hook.policyName;
+    if (ask != null) {
+      ask.hook.placed(ask.wanted() - 1, now);
+    }
+    FiCaSchedulerApp app = placed.getSchedulerApplicationAttempt();
+    if (app.getNumReservedContainers(placed.getSchedulerRequestKey()) > 0) {
+      // One of them may be surplus now.
+      nodes.reviewReservationsOf(app);
+    }
+    if (proposal.isFulfilledReservation()) {
+      // Hadoop leaves this out, so that a fair queue's order would depend on when it was last read.
+      QueueGetters.orderOf((CSQueue) app.getQueue())
+          .containerAllocated(app, placed.getRmContainer());
+    }
+    metrics.placed(policy, proposal.getType(), proposal.isFulfilledReservation());
+    health.allocated(placed.getRmContainer(), proposal.isFulfilledReservation());
+    if (SchedulerLog.PLACEMENTS.isDebugEnabled()) {
+      SchedulerLog.PLACEMENTS.debug(
+          "Placed {} on {} policy={} locality={}",
+          placed.getRmContainer().getContainerId(),
+          placed.getSchedulerNode().getNodeID(),
+          policy,
+          proposal.getType());
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package io.heddle.rm.engine;
+
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.Pool;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Wait;
+import io.heddle.rm.queues.Ledger;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceOption;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A part of the scheduler that the core does not know by name. Every method has a default that
+ * changes nothing. Features are called in the order in which they were added, under the scheduler's
+ * lock unless a method says otherwise. One feature learns of another only through {@link Features}.
+ */
+@InterfaceAudience.Private
+public interface Feature extends NodeTable.Listener {
+  /** Called before any other method, and after each refresh. */
+  default void configure(SchedulerSettings settings) {}
+
+  /** Without the lock. */
+  default void start() {}
+
+  /** Without the lock, and also if the start has failed. */
+  default void stop() {}
+
+  // Asks.
+
+  /**
+   * Why an ask may not look for a node; null if it may. This must change nothing that scheduling
+   * depends on, since explanations and other features ask too.
+   */
+  default @Nullable Wait objection(Ask ask, Pool pool, long now) {
+    return null;
+  }
+
+  /** The same question when the ask really has its turn, so the feature may act on it. */
+  default @Nullable Wait admit(Ask ask, Pool pool, long now) {
+    return objection(ask, pool, now);
+  }
+
+  /** An application has been given a container on a node or, with null, a reservation or a hold. */
+  default void took(
+      FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {}
+
+  /** Hadoop's constraint processor is about to place a container, and will ask no feature. */
+  default void bypassed(FiCaSchedulerApp app, TrackedNode node) {}
+
+  /**
+   * Whether the application must get all that it gets within this pass, and so waits for nothing.
+   */
+  default boolean placesAtOnce(FiCaSchedulerApp app) {
+    return false;
+  }
+
+  /** Room for an ask is of no use unless its application gets this much in all. */
+  default Resource neededTogether(Ask ask) {
+    return Resources.none();
+  }
+
+  /** How many of the application's containers lose their work when one of them is killed. */
+  default int lostTogether(FiCaSchedulerApp app) {
+    return 1;
+  }
+
+  // Passes.
+
+  default void beforePass(long now) {}
+
+  /**
+   * Says whether the feature has freed room, so that another pass is needed.
+   *
+   * @param finished whether the queues have placed all that they can
+   */
+  default boolean afterPass(long now, boolean finished) {
+    return false;
+  }
+
+  // An ApplicationMaster's calls.
+
+  /** Whether the whole call must run under the scheduler's lock. Without the lock. */
+  default boolean locksCall(FiCaSchedulerApp app, List<ContainerId> releases) {
+    return false;
+  }
+
+  /**
+   * Sees the normalised asks of a locked call, which it may change, and says whether the call must
+   * leave the application's grants where they are.
+   *
+   * @param constrained whether the call also has asks with placement constraints
+   */
+  default boolean withholdsGrants(
+      FiCaSchedulerApp app, List<ResourceRequest> asks, boolean constrained) {
+    return false;
+  }
+
+  /**
+   * Whether a call may take what its pass has granted. Without the lock, unless the call is locked.
+   */
+  default boolean mayDeliver(FiCaSchedulerApp app) {
+    return true;
+  }
+
+  // Hadoop's events.
+
+  /** The node as Hadoop is to see it in a heartbeat. Without the lock. */
+  default RMNode beforeHeartbeat(RMNode node) {
+    return node;
+  }
+
+  /** After Hadoop and a pass have taken the heartbeat in. */
+  default void afterHeartbeat(TrackedNode node) {}
+
+  /** Before any other event, never under the lock: so it may take the preemption policy's. */
+  default void beforeEvent(SchedulerEvent event) {}
+
+  /** Passes such an event on to the next feature, and last to Hadoop, or drops it. */
+  default void onEvent(SchedulerEvent event, Runnable next) {
+    next.run();
+  }
+
+  /** Likewise for a node's new size. */
+  default void onResize(NodeId node, ResourceOption size, Runnable next) {
+    next.run();
+  }
+
+  /** An application has moved to another queue, or the reservation system has resized a queue. */
+  default void queuesChanged() {}
+
+  // Containers beyond the nodes' sizes. At most one feature may run such.
+
+  /** The amounts without those containers; null if the feature never runs any. Without the lock. */
+  default @Nullable Ledger ownRoom() {
+    return null;
+  }
+
+  /** The cluster's total as Hadoop is to see it. Without the lock. */
+  default Resource clusterTotal(Resource ofNodes) {
+    return ofNodes;
+  }
+
+  // What operators see.
+
+  /** The causes that the feature's waits and holds give. Without the lock. */
+  default List<Cause> causes() {
+    return Collections.emptyList();
+  }
+
+  /** A sentence on why the feature does not help an ask that finds no room, if it might have. */
+  default @Nullable String remark(Ask ask, Partition partition) {
+    return null;
+  }
+
+  /** JSON that anyone may read, by its path under {@code /heddle}. All without the lock. */
+  default Map<String, Supplier<?>> pages() {
+    return Collections.emptyMap();
+  }
+
+  /** Further columns of the node map, by name. All without the lock. */
+  default Map<String, Function<TrackedNode, Resource>> nodeAmounts() {
+    return Collections.emptyMap();
+  }
+}

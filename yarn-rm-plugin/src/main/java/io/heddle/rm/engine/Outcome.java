@@ -1,0 +1,9 @@
+package io.heddle.rm.engine;
+
+/** How one walk through the queues ended. */
+enum Outcome {
+  COMMITTED,
+  /** Hadoop would not commit what its queues proposed. Another walk may get further. */
+  REFUSED,
+  NOTHING
+}

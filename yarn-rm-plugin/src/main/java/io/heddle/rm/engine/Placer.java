@@ -1,0 +1,118 @@
+package io.heddle.rm.engine;
+
+import io.heddle.rm.index.NodeOrder;
+import io.heddle.rm.nodes.ActivePolicy;
+import io.heddle.rm.nodes.ChangeTracker;
+import io.heddle.rm.nodes.HeddleSortingManager;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.Pool;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.AskState;
+import io.heddle.rm.placement.Choice;
+import io.heddle.rm.placement.NodeSelector;
+import io.heddle.rm.placement.Reason;
+import io.heddle.rm.placement.Wait;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds an ask a node in a pool, by its application's policy. Every search comes through here: the
+ * queues' turns, reservations that move, features' own pools, and explanations.
+ */
+@InterfaceAudience.Private
+public final class Placer {
+  private final HeddleSortingManager manager;
+  private final ChangeTracker changes;
+  private final RoomReasons reasons;
+
+  public Placer(HeddleSortingManager manager, ChangeTracker changes, RoomReasons reasons) {
+    this.manager = manager;
+    this.changes = changes;
+    this.reasons = reasons;
+  }
+
+  /**
+   * For the ask's turn: free room, or else room that preemption is making, or a node to reserve.
+   */
+  Choice<TrackedNode> choose(Ask ask, AskWalk walk, boolean atOnce) {
+    AskState state = ask.state();
+    Partition pool = walk.partition;
+    ActivePolicy policy =
+        state.trustsPolicy() ? manager.policyOf(ask.app) : manager.config().spread;
+    boolean ownOrder = ask.hook.isCustom() && state.trustsPolicy();
+    ask.hook.policyName = ownOrder ? "own-allocator" : policy.name();
+    state.enter(changes.filterEpoch());
+    try {
+      NodeOrder<TrackedNode> order =
+          ownOrder
+              ? pool.foreignOrder(
+                  () -> ask.hook.customOrder(walk), node -> false, ask.rules().scorers)
+              : policy.orderOf(pool, ask.rules().scorers);
+      return selector(ask, state, order, pool, walk.now)
+          .choose(
+              atOnce ? 0 : localityWait(),
+              manager.settings().maxReservations,
+              whyNoNode(ask, pool));
+    } catch (RuntimeException | Error e) {
+      manager.reportFailure(policy, ask, e);
+      state.policyFailed();
+      return Choice.none(Wait.retrySoon(pool, walk.now, "Its policy has failed."));
+    }
+  }
+
+  /** For the ask's turn in a pool where nothing is reserved or preempted. */
+  public @Nullable TrackedNode chooseFree(Ask ask, Pool pool, long now) {
+    ask.hook.policyName = manager.policyOf(ask.app).name();
+    ask.state().enter(changes.filterEpoch());
+    return inOrder(
+        ask, pool, order -> selector(ask, ask.state(), order, pool, now).freeNode(localityWait()));
+  }
+
+  /** The best node with free room, without waiting for any host. The ask's state is left alone. */
+  public @Nullable TrackedNode findFree(Ask ask, Pool pool, long now) {
+    return inOrder(ask, pool, order -> selector(ask, new AskState(), order, pool, now).freeNode(0));
+  }
+
+  /** Some node that the ask would take if it had its turn now. Its state is left alone. */
+  public @Nullable TrackedNode preview(Ask ask, Pool pool, long now) {
+    long wait = ask.state().holdsOutUntil(localityWait()) > now ? localityWait() : 0;
+    return selector(ask, new AskState(), pool.anyOrder(), pool, now).freeNode(wait);
+  }
+
+  /** The wait of an ask that no node of the pool suits, however empty; null for any other. */
+  @Nullable Wait ifNoNodeSuits(Ask ask, Partition pool, long now) {
+    return selector(ask, ask.state(), pool.anyOrder(), pool, now)
+        .ifNoNodeSuits(whyNoNode(ask, pool));
+  }
+
+  /** Runs a search in the order of the ask's policy. If that throws, there is no node. */
+  @Nullable TrackedNode inOrder(
+      Ask ask, Pool pool, Function<NodeOrder<TrackedNode>, @Nullable TrackedNode> search) {
+    ActivePolicy policy = manager.policyOf(ask.app);
+    try {
+      return search.apply(policy.orderOf(pool, ask.rules().scorers));
+    } catch (RuntimeException | Error e) {
+      manager.reportFailure(policy, ask, e);
+      return null;
+    }
+  }
+
+  /** The reason is of the moment at which it is read, since a wait outlasts its search. */
+  private Supplier<Reason> whyNoNode(Ask ask, Partition pool) {
+    return () -> {
+      Ask fresh = ask.readAgain();
+      return reasons.whyNoNode(fresh == null ? ask : fresh, pool);
+    };
+  }
+
+  private static NodeSelector<TrackedNode> selector(
+      Ask ask, AskState state, NodeOrder<TrackedNode> order, Pool pool, long now) {
+    return new NodeSelector<>(ask, state, ask.rules().check, order, pool, now);
+  }
+
+  private long localityWait() {
+    return manager.settings().localityWait.toMillis();
+  }
+}

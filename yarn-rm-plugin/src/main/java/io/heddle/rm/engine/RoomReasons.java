@@ -1,0 +1,231 @@
+package io.heddle.rm.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.HeddleSortingManager;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Obstacle;
+import io.heddle.rm.placement.Reason;
+import io.heddle.rm.placement.Request;
+import io.heddle.rm.placement.Wait;
+import io.heddle.rm.queues.Limits;
+import io.heddle.rm.queues.LimitsSource;
+import io.heddle.rm.report.Words;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/** Puts into words why a search found an ask no node, and what is being saved up for it. */
+@InterfaceAudience.Private
+public final class RoomReasons {
+  private static final String MAX_RESERVATIONS =
+      SchedulerSettings.PREFIX + "reservations.max-per-application";
+
+  private final HeddleSortingManager manager;
+  private final NodeTable table;
+  private final LimitsSource limits;
+  private final Features features;
+  private final Clock clock;
+  private final boolean preempts;
+  private final NodeReasons nodeReasons;
+  private final Map<Partition, FreeRoom> freeRoom = new HashMap<>();
+
+  /** {@code preempts} is whether Hadoop's preemption is on. */
+  public RoomReasons(
+      HeddleSortingManager manager,
+      NodeTable table,
+      LimitsSource limits,
+      Features features,
+      Clock clock,
+      boolean preempts) {
+    this.manager = manager;
+    this.table = table;
+    this.limits = limits;
+    this.features = features;
+    this.clock = clock;
+    this.preempts = preempts;
+    this.nodeReasons = new NodeReasons(table);
+  }
+
+  /** The nodes' free room is read once for a whole run of asks. This ends the run. */
+  public void forgetRoom() {
+    freeRoom.clear();
+  }
+
+  /** For an ask that has a node set aside or reserved; null for any other. */
+  public @Nullable Reason ofItsOwnNodes(Ask ask) {
+    TrackedNode held =
+        ask.state().holds == 0 ? null : closest(ask, table.held().stream().filter(ask::holds));
+    if (held != null) {
+      return requireNonNull(held.hold()).reason.followedBy(progress(ask, held));
+    }
+    int others = ask.reservations() - 1;
+    TrackedNode reserved = others < 0 ? null : closest(ask, ask.reservedNodes().stream());
+    if (reserved == null) {
+      return null;
+    }
+    return new Reason(
+        Cause.RESERVATION,
+        String.format(
+            "It has reserved %s%s, and waits for containers there to end. %s",
+            reserved.id(),
+            others > 0 ? " and " + Words.count(others, "other node") : "",
+            progress(ask, reserved)),
+        SchedulerSettings.PREFIX + "reservations.patience",
+        reserved.id());
+  }
+
+  /** The reason behind every {@link Wait} that a search gives. */
+  public Reason whyNoNode(Ask ask, Partition pool) {
+    long now = clock.millis();
+    Reason reason = ofItsOwnNodes(ask);
+    reason = reason != null ? reason : nodeReasons.ofAll(ask, pool, now);
+    if (reason != null) {
+      return reason;
+    }
+    FreeRoom room = freeRoom.computeIfAbsent(pool, none -> new FreeRoom(pool, table.types(), now));
+    boolean strict = !ask.relaxesTo(Request.ANYWHERE);
+    Collection<TrackedNode> nodes = strict ? pool.candidatesFor(ask) : room.of(ask).roomy;
+    reason = ofNodesWithRoom(ask, nodes, now);
+    if (reason != null) {
+      return reason;
+    }
+    TrackedNode closest =
+        strict ? closest(ask, nodes.stream().filter(node -> node.isLive(now))) : null;
+    return closest == null
+        ? withoutRoom(ask, pool, room)
+        : new Reason(
+            Cause.HOSTS_FULL,
+            String.format(
+                "It insists on %s. The node with most room is %s. %s",
+                Words.names(NodeReasons.placesOf(ask)), closest.id(), progress(ask, closest)),
+            null,
+            closest.id());
+  }
+
+  /** Why the ask takes none of the live nodes that have room; null if there is no such node. */
+  private @Nullable Reason ofNodesWithRoom(Ask ask, Collection<TrackedNode> nodes, long now) {
+    List<TrackedNode> refused = new ArrayList<>();
+    int reserved = 0;
+    for (TrackedNode node : nodes) {
+      if (!node.hasFree(ask.size()) || !node.isLive(now)) {
+        continue;
+      }
+      if (!ask.fit(node, now).isUsable()) {
+        refused.add(node);
+      } else if (node.node.getReservedContainer() != null) {
+        reserved++;
+      } else {
+        return despiteRoom(ask, node, now);
+      }
+    }
+    if (reserved > 0) {
+      return new Reason(
+          Cause.OTHERS_AHEAD,
+          "Larger asks have reserved "
+              + Words.which(reserved, reserved)
+              + " with "
+              + Words.amount(ask.size())
+              + " free.",
+          MAX_RESERVATIONS);
+    }
+    Obstacle<TrackedNode> obstacle = nodeReasons.obstacle(ask, refused, now);
+    return obstacle == null
+        ? null
+        : nodeReasons.describe(
+            ask, obstacle, Words.which(obstacle.stopped, refused.size()) + " with room");
+  }
+
+  /** For an ask that could run on this node now. */
+  public Reason despiteRoom(Ask ask, TrackedNode node, long now) {
+    long holdsOut = ask.state().holdsOutUntil(manager.settings().localityWait.toMillis());
+    return holdsOut > now
+        ? new Reason(
+            Cause.LOCALITY_WAIT,
+            String.format(
+                "%s has room, but it holds out for %s for up to %s more.",
+                node.id(), Words.names(NodeReasons.placesOf(ask)), Words.duration(holdsOut - now)),
+            SchedulerSettings.PREFIX + "locality-wait")
+        : new Reason(
+            Cause.NEXT_PASS,
+            node.id()
+                + " has room. The next pass places it, unless its policy leaves that node out.",
+            null,
+            node.id());
+  }
+
+  private Reason withoutRoom(Ask ask, Partition pool, FreeRoom room) {
+    String none =
+        "No node in " + Words.partition(pool.name()) + " has " + Words.amount(ask.size()) + " free";
+    Limits now = limits.inHadoop(pool.name());
+    CSQueue queue = (CSQueue) ask.app.getQueue();
+    String remark = features.remark(ask, pool);
+    String share =
+        String.format(
+            "%s holds %s, and is guaranteed %s.%s",
+            queue.getQueuePath(),
+            now.describe(now.used(queue)),
+            now.describe(now.guarantee(queue)),
+            remark == null ? "" : " " + remark);
+    TrackedNode closest = room.of(ask).closest;
+    if (closest != null && FreeRoom.cover(room.total, ask.size()) >= 1) {
+      int most = manager.settings().maxReservations;
+      return new Reason(
+          Cause.FRAGMENTATION,
+          String.format(
+              "%s, though %s is free in all. The closest is %s, with %s.%s %s",
+              none,
+              Words.amount(room.total),
+              closest.id(),
+              Words.amount(freeOn(closest)),
+              ask.mayReserve(most)
+                  ? ""
+                  : " The application may reserve no more than " + Words.count(most, "node") + ".",
+              share),
+          MAX_RESERVATIONS,
+          closest.id());
+    }
+    boolean owed = now.fits(Resources.add(now.used(queue), ask.resource), now.guarantee(queue));
+    return new Reason(
+        Cause.CLUSTER_FULL,
+        String.format(
+            "%s: %s of %s is free in all. %s",
+            none, Words.amount(room.total), now.describe(now.size()), share),
+        !owed
+            ? Words.key(queue, pool.name(), "capacity")
+            : preempts ? null : YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS);
+  }
+
+  private @Nullable TrackedNode closest(Ask ask, Stream<TrackedNode> nodes) {
+    return nodes
+        .max(Comparator.comparingDouble(node -> FreeRoom.cover(freeOn(node), ask.size())))
+        .orElse(null);
+  }
+
+  private String progress(Ask ask, TrackedNode node) {
+    return "It needs "
+        + Words.amount(ask.size())
+        + ", and "
+        + Words.amount(freeOn(node))
+        + " is free there.";
+  }
+
+  private long[] freeOn(TrackedNode node) {
+    return Amounts.toArray(node.node.getUnallocatedResource(), table.types());
+  }
+}

@@ -1,0 +1,210 @@
+package io.heddle.rm.engine;
+
+import io.heddle.rm.hadoop.PreemptionGuard;
+import io.heddle.rm.hadoop.QueueBooks;
+import io.heddle.rm.hadoop.ReservationMove;
+import io.heddle.rm.nodes.ChangeTracker;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Fit;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.ResourceOption;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAttributesUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+
+/**
+ * Tells the node table, the {@link ChangeTracker} and the features what Hadoop's events and calls
+ * change.
+ */
+@InterfaceAudience.Private
+public final class SchedulerEvents {
+  private static final Set<SchedulerEventType> ABOUT_CONTAINERS =
+      EnumSet.of(
+          SchedulerEventType.RELEASE_CONTAINER,
+          SchedulerEventType.CONTAINER_EXPIRED,
+          SchedulerEventType.KILL_RESERVED_CONTAINER,
+          SchedulerEventType.MARK_CONTAINER_FOR_PREEMPTION);
+  private static final Set<SchedulerEventType> ABOUT_APPLICATIONS =
+      EnumSet.of(
+          SchedulerEventType.APP_ADDED,
+          SchedulerEventType.APP_REMOVED,
+          SchedulerEventType.APP_ATTEMPT_ADDED,
+          SchedulerEventType.APP_ATTEMPT_REMOVED);
+
+  private final CapacityScheduler scheduler;
+  private final Asks asks;
+  private final ChangeTracker changes;
+  private final Features features;
+  private final Clock clock;
+  private final NodeTable nodes;
+
+  /**
+   * Most clusters never see a request to grow or promote a container, and need not look for any.
+   */
+  private volatile boolean anyUpdates;
+
+  public SchedulerEvents(
+      CapacityScheduler scheduler,
+      Asks asks,
+      ChangeTracker changes,
+      Features features,
+      Clock clock) {
+    this.scheduler = scheduler;
+    this.asks = asks;
+    this.changes = changes;
+    this.features = features;
+    this.clock = clock;
+    this.nodes = asks.nodes;
+  }
+
+  /** Has Hadoop {@code handle} any event but a heartbeat, unless a feature drops it. */
+  public void handle(SchedulerEvent event, Runnable handle) {
+    features.around((feature, next) -> feature.onEvent(event, next), () -> track(event, handle));
+  }
+
+  /**
+   * Has Hadoop {@code resize} a node. This is also how the scheduler hears that one was
+   * recommissioned.
+   */
+  public void resize(NodeId id, ResourceOption size, Runnable resize) {
+    features.around((feature, next) -> feature.onResize(id, size, next), resize);
+    nodes.track(id, scheduler.getNodeTracker().getNode(id));
+    changes.everythingChanged();
+  }
+
+  /** Moves a reservation, as preemption also does, if its ask may use the other node. */
+  public boolean move(RMContainer reservation, FiCaSchedulerNode target) {
+    Ask ask = asks.ofReservation(reservation);
+    TrackedNode tracked = nodes.get(target.getNodeID());
+    changes.nodeChanged(nodes.get(reservation.getAllocatedNode()));
+    changes.nodeChanged(tracked);
+    return ask != null
+        && tracked != null
+        && ask.fit(tracked, clock.millis()).suits()
+        && ReservationMove.to(target, reservation, scheduler);
+  }
+
+  /**
+   * Says whether Hadoop's constraint processor may place a container on the node that it has
+   * chosen. A silent node is left to Hadoop: after a few refusals the processor would fail the ask.
+   */
+  public boolean beforePlacing(FiCaSchedulerApp app, SchedulingRequest request, NodeId id) {
+    TrackedNode node = nodes.get(id);
+    if (node == null || request.getResourceSizing() == null) {
+      return false;
+    }
+    nodes.read(node);
+    changes.nodeChanged(node);
+    changes.applicationChanged(app, false);
+    changes.tagsChanged(request.getAllocationTags());
+    features.forEach(feature -> feature.bypassed(app, node));
+    Fit fit =
+        new WantedContainer(app, request.getResourceSizing().getResources(), asks, null)
+            .fit(node, clock.millis());
+    return fit.isUsable() || fit.hurdle == Fit.Hurdle.LIVENESS;
+  }
+
+  /** Whether an event may change nodes, queues or what they have to give. An unknown one may. */
+  public static boolean mayChangeShares(SchedulerEvent event) {
+    return !ABOUT_CONTAINERS.contains(event.getType())
+        && !ABOUT_APPLICATIONS.contains(event.getType());
+  }
+
+  private void track(SchedulerEvent event, Runnable handle) {
+    if (event instanceof AppAttemptRemovedSchedulerEvent) {
+      ApplicationAttemptId id = ((AppAttemptRemovedSchedulerEvent) event).getApplicationAttemptID();
+      changes.applicationChanged(scheduler.getApplicationAttempt(id), true);
+    }
+    handle.run();
+    if (ABOUT_APPLICATIONS.contains(event.getType())) {
+      // It may have created a queue, or let applications of other queues run.
+      changes.queuesChanged();
+    } else if (mayChangeShares(event)) {
+      changes.everythingChanged();
+    }
+    ClusterNodeTracker<FiCaSchedulerNode> tracker = scheduler.getNodeTracker();
+    nodesOf(event, tracker).forEach(id -> nodes.track(id, tracker.getNode(id)));
+  }
+
+  /** Has Hadoop {@code end} a container or a reservation. An AM calls this without the lock. */
+  public void trackEnd(RMContainer container, Runnable end) {
+    boolean reservation = container.getState() == RMContainerState.RESERVED;
+    // The ask of a container that its AM never saw is put back.
+    boolean asksChange = reservation || container.getState() == RMContainerState.ALLOCATED;
+    FiCaSchedulerApp app = scheduler.getCurrentAttemptForContainer(container.getContainerId());
+    end.run();
+    asksChange |= app != null && withdrawDeadUpdates(app);
+    changes.applicationChanged(app, asksChange);
+    TrackedNode node = nodes.get(container.getContainer().getNodeId());
+    if (reservation) {
+      changes.nodeChanged(node);
+    } else {
+      nodes.lifetimes.ended(container);
+      changes.containerEnded(container, node, clock.millis());
+    }
+  }
+
+  /** To be called before Hadoop takes updates in. Says whether any asks for more room. */
+  public boolean beforeUpdates(ContainerUpdates updates) {
+    Consumer<UpdateContainerRequest> unmark =
+        update ->
+            PreemptionGuard.unmark(scheduler, scheduler.getRMContainer(update.getContainerId()));
+    updates.getDecreaseRequests().forEach(unmark);
+    updates.getDemotionRequests().forEach(unmark);
+    boolean grows =
+        !updates.getIncreaseRequests().isEmpty() || !updates.getPromotionRequests().isEmpty();
+    if (grows) {
+      anyUpdates = true;
+    }
+    return grows;
+  }
+
+  /** Cancels the updates of containers that have ended, and says whether there were any. */
+  public boolean withdrawDeadUpdates(FiCaSchedulerApp app) {
+    return anyUpdates && QueueBooks.withdrawDeadUpdates(app);
+  }
+
+  private static Collection<NodeId> nodesOf(SchedulerEvent event, ClusterNodeTracker<?> tracker) {
+    if (event instanceof NodeAddedSchedulerEvent) {
+      return Collections.singleton(((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID());
+    } else if (event instanceof NodeRemovedSchedulerEvent) {
+      return Collections.singleton(
+          ((NodeRemovedSchedulerEvent) event).getRemovedRMNode().getNodeID());
+    } else if (event instanceof NodeLabelsUpdateSchedulerEvent) {
+      return ((NodeLabelsUpdateSchedulerEvent) event).getUpdatedNodeToLabels().keySet();
+    } else if (event instanceof NodeAttributesUpdateSchedulerEvent) {
+      return ((NodeAttributesUpdateSchedulerEvent) event)
+          .getUpdatedNodeToAttributes().keySet().stream()
+              .flatMap(host -> tracker.getNodeIdsByResourceName(host).stream())
+              .collect(Collectors.toList());
+    } else if (event instanceof ContainerPreemptEvent) {
+      return Collections.singleton(
+          ((ContainerPreemptEvent) event).getContainer().getAllocatedNode());
+    }
+    return Collections.emptySet();
+  }
+}

@@ -1,0 +1,177 @@
+package io.heddle.rm.engine;
+
+import io.heddle.rm.api.NodeView;
+import io.heddle.rm.api.RequestView;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.ApplicationRules;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Fit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
+
+/** A container that an application wants, as a plugin sees it. */
+class WantedContainer implements RequestView {
+  /** About as many as a rack runs. */
+  private static final int FEW_CONTAINERS = 256;
+
+  public final FiCaSchedulerApp app;
+  public final Resource resource;
+
+  final Asks asks;
+  private final NodeTable nodes;
+  private final @Nullable RMContainer reservation;
+  private @Nullable ApplicationRules rules;
+  private @Nullable Map<String, Integer> inRacks;
+
+  /** The node of each container that counts, once a small application's have been read. */
+  private @Nullable List<TrackedNode> occupied;
+
+  /** {@code reservation} is the one made for this very container, if any. */
+  WantedContainer(
+      FiCaSchedulerApp app, Resource resource, Asks asks, @Nullable RMContainer reservation) {
+    this.app = app;
+    this.resource = resource;
+    this.asks = asks;
+    this.nodes = asks.nodes;
+    this.reservation = reservation;
+  }
+
+  /** Whether the container may use a node, room apart. */
+  public Fit fit(TrackedNode node, long now) {
+    return rules().check.fit(this, node, now);
+  }
+
+  public ApplicationRules rules() {
+    if (rules == null) {
+      rules = asks.rulesOf(app);
+    }
+    return rules;
+  }
+
+  @Override
+  public String application() {
+    return app.getApplicationId().toString();
+  }
+
+  @Override
+  public String user() {
+    return app.getUser();
+  }
+
+  @Override
+  public String queue() {
+    return ((CSQueue) app.getQueue()).getQueuePath();
+  }
+
+  @Override
+  public boolean isMaster() {
+    RMContainer updated = updated();
+    return updated == null ? app.isWaitingForAMContainer() : updated.isAMContainer();
+  }
+
+  @Override
+  public long amount(String type) {
+    return Amounts.of(resource, type);
+  }
+
+  /**
+   * Counted afresh for each search, so that it is right after any recovery, move or new attempt.
+   */
+  @Override
+  public int containersOnHost(NodeView view) {
+    String host = view.host();
+    return isGrowth()
+        ? 0
+        : occupied != null ? count(occupied, TrackedNode::host, host) : countOn(nodes.onHost(host));
+  }
+
+  /** From the application's containers or the rack's, whichever are fewer. */
+  @Override
+  public int containersInRack(NodeView view) {
+    String rack = view.rack();
+    if (isGrowth()) {
+      return 0;
+    } else if (occupied == null && app.getLiveContainersMap().size() <= FEW_CONTAINERS) {
+      occupied = new ArrayList<>();
+      addNodesOf(app.getLiveContainersMap().values(), occupied);
+      addNodesOf(app.getReservedContainers(), occupied);
+    }
+    if (occupied != null) {
+      return count(occupied, TrackedNode::rack, rack);
+    } else if (inRacks == null) {
+      inRacks = new HashMap<>();
+    }
+    return inRacks.computeIfAbsent(rack, same -> countOn(nodes.inRack(rack)));
+  }
+
+  /** The container that this ask would grow or promote, if any. */
+  @Nullable RMContainer updated() {
+    return null;
+  }
+
+  /** Growth adds no container. */
+  private boolean isGrowth() {
+    RMContainer updated = updated();
+    return updated != null && updated.getExecutionType() == ExecutionType.GUARANTEED;
+  }
+
+  private void addNodesOf(Collection<RMContainer> containers, List<TrackedNode> to) {
+    for (RMContainer container : containers) {
+      TrackedNode node = nodes.get(container.getAllocatedNode());
+      if (node != null && counts(container)) {
+        to.add(node);
+      }
+    }
+  }
+
+  private static int count(
+      List<TrackedNode> all, Function<TrackedNode, String> placeOf, String place) {
+    int count = 0;
+    for (int i = 0; i < all.size(); i++) {
+      count += place.equals(placeOf.apply(all.get(i))) ? 1 : 0;
+    }
+    return count;
+  }
+
+  private int countOn(List<TrackedNode> members) {
+    int count = 0;
+    for (TrackedNode tracked : members) {
+      for (RMContainer container : tracked.node.getCopiedListOfRunningContainers()) {
+        count += counts(container) ? 1 : 0;
+      }
+      RMContainer reserved = tracked.node.getReservedContainer();
+      count += reserved != null && counts(reserved) ? 1 : 0;
+    }
+    return count;
+  }
+
+  /** Whether caps count one of the application's containers or reservations. */
+  boolean counts(RMContainer container) {
+    if (!container.getApplicationAttemptId().getApplicationId().equals(app.getApplicationId())
+        || container.getExecutionType() != ExecutionType.GUARANTEED
+        || container.isAMContainer()
+        // A container that was given back stays on its node until the NodeManager has stopped it.
+        || container.completed()
+        || (reservation != null
+            && container.getContainerId().equals(reservation.getContainerId()))) {
+      return false;
+    }
+    // Hadoop holds the room for an update in a container of its own. Only a promotion's adds one.
+    ContainerId target = container.getAllocatedSchedulerKey().getContainerToUpdate();
+    RMContainer updated = target == null ? null : app.getRMContainer(target);
+    return target == null
+        || (updated != null && updated.getExecutionType() != ExecutionType.GUARANTEED);
+  }
+}

@@ -1,0 +1,142 @@
+package io.heddle.rm.explain;
+
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.engine.Ask;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Reason;
+import io.heddle.rm.queues.Limits;
+import io.heddle.rm.report.Words;
+import java.util.Locale;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The asks that come before one, in the queues' present order, and want the same room. Immutable.
+ */
+final class Ahead {
+  static final Ahead NOBODY = new Ahead(0, 0, null, null, null);
+
+  /**
+   * How many applications would take the next free room first: in the same queue, and in others.
+   */
+  private final int inQueue;
+
+  private final int elsewhere;
+
+  /** The first ask that may have headroom saved up for it: in any queue, and in the same one. */
+  private final @Nullable Ask saver;
+
+  private final @Nullable Ask saverInQueue;
+
+  /** The application's own first ask that less urgent ones may not overtake. */
+  private final @Nullable Ask own;
+
+  private Ahead(
+      int inQueue,
+      int elsewhere,
+      @Nullable Ask saver,
+      @Nullable Ask saverInQueue,
+      @Nullable Ask own) {
+    this.inQueue = inQueue;
+    this.elsewhere = elsewhere;
+    this.saver = saver;
+    this.saverInQueue = saverInQueue;
+    this.own = own;
+  }
+
+  /** Whether an ask with this cause would take the next room that comes free. */
+  static boolean competes(Cause cause) {
+    return cause.equals(Cause.RESERVATION) || cause.equals(Cause.OTHERS_AHEAD) || lacksRoom(cause);
+  }
+
+  private static boolean lacksRoom(Cause cause) {
+    return cause.equals(Cause.FRAGMENTATION) || cause.equals(Cause.CLUSTER_FULL);
+  }
+
+  /** For the next application of the same queue, given an ask of this one that may save up. */
+  Ahead behind(Ask ask, boolean counts) {
+    return new Ahead(
+        inQueue + (counts ? 1 : 0),
+        elsewhere,
+        saver == null ? ask : saver,
+        saverInQueue == null ? ask : saverInQueue,
+        null);
+  }
+
+  /** Likewise for the next ask of the same application. */
+  Ahead behindOwn(Ask ask) {
+    Ahead next = behind(ask, false);
+    return new Ahead(
+        inQueue,
+        elsewhere,
+        next.saver,
+        next.saverInQueue,
+        own == null && ask.isPlain() ? ask : own);
+  }
+
+  /** For the first application of the next queue. */
+  Ahead inNextQueue() {
+    return new Ahead(0, elsewhere + inQueue, saver, null, null);
+  }
+
+  /** Adds who would get room first, to the reason of an ask for which no node has any. */
+  Reason withoutRoom(Ask ask, String partition, Reason reason) {
+    int before = inQueue + elsewhere;
+    if (before == 0 || !lacksRoom(reason.cause)) {
+      return reason.cause.equals(Cause.CLUSTER_FULL)
+          ? reason.followedBy("It is next in line.")
+          : reason;
+    }
+    return new Reason(
+        Cause.OTHERS_AHEAD,
+        String.format(
+            Locale.ROOT,
+            "%s %s %s first: %d in its queue, and %d in queues that are served before it.",
+            reason.text,
+            Words.count(before, "application"),
+            before == 1 ? "comes" : "come",
+            inQueue,
+            elsewhere),
+        orderKey(ask, partition, inQueue > 0));
+  }
+
+  /** Who keeps an ask from a node that it would take; null if nobody does. */
+  @Nullable Reason despiteRoom(Ask ask, TrackedNode node, Limits limits) {
+    Ask first = saverInQueue != null ? saverInQueue : saver;
+    String why;
+    String setting = null;
+    if (own != null && !own.key.getPriority().equals(ask.key.getPriority())) {
+      why =
+          "the application's own ask for "
+              + Words.amount(own.size())
+              + " at priority "
+              + own.key.getPriority()
+              + " comes first.";
+    } else if (!limits.fits(ask.resource, limits.unused())) {
+      why =
+          "the queues are charged for all of it: larger asks have reserved "
+              + limits.describe(limits.reserved())
+              + ".";
+      setting = SchedulerSettings.PREFIX + "reservations.max-per-application";
+    } else if (first != null) {
+      why =
+          "it is saved up for an ask for "
+              + Words.amount(first.size())
+              + " in "
+              + first.queue()
+              + ", which comes first.";
+      setting = orderKey(ask, node.partition(), saverInQueue != null);
+    } else {
+      return null;
+    }
+    return new Reason(Cause.OTHERS_AHEAD, node.id() + " has room, but " + why, setting);
+  }
+
+  private static String orderKey(Ask ask, String partition, boolean withinQueue) {
+    CSQueue queue = (CSQueue) ask.app.getQueue();
+    return withinQueue
+        ? Words.key(queue, "ordering-policy")
+        : Words.key(queue, partition, "capacity");
+  }
+}

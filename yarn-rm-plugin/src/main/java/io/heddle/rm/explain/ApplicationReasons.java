@@ -1,0 +1,135 @@
+package io.heddle.rm.explain;
+
+import io.heddle.rm.engine.Recovery;
+import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Reason;
+import io.heddle.rm.queues.Limits;
+import io.heddle.rm.report.Words;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why Hadoop has not admitted an application. It remembers whom queues hold, so it serves one
+ * survey.
+ */
+final class ApplicationReasons {
+  private final CapacityScheduler scheduler;
+  private final NodeTable nodes;
+
+  private final Map<CSQueue, Set<FiCaSchedulerApp>> unadmitted = new HashMap<>();
+
+  ApplicationReasons(CapacityScheduler scheduler, NodeTable nodes) {
+    this.scheduler = scheduler;
+    this.nodes = nodes;
+  }
+
+  /** Null if the application may be scheduled. */
+  @Nullable Reason ofApplication(FiCaSchedulerApp app) {
+    if (!Recovery.isOver(scheduler)) {
+      return Recovery.REASON;
+    } else if (!app.isRunnable()) {
+      return parallelApps(app);
+    }
+    CSQueue queue = (CSQueue) app.getQueue();
+    boolean admitted =
+        !unadmitted
+            .computeIfAbsent(queue, leaf -> new HashSet<>(QueueGetters.awaitingAdmission(leaf)))
+            .contains(app);
+    // Without nodes no one is admitted, whatever the limits.
+    return admitted || nodes.partitions().isEmpty() ? null : masters(app, queue);
+  }
+
+  private Reason parallelApps(FiCaSchedulerApp app) {
+    for (CSQueue queue = (CSQueue) app.getQueue(); queue != null; queue = queue.getParent()) {
+      int most = ((AbstractCSQueue) queue).getMaxParallelApps();
+      if (most < Integer.MAX_VALUE && runnableIn(queue) >= most) {
+        return new Reason(
+            Cause.PARALLEL_APPS,
+            queue.getQueuePath()
+                + " already runs the "
+                + Words.count(most, "application")
+                + " that it may run at once.",
+            Words.key(queue, "max-parallel-apps"));
+      }
+    }
+    int most = scheduler.getConfiguration().getMaxParallelAppsForUser(app.getUser());
+    return most == Integer.MAX_VALUE
+        ? new Reason(
+            Cause.PARALLEL_APPS,
+            "A limit on running applications held it when it was submitted. Hadoop looks again when another application ends.",
+            Words.key((CSQueue) app.getQueue(), "max-parallel-apps"))
+        : new Reason(
+            Cause.PARALLEL_APPS,
+            "User "
+                + app.getUser()
+                + " already runs the "
+                + Words.count(most, "application")
+                + " that one user may run at once.",
+            Words.CAPACITY + "user." + app.getUser() + ".max-parallel-apps");
+  }
+
+  private static int runnableIn(CSQueue queue) {
+    List<CSQueue> children = queue.getChildQueues();
+    return children == null
+        ? QueueGetters.orderOf(queue).getNumSchedulableEntities()
+            + QueueGetters.awaitingAdmission(queue).size()
+        : children.stream().mapToInt(ApplicationReasons::runnableIn).sum();
+  }
+
+  private Reason masters(FiCaSchedulerApp app, CSQueue queue) {
+    String partition = app.getAppAMNodePartitionName();
+    Resource size = app.getAMResource(partition);
+    Resource used = queue.getQueueResourceUsage().getAMUsed(partition);
+    Resource limit = queue.getQueueResourceUsage().getAMLimit(partition);
+    String setting = Words.key(queue, partition, "maximum-am-resource-percent");
+    UsersManager.User user = Limits.usersOf(app).getUser(app.getUser());
+    if (user == null
+        || !scheduler.getResourceCalculator().fitsIn(Resources.add(used, size), limit)) {
+      return new Reason(
+          Cause.AM_LIMIT,
+          "Queue's AM resource limit exceeded: ApplicationMasters hold "
+              + amount(used)
+              + " of the "
+              + amount(limit)
+              + " that "
+              + queue.getQueuePath()
+              + " allows them, and this one needs "
+              + amount(size)
+              + ".",
+          setting);
+    }
+    return new Reason(
+        Cause.AM_LIMIT,
+        "User's AM resource limit exceeded: the ApplicationMasters of "
+            + app.getUser()
+            + " hold "
+            + amount(user.getConsumedAMResources(partition))
+            + " of the "
+            + amount(QueueGetters.masterLimitOfUser(app, partition))
+            + " that "
+            + queue.getQueuePath()
+            + " allows one user's, and this one needs "
+            + amount(size)
+            + ".",
+        Limits.usersOf(app).getUserLimitFactor() < 0
+            ? setting
+            : Words.key(queue, "user-limit-factor"));
+  }
+
+  private String amount(Resource resource) {
+    return Words.amount(resource, nodes.types());
+  }
+}

@@ -1,0 +1,233 @@
+package io.heddle.rm.explain;
+
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.SchedulerLock;
+import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Reason;
+import io.heddle.rm.queues.QueueOrder;
+import io.heddle.rm.report.RepeatedTask;
+import io.heddle.rm.report.SchedulerMetrics;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.metrics2.lib.MutableGaugeLong;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says why applications wait: on request, and every few seconds in the gauges and the diagnostics.
+ * Surveys are spaced by what they cost, so no amount of asking takes much from scheduling.
+ */
+@InterfaceAudience.Private
+public final class WaitingWork {
+  private static final long INTERVAL_MILLIS = 5000;
+
+  /** A survey stands for so many times its cost, unasked and when asked for. */
+  private static final int REST_PER_WORK = 200;
+
+  private static final int ASKED_REST_PER_WORK = 40;
+
+  /** Nobody is made to wait for a new survey if the last one took longer than this. */
+  private static final long LONGEST_ASKED_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+
+  private static final long STRETCH_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+  private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+  /** Costs are in CPU time, so that a pause of the collector does not put the next survey off. */
+  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+  private final CapacityScheduler scheduler;
+  private final NodeTable nodes;
+  private final Diagnosis diagnosis;
+
+  /** Every cause that there is, in order. */
+  public final List<Cause> causes;
+
+  private final SchedulerLock lock;
+  private final Clock clock;
+
+  private final WaitNotes notes = new WaitNotes();
+  private final Map<Cause, MutableGaugeLong> gauges = new HashMap<>();
+  private final MutableGaugeLong waitingAsks;
+  private final MutableGaugeLong oldestWaitingAsk;
+
+  private final RepeatedTask timer;
+
+  private volatile @Nullable Result latest;
+
+  public WaitingWork(
+      CapacityScheduler scheduler,
+      NodeTable nodes,
+      Diagnosis diagnosis,
+      List<Cause> causes,
+      SchedulerLock lock,
+      SchedulerMetrics metrics,
+      Clock clock) {
+    this.scheduler = scheduler;
+    this.nodes = nodes;
+    this.diagnosis = diagnosis;
+    this.causes = causes;
+    this.lock = lock;
+    this.clock = clock;
+    this.timer =
+        new RepeatedTask("heddle-waiting-survey", "work out why applications wait", clock::millis);
+    this.waitingAsks = metrics.gauge("WaitingAsks", "Asks that wait for containers");
+    this.oldestWaitingAsk =
+        metrics.gauge(
+            "OldestWaitingAskSeconds", "The longest that an ask has gone without a container");
+    for (Cause cause : causes) {
+      gauges.put(
+          cause, metrics.gauge("WaitingAsksByCause." + cause.key, "Asks that wait for this cause"));
+    }
+  }
+
+  public void start() {
+    timer.start(this::surveyIfDue, INTERVAL_MILLIS);
+  }
+
+  public void stop() {
+    timer.stop();
+  }
+
+  /** All that waits, as of a moment ago. */
+  public WaitingReport report() {
+    return recent().report;
+  }
+
+  /** What one application waits for now; null if the scheduler has no attempt of it. */
+  public @Nullable WaitingApplication explain(ApplicationId id) {
+    SchedulerApplication<FiCaSchedulerApp> known = scheduler.getSchedulerApplications().get(id);
+    FiCaSchedulerApp app = known == null ? null : known.getCurrentAppAttempt();
+    if (app == null) {
+      return null;
+    }
+
+    List<String> partitions =
+        scheduler.getRootQueue().getNodeLabelsForQueue().stream()
+            .filter(one -> QueueOrder.hasAsks(app, one))
+            .collect(Collectors.toList());
+    Result result = recent();
+    Survey old = result.survey;
+    // Only a survey knows who is ahead of a newcomer.
+    Survey order =
+        partitions.stream().allMatch(one -> old.aheadOf(app, one) != null)
+            ? old
+            : renew(result).survey;
+    List<WaitingAsk> asks = new ArrayList<>();
+    lock.run(
+        () -> {
+          diagnosis.startAfresh();
+          Reason unadmitted = new ApplicationReasons(scheduler, nodes).ofApplication(app);
+          for (String partition : partitions) {
+            Ahead ahead = order.aheadOf(app, partition);
+            asks.addAll(
+                diagnosis
+                    .of(
+                        app,
+                        partition,
+                        unadmitted,
+                        ahead == null ? Ahead.NOBODY : ahead,
+                        clock.millis())
+                    .keySet());
+          }
+        });
+    return order.describe(app, asks);
+  }
+
+  private Result recent() {
+    Result result = latest;
+    return result != null
+            && (result.costNanos > LONGEST_ASKED_NANOS
+                || result.stands(ASKED_REST_PER_WORK, clock.nanos()))
+        ? result
+        : renew(result);
+  }
+
+  private void surveyIfDue() {
+    Result result = latest;
+    if (result == null || !result.stands(REST_PER_WORK, clock.nanos())) {
+      renew(result);
+    }
+  }
+
+  /** Those who ask during a survey share its result. */
+  private synchronized Result renew(@Nullable Result outdated) {
+    Result result = latest;
+    if (result == null || result.equals(outdated)) {
+      result = survey();
+      latest = result;
+      publish(result.report);
+    }
+    return result;
+  }
+
+  private Result survey() {
+    // This object's monitor is held, and so must come before the scheduler's lock.
+    lock.assertNotHeld();
+    long cpuBefore = THREADS.getCurrentThreadCpuTime();
+    Survey survey =
+        lock.call(
+            () ->
+                new Survey(
+                    scheduler, diagnosis, new ApplicationReasons(scheduler, nodes), notes, clock));
+    while (lock.call(() -> advance(survey))) {
+      // The lock is not fair: taken again at once, it would let no one else in.
+      LockSupport.parkNanos(PAUSE_NANOS);
+    }
+    return new Result(survey, THREADS.getCurrentThreadCpuTime() - cpuBefore, clock.nanos());
+  }
+
+  /** Takes a survey on for one stretch, and says whether more is left. */
+  private boolean advance(Survey survey) {
+    long start = clock.nanos();
+    while (survey.advance()) {
+      if (clock.nanos() - start >= STRETCH_NANOS) {
+        return true;
+      }
+    }
+    notes.removeStale();
+    return false;
+  }
+
+  private void publish(WaitingReport report) {
+    Map<Cause, Integer> counts = new HashMap<>();
+    report.applications.forEach(
+        app -> app.asks.forEach(ask -> counts.merge(ask.cause, ask.asks, Integer::sum)));
+    gauges.forEach((cause, gauge) -> gauge.set(counts.getOrDefault(cause, 0)));
+    waitingAsks.set(counts.values().stream().mapToInt(Integer::intValue).sum());
+    oldestWaitingAsk.set(
+        report.applications.isEmpty()
+            ? 0
+            : TimeUnit.MILLISECONDS.toSeconds(report.applications.get(0).ageMillis));
+  }
+
+  /** A finished survey. */
+  private static final class Result {
+    final Survey survey;
+    final WaitingReport report;
+    final long costNanos;
+    final long endedAt;
+
+    Result(Survey survey, long costNanos, long endedAt) {
+      this.survey = survey;
+      this.report = survey.report();
+      this.costNanos = costNanos;
+      this.endedAt = endedAt;
+    }
+
+    boolean stands(int restPerWork, long now) {
+      return now - endedAt < costNanos * restPerWork;
+    }
+  }
+}

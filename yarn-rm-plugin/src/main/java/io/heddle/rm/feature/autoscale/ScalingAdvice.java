@@ -1,0 +1,65 @@
+package io.heddle.rm.feature.autoscale;
+
+import io.heddle.rm.engine.Feature;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.report.RepeatedTask;
+import io.heddle.rm.report.SchedulerMetrics;
+import java.util.Collections;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.metrics2.lib.MutableGaugeLong;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+
+/**
+ * Surveys the hosts for each REST call, and now and then for the metrics. A reader of metrics must
+ * not do that itself: it holds a lock that Hadoop takes while it holds an application's.
+ */
+@InterfaceAudience.Private
+public final class ScalingAdvice implements Feature {
+  private static final long INTERVAL_MILLIS = 30_000;
+
+  private final CapacityScheduler scheduler;
+  private final Clock clock;
+  private final MutableGaugeLong empty;
+  private final MutableGaugeLong shuffleOnly;
+  private final MutableGaugeLong drainable;
+  private final MutableGaugeLong needed;
+  private final RepeatedTask timer;
+
+  public ScalingAdvice(CapacityScheduler scheduler, SchedulerMetrics metrics, Clock clock) {
+    this.scheduler = scheduler;
+    this.clock = clock;
+    empty = metrics.gauge("EmptyHosts", "Hosts that can go with nothing lost");
+    shuffleOnly = metrics.gauge("ShuffleOnlyHosts", "Hosts with only running applications' data");
+    drainable = metrics.gauge("DrainableHosts", "Hosts in use that run no ApplicationMaster");
+    needed = metrics.gauge("HostsNeeded", "Further hosts that the waiting asks need");
+    timer =
+        new RepeatedTask("heddle-host-survey", "survey the hosts for its metrics", clock::millis);
+  }
+
+  @Override
+  public void start() {
+    timer.start(this::survey, INTERVAL_MILLIS);
+  }
+
+  @Override
+  public void stop() {
+    timer.stop();
+  }
+
+  @Override
+  public Map<String, Supplier<?>> pages() {
+    return Collections.singletonMap("/hosts", () -> survey().toJson());
+  }
+
+  /** One at a time, so that many callers cannot take more than one core. */
+  private synchronized HostSurvey survey() {
+    HostSurvey survey = new HostSurvey(scheduler, clock);
+    empty.set(survey.empty.size());
+    shuffleOnly.set(survey.shuffleOnly.size());
+    drainable.set(survey.inUse.stream().filter(host -> host.masters == 0).count());
+    needed.set(survey.hostsNeeded());
+    return survey;
+  }
+}

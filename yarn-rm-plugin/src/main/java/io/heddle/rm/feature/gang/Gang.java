@@ -1,0 +1,125 @@
+package io.heddle.rm.feature.gang;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt's gang, until its master has it. Its grants are <i>withheld</i>: they are charged to
+ * the queue and the node, but no call pulls them, so they have no token and no timer.
+ */
+final class Gang {
+  final FiCaSchedulerApp app;
+  final int size;
+
+  /** Whether the attempt began under an earlier ResourceManager, which may have served the gang. */
+  final boolean recovered;
+
+  final GangTurns.Turn turn;
+
+  /** Whether it may be holding room. Others need no review. */
+  boolean active;
+
+  long nextReview = Long.MIN_VALUE;
+  long heldMb;
+
+  /** Why it could not be whole on an empty cluster, as last found, and until when that stands. */
+  @Nullable String unfit;
+
+  long judgedUntil = Long.MIN_VALUE;
+
+  Gang(FiCaSchedulerApp app, int size, boolean recovered, GangTurns.Turn turn) {
+    this.turn = turn;
+    this.app = app;
+    this.size = size;
+    this.recovered = recovered;
+  }
+
+  List<RMContainer> withheld() {
+    return workers()
+        .filter(one -> one.getState() == RMContainerState.ALLOCATED)
+        .collect(Collectors.toList());
+  }
+
+  /** Whether a worker runs already, kept from an earlier attempt or ResourceManager. */
+  boolean hasStarted() {
+    return workers().anyMatch(one -> one.getState() == RMContainerState.RUNNING);
+  }
+
+  /** What it holds in grants and reservations. */
+  Resource held() {
+    Resource held = Resources.createResource(0, 0);
+    withheld().forEach(one -> Resources.addTo(held, one.getAllocatedResource()));
+    app.getReservedContainers().forEach(one -> Resources.addTo(held, one.getReservedResource()));
+    return held;
+  }
+
+  /** Gives back all that it holds. Hadoop restores the asks. */
+  void giveBack(CapacityScheduler scheduler) {
+    app.getReservedContainers().forEach(scheduler::killReservedContainer);
+    withheld().forEach(one -> giveBack(one, scheduler));
+  }
+
+  /**
+   * Takes the withheld grants off the counts that the master restates, since it knows nothing of
+   * them. Where it now wants fewer, or another size, they are given back.
+   */
+  void subtractFrom(List<ResourceRequest> asks, CapacityScheduler scheduler) {
+    Map<SchedulerRequestKey, List<RMContainer>> byAsk =
+        withheld().stream().collect(Collectors.groupingBy(RMContainer::getAllocatedSchedulerKey));
+    for (ResourceRequest ask : asks) {
+      List<RMContainer> served = serving(ask, byAsk);
+      if (served.size() > ask.getNumContainers()
+          || served.stream()
+              .anyMatch(one -> !one.getAllocatedResource().equals(ask.getCapability()))) {
+        requireNonNull(byAsk.remove(SchedulerRequestKey.create(ask)))
+            .forEach(one -> giveBack(one, scheduler));
+      }
+    }
+    asks.forEach(ask -> ask.setNumContainers(ask.getNumContainers() - serving(ask, byAsk).size()));
+  }
+
+  /** The grants that were counted against one place of an ask. */
+  private static List<RMContainer> serving(
+      ResourceRequest ask, Map<SchedulerRequestKey, List<RMContainer>> byAsk) {
+    return byAsk.getOrDefault(SchedulerRequestKey.create(ask), Collections.emptyList()).stream()
+        .filter(
+            one ->
+                one.getContainerRequest().getResourceRequests().stream()
+                    .anyMatch(counted -> counted.getResourceName().equals(ask.getResourceName())))
+        .collect(Collectors.toList());
+  }
+
+  private static void giveBack(RMContainer grant, CapacityScheduler scheduler) {
+    scheduler.completedContainer(
+        grant,
+        SchedulerUtils.createAbnormalContainerStatus(
+            grant.getContainerId(), "Given back by its gang, which is not whole"),
+        RMContainerEventType.KILL);
+  }
+
+  private Stream<RMContainer> workers() {
+    return app.getLiveContainers().stream()
+        .filter(
+            one ->
+                one.getExecutionType() == ExecutionType.GUARANTEED
+                    && !one.isAMContainer()
+                    && one.getAllocatedSchedulerKey().getContainerToUpdate() == null);
+  }
+}

@@ -1,0 +1,119 @@
+package io.heddle.rm.feature.gang;
+
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which gangs may hold room. A gang <i>accumulates</i> room bit by bit, for a limited time and then
+ * after a rest. Only one does so in a partition, so that no two wait for each other's room. Any
+ * other may be <i>placed at once</i>: it takes room that is all there, within one pass.
+ */
+final class GangTurns {
+  private static final long FIRST_REST_MILLIS = 1000;
+  private static final int MOST_DOUBLINGS = 5;
+  private static final long NEVER = Long.MAX_VALUE;
+
+  /** What a gang has. */
+  enum Holding {
+    NOTHING,
+    SOME,
+    ALL
+  }
+
+  /** What a review comes to. */
+  enum Step {
+    GO_ON,
+
+    /** Its turn, if it had one, is over, and it has nothing to give back. */
+    STOP,
+
+    GIVE_BACK,
+
+    /** It gives back, and rests for as long as its turn lasted. */
+    TIME_OUT
+  }
+
+  private final Set<Turn> accumulating = new HashSet<>();
+  private @Nullable Turn atOnce;
+
+  /** One gang's standing. */
+  final class Turn {
+    private Set<String> partitions = Collections.emptySet();
+    private long since = NEVER;
+    private long accumulatesFrom = Long.MIN_VALUE;
+    private long atOnceFrom = Long.MIN_VALUE;
+    private int failuresAtOnce;
+
+    boolean isAccumulating() {
+      return since != NEVER;
+    }
+
+    boolean isPlacedAtOnce() {
+      return equals(atOnce);
+    }
+
+    boolean mayAccumulate(Set<String> wanted, long now) {
+      return now >= accumulatesFrom
+          && accumulating.stream()
+              .allMatch(other -> equals(other) || Collections.disjoint(wanted, other.partitions));
+    }
+
+    /** Starts placing the gang at once if it may be, and says whether. */
+    boolean placeAtOnce(BooleanSupplier fitsNow, long now) {
+      if (now >= atOnceFrom && atOnce == null && fitsNow.getAsBoolean()) {
+        atOnce = this;
+      }
+      return isPlacedAtOnce();
+    }
+
+    /**
+     * Decides about a gang that has been given something.
+     *
+     * @param wanted the partitions that it takes room in; null if it could never be whole
+     * @param passFinished whether the queues have just placed all that they can
+     */
+    Step review(
+        Holding holding,
+        Supplier<@Nullable Set<String>> wanted,
+        boolean passFinished,
+        long timeoutMillis,
+        long now) {
+      if (holding != Holding.ALL && isPlacedAtOnce()) {
+        if (!passFinished) {
+          return Step.GO_ON;
+        }
+        atOnceFrom = now + (FIRST_REST_MILLIS << Math.min(failuresAtOnce++, MOST_DOUBLINGS));
+        return end(Step.GIVE_BACK);
+      } else if (holding != Holding.SOME) {
+        return end(Step.STOP);
+      } else if (isAccumulating() && now - since >= timeoutMillis) {
+        accumulatesFrom = now + timeoutMillis;
+        return end(Step.TIME_OUT);
+      }
+      Set<String> where = wanted.get();
+      if (where == null || !mayAccumulate(where, now)) {
+        return end(Step.GIVE_BACK);
+      }
+      partitions = where;
+      since = Math.min(since, now);
+      accumulating.add(this);
+      return Step.GO_ON;
+    }
+
+    /** Ends its turn, if it has one. */
+    void end() {
+      since = NEVER;
+      accumulating.remove(this);
+      atOnce = isPlacedAtOnce() ? null : atOnce;
+    }
+
+    private Step end(Step step) {
+      end();
+      return step;
+    }
+  }
+}

@@ -1,0 +1,217 @@
+package io.heddle.rm.feature.lending;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides for one node. With the margin {@code m}, it lends while the window's use and the young
+ * containers stay under {@code 1 - m} of both the machine and the node's size. It takes back what
+ * is above {@code 1 - m/2} of the machine, or will be by the next sample, or is above the node's
+ * size, and then rests.
+ *
+ * @param <C> the caller's handle on a container
+ */
+final class NodeLender<C> {
+  /** After a longer silence, the window begins again. */
+  private static final long LONGEST_GAP_MILLIS = 30_000;
+
+  /** Real measurements never stay the same for so long; a dead monitor's do. */
+  private static final long FROZEN_MILLIS = 120_000;
+
+  /** How long after a victim's exit even an unchanged sample is taken to show it. */
+  private static final long SAMPLED_MILLIS = 10_000;
+
+  /** A rest lasts a window, and doubles up to this many while take-backs recur. */
+  private static final int LONGEST_REST = 8;
+
+  private static final long NEVER = Long.MAX_VALUE;
+
+  private final List<Victim<C>> victims = new ArrayList<>(0);
+  private final Climb climb = new Climb();
+  private Sample sample = new Sample(0, 0, 0, 0);
+  private @Nullable UsageWindow window;
+  private long heardAt;
+  private long changedAt;
+  private long cpuPressedSince = NEVER;
+  private long restUntil = Long.MIN_VALUE;
+  private int restWindows = 1;
+
+  // What a dry run takes to be borrowed: the most that it has offered lately.
+  private long assumedMb;
+  private long assumedUntil;
+
+  /** Takes in a heartbeat. */
+  void observe(Sample latest, LendingSettings settings, long now) {
+    if (!latest.repeats(sample)) {
+      changedAt = now;
+    }
+    if (latest.usedMb <= 0 || now - changedAt > Math.max(FROZEN_MILLIS, settings.windowMillis)) {
+      window = null;
+    } else {
+      if (window == null || !isFresh(now) || window.millis != settings.windowMillis) {
+        window = new UsageWindow(settings.windowMillis, now);
+        cpuPressedSince = NEVER;
+      }
+      window.add(latest, now);
+    }
+    climb.observe(latest.usedMb, !victims.isEmpty(), now);
+    boolean pressed = settings.watchesCpu && latest.cpu > takeBackLine(settings);
+    cpuPressedSince = pressed ? Math.min(cpuPressedSince, now) : NEVER;
+    sample = latest;
+    heardAt = now;
+  }
+
+  boolean isFresh(long now) {
+    return now - heardAt <= LONGEST_GAP_MILLIS;
+  }
+
+  /**
+   * What the node can lend beside what is borrowed already.
+   *
+   * @param young the containers whose use says nothing yet; asked only if it matters
+   */
+  Room offer(Room size, Room borrowed, Supplier<Room> young, LendingSettings settings, long now) {
+    if (window == null || !window.isFull(now) || !isFresh(now) || now < restUntil) {
+      return Room.NONE;
+    }
+    double line = 1 - settings.margin;
+    double spareMb =
+        Math.min(
+            line * sample.machineMb - window.machineMb(),
+            line * size.memoryMb - window.containersMb());
+    double spareCpu = line - Math.max(window.cpu(), sample.cpu);
+    long mostMb = Math.round((settings.memoryRatio - 1) * size.memoryMb) - borrowed.memoryMb;
+    if (spareMb <= 0 || mostMb <= 0 || (settings.watchesCpu && spareCpu <= 0)) {
+      return Room.NONE;
+    }
+    Room unknown = young.get();
+    long memory = Math.min(mostMb, (long) spareMb - unknown.memoryMb);
+    long vcores = Math.round((settings.cpuRatio - 1) * size.vcores) - borrowed.vcores;
+    if (settings.watchesCpu) {
+      vcores = Math.min(vcores, (long) (spareCpu * size.vcores) - unknown.vcores);
+    }
+    return memory <= 0 ? Room.NONE : new Room(memory, Math.max(0, vcores));
+  }
+
+  /**
+   * The containers to kill now. No container is measured alone, so each is taken to use the same
+   * share of its size. Victims count as gone until a sample can show that they are.
+   *
+   * @param borrowers asked only if use is too high
+   * @param hasLeft whether the node has reported a container's exit
+   */
+  List<Borrower<C>> takeBack(
+      Room size,
+      Room allocated,
+      Supplier<List<Borrower<C>>> borrowers,
+      Predicate<C> hasLeft,
+      LendingSettings settings,
+      long now) {
+    victims.removeIf(victim -> victim.isOutOfSample(hasLeft, changedAt, now));
+    double excessMb = excessMb(size, 0, settings);
+    double excessCpu =
+        cpuPressedSince <= now - settings.windowMillis ? sample.cpu - takeBackLine(settings) : 0;
+    for (Victim<C> victim : victims) {
+      excessMb -= victim.usedMb;
+      excessCpu -= victim.cpu;
+    }
+    if (window == null || (excessMb <= 0 && excessCpu <= 0)) {
+      return Collections.emptyList();
+    }
+    double mbPerMb = usedShareOf(allocated);
+    double cpuPerVcore = sample.cpu / Math.max(1, allocated.vcores);
+    Room needed =
+        new Room(
+            (long) Math.ceil(excessMb / mbPerMb),
+            excessCpu <= 0 ? 0 : (long) Math.ceil(excessCpu / cpuPerVcore));
+    List<Borrower<C>> chosen = Borrower.toCover(needed, borrowers.get());
+    for (Borrower<C> one : chosen) {
+      victims.add(
+          new Victim<>(
+              one.container, one.frees().memoryMb * mbPerMb, one.frees().vcores * cpuPerVcore));
+    }
+    if (!chosen.isEmpty()) {
+      rest(settings, now);
+    }
+    return chosen;
+  }
+
+  /**
+   * For a dry run: the memory that would be taken back now, had all that was offered been borrowed
+   * by containers like the node's own.
+   */
+  long wouldTakeBackMb(Room size, Room allocated, Room offer, LendingSettings settings, long now) {
+    if (offer.memoryMb >= assumedMb || now > assumedUntil) {
+      assumedMb = offer.memoryMb;
+      assumedUntil = now + settings.windowMillis;
+    }
+    if (window == null || assumedMb == 0 || allocated.memoryMb == 0) {
+      return 0;
+    }
+    double share = usedShareOf(allocated);
+    long taken = Math.min(assumedMb, (long) (excessMb(size, assumedMb * share, settings) / share));
+    if (taken <= 0) {
+      return 0;
+    }
+    assumedMb -= taken;
+    rest(settings, now);
+    return taken;
+  }
+
+  /**
+   * In a climb, the next chance to act is a sample away, and its victims live for about one more.
+   */
+  private double excessMb(Room size, double moreMb, LendingSettings settings) {
+    double rise = (double) climb.mbPerSample();
+    double onMachine =
+        sample.usedMb
+            + moreMb
+            + rise
+            - Math.min(takeBackLine(settings) * sample.machineMb, sample.machineMb - rise);
+    return sample.containersMb > 0
+        ? Math.max(onMachine, sample.containersMb + moreMb - size.memoryMb)
+        : onMachine;
+  }
+
+  private double usedShareOf(Room allocated) {
+    return Math.min(1, (double) sample.containersAtMost() / Math.max(1, allocated.memoryMb));
+  }
+
+  private void rest(LendingSettings settings, long now) {
+    if (now >= restUntil) {
+      boolean recurs = now - LONGEST_REST * settings.windowMillis < restUntil;
+      restWindows = recurs ? Math.min(LONGEST_REST, 2 * restWindows) : 1;
+    }
+    restUntil = now + restWindows * settings.windowMillis;
+  }
+
+  private static double takeBackLine(LendingSettings settings) {
+    return 1 - settings.margin / 2;
+  }
+
+  /** A container that was taken back, and what it is thought to have used. */
+  private static final class Victim<C> {
+    final double usedMb;
+    final double cpu;
+    private final C container;
+    private long leftAt = NEVER;
+
+    Victim(C container, double usedMb, double cpu) {
+      this.container = container;
+      this.usedMb = usedMb;
+      this.cpu = cpu;
+    }
+
+    /** The sample that comes with the report of its exit may be older than the exit. */
+    boolean isOutOfSample(Predicate<C> hasLeft, long sampledAt, long now) {
+      if (leftAt == NEVER && hasLeft.test(container)) {
+        leftAt = now;
+      }
+      return leftAt < sampledAt || leftAt <= now - SAMPLED_MILLIS;
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package io.heddle.rm.feature.preempt;
+
+import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Features;
+import io.heddle.rm.hadoop.PreemptionGuard;
+import io.heddle.rm.nodes.ChangeTracker;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.NodeHold;
+import io.heddle.rm.placement.Reason;
+import io.heddle.rm.report.SchedulerMetrics;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.metrics2.lib.MutableCounterLong;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+
+/** The clearings that stand, and what they do to nodes and containers. */
+final class Clearings {
+  /** Beyond the kill wait, how many of Hadoop's rounds may pass with no order. */
+  private static final int QUIET_ROUNDS = 4;
+
+  /** And then, how long NodeManagers may take to stop the victims. */
+  private static final long STOPPING_MILLIS = 10_000;
+
+  private final CapacityScheduler scheduler;
+  private final NodeTable nodes;
+  private final ChangeTracker changes;
+  private final Features features;
+  private final MutableCounterLong started;
+  private final List<Clearing> standing = new ArrayList<>();
+
+  Clearings(
+      CapacityScheduler scheduler,
+      NodeTable nodes,
+      ChangeTracker changes,
+      Features features,
+      SchedulerMetrics metrics) {
+    this.scheduler = scheduler;
+    this.nodes = nodes;
+    this.changes = changes;
+    this.features = features;
+    this.started =
+        metrics.counter("NodesCleared", "Nodes that preemption began to clear for one ask");
+  }
+
+  /** Ends those that have served their ask, or no longer can. The newest go first. */
+  void review(long now) {
+    for (int i = standing.size() - 1; i >= 0; i--) {
+      Clearing clearing = standing.get(i);
+      Ask ask = clearing.ask.readAgain();
+      if (ask == null
+          || !ask.holds(clearing.node)
+          || !ask.resource.equals(clearing.ask.resource)
+          || ask.state().holds > ask.wanted()
+          || now > clearing.expiry
+          || !clearing.partition.has(clearing.node)
+          || !ask.fitForHold(clearing.node, now).suits()
+          || features.bar(ask, clearing.partition, now)) {
+        end(clearing);
+      }
+    }
+  }
+
+  void endAll() {
+    new ArrayList<>(standing).forEach(this::end);
+  }
+
+  List<Clearing> in(Partition partition) {
+    return standing.stream()
+        .filter(one -> one.partition.equals(partition))
+        .collect(Collectors.toList());
+  }
+
+  boolean hasWarned(RMContainer container) {
+    return standing.stream().anyMatch(one -> one.warned.containsKey(container));
+  }
+
+  Clearing start(TrackedNode node, Ask ask) {
+    Reason reason =
+        new Reason(
+            Preemption.CAUSE,
+            "Preemption is clearing " + node.id() + " for it.",
+            CapacitySchedulerConfiguration.PREEMPTION_WAIT_TIME_BEFORE_KILL,
+            node.id());
+    Clearing clearing = new Clearing(node, ask);
+    standing.add(clearing);
+    nodes.hold(
+        node, new NodeHold(ask.state(), reason, "Preemption is clearing the node for another ask"));
+    started.incr();
+    return clearing;
+  }
+
+  void end(Clearing clearing) {
+    standing.remove(clearing);
+    if (clearing.ask.holds(clearing.node)) {
+      nodes.release(clearing.node);
+    }
+  }
+
+  /** Makes these the clearing's victims. */
+  void warn(Clearing clearing, VictimChoice<RMContainer> choice, PreemptionRound round, long now) {
+    features.took(clearing.ask.app, clearing.node, null, now);
+    clearing.expiry =
+        now + round.killWaitMillis + QUIET_ROUNDS * round.intervalMillis + STOPPING_MILLIS;
+    Set<RMContainer> victims =
+        choice.victims.stream().map(one -> one.container).collect(Collectors.toSet());
+    clearing.warned.keySet().retainAll(victims);
+    for (RMContainer victim : victims) {
+      if (clearing.warned.putIfAbsent(victim, now) == null) {
+        warn(victim);
+      }
+    }
+  }
+
+  void warn(RMContainer victim) {
+    scheduler.markContainerForPreemption(victim.getApplicationAttemptId(), victim);
+  }
+
+  /** Under lazy preemption this only marks it, and the ask's grant kills it. */
+  void kill(RMContainer victim) {
+    PreemptionGuard.handle(
+        scheduler,
+        new ContainerPreemptEvent(
+            victim.getApplicationAttemptId(),
+            victim,
+            SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE),
+        () -> scheduler.markContainerForKillable(victim));
+    changes.nodeChanged(nodes.get(victim.getNodeId()));
+    changes.everythingChanged();
+  }
+}

@@ -1,0 +1,124 @@
+package io.heddle.rm.feature.preempt;
+
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.queues.Limits;
+import io.heddle.rm.queues.LimitsSource;
+import io.heddle.rm.queues.QueueOrder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
+import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.ProportionalCapacityPreemptionPolicy;
+import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.TempQueuePerPartition;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Hadoop's preemption policy worked out in its latest round. Its orders name only a fraction
+ * of what is owed, on whatever nodes, so the shares are read from the policy itself.
+ */
+final class PreemptionRound {
+  /** One leaf queue in one partition. */
+  private static final class Planned {
+    final String queue;
+    final Resource due;
+    final Resource instalment;
+
+    Planned(TempQueuePerPartition share) {
+      Resource wanted = Resources.add(share.getUsed(), share.getPending());
+      queue = share.getQueueName();
+      due =
+          Resources.componentwiseMax(
+              share.getIdealAssigned(), Resources.componentwiseMin(wanted, share.getGuaranteed()));
+      instalment = Resources.clone(share.getActuallyToBePreempted());
+    }
+  }
+
+  final long killWaitMillis;
+  final long intervalMillis;
+
+  /** The policy builds its tree of queues anew in each round. */
+  private final Object root;
+
+  private final Map<String, List<Planned>> byPartition = new HashMap<>();
+
+  private PreemptionRound(ProportionalCapacityPreemptionPolicy policy, Object root) {
+    this.root = root;
+    killWaitMillis = policy.getDefaultMaximumKillWaitTimeout();
+    intervalMillis = policy.getMonitoringInterval();
+    for (String leaf : policy.getLeafQueueNames()) {
+      for (String partition : policy.getAllPartitions()) {
+        byPartition
+            .computeIfAbsent(partition, none -> new ArrayList<>())
+            .add(new Planned(policy.getQueueByPartition(leaf, partition)));
+      }
+    }
+  }
+
+  /**
+   * The latest round, which is {@code known} if there has been no other; null if Hadoop's policy
+   * has run none. The caller must not hold the scheduler's lock, which a round may take.
+   */
+  static @Nullable PreemptionRound latest(
+      CapacityScheduler scheduler, @Nullable PreemptionRound known) {
+    SchedulingMonitor monitor =
+        scheduler.getSchedulingMonitorManager().getAvailableSchedulingMonitor();
+    if (monitor == null) {
+      return null;
+    }
+    ProportionalCapacityPreemptionPolicy policy =
+        (ProportionalCapacityPreemptionPolicy) monitor.getSchedulingEditPolicy();
+    synchronized (policy) {
+      if (policy.getLeafQueueNames().isEmpty()) {
+        return null;
+      }
+      Object root = policy.getQueueByPartition(CapacitySchedulerConfiguration.ROOT, "");
+      return known != null && known.root.equals(root) ? known : new PreemptionRound(policy, root);
+    }
+  }
+
+  /**
+   * Joins the policy's figures with what the queues hold now. Those furthest below their guarantee
+   * come first.
+   */
+  PreemptionBudget budgetOf(String partition, CapacityScheduler scheduler, LimitsSource limits) {
+    int types = Amounts.typesOf(scheduler.getResourceCalculator());
+    Limits own = limits.inOwnRoom(partition);
+    Map<PreemptionBudget.Share, Float> usedCapacity = new LinkedHashMap<>();
+    for (Planned planned : byPartition.getOrDefault(partition, Collections.emptyList())) {
+      CSQueue queue = scheduler.getQueue(planned.queue);
+      if (queue != null && queue.getChildQueues() == null) {
+        PreemptionBudget.Share share = new PreemptionBudget.Share(planned.queue, types);
+        share.used = Amounts.toArray(own.used(queue), types);
+        share.reserved =
+            Amounts.toArray(queue.getQueueResourceUsage().getReserved(partition), types);
+        share.marked =
+            Amounts.toArray(
+                scheduler.getPreemptionManager().getKillableResource(planned.queue, partition),
+                types);
+        share.guarantee = Amounts.toArray(own.guarantee(queue), types);
+        share.due = Amounts.toArray(planned.due, types);
+        share.instalment = Amounts.toArray(planned.instalment, types);
+        share.exempt = queue.getPreemptionDisabled();
+        share.hasAsks = QueueOrder.hasAsks(queue, partition);
+        usedCapacity.put(share, queue.getQueueCapacities().getUsedCapacity(partition));
+      }
+    }
+    List<PreemptionBudget.Share> shares = new ArrayList<>(usedCapacity.keySet());
+    shares.sort(Comparator.comparing(usedCapacity::get));
+    Resource extra = Resources.subtract(limits.inHadoop(partition).size(), own.size());
+    return new PreemptionBudget(
+        shares,
+        Amounts.toArray(own.size(), types),
+        Amounts.toArray(own.unused(), types),
+        Amounts.toArray(extra, types));
+  }
+}

@@ -1,0 +1,100 @@
+package io.heddle.rm.feature.preempt;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The containers to kill on one node so that an ask fits there, and the work that is lost.
+ *
+ * @param <C> the caller's handle on a container
+ */
+final class VictimChoice<C> {
+  /**
+   * A container that preemption may take.
+   *
+   * @param <C> the caller's handle on it
+   */
+  static final class Victim<C> {
+    final C container;
+    final String queue;
+    final long[] size;
+
+    /** The milliseconds of running that its end throws away. */
+    final double lostMillis;
+
+    Victim(C container, String queue, long[] size, double lostMillis) {
+      this.container = container;
+      this.queue = queue;
+      this.size = size;
+      this.lostMillis = lostMillis;
+    }
+  }
+
+  final List<Victim<C>> victims;
+
+  /** In megabyte-milliseconds. */
+  final double lostWork;
+
+  private VictimChoice(List<Victim<C>> victims) {
+    this.victims = victims;
+    this.lostWork =
+        victims.stream().mapToDouble(one -> one.lostMillis * (double) one.size[0]).sum();
+  }
+
+  /**
+   * Takes the youngest first, and then spares whom it can. Null if the node cannot be cleared.
+   *
+   * @param lacking what the node lacks of each type; 0 or less where it has enough
+   * @param debts what each queue may lose. As in Hadoop, its last victim may be larger than that.
+   */
+  static <C> @Nullable VictimChoice<C> of(
+      long[] lacking, List<Victim<C>> candidates, Map<String, long[]> debts) {
+    List<Victim<C>> youngestFirst = new ArrayList<>(candidates);
+    youngestFirst.sort(Comparator.comparingDouble(one -> one.lostMillis));
+    long[] left = lacking.clone();
+    Map<String, long[]> owed = new HashMap<>();
+    List<Victim<C>> taken = new ArrayList<>();
+    for (Victim<C> one : youngestFirst) {
+      long[] debt = debts.get(one.queue);
+      if (debt != null && reduces(one.size, left)) {
+        long[] own = owed.computeIfAbsent(one.queue, queue -> debt.clone());
+        if (reduces(one.size, own)) {
+          subtract(own, one.size);
+          subtract(left, one.size);
+          taken.add(one);
+        }
+      }
+    }
+    if (Arrays.stream(left).anyMatch(amount -> amount > 0)) {
+      return null;
+    }
+    for (int i = taken.size() - 1; i >= 0; i--) {
+      long[] size = taken.get(i).size;
+      if (IntStream.range(0, left.length).allMatch(type -> left[type] + size[type] <= 0)) {
+        Arrays.setAll(left, type -> left[type] + size[type]);
+        taken.remove(i);
+      }
+    }
+    return new VictimChoice<>(taken);
+  }
+
+  /** Whether a size has some of a type of which an amount is left. */
+  static boolean reduces(long[] size, long[] left) {
+    for (int type = 0; type < size.length; type++) {
+      if (size[type] > 0 && left[type] > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static void subtract(long[] from, long[] size) {
+    Arrays.setAll(from, type -> from[type] - size[type]);
+  }
+}

@@ -1,0 +1,124 @@
+package io.heddle.rm.feature.ramp;
+
+import io.heddle.common.settings.Setting;
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.config.Schema;
+import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Feature;
+import io.heddle.rm.engine.Features;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Pool;
+import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Reason;
+import io.heddle.rm.placement.Wait;
+import io.heddle.rm.queues.Limits;
+import io.heddle.rm.queues.LimitsSource;
+import io.heddle.rm.report.Words;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.function.ToDoubleFunction;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.jspecify.annotations.Nullable;
+
+/** Holds each queue and each user to a {@link Ramp}. */
+@InterfaceAudience.Private
+public final class Ramps implements Feature {
+  public static final Cause CAUSE = Cause.after(Cause.RESERVATION, "ramp", "Ramp");
+
+  private static final Setting<Duration> RAMP =
+      Setting.duration(
+          "ramp",
+          "0",
+          Duration.ZERO,
+          Duration.ofHours(24),
+          "Beyond its guarantee, a queue or user grows by a whole partition in this time. 0 sets no bound.");
+  public static final Schema SCHEMA = Schema.of(Collections.singletonList(RAMP));
+
+  private final LimitsSource limits;
+  private final Features features;
+
+  /** By queue or by user in a queue, either of which may go away, and then by partition. */
+  private final Map<Object, Map<String, Ramp>> ramps = new WeakHashMap<>();
+
+  private long rampMillis;
+
+  public Ramps(LimitsSource limits, Features features) {
+    this.limits = limits;
+    this.features = features;
+  }
+
+  @Override
+  public void configure(SchedulerSettings settings) {
+    rampMillis = settings.get(RAMP).toMillis();
+  }
+
+  @Override
+  public List<Cause> causes() {
+    return Collections.singletonList(CAUSE);
+  }
+
+  @Override
+  public @Nullable Wait objection(Ask ask, Pool pool, long now) {
+    return check(
+        ask, pool, now, (ramp, used, guarantee) -> ramp.holdsBack(used) ? Long.MAX_VALUE : now);
+  }
+
+  @Override
+  public @Nullable Wait admit(Ask ask, Pool pool, long now) {
+    return check(
+        ask, pool, now, (ramp, used, guarantee) -> ramp.readyAt(used, guarantee, rampMillis, now));
+  }
+
+  /** Asks a ramp when its owner may have another container. Amounts are shares of the partition. */
+  private interface Question {
+    long readyAt(Ramp ramp, double used, double guarantee);
+  }
+
+  private @Nullable Wait check(Ask ask, Pool pool, long now, Question question) {
+    if (rampMillis == 0 || features.placesAtOnce(ask.app)) {
+      return null;
+    }
+    Limits inHadoop = limits.inHadoop(pool.name());
+    ToDoubleFunction<Resource> share =
+        used -> Amounts.share(used, inHadoop.size(), ask.size().length);
+    CSQueue queue = (CSQueue) ask.app.getQueue();
+    long ready =
+        question.readyAt(
+            rampOf(queue, pool),
+            share.applyAsDouble(inHadoop.used(queue)),
+            queue.getQueueCapacities().getAbsoluteCapacity(pool.name()));
+    UsersManager.User user = Limits.usersOf(ask.app).getUser(ask.user());
+    if (user != null) {
+      ready =
+          Math.max(
+              ready,
+              question.readyAt(
+                  rampOf(user, pool),
+                  share.applyAsDouble(user.getUsed(pool.name())),
+                  inHadoop.userShare(ask.app)));
+    }
+    return ready <= now ? null : Wait.until(ready, Wait.Kind.HELD_BACK, pool, this::reason);
+  }
+
+  private Reason reason() {
+    return new Reason(
+        CAUSE,
+        "Beyond its guarantee a queue or user grows by one partition in "
+            + Words.duration(rampMillis)
+            + ".",
+        SchedulerSettings.PREFIX + RAMP.key());
+  }
+
+  private Ramp rampOf(Object owner, Pool pool) {
+    return ramps
+        .computeIfAbsent(owner, none -> new HashMap<>(2))
+        .computeIfAbsent(pool.name(), none -> new Ramp());
+  }
+}

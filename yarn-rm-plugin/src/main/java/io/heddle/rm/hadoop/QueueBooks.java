@@ -1,0 +1,186 @@
+package io.heddle.rm.hadoop;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.preemption.KillableContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.preemption.PreemptionManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/** Corrects what Hadoop leaves wrong in the queues' used, reserved and pending amounts. */
+@InterfaceAudience.Private
+public final class QueueBooks {
+  private QueueBooks() {}
+
+  /**
+   * Completes an application's move. Hadoop takes its reservations out of the old queue's use, but
+   * not out of its reserved amount, and leaves its killable containers counted there.
+   */
+  public static void afterMove(CapacityScheduler scheduler, FiCaSchedulerApp app, CSQueue from) {
+    CSQueue to = (CSQueue) app.getQueue();
+    for (RMContainer reservation : app.getReservedContainers()) {
+      String partition = scheduler.getNode(reservation.getReservedNode()).getPartition();
+      from.decReservedResource(partition, reservation.getReservedResource());
+      to.incReservedResource(partition, reservation.getReservedResource());
+    }
+    for (RMContainer container : app.getLiveContainers()) {
+      FiCaSchedulerNode node = scheduler.getNode(container.getNodeId());
+      if (node != null && node.getKillableContainers().containsKey(container.getContainerId())) {
+        recount(scheduler, container, node.getPartition(), from, node.getPartition(), to);
+      }
+    }
+  }
+
+  /**
+   * Has Hadoop {@code relabel} nodes. It moves the charge of all that a node lists, even of
+   * containers that have ended or are opportunistic, and of none that is killable.
+   */
+  public static void relabel(
+      CapacityScheduler scheduler, Collection<NodeId> nodes, Runnable relabel) {
+    Map<FiCaSchedulerNode, String> before = new HashMap<>();
+    for (NodeId id : nodes) {
+      FiCaSchedulerNode node = scheduler.getNode(id);
+      if (node != null) {
+        before.put(node, node.getPartition());
+      }
+    }
+    relabel.run();
+    before.forEach(
+        (node, old) -> {
+          if (!old.equals(node.getPartition())) {
+            afterRelabel(scheduler, node, old);
+          }
+        });
+  }
+
+  private static void afterRelabel(
+      CapacityScheduler scheduler, FiCaSchedulerNode node, String old) {
+    for (RMContainer container : node.getCopiedListOfRunningContainers()) {
+      FiCaSchedulerApp app = scheduler.getApplicationAttempt(container.getApplicationAttemptId());
+      if (app == null) {
+        continue;
+      }
+      CSQueue queue = (CSQueue) app.getQueue();
+      if (app.getRMContainer(container.getContainerId()) == null
+          || container.getExecutionType() != ExecutionType.GUARANTEED) {
+        app.nodePartitionUpdated(container, node.getPartition(), old);
+      } else if (node.getKillableContainers().containsKey(container.getContainerId())) {
+        recount(scheduler, container, old, queue, node.getPartition(), queue);
+      }
+    }
+  }
+
+  private static void recount(
+      CapacityScheduler scheduler,
+      RMContainer victim,
+      String oldPartition,
+      CSQueue oldQueue,
+      String partition,
+      CSQueue queue) {
+    PreemptionManager killable = scheduler.getPreemptionManager();
+    killable.removeKillableContainer(
+        new KillableContainer(victim, oldPartition, oldQueue.getQueuePath()));
+    killable.addKillableContainer(new KillableContainer(victim, partition, queue.getQueuePath()));
+  }
+
+  /**
+   * Withdraws the asks to grow or promote containers that have ended. Hadoop keeps them, and gives
+   * them room.
+   *
+   * @return whether there were any
+   */
+  public static boolean withdrawDeadUpdates(FiCaSchedulerApp app) {
+    boolean any = false;
+    for (SchedulerRequestKey key : updatesOf(app)) {
+      if (app.getRMContainer(key.getContainerToUpdate()) == null) {
+        ResourceRequest none =
+            ResourceRequest.newInstance(
+                key.getPriority(), ResourceRequest.ANY, Resources.none(), 0);
+        none.setNodeLabelExpression(RMNodeLabelsManager.NO_LABEL);
+        app.getWriteLock().lock();
+        try {
+          if (!app.isStopped()) {
+            app.getAppSchedulingInfo()
+                .updateResourceRequests(
+                    Collections.singletonMap(
+                        key, Collections.singletonMap(ResourceRequest.ANY, none)),
+                    false);
+          }
+        } finally {
+          app.getWriteLock().unlock();
+        }
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  /** Hadoop sorts updates after all other asks, so the last key says whether there are any. */
+  private static List<SchedulerRequestKey> updatesOf(FiCaSchedulerApp app) {
+    Collection<SchedulerRequestKey> keys = app.getSchedulerKeys();
+    Iterator<SchedulerRequestKey> lastFirst =
+        (keys instanceof NavigableSet
+                ? (NavigableSet<SchedulerRequestKey>) keys
+                : new TreeSet<>(keys))
+            .descendingIterator();
+    List<SchedulerRequestKey> updates = new ArrayList<>(0);
+    while (lastFirst.hasNext()) {
+      SchedulerRequestKey key = lastFirst.next();
+      if (key.getContainerToUpdate() == null) {
+        break;
+      }
+      updates.add(key);
+    }
+    return updates;
+  }
+
+  /**
+   * Has Hadoop {@code count} a grant against an ask with placement constraints. Before 3.5.0 it
+   * leaves the amount pending, and in every version the user active.
+   */
+  static ContainerRequest countConstrained(
+      AppPlacementAllocator<?> ask,
+      SchedulerRequestKey key,
+      SchedulerApplicationAttempt app,
+      Supplier<ContainerRequest> count) {
+    String partition = ask.getPrimaryRequestedNodePartition();
+    ResourceUsage usage = app.getAppAttemptResourceUsage();
+    Resource before = Resources.clone(usage.getPending(partition));
+    ContainerRequest counted = count.get();
+    PendingAsk left = ask.getPendingAsk(ResourceRequest.ANY);
+    AppSchedulingInfo info = app.getAppSchedulingInfo();
+    if (before.equals(usage.getPending(partition))) {
+      info.decPendingResource(partition, left.getPerAllocationResource());
+    }
+    if (left.getCount() <= 0) {
+      info.getSchedulerKeys().remove(key);
+      info.checkForDeactivation();
+    }
+    return counted;
+  }
+}

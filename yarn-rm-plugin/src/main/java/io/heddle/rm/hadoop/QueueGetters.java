@@ -1,0 +1,53 @@
+package io.heddle.rm.hadoop;
+
+import java.util.Collection;
+import java.util.Collections;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.QueueOrderingPolicy;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
+
+/** Queues' getters that are public, but whose classes or types differ by version. */
+@InterfaceAudience.Private
+public final class QueueGetters {
+  private QueueGetters() {}
+
+  @SuppressWarnings("unchecked") // A leaf orders nothing but applications.
+  public static OrderingPolicy<FiCaSchedulerApp> orderOf(CSQueue leaf) {
+    return (OrderingPolicy<FiCaSchedulerApp>) get(leaf, "getOrderingPolicy");
+  }
+
+  public static QueueOrderingPolicy orderOfChildren(CSQueue parent) {
+    return (QueueOrderingPolicy) get(parent, "getQueueOrderingPolicy");
+  }
+
+  /** The applications that a leaf has not admitted, because of a limit on their masters. */
+  @SuppressWarnings("unchecked") // A leaf orders nothing but applications.
+  public static Collection<FiCaSchedulerApp> awaitingAdmission(CSQueue leaf) {
+    return ((OrderingPolicy<FiCaSchedulerApp>) get(leaf, "getPendingAppsOrderingPolicy"))
+        .getSchedulableEntities();
+  }
+
+  /** A queue's {@code minimum-user-limit-percent}, as a share. */
+  public static double leastUserShare(UsersManager users) {
+    return ((Number) get(users, "getUserLimit")).doubleValue() / 100;
+  }
+
+  /** What the masters of an application's user may hold in its queue. */
+  public static Resource masterLimitOfUser(FiCaSchedulerApp app, String partition) {
+    return (Resource)
+        get(app.getQueue(), "getUserAMResourceLimitPerPartition", partition, app.getUser());
+  }
+
+  private static Object get(Object owner, String getter, String... arguments) {
+    Class<?>[] types = Collections.nCopies(arguments.length, String.class).toArray(new Class<?>[0]);
+    try {
+      return owner.getClass().getMethod(getter, types).invoke(owner, (Object[]) arguments);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot call " + getter + " on " + owner, e);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.heddle.rm.placement;
+
+import io.heddle.common.settings.Setting;
+import io.heddle.rm.api.NodeFilter;
+import io.heddle.rm.api.NodeView;
+import io.heddle.rm.api.RequestView;
+import io.heddle.rm.api.Verdict;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToIntBiFunction;
+import java.util.stream.Collectors;
+import org.apache.hadoop.classification.InterfaceAudience;
+
+/** The rules about nodes, and the filters that enforce them. */
+@InterfaceAudience.Private
+public final class PlacementRules {
+  public static final int NO_CAP = Integer.MAX_VALUE;
+  public static final Rule<Integer> MAX_PER_HOST = cap("max-per-host", "on a host");
+  public static final Rule<Integer> MAX_PER_RACK = cap("max-per-rack", "in a rack");
+  private static final Rule<AttributeTerms> REQUIRE =
+      terms("nodes.require", "The only nodes for containers.");
+  private static final Rule<AttributeTerms> PREFER =
+      terms("nodes.prefer", "The first nodes for containers.");
+  private static final Rule<AttributeTerms> AM_REQUIRE =
+      terms("am.nodes.require", "The only nodes for the AM.");
+  private static final Rule<AttributeTerms> AM_PREFER =
+      terms("am.nodes.prefer", "The first nodes for the AM.");
+
+  public static final List<Rule<?>> ALL =
+      Collections.unmodifiableList(
+          Arrays.asList(MAX_PER_HOST, MAX_PER_RACK, REQUIRE, PREFER, AM_REQUIRE, AM_PREFER));
+
+  private PlacementRules() {}
+
+  /** One filter for each value that is set, so that a refusal can name its key or tag. */
+  public static List<Filter> filtersOf(Rules rules) {
+    List<Filter> filters = new ArrayList<>();
+    for (Rule<AttributeTerms> rule : Arrays.asList(REQUIRE, AM_REQUIRE, PREFER, AM_PREFER)) {
+      boolean required = rule.equals(REQUIRE) || rule.equals(AM_REQUIRE);
+      boolean forMaster = rule.equals(AM_REQUIRE) || rule.equals(AM_PREFER);
+      for (Rules.Value<AttributeTerms> set : rules.valuesOf(rule)) {
+        Filter.Role role =
+            required ? Filter.Role.DEMAND : set.ofQueue ? Filter.Role.PREFERENCE : Filter.Role.WISH;
+        if (!set.value.isEmpty()) {
+          filters.add(new Filter(new AttributeFilter(set, required, forMaster), role, set.source));
+        }
+      }
+    }
+    addCaps(rules.valuesOf(MAX_PER_RACK), " in a rack", RequestView::containersInRack, filters);
+    addCaps(rules.valuesOf(MAX_PER_HOST), " on a host", RequestView::containersOnHost, filters);
+    return filters;
+  }
+
+  /** The node attributes that a queue's rules read. */
+  public static Set<String> attributesOf(Rules rules) {
+    return filtersOf(rules).stream()
+        .flatMap(filter -> filter.test.attributes().stream())
+        .collect(Collectors.toSet());
+  }
+
+  /** Only the lowest cap needs a filter. An application's master is exempt. */
+  private static void addCaps(
+      List<Rules.Value<Integer>> caps,
+      String where,
+      ToIntBiFunction<RequestView, NodeView> count,
+      List<Filter> to) {
+    Rules.Value<Integer> lowest =
+        caps.stream().min(Comparator.comparing(set -> set.value)).orElse(null);
+    if (lowest != null && lowest.value != NO_CAP) {
+      int cap = lowest.value;
+      Verdict full = Verdict.notNow("The rule " + lowest.rule.name() + " allows " + cap + where);
+      NodeFilter test =
+          (request, node) ->
+              request.isMaster() || count.applyAsInt(request, node) < cap ? Verdict.ALLOW : full;
+      to.add(new Filter(test, Filter.Role.DEMAND, lowest.source));
+    }
+  }
+
+  private static Rule<Integer> cap(String name, String where) {
+    return Rule.of(
+        Setting.of(
+            name,
+            "none",
+            "none, or a whole number from 1",
+            "The most containers that one application has " + where + ".",
+            text -> {
+              int cap = text.equalsIgnoreCase("none") ? NO_CAP : Integer.parseInt(text);
+              Setting.require(cap >= 1);
+              return cap;
+            }),
+        Math::min);
+  }
+
+  private static Rule<AttributeTerms> terms(String name, String description) {
+    return Rule.of(
+        Setting.of(name, "none", AttributeTerms.ALLOWED, description, AttributeTerms::parse),
+        AttributeTerms::and);
+  }
+}

@@ -1,0 +1,135 @@
+package io.heddle.rm.placement;
+
+import io.heddle.rm.index.NodeOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what an ask waits for after a search that found no node. */
+final class SearchWaits<N extends Candidate> {
+  /** After so many refusals, searching again at every freed node would cost too much. */
+  private static final int MANY_REFUSALS = 256;
+
+  /** The ask then rests instead, for a millisecond for every so many refused nodes. */
+  private static final int REFUSALS_PER_MILLI = 100;
+
+  /** An ask whose constraints no more nodes than this meet waits for those alone. */
+  private static final int FEW_NODES = 16;
+
+  private final Request request;
+  private final AskState state;
+  private final FilterScreen<N> screen;
+  private final NodePool<N> pool;
+  private final long now;
+  private final Supplier<Reason> reason;
+
+  SearchWaits(
+      Request request,
+      AskState state,
+      FilterScreen<N> screen,
+      NodePool<N> pool,
+      long now,
+      Supplier<Reason> reason) {
+    this.request = request;
+    this.state = state;
+    this.screen = screen;
+    this.pool = pool;
+    this.now = now;
+    this.reason = reason;
+  }
+
+  /** For an ask that no node of the pool suits, however empty; null for any other. */
+  @Nullable Wait ifNoNodeSuits() {
+    Candidate known = state.suitable;
+    if (known != null && pool.has(known) && screen.fit(known).suits()) {
+      return null;
+    }
+    state.suitable = null;
+    List<N> mayChange = new ArrayList<>();
+    for (N node : pool.candidatesFor(request)) {
+      Fit fit = screen.fit(node);
+      if (fit.suits()) {
+        state.suitable = node;
+        return null;
+      } else if (fit.mayComeToSuit() || fit.hurdle == Fit.Hurdle.LIVENESS) {
+        mayChange.add(node);
+      }
+    }
+    WakeCondition until = after(screen.hasFilters() ? Wait.REFUSAL_MILLIS : Wait.LONGEST_MILLIS);
+    if (mayChange.size() > MANY_REFUSALS) {
+      until.endBy(now + mayChange.size() / REFUSALS_PER_MILLI);
+    } else {
+      mayChange.forEach(node -> until.untilRoomAt(node.name(), pool.minimumAllocation()));
+    }
+    return waitOf(Wait.Kind.BARRED, until);
+  }
+
+  /** For an ask that holds out for its hosts or racks. */
+  Wait forPlaces(long deadline) {
+    WakeCondition until = new WakeCondition(pool.freedNodes(), deadline);
+    // Room that a rule keeps the ask from stays free, and would wake it again and again.
+    Predicate<N> useful = node -> !screen.hasFilters() || screen.isWorthWaitingFor(node);
+    for (String place : request.places()) {
+      if (request.wants(place)
+          && (!state.waitsForHosts || pool.named(place).stream().anyMatch(useful))) {
+        until.untilRoomAt(place, request.size());
+      }
+    }
+    return waitOf(Wait.Kind.FIRST_IN_LINE, until);
+  }
+
+  /** For any other ask. {@code size} is the room on one node that would let it run or reserve. */
+  Wait forRoom(long[] size, NodeOrder<N> order) {
+    int refusals = screen.refusals();
+    boolean refused = screen.hasFilters() && (refusals > 0 || state.hasRefusals());
+    WakeCondition until = after(refused ? Wait.REFUSAL_MILLIS : Wait.LONGEST_MILLIS);
+    List<N> suitable = request.isConstrained() ? fewSuitable() : null;
+    if (suitable != null) {
+      suitable.forEach(node -> until.untilRoomAt(node.name(), size));
+    } else if (!request.relaxesTo(Request.ANYWHERE)) {
+      for (String place : request.places()) {
+        if (request.wants(place) && (request.relaxesTo(place) || pool.inRack(place).isEmpty())) {
+          until.untilRoomAt(place, size);
+        }
+      }
+    } else if (refusals > MANY_REFUSALS) {
+      until.endBy(now + refusals / REFUSALS_PER_MILLI);
+    } else {
+      until.untilRoom(size);
+    }
+    if (order.changesUnannounced() && pool.hasRoomFor(size)) {
+      until.endBy(now + Wait.RETRY_MILLIS);
+    }
+    // Less urgent asks need not wait if they might use nodes that this one may not. A blacklist is
+    // the whole application's, but anything else could bar this ask alone.
+    boolean choosy = screen.hasFilters() || order.changesUnannounced();
+    boolean takesAnyNode =
+        request.relaxesTo(Request.ANYWHERE)
+            && !request.isConstrained()
+            && !(choosy && pool.hasRoomFor(request.size()));
+    return waitOf(takesAnyNode ? Wait.Kind.FIRST_IN_LINE : Wait.Kind.STANDING_ASIDE, until);
+  }
+
+  /** The nodes that meet the ask's constraints; null if there are many. */
+  private @Nullable List<N> fewSuitable() {
+    List<N> suitable = new ArrayList<>();
+    for (N node : pool.members()) {
+      if (request.meetsConstraints(node) && suitable.add(node) && suitable.size() > FEW_NODES) {
+        return null;
+      }
+    }
+    return suitable;
+  }
+
+  private WakeCondition after(long millis) {
+    return new WakeCondition(pool.freedNodes(), now + millis);
+  }
+
+  /** A cap or a plugin may answer otherwise once the application's own containers change. */
+  private Wait waitOf(Wait.Kind kind, WakeCondition until) {
+    state.filtered = screen.refusedByFilter() || (state.filtered && state.hasRefusals());
+    return new Wait(kind, until, state.filtered, reason);
+  }
+}

@@ -1,0 +1,129 @@
+package io.heddle.rm.placement;
+
+import java.util.Arrays;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What must happen before another look is worth while: room on any node, room at certain places, or
+ * a time. Conditions add up, from asks to the root queue, so that one test passes over a whole
+ * subtree. A sum may be met sooner than any of its parts, and never later.
+ *
+ * <p>Nobody is notified when room appears. A condition is tested when its owner's turn comes, so
+ * those behind the ask that takes the room never hear of it.
+ */
+@InterfaceAudience.Private
+public final class WakeCondition {
+  /** Places are hashed to this many bits. Two that share one cause a needless look, no more. */
+  private static final int PLACE_BITS = 4096;
+
+  private final FreedNodes freed;
+  private long seen;
+  private long until;
+
+  // The least size, in each type, that is wanted.
+  private long @Nullable [] anywhere;
+  private long @Nullable [] atPlaces;
+  private long @Nullable [] places;
+
+  /** A condition that ignores the room freed so far, and is met at a time if not sooner. */
+  public WakeCondition(FreedNodes freed, long until) {
+    this.freed = freed;
+    this.seen = freed.version;
+    this.until = until;
+  }
+
+  static int bitOf(String place) {
+    // Hosts' names differ in their last characters, which the multiplication spreads over all bits.
+    return (place.hashCode() * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(PLACE_BITS - 1);
+  }
+
+  /** It is met when any node gains room and has this much. The array must not change. */
+  public WakeCondition untilRoom(long[] size) {
+    anywhere = least(anywhere, size);
+    return this;
+  }
+
+  /** Likewise for the nodes of one name or rack. */
+  public void untilRoomAt(String place, long[] size) {
+    atPlaces = least(atPlaces, size);
+    int bit = bitOf(place);
+    places()[bit / Long.SIZE] |= 1L << bit;
+  }
+
+  public void endBy(long time) {
+    until = Math.min(until, time);
+  }
+
+  public long until() {
+    return until;
+  }
+
+  /** It is met when another is, which must have just been found not to be. */
+  public void include(WakeCondition other) {
+    endBy(other.until);
+    if (other.anywhere != null) {
+      untilRoom(other.anywhere);
+    }
+    if (other.atPlaces != null && other.places != null) {
+      atPlaces = least(atPlaces, other.atPlaces);
+      long[] own = places();
+      for (int word = 0; word < own.length; word++) {
+        own[word] |= other.places[word];
+      }
+    }
+  }
+
+  public boolean isMet(long now) {
+    if (now >= until) {
+      return true;
+    }
+    if (anywhere != null || atPlaces != null) {
+      for (FreedNodes.Entry node = freed.newest;
+          node != null && node.gainedIn > seen;
+          node = node.older) {
+        if (covers(node.room, anywhere)
+            || (covers(node.room, atPlaces) && (has(node.name) || has(node.rack)))) {
+          return true;
+        }
+      }
+    }
+    seen = freed.version;
+    return false;
+  }
+
+  private long[] places() {
+    if (places == null) {
+      places = new long[PLACE_BITS / Long.SIZE];
+    }
+    return places;
+  }
+
+  private boolean has(int bit) {
+    return places != null && (places[bit / Long.SIZE] & (1L << bit)) != 0;
+  }
+
+  private static boolean covers(long[] room, long @Nullable [] size) {
+    if (size == null) {
+      return false;
+    }
+    for (int type = 0; type < size.length; type++) {
+      if (size[type] > room[type]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static long[] least(long @Nullable [] one, long[] other) {
+    if (one == null || covers(one, other)) {
+      return other;
+    }
+    if (covers(other, one)) {
+      return one;
+    }
+    long[] least = new long[one.length];
+    Arrays.setAll(least, type -> Math.min(one[type], other[type]));
+    return least;
+  }
+}

@@ -1,0 +1,154 @@
+package io.heddle.rm.queues;
+
+import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.nodes.Amounts;
+import java.util.Iterator;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
+import org.jspecify.annotations.Nullable;
+
+/** A leaf queue. It gives its applications turns in Hadoop's order, within their users' limits. */
+final class LeafQueueState extends QueueState {
+  private final OrderingPolicy<FiCaSchedulerApp> policy;
+
+  private final UsersManager users;
+
+  /** Whether applications wait to be admitted, under a share of the limit that Hadoop last saw. */
+  private final boolean admits;
+
+  /** The limit of a user of weight 1, once the visit in progress has needed it. */
+  private @Nullable Resource usualUserLimit;
+
+  private @Nullable Resource publishedLimit;
+
+  LeafQueueState(
+      QueueTraversal traversal, CSQueue queue, @Nullable ParentQueueState parent, int position) {
+    super(traversal, queue, parent, position);
+    policy = QueueGetters.orderOf(queue);
+    users = (UsersManager) queue.getAbstractUsersManager();
+
+    admits =
+        traversal.partition.name().isEmpty()
+            && queue.getNumApplications() > policy.getNumSchedulableEntities();
+  }
+
+  @Override
+  @Nullable CSAssignment serve(QueueWalk walk, Resource used, Resource limit, VisitResult result) {
+    Limits limits = result.limits;
+    boolean full = !limits.isBelow(used, limit);
+    result.limited = full || admits;
+    if (admits && !limit.equals(publishedLimit)) {
+      return serveAsHadoop(walk, limit, result);
+    }
+    usualUserLimit = null;
+    for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(policy, limits.partition);
+        apps.hasNext(); ) {
+      FiCaSchedulerApp app = apps.next();
+      if (full && !limits.mayUnreserve(used, limit, app.getCurrentReservation())) {
+        return null;
+      }
+      if (!QueueOrder.hasAsks(app, traversal.servedPartition())) {
+        continue;
+      }
+      if (traversal.introduced.add(app)) {
+        return serveAsHadoop(walk, limit, result);
+      }
+      Resource headroom = limits.headroomOf(app, result.available);
+      Turn turn = traversal.sleepers.lastTurnOf(app, walk.now);
+      if (turn == null || !limits.fits(turn.largest, headroom)) {
+        Resource toUnreserve = overUserLimit(app, limits);
+        if (toUnreserve == null) {
+
+          continue;
+        }
+        turn = new Turn(walk.newCondition(), limits, headroom);
+        ResourceLimits own = new ResourceLimits(limit, toUnreserve);
+        own.setHeadroom(result.available);
+        CSAssignment answer = give(app, turn, walk, own);
+        if (isProposal(answer)) {
+          publish(limit, limits);
+          return answer;
+        }
+        if (answer.getSkippedType() != CSAssignment.SkippedType.OTHER) {
+          result.wake.include(turn.wake);
+          stop(answer, result);
+          return null;
+        }
+        if (!turn.limited) {
+          traversal.sleepers.add(app, turn);
+        }
+      }
+      result.wake.include(turn.wake);
+      result.limited |= turn.limited;
+      result.need(turn.largest);
+    }
+    return null;
+  }
+
+  private CSAssignment give(
+      FiCaSchedulerApp app, Turn turn, QueueWalk walk, ResourceLimits limits) {
+    walk.turn = turn;
+    try {
+      return app.assignContainers(
+          traversal.scheduler.getClusterResource(), walk, limits, traversal.mode, null);
+    } finally {
+      walk.turn = null;
+    }
+  }
+
+  /** Hadoop's own way through the leaf. Nothing is learnt from it, so the leaf stays awake. */
+  private @Nullable CSAssignment serveAsHadoop(QueueWalk walk, Resource limit, VisitResult result) {
+    publishedLimit = limit;
+    CSAssignment answer =
+        queue.assignContainers(
+            traversal.scheduler.getClusterResource(),
+            walk,
+            new ResourceLimits(limit),
+            traversal.mode);
+    if (isProposal(answer)) {
+      return answer;
+    }
+    result.wake.endBy(walk.now);
+    stop(answer, result);
+    return null;
+  }
+
+  /** An application has ended the leaf's turn, as a rule to save up headroom for a large ask. */
+  private static void stop(CSAssignment answer, VisitResult result) {
+    result.limited = true;
+    if (answer.getSkippedType() == CSAssignment.SkippedType.QUEUE_LIMIT) {
+      result.keptBack = result.limits.keptBack(result.available);
+    }
+  }
+
+  private @Nullable Resource overUserLimit(FiCaSchedulerApp app, Limits limits) {
+    UsersManager.User user = users.getUser(app.getUser());
+    if (user == null) {
+      return null;
+    }
+    boolean usual = user.getWeight() == 1;
+    Resource limit = usual ? usualUserLimit : null;
+    if (limit == null) {
+      limit = limits.userLimit(app, traversal.mode);
+      usualUserLimit = usual ? limit : usualUserLimit;
+    }
+    return limits.toUnreserve(app, user, limit);
+  }
+
+  /** Hadoop takes the headroom of other partitions from the queue's maximum. */
+  private void publish(Resource limit, Limits limits) {
+    if (traversal.partition.name().isEmpty() && !limit.equals(publishedLimit)) {
+      limits.publish(queue, limit);
+      publishedLimit = limit;
+    }
+  }
+
+  private static boolean isProposal(CSAssignment answer) {
+    return Amounts.isAnyAboveZero(answer.getResource());
+  }
+}

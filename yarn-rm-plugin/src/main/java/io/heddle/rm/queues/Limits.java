@@ -1,0 +1,274 @@
+package io.heddle.rm.queues;
+
+import io.heddle.rm.hadoop.HadoopVersion;
+import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.placement.Reason;
+import io.heddle.rm.report.Words;
+import java.util.Collections;
+import java.util.Set;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.CandidateNodeSet;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.SimpleCandidateNodeSet;
+import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The limits of queues and users in one partition. This is Heddle's only copy of the arithmetic
+ * that Hadoop does in methods that only its queues can call. It covers every ancestor and every
+ * resource type that the calculator counts, and leaves out lazy preemption's killable containers.
+ * It is good for as long as the cluster keeps its size.
+ */
+@InterfaceAudience.Private
+public final class Limits {
+  /** No partition can have this name, so no queue has anything to place in it. */
+  private static final CandidateNodeSet<FiCaSchedulerNode> NOWHERE =
+      new SimpleCandidateNodeSet<>(Collections.emptyMap(), "<nowhere>");
+
+  final String partition;
+  private final CapacityScheduler scheduler;
+  private final Ledger ledger;
+  private final ResourceCalculator calculator;
+  private final Resource cluster;
+  private final boolean looksBeyondReservations;
+
+  Limits(
+      CapacityScheduler scheduler,
+      Ledger ledger,
+      String partition,
+      boolean looksBeyondReservations) {
+    this.scheduler = scheduler;
+    this.ledger = ledger;
+    this.partition = partition;
+    this.calculator = scheduler.getResourceCalculator();
+    this.cluster = scheduler.getClusterResource();
+    this.looksBeyondReservations = looksBeyondReservations;
+  }
+
+  public static boolean mayAccess(CSQueue queue, String partition) {
+    Set<String> labels = queue.getAccessibleNodeLabels();
+    return partition.isEmpty()
+        || (labels != null
+            && (labels.contains(partition) || labels.contains(RMNodeLabelsManager.ANY)));
+  }
+
+  public static UsersManager usersOf(FiCaSchedulerApp app) {
+    return (UsersManager) app.getQueue().getAbstractUsersManager();
+  }
+
+  public Resource size() {
+    return ledger.sizeOf(partition);
+  }
+
+  /** What no container or reservation is charged for. */
+  public Resource unused() {
+    return Resources.subtract(size(), used(scheduler.getRootQueue()));
+  }
+
+  public Resource reserved() {
+    return scheduler.getRootQueue().getQueueResourceUsage().getReserved(partition);
+  }
+
+  public Resource used(CSQueue queue) {
+    return ledger.usedBy(queue, partition);
+  }
+
+  public Resource guarantee(CSQueue queue) {
+    return ledger.guaranteeOf(queue, partition);
+  }
+
+  public Resource maximum(CSQueue queue) {
+    Resource maximum = ledger.maximumOf(queue, partition);
+    return HadoopVersion.IS_3_3 && queue.getParent() != null ? roundDown(maximum, queue) : maximum;
+  }
+
+  /** The share of the partition that the application's user can count on while others want more. */
+  public double userShare(FiCaSchedulerApp app) {
+    double ofQueue = Math.min(1, QueueGetters.leastUserShare(usersOf(app)) * weightOf(app));
+    return ofQueue * queueOf(app).getQueueCapacities().getAbsoluteCapacity(partition);
+  }
+
+  /** The user's limit at this moment, which depends on what the queue's other users want. */
+  public Resource userLimit(FiCaSchedulerApp app, SchedulingMode mode) {
+    return usersOf(app)
+        .getComputedResourceLimitForActiveUsers(app.getUser(), cluster, partition, mode);
+  }
+
+  /**
+   * The most that {@link #userLimit} can come to: the queue's guarantee, times {@code
+   * user-limit-factor}, times the user's weight. A user may pass a limit by one container.
+   */
+  public Resource userCeiling(FiCaSchedulerApp app) {
+    CSQueue queue = queueOf(app);
+    Resource minimum = queue.getMinimumAllocation();
+    Resource guarantee = guarantee(queue);
+    float factor = usersOf(app).getUserLimitFactor();
+    Resource ofUsualUser =
+        !HadoopVersion.IS_3_3 && (factor == -1 || guarantee.equals(Resources.none()))
+            ? roundDown(maximum(queue), queue)
+            : Resources.multiplyAndRoundDown(
+                Resources.max(calculator, size(), guarantee, minimum), factor);
+    return Resources.multiplyAndNormalizeDown(
+        calculator, Resources.roundUp(calculator, ofUsualUser, minimum), weightOf(app), minimum);
+  }
+
+  /**
+   * Why a queue's maximum allows an application no further container of a size; null if none
+   * objects. A maximum that is the whole partition is no limit: then the cluster is full.
+   *
+   * @param hasReserved whether the ask has a reservation, which Hadoop lets it trade for a
+   *     container
+   */
+  public @Nullable Reason checkQueues(FiCaSchedulerApp app, Resource size, boolean hasReserved) {
+    for (CSQueue queue = queueOf(app); queue.getParent() != null; queue = queue.getParent()) {
+      Resource headroom = Resources.subtract(maximum(queue), used(queue));
+      if (!fits(size, hasReserved ? headroomOf(app, headroom) : headroom) && hasOwnMaximum(queue)) {
+        return new LimitReasons(this).atMaximum(queue, size);
+      }
+    }
+    return null;
+  }
+
+  /** A maximum that only repeats the parent's cannot be raised at this queue. */
+  private boolean hasOwnMaximum(CSQueue queue) {
+    Resource above =
+        queue.getParent().getParent() == null
+            ? Resources.subtract(size(), scheduler.getMinimumResourceCapability())
+            : maximum(queue.getParent());
+    return !fits(above, maximum(queue));
+  }
+
+  /** Likewise for the limit that its user has at this moment. */
+  public @Nullable Reason checkUser(
+      FiCaSchedulerApp app, SchedulingMode mode, boolean hasReserved) {
+    UsersManager.User user = usersOf(app).getUser(app.getUser());
+    Resource limit = userLimit(app, mode);
+    if (user == null
+        || !isBelow(limit, user.getUsed(partition))
+        || (hasReserved && toUnreserve(app, user, limit) != null)) {
+      return null;
+    }
+    boolean shared = usersOf(app).getNumActiveUsers() > 1 && isBelow(limit, userCeiling(app));
+    return new LimitReasons(this).atUserLimit(app, user.getUsed(partition), limit, shared);
+  }
+
+  /** Likewise for its user's {@link #userCeiling}, were the user to hold so much. */
+  public @Nullable Reason checkUserCeiling(FiCaSchedulerApp app, Resource held) {
+    Resource ceiling = userCeiling(app);
+    return isBelow(ceiling, held)
+        ? new LimitReasons(this).atUserLimit(app, held, ceiling, false)
+        : null;
+  }
+
+  /**
+   * Why an application could not have {@code more} beside what it runs, even if all other work
+   * left; null if it could. {@code last} is the part that it would get last.
+   */
+  public @Nullable String whyNever(FiCaSchedulerApp app, Resource more, Resource last) {
+    Resource whole = Resources.add(more, app.getAppAttemptResourceUsage().getUsed(partition));
+    for (CSQueue queue = queueOf(app); queue != null; queue = queue.getParent()) {
+      if (!fits(whole, maximum(queue))) {
+        return new LimitReasons(this).neverWithinMaximum(queue, whole);
+      }
+    }
+    return isBelow(userCeiling(app), Resources.subtract(whole, last))
+        ? new LimitReasons(this).neverWithinUserCeiling(app, whole)
+        : null;
+  }
+
+  /** Whether one amount is within another, in every type that counts. */
+  public boolean fits(Resource smaller, Resource larger) {
+    return calculator.fitsIn(smaller, larger);
+  }
+
+  /** Hadoop's other comparison, which goes by the largest share of the cluster. */
+  public boolean isBelow(Resource one, Resource other) {
+    return calculator.compare(cluster, one, other) < 0;
+  }
+
+  /** An amount in words, with the types that count. */
+  public String describe(Resource amount) {
+    return Words.amount(amount, Amounts.typesOf(calculator));
+  }
+
+  // The rest are the single steps of Hadoop's way down the queues, for QueueState.
+
+  /** What a queue may grow to, by what its parent has {@code available}. */
+  Resource allowedBy(CSQueue parent, Resource available, Resource used) {
+    return calculator.roundDown(Resources.add(available, used), parent.getMinimumAllocation());
+  }
+
+  /** Whether a queue that has reached its limit gets a turn, because it could give up some. */
+  boolean mayUnreserve(Resource used, Resource limit, Resource reserved) {
+    return looksBeyondReservations
+        && isBelow(Resources.none(), reserved)
+        && isBelow(Resources.subtract(used, reserved), limit);
+  }
+
+  /** What a leaf that is saving up for a large ask keeps from the queues after it. */
+  Resource keptBack(Resource headroom) {
+    return Resources.max(calculator, cluster, headroom, Resources.none());
+  }
+
+  /** The headroom that Hadoop holds an application's asks against. */
+  Resource headroomOf(FiCaSchedulerApp app, Resource queueHeadroom) {
+    Resource reserved = app.getAppAttemptResourceUsage().getReserved(partition);
+    return looksBeyondReservations && reserved.getMemorySize() > 0
+        ? Resources.add(queueHeadroom, reserved)
+        : queueHeadroom;
+  }
+
+  /** Whether Hadoop would look at no node for an ask. Here 3.3 compares the largest shares. */
+  boolean exceeds(Resource size, Resource headroom) {
+    return !fits(size, headroom) && (!HadoopVersion.IS_3_3 || isBelow(headroom, size));
+  }
+
+  /**
+   * What an application must unreserve to be within its user's limit: nothing if it is within, and
+   * null if it cannot be.
+   */
+  @Nullable Resource toUnreserve(FiCaSchedulerApp app, UsersManager.User user, Resource limit) {
+    Resource used = user.getUsed(partition);
+    if (!isBelow(limit, used)) {
+      return Resources.none();
+    }
+    Resource reserved = app.getCurrentReservation();
+    // Hadoop takes the use of the default partition here, whichever it is placing in.
+    Resource rest =
+        reserved.getMemorySize() == 0
+            ? user.getUsed()
+            : Resources.subtract(user.getUsed(), reserved);
+    return looksBeyondReservations && !isBelow(limit, rest)
+        ? Resources.subtract(used, limit)
+        : null;
+  }
+
+  /** Gives a leaf the limit from which it works out the headroom that its AMs are told. */
+  void publish(CSQueue leaf, Resource limit) {
+    leaf.assignContainers(
+        cluster, NOWHERE, new ResourceLimits(limit), SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
+  }
+
+  private Resource roundDown(Resource amount, CSQueue queue) {
+    return Resources.normalizeDown(calculator, amount, queue.getMinimumAllocation());
+  }
+
+  private static float weightOf(FiCaSchedulerApp app) {
+    UsersManager.User user = usersOf(app).getUser(app.getUser());
+    return user == null ? 1 : user.getWeight();
+  }
+
+  private static CSQueue queueOf(FiCaSchedulerApp app) {
+    return (CSQueue) app.getQueue();
+  }
+}

@@ -1,0 +1,42 @@
+package io.heddle.rm.queues;
+
+import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.nodes.Amounts;
+import java.util.Iterator;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSelector;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
+
+/** The order in which queues serve, for whoever needs to know who comes first. */
+@InterfaceAudience.Private
+public final class QueueOrder {
+  private QueueOrder() {}
+
+  public static Iterator<CSQueue> childrenOf(CSQueue parent, String partition) {
+    return QueueGetters.orderOfChildren(parent).getAssignmentIterator(partition);
+  }
+
+  /** The applications that a leaf has admitted. */
+  public static Iterator<FiCaSchedulerApp> applicationsOf(CSQueue leaf, String partition) {
+    return applicationsOf(QueueGetters.orderOf(leaf), partition);
+  }
+
+  /** Likewise, for a caller that keeps the leaf's policy, which is slow to look up. */
+  static Iterator<FiCaSchedulerApp> applicationsOf(
+      OrderingPolicy<FiCaSchedulerApp> policy, String partition) {
+    IteratorSelector selector = new IteratorSelector();
+    selector.setPartition(partition);
+    return policy.getAssignmentIterator(selector);
+  }
+
+  /** Whether a queue, or any below it, has an ask for a partition. */
+  public static boolean hasAsks(CSQueue queue, String partition) {
+    return Amounts.isAnyAboveZero(queue.getQueueResourceUsage().getPending(partition));
+  }
+
+  public static boolean hasAsks(FiCaSchedulerApp app, String partition) {
+    return Amounts.isAnyAboveZero(app.getAppAttemptResourceUsage().getPending(partition));
+  }
+}
