@@ -12,6 +12,7 @@ import io.heddle.tools.bench.packing.PackingBench;
 import io.heddle.tools.bench.preemption.PreemptionBench;
 import io.heddle.tools.bench.scheduler.SchedulerBench;
 import io.heddle.tools.bench.spot.SpotBench;
+import io.heddle.tools.bench.stories.StoriesBench;
 import picocli.CommandLine.Command;
 
 /** Groups the benchmarks. */
@@ -31,5 +32,6 @@ import picocli.CommandLine.Command;
       LendingBench.class,
       LatencyBench.class,
       OpportunisticBench.class,
+      StoriesBench.class,
     })
 public final class BenchCommand implements ExtraCommand {}

@@ -21,6 +21,12 @@ final class SharedAuthority {
         });
   }
 
+  /** Puts the keys into a state that is to be recovered. */
+  static void addTo(RMState state) {
+    state.getProxyCAState().setCaCert(STATE.getProxyCAState().getCaCert());
+    state.getProxyCAState().setCaPrivateKey(STATE.getProxyCAState().getCaPrivateKey());
+  }
+
   private static RMState make() throws Exception {
     ProxyCA authority = new ProxyCA();
     authority.init();

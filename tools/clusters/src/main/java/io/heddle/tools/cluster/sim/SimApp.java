@@ -76,12 +76,12 @@ public final class SimApp {
     submission.setAMContainerSpec(Records.newRecord(ContainerLaunchContext.class));
     customise.accept(submission);
     call(owner, () -> clients.submitApplication(SubmitApplicationRequest.newInstance(submission)));
-    SimApp app = new SimApp(cluster, id);
+    SimApp app = new SimApp(cluster, submission.getApplicationId());
     cluster.drain();
-    Await.until(id + " to be accepted", () -> !SUBMITTING.contains(app.rmApp().getState()));
+    Await.until(app.id + " to be accepted", () -> !SUBMITTING.contains(app.rmApp().getState()));
     cluster.drain();
     if (app.rmApp().getState() != RMAppState.ACCEPTED) {
-      throw new ClusterException("The RM rejected " + id + ": " + app.rmApp().getDiagnostics());
+      throw new ClusterException("The RM rejected " + app.id + ": " + app.rmApp().getDiagnostics());
     }
     return app;
   }

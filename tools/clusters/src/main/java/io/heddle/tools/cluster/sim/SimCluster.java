@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.ExitUtil;
@@ -33,6 +34,7 @@ import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshQueuesRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.ClusterMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
@@ -70,7 +72,7 @@ public final class SimCluster implements AutoCloseable {
     rm =
         builder.clock == null
             ? new SimResourceManager(this, web)
-            : new SteppedResourceManager(this, builder.clock);
+            : new SteppedResourceManager(this, builder.clock, new SteppedStore());
   }
 
   /** Starts from the stock Capacity Scheduler, heartbeat-driven, with one queue. */
@@ -94,10 +96,23 @@ public final class SimCluster implements AutoCloseable {
     // This constant keeps the resource types of the JVM's first cluster. With more of them than
     // now it does not equal "nothing", and the stock loop never leaves a non-exclusive node.
     CSAssignment.NULL_ASSIGNMENT.setResource(Resource.newInstance(0, 0));
+    renewSchedulersZero();
     UserGroupInformation.setConfiguration(conf);
     rm.init(conf);
     SharedAuthority.install(context());
     rm.start();
+  }
+
+  /** This constant keeps the first cluster's resource types. With fewer than now, resizes throw. */
+  private static void renewSchedulersZero() {
+    ClusterException.attempt(
+        "renew the scheduler's zero",
+        () -> {
+          Object zero =
+              FieldUtils.readStaticField(AbstractYarnScheduler.class, "ZERO_RESOURCE", true);
+          FieldUtils.writeField(zero, "resources", Resource.newInstance(0, 0).getResources(), true);
+          return zero;
+        });
   }
 
   /** A new configuration with this cluster's settings, with which clients reach it over RPC. */
@@ -322,7 +337,7 @@ public final class SimCluster implements AutoCloseable {
   public void restart(Map<String, String> changes) {
     rm.stop();
     edit(changes);
-    rm = new SimResourceManager(this, web);
+    rm = rm.successor();
     startRm();
     drain();
   }
@@ -401,7 +416,7 @@ public final class SimCluster implements AutoCloseable {
     /**
      * Takes the scheduler's time from a clock, and handles events only within {@link
      * SimCluster#drain}, on its caller's thread. The same calls then give the same result. Not for
-     * a cluster that restarts or serves pages.
+     * a cluster that serves pages.
      */
     public Builder onClock(VirtualClock virtual) {
       clock = virtual;

@@ -33,6 +33,11 @@ class SimResourceManager extends ResourceManager {
     this.web = web;
   }
 
+  /** The ResourceManager that takes over once this one has stopped. */
+  SimResourceManager successor() {
+    return new SimResourceManager(cluster, web);
+  }
+
   void beforeEachHeartbeat(Runnable probe) {
     heartbeatProbe = probe;
   }

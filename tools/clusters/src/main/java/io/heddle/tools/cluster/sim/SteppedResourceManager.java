@@ -4,12 +4,14 @@ import io.heddle.tools.cluster.ClusterException;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.event.AsyncDispatcher;
 import org.apache.hadoop.yarn.event.Dispatcher;
 import org.apache.hadoop.yarn.event.Event;
 import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContextImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.NullRMStateStore;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStore;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStoreEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
@@ -20,12 +22,21 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEv
  */
 @SuppressWarnings("rawtypes") // Hadoop's signatures are raw.
 final class SteppedResourceManager extends SimResourceManager {
+  private final SimCluster cluster;
   private final VirtualClock clock;
+  private final SteppedStore memory;
   private final Line line = new Line();
 
-  SteppedResourceManager(SimCluster cluster, VirtualClock clock) {
+  SteppedResourceManager(SimCluster cluster, VirtualClock clock, SteppedStore memory) {
     super(cluster, false);
+    this.cluster = cluster;
     this.clock = clock;
+    this.memory = memory;
+  }
+
+  @Override
+  SimResourceManager successor() {
+    return new SteppedResourceManager(cluster, clock, memory.successor());
   }
 
   @Override
@@ -53,18 +64,20 @@ final class SteppedResourceManager extends SimResourceManager {
   @Override
   protected void serviceInit(Configuration conf) throws Exception {
     super.serviceInit(conf);
-    // Hadoop's store answers from a thread of its own, even when it stores nothing.
-    NullRMStateStore store =
-        new NullRMStateStore() {
-          @Override
-          protected EventHandler getRMStateStoreEventHandler() {
-            return event -> handleStoreEvent((RMStateStoreEvent) event);
-          }
-        };
+    RMStateStore store =
+        conf.getBoolean(YarnConfiguration.RECOVERY_ENABLED, false) ? memory : new NoStore();
     store.setResourceManager(this);
     store.setRMDispatcher(line);
     store.init(conf);
     ((RMContextImpl) getRMContext()).setStateStore(store);
+  }
+
+  /** Hadoop's store answers from a thread of its own, even when it stores nothing. */
+  private static final class NoStore extends NullRMStateStore {
+    @Override
+    protected EventHandler getRMStateStoreEventHandler() {
+      return event -> handleStoreEvent((RMStateStoreEvent) event);
+    }
   }
 
   private static final class Line extends AsyncDispatcher {

@@ -1,0 +1,60 @@
+package io.heddle.tools.bench.stories;
+
+import java.util.Locale;
+
+/** What must hold in every story. A failure prints the name. */
+enum Check {
+  /** No handler or call throws, and the scheduler counts no failure. */
+  NOTHING_THROWS,
+  /** No round of Hadoop's preemption policy throws. */
+  PREEMPTION_GOES_ON,
+  /** A submission or refresh that stock accepts is accepted. */
+  SAME_ANSWERS,
+  /** Each queue's and node's amounts are the sums of their containers, and no node is overfull. */
+  BOOKS_ADD_UP,
+  BOOKS_END_AT_ZERO,
+  METRICS_END_AT_ZERO,
+  /** A new container keeps its job's caps, and is on a node that its rules allow. */
+  RULES_HOLD,
+  GANG_IS_WHOLE,
+  /** No gang holds room for longer than its queue's timeout. */
+  GANG_TIMES_OUT,
+  /** Grants and kills come to an end, if they do under stock. */
+  IT_SETTLES,
+  /** After each kill, someone whom preemption may serve gets a container. */
+  KILL_LEADS_TO_GRANT,
+  /** No container dies while its like, of a less urgent job of its queue, stays on that node. */
+  VICTIMS_IN_ORDER,
+  /** No job is told of more room than its queues' maximums leave. */
+  HEADROOM_IS_TRUE,
+  /** A job that is at its cap on every node is told of no room for another container. */
+  HEADROOM_SHOWS_CAP,
+  WAIT_HAS_CAUSE,
+  /** When asks that their own rules or gangs hold back are withdrawn, no other job gains. */
+  HELD_BACK_COSTS_NOTHING,
+  /** Stock, taking over the same containers and asks, finds no free room for an ask that waits. */
+  STOCK_FINDS_NO_ROOM,
+  /** Nor does its preemption serve an ask that waits within its queue's guarantee. */
+  STOCK_PREEMPTS_NO_MORE,
+  /** The same for a gang, for all of which there is room. */
+  GANG_STARTS,
+  /** No ask waits beside free room only because others wait for GPUs. */
+  GPUS_BLOCK_NO_ONE,
+  /**
+   * An ask within its guarantee is served, if queues well over theirs fill a node that it needs.
+   */
+  OWED_ROOM_IS_MADE,
+  /**
+   * Without preemption, no queue loses the share that stock gives it to another's sudden growth.
+   */
+  FIRST_ASKER_LEAVES_ROOM,
+  /** Masters alone do not keep every job from running, if they do not under stock. */
+  MASTERS_LEAVE_ROOM,
+  /** A job that has succeeded has no note of a wait in its diagnostics. */
+  LAST_WORD_IS_ITS_OWN;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,79 @@
+package io.heddle.tools.bench.stories;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Withdraws the asks that their own rules or gangs hold back, and sees whether others gain. */
+final class HeldBackCheck {
+  private HeldBackCheck() {}
+
+  /**
+   * Leaves those asks withdrawn.
+   *
+   * @return whether the cluster is settled afterwards
+   */
+  static boolean run(Stage stage, boolean settled) {
+    List<String> withdrawn = new ArrayList<>();
+    Set<Job> mayGain = new HashSet<>();
+    for (Wait wait : Wait.all(stage)) {
+      Prospects prospects = new Prospects(stage, wait);
+      boolean heldBack = prospects.isHeldBack();
+      if (!heldBack && !prospects.isLimitedGang()) {
+        continue;
+      }
+      withdrawn.add(wait.toString());
+      mayGain.add(wait.job());
+      if (!heldBack) {
+        // Within its queue, a gang is right to gather the room that the maximum leaves.
+        stage.liveJobs().stream()
+            .filter(job -> job.queue().equals(wait.job().queue()))
+            .forEach(mayGain::add);
+      }
+      Ask ask = wait.ask();
+      if (ask == null && wait.job().inScheduler().getLiveContainers().isEmpty()) {
+        // A job that has gone takes no part of the limit on masters either.
+        stage.liveJobs().stream()
+            .filter(job -> job.queue().equals(wait.job().queue()))
+            .forEach(mayGain::add);
+        wait.job().kill();
+      } else if (ask != null) {
+        ask.want(ask.held.size());
+      }
+    }
+    if (withdrawn.isEmpty()) {
+      return settled;
+    }
+    Map<Job, Integer> before = new HashMap<>();
+    stage.liveJobs().forEach(job -> before.put(job, size(job)));
+    long timeouts = stage.metric("GangTimeouts");
+    boolean settledAgain = stage.settle();
+    if (!settled && settledAgain) {
+      stage.ledger.fail(
+          Check.HELD_BACK_COSTS_NOTHING, "kills go on until %s is withdrawn", withdrawn);
+    }
+    // A gang that times out frees room, whoever has withdrawn.
+    if (settled && settledAgain && stage.metric("GangTimeouts") == timeouts) {
+      for (Job job : stage.liveJobs()) {
+        int had = before.getOrDefault(job, 0);
+        if (!mayGain.contains(job) && size(job) > had) {
+          stage.ledger.fail(
+              Check.HELD_BACK_COSTS_NOTHING,
+              "%s goes from %d containers to %d once %s is withdrawn",
+              job.name,
+              had,
+              size(job),
+              withdrawn);
+        }
+      }
+    }
+    return settledAgain;
+  }
+
+  private static int size(Job job) {
+    return job.held().size() + (job.isRegistered() && job.line.has("am") ? 1 : 0);
+  }
+}

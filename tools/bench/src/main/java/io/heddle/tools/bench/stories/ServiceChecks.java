@@ -1,0 +1,149 @@
+package io.heddle.tools.bench.stories;
+
+import io.heddle.tools.bench.stories.Fleet.Host;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Judges the asks that still wait. Two schedulers part ways early in a story, for good reasons, so
+ * their ends say little. Instead, stock takes over the very state that Heddle has reached. What it
+ * can serve from there, Heddle could have.
+ */
+final class ServiceChecks {
+  /** A wait that looks as if it could be served on these nodes. */
+  private record Suspect(Wait waiting, List<Host> hosts, Check check, String finding) {}
+
+  private ServiceChecks() {}
+
+  static void owedRoomIsMade(Stage stage) {
+    // Lending widens the guarantees that Hadoop shows, and a gang may pause after its timeout.
+    if (stage.setup.lends()
+        || stage.ledger.failures.containsKey(Check.PREEMPTION_GOES_ON)
+        || stage.setup.get("heddle.scheduler.steer-preemption", "").equals("false")
+        || (stage.isHeddle() && stage.metric("GangTimeouts") > 0)) {
+      return;
+    }
+    List<Wait> waits = Wait.all(stage);
+    for (Wait wait : waits) {
+      // Another ask of its queue may be ahead of it, and too large to be owed.
+      boolean alone =
+          waits.stream().filter(other -> other.job().queue().equals(wait.job().queue())).count()
+              == 1;
+      Prospects prospects = new Prospects(stage, wait);
+      if (alone
+          && wait.first()
+          && wait.together() == (wait.job().awaitsWholeGang() ? wait.job().gang() : 1)
+          && prospects.freeRoom().isEmpty()
+          && prospects.canBeCleared()) {
+        stage.ledger.fail(
+            Check.OWED_ROOM_IS_MADE,
+            "%s is within its guarantee, and waits for %s",
+            wait,
+            ReportChecks.causes(stage, wait.job()));
+      }
+    }
+  }
+
+  static void gpusBlockNoOne(Stage stage) {
+    List<Wait> waits = Wait.all(stage);
+    for (Wait wait : waits) {
+      if (wait.first()
+          && wait.job().gang() == 1
+          && onlyGpusAreAwaited(stage, waits, wait)
+          && !new Prospects(stage, wait).freeRoom().isEmpty()) {
+        stage.ledger.fail(
+            Check.GPUS_BLOCK_NO_ONE,
+            "%s waits for %s beside free room",
+            wait,
+            ReportChecks.causes(stage, wait.job()));
+      }
+    }
+  }
+
+  /** Returns whether there was a reason to ask stock, which then runs the cluster. */
+  static boolean askStock(Stage stage, boolean settled) throws IOException {
+    List<Suspect> suspects = settled ? suspects(stage) : List.of();
+    if (settled && suspects.isEmpty()) {
+      return false;
+    }
+    Map<Job, List<String>> forbidden = new HashMap<>();
+    for (Job job : stage.liveJobs()) {
+      Rules rules = new Rules(stage, job);
+      forbidden.put(
+          job,
+          stage.fleet.hosts().stream()
+              .filter(host -> !rules.allowAnother(host, false))
+              .map(host -> host.node.host())
+              .toList());
+    }
+    int before = stage.ledger.round;
+    int kills = stage.ledger.kills.size();
+    stage.handOver(forbidden);
+    if (stage.settle() && !settled) {
+      stage.ledger.fail(Check.IT_SETTLES, "after %d kills there is no end in sight", kills);
+    }
+    for (Suspect suspect : suspects) {
+      Wait wait = suspect.waiting();
+      long served =
+          stage.ledger.grantsAfter(before).stream()
+              .filter(grant -> grant.job().equals(wait.job()) && grant.ask() == wait.id())
+              .filter(grant -> isKept(wait, grant))
+              .map(grant -> stage.fleet.host(grant.container().getNodeId()))
+              .filter(suspect.hosts()::contains)
+              .count();
+      if (served >= wait.together()) {
+        stage.ledger.fail(suspect.check(), "%s; stock serves it", suspect.finding());
+      }
+    }
+    return true;
+  }
+
+  private static boolean isKept(Wait wait, Ledger.Grant grant) {
+    return wait.isMaster() || wait.job().held().contains(grant.container());
+  }
+
+  private static List<Suspect> suspects(Stage stage) {
+    List<Suspect> suspects = new ArrayList<>();
+    List<Wait> waits = Wait.all(stage);
+    boolean borrows = stage.setup.lends() && stage.metric("BorrowedMB") > 0;
+    for (Wait wait : waits) {
+      if (!wait.first() || borrows) {
+        continue;
+      }
+      Prospects prospects = new Prospects(stage, wait);
+      List<Host> free = prospects.freeRoom();
+      List<Host> owed = prospects.owedRoom();
+      boolean gang = wait.job().gang() > 1 && !wait.isMaster();
+      String waitsFor = wait + " waits for " + ReportChecks.causes(stage, wait.job());
+      if (!free.isEmpty()) {
+        String finding =
+            waitsFor + " with room on " + free.stream().map(host -> host.name).toList();
+        suspects.add(
+            new Suspect(wait, free, gang ? Check.GANG_STARTS : Check.STOCK_FINDS_NO_ROOM, finding));
+
+      } else if (!owed.isEmpty() && !gang) {
+        suspects.add(
+            new Suspect(
+                wait, owed, Check.STOCK_PREEMPTS_NO_MORE, waitsFor + " within its guarantee"));
+      }
+    }
+    return suspects;
+  }
+
+  /** Whether other queues wait, and only for GPUs, of which this wait wants none. */
+  private static boolean onlyGpusAreAwaited(Stage stage, List<Wait> waits, Wait wait) {
+    List<Wait> others = waits.stream().filter(other -> !other.job().equals(wait.job())).toList();
+    return stage.setup.hasGpus()
+        && wait.size().getResourceValue(Setup.GPU) == 0
+        && !others.isEmpty()
+        && others.stream()
+            .allMatch(
+                other ->
+                    !other.job().queue().equals(wait.job().queue())
+                        && other.size().getResourceValue(Setup.GPU) > 0
+                        && new Prospects(stage, other).lacksGpus());
+  }
+}

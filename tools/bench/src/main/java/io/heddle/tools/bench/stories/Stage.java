@@ -1,0 +1,279 @@
+package io.heddle.tools.bench.stories;
+
+import io.heddle.tools.cluster.ClusterException;
+import io.heddle.tools.cluster.sim.Metrics;
+import io.heddle.tools.cluster.sim.SimCluster;
+import io.heddle.tools.cluster.sim.VirtualClock;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+
+/**
+ * The cluster on which a story is played. Time passes in rounds: preemption runs if it is due, each
+ * node reports, and each job calls.
+ */
+final class Stage implements AutoCloseable {
+  private static final int PREEMPTION_SECONDS = 3;
+
+  /** A long wait takes so many rounds of a second, and then as many longer ones. */
+  private static final int SHORT_ROUNDS = 10;
+
+  /** Hadoop's warning of 15 s is over within so many rounds. */
+  private static final int QUIET_ROUNDS = 9;
+
+  private static final int MOST_ROUNDS = 200;
+
+  final Setup setup;
+  final SimCluster cluster;
+  final Fleet fleet;
+  final Ledger ledger = new Ledger();
+  final VirtualClock clock = new VirtualClock();
+
+  private final Map<String, Job> jobs = new LinkedHashMap<>();
+  private final GrantWatch watch = new GrantWatch(this);
+  private boolean heddle;
+  private boolean handedOver;
+  private long seconds;
+  private long preemptedAt;
+
+  Stage(Story story, boolean heddle) {
+    this.heddle = heddle;
+    this.setup = new Setup(story);
+    SimCluster.Builder builder =
+        SimCluster.builder()
+            .onClock(clock)
+            .recoverable()
+            .setAll(Unstored.SETTINGS)
+            .machines(Resource.newInstance(1 << 20, 256))
+            .setAll(setup.keys());
+    this.cluster = (heddle ? builder.heddle() : builder).start();
+    this.fleet = new Fleet(cluster, setup, story.all(Verb.LABEL));
+  }
+
+  boolean isHeddle() {
+    return heddle;
+  }
+
+  long seconds() {
+    return seconds;
+  }
+
+  CapacityScheduler scheduler() {
+    return cluster.scheduler();
+  }
+
+  GrantWatch watch() {
+    return watch;
+  }
+
+  List<Job> allJobs() {
+    return List.copyOf(jobs.values());
+  }
+
+  List<Job> liveJobs() {
+    return jobs.values().stream().filter(Job::isLive).toList();
+  }
+
+  long metric(String name) {
+    return Metrics.read("HeddleScheduler", name);
+  }
+
+  void play(List<Line> events) throws IOException {
+    afterStart();
+    for (Line event : events) {
+      apply(event);
+      cluster.drain();
+      watch.look(changesRules(event.verb()));
+      Books.addUp(this);
+    }
+  }
+
+  /** Plays rounds until jobs have got and lost nothing for a while. False if they never stop. */
+  boolean settle() {
+    int start = ledger.round;
+    while (ledger.round - Math.max(start, ledger.lastChange) < quietRounds()) {
+      if (ledger.round - start == MOST_ROUNDS) {
+        return false;
+      }
+      round(PREEMPTION_SECONDS);
+    }
+    return true;
+  }
+
+  void pass(int span) {
+    long end = seconds + span;
+    for (int i = 0; seconds < end; i++) {
+      round(i < SHORT_ROUNDS ? 1 : Math.min(end - seconds, 1 + span / SHORT_ROUNDS));
+    }
+  }
+
+  /** Restarts as stock, which takes over the same nodes, containers and asks. */
+  void handOver(Map<Job, List<String>> blacklists) throws IOException {
+    countFailures();
+    heddle = false;
+    handedOver = true;
+    restart(Map.of(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName()), true);
+    blacklists.forEach(Job::avoid);
+    // Every ask is back before the first heartbeat, or those of masters would go ahead.
+    jobs.values().forEach(Job::call);
+  }
+
+  /** The scheduler survives some of its faults, and only counts them. */
+  void countFailures() {
+    for (String counter : List.of("PassFailures", "PolicyFailures", "PluginFailures")) {
+      if (heddle && metric(counter) > 0) {
+        ledger.fail(Check.NOTHING_THROWS, "%s is above 0; the log has the exception", counter);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    cluster.close();
+  }
+
+  private int quietRounds() {
+    return setup.preempts() ? QUIET_ROUNDS : QUIET_ROUNDS / 2;
+  }
+
+  private void round(long span) {
+    ledger.round++;
+    seconds += span;
+    clock.moveTo(seconds * 1000);
+    if (setup.preempts() && seconds - preemptedAt >= PREEMPTION_SECONDS) {
+      preemptedAt = seconds;
+      preempt();
+    }
+    fleet.heartbeat();
+    jobs.values().forEach(Job::call);
+    watch.look(false);
+  }
+
+  /** As Hadoop's monitor does, it survives a round that throws. */
+  private void preempt() {
+    try {
+      cluster.runPreemptionPolicy();
+    } catch (RuntimeException e) {
+      if (!handedOver) {
+        ledger.threw(Check.PREEMPTION_GOES_ON, e);
+      }
+    }
+    cluster.drain();
+  }
+
+  private void apply(Line event) throws IOException {
+    switch (event.verb()) {
+      case NODE -> fleet.join(event);
+      case JOB -> submit(event);
+      case REFRESH -> refresh(event);
+      case WAIT -> pass(event.number("seconds", 1));
+      case RESTART -> {
+        countFailures();
+        restart(Map.of(), false);
+      }
+      default -> {
+        Job job = jobs.get(event.subject());
+        if (event.verb().subject == Verb.Subject.NODE) {
+          fleet.apply(event);
+        } else if (job != null && job.isLive()) {
+          applyTo(job, event);
+        }
+      }
+    }
+  }
+
+  private void applyTo(Job job, Line event) {
+    int count = event.number("count", 1);
+    switch (event.verb()) {
+      case ASK ->
+          job.want(
+              new Ask(
+                  event,
+                  Fleet.size(event, setup, 4096, 1),
+                  event.has("near") ? fleet.host(event.text("near", "")).node : null),
+              count);
+      case RESTATE -> job.restate();
+      case FINISH -> job.finish(count);
+      case RELEASE -> job.release(count);
+      case FAIL -> job.failMaster();
+      case MOVE -> move(job, event);
+      case END -> job.end();
+      case KILL -> job.kill();
+      default -> throw Line.refusal(event, "is not about a job");
+    }
+    if (event.verb() == Verb.ASK || event.verb() == Verb.RELEASE) {
+      job.call();
+    }
+  }
+
+  private void submit(Line event) {
+    try {
+      int number = jobs.size() + ledger.refusals.size() + 1;
+      Job job = new Job(event, number, this);
+      jobs.put(job.name, job);
+      job.call();
+    } catch (ClusterException refused) {
+      ledger.refusals.put(event, String.valueOf(refused.getMessage()));
+    }
+  }
+
+  private void move(Job job, Line event) {
+    try {
+      cluster.admin().move(job.app.id(), event.text("queue", "default"));
+    } catch (YarnException refused) {
+      ledger.refusals.put(event, String.valueOf(refused.getMessage()));
+    }
+  }
+
+  private void refresh(Line event) {
+    try {
+      cluster.refreshQueues(Setup.expand(event));
+      setup.keys().putAll(Setup.expand(event));
+      takeOverPreemption();
+    } catch (IOException | YarnException refused) {
+      ledger.refusals.put(event, String.valueOf(refused.getMessage()));
+    }
+  }
+
+  private void restart(Map<String, String> changes, boolean silentToo) throws IOException {
+    cluster.restart(changes);
+    afterStart();
+    fleet.reconnect(silentToo);
+    jobs.values().forEach(Job::disconnect);
+  }
+
+  private void afterStart() throws IOException {
+    takeOverPreemption();
+    fleet.introduce();
+  }
+
+  /** Stops the policy's own timer, and gives it the story's clock. */
+  private void takeOverPreemption() {
+    SchedulingMonitor monitor =
+        scheduler().getSchedulingMonitorManager().getAvailableSchedulingMonitor();
+    if (monitor != null) {
+      monitor.stop();
+      Object policy = monitor.getSchedulingEditPolicy();
+      synchronized (policy) {
+        ClusterException.attempt(
+            "set the clock of preemption",
+            () -> {
+              FieldUtils.writeField(policy, "clock", clock, true);
+              return policy;
+            });
+      }
+    }
+  }
+
+  /** Whether a container that appears in this event may have been placed under other rules. */
+  private static boolean changesRules(Verb verb) {
+    return verb == Verb.RESTART || verb == Verb.RESTORE;
+  }
+}

@@ -1,0 +1,38 @@
+package io.heddle.tools.cluster.sim;
+
+import org.apache.hadoop.yarn.event.EventHandler;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.MemoryRMStateStore;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStoreEvent;
+
+/** Keeps a {@link SteppedResourceManager}'s applications in memory, on the caller's thread. */
+final class SteppedStore extends MemoryRMStateStore {
+  private long restarts;
+
+  /** The store of the next ResourceManager, with this one's applications. */
+  SteppedStore successor() {
+    SteppedStore next = new SteppedStore();
+    next.restarts = restarts + 1;
+    next.getState().getApplicationState().putAll(getState().getApplicationState());
+    next.storeOrUpdateAMRMTokenSecretManagerState(
+        getState().getAMRMTokenSecretManagerState(), false);
+    return next;
+  }
+
+  @Override
+  public synchronized long getAndIncrementEpoch() {
+    return restarts;
+  }
+
+  @Override
+  public synchronized RMState loadState() throws Exception {
+    RMState loaded = super.loadState();
+    SharedAuthority.addTo(loaded);
+    return loaded;
+  }
+
+  @Override
+  @SuppressWarnings("rawtypes") // Hadoop's signature is raw.
+  protected EventHandler getRMStateStoreEventHandler() {
+    return event -> handleStoreEvent((RMStateStoreEvent) event);
+  }
+}
