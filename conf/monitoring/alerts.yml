@@ -57,10 +57,31 @@ groups:
           summary: A pass, a policy or a plugin has thrown an exception.
           description: Scheduling goes on. The log of {{ $labels.instance }} names what throws.
 
+      - alert: HeddleSwitchedItselfOff
+        expr: heddle_scheduler_switched_off_by_failures > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: Heddle's passes kept failing, so Hadoop's own loop places containers, and no rule holds.
+          description: The log of {{ $labels.instance }} names what throws. A queue refresh switches Heddle on again.
+
+      # The metric of each such host has the host in its name.
+      - alert: HeddleNodeFails
+        expr: >-
+          label_replace(
+            {__name__=~"heddle_scheduler_failing_host_.+"},
+            "host", "$1", "__name__", ".*_failing_host_(.+)"
+          ) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: The host {{ $labels.host }} fails containers soon after their launch.
+          description: Look at its NodeManager's log. The node is named at /heddle/ on {{ $labels.instance }}.
+
       - alert: HeddleGangsTimeOut
         expr: increase(heddle_scheduler_gang_timeouts[1h]) > 2
         labels:
           severity: warning
         annotations:
           summary: Gangs keep giving their room back before they are whole.
-          description: Make them smaller, or raise heddle.gang.timeout or their queue's capacity.
+          description: Make them smaller, or raise their queue's heddle.gang.timeout or capacity.

@@ -31,9 +31,11 @@ tests:
       - { series: 'heddle_scheduler_pass_failures{job="a"}', values: "0x70" }
       - { series: 'heddle_scheduler_policy_failures{job="a"}', values: "0x70" }
       - { series: 'heddle_scheduler_plugin_failures{job="a"}', values: "0x65 1x5" }
+      - { series: 'heddle_scheduler_switched_off_by_failures{job="a"}', values: "0x65 1x5" }
+      - { series: 'heddle_scheduler_failing_host_n7{job="a"}', values: "_x60 1x10" }
       - { series: 'heddle_scheduler_gang_timeouts{job="a"}', values: "0x30 1x10 2x10 3x20" }
     promql_expr_test:
-      - expr: count by (alertname, job, cause) (ALERTS{alertstate="firing"})
+      - expr: count by (alertname, job, cause, host) (ALERTS{alertstate="firing"})
         eval_time: 70m
         exp_samples:
           - { labels: '{alertname="HeddleSchedulerStalled",job="a"}', value: 1 }
@@ -42,4 +44,6 @@ tests:
           - { labels: '{alertname="HeddleAskFitsNoNode",job="a",cause="too_large"}', value: 1 }
           - { labels: '{alertname="HeddleAskFitsNoNode",job="a",cause="unknown_host"}', value: 1 }
           - { labels: '{alertname="HeddleExceptions",job="a"}', value: 1 }
+          - { labels: '{alertname="HeddleSwitchedItselfOff",job="a"}', value: 1 }
+          - { labels: '{alertname="HeddleNodeFails",job="a",host="n7"}', value: 1 }
           - { labels: '{alertname="HeddleGangsTimeOut",job="a"}', value: 1 }

@@ -7,6 +7,8 @@ import io.heddle.rm.engine.Committer;
 import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
+import io.heddle.rm.engine.Headroom;
+import io.heddle.rm.engine.OffSwitch;
 import io.heddle.rm.engine.PassRunner;
 import io.heddle.rm.engine.PlacementPipeline;
 import io.heddle.rm.engine.Placer;
@@ -20,6 +22,8 @@ import io.heddle.rm.explain.Diagnosis;
 import io.heddle.rm.explain.WaitingWork;
 import io.heddle.rm.feature.autoscale.ScalingAdvice;
 import io.heddle.rm.feature.gang.Gangs;
+import io.heddle.rm.feature.health.FailingNodes;
+import io.heddle.rm.feature.heldback.HeldBackJobs;
 import io.heddle.rm.feature.lending.Lending;
 import io.heddle.rm.feature.preempt.Preemption;
 import io.heddle.rm.feature.ramp.Ramps;
@@ -103,7 +107,8 @@ import org.jspecify.annotations.Nullable;
 public final class HeddleScheduler extends CapacityScheduler {
   private final SchedulerMetrics metrics = new SchedulerMetrics();
   private final SchedulerLock lock = new SchedulerLock(writeLock);
-  private final Features features = new Features(lock, new HadoopLedger(this));
+  private final Features features =
+      new Features(lock, new HadoopLedger(this), new OffSwitch(metrics));
   private final ChangeTracker changes = new ChangeTracker();
   private final StockLoopSwitch stockLoop = new StockLoopSwitch(writeLock);
   private final LocalityDelayBypass localityDelay = new LocalityDelayBypass();
@@ -117,6 +122,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private SchedulerEvents tracker;
 
   private PassRunner passes;
+  private Headroom headroom;
 
   private WaitingWork waiting;
   private Pages pages;
@@ -151,7 +157,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     boolean preempts =
         getConfig().getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false);
     RoomReasons reasons = new RoomReasons(manager, nodes, limits, features, clock, preempts);
-    Placer placer = new Placer(manager, changes, reasons);
+    Placer placer = new Placer(manager, changes, limits, reasons);
     Demand demand = new Demand(nodes, limits, placer, features);
     QueueWalker walker = new QueueWalker(this, limits, localityDelay);
     Committer committer = new Committer(this, manager, asks, changes, features, metrics, clock);
@@ -161,15 +167,17 @@ public final class HeddleScheduler extends CapacityScheduler {
         new PlacementPipeline(
             manager, changes, asks, walker, features, placer, committer, activities);
 
-    features.add(new Gangs(this, nodes, asks, demand, limits, changes, metrics));
+    features.add(new Gangs(this, nodes, asks, demand, limits, changes, features, metrics));
     features.add(new Ramps(limits, features));
     features.add(
         new Preemption(this, nodes, asks, demand, limits, changes, features, metrics, clock));
     features.add(
         new Lending(
             this, nodes, asks, placer, pipeline, limits, changes, features, metrics, clock));
+    features.add(new FailingNodes(this, nodes, changes, features, metrics, clock));
+    features.add(new HeldBackJobs(this, nodes, asks, demand, changes, features, clock));
     features.add(new ScalingAdvice(this, metrics, clock));
-    lock.run(() -> features.forEach(feature -> feature.configure(manager.settings())));
+    lock.run(() -> features.configure(manager.settings()));
 
     Reservations reservations =
         new Reservations(this, manager, asks, changes, placer, pipeline, metrics);
@@ -185,6 +193,7 @@ public final class HeddleScheduler extends CapacityScheduler {
             metrics,
             clock);
     Diagnosis diagnosis = new Diagnosis(manager, nodes, asks, limits, features, placer, reasons);
+    headroom = new Headroom(limits, features);
     tracker = new SchedulerEvents(this, asks, changes, features, clock);
     passes = new PassRunner(this, manager, nodes, changes, loop, features, lock, metrics, clock);
     waiting = new WaitingWork(this, nodes, diagnosis, features.causes(), lock, metrics, clock);
@@ -199,7 +208,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   protected void initMaximumResourceCapability(Resource maximumAllocation) {
     super.initMaximumResourceCapability(maximumAllocation);
     CapacitySchedulerConfiguration conf = getConfiguration();
-    StockLoopSwitch.turnOffThreads(conf);
+    StockLoopSwitch.confineToHeartbeats(conf);
     ActiveConfig config = new ActiveConfig(conf, HeddleSchema.ALL, rmContext, metrics, clock, null);
     int types = Amounts.typesOf(conf.getResourceCalculator());
     nodes =
@@ -255,14 +264,15 @@ public final class HeddleScheduler extends CapacityScheduler {
       super.reinitialize(conf, context, validation);
       if (refreshed != null && !validation) {
         manager.replace(refreshed);
-        features.forEach(feature -> feature.configure(manager.settings()));
+        features.configure(manager.settings());
         SchedulerLog.LOG.info("HeddleScheduler refreshed: {}", manager.config());
       }
     } finally {
       refreshing = false;
       refreshed = null;
-      writeLock.unlock();
+      // The next pass must not walk the ordering policies that the refresh has replaced.
       passes.startAfresh();
+      writeLock.unlock();
     }
   }
 
@@ -336,7 +346,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     lock.assertMayTake(app, null);
     EventBatches.Batch batch = events.open();
     try {
-      return locked ? lock.call(call) : call.get();
+      return headroom.correct(app, locked ? lock.call(call) : call.get());
     } finally {
       batch.close();
     }
@@ -365,11 +375,15 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   @Override
   public @Nullable FiCaSchedulerNode getNode(@Nullable NodeId id) {
-    if (stockLoop.hidesNode()) {
-      return null;
-    }
     // Hadoop looks a node up several times for each container, and its own table takes a lock.
     TrackedNode tracked = id == null ? null : nodes.get(id);
+    if (stockLoop.isAboutToSchedule()) {
+      if (tracked == null || features.offSwitch.isOn()) {
+        return null;
+      }
+      // Lent room that has just come free must be gone before Hadoop can hand it out.
+      nodes.read(tracked);
+    }
     return tracked != null ? tracked.node : super.getNode(id);
   }
 
@@ -438,6 +452,10 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   protected void completedContainerInternal(
       RMContainer container, ContainerStatus status, RMContainerEventType event) {
+    if (event == RMContainerEventType.FINISHED) {
+      features.exited(container, status.getExitStatus());
+    }
+    QueueBooks.beforeEnd(container);
     tracker.trackEnd(container, () -> super.completedContainerInternal(container, status, event));
   }
 

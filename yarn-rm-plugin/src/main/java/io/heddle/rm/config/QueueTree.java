@@ -25,6 +25,8 @@ public final class QueueTree {
           ".auto-queue-creation-v2.leaf-template",
           ".auto-queue-creation-v2.template");
 
+  private static final String PARENT_TEMPLATE = ".auto-queue-creation-v2.parent-template";
+
   private static final String ROOT = "root";
   private static final List<String> CREATION_SWITCHES =
       Arrays.asList(".auto-create-child-queue.enabled", ".auto-queue-creation-v2.enabled");
@@ -86,6 +88,10 @@ public final class QueueTree {
    * if it is created on demand, and then the same for each queue above it.
    */
   List<String> sourcesOf(String path) {
+    return sourcesOf(path, false);
+  }
+
+  private List<String> sourcesOf(String path, boolean isParent) {
     List<String> sources = new ArrayList<>(Collections.singletonList(path));
     int dot = path.lastIndexOf('.');
     if (dot < 0) {
@@ -95,10 +101,13 @@ public final class QueueTree {
     // The parent's path, and then that path with ever more of its end as wildcards.
     String[] parts = parent.split("\\.", -1);
     for (int last = parts.length - 1; last >= 0 && !declares(path); last--) {
+      if (isParent) {
+        sources.add(String.join(".", parts) + PARENT_TEMPLATE);
+      }
       TEMPLATES.forEach(template -> sources.add(String.join(".", parts) + template));
       parts[last] = "*";
     }
-    sources.addAll(sourcesOf(parent));
+    sources.addAll(sourcesOf(parent, true));
     return sources;
   }
 }

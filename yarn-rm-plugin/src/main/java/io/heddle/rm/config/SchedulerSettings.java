@@ -19,6 +19,10 @@ import org.apache.hadoop.conf.Configuration;
 public final class SchedulerSettings {
   public static final String PREFIX = "heddle.scheduler.";
 
+  public static final Setting<Boolean> ENABLED =
+      Setting.flag(
+          "enabled", true, "Whether Heddle places containers. With false, Hadoop's own loop does.");
+
   private static final Setting<Duration> LOCALITY_WAIT =
       Setting.duration(
           "locality-wait",
@@ -72,6 +76,7 @@ public final class SchedulerSettings {
 
   static final List<Setting<?>> OWN =
       Arrays.asList(
+          ENABLED,
           LOCALITY_WAIT,
           SAME_CALL_GRANTS,
           PASS_MAX_CONTAINERS,

@@ -91,7 +91,12 @@ public final class ActivityRecorder {
 
   private void record(Ask ask, @Nullable FiCaSchedulerNode node, String text, ActivityLevel level) {
     ActivitiesLogger.APP.recordSkippedAppActivityWithoutAllocation(
-        activities, node, ask.app, ask.key, LogText.printable(text, LONGEST_TEXT), level);
+        activities,
+        node,
+        ask.app,
+        ask.key,
+        LogText.printable(text.replace('\n', ' '), LONGEST_TEXT),
+        level);
   }
 
   private String standing(TrackedNode node, Ask ask, long now) {

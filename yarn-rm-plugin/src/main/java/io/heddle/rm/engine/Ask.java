@@ -1,7 +1,5 @@
 package io.heddle.rm.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.heddle.rm.api.NodeView;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.TrackedNode;
@@ -21,6 +19,7 @@ import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.api.resource.PlacementConstraint;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -44,8 +43,11 @@ public final class Ask extends WantedContainer implements Request {
 
   private @Nullable ConstraintCheck constraints;
 
-  /** The node that the container would have a hold on, if holds are to be counted. */
+  /** The node that it would have a hold on, if that is the question. */
   private final @Nullable TrackedNode holding;
+
+  /** Holds do not count against a container that can start at once, which ends one of them. */
+  private final boolean countsHolds;
 
   Ask(
       Asks asks,
@@ -70,6 +72,7 @@ public final class Ask extends WantedContainer implements Request {
     this.wanted = pending.getCount();
     this.byPlace = hook.getResourceRequests();
     this.holding = holding;
+    this.countsHolds = holding != null || reservation != null;
   }
 
   /** The same ask, read again; null if it is gone. */
@@ -78,34 +81,50 @@ public final class Ask extends WantedContainer implements Request {
   }
 
   /**
-   * Whether the ask may have a hold on a node. Caps count its other holds as they count
-   * reservations. Its reservation on that node, if any, is for the same container.
+   * Whether the ask may have a hold on a node. Caps count its other holds, and not its
+   * reservations, which give way to holds.
    */
   public Fit fitForHold(TrackedNode node, long now) {
-    return new Ask(
-            asks, app, hook, hasReserved(node) ? node.node.getReservedContainer() : null, node)
-        .fit(node, now);
+    return new Ask(asks, app, hook, null, node).fit(node, now);
+  }
+
+  @Override
+  boolean counts(RMContainer container) {
+    return super.counts(container)
+        && !(holding != null
+            && container.getState() == RMContainerState.RESERVED
+            && key.equals(container.getReservedSchedulerKey()));
+  }
+
+  /** Under a cap, a reservation could take the place of a node that is being cleared for it. */
+  @Override
+  public boolean mayReserve(int applicationLimit) {
+    return Request.super.mayReserve(applicationLimit)
+        && (hook.state.holds == 0 || !rules().check.hasFilters());
   }
 
   @Override
   public int containersOnHost(NodeView node) {
-    return super.containersOnHost(node) + (holding == null ? 0 : otherHolds(TrackedNode::host));
+    return super.containersOnHost(node) + otherHolds(node, NodeView::host);
   }
 
   @Override
   public int containersInRack(NodeView node) {
-    return super.containersInRack(node) + (holding == null ? 0 : otherHolds(TrackedNode::rack));
+    return super.containersInRack(node) + otherHolds(node, NodeView::rack);
   }
 
-  private int otherHolds(Function<TrackedNode, String> placeOf) {
-    String place = placeOf.apply(requireNonNull(holding));
+  private int otherHolds(NodeView beside, Function<NodeView, String> placeOf) {
+    if (!countsHolds || hook.state.holds == 0) {
+      return 0;
+    }
+    String place = placeOf.apply(beside);
     return (int)
         asks.nodes.held().stream()
             .filter(
                 node ->
                     holds(node)
                         && !node.equals(holding)
-                        && !hasReserved(node)
+                        && (holding != null || !hasReserved(node))
                         && place.equals(placeOf.apply(node)))
             .count();
   }

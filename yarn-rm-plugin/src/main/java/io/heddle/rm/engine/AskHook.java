@@ -11,8 +11,10 @@ import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.NodeType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
@@ -75,16 +77,22 @@ public final class AskHook extends WrappingAllocator {
   protected void askChanged(int wantedBefore) {
     state.askChanged();
     if (wantedBefore <= 0) {
-      waitingSince = Clock.of((CapacityScheduler) rmContext.getScheduler()).millis();
+      waitingSince = now();
     } else if (noted && total().getCount() <= 0) {
       note(null);
     }
   }
 
-  void placed(int stillWanted, long now) {
-    state.placed(stillWanted);
-    waitingSince = now;
+  /** Hadoop calls this as it commits a container, whoever chose the node. */
+  @Override
+  public ContainerRequest allocate(SchedulerRequestKey key, NodeType type, SchedulerNode node) {
+    waitingSince = now();
     note(null);
+    return super.allocate(key, type, node);
+  }
+
+  private long now() {
+    return Clock.of((CapacityScheduler) rmContext.getScheduler()).millis();
   }
 
   /** Puts a note on the ask in the application's diagnostics, or with null takes it out. */

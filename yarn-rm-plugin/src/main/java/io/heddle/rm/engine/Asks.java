@@ -64,6 +64,11 @@ public final class Asks {
     return scheduler.getApplicationAttempt(container.getApplicationAttemptId());
   }
 
+  /** Whether a rule or a plugin may keep the application off a node. */
+  public boolean hasFilters(FiCaSchedulerApp app) {
+    return rulesOf(app).check.hasFilters();
+  }
+
   public <T> T rule(FiCaSchedulerApp app, Rule<T> rule) {
     return rulesOf(app).rules.get(rule);
   }

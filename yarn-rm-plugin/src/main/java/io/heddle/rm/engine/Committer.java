@@ -124,7 +124,7 @@ public final class Committer {
         PreemptionGuard.unmark(scheduler, app.getRMContainer(grown));
         changes.readAgain(node);
       }
-      allocated(proposal, proposed, ask, walk.now);
+      allocated(proposal, proposed, ask);
       if (node != null) {
         nodes.release(node);
       }
@@ -161,11 +161,10 @@ public final class Committer {
   private void allocated(
       CSAssignment proposal,
       SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> placed,
-      @Nullable Ask ask,
-      long now) {
+      @Nullable Ask ask) {
     String policy = ask == null ? AskHook.NO_POLICY : ask.hook.policyName;
     if (ask != null) {
-      ask.hook.placed(ask.wanted() - 1, now);
+      ask.state().placed(ask.wanted() - 1);
     }
     FiCaSchedulerApp app = placed.getSchedulerApplicationAttempt();
     if (app.getNumReservedContainers(placed.getSchedulerRequestKey()) > 0) {

@@ -43,9 +43,7 @@ public final class Demand {
    * applications left.
    */
   public int servable(Ask ask, Partition partition, int most, long now) {
-    // A node that is saving up for the ask suits it, though it may be what fills a cap.
-    if (features.bar(ask, partition, now)
-        || (ask.reservations() == 0 && placer.ifNoNodeSuits(ask, partition, now) != null)) {
+    if (features.bar(ask, partition, now) || hasNoNode(ask, partition, now)) {
       return 0;
     }
     Limits own = limits.inOwnRoom(partition.name());
@@ -63,6 +61,20 @@ public final class Demand {
         allowed,
         roomBeside(ask.app, other -> false),
         now);
+  }
+
+  /** Whether a node that it may use has room for it now. */
+  public boolean hasFreeNode(Ask ask, Partition partition, long now) {
+    return placer.preview(ask, partition, now) != null;
+  }
+
+  /**
+   * Whether no node suits the ask. One that is saving up for it does, though it may be what fills a
+   * cap.
+   */
+  public boolean hasNoNode(Ask ask, Partition partition, long now) {
+    return ask.reservations() + ask.state().holds == 0
+        && placer.ifNoNodeSuits(ask, partition, now) != null;
   }
 
   /**

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * A part of the scheduler that the core does not know by name. Every method has a default that
  * changes nothing. Features are called in the order in which they were added, under the scheduler's
  * lock unless a method says otherwise. One feature learns of another only through {@link Features}.
+ * While the {@link OffSwitch} is off, no ask has a turn but all other calls go on, and a feature
+ * must leave placement to Hadoop.
  */
 @InterfaceAudience.Private
 public interface Feature extends NodeTable.Listener {
@@ -119,7 +121,15 @@ public interface Feature extends NodeTable.Listener {
     return true;
   }
 
+  /** The headroom that the reply is to give. Without the lock. */
+  default Resource headroom(FiCaSchedulerApp app, Resource told) {
+    return told;
+  }
+
   // Hadoop's events.
+
+  /** A NodeManager has reported a guaranteed container's exit. Without the lock. */
+  default void exited(RMContainer container, int exitStatus) {}
 
   /** The node as Hadoop is to see it in a heartbeat. Without the lock. */
   default RMNode beforeHeartbeat(RMNode node) {
@@ -167,6 +177,11 @@ public interface Feature extends NodeTable.Listener {
   /** A sentence on why the feature does not help an ask that finds no room, if it might have. */
   default @Nullable String remark(Ask ask, Partition partition) {
     return null;
+  }
+
+  /** What operators should know of now, in sentences that anyone may read. Without the lock. */
+  default List<String> notices() {
+    return Collections.emptyList();
   }
 
   /** JSON that anyone may read, by its path under {@code /heddle}. All without the lock. */

@@ -1,11 +1,13 @@
 package io.heddle.rm.engine;
 
+import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.SchedulerLock;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Ledger;
 import java.util.ArrayList;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 /** All features, asked as one. Each method does for all what {@link Feature}'s does for one. */
 @InterfaceAudience.Private
 public final class Features implements NodeTable.Listener {
+  public final OffSwitch offSwitch;
+
   private final SchedulerLock lock;
 
   /** Filled while the scheduler is set up, before any other thread sees it. */
@@ -36,7 +40,8 @@ public final class Features implements NodeTable.Listener {
 
   private Ledger ownRoom;
 
-  public Features(SchedulerLock lock, Ledger hadoops) {
+  public Features(SchedulerLock lock, Ledger hadoops, OffSwitch offSwitch) {
+    this.offSwitch = offSwitch;
     this.lock = lock;
     this.ownRoom = hadoops;
   }
@@ -45,6 +50,21 @@ public final class Features implements NodeTable.Listener {
     all = ArrayUtils.add(all, feature);
     Ledger ledger = feature.ownRoom();
     ownRoom = ledger == null ? ownRoom : ledger;
+  }
+
+  public void configure(SchedulerSettings settings) {
+    offSwitch.configure(settings);
+    forEach(feature -> feature.configure(settings));
+  }
+
+  public List<String> notices() {
+    List<String> notices = new ArrayList<>();
+    Reason off = offSwitch.whyOff();
+    if (off != null) {
+      notices.add(off.text);
+    }
+    forEach(feature -> notices.addAll(feature.notices()));
+    return notices;
   }
 
   /** For the calls that have no answer, and that a pass does not make for each container. */
@@ -112,6 +132,20 @@ public final class Features implements NodeTable.Listener {
 
   boolean mayDeliver(FiCaSchedulerApp app) {
     return !any(feature -> !feature.mayDeliver(app));
+  }
+
+  public Resource headroom(FiCaSchedulerApp app, Resource told) {
+    Resource headroom = told;
+    for (Feature feature : all) {
+      headroom = feature.headroom(app, headroom);
+    }
+    return headroom;
+  }
+
+  public void exited(RMContainer container, int exitStatus) {
+    for (Feature feature : all) {
+      feature.exited(container, exitStatus);
+    }
   }
 
   public RMNode beforeHeartbeat(RMNode node) {

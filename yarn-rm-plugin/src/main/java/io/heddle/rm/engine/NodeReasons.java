@@ -127,6 +127,12 @@ public final class NodeReasons {
       case HOLD:
         return new Reason(
             Cause.OTHERS_AHEAD, fit.reason + ". That rules out " + which + ".", null, node.id());
+      case HEALTH:
+        return new Reason(
+            Cause.NODES_DOWN,
+            fit.reason + ". That rules out " + which + ", such as " + node.id() + ".",
+            null,
+            node.id());
       case LIVENESS:
         return new Reason(
             Cause.NODES_DOWN,

@@ -82,7 +82,9 @@ public final class PassRunner {
     } else if (!released && (app.getSchedulerKeys().isEmpty() || !loop.isDue(clock.millis()))) {
       return reply;
     }
-    if (!fromAm || !manager.settings().sameCallGrants) {
+    if (!features.offSwitch.isOn()) {
+      return reply;
+    } else if (!fromAm || !manager.settings().sameCallGrants) {
       request();
       return reply;
     }

@@ -12,6 +12,7 @@ import io.heddle.rm.placement.Choice;
 import io.heddle.rm.placement.NodeSelector;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
+import io.heddle.rm.queues.LimitsSource;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -25,9 +26,15 @@ import org.jspecify.annotations.Nullable;
 public final class Placer {
   private final HeddleSortingManager manager;
   private final ChangeTracker changes;
+  private final LimitsSource limits;
   private final RoomReasons reasons;
 
-  public Placer(HeddleSortingManager manager, ChangeTracker changes, RoomReasons reasons) {
+  public Placer(
+      HeddleSortingManager manager,
+      ChangeTracker changes,
+      LimitsSource limits,
+      RoomReasons reasons) {
+    this.limits = limits;
     this.manager = manager;
     this.changes = changes;
     this.reasons = reasons;
@@ -50,11 +57,21 @@ public final class Placer {
               ? pool.foreignOrder(
                   () -> ask.hook.customOrder(walk), node -> false, ask.rules().scorers)
               : policy.orderOf(pool, ask.rules().scorers);
-      return selector(ask, state, order, pool, walk.now)
-          .choose(
-              atOnce ? 0 : localityWait(),
-              manager.settings().maxReservations,
-              whyNoNode(ask, pool));
+      Choice<TrackedNode> byKill =
+          pool.hasKillable()
+                  && limits
+                          .inHadoop(pool.name())
+                          .checkQueues(ask.app, ask.resource, ask.reservations() > 0)
+                      != null
+              ? selector(ask, state, order, pool, walk.now).chooseKillable()
+              : null;
+      return byKill != null
+          ? byKill
+          : selector(ask, state, order, pool, walk.now)
+              .choose(
+                  atOnce ? 0 : localityWait(),
+                  manager.settings().maxReservations,
+                  whyNoNode(ask, pool));
     } catch (RuntimeException | Error e) {
       manager.reportFailure(policy, ask, e);
       state.policyFailed();

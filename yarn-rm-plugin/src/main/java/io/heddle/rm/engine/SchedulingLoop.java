@@ -112,7 +112,7 @@ public final class SchedulingLoop {
       long time = clock.millis();
       nodes.heard(node, time);
       boolean unfinished = isDue(time) && runIfDue();
-      if (Recovery.isOver(scheduler)) {
+      if (Recovery.isOver(scheduler) && features.offSwitch.isOn()) {
         pipeline.explainIfAsked(node, time);
       }
       if (pipeline.takeRecorded()) {
@@ -144,12 +144,11 @@ public final class SchedulingLoop {
     }
     boolean unfinished = false;
     try {
-      reservations.sweep(now);
-      features.forEach(feature -> feature.beforePass(now));
-      unfinished = !(settleReservations() && placeEverywhere());
-      unfinished |= features.afterPass(now, !unfinished);
+      unfinished = pass();
+      features.offSwitch.passEnded(false, now);
     } catch (RuntimeException e) {
       report(e);
+      features.offSwitch.passEnded(true, now);
     }
     long end = clock.nanos();
     lastPass = now;
@@ -164,6 +163,19 @@ public final class SchedulingLoop {
       metrics.passEnded(end - start, unfinished);
     }
     return unfinished;
+  }
+
+  /** Says whether it left work undone. */
+  private boolean pass() {
+    if (!features.offSwitch.isOn()) {
+      features.forEach(feature -> feature.beforePass(now));
+      pipeline.catchUp();
+      return false;
+    }
+    reservations.sweep(now);
+    features.forEach(feature -> feature.beforePass(now));
+    boolean finished = settleReservations() && placeEverywhere();
+    return features.afterPass(now, finished) || !finished;
   }
 
   /** Says whether it got to its end. */

@@ -85,9 +85,10 @@ public final class Diagnosis {
     String policy = manager.policyOf(app).name();
     Map<WaitingAsk, Ask> found = new LinkedHashMap<>();
     Ahead before = ahead;
+    Reason common = unadmitted != null ? unadmitted : features.offSwitch.whyOff();
     for (List<Ask> alike : group(app, partition, now)) {
       Ask ask = Collections.min(alike, Comparator.comparingLong(Ask::waitingSince));
-      Finding finding = unadmitted != null ? new Finding(unadmitted, false) : of(ask, before, now);
+      Finding finding = common != null ? new Finding(common, false) : of(ask, before, now);
       found.put(new WaitingAsk(alike, ask, policy, finding.reason, finding.savesUp, now), ask);
       before = finding.savesUp ? before.behindOwn(ask) : before;
     }

@@ -3,9 +3,13 @@ package io.heddle.rm.explain;
 import io.heddle.common.log.LogText;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.report.Words;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the cause of an application's most urgent long wait in its diagnostics, where {@code yarn
@@ -18,9 +22,21 @@ final class WaitNotes {
   private Map<FiCaSchedulerApp, Ask> earlier = new HashMap<>();
   private Map<FiCaSchedulerApp, Ask> current = new HashMap<>();
 
+  private final Set<FiCaSchedulerApp> unregistered =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+  /** A job's last word is its own, though it had asks left. Needs no lock. */
+  void unregistered(@Nullable FiCaSchedulerApp app) {
+    if (app != null) {
+      unregistered.add(app);
+    }
+  }
+
   /** Takes an ask of the survey in progress. */
   void offer(WaitingAsk ask, Ask request) {
-    if (ask.ageMillis < LONG_WAIT_MILLIS || current.putIfAbsent(request.app, request) != null) {
+    if (ask.ageMillis < LONG_WAIT_MILLIS
+        || unregistered.contains(request.app)
+        || current.putIfAbsent(request.app, request) != null) {
       return;
     }
     Ask noted = earlier.remove(request.app);

@@ -1,5 +1,6 @@
 package io.heddle.rm.explain;
 
+import io.heddle.rm.hadoop.Diagnostics;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.SchedulerLock;
@@ -80,6 +81,8 @@ public final class WaitingWork {
     this.causes = causes;
     this.lock = lock;
     this.clock = clock;
+    Diagnostics.clearOnUnregistering(
+        scheduler.getRMContext(), id -> notes.unregistered(scheduler.getApplicationAttempt(id)));
     this.timer =
         new RepeatedTask("heddle-waiting-survey", "work out why applications wait", clock::millis);
     this.waitingAsks = metrics.gauge("WaitingAsks", "Asks that wait for containers");

@@ -1,10 +1,14 @@
 package io.heddle.rm.hadoop;
 
+import java.util.function.Consumer;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,5 +26,21 @@ public final class Diagnostics {
     if (attempt != null && id.equals(attempt.getAppAttemptId())) {
       attempt.updateAMLaunchDiagnostics(note);
     }
+  }
+
+  /**
+   * Removes the note of each attempt whose master unregisters, before it becomes the job's last
+   * word, and tells a listener.
+   */
+  public static void clearOnUnregistering(
+      RMContext context, Consumer<ApplicationAttemptId> listener) {
+    EventHandler<RMAppAttemptEvent> handler =
+        event -> {
+          if (event.getType() == RMAppAttemptEventType.UNREGISTERED) {
+            listener.accept(event.getApplicationAttemptId());
+            write(event.getApplicationAttemptId(), context, null);
+          }
+        };
+    context.getDispatcher().register(RMAppAttemptEventType.class, handler);
   }
 }

@@ -17,6 +17,8 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerImpl;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractUsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
@@ -106,6 +108,35 @@ public final class QueueBooks {
     killable.removeKillableContainer(
         new KillableContainer(victim, oldPartition, oldQueue.getQueuePath()));
     killable.addKillableContainer(new KillableContainer(victim, partition, queue.getQueuePath()));
+  }
+
+  /**
+   * Comes before the end of a container. Hadoop puts the ask back for one that no master has seen,
+   * as often as the end is ordered. Growth it puts back as an ask for a new container, and for a
+   * constrained ask it throws, so that the ResourceManager exits.
+   */
+  public static void beforeEnd(RMContainer container) {
+    if (container instanceof RMContainerImpl
+        && container.getContainerRequest() != null
+        && (container.completed()
+            || container.getAllocatedSchedulerKey().getContainerToUpdate() != null)) {
+      ((RMContainerImpl) container).setContainerRequest(null);
+    }
+  }
+
+  /** Sets whether a job with asks makes its user count when the queue is divided among users. */
+  public static void countAsActive(FiCaSchedulerApp app, boolean active) {
+    app.getWriteLock().lock();
+    try {
+      AbstractUsersManager users = app.getQueue().getAbstractUsersManager();
+      if (!active) {
+        users.deactivateApplication(app.getUser(), app.getApplicationId());
+      } else if (!app.isStopped() && !app.getSchedulerKeys().isEmpty()) {
+        users.activateApplication(app.getUser(), app.getApplicationId());
+      }
+    } finally {
+      app.getWriteLock().unlock();
+    }
   }
 
   /**

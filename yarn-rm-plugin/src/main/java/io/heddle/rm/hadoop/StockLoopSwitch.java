@@ -25,12 +25,16 @@ public final class StockLoopSwitch {
     this.lock = lock;
   }
 
-  /** To be called once Hadoop has loaded the configuration, and before it acts on it. */
-  public static void turnOffThreads(CapacitySchedulerConfiguration conf) {
+  /**
+   * Leaves Hadoop no way to schedule but on a node's own heartbeat. To be called once it has loaded
+   * the configuration, and before it acts on it.
+   */
+  public static void confineToHeartbeats(CapacitySchedulerConfiguration conf) {
     conf.setBoolean(CapacitySchedulerConfiguration.SCHEDULE_ASYNCHRONOUSLY_ENABLE, false);
+    conf.setBoolean(CapacitySchedulerConfiguration.MULTI_NODE_PLACEMENT_ENABLED, false);
   }
 
-  /** Runs Hadoop's {@code nodeUpdate} without its scheduling. */
+  /** Runs Hadoop's {@code nodeUpdate}. */
   public void heartbeat(RMNode node, Consumer<RMNode> nodeUpdate) {
     inHeartbeat.set(true);
     try {
@@ -40,12 +44,13 @@ public final class StockLoopSwitch {
     }
   }
 
-  /** Whether the scheduler's {@code getNode} must answer null. */
-  public boolean hidesNode() {
+  /** Whether this call of the scheduler's {@code getNode} is the one that null would stop. */
+  public boolean isAboutToSchedule() {
     if (lock.isHeldByCurrentThread() && inHeartbeat.get()) {
       if (checking) {
         throw new Reached();
       }
+      inHeartbeat.set(false);
       return true;
     }
     return false;

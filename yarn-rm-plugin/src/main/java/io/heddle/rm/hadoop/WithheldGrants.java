@@ -7,6 +7,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
 
@@ -40,5 +41,13 @@ public final class WithheldGrants {
         new ArrayList<>(),
         new ArrayList<>(),
         new ArrayList<>());
+  }
+
+  /** Whether Hadoop takes the grants that a call delivers off the counts that the call restates. */
+  public static boolean areSubtractedOnDelivery(CapacityScheduler scheduler) {
+    return !HadoopVersion.isBefore("3.5.0")
+        && scheduler
+            .getConfig()
+            .getBoolean("yarn.resourcemanager.scheduler.autocorrect.container.allocation", false);
   }
 }

@@ -2,6 +2,7 @@ package io.heddle.rm.nodes;
 
 import io.heddle.rm.index.NodeState;
 import io.heddle.rm.placement.Candidate;
+import io.heddle.rm.placement.Filter;
 import io.heddle.rm.placement.FreedNodes;
 import io.heddle.rm.placement.NodeHold;
 import java.util.Arrays;
@@ -66,6 +67,7 @@ public final class TrackedNode implements Candidate {
   private final Liveness liveness;
   private final ChangeTracker changes;
   private @Nullable NodeHold hold;
+  private @Nullable Filter filter;
 
   /** Null while Hadoop's total for the node is its own size. */
   private volatile @Nullable Resource ownSize;
@@ -136,6 +138,15 @@ public final class TrackedNode implements Candidate {
   @Override
   public @Nullable NodeHold hold() {
     return hold;
+  }
+
+  @Override
+  public @Nullable Filter filter() {
+    return filter;
+  }
+
+  public void setFilter(@Nullable Filter next) {
+    filter = next;
   }
 
   void setHold(@Nullable NodeHold next) {

@@ -12,6 +12,9 @@ public interface Candidate extends NodeView {
 
   @Nullable NodeHold hold();
 
+  /** The filter that a feature has put on this node alone, if any. */
+  @Nullable Filter filter();
+
   boolean hasFree(long[] size);
 
   /** Whether the node has this much free or killable. */

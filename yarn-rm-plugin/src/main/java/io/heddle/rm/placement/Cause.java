@@ -20,6 +20,7 @@ public final class Cause {
   public static final Cause RECOVERY = core("recovery", "Restart");
   public static final Cause PARALLEL_APPS = core("parallel-apps", "Limit on running applications");
   public static final Cause AM_LIMIT = core("am-limit", "AM limit");
+  public static final Cause OFF = core("off", "Heddle is switched off");
   public static final Cause PARTITION = core("partition", "Partition");
   public static final Cause UNKNOWN_HOST = core("unknown-host", "Unknown host");
   public static final Cause TOO_LARGE = core("too-large", "No node large enough");

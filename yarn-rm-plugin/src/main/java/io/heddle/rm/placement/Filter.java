@@ -11,6 +11,9 @@ public final class Filter {
     /** An operator's plugin. It must not throw. */
     PLUGIN,
 
+    /** A feature's verdicts on one node. The feature must announce any that gets milder. */
+    NODE,
+
     /** A queue's rule that avoids nodes. */
     PREFERENCE,
 
@@ -24,7 +27,7 @@ public final class Filter {
   final NodeFilter test;
   final Role role;
 
-  /** A plugin's name; for a rule, the key or the tag that sets it. */
+  /** A plugin's or a feature's name; for a rule, the key or the tag that sets it. */
   public final String source;
 
   public Filter(NodeFilter test, Role role, String source) {

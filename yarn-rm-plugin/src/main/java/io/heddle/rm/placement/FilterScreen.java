@@ -23,6 +23,9 @@ final class FilterScreen<N extends Candidate> {
   private int refusals;
   private boolean refusedByFilter;
 
+  /** Whether a node's own filter may have kept the search from it. */
+  private boolean mayHaveAvoided;
+
   FilterScreen(Request request, FitCheck check, long now) {
     this.request = request;
     this.check = check;
@@ -43,7 +46,7 @@ final class FilterScreen<N extends Candidate> {
       node = search.get();
     }
     if (node == null
-        && (check.has(Filter.Role.PREFERENCE) || check.has(Filter.Role.PLUGIN))
+        && (mayHaveAvoided || check.has(Filter.Role.PREFERENCE) || check.has(Filter.Role.PLUGIN))
         && !wait.getAsBoolean()) {
       tolerance = Tolerance.ALL;
       node = search.get();
@@ -86,6 +89,8 @@ final class FilterScreen<N extends Candidate> {
 
   /** Admits the nodes that meet a condition as well, and keeps its refusals in {@code kept}. */
   Screen<N> and(Predicate<N> condition, @Nullable Refusals kept) {
+    // The search will pass over those nodes without asking why.
+    mayHaveAvoided |= kept != null && !kept.isEmpty();
     return new Screen<N>() {
       private boolean refusedCohort;
 
@@ -130,6 +135,7 @@ final class FilterScreen<N extends Candidate> {
 
   private Fit noted(Fit fit) {
     refusedByFilter |= fit.filter != null && !fit.isUsable();
+    mayHaveAvoided |= fit.kind == Fit.Kind.AVOID && fit.hurdle == Fit.Hurdle.HEALTH;
     return fit;
   }
 

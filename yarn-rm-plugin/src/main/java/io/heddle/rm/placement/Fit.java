@@ -30,6 +30,7 @@ public final class Fit {
     RULE,
     PLUGIN,
     HOLD,
+    HEALTH,
     LIVENESS,
     NONE
   }

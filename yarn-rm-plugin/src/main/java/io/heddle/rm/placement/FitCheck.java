@@ -15,8 +15,8 @@ import org.apache.hadoop.classification.InterfaceAudience;
 
 /**
  * The one answer to whether an ask may use a node. It combines the node's partition and size,
- * Hadoop's conditions, the rules of the ask's queue and job, the operator's plugins, holds and
- * liveness. There is one to an application, and it is immutable.
+ * Hadoop's conditions, the rules of the ask's queue and job, the operator's plugins, holds, the
+ * node's health and its liveness. There is one to an application, and it is immutable.
  */
 @InterfaceAudience.Private
 public final class FitCheck {
@@ -61,8 +61,18 @@ public final class FitCheck {
   Fit fit(RequestView container, Candidate node, long now, boolean stopsAtAvoid) {
     Request request = container instanceof Request ? (Request) container : null;
     Fit fit = request == null ? Fit.FITS : byHadoop(request, node);
+    boolean update = request != null && request.isUpdate();
     if (fit.kind == Kind.FITS) {
-      fit = byFilters(container, node, request != null && request.isUpdate(), stopsAtAvoid);
+      fit = byFilters(container, node, update, stopsAtAvoid);
+    }
+    Filter own = node.filter();
+    if (own != null && !update) {
+      Verdict verdict = own.test.filter(container, node);
+      Kind kind = kindOf(verdict);
+      // Where a rule avoids the node too, this counts, since a job's wish would give way sooner.
+      if (kind.compareTo(fit.kind) > 0 || (kind == Kind.AVOID && fit.kind == kind)) {
+        fit = new Fit(kind, Hurdle.HEALTH, verdict.reason(), own, false);
+      }
     }
     if (fit.kind == Kind.NEVER || (stopsAtAvoid && fit.kind == Kind.AVOID)) {
       return fit;

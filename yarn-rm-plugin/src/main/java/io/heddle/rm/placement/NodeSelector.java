@@ -87,6 +87,15 @@ public final class NodeSelector<N extends Candidate> {
         wait != null ? wait : waits.forRoom(mayReserve ? pool.minimumAllocation() : size, order));
   }
 
+  /**
+   * Searches, once, for an ask that free room cannot serve, since only a kill gives it headroom.
+   */
+  public @Nullable Choice<N> chooseKillable() {
+    Predicate<N> needsKill = node -> node.hasKillable() && !node.hasFree(size);
+    N killable = screen.avoidedLast(() -> first(order.fitting(size, screen.and(needsKill, null))));
+    return killable == null ? null : new Choice<>(null, killable, null, null);
+  }
+
   /** The wait of an ask that no node of the pool suits, however empty; null for any other. */
   public @Nullable Wait ifNoNodeSuits(Supplier<Reason> reason) {
     return new SearchWaits<>(request, state, screen, pool, now, reason).ifNoNodeSuits();

@@ -21,18 +21,30 @@ public final class Rule<T> {
   /** Gives the value that counts where two are set. */
   final BinaryOperator<T> stricter;
 
-  private Rule(Setting<T> setting, boolean isForQueues, BinaryOperator<T> stricter) {
+  final boolean defaultBindsTags;
+
+  private Rule(
+      Setting<T> setting,
+      boolean isForQueues,
+      boolean defaultBindsTags,
+      BinaryOperator<T> stricter) {
+    this.defaultBindsTags = defaultBindsTags;
     this.setting = setting;
     this.isForQueues = isForQueues;
     this.stricter = stricter;
   }
 
   public static <T> Rule<T> of(Setting<T> setting, BinaryOperator<T> stricter) {
-    return new Rule<>(setting, true, stricter);
+    return new Rule<>(setting, true, false, stricter);
+  }
+
+  /** A rule that protects other jobs, so that only a queue may set it looser than its default. */
+  public static <T> Rule<T> boundByDefault(Setting<T> setting, BinaryOperator<T> stricter) {
+    return new Rule<>(setting, true, true, stricter);
   }
 
   public static <T> Rule<T> tagOnly(Setting<T> setting, BinaryOperator<T> stricter) {
-    return new Rule<>(setting, false, stricter);
+    return new Rule<>(setting, false, false, stricter);
   }
 
   public String name() {

@@ -99,11 +99,14 @@ public final class Rules {
 
   /** The strictest value that is set, or else the default. */
   public <T> T get(Rule<T> rule) {
-    T strictest = null;
-    for (Value<T> one : valuesOf(rule)) {
-      strictest = strictest == null ? one.value : rule.stricter.apply(strictest, one.value);
+    List<Value<T>> set = valuesOf(rule);
+    boolean byDefault =
+        set.isEmpty() || (rule.defaultBindsTags && set.stream().noneMatch(one -> one.ofQueue));
+    T strictest = byDefault ? rule.setting.defaultValue() : set.get(0).value;
+    for (Value<T> one : set) {
+      strictest = rule.stricter.apply(strictest, one.value);
     }
-    return strictest == null ? rule.setting.defaultValue() : strictest;
+    return strictest;
   }
 
   @SuppressWarnings("unchecked") // A value has the type of its rule.

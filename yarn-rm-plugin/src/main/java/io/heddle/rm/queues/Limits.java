@@ -83,6 +83,16 @@ public final class Limits {
     return ledger.usedBy(queue, partition);
   }
 
+  public Resource used(FiCaSchedulerApp app) {
+    Resource used = Resources.clone(app.getAppAttemptResourceUsage().getUsed(partition));
+    if (ledger.differs()) {
+      app.getLiveContainers().stream()
+          .filter(one -> !ledger.counts(one) && partition.equals(one.getNodeLabelExpression()))
+          .forEach(one -> Resources.subtractFrom(used, one.getAllocatedResource()));
+    }
+    return used;
+  }
+
   public Resource guarantee(CSQueue queue) {
     return ledger.guaranteeOf(queue, partition);
   }
@@ -139,6 +149,23 @@ public final class Limits {
     return null;
   }
 
+  /**
+   * Whether a container would take headroom, under some maximum, that one of another application
+   * needs.
+   */
+  public boolean crowdsOut(
+      FiCaSchedulerApp app, Resource size, FiCaSchedulerApp other, Resource needed) {
+    String below = queueOf(other).getQueuePath() + ".";
+    for (CSQueue queue = queueOf(app); queue.getParent() != null; queue = queue.getParent()) {
+      if (below.startsWith(queue.getQueuePath() + ".")
+          && hasOwnMaximum(queue)
+          && !fits(Resources.add(size, needed), Resources.subtract(maximum(queue), used(queue)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** A maximum that only repeats the parent's cannot be raised at this queue. */
   private boolean hasOwnMaximum(CSQueue queue) {
     Resource above =
@@ -162,7 +189,31 @@ public final class Limits {
     return new LimitReasons(this).atUserLimit(app, user.getUsed(partition), limit, shared);
   }
 
-  /** Likewise for its user's {@link #userCeiling}, were the user to hold so much. */
+  /** What the application's user holds beyond {@link #userLimit}; negative if it is within. */
+  public Resource beyondUserLimit(FiCaSchedulerApp app) {
+    UsersManager.User user = usersOf(app).getUser(app.getUser());
+    return Resources.subtract(
+        user == null ? Resources.none() : user.getUsed(partition),
+        userLimit(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY));
+  }
+
+  /** Lowers a headroom to what the maximums of the parents of the application's queue leave. */
+  public Resource withinMaximums(FiCaSchedulerApp app, Resource headroom) {
+    Resource left = headroom;
+    for (CSQueue queue = queueOf(app).getParent();
+        queue.getParent() != null;
+        queue = queue.getParent()) {
+      if (hasOwnMaximum(queue)) {
+        Resource own =
+            Resources.componentwiseMax(
+                Resources.subtract(maximum(queue), used(queue)), Resources.none());
+        left = Resources.min(calculator, cluster, left, Resources.componentwiseMin(left, own));
+      }
+    }
+    return left;
+  }
+
+  /** Like {@link #checkUser} for its user's {@link #userCeiling}, were the user to hold so much. */
   public @Nullable Reason checkUserCeiling(FiCaSchedulerApp app, Resource held) {
     Resource ceiling = userCeiling(app);
     return isBelow(ceiling, held)
@@ -175,7 +226,7 @@ public final class Limits {
    * left; null if it could. {@code last} is the part that it would get last.
    */
   public @Nullable String whyNever(FiCaSchedulerApp app, Resource more, Resource last) {
-    Resource whole = Resources.add(more, app.getAppAttemptResourceUsage().getUsed(partition));
+    Resource whole = Resources.add(more, used(app));
     for (CSQueue queue = queueOf(app); queue != null; queue = queue.getParent()) {
       if (!fits(whole, maximum(queue))) {
         return new LimitReasons(this).neverWithinMaximum(queue, whole);

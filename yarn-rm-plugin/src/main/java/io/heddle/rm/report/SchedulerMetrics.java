@@ -2,17 +2,23 @@ package io.heddle.rm.report;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.metrics2.MetricsCollector;
 import org.apache.hadoop.metrics2.MetricsException;
+import org.apache.hadoop.metrics2.MetricsRecordBuilder;
 import org.apache.hadoop.metrics2.MetricsSource;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.metrics2.lib.Interns;
 import org.apache.hadoop.metrics2.lib.MetricsRegistry;
 import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import org.apache.hadoop.metrics2.lib.MutableGaugeInt;
@@ -71,6 +77,7 @@ public final class SchedulerMetrics implements MetricsSource {
       registry.newStat("LockWait", "waits of allocate calls for the lock", "Ops", "Micros", true);
 
   private final Map<String, MutableCounterLong> byPolicy = new HashMap<>();
+  private final List<Consumer<MetricsRecordBuilder>> marks = new CopyOnWriteArrayList<>();
   private volatile LongSupplier millisSincePass = () -> 0;
   private @Nullable String sourceName;
 
@@ -83,6 +90,24 @@ public final class SchedulerMetrics implements MetricsSource {
 
   public MutableGaugeLong gauge(String name, String description) {
     return registry.newGauge(name, description, 0L);
+  }
+
+  /**
+   * Adds a gauge of 1, called {@code prefix.name}, for each name that is given when metrics are
+   * read.
+   */
+  public void gaugeForEach(String prefix, String description, Supplier<List<String>> names) {
+    marks.add(
+        record ->
+            names
+                .get()
+                .forEach(
+                    name ->
+                        record.addGauge(Interns.info(prefix + "." + plain(name), description), 1)));
+  }
+
+  private static String plain(String name) {
+    return name.replaceAll("[^\\w.-]", "_");
   }
 
   /** Each counter's value, by its name. */
@@ -108,7 +133,7 @@ public final class SchedulerMetrics implements MetricsSource {
   }
 
   private MutableCounterLong policyCounter(String policy) {
-    String name = "PlacementsByPolicy." + policy.replaceAll("[^\\w.-]", "_");
+    String name = "PlacementsByPolicy." + plain(policy);
     MutableCounterLong existing = counters.get(name);
     return existing != null ? existing : counter(name, "Containers placed by this policy");
   }
@@ -141,7 +166,9 @@ public final class SchedulerMetrics implements MetricsSource {
   @Override
   public void getMetrics(MetricsCollector collector, boolean all) {
     sinceLastPass.set(secondsSinceLastPass());
-    registry.snapshot(collector.addRecord(registry.info()), all);
+    MetricsRecordBuilder record = collector.addRecord(registry.info());
+    registry.snapshot(record, all);
+    marks.forEach(mark -> mark.accept(record));
   }
 
   public void register() {

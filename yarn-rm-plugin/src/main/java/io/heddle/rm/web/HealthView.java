@@ -1,7 +1,9 @@
 package io.heddle.rm.web;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.report.SchedulerMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -10,11 +12,17 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 final class HealthView {
   private final CapacityScheduler scheduler;
   private final ConfigView config;
+  private final Features features;
   private final SchedulerMetrics metrics;
   private final Clock clock;
 
   HealthView(
-      CapacityScheduler scheduler, ConfigView config, SchedulerMetrics metrics, Clock clock) {
+      CapacityScheduler scheduler,
+      ConfigView config,
+      Features features,
+      SchedulerMetrics metrics,
+      Clock clock) {
+    this.features = features;
     this.scheduler = scheduler;
     this.config = config;
     this.metrics = metrics;
@@ -35,6 +43,8 @@ final class HealthView {
             .put("SecondsSinceLastPass", metrics.secondsSinceLastPass())
             .put("PassAvgMicros", metrics.recentPassMicros());
     metrics.counts().forEach(figures::put);
+    ArrayNode notices = json.putArray("notices");
+    features.notices().forEach(notices::add);
     if (call.isAdmin()) {
       config.putSummary(json);
     }

@@ -58,7 +58,7 @@ public final class Pages {
     json.put("/nodes", call -> nodes.all());
     json.put("/nodes/", nodes::one);
     json.put("/queues", new QueuesView(scheduler, inForce)::all);
-    json.put("/health", new HealthView(scheduler, config, metrics, clock)::all);
+    json.put("/health", new HealthView(scheduler, config, features, metrics, clock)::all);
     json.put("/configuration", config::keys);
   }
 

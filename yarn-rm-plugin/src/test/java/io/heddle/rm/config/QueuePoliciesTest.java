@@ -20,7 +20,8 @@ class QueuePoliciesTest {
   }
 
   private QueuePolicies read() {
-    return QueuePolicies.read(conf, Arrays.asList("all", "own", "old", "leaf", "wild"), problems);
+    return QueuePolicies.read(
+        conf, Arrays.asList("all", "own", "old", "leaf", "wild", "parent"), problems);
   }
 
   @ParameterizedTest
@@ -34,6 +35,8 @@ class QueuePoliciesTest {
     "root.users.ann, leaf",
     "root.users.declared, all",
     "root.users.team.ann, wild",
+    "root.teams.red.ann, parent",
+    "root.teams.ann, all",
     "root.other.ann, all"
   })
   void aQueueHasItsOwnPolicyOrItsTemplatesOrItsParentsOrTheClusters(String queue, String policy) {
@@ -43,6 +46,7 @@ class QueuePoliciesTest {
     choose("root.managed.leaf-queue-template.", "old");
     choose("root.users.auto-queue-creation-v2.leaf-template.", "leaf");
     choose("root.users.*.auto-queue-creation-v2.template.", "wild");
+    choose("root.teams.auto-queue-creation-v2.parent-template.", "parent");
     conf.set("yarn.scheduler.capacity.root.users.queues", "team, declared");
 
     assertThat(read().of(queue)).isEqualTo(policy);

@@ -75,7 +75,7 @@ class SchedulingLoopTest {
             changes,
             pipeline,
             mock(Reservations.class),
-            new Features(null, null),
+            new Features(null, null, new OffSwitch(new SchedulerMetrics())),
             metrics,
             clock);
   }

@@ -12,6 +12,7 @@ final class FakeNode implements Candidate {
   String partition = "";
   boolean nonExclusive;
   NodeHold hold;
+  Filter filter;
   boolean closed;
   boolean isNew;
 
@@ -118,5 +119,10 @@ final class FakeNode implements Candidate {
   @Override
   public boolean isNew() {
     return isNew;
+  }
+
+  @Override
+  public Filter filter() {
+    return filter;
   }
 }

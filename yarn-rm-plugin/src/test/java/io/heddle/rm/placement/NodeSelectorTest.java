@@ -271,4 +271,23 @@ class NodeSelectorTest {
         .filteredOn(node -> node.closed)
         .containsExactly(pool.nodes.get("a1"));
   }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    // case, used GB, places, the verdict of a1's own filter, choice
+    "it comes last, a1=0 a2=32, *, a1=avoid, a2",
+    "even as a wanted host, a1=0 a2=32, a1 /a, a1=avoid, a2",
+    "but is taken if no other has room, a1=0 a2=64, *, a1=avoid, a1",
+    "unless it is set aside, a1=0 a2=64, *, a1=never, nothing"
+  })
+  void aNodeWithAFilterOfItsOwn(
+      String name, String used, String places, String verdict, String choice) {
+    FakePool pool = FakePool.spread(used);
+    pool.nodes.get("a1").filter = new Filter(FakePool.filter(verdict), Filter.Role.NODE, "");
+
+    assertThat(choose(pool, new FakeRequest(4, places), 0)).isEqualTo(choice);
+    // In the same epoch, the second search skips what the first was refused.
+    epoch--;
+    assertThat(choose(pool, new FakeRequest(4, places), 0)).isEqualTo(choice);
+  }
 }

@@ -140,7 +140,9 @@ class PlacementRulesTest {
     ", , 600",
     "gang.timeout=1m, gang.timeout=1h, 60",
     "gang.timeout=1m, gang.timeout=5s, 5",
-    ", gang.timeout=1h, 3600"
+    ", gang.timeout=1h, 600",
+    ", gang.timeout=5s, 5",
+    "gang.timeout=2h, gang.timeout=1h, 3600"
   })
   void theShorterTimeoutCounts(String ofQueue, String ofJob, long seconds) {
     Rule<?> timeout =

@@ -6,6 +6,8 @@ import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
 import io.heddle.rm.engine.Features;
+import io.heddle.rm.engine.OffSwitch;
+import io.heddle.rm.report.SchedulerMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,7 +21,15 @@ class PagesTest {
     when(context.getResourceManager()).thenThrow(failure);
     CapacityScheduler scheduler = new CapacityScheduler();
     scheduler.setRMContext(context);
-    Pages pages = new Pages(scheduler, null, null, new Features(null, null), null, null, () -> 0);
+    Pages pages =
+        new Pages(
+            scheduler,
+            null,
+            null,
+            new Features(null, null, new OffSwitch(new SchedulerMetrics())),
+            null,
+            null,
+            () -> 0);
 
     pages.mount(context);
 

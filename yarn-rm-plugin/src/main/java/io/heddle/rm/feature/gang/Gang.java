@@ -25,8 +25,11 @@ import org.jspecify.annotations.Nullable;
  * the queue and the node, but no call pulls them, so they have no token and no timer.
  */
 final class Gang {
+  /** A gang that is not all asked for waits this long for each further ask. */
+  static final long ASKING_MILLIS = 10_000;
+
   final FiCaSchedulerApp app;
-  final int size;
+  int size;
 
   /** Whether the attempt began under an earlier ResourceManager, which may have served the gang. */
   final boolean recovered;
@@ -36,6 +39,12 @@ final class Gang {
   /** Whether it may be holding room. Others need no review. */
   boolean active;
 
+  /** Whether the master has changed its asks since {@link #askedFor}. */
+  boolean restated;
+
+  private int asked;
+  private long askedAt;
+
   long nextReview = Long.MIN_VALUE;
   long heldMb;
 
@@ -44,11 +53,26 @@ final class Gang {
 
   long judgedUntil = Long.MIN_VALUE;
 
+  /** How much of it other partitions could hold, as found then. */
+  Resource beyondLimits = Resources.none();
+
   Gang(FiCaSchedulerApp app, int size, boolean recovered, GangTurns.Turn turn) {
     this.turn = turn;
     this.app = app;
     this.size = size;
     this.recovered = recovered;
+  }
+
+  void askedFor(int count, long now) {
+    askedAt = count == asked ? askedAt : now;
+    asked = count;
+  }
+
+  /** Takes what has been asked for as the whole gang if it is time, and says whether. */
+  boolean shrinksToAsks(long now) {
+    boolean shrinks = asked > 0 && asked < size && now - askedAt >= ASKING_MILLIS;
+    size = shrinks ? asked : size;
+    return shrinks;
   }
 
   List<RMContainer> withheld() {

@@ -1,16 +1,16 @@
 package io.heddle.rm.feature.gang;
 
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which gangs may hold room. A gang <i>accumulates</i> room bit by bit, for a limited time and then
- * after a rest. Only one does so in a partition, so that no two wait for each other's room. Any
- * other may be <i>placed at once</i>: it takes room that is all there, within one pass.
+ * after a rest. Only one does so in a partition, so that no two wait for each other's room, and it
+ * yields to a better {@link GangClaim}. Any other may be <i>placed at once</i>: it takes room that
+ * is all there, within one pass.
  */
 final class GangTurns {
   private static final long FIRST_REST_MILLIS = 1000;
@@ -37,12 +37,12 @@ final class GangTurns {
     TIME_OUT
   }
 
-  private final Set<Turn> accumulating = new HashSet<>();
+  private final Map<Turn, GangClaim> accumulating = new HashMap<>();
   private @Nullable Turn atOnce;
 
   /** One gang's standing. */
   final class Turn {
-    private Set<String> partitions = Collections.emptySet();
+
     private long since = NEVER;
     private long accumulatesFrom = Long.MIN_VALUE;
     private long atOnceFrom = Long.MIN_VALUE;
@@ -56,10 +56,10 @@ final class GangTurns {
       return equals(atOnce);
     }
 
-    boolean mayAccumulate(Set<String> wanted, long now) {
+    boolean mayAccumulate(GangClaim claim, long now) {
       return now >= accumulatesFrom
-          && accumulating.stream()
-              .allMatch(other -> equals(other) || Collections.disjoint(wanted, other.partitions));
+          && accumulating.entrySet().stream()
+              .allMatch(other -> equals(other.getKey()) || claim.mayPass(other.getValue()));
     }
 
     /** Starts placing the gang at once if it may be, and says whether. */
@@ -73,12 +73,12 @@ final class GangTurns {
     /**
      * Decides about a gang that has been given something.
      *
-     * @param wanted the partitions that it takes room in; null if it could never be whole
+     * @param claim null if it could never be whole
      * @param passFinished whether the queues have just placed all that they can
      */
     Step review(
         Holding holding,
-        Supplier<@Nullable Set<String>> wanted,
+        Supplier<@Nullable GangClaim> claim,
         boolean passFinished,
         long timeoutMillis,
         long now) {
@@ -94,13 +94,13 @@ final class GangTurns {
         accumulatesFrom = now + timeoutMillis;
         return end(Step.TIME_OUT);
       }
-      Set<String> where = wanted.get();
-      if (where == null || !mayAccumulate(where, now)) {
+      GangClaim latest = claim.get();
+      if (latest == null || !mayAccumulate(latest, now)) {
         return end(Step.GIVE_BACK);
       }
-      partitions = where;
+
       since = Math.min(since, now);
-      accumulating.add(this);
+      accumulating.put(this, latest);
       return Step.GO_ON;
     }
 

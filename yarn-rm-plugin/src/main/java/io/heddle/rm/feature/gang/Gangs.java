@@ -7,7 +7,9 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Feature;
-import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.engine.Features;
+import io.heddle.rm.engine.OffSwitch;
+import io.heddle.rm.hadoop.WithheldGrants;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Pool;
@@ -18,16 +20,16 @@ import io.heddle.rm.placement.Rule;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.Turn;
+import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
+import io.heddle.rm.report.Words;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BinaryOperator;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -65,7 +67,7 @@ public final class Gangs implements Feature {
               "How many of the first containers come together or not at all."),
           Math::max);
   private static final Rule<Duration> TIMEOUT =
-      Rule.of(
+      Rule.boundByDefault(
           Setting.duration(
               "gang.timeout",
               "10m",
@@ -82,14 +84,15 @@ public final class Gangs implements Feature {
   private static final long REVIEW_MILLIS = 100;
 
   private final CapacityScheduler scheduler;
-  private final NodeTable nodes;
+
   private final Asks asks;
-  private final Demand demand;
-  private final LimitsSource limits;
+  private final GangFit fit;
+  private final OffSwitch offSwitch;
   private final ChangeTracker changes;
   private final MutableCounterLong timeouts;
   private final MutableGaugeLong waitingGauge;
   private final MutableGaugeLong idleGauge;
+  private final boolean hadoopSubtractsGrants;
   private final GangTurns turns = new GangTurns();
 
   /** Read without the lock by every allocate call. */
@@ -104,12 +107,14 @@ public final class Gangs implements Feature {
       Demand demand,
       LimitsSource limits,
       ChangeTracker changes,
+      Features features,
       SchedulerMetrics metrics) {
     this.scheduler = scheduler;
-    this.nodes = nodes;
+
     this.asks = asks;
-    this.demand = demand;
-    this.limits = limits;
+    this.fit = new GangFit(nodes, demand, limits);
+    this.offSwitch = features.offSwitch;
+    this.hadoopSubtractsGrants = WithheldGrants.areSubtractedOnDelivery(scheduler);
     this.changes = changes;
     timeouts = metrics.counter("GangTimeouts", "Gangs that gave their room back at their timeout");
     waitingGauge = metrics.gauge("GangsWaiting", "Gangs that their masters do not have yet");
@@ -160,7 +165,10 @@ public final class Gangs implements Feature {
     if (gang == null) {
       return false;
     } else if (!update.isEmpty()) {
-      gang.subtractFrom(update, scheduler);
+      if (!hadoopSubtractsGrants || gang.withheld().size() < gang.size) {
+        gang.subtractFrom(update, scheduler);
+      }
+      gang.restated = true;
       gang.judgedUntil = Long.MIN_VALUE;
       gang.nextReview = Long.MIN_VALUE;
     }
@@ -173,7 +181,8 @@ public final class Gangs implements Feature {
   @Override
   public boolean mayDeliver(FiCaSchedulerApp app) {
     Gang gang = of(app);
-    if (gang != null && (gang.withheld().size() >= gang.size || gang.hasStarted())) {
+    if (gang != null
+        && (gang.withheld().size() >= gang.size || gang.hasStarted() || isLeftToHadoop(gang))) {
       dissolve(app);
     }
     return of(app) == null;
@@ -206,7 +215,7 @@ public final class Gangs implements Feature {
     Wait objection = objection(gang, missing, ask, pool, now);
     if (objection != null
         && obstacleTo(gang, missing, now) == null
-        && gang.turn.placeAtOnce(() -> fitsNow(gang, missing, now), now)) {
+        && gang.turn.placeAtOnce(() -> fit.fitsNow(gang, missing, now), now)) {
       gang.active = true;
       return null;
     }
@@ -223,19 +232,14 @@ public final class Gangs implements Feature {
     String obstacle = obstacleTo(gang, missing, now);
     if (obstacle != null) {
       return waitOf(gang, obstacle, Wait.Kind.BARRED, pool, now + Wait.REFUSAL_MILLIS);
-    } else if (!gang.turn.mayAccumulate(missing.partitions, now)) {
+    } else if (!gang.turn.mayAccumulate(fit.claimOf(gang, missing), now)) {
       return waitOf(
           gang,
           "waits for its turn to gather room, or for room for all at once",
           Wait.Kind.BARRED,
           pool,
           now + AT_ONCE_RETRY_MILLIS);
-    } else if (maxIdle < 1
-        && Amounts.share(
-                Resources.add(gang.held(), ask.resource),
-                limits.inOwnRoom(pool.name()).size(),
-                nodes.types())
-            > maxIdle) {
+    } else if (maxIdle < 1 && fit.shareWith(gang, ask, pool) > maxIdle) {
       return waitOf(
           gang,
           "may hold no more idle room (gangs.max-idle), and waits for room for all at once",
@@ -246,7 +250,7 @@ public final class Gangs implements Feature {
     return null;
   }
 
-  private static Wait waitOf(Gang gang, String why, Wait.Kind kind, Pool pool, long until) {
+  private Wait waitOf(Gang gang, String why, Wait.Kind kind, Pool pool, long until) {
     return Wait.until(
         until,
         kind,
@@ -255,7 +259,7 @@ public final class Gangs implements Feature {
             new Reason(
                 CAUSE,
                 "Its gang of " + gang.size + " " + why + ".",
-                Rule.PREFIX + SIZE.name() + "=" + gang.size));
+                Rule.PREFIX + SIZE.name() + "=" + lostTogether(gang.app)));
   }
 
   @Override
@@ -291,9 +295,12 @@ public final class Gangs implements Feature {
     boolean gaveBack = false;
     long idleMb = 0;
     for (Gang gang : waiting.values()) {
-      if (gang.app.isStopped()) {
+      if (gang.app.isStopped() || isLeftToHadoop(gang)) {
         dissolve(gang.app);
-      } else if (gang.active) {
+        continue;
+      }
+      settleSize(gang, now);
+      if (gang.active) {
         gaveBack |=
             (gang.turn.isPlacedAtOnce() || now >= gang.nextReview) && review(gang, now, finished);
         idleMb += gang.turn.isAccumulating() ? gang.heldMb : 0;
@@ -302,6 +309,26 @@ public final class Gangs implements Feature {
     waitingGauge.set(waiting.size());
     idleGauge.set(idleMb);
     return gaveBack;
+  }
+
+  private boolean isLeftToHadoop(Gang gang) {
+    return !offSwitch.isOn() && !gang.app.isWaitingForAMContainer();
+  }
+
+  /** A job that has stopped asking for more may be waiting for its first containers to go on. */
+  private void settleSize(Gang gang, long now) {
+    if (gang.restated) {
+      gang.restated = false;
+      gang.askedFor(new MissingContainers(gang, gang.withheld(), asks.of(gang.app)).asked, now);
+    }
+    if (gang.shrinksToAsks(now)) {
+      SchedulerLog.LOG.info(
+          "{} asks for only {} of its gang of {}, and gets those together",
+          gang.app.getApplicationId(),
+          gang.size,
+          lostTogether(gang.app));
+      changes.applicationChanged(gang.app, true);
+    }
   }
 
   /** Has a gang give back what it may no longer hold, and says whether it did. */
@@ -315,14 +342,14 @@ public final class Gangs implements Feature {
                 ? GangTurns.Holding.SOME
                 : GangTurns.Holding.NOTHING;
     boolean hadTurn = gang.turn.isAccumulating() || gang.turn.isPlacedAtOnce();
-    Supplier<@Nullable Set<String>> partitions =
+    Supplier<@Nullable GangClaim> claim =
         () -> {
           MissingContainers missing = new MissingContainers(gang, withheld, asks.of(gang.app));
-          return obstacleTo(gang, missing, now) == null ? missing.partitions : null;
+          return obstacleTo(gang, missing, now) == null ? fit.claimOf(gang, missing) : null;
         };
     GangTurns.Step step =
         gang.turn.review(
-            holding, partitions, passFinished, asks.rule(gang.app, TIMEOUT).toMillis(), now);
+            holding, claim, passFinished, asks.rule(gang.app, TIMEOUT).toMillis(), now);
     if (step == GangTurns.Step.GO_ON) {
       gang.heldMb = gang.turn.isAccumulating() ? gang.held().getMemorySize() : 0;
       return false;
@@ -364,60 +391,20 @@ public final class Gangs implements Feature {
   /** Why the gang may hold nothing at all, in words that follow its name; null if it may. */
   private @Nullable String obstacleTo(Gang gang, MissingContainers missing, long now) {
     if (missing.asked < gang.size) {
-      return "has been asked for only " + missing.asked + " containers so far";
+      return "has been asked for only "
+          + missing.asked
+          + " containers so far. It gets those together unless it asks for more within "
+          + Words.duration(Gang.ASKING_MILLIS);
     } else if (now >= gang.judgedUntil) {
-      gang.unfit = whyNever(gang, missing, now);
+      // The master of a gang that waits does not leave.
+      Predicate<RMContainer> stays =
+          one ->
+              one.isAMContainer()
+                  && waiting.containsKey(one.getApplicationAttemptId().getApplicationId());
+      gang.unfit = fit.whyNever(gang, missing, stays, now);
       gang.judgedUntil = now + Wait.REFUSAL_MILLIS;
     }
     return gang.unfit == null ? null : "cannot fit: " + gang.unfit;
-  }
-
-  /** Why it would not fit even if all other work left; null if it might. */
-  private @Nullable String whyNever(Gang gang, MissingContainers missing, long now) {
-    // Where it may spread over several partitions, the limits of no one of them bind it.
-    String partition = missing.partitions.iterator().next();
-    boolean confined =
-        missing.partitions.size() == 1
-            && nodes.poolsOf(partition).stream().allMatch(pool -> pool.name().equals(partition));
-    String limit = confined ? missing.whyNever(limits.inOwnRoom(partition)) : null;
-    if (limit != null) {
-      return limit;
-    }
-    // The master of a gang that waits does not leave.
-    Predicate<RMContainer> stays =
-        one ->
-            one.isAMContainer()
-                && waiting.containsKey(one.getApplicationAttemptId().getApplicationId());
-    return hasSlots(missing, demand.roomBeside(gang.app, stays), now)
-        ? null
-        : "the nodes that it may use are too few or too small, within its caps";
-  }
-
-  /** Whether it seems to fit in the room that is free. */
-  private boolean fitsNow(Gang gang, MissingContainers missing, long now) {
-    Resource unused = Resources.createResource(0, 0);
-    missing.partitions.stream()
-        .flatMap(partition -> nodes.poolsOf(partition).stream())
-        .distinct()
-        .forEach(pool -> Resources.addTo(unused, limits.inOwnRoom(pool.name()).unused()));
-    gang.app
-        .getReservedContainers()
-        .forEach(one -> Resources.addTo(unused, one.getReservedResource()));
-    return scheduler.getResourceCalculator().fitsIn(missing.total, unused)
-        && hasSlots(
-            missing,
-            node ->
-                node.isLive(now) && node.node.getReservedContainer() == null
-                    ? node.node.getUnallocatedResource()
-                    : Resources.none(),
-            now);
-  }
-
-  private boolean hasSlots(
-      MissingContainers missing, Function<TrackedNode, Resource> room, long now) {
-    return missing.fit(
-        (ask, count) ->
-            demand.slots(ask, nodes.poolsOf(ask.partition()), count, room, now) >= count);
   }
 
   /** Null if the gang lacks nothing, or is being placed at once. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.ToIntBiFunction;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -42,13 +43,28 @@ final class MissingContainers {
     this.asked = found;
   }
 
-  /** Why a partition's limits would never let the application have them all; null if they might. */
-  @Nullable String whyNever(Limits limits) {
+  /** The total of so many of each ask's containers. */
+  Resource part(ToIntBiFunction<Ask, Integer> howMany) {
+    Resource part = Resources.createResource(0, 0);
+    counts.forEach(
+        (ask, count) ->
+            Resources.addTo(
+                part, Resources.multiply(ask.resource, howMany.applyAsInt(ask, count))));
+    return part;
+  }
+
+  /**
+   * Why a partition's limits would never let it have them all but what runs {@code elsewhere}; null
+   * if they might.
+   */
+  @Nullable String whyNever(Limits limits, Resource elsewhere) {
     Resource largest =
         counts.keySet().stream()
             .map(ask -> ask.resource)
             .reduce(Resources.none(), Resources::componentwiseMax);
-    return limits.whyNever(app, total, largest);
+    return total.equals(elsewhere)
+        ? null
+        : limits.whyNever(app, Resources.subtract(total, elsewhere), largest);
   }
 
   /**

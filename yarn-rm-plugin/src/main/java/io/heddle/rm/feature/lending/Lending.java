@@ -5,6 +5,7 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
+import io.heddle.rm.engine.OffSwitch;
 import io.heddle.rm.engine.PlacementPipeline;
 import io.heddle.rm.engine.Placer;
 import io.heddle.rm.engine.Recovery;
@@ -77,6 +78,7 @@ public final class Lending implements Feature {
   private final LimitsSource limits;
   private final ChangeTracker changes;
   private final Clock clock;
+  private final OffSwitch offSwitch;
   private final LendingMetrics metrics;
   private final Failures failures;
   private final LentTotals totals;
@@ -112,6 +114,7 @@ public final class Lending implements Feature {
     this.limits = limits;
     this.changes = changes;
     this.clock = clock;
+    this.offSwitch = features.offSwitch;
     this.metrics = new LendingMetrics(metrics);
     this.failures = new Failures(metrics.passFailures, clock::millis);
     this.totals = new LentTotals(scheduler);
@@ -275,6 +278,9 @@ public final class Lending implements Feature {
     }
     try {
       long now = clock.millis();
+      if (!offSwitch.isOn()) {
+        watchOf(node).young.arrivals.missedSome();
+      }
       watchOf(node).heard(settings, now);
       if (drainsWithLoan(node.node.getRMNode())) {
         Resource own =
@@ -362,7 +368,7 @@ public final class Lending implements Feature {
     pipeline.catchUp();
     try {
       Map<Partition, Room> offers = offers(now);
-      if (settings.lends && Recovery.isOver(scheduler)) {
+      if (settings.lends && offSwitch.isOn() && Recovery.isOver(scheduler)) {
         readSharesIfOutdated();
         offers.forEach(this::lend);
       }

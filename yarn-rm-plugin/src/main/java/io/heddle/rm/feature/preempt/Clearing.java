@@ -13,13 +13,17 @@ final class Clearing {
   final Partition partition;
   final Ask ask;
 
+  /** Whether its victims are of the ask's own queue. */
+  final boolean withinQueue;
+
   /** Those that have been warned, and since when. */
   final Map<RMContainer, Long> warned = new LinkedHashMap<>();
 
   /** When it is given up, unless Hadoop's policy goes on ordering kills. */
   long expiry;
 
-  Clearing(TrackedNode node, Ask ask) {
+  Clearing(TrackedNode node, Ask ask, boolean withinQueue) {
+    this.withinQueue = withinQueue;
     this.node = node;
     this.partition = node.home();
     this.ask = ask;

@@ -5,7 +5,6 @@ import io.heddle.rm.engine.Features;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.NodeTable;
-import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.NodeHold;
 import io.heddle.rm.placement.Reason;
@@ -72,27 +71,30 @@ final class Clearings {
     new ArrayList<>(standing).forEach(this::end);
   }
 
-  List<Clearing> in(Partition partition) {
-    return standing.stream()
-        .filter(one -> one.partition.equals(partition))
-        .collect(Collectors.toList());
+  List<Clearing> of(RoundPlan plan) {
+    return standing.stream().filter(plan::has).collect(Collectors.toList());
+  }
+
+  List<Clearing> all() {
+    return standing;
   }
 
   boolean hasWarned(RMContainer container) {
     return standing.stream().anyMatch(one -> one.warned.containsKey(container));
   }
 
-  Clearing start(TrackedNode node, Ask ask) {
+  Clearing start(TrackedNode node, Ask ask, RoundPlan plan) {
     Reason reason =
         new Reason(
             Preemption.CAUSE,
             "Preemption is clearing " + node.id() + " for it.",
             CapacitySchedulerConfiguration.PREEMPTION_WAIT_TIME_BEFORE_KILL,
             node.id());
-    Clearing clearing = new Clearing(node, ask);
+    Clearing clearing = new Clearing(node, ask, plan.neighbours != null);
     standing.add(clearing);
     nodes.hold(
         node, new NodeHold(ask.state(), reason, "Preemption is clearing the node for another ask"));
+    nodes.reviewReservationsOf(ask.app);
     started.incr();
     return clearing;
   }

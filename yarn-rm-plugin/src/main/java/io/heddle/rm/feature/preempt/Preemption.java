@@ -3,19 +3,24 @@ package io.heddle.rm.feature.preempt;
 import io.heddle.common.settings.Setting;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.config.Schema;
+import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
+import io.heddle.rm.engine.OffSwitch;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
-import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Reason;
+import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerMetrics;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
@@ -53,11 +59,14 @@ public final class Preemption implements Feature {
   private final NodeTable nodes;
   private final LimitsSource limits;
   private final Clock clock;
+  private final OffSwitch offSwitch;
   private final Clearings clearings;
   private final RoundPlanner planner;
   private final SubstituteVictims substitutes;
   private final Failures failures;
-  private final Map<Partition, RoundPlan> plans = new HashMap<>();
+
+  /** By partition, or by partition and queue. */
+  private final Map<List<Object>, RoundPlan> plans = new HashMap<>();
 
   /** Hadoop believes that these were warned. They were not, so its order to kill them is void. */
   private final Set<RMContainer> spared = Collections.newSetFromMap(new WeakHashMap<>());
@@ -80,6 +89,7 @@ public final class Preemption implements Feature {
     this.nodes = nodes;
     this.limits = limits;
     this.clock = clock;
+    this.offSwitch = features.offSwitch;
     this.clearings = new Clearings(scheduler, nodes, changes, features, metrics);
     this.planner = new RoundPlanner(scheduler, asks, demand, limits, features, clearings, clock);
     this.substitutes = new SubstituteVictims(scheduler, nodes, limits, clearings);
@@ -90,9 +100,10 @@ public final class Preemption implements Feature {
   public void configure(SchedulerSettings settings) {
     steers = settings.get(STEER);
     planningMillis = settings.passMaxTime.toMillis();
-    if (!steers) {
-      clearings.endAll();
-    }
+  }
+
+  private boolean isSteering() {
+    return steers && offSwitch.isOn();
   }
 
   @Override
@@ -100,9 +111,41 @@ public final class Preemption implements Feature {
     return Collections.singletonList(CAUSE);
   }
 
+  /** A victim's end frees headroom at once, and its room only once its node has stopped it. */
+  @Override
+  public @Nullable Wait objection(Ask ask, Pool pool, long now) {
+    for (Clearing clearing : clearings.all()) {
+      if (clearing.partition.equals(pool)
+          && ask.state().holds == 0
+          && !clearing.ask.app.equals(ask.app)
+          && clearing.ask.holds(clearing.node)
+          && !clearing.ask.hasReserved(clearing.node)
+          && limits
+              .inHadoop(pool.name())
+              .crowdsOut(ask.app, ask.resource, clearing.ask.app, clearing.ask.resource)) {
+        return Wait.until(
+            now + Wait.REFUSAL_MILLIS,
+            Wait.Kind.HELD_BACK,
+            pool,
+            () ->
+                new Reason(
+                    Cause.OTHERS_AHEAD,
+                    "What its queues' maximums leave is kept for an ask that preemption is clearing "
+                        + clearing.node.id()
+                        + " for.",
+                    null));
+      }
+    }
+    return null;
+  }
+
   @Override
   public void beforePass(long now) {
-    clearings.review(now);
+    if (isSteering()) {
+      clearings.review(now);
+    } else {
+      clearings.endAll();
+    }
   }
 
   @Override
@@ -119,7 +162,7 @@ public final class Preemption implements Feature {
     }
     PreemptionRound latest = null;
     try {
-      latest = steers ? PreemptionRound.latest(scheduler, round) : null;
+      latest = isSteering() ? PreemptionRound.latest(scheduler, round) : null;
     } catch (RuntimeException e) {
       failures.report(() -> "Preemption's shares could not be read; its orders stand", e);
     }
@@ -159,33 +202,76 @@ public final class Preemption implements Feature {
     return allowed && !unwarned;
   }
 
-  /** The first order of a round, in each partition, has the round planned. */
   private boolean allows(RMContainer victim, TrackedNode node, boolean warns) {
     FiCaSchedulerApp app = scheduler.getApplicationAttempt(victim.getApplicationAttemptId());
-    if (round == null || app == null || victim.getState() == RMContainerState.RESERVED) {
+    PreemptionRound latest = round;
+    if (latest == null || app == null || victim.getState() == RMContainerState.RESERVED) {
       return true;
     }
-    RoundPlan plan = plans.get(node.home());
-    if (plan == null) {
-      nodes.catchUp();
-      clearings.review(clock.millis());
-      plan = new RoundPlan(round, node.home(), round.budgetOf(node.partition(), scheduler, limits));
-      plans.put(node.home(), plan);
-      planner.fill(plan, victim, node, planningMillis);
-    }
     CSQueue queue = (CSQueue) app.getQueue();
+    RoundPlan between =
+        planOf(
+            Collections.singletonList(node.home()),
+            victim,
+            node,
+            () ->
+                new RoundPlan(
+                    latest,
+                    node.home(),
+                    latest.budgetOf(node.partition(), scheduler, limits),
+                    null));
+    long[] debt = between.budget.owed.get(queue.getQueuePath());
+    // An order may be for a neighbour in the victim's own queue, who waits for other queues'
+    // clearings.
+    RoundPlan within =
+        queue.getIntraQueuePreemptionDisabled()
+                || (debt != null && !clearings.of(between).isEmpty())
+            ? null
+            : planOf(
+                Arrays.asList(node.home(), queue),
+                victim,
+                node,
+                () -> amongNeighbours(latest, app, victim, node));
     if (clearings.hasWarned(victim)) {
       return false;
     } else if (isForReservation(node, queue) && limits.isInOwnRoom(victim)) {
       return true;
-    } else if (substitutes.redirect(victim, queue, warns, plan)) {
+    } else if (substitutes.redirect(victim, queue, warns, between)) {
       return false;
+    } else if (debt != null && (!between.steered || between.takes(victim, debt))) {
+      return true;
     }
-    long[] debt = plan.budget.owed.get(queue.getQueuePath());
-    // An order may be for a neighbour in the victim's own queue. It waits only for a clearing.
-    boolean mayBeForNeighbour =
-        !queue.getIntraQueuePreemptionDisabled() && clearings.in(plan.partition).isEmpty();
-    return !plan.steered || debt == null || mayBeForNeighbour || plan.takes(victim, debt);
+    if (within == null || !within.hasCreditors) {
+      return debt == null;
+    }
+    return !within.steered || within.takes(victim);
+  }
+
+  private RoundPlan amongNeighbours(
+      PreemptionRound latest, FiCaSchedulerApp app, RMContainer victim, TrackedNode node) {
+    NeighbourDebt debt =
+        new NeighbourDebt(
+            app,
+            victim,
+            node.partition(),
+            limits.inHadoop(node.partition()),
+            scheduler.getConfiguration(),
+            nodes.types());
+    return new RoundPlan(latest, node.home(), debt.budget, debt);
+  }
+
+  /** The first order of a round that concerns a plan has it made. */
+  private RoundPlan planOf(
+      List<Object> key, RMContainer victim, TrackedNode node, Supplier<RoundPlan> blank) {
+    RoundPlan plan = plans.get(key);
+    if (plan == null) {
+      nodes.catchUp();
+      clearings.review(clock.millis());
+      plan = blank.get();
+      plans.put(key, plan);
+      planner.fill(plan, victim, node, planningMillis);
+    }
+    return plan;
   }
 
   /** Hadoop also kills to make room for another queue's reservation. */

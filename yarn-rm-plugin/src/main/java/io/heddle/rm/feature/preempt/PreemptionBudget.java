@@ -86,6 +86,14 @@ final class PreemptionBudget {
     }
   }
 
+  /** The budget of one queue whose applications owe each other. */
+  PreemptionBudget(String queue, long[] debt, long[] credit, long[] pace) {
+    owed.put(queue, debt);
+    credits.put(queue, credit);
+    this.pace = pace;
+    countsExtra = false;
+  }
+
   void take(VictimChoice<?> choice) {
     for (VictimChoice.Victim<?> victim : choice.victims) {
       VictimChoice.subtract(requireNonNull(owed.get(victim.queue)), victim.size);

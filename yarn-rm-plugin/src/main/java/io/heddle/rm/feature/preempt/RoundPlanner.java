@@ -93,7 +93,7 @@ final class RoundPlanner {
     }
 
     void run() {
-      clearings.in(partition).forEach(this::carryOn);
+      clearings.of(plan).forEach(this::carryOn);
       budget.credits.forEach(
           (queue, credit) -> {
             Iterator<FiCaSchedulerApp> apps =
@@ -101,12 +101,19 @@ final class RoundPlanner {
             while (apps.hasNext() && PreemptionBudget.isAnyLeft(credit)) {
               FiCaSchedulerApp app = apps.next();
               if (QueueOrder.hasAsks(app, partition.name())
-                  && inHadoop.checkUser(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY, false)
-                      == null) {
+                  && plan.mayGain(app)
+                  && !isAtUserLimit(app)) {
+                plan.hasCreditors = true;
                 serve(app, credit);
               }
             }
           });
+    }
+
+    /** What its own user loses, it gains under the limit. */
+    private boolean isAtUserLimit(FiCaSchedulerApp app) {
+      return (plan.neighbours == null || !plan.neighbours.sameUser(app))
+          && inHadoop.checkUser(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY, false) != null;
     }
 
     /**
@@ -114,8 +121,8 @@ final class RoundPlanner {
      */
     private void carryOn(Clearing clearing) {
       VictimChoice<RMContainer> choice =
-          victims.on(clearing.node, clearing.ask.size(), budget, clearing.warned::containsKey);
-      if (choice == null || !budget.credits.containsKey(clearing.ask.queue())) {
+          victims.on(clearing.node, clearing.ask.size(), plan, clearing.warned::containsKey);
+      if (choice == null || !plan.mayGain(clearing.ask.app)) {
         clearings.end(clearing);
         return;
       }
@@ -182,8 +189,8 @@ final class RoundPlanner {
 
     /** Then it needs kills under the queue that is at its maximum, on whatever nodes. */
     private boolean lacksOnlyHeadroom(Ask ask) {
-      return partition.hasRoomFor(ask.size())
-          && inHadoop.checkQueues(ask.app, ask.resource, ask.reservations() > 0) != null;
+      return inHadoop.checkQueues(ask.app, ask.resource, ask.reservations() > 0) != null
+          && demand.hasFreeNode(ask, partition, now);
     }
 
     private boolean isServedByAnyVictim(Ask ask) {
@@ -195,7 +202,7 @@ final class RoundPlanner {
 
     /** Every round may start one, however slow Hadoop's pace or short the time. */
     private boolean mayStartMore() {
-      return clearings.in(partition).isEmpty() || (budget.pace[0] > 0 && clock.millis() < deadline);
+      return clearings.of(plan).isEmpty() || (budget.pace[0] > 0 && clock.millis() < deadline);
     }
 
     /**
@@ -205,7 +212,7 @@ final class RoundPlanner {
       return startAmong(ask.reservedNodes(), ask)
           || startAmong(
               cheapestBySize.computeIfAbsent(
-                  ask.resource, size -> victims.cheapestNodes(partition, ask.size(), budget)),
+                  ask.resource, size -> victims.cheapestNodes(ask.size(), plan)),
               ask);
     }
 
@@ -216,9 +223,9 @@ final class RoundPlanner {
               && node.hold() == null
               && (node.node.getReservedContainer() == null || ask.hasReserved(node))
               && ask.fitForHold(node, now).kind == wanted) {
-            VictimChoice<RMContainer> choice = victims.on(node, ask.size(), budget, any -> false);
+            VictimChoice<RMContainer> choice = victims.on(node, ask.size(), plan, any -> false);
             if (choice != null) {
-              commit(clearings.start(node, ask), choice);
+              commit(clearings.start(node, ask, plan), choice);
               return true;
             }
           }

@@ -25,10 +25,14 @@ final class VictimChoice<C> {
     final String queue;
     final long[] size;
 
+    /** Of its application. As in Hadoop, the less urgent lose first. */
+    final int priority;
+
     /** The milliseconds of running that its end throws away. */
     final double lostMillis;
 
-    Victim(C container, String queue, long[] size, double lostMillis) {
+    Victim(C container, String queue, long[] size, int priority, double lostMillis) {
+      this.priority = priority;
       this.container = container;
       this.queue = queue;
       this.size = size;
@@ -36,31 +40,41 @@ final class VictimChoice<C> {
     }
   }
 
+  static final Comparator<VictimChoice<?>> LEAST_HARM =
+      Comparator.<VictimChoice<?>>comparingInt(choice -> choice.highestPriority)
+          .thenComparingDouble(choice -> choice.lostWork);
+
   final List<Victim<C>> victims;
+  private final int highestPriority;
 
   /** In megabyte-milliseconds. */
   final double lostWork;
 
   private VictimChoice(List<Victim<C>> victims) {
     this.victims = victims;
+    this.highestPriority =
+        victims.stream().mapToInt(one -> one.priority).max().orElse(Integer.MIN_VALUE);
     this.lostWork =
         victims.stream().mapToDouble(one -> one.lostMillis * (double) one.size[0]).sum();
   }
 
   /**
-   * Takes the youngest first, and then spares whom it can. Null if the node cannot be cleared.
+   * Takes the least urgent first, and of those the youngest, and then spares whom it can. Null if
+   * the node cannot be cleared.
    *
    * @param lacking what the node lacks of each type; 0 or less where it has enough
    * @param debts what each queue may lose. As in Hadoop, its last victim may be larger than that.
    */
   static <C> @Nullable VictimChoice<C> of(
       long[] lacking, List<Victim<C>> candidates, Map<String, long[]> debts) {
-    List<Victim<C>> youngestFirst = new ArrayList<>(candidates);
-    youngestFirst.sort(Comparator.comparingDouble(one -> one.lostMillis));
+    List<Victim<C>> inOrder = new ArrayList<>(candidates);
+    inOrder.sort(
+        Comparator.<Victim<C>>comparingInt(one -> one.priority)
+            .thenComparingDouble(one -> one.lostMillis));
     long[] left = lacking.clone();
     Map<String, long[]> owed = new HashMap<>();
     List<Victim<C>> taken = new ArrayList<>();
-    for (Victim<C> one : youngestFirst) {
+    for (Victim<C> one : inOrder) {
       long[] debt = debts.get(one.queue);
       if (debt != null && reduces(one.size, left)) {
         long[] own = owed.computeIfAbsent(one.queue, queue -> debt.clone());

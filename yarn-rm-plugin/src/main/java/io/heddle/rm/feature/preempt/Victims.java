@@ -4,7 +4,6 @@ import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
-import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.queues.LimitsSource;
 import java.util.ArrayList;
@@ -34,23 +33,23 @@ final class Victims {
     this.clock = clock;
   }
 
-  /** The nodes that can be cleared for a size, the one that loses least work first. */
-  List<TrackedNode> cheapestNodes(Partition partition, long[] size, PreemptionBudget budget) {
-    Map<TrackedNode, Double> costs = new LinkedHashMap<>();
-    for (TrackedNode node : partition.members()) {
-      VictimChoice<RMContainer> choice = on(node, size, budget, any -> false);
+  /** The nodes that can be cleared for a size, the one with the least harmful choice first. */
+  List<TrackedNode> cheapestNodes(long[] size, RoundPlan plan) {
+    Map<TrackedNode, VictimChoice<?>> costs = new LinkedHashMap<>();
+    for (TrackedNode node : plan.partition.members()) {
+      VictimChoice<RMContainer> choice = on(node, size, plan, any -> false);
       if (choice != null) {
-        costs.put(node, choice.lostWork);
+        costs.put(node, choice);
       }
     }
     List<TrackedNode> order = new ArrayList<>(costs.keySet());
-    order.sort(Comparator.comparing(costs::get));
+    order.sort(Comparator.comparing(costs::get, VictimChoice.LEAST_HARM));
     return order;
   }
 
   /** Null if the budget does not allow enough. Those that are {@code warned} go first. */
   @Nullable VictimChoice<RMContainer> on(
-      TrackedNode node, long[] size, PreemptionBudget budget, Predicate<RMContainer> warned) {
+      TrackedNode node, long[] size, RoundPlan plan, Predicate<RMContainer> warned) {
     long[] lacking = size.clone();
     Arrays.setAll(
         lacking, type -> size[type] - Amounts.of(node.node.getUnallocatedResource(), type));
@@ -65,16 +64,20 @@ final class Victims {
       FiCaSchedulerApp app = asks.applicationOf(container);
       if (container.completed() || marked.containsKey(container.getContainerId())) {
         VictimChoice.subtract(lacking, own);
-      } else if (app != null && !container.isAMContainer()) {
+      } else if (app != null && !container.isAMContainer() && plan.mayLose(app)) {
         double lost =
             warned.test(container)
                 ? 0
                 : (double) Math.max(1, now - clock.startOf(container)) * features.lostTogether(app);
         candidates.add(
             new VictimChoice.Victim<>(
-                container, ((CSQueue) app.getQueue()).getQueuePath(), own, lost));
+                container,
+                ((CSQueue) app.getQueue()).getQueuePath(),
+                own,
+                warned.test(container) ? Integer.MIN_VALUE : app.getPriority().getPriority(),
+                lost));
       }
     }
-    return VictimChoice.of(lacking, candidates, budget.owed);
+    return VictimChoice.of(lacking, candidates, plan.budget.owed);
   }
 }

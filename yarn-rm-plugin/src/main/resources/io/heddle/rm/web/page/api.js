@@ -22,7 +22,7 @@
  * @typedef {{source: string, hidden: number, queues: Queue[]}} Queues
  * @typedef {{key: string, problem: string, consequence: string, fix: string}} Warning
  * @typedef {{version: ?string, user: string, takenAt: number, activeSince: number,
- *   metrics: Record<string, number>, warnings?: Warning[], moreWarnings?: number,
+ *   metrics: Record<string, number>, notices: string[], warnings?: Warning[], moreWarnings?: number,
  *   settings?: {key: string, value: string, isDefault: boolean, description: string}[]}} Health
  * @typedef {{waiting?: Waiting, application?: Application, nodes?: NodeRows, node?: NodeDetails,
  *   queues?: Queues, health?: Health}} Data

@@ -57,6 +57,8 @@ export const healthView = {
           note: "in the call that asked",
         }),
       ),
+      health.notices.length > 0 &&
+        card("Needs attention", null, ...health.notices.map((text) => el("p", {}, text))),
       warningsCard(health),
       el(
         "div.columns",
@@ -107,10 +109,16 @@ export const healthView = {
  * @param {Health} health
  * @returns {{text: string, tone: string}}
  */
-export function verdictOn({ metrics, warnings = [], moreWarnings = 0 }) {
+export function verdictOn({ metrics, notices, warnings = [], moreWarnings = 0 }) {
   const failures = FAILURES.reduce((all, name) => all + metrics[name], 0);
   if (metrics.SecondsSinceLastPass > STALLED_SECONDS) {
     return { text: "Stalled", tone: "bad" };
+  }
+  if (metrics.SwitchedOff > 0) {
+    return { text: "Switched off", tone: metrics.SwitchedOffByFailures > 0 ? "bad" : "warn" };
+  }
+  if (notices.length > 0) {
+    return { text: count(notices.length, "notice"), tone: "warn" };
   }
   if (failures > 0) {
     return { text: count(failures, "exception"), tone: "warn" };
@@ -148,7 +156,7 @@ function warningsCard({ warnings, moreWarnings = 0 }) {
     warnings.length === 0
       ? nothing(
           "None found.",
-          "Misspelt keys, and policies on unknown or parent queues, would show here.",
+          "Misspelt keys, and policies on unknown queues, would show here.",
         )
       : table(
           "warnings",

@@ -2,6 +2,7 @@ package io.heddle.rm.feature.gang;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.rm.feature.gang.GangClaim.Standing;
 import io.heddle.rm.feature.gang.GangTurns.Holding;
 import io.heddle.rm.feature.gang.GangTurns.Step;
 import io.heddle.rm.queues.Turn;
@@ -12,14 +13,24 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Gangs with a timeout of 10 s. */
 class GangTurnsTest {
-  private static final Set<String> HERE = Set.of("");
+  private static final GangClaim HERE = in("");
 
   private final GangTurns turns = new GangTurns();
   private final GangTurns.Turn gang = turns.new Turn();
   private final GangTurns.Turn other = turns.new Turn();
 
-  private static Step holdsSome(GangTurns.Turn turn, Set<String> partitions, long now) {
-    return turn.review(Holding.SOME, () -> partitions, true, 10_000, now);
+  private static GangClaim in(String partitions) {
+    return new GangClaim(Set.of(partitions.split(" ")), "a", "ada", 0, Standing.BEYOND_GUARANTEE);
+  }
+
+  private static GangClaim claim(String text) {
+    String[] parts = text.split(" ");
+    return new GangClaim(
+        Set.of(""), parts[0], parts[1], Integer.parseInt(parts[2]), Standing.valueOf(parts[3]));
+  }
+
+  private static Step holdsSome(GangTurns.Turn turn, GangClaim claim, long now) {
+    return turn.review(Holding.SOME, () -> claim, true, 10_000, now);
   }
 
   @ParameterizedTest(name = "{0}")
@@ -61,11 +72,11 @@ class GangTurnsTest {
   @ParameterizedTest(name = "{0} beside {1}")
   @CsvSource({"x, x, false", "x, y, true", "x y, y z, false"})
   void oneGangAccumulatesInAPartition(String first, String second, boolean both) {
-    holdsSome(gang, Set.of(first.split(" ")), 0);
+    holdsSome(gang, in(first), 0);
 
-    assertThat(other.mayAccumulate(Set.of(second.split(" ")), 0)).isEqualTo(both);
+    assertThat(other.mayAccumulate(in(second), 0)).isEqualTo(both);
     gang.end();
-    assertThat(other.mayAccumulate(Set.of(second.split(" ")), 0)).isTrue();
+    assertThat(other.mayAccumulate(in(second), 0)).isTrue();
   }
 
   @Test
@@ -102,5 +113,26 @@ class GangTurnsTest {
 
     assertThat(gang.placeAtOnce(() -> true, now + rest - 1)).isFalse();
     assertThat(gang.placeAtOnce(() -> true, now + rest)).isTrue();
+  }
+
+  @ParameterizedTest(name = "{1} after {0}")
+  @CsvSource({
+    // queue, user, priority and standing of the gang that has the turn; of a newcomer; it yields
+    "a ada 0 LIMITED, b bo 0 BEYOND_GUARANTEE, true",
+    "a ada 9 BEYOND_GUARANTEE, b bo 0 WITHIN_GUARANTEE, true",
+    "a ada 0 WITHIN_GUARANTEE, b bo 9 WITHIN_GUARANTEE, false",
+    "a ada 0 BEYOND_GUARANTEE, b bo 0 LIMITED, false",
+    "a ada 0 BEYOND_GUARANTEE, a bo 0 WITHIN_GUARANTEE, false",
+    "a ada 0 WITHIN_GUARANTEE, a ada 1 BEYOND_GUARANTEE, true",
+    "a ada 9 LIMITED, a bo 0 BEYOND_GUARANTEE, true",
+    "a ada 0 BEYOND_GUARANTEE, a bo 9 LIMITED, false",
+    "a ada 0 LIMITED, a ada 0 BEYOND_GUARANTEE, false"
+  })
+  void aGangYieldsToABetterClaim(String holder, String newcomer, boolean yields) {
+    holdsSome(gang, claim(holder), 0);
+
+    assertThat(holdsSome(other, claim(newcomer), 1))
+        .isEqualTo(yields ? Step.GO_ON : Step.GIVE_BACK);
+    assertThat(holdsSome(gang, claim(holder), 2)).isEqualTo(yields ? Step.GIVE_BACK : Step.GO_ON);
   }
 }

@@ -67,7 +67,7 @@ class PreemptionBudgetTest {
 
     budget.take(
         VictimChoice.of(
-            gb(8), List.of(new VictimChoice.Victim<>("c", "q", gb(8), 1)), budget.owed));
+            gb(8), List.of(new VictimChoice.Victim<>("c", "q", gb(8), 0, 1)), budget.owed));
 
     assertThat(budget.owed.get("q")).isEqualTo(gb(22));
     assertThat(budget.pace).isEqualTo(gb(2));

@@ -34,6 +34,7 @@ class VictimChoiceTest {
               one,
               one.substring(0, 1),
               new long[] {Long.parseLong(parts[0])},
+              0,
               Long.parseLong(parts[1])));
     }
 
@@ -52,13 +53,26 @@ class VictimChoiceTest {
 
   @Test
   void aContainerWithoutTheLackingTypeIsSpared() {
-    var plain = new VictimChoice.Victim<>("plain", "a", new long[] {4, 0}, 1);
-    var withGpu = new VictimChoice.Victim<>("gpu", "a", new long[] {4, 1}, 9);
+    var plain = new VictimChoice.Victim<>("plain", "a", new long[] {4, 0}, 0, 1);
+    var withGpu = new VictimChoice.Victim<>("gpu", "a", new long[] {4, 1}, 0, 9);
 
     assertThat(
             VictimChoice.of(
                     new long[] {-8, 1}, List.of(plain, withGpu), Map.of("a", new long[] {8, 1}))
                 .victims)
         .containsExactly(withGpu);
+  }
+
+  @Test
+  void theLessUrgentJobLosesFirstHoweverLongItHasRun() {
+    var old = new VictimChoice.Victim<>("old", "a", new long[] {4}, 0, 900);
+    var urgent = new VictimChoice.Victim<>("urgent", "a", new long[] {4}, 10, 1);
+    Map<String, long[]> debts = Map.of("a", new long[] {64});
+
+    VictimChoice<String> onMixedNode = VictimChoice.of(new long[] {4}, List.of(urgent, old), debts);
+    VictimChoice<String> onOtherNode = VictimChoice.of(new long[] {4}, List.of(urgent), debts);
+
+    assertThat(onMixedNode.victims).containsExactly(old);
+    assertThat(VictimChoice.LEAST_HARM.compare(onMixedNode, onOtherNode)).isNegative();
   }
 }

@@ -121,6 +121,30 @@ class GuaranteesTest {
         .isLessThanOrEqualTo(without.get(1));
   }
 
+  @ParameterizedTest
+  @CsvSource({"maximum-capacity, 25", "user-limit-factor, 1"})
+  void whatAJobHasBorrowedDoesNotKeepItFromPreemptingForItsGuarantee(String key, String value) {
+    LendingCluster cluster =
+        LendingCluster.start(
+            FIXTURE,
+            preempting()
+                .set(CAPACITY + "root.queues", "a,b")
+                .set(CAPACITY + "root.a.capacity", 75)
+                .set(CAPACITY + "root.b.capacity", 25)
+                .set(CAPACITY + "root.b." + key, value));
+    SimApp a = cluster.fill("a");
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(3);
+    int borrowed = cluster.running(b).size();
+
+    for (int round = 0; round < 8; round++) {
+      preempt(cluster);
+    }
+
+    assertThat(cluster.ended(a)).hasSizeGreaterThanOrEqualTo(4);
+    assertThat(cluster.running(b)).hasSize(borrowed + cluster.ended(a).size());
+  }
+
   private static List<Integer> roundsAndVictims(boolean lends, String holder, int wanted, int gb) {
     LendingCluster cluster =
         LendingCluster.start(FIXTURE, preempting().set(LENDING + "enabled", lends));

@@ -14,6 +14,8 @@ import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.VirtualClock;
 import io.heddle.tools.it.fixture.Why;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.event.RMAppAttemptUnregistrationEvent;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -63,6 +65,26 @@ class WaitReportsTest {
       assertThat(Why.in(cluster).report().applications).isEmpty();
       assertThat(metric("OldestWaitingAskSeconds") + metric("WaitingAsksByCause.cluster-full"))
           .isZero();
+    }
+  }
+
+  @Test
+  void theNoteIsNotTheLastWordOfAJobThatSucceeds() {
+    VirtualClock clock = new VirtualClock();
+    try (SimCluster cluster = heddle().onClock(clock).start()) {
+      cluster.addNode(gb(64));
+      SimApp app = cluster.startApp("default");
+      app.allocate(anywhere(2, 64));
+      clock.moveTo(MINUTE);
+      Why.in(cluster).report();
+      assertThat(diagnostics(app)).startsWith("Heddle:");
+
+      cluster.dispatch(
+          new RMAppAttemptUnregistrationEvent(
+              app.attemptId(), "", FinalApplicationStatus.SUCCEEDED, ""));
+      cluster.heartbeatUntil("its end", () -> app.rmApp().isAppInCompletedStates());
+
+      assertThat(diagnostics(app)).isEmpty();
     }
   }
 

@@ -1,6 +1,7 @@
 package io.heddle.tools.it.rm.web;
 
 import static io.heddle.tools.it.fixture.Asks.anywhere;
+import static io.heddle.tools.it.fixture.Asks.fill;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.heddle.tools.cluster.Await;
 import io.heddle.tools.cluster.local.Installation;
 import io.heddle.tools.cluster.sim.SimCluster;
+import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.it.fixture.Programs;
 import io.heddle.tools.it.fixture.TestCluster;
 import io.heddle.tools.it.fixture.Web;
@@ -22,6 +24,7 @@ import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -49,14 +52,22 @@ class MonitoringTest {
   @TempDir Path folder;
 
   @BeforeAll
-  static void scrapeWhileAnAskIsTooLarge() {
+  static void scrapeWhileAnAskIsTooLargeAndANodeFails() {
     SimCluster cluster = FIXTURE.sim();
     cluster.startApp("default").allocate(anywhere(1, 9));
-    cluster.addNodes(2, gb(8));
+    SimNode broken = cluster.addNodes(2, gb(8)).get(0);
+    for (int job = 0; job < 2; job++) {
+      Container container = fill(cluster.startApp("default"), broken, 1, 1).get(0);
+      cluster.launch(container);
+      broken.finish(container.getId(), 1);
+    }
+    cluster.heartbeatAll();
     Web web = new Web(cluster, "");
     Await.until(
         "the ask to be counted",
-        () -> web.get("prom").body().matches("(?s).*by_cause_too_large\\S* 1\n.*"));
+        () ->
+            web.get("prom").body().matches("(?s).*by_cause_too_large\\S* 1\n.*")
+                && web.get("prom").body().contains("failing_host_"));
     Pattern.compile("(?m)^((?:heddle_scheduler|queue_metrics)_.*) (\\S+)$")
         .matcher(web.get("prom").body())
         .results()
@@ -91,7 +102,7 @@ class MonitoringTest {
   }
 
   @Test
-  void theScrapeFillsEveryPanelAndRaisesOnlyItsOwnAlert() throws Exception {
+  void theScrapeFillsEveryPanelAndRaisesOnlyItsOwnAlerts() throws Exception {
     List<String> queries =
         JSON.readTree(FILES.resolve("dashboard.json").toFile()).findValuesAsText("expr");
     Stream<Map<String, ?>> panels =
@@ -101,7 +112,8 @@ class MonitoringTest {
     Map<String, ?> alerts =
         expect(
             "count by (alertname, cause) (ALERTS)",
-            "{alertname=\"HeddleAskFitsNoNode\",cause=\"too_large\"}");
+            "{alertname=\"HeddleAskFitsNoNode\",cause=\"too_large\"}",
+            "{alertname=\"HeddleNodeFails\"}");
     List<?> series =
         SCRAPED.entrySet().stream()
             .map(one -> Map.of("series", one.getKey(), "values", one.getValue() + "x20"))
@@ -125,14 +137,14 @@ class MonitoringTest {
     promtool("test", "rules", "scrape.yml");
   }
 
-  private static Map<String, ?> expect(String query, String labels) {
+  private static Map<String, ?> expect(String query, String... labels) {
     return Map.of(
         "expr",
         query,
         "eval_time",
         "20m",
         "exp_samples",
-        List.of(Map.of("labels", labels, "value", 1)));
+        Stream.of(labels).map(one -> Map.of("labels", one, "value", 1)).toList());
   }
 
   /** A name that ends in a choice such as (a|b) stands for each of them. */

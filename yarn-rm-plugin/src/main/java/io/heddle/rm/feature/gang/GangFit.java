@@ -1,0 +1,138 @@
+package io.heddle.rm.feature.gang;
+
+import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Demand;
+import io.heddle.rm.feature.gang.GangClaim.Standing;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.Pool;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.queues.Limits;
+import io.heddle.rm.queues.LimitsSource;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/** Holds what a gang lacks against the limits and the nodes. */
+final class GangFit {
+  private final NodeTable nodes;
+  private final Demand demand;
+  private final LimitsSource limits;
+
+  GangFit(NodeTable nodes, Demand demand, LimitsSource limits) {
+    this.nodes = nodes;
+    this.demand = demand;
+    this.limits = limits;
+  }
+
+  /**
+   * Why it would not fit even if all other work left; null if it might.
+   *
+   * @param stays says which containers of other applications would not leave
+   */
+  @Nullable String whyNever(
+      Gang gang, MissingContainers missing, Predicate<RMContainer> stays, long now) {
+    Function<TrackedNode, Resource> room = demand.roomBeside(gang.app, stays);
+    gang.beyondLimits =
+        missing.part((ask, count) -> demand.slots(ask, otherPoolsOf(ask), count, room, now));
+    Limits binding = limitsOf(missing);
+    String limit = binding == null ? null : missing.whyNever(binding, gang.beyondLimits);
+    if (limit != null) {
+      return limit;
+    }
+    return hasSlots(missing, room, now)
+        ? null
+        : "the nodes that it may use are too few or too small, within its caps";
+  }
+
+  /** Whether it seems to fit in the room that is free. */
+  boolean fitsNow(Gang gang, MissingContainers missing, long now) {
+    Resource unused = reservedBy(gang);
+    missing.partitions.stream()
+        .flatMap(partition -> nodes.poolsOf(partition).stream())
+        .distinct()
+        .forEach(pool -> Resources.addTo(unused, limits.inOwnRoom(pool.name()).unused()));
+    return anyLimits(missing).fits(missing.total, unused)
+        && hasSlots(
+            missing,
+            node ->
+                node.isLive(now) && node.node.getReservedContainer() == null
+                    ? node.node.getUnallocatedResource()
+                    : Resources.none(),
+            now);
+  }
+
+  GangClaim claimOf(Gang gang, MissingContainers missing) {
+    FiCaSchedulerApp app = gang.app;
+    CSQueue queue = (CSQueue) app.getQueue();
+    Limits binding = limitsOf(missing);
+    Limits own = anyLimits(missing);
+    // Its reservations are charged already.
+    Resource more = Resources.subtract(missing.total, reservedBy(gang));
+    Standing standing;
+    if (binding != null
+        && (binding.checkQueues(app, Resources.subtract(more, gang.beyondLimits), false) != null
+            || binding.checkUser(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY, true)
+                != null)) {
+      standing = Standing.LIMITED;
+    } else {
+      standing =
+          own.fits(Resources.add(own.used(queue), more), own.guarantee(queue))
+              ? Standing.WITHIN_GUARANTEE
+              : Standing.BEYOND_GUARANTEE;
+    }
+    return new GangClaim(
+        missing.partitions,
+        queue.getQueuePath(),
+        app.getUser(),
+        app.getPriority().getPriority(),
+        standing);
+  }
+
+  /** The share of a pool that it would hold with one more container. */
+  double shareWith(Gang gang, Ask ask, Pool pool) {
+    return Amounts.share(
+        Resources.add(gang.held(), ask.resource),
+        limits.inOwnRoom(pool.name()).size(),
+        nodes.types());
+  }
+
+  /** Null where it asks for several partitions, so that the limits of no one of them bind it. */
+  private @Nullable Limits limitsOf(MissingContainers missing) {
+    return missing.partitions.size() == 1 ? anyLimits(missing) : null;
+  }
+
+  /** In a non-exclusive partition that it does not name, its queue has no maximum. */
+  private List<Partition> otherPoolsOf(Ask ask) {
+    List<Partition> pools = nodes.poolsOf(ask.partition());
+    pools.removeIf(pool -> pool.name().equals(ask.partition()));
+    return pools;
+  }
+
+  private Limits anyLimits(MissingContainers missing) {
+    return limits.inOwnRoom(missing.partitions.iterator().next());
+  }
+
+  private static Resource reservedBy(Gang gang) {
+    Resource reserved = Resources.createResource(0, 0);
+    gang.app
+        .getReservedContainers()
+        .forEach(one -> Resources.addTo(reserved, one.getReservedResource()));
+    return reserved;
+  }
+
+  private boolean hasSlots(
+      MissingContainers missing, Function<TrackedNode, Resource> room, long now) {
+    return missing.fit(
+        (ask, count) ->
+            demand.slots(ask, nodes.poolsOf(ask.partition()), count, room, now) >= count);
+  }
+}

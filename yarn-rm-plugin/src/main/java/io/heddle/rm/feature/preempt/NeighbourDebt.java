@@ -1,0 +1,88 @@
+package io.heddle.rm.feature.preempt;
+
+import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.queues.Limits;
+import io.heddle.rm.queues.QueueOrder;
+import java.util.Iterator;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderingPolicy;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/**
+ * What one application owes to others of its own queue. Hadoop does not show how it has divided a
+ * queue, so this starts from an order of its: the victim's application holds too much.
+ */
+final class NeighbourDebt {
+  final FiCaSchedulerApp debtor;
+  final PreemptionBudget budget;
+  private final boolean priorityFirst;
+
+  /** Whether it owes for its low priority, and so all that it has. Otherwise it is over a share. */
+  private final boolean outranked;
+
+  NeighbourDebt(
+      FiCaSchedulerApp debtor,
+      RMContainer victim,
+      String partition,
+      Limits limits,
+      Configuration conf,
+      int types) {
+    this.debtor = debtor;
+    CSQueue queue = (CSQueue) debtor.getQueue();
+    priorityFirst =
+        conf.getTrimmed(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ORDER_POLICY, "")
+            .equalsIgnoreCase("priority_first");
+    outranked = isOutranked(queue, partition);
+    Resource debt =
+        outranked
+            ? debtor.getAppAttemptResourceUsage().getUsed(partition)
+            : Resources.componentwiseMax(
+                victim.getAllocatedResource(), limits.beyondUserLimit(debtor));
+    float pace =
+        conf.getFloat(
+            CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_MAX_ALLOWABLE_LIMIT,
+            CapacitySchedulerConfiguration.DEFAULT_INTRAQUEUE_PREEMPTION_MAX_ALLOWABLE_LIMIT);
+    budget =
+        new PreemptionBudget(
+            queue.getQueuePath(),
+            Amounts.toArray(debt, types),
+            Amounts.toArray(limits.size(), types),
+            Amounts.toArray(Resources.multiply(limits.guarantee(queue), pace), types));
+  }
+
+  /** Whether the room may be meant for an application of the queue. */
+  boolean isOwedTo(FiCaSchedulerApp app) {
+    if (outranked) {
+      return outranks(app);
+    }
+    return !app.equals(debtor)
+        && (!sameUser(app)
+            || QueueGetters.orderOf((CSQueue) app.getQueue()) instanceof FairOrderingPolicy);
+  }
+
+  boolean sameUser(FiCaSchedulerApp app) {
+    return app.getUser().equals(debtor.getUser());
+  }
+
+  private boolean outranks(FiCaSchedulerApp app) {
+    return app.getPriority().getPriority() > debtor.getPriority().getPriority()
+        && (priorityFirst || sameUser(app));
+  }
+
+  private boolean isOutranked(CSQueue queue, String partition) {
+    for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(queue, partition);
+        apps.hasNext(); ) {
+      FiCaSchedulerApp app = apps.next();
+      if (outranks(app) && QueueOrder.hasAsks(app, partition)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}
