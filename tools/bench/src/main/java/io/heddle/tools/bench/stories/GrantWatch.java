@@ -84,7 +84,9 @@ final class GrantWatch {
     long timeout = new Rules(stage, job).gangTimeout().toSeconds();
     for (RMContainer container : job.inScheduler().getLiveContainers()) {
       long idle = stage.seconds() - placedAt(container.getContainerId());
-      if (container.getState() == RMContainerState.ALLOCATED && idle > timeout) {
+      if (container.getState() == RMContainerState.ALLOCATED
+          && idle > timeout
+          && !job.isStalled()) {
         int since =
             overdueSince.computeIfAbsent(container.getContainerId(), id -> stage.ledger.round);
         if (stage.ledger.round - since > LATE_ROUNDS) {

@@ -42,10 +42,12 @@ import org.jspecify.annotations.Nullable;
 final class Job {
   private static final Set<RMAppState> LIVE = EnumSet.of(RMAppState.ACCEPTED, RMAppState.RUNNING);
   private static final int RESTATING_CALLS = 5;
+  private static final int STALLED_ROUNDS = 8;
 
   final String name;
   final Line line;
   final SimApp app;
+  boolean hasMoved;
 
   private final Stage stage;
   private final SimCluster cluster;
@@ -56,6 +58,7 @@ final class Job {
   private @Nullable ApplicationAttemptId attempt;
   private boolean registered;
   private int restating;
+  private int stalledUntil;
   private boolean served;
   private boolean askedForLessThanItsGang;
   private Resource headroom = Resources.none();
@@ -152,6 +155,14 @@ final class Job {
 
   void restate() {
     restating = RESTATING_CALLS;
+  }
+
+  void stall() {
+    stalledUntil = ledger.round + STALLED_ROUNDS;
+  }
+
+  boolean isStalled() {
+    return ledger.round < stalledUntil;
   }
 
   void avoid(List<String> hosts) {

@@ -4,13 +4,14 @@ import io.heddle.tools.bench.stories.Ledger.Kill;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.Container;
 
-/** Judges the kills since the story's last event, after which nobody changes their mind. */
+/** Judges the kills of preemption. */
 final class KillChecks {
   /** Where kills never stop, the last rounds' may yet lead to a grant. */
   private static final int UNFINISHED_ROUNDS = 30;
 
   private KillChecks() {}
 
+  /** Only the kills since the last event count, because after that nobody changes their mind. */
   static void leadToGrants(Stage stage, int lastEvent, boolean settled) {
     Ledger ledger = stage.ledger;
     int until = settled ? ledger.round : ledger.round - UNFINISHED_ROUNDS;
@@ -30,7 +31,7 @@ final class KillChecks {
     }
   }
 
-  static void victimsInOrder(Stage stage, int lastEvent) {
+  static void victimsInOrder(Stage stage) {
     Setup setup = stage.setup;
     // Under each of these, Hadoop itself, or lending, goes by another order.
     if (setup.preemptsWithinQueues()
@@ -40,11 +41,13 @@ final class KillChecks {
         || setup.isOn("ordering-policy.priority-utilization.underutilized-preemption.enabled")) {
       return;
     }
-    for (Kill kill : since(stage, lastEvent)) {
+    for (Kill kill : stage.ledger.kills) {
       boolean fifo = !setup.ofQueue(kill.queue(), true, "ordering-policy").equals("fair");
       for (Job other : stage.liveJobs()) {
         if (fifo
             && other.gang() == 1
+            && !other.hasMoved
+            && !kill.job().hasMoved
             && other.priority() < kill.job().priority()
             && other.queue().getQueuePath().equals(kill.queue())
             && other.held().stream().anyMatch(one -> wouldHaveDone(stage, one, kill))) {

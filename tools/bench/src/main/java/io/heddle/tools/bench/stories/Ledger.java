@@ -29,6 +29,8 @@ final class Ledger {
   /** The first failure of each check. */
   final Map<Check, String> failures = new EnumMap<>(Check.class);
 
+  final List<OutcomeChecks.Doubt> doubts = new ArrayList<>();
+
   int round;
 
   /** The last round in which a job got or lost a container. */

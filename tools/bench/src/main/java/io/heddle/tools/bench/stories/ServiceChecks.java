@@ -116,7 +116,7 @@ final class ServiceChecks {
       Prospects prospects = new Prospects(stage, wait);
       List<Host> free = prospects.freeRoom();
       List<Host> owed = prospects.owedRoom();
-      boolean gang = wait.job().gang() > 1 && !wait.isMaster();
+      boolean gang = wait.job().gang() > 1 && !wait.isMaster() && wait.job().held().isEmpty();
       String waitsFor = wait + " waits for " + ReportChecks.causes(stage, wait.job());
       if (!free.isEmpty()) {
         String finding =

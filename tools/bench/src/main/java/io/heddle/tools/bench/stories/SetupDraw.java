@@ -51,13 +51,13 @@ final class SetupDraw {
     nodeVcores = dice.anyOf(16, 32, 64);
     dominant = dice.chance(35);
     gpus = dominant && dice.chance(60);
-    preemption = dice.chance(60);
+    preemption = dice.chance(65);
     caps = dice.chance(35);
-    kinds = dice.chance(30);
-    gangs = dice.chance(35);
+    kinds = dice.chance(35);
+    gangs = dice.chance(45);
     lending = dice.chance(8);
     maximums = dice.chance(50);
-    userLimits = dice.chance(45);
+    userLimits = dice.chance(40);
     priorities = dice.chance(15);
     Mode drawn = dice.chance(65) ? Mode.PERCENT : dice.chance(60) ? Mode.WEIGHT : Mode.ABSOLUTE;
     // Hadoop 3.3 has no weights.
@@ -116,7 +116,7 @@ final class SetupDraw {
     set = dice.maybe(30, set, "preemption.max_ignored_over_capacity", 0);
     set = dice.maybe(12, set, "lazy-preemption-enabled", true);
     set = dice.maybe(12, set, "preemption.select_based_on_reserved_containers", true);
-    set = dice.maybe(5, set, "heddle.scheduler.steer-preemption", false);
+    set = dice.maybe(lending ? 0 : 5, set, "heddle.scheduler.steer-preemption", false);
     if (dice.chance(10)) {
       String balance = "preemption.preemption-to-balance-queue-after-satisfied.";
       set = set.with(balance + "enabled", true).with(balance + "max-wait-before-kill", 6000);
@@ -171,7 +171,7 @@ final class SetupDraw {
       Line queue = queue(parent.subject() + "." + name, shares.get(i), own, fraction);
       if (depth < 2 && leaves.size() < 3 && dice.chance(depth == 0 ? 35 : 10)) {
         divide(queue, depth + 1, own);
-      } else if (mode == Mode.PERCENT && i > 0 && newLeaves.isEmpty() && dice.chance(6)) {
+      } else if (mode == Mode.PERCENT && i > 0 && newLeaves.isEmpty() && dice.chance(4)) {
         manage(queue, name);
       } else {
         leaves.add(queue.subject());

@@ -28,7 +28,10 @@ final class Stage implements AutoCloseable {
   /** Hadoop's warning of 15 s is over within so many rounds. */
   private static final int QUIET_ROUNDS = 9;
 
-  private static final int MOST_ROUNDS = 200;
+  /** A ramp of 30 s allows any container within so many. */
+  private static final int RAMP_ROUNDS = 12;
+
+  private static final int MOST_ROUNDS = 150;
 
   final Setup setup;
   final SimCluster cluster;
@@ -93,6 +96,9 @@ final class Stage implements AutoCloseable {
       watch.look(changesRules(event.verb()));
       Books.addUp(this);
     }
+    while (liveJobs().stream().anyMatch(Job::isStalled)) {
+      pass(1);
+    }
   }
 
   /** Plays rounds until jobs have got and lost nothing for a while. False if they never stop. */
@@ -140,6 +146,9 @@ final class Stage implements AutoCloseable {
   }
 
   private int quietRounds() {
+    if (!setup.get("heddle.scheduler.ramp", "").isEmpty()) {
+      return RAMP_ROUNDS;
+    }
     return setup.preempts() ? QUIET_ROUNDS : QUIET_ROUNDS / 2;
   }
 
@@ -152,7 +161,7 @@ final class Stage implements AutoCloseable {
       preempt();
     }
     fleet.heartbeat();
-    jobs.values().forEach(Job::call);
+    jobs.values().stream().filter(job -> !job.isStalled()).forEach(Job::call);
     watch.look(false);
   }
 
@@ -200,6 +209,7 @@ final class Stage implements AutoCloseable {
                   event.has("near") ? fleet.host(event.text("near", "")).node : null),
               count);
       case RESTATE -> job.restate();
+      case STALL -> job.stall();
       case FINISH -> job.finish(count);
       case RELEASE -> job.release(count);
       case FAIL -> job.failMaster();
@@ -227,6 +237,7 @@ final class Stage implements AutoCloseable {
   private void move(Job job, Line event) {
     try {
       cluster.admin().move(job.app.id(), event.text("queue", "default"));
+      job.hasMoved = true;
     } catch (YarnException refused) {
       ledger.refusals.put(event, String.valueOf(refused.getMessage()));
     }

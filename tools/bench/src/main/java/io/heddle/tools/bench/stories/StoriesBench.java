@@ -38,8 +38,12 @@ public final class StoriesBench implements Callable<Integer> {
   @Option(names = "--from-seed", paramLabel = "S", description = "The first seed (default 1).")
   long fromSeed = 1;
 
-  @Option(names = "--seed", paramLabel = "S", description = "Print and play this seed's story.")
-  @Nullable Long seed;
+  @Option(
+      names = "--seed",
+      paramLabel = "S",
+      split = ",",
+      description = "Print and play the stories of these seeds.")
+  List<Long> chosen = new ArrayList<>();
 
   @Option(
       names = "--story",
@@ -68,8 +72,9 @@ public final class StoriesBench implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Options.requireRange(spec, "--seconds", seconds, 1, 86_400);
     Options.requireRange(spec, "--seeds", seeds, 1, Integer.MAX_VALUE);
-    require(seed == null || file == null, "give --seed or --story, not both");
-    require(shrink == null || seed != null || file != null, "--shrink needs --seed or --story");
+    require(chosen.isEmpty() || file == null, "give --seed or --story, not both");
+    require(
+        shrink == null || !chosen.isEmpty() || file != null, "--shrink needs --seed or --story");
     List<String> checks = Arrays.stream(Check.values()).map(Check::toString).toList();
     require(
         shrink == null || shrink.isEmpty() || checks.contains(shrink),
@@ -84,8 +89,12 @@ public final class StoriesBench implements Callable<Integer> {
     boolean clean;
     if (file != null) {
       clean = playOne(Story.parse(read(file)), out);
-    } else if (seed != null) {
-      clean = playOne(StoryDraw.of(seed), out);
+    } else if (!chosen.isEmpty()) {
+      clean = true;
+      for (long seed : chosen) {
+        out.println("# Seed " + seed);
+        clean &= playOne(StoryDraw.of(seed), out);
+      }
     } else {
       clean = search(out);
     }
@@ -120,6 +129,9 @@ public final class StoriesBench implements Callable<Integer> {
   /** What it prints can be played again as it is. */
   private static void print(Story story, List<Failure> failures, PrintWriter out) {
     out.print(story);
+    if (!failures.isEmpty()) {
+      Trial.summarise(story).forEach(line -> out.println("#   " + line));
+    }
     failures.forEach(failure -> out.println("# " + oneLine(failure)));
     out.println(failures.isEmpty() ? "# Every check holds." : "");
     out.flush();

@@ -54,13 +54,9 @@ final class StoryDraw {
     while (nodes.size() < setup.nodes) {
       join();
     }
-    if (dice.chance(60)) {
-      // A cluster that is full from the start.
-      Line job = submit();
-      ask(job, 1, grain, setup.nodes * grain);
-      pause(dice.anyOf(3, 20));
-    }
-    for (int events = dice.between(2, 14); events > 0; events--) {
+    open();
+    // Checks look at the end, so a short story shows a state that a long one would pass through.
+    for (int events = dice.between(1, dice.anyOf(3, 6, 16)); events > 0; events--) {
       event();
       if (dice.chance(60)) {
         pause(dice.chance(3) ? 700 : dice.anyOf(1, 1, 2, 4, 10, 40));
@@ -69,8 +65,30 @@ final class StoryDraw {
     return new Story(lines);
   }
 
+  /** Jobs that come at once to an idle cluster, or one or two that fill it, or neither. */
+  private void open() {
+    int all = setup.nodes * grain;
+    int opening = dice.between(0, 9);
+    if (opening < 2) {
+      for (int more = dice.between(2, setup.nodes); more > 0; more--) {
+        submit();
+      }
+      pause(2);
+      List.copyOf(jobs).forEach(job -> ask(job, 1));
+    } else if (opening < 8) {
+      Line first = submit();
+      boolean shared = dice.chance(35);
+      ask(first, 1, grain, shared ? all * dice.between(1, 3) / 4 : all);
+      pause(dice.anyOf(3, 20));
+      if (shared) {
+        ask(submitTo(queueOf(first)), 1, grain, all);
+        pause(dice.anyOf(3, 20));
+      }
+    }
+  }
+
   private void event() {
-    if (jobs.size() < 2 || (submitted < 7 && dice.chance(35))) {
+    if (jobs.size() < 2 || (submitted < 8 && dice.chance(submitted < 4 ? 60 : 35))) {
       Line job = submit();
       if (dice.chance(85)) {
         ask(job, 1);
@@ -89,7 +107,7 @@ final class StoryDraw {
     switch (dice.between(0, 11)) {
       case 0, 1, 2 -> lines.add(Line.of(Verb.FINISH, name).with("count", dice.anyOf(1, 2, 4, 16)));
       case 3 -> lines.add(Line.of(Verb.RELEASE, name).with("count", dice.anyOf(1, 2, 8)));
-      case 4 -> lines.add(Line.of(Verb.RESTATE, name));
+      case 4 -> lines.add(Line.of(dice.chance(50) ? Verb.RESTATE : Verb.STALL, name));
       case 5, 6 -> lines.add(Line.of(job.has("am") ? Verb.FAIL : Verb.RESTATE, name));
       case 7 -> lines.add(Line.of(Verb.MOVE, name).with("queue", dice.any(setup.leaves)));
       case 8 -> {
@@ -148,13 +166,22 @@ final class StoryDraw {
   }
 
   private Line submit() {
-    Line job = Line.of(Verb.JOB, "j" + ++submitted);
-    String queue =
-        dice.any(!setup.newLeaves.isEmpty() && dice.chance(40) ? setup.newLeaves : setup.leaves);
-    if (!jobs.isEmpty() && dice.chance(25)) {
-      Line neighbour = dice.any(jobs);
-      queue = neighbour.text("queue", neighbour.text("user", ""));
+    if (!jobs.isEmpty() && dice.chance(15)) {
+      return submitTo(queueOf(dice.any(jobs)));
     }
+    boolean onDemand = !setup.newLeaves.isEmpty() && dice.chance(40);
+    String queue = dice.any(onDemand ? setup.newLeaves : setup.leaves);
+    // Most faults need a second queue.
+    boolean taken = jobs.stream().map(StoryDraw::queueOf).anyMatch(queue::equals);
+    return submitTo(taken ? dice.any(setup.leaves) : queue);
+  }
+
+  private static String queueOf(Line job) {
+    return job.text("queue", job.text("user", ""));
+  }
+
+  private Line submitTo(String queue) {
+    Line job = Line.of(Verb.JOB, "j" + ++submitted);
     // A name that is no path is that of a user, who is mapped to a queue of their own.
     job =
         queue.startsWith("root.")
@@ -164,12 +191,17 @@ final class StoryDraw {
     if (dice.chance(managed)) {
       job = dice.maybe(40, job.with("am", dice.anyOf(1024, 2048)), "keep", true);
     }
-    job = dice.maybe(setup.caps ? 35 : 0, job, "heddle.max-per-host", dice.anyOf(1, 1, 2));
+    job =
+        dice.maybe(
+            setup.caps ? (submitted == 1 ? 20 : 45) : 0,
+            job,
+            "heddle.max-per-host",
+            dice.anyOf(1, 1, 2));
     job = dice.maybe(setup.caps ? 12 : 0, job, "heddle.max-per-rack", dice.anyOf(1, 2, 4));
     job = dice.maybe(setup.kinds ? 20 : 0, job, "heddle.nodes.require", setup.kindRule());
     job = dice.maybe(setup.kinds ? 10 : 0, job, "heddle.nodes.prefer", setup.kindRule());
-    if (setup.gangs && dice.chance(submitted == 1 ? 20 : 60)) {
-      job = job.with("heddle.gang", dice.between(2, setup.nodes + 2));
+    if (setup.gangs && dice.chance(submitted == 1 ? 10 : 60)) {
+      job = job.with("heddle.gang", dice.chance(50) ? 2 : dice.between(3, setup.nodes + 2));
       job = dice.maybe(20, job, "heddle.gang.timeout", dice.anyOf("20s", "24h"));
     }
     jobs.add(job);
@@ -184,7 +216,7 @@ final class StoryDraw {
     int count =
         gang > 1 && dice.chance(80)
             ? gang + dice.anyOf(0, 0, 0, 2)
-            : dice.anyOf(1, 2, 4, all / 4, all / 2, all, all);
+            : dice.anyOf(1, 1, 2, 4, all / 4, all / 2, all, all);
     ask(job, id, perNode, count);
   }
 

@@ -3,15 +3,17 @@ package io.heddle.tools.bench.stories;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Plays a story on stock and then on Heddle, and makes the checks. After the last event, the
- * cluster settles. On Heddle, held-back asks are then withdrawn, gangs time out, and stock takes
- * over if any wait is in doubt. Otherwise all jobs end, and the books must be empty.
+ * Plays a story on Heddle, and makes the checks. After the last event, the cluster settles.
+ * Held-back asks are then withdrawn, gangs time out, and stock takes over if any wait is in doubt.
+ * Otherwise all jobs end, and the books must be empty. The whole story is played on stock as well
+ * whenever that could change the verdict.
  */
 final class Trial {
   private static final Logger LOG = LoggerFactory.getLogger(Trial.class);
@@ -22,8 +24,22 @@ final class Trial {
   /** Longer than a gang's default timeout. */
   private static final int GANG_TIMER_SECONDS = 620;
 
+  /** The checks that are made on stock too. */
+  private static final Set<Check> SHARED =
+      Set.of(
+          Check.NOTHING_THROWS,
+          Check.PREEMPTION_GOES_ON,
+          Check.BOOKS_ADD_UP,
+          Check.BOOKS_END_AT_ZERO,
+          Check.METRICS_END_AT_ZERO,
+          Check.KILL_LEADS_TO_GRANT,
+          Check.VICTIMS_IN_ORDER,
+          Check.HEADROOM_IS_TRUE,
+          Check.GPUS_BLOCK_NO_ONE,
+          Check.OWED_ROOM_IS_MADE);
+
   private final Story story;
-  private @Nullable OutcomeChecks stockOutcome;
+  private OutcomeChecks.@Nullable Outcome onStock;
 
   private Trial(Story story) {
     this.story = story;
@@ -35,28 +51,48 @@ final class Trial {
    * @throws IllegalArgumentException if stock cannot start with the story's configuration
    */
   static List<Failure> of(Story story) {
-    Trial trial = new Trial(story);
-    Set<Check> onStock = trial.play(false).failures.keySet();
-    return trial.play(true).failures.entrySet().stream()
-        .map(one -> new Failure(one.getKey(), one.getValue(), onStock.contains(one.getKey())))
-        .toList();
+    return new Trial(story).judge(check -> true);
+  }
+
+  /** The state in which the story settles on Heddle, or why it does not get there. */
+  static List<String> summarise(Story story) {
+    try (Stage stage = new Stage(story, true)) {
+      stage.play(story.events());
+      settleAtLast(stage);
+      return Summary.of(stage);
+    } catch (IOException | RuntimeException e) {
+      return List.of("It stops with " + ExceptionUtils.getRootCauseMessage(e));
+    }
   }
 
   /** Whether a story fails that check too. Heddle's own fault must not turn into one of stock's. */
   static boolean failsAlike(Story story, Failure failure) {
-    Check check = failure.check();
-    Trial trial = new Trial(story);
-    boolean compares = OutcomeChecks.CHECKS.contains(check);
-    if (!compares && !trial.play(true).failures.containsKey(check)) {
-      return false;
-    }
     try {
-      boolean stockToo = trial.play(false).failures.containsKey(check);
-      return (failure.stockToo() || !stockToo)
-          && (!compares || trial.play(true).failures.containsKey(check));
+      return new Trial(story)
+          .judge(failure.check()::equals).stream()
+              .anyMatch(one -> failure.stockToo() || !one.stockToo());
     } catch (IllegalArgumentException refusedByStock) {
       return false;
     }
+  }
+
+  private List<Failure> judge(Predicate<Check> wanted) {
+    Ledger heddle = play(true);
+    heddle.failures.keySet().removeIf(wanted.negate());
+    heddle.doubts.removeIf(doubt -> !wanted.test(doubt.check()));
+    boolean stockMatters =
+        !heddle.doubts.isEmpty()
+            || heddle.failures.containsKey(Check.SAME_ANSWERS)
+            || heddle.failures.keySet().stream().anyMatch(SHARED::contains);
+    Set<Check> failedByStock = stockMatters ? play(false).failures.keySet() : Set.of();
+    for (OutcomeChecks.Doubt doubt : heddle.doubts) {
+      if (onStock != null && doubt.stockDoesBetter().test(onStock)) {
+        heddle.fail(doubt.check(), "%s", doubt.finding());
+      }
+    }
+    return heddle.failures.entrySet().stream()
+        .map(one -> new Failure(one.getKey(), one.getValue(), failedByStock.contains(one.getKey())))
+        .toList();
   }
 
   private Ledger play(boolean heddle) {
@@ -86,16 +122,17 @@ final class Trial {
 
   private void playOn(Stage stage) throws IOException {
     stage.play(story.events());
+
     int lastEvent = stage.ledger.round;
-    boolean settled = stage.settle() && settleAfter(stage, SHORT_TIMERS_SECONDS);
+    boolean settled = settleAtLast(stage);
     Books.addUp(stage);
     KillChecks.leadToGrants(stage, lastEvent, settled);
-    KillChecks.victimsInOrder(stage, lastEvent);
+    KillChecks.victimsInOrder(stage);
     if (settled) {
       ReportChecks.headroomIsTrue(stage);
     }
     if (!stage.isHeddle()) {
-      stockOutcome = new OutcomeChecks(stage);
+      onStock = OutcomeChecks.Outcome.of(stage);
       if (settled) {
         judgeRoom(stage);
       }
@@ -106,16 +143,14 @@ final class Trial {
   }
 
   /** Returns whether stock has taken over. */
-  private boolean judgeWaits(Stage stage, boolean settledAtFirst) throws IOException {
+  private static boolean judgeWaits(Stage stage, boolean settledAtFirst) throws IOException {
     if (settledAtFirst) {
       ReportChecks.headroomShowsCap(stage);
       ReportChecks.waitsHaveCauses(stage);
     }
-    if (stockOutcome != null) {
-      stockOutcome.sameAnswers(stage);
-      stockOutcome.firstAskerLeavesRoom(stage);
-      stockOutcome.mastersLeaveRoom(stage);
-    }
+    OutcomeChecks.sameAnswers(stage);
+    OutcomeChecks.firstAskerLeavesRoom(stage);
+    OutcomeChecks.mastersLeaveRoom(stage);
     boolean settled = HeldBackCheck.run(stage, settledAtFirst);
     if (settled) {
       judgeRoom(stage);
@@ -136,6 +171,10 @@ final class Trial {
   private static boolean aGangWaits(Stage stage) {
     return Wait.all(stage).stream()
         .anyMatch(wait -> wait.job().gang() > 1 && wait.job().held().isEmpty());
+  }
+
+  private static boolean settleAtLast(Stage stage) {
+    return stage.settle() && settleAfter(stage, SHORT_TIMERS_SECONDS);
   }
 
   private static boolean settleAfter(Stage stage, int seconds) {

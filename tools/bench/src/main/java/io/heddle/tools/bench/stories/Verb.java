@@ -39,6 +39,8 @@ enum Verb {
   ASK(Subject.JOB, "id", "count", "mb", "vcores", "gpus", "priority", "label", "near"),
   /** A job repeats its counts in each of its next calls. */
   RESTATE(Subject.JOB),
+  /** A job's master makes no call for some rounds, so that its grants wait for it. */
+  STALL(Subject.JOB),
   /** A job's oldest containers succeed. */
   FINISH(Subject.JOB, "count"),
   /** A job gives its youngest containers back. */

@@ -16,7 +16,8 @@ class StoriesTest {
   @ParameterizedTest
   @ValueSource(
       longs = {
-        4, 8, 12, 13, 16, 20, 21, 22, 27, 29, 30, 32, 33, 40, 43, 45, 48, 49, 51, 53, 54, 57, 61, 66
+        4, 6, 8, 11, 12, 13, 15, 16, 17, 19, 23, 26, 27, 28, 30, 31, 32, 34, 38, 40, 42, 49, 56, 63,
+        65, 66, 67, 70
       })
   void aSeedsStoryPassesEveryCheck(long seed) {
     Story story = StoryDraw.of(seed);

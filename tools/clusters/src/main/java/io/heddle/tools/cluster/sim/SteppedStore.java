@@ -1,8 +1,11 @@
 package io.heddle.tools.cluster.sim;
 
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.MemoryRMStateStore;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStoreEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.records.ApplicationStateData;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.records.impl.pb.ApplicationStateDataPBImpl;
 
 /** Keeps a {@link SteppedResourceManager}'s applications in memory, on the caller's thread. */
 final class SteppedStore extends MemoryRMStateStore {
@@ -16,6 +19,18 @@ final class SteppedStore extends MemoryRMStateStore {
     next.storeOrUpdateAMRMTokenSecretManagerState(
         getState().getAMRMTokenSecretManagerState(), false);
     return next;
+  }
+
+  @Override
+  public synchronized void storeApplicationStateInternal(ApplicationId id, ApplicationStateData app)
+      throws Exception {
+    super.storeApplicationStateInternal(id, copy(app));
+  }
+
+  @Override
+  public synchronized void updateApplicationStateInternal(
+      ApplicationId id, ApplicationStateData app) throws Exception {
+    super.updateApplicationStateInternal(id, copy(app));
   }
 
   @Override
@@ -34,5 +49,10 @@ final class SteppedStore extends MemoryRMStateStore {
   @SuppressWarnings("rawtypes") // Hadoop's signature is raw.
   protected EventHandler getRMStateStoreEventHandler() {
     return event -> handleStoreEvent((RMStateStoreEvent) event);
+  }
+
+  /** The ResourceManager clears parts of the submission once an application has ended. */
+  private static ApplicationStateData copy(ApplicationStateData app) {
+    return new ApplicationStateDataPBImpl(app.getProto());
   }
 }
