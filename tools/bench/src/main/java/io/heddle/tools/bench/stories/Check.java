@@ -50,6 +50,10 @@ enum Check {
   FIRST_ASKER_LEAVES_ROOM,
   /** Masters alone do not keep every job from running, if they do not under stock. */
   MASTERS_LEAVE_ROOM,
+  /** No running container ends when Heddle is switched off or on. */
+  SWITCH_LOSES_NOTHING,
+  /** At most one job more than under stock gives up on a broken node, beside sound room. */
+  JOBS_OUTLIVE_BROKEN_NODES,
   /** A job that has succeeded has no note of a wait in its diagnostics. */
   LAST_WORD_IS_ITS_OWN;
 

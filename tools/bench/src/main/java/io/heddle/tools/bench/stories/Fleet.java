@@ -12,6 +12,8 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -19,6 +21,7 @@ import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.util.resource.Resources;
 
 /** A story's nodes, and what happens to them. */
 final class Fleet {
@@ -34,6 +37,7 @@ final class Fleet {
     DRAINING,
     SILENT,
     SICK,
+    BROKEN,
     GONE
   }
 
@@ -52,7 +56,11 @@ final class Fleet {
       this.label = line.text("label", "");
     }
 
-    /** Whether it reports, and takes new containers. */
+    boolean isBroken() {
+      return trouble == Trouble.BROKEN;
+    }
+
+    /** Whether it reports, and takes and runs new containers. */
     boolean isLive() {
       SchedulerNode known = node.inScheduler();
       return trouble == Trouble.NONE
@@ -134,6 +142,7 @@ final class Fleet {
       case DRAIN -> afflict(host, Trouble.DRAINING);
       case SILENCE -> afflict(host, Trouble.SILENT);
       case SICKEN -> afflict(host, Trouble.SICK);
+      case BREAK -> afflict(host, Trouble.BROKEN);
       case LEAVE -> afflict(host, Trouble.GONE);
       case RESTORE -> restore(host);
       default -> throw Line.refusal(line, "is not about a node");
@@ -166,6 +175,24 @@ final class Fleet {
         show(host);
       }
     }
+  }
+
+  /** Whether a sound node beside this container's has room for one like it. */
+  boolean hasSoundRoom(Container container, Predicate<Host> allowed) {
+    SchedulerNode own = host(container.getNodeId()).node.inScheduler();
+    for (Host host : hosts()) {
+      SchedulerNode other = host.node.inScheduler();
+      if (own != null
+          && other != null
+          && host.isLive()
+          && allowed.test(host)
+          && other.getPartition().equals(own.getPartition())
+          && other.getReservedContainer() == null
+          && Resources.fitsIn(container.getResource(), other.getUnallocatedResource())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Each node's heartbeat is taken in before the next comes. */
@@ -202,7 +229,7 @@ final class Fleet {
       node.unregister();
     } else if (host.trouble == Trouble.SICK) {
       node.heartbeat();
-    } else if (node.inScheduler() != null) {
+    } else if (host.trouble == Trouble.DRAINING && node.inScheduler() != null) {
       cluster.admin().decommission(node.id());
     }
     cluster.drain();
@@ -210,7 +237,7 @@ final class Fleet {
 
   private void restore(Host host) {
     boolean drained = host.trouble == Trouble.DRAINING && host.node.inScheduler() == null;
-    if (host.trouble == Trouble.GONE || drained) {
+    if (host.trouble == Trouble.GONE || host.isBroken() || drained) {
       return;
     }
     if (host.trouble == Trouble.DRAINING) {

@@ -55,7 +55,7 @@ final class GrantWatch {
           fresh.add(container);
         }
       }
-      if (stage.isHeddle() && !fresh.isEmpty() && !recovering) {
+      if (stage.isHeddle() && stage.setup.isSwitchedOn() && !fresh.isEmpty() && !recovering) {
         rulesHold(job, fresh);
         notePace(job, fresh);
       }

@@ -55,8 +55,9 @@ final class HeldBackCheck {
       stage.ledger.fail(
           Check.HELD_BACK_COSTS_NOTHING, "kills go on until %s is withdrawn", withdrawn);
     }
-    // A gang that times out frees room, whoever has withdrawn.
-    if (settled && settledAgain && stage.metric("GangTimeouts") == timeouts) {
+    // A gang that times out frees room, whoever has withdrawn. So does a job that gives up.
+    boolean anyEnded = !before.keySet().stream().allMatch(Job::isLive);
+    if (settled && settledAgain && !anyEnded && stage.metric("GangTimeouts") == timeouts) {
       for (Job job : stage.liveJobs()) {
         int had = before.getOrDefault(job, 0);
         if (!mayGain.contains(job) && size(job) > had) {

@@ -37,12 +37,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A story's application and its master, which behaves as Hadoop's client does: it states a count
  * again whenever that changes, and gives back what it gets beyond it. Its containers run until the
- * story ends them.
+ * story ends them. It gives up once eight have failed.
  */
 final class Job {
   private static final Set<RMAppState> LIVE = EnumSet.of(RMAppState.ACCEPTED, RMAppState.RUNNING);
   private static final int RESTATING_CALLS = 5;
   private static final int STALLED_ROUNDS = 8;
+  private static final int MOST_FAILURES = 8;
 
   final String name;
   final Line line;
@@ -57,10 +58,16 @@ final class Job {
   private List<String> blacklist = List.of();
   private @Nullable ApplicationAttemptId attempt;
   private boolean registered;
+
+  /** Whether the current attempt's master was placed on a broken node. */
+  private boolean stillborn;
+
+  private int failures;
+  private int needlessFailures;
   private int restating;
   private int stalledUntil;
   private boolean served;
-  private boolean askedForLessThanItsGang;
+  private boolean mayComeSingly;
   private Resource headroom = Resources.none();
 
   /** Submits it. Hadoop hashes ids, so {@code number} alone decides the id. */
@@ -70,6 +77,7 @@ final class Job {
     this.stage = stage;
     this.cluster = stage.cluster;
     this.ledger = stage.ledger;
+    this.mayComeSingly = !stage.setup.isSwitchedOn();
     this.app =
         cluster.submit(
             line.text("user", "ann"),
@@ -97,9 +105,9 @@ final class Job {
     return line.number("priority", 0);
   }
 
-  /** 1 if it has no gang. */
+  /** 1 if it has no gang, or while Heddle is switched off. */
   int gang() {
-    return Integer.parseInt(line.text("heddle.gang", "1"));
+    return stage.setup.isSwitchedOn() ? Integer.parseInt(line.text("heddle.gang", "1")) : 1;
   }
 
   boolean isLive() {
@@ -112,7 +120,16 @@ final class Job {
 
   /** Whether it has always asked for its whole gang, and has never had a container. */
   boolean awaitsWholeGang() {
-    return gang() > 1 && !served && !askedForLessThanItsGang;
+    return gang() > 1 && !served && !mayComeSingly;
+  }
+
+  boolean gaveUp() {
+    return failures >= MOST_FAILURES;
+  }
+
+  /** Whether it gave up for containers that sound nodes had room for. */
+  boolean gaveUpNeedlessly() {
+    return needlessFailures >= MOST_FAILURES;
   }
 
   /** What the last reply said. */
@@ -151,6 +168,11 @@ final class Job {
 
   void want(Ask shape, int count) {
     asks.computeIfAbsent(shape.id, id -> shape).want(count);
+  }
+
+  /** Its gang, if it has one, is dissolved. */
+  void switchedOff() {
+    mayComeSingly = true;
   }
 
   void restate() {
@@ -212,6 +234,9 @@ final class Job {
 
   /** One call, if it has a master. */
   void call() {
+    if (isLive() && failures >= MOST_FAILURES) {
+      kill();
+    }
     if (!isLive() || !connect()) {
       return;
     }
@@ -224,7 +249,7 @@ final class Job {
     }
     restating = Math.max(0, restating - 1);
     int missing = asks().stream().filter(this::mayState).mapToInt(Ask::missing).sum();
-    askedForLessThanItsGang |= missing > 0 && missing < gang();
+    mayComeSingly |= missing > 0 && missing < gang();
     AllocateResponse reply =
         app.send(
             AllocateRequest.newInstance(
@@ -257,7 +282,11 @@ final class Job {
       }
       if (current.getMasterContainer() != null) {
         ledger.granted(this, Ledger.MASTER, current.getMasterContainer());
+        stillborn = failsAtOnce(current.getMasterContainer(), true);
       }
+    }
+    if (stillborn) {
+      return false;
     }
     app.register();
     registered = true;
@@ -277,10 +306,25 @@ final class Job {
       if (ask.missing() > 0) {
         ask.held.add(container);
         cluster.launch(container);
+        failsAtOnce(container, false);
       } else {
         releases.add(container.getId());
       }
     }
+  }
+
+  private boolean failsAtOnce(Container container, boolean master) {
+    Fleet.Host host = stage.fleet.host(container.getNodeId());
+    if (host.isBroken()) {
+      Rules rules = new Rules(stage, this);
+      boolean needless =
+          stage.setup.isSwitchedOn()
+              && stage.fleet.hasSoundRoom(container, other -> rules.allowAnother(other, master));
+      failures++;
+      needlessFailures += needless ? 1 : 0;
+      host.node.finish(container.getId(), 1);
+    }
+    return host.isBroken();
   }
 
   private void lose(ContainerStatus status) {

@@ -11,7 +11,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 final class OutcomeChecks {
   /** How a story ends on stock. */
   record Outcome(
-      Set<Line> refusals, Map<String, Integer> containersByJob, Map<String, Long> mbByQueue) {
+      Set<Line> refusals,
+      long givenUp,
+      Map<String, Integer> containersByJob,
+      Map<String, Long> mbByQueue) {
     static Outcome of(Stage stock) {
       Map<String, Integer> containersByJob = new HashMap<>();
       Map<String, Long> mbByQueue = new HashMap<>();
@@ -19,7 +22,11 @@ final class OutcomeChecks {
         containersByJob.put(job.name, job.held().size());
         mbByQueue.put(job.queue().getQueuePath(), runningMb(job.queue()));
       }
-      return new Outcome(Set.copyOf(stock.ledger.refusals.keySet()), containersByJob, mbByQueue);
+      return new Outcome(
+          Set.copyOf(stock.ledger.refusals.keySet()),
+          stock.allJobs().stream().filter(Job::gaveUp).count(),
+          containersByJob,
+          mbByQueue);
     }
   }
 
@@ -32,7 +39,9 @@ final class OutcomeChecks {
   static void sameAnswers(Stage stage) {
     stage.ledger.refusals.forEach(
         (line, reason) -> {
-          if (line.verb() != Verb.MOVE) {
+          // An earlier release has no switch, and plays on without it.
+          boolean unknown = OtherPlugin.isInUse() && line.has(Setup.SWITCH);
+          if (line.verb() != Verb.MOVE && !unknown) {
             stage.ledger.doubts.add(
                 new Doubt(
                     Check.SAME_ANSWERS,
@@ -84,6 +93,19 @@ final class OutcomeChecks {
                 stock ->
                     stock.containersByJob().getOrDefault(wait.job().name, 0) >= wait.together()));
       }
+    }
+  }
+
+  /** Someone must meet the node first, so one job more than under stock may give up. */
+  static void jobsOutliveBrokenNodes(Stage stage) {
+    List<String> names =
+        stage.allJobs().stream().filter(Job::gaveUpNeedlessly).map(job -> job.name).toList();
+    if (names.size() > 1) {
+      stage.ledger.doubts.add(
+          new Doubt(
+              Check.JOBS_OUTLIVE_BROKEN_NODES,
+              names + " give up, although sound nodes had room",
+              stock -> names.size() > stock.givenUp() + 1));
     }
   }
 

@@ -87,7 +87,7 @@ final class Rules {
 
   private Stream<String> values(String rule) {
     return Stream.of(inherited(rule), job.line.text("heddle." + rule, ""))
-        .filter(value -> !value.isEmpty() && !value.equals("none"));
+        .filter(value -> stage.setup.isSwitchedOn() && !value.isEmpty() && !value.equals("none"));
   }
 
   private String inherited(String rule) {

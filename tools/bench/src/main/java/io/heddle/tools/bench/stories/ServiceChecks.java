@@ -94,7 +94,10 @@ final class ServiceChecks {
               .map(grant -> stage.fleet.host(grant.container().getNodeId()))
               .filter(suspect.hosts()::contains)
               .count();
-      if (served >= wait.together()) {
+      // A restart drops all reservations, which frees some of the limits without a kill.
+      boolean asSuspected =
+          suspect.check() != Check.STOCK_PREEMPTS_NO_MORE || stage.ledger.kills.size() > kills;
+      if (served >= wait.together() && asSuspected) {
         stage.ledger.fail(suspect.check(), "%s; stock serves it", suspect.finding());
       }
     }

@@ -13,6 +13,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
  */
 final class Setup {
   static final String GPU = "yarn.io/gpu";
+  static final String SWITCH = "heddle.scheduler.enabled";
 
   /** No job of a story runs out of attempts. */
   static final int ATTEMPTS = 100;
@@ -101,6 +102,11 @@ final class Setup {
 
   boolean preemptsWithinQueues() {
     return preempts() && isOn("preemption.intra-queue-preemption.enabled");
+  }
+
+  /** Whether the scheduler is left to place containers itself. */
+  boolean isSwitchedOn() {
+    return Boolean.parseBoolean(get(SWITCH, "true"));
   }
 
   boolean lends() {

@@ -5,15 +5,24 @@ import io.heddle.tools.cluster.sim.Metrics;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.VirtualClock;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
 
 /**
  * The cluster on which a story is played. Time passes in rounds: preemption runs if it is due, each
@@ -31,7 +40,8 @@ final class Stage implements AutoCloseable {
   /** A ramp of 30 s allows any container within so many. */
   private static final int RAMP_ROUNDS = 12;
 
-  private static final int MOST_ROUNDS = 150;
+  /** Things go in circles if in so many rounds no job has come to hold more than ever. */
+  private static final int FRUITLESS_ROUNDS = 90;
 
   final Setup setup;
   final SimCluster cluster;
@@ -104,11 +114,19 @@ final class Stage implements AutoCloseable {
   /** Plays rounds until jobs have got and lost nothing for a while. False if they never stop. */
   boolean settle() {
     int start = ledger.round;
+    int lastProgress = start;
+    Map<Job, Integer> most = new HashMap<>();
     while (ledger.round - Math.max(start, ledger.lastChange) < quietRounds()) {
-      if (ledger.round - start == MOST_ROUNDS) {
+      if (ledger.round - lastProgress == FRUITLESS_ROUNDS) {
         return false;
       }
       round(PREEMPTION_SECONDS);
+      for (Job job : jobs.values()) {
+        if (job.held().size() > most.getOrDefault(job, 0)) {
+          most.put(job, job.held().size());
+          lastProgress = ledger.round;
+        }
+      }
     }
     return true;
   }
@@ -126,6 +144,7 @@ final class Stage implements AutoCloseable {
     heddle = false;
     handedOver = true;
     restart(Map.of(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName()), true);
+    liveJobs().forEach(Stage::reorderQueueOf);
     blacklists.forEach(Job::avoid);
     // Every ask is back before the first heartbeat, or those of masters would go ahead.
     jobs.values().forEach(Job::call);
@@ -244,13 +263,28 @@ final class Stage implements AutoCloseable {
   }
 
   private void refresh(Line event) {
+    Set<ContainerId> before = containers();
     try {
       cluster.refreshQueues(Setup.expand(event));
       setup.keys().putAll(Setup.expand(event));
+      if (!setup.isSwitchedOn()) {
+        jobs.values().forEach(Job::switchedOff);
+      }
       takeOverPreemption();
+      if (event.has(Setup.SWITCH) && !containers().containsAll(before)) {
+        ledger.fail(Check.SWITCH_LOSES_NOTHING, "'%s' ends a container that ran", event);
+      }
     } catch (IOException | YarnException refused) {
       ledger.refusals.put(event, String.valueOf(refused.getMessage()));
     }
+  }
+
+  private Set<ContainerId> containers() {
+    return liveJobs().stream()
+        .flatMap(job -> job.inScheduler().getLiveContainers().stream())
+        .filter(container -> container.getState() == RMContainerState.RUNNING)
+        .map(RMContainer::getContainerId)
+        .collect(Collectors.toSet());
   }
 
   private void restart(Map<String, String> changes, boolean silentToo) throws IOException {
@@ -263,6 +297,19 @@ final class Stage implements AutoCloseable {
   private void afterStart() throws IOException {
     takeOverPreemption();
     fleet.introduce();
+  }
+
+  /** Hadoop orders a fair queue as if recovered jobs held nothing, until each gets a container. */
+  @SuppressWarnings("unchecked") // The leaf's class differs by version, so it is asked by name.
+  private static void reorderQueueOf(Job job) {
+    OrderingPolicy<FiCaSchedulerApp> order =
+        (OrderingPolicy<FiCaSchedulerApp>)
+            ClusterException.attempt(
+                "read a queue's order",
+                () -> MethodUtils.invokeMethod(job.queue(), "getOrderingPolicy"));
+    if (order.getSchedulableEntities().contains(job.inScheduler())) {
+      order.containerAllocated(job.inScheduler(), null);
+    }
   }
 
   /** Stops the policy's own timer, and gives it the story's clock. */

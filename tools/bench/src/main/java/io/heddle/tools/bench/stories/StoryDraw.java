@@ -26,6 +26,8 @@ final class StoryDraw {
   /** The share of a node that this story's smallest containers take, as a divisor. */
   private final int grain;
 
+  private final boolean flips;
+  private boolean switchedOff;
   private int submitted;
 
   private StoryDraw(long seed) {
@@ -39,8 +41,9 @@ final class StoryDraw {
     uneven = dice.chance(25);
     nodeEvents = dice.chance(40);
     adminEvents = dice.chance(35);
-    priorities = dice.chance(50);
+    priorities = dice.chance(65);
     grain = dice.anyOf(16, 16, 8, 8, 4, 2);
+    flips = dice.chance(15);
   }
 
   static Story of(long seed) {
@@ -54,9 +57,16 @@ final class StoryDraw {
     while (nodes.size() < setup.nodes) {
       join();
     }
+    if (dice.chance(8)) {
+      lines.add(Line.of(Verb.BREAK, dice.any(nodes)));
+    }
     open();
     // Checks look at the end, so a short story shows a state that a long one would pass through.
     for (int events = dice.between(1, dice.anyOf(3, 6, 16)); events > 0; events--) {
+      if (flips && dice.chance(switchedOff ? 50 : 35)) {
+        lines.add(Line.of(Verb.REFRESH).with(Setup.SWITCH, switchedOff));
+        switchedOff = !switchedOff;
+      }
       event();
       if (dice.chance(60)) {
         pause(dice.chance(3) ? 700 : dice.anyOf(1, 1, 2, 4, 10, 40));
@@ -77,7 +87,7 @@ final class StoryDraw {
       List.copyOf(jobs).forEach(job -> ask(job, 1));
     } else if (opening < 8) {
       Line first = submit();
-      boolean shared = dice.chance(35);
+      boolean shared = dice.chance(45);
       ask(first, 1, grain, shared ? all * dice.between(1, 3) / 4 : all);
       pause(dice.anyOf(3, 20));
       if (shared) {
@@ -132,7 +142,9 @@ final class StoryDraw {
     } else {
       troubled.add(node);
       lines.add(
-          Line.of(dice.any(List.of(Verb.DRAIN, Verb.SILENCE, Verb.SICKEN, Verb.LEAVE)), node));
+          Line.of(
+              dice.any(List.of(Verb.DRAIN, Verb.SILENCE, Verb.SICKEN, Verb.BREAK, Verb.LEAVE)),
+              node));
     }
   }
 
@@ -187,7 +199,7 @@ final class StoryDraw {
         queue.startsWith("root.")
             ? job.with("queue", queue).with("user", dice.any(SetupDraw.USERS))
             : job.with("user", queue);
-    job = dice.maybe(priorities ? 50 : 0, job, "priority", Math.min(10, submitted));
+    job = dice.maybe(priorities ? 75 : 0, job, "priority", Math.min(10, submitted));
     if (dice.chance(managed)) {
       job = dice.maybe(40, job.with("am", dice.anyOf(1024, 2048)), "keep", true);
     }

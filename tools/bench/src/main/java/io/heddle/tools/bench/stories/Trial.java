@@ -126,10 +126,13 @@ final class Trial {
     int lastEvent = stage.ledger.round;
     boolean settled = settleAtLast(stage);
     Books.addUp(stage);
-    KillChecks.leadToGrants(stage, lastEvent, settled);
-    KillChecks.victimsInOrder(stage);
-    if (settled) {
-      ReportChecks.headroomIsTrue(stage);
+    // Switched off, Heddle promises only to be no worse than stock.
+    if (stage.setup.isSwitchedOn()) {
+      KillChecks.leadToGrants(stage, lastEvent, settled);
+      KillChecks.victimsInOrder(stage);
+      if (settled) {
+        ReportChecks.headroomIsTrue(stage);
+      }
     }
     if (!stage.isHeddle()) {
       onStock = OutcomeChecks.Outcome.of(stage);
@@ -144,13 +147,14 @@ final class Trial {
 
   /** Returns whether stock has taken over. */
   private static boolean judgeWaits(Stage stage, boolean settledAtFirst) throws IOException {
-    if (settledAtFirst) {
+    if (settledAtFirst && stage.setup.isSwitchedOn()) {
       ReportChecks.headroomShowsCap(stage);
       ReportChecks.waitsHaveCauses(stage);
     }
     OutcomeChecks.sameAnswers(stage);
     OutcomeChecks.firstAskerLeavesRoom(stage);
     OutcomeChecks.mastersLeaveRoom(stage);
+    OutcomeChecks.jobsOutliveBrokenNodes(stage);
     boolean settled = HeldBackCheck.run(stage, settledAtFirst);
     if (settled) {
       judgeRoom(stage);
@@ -164,8 +168,10 @@ final class Trial {
   }
 
   private static void judgeRoom(Stage stage) {
-    ServiceChecks.owedRoomIsMade(stage);
-    ServiceChecks.gpusBlockNoOne(stage);
+    if (stage.setup.isSwitchedOn()) {
+      ServiceChecks.owedRoomIsMade(stage);
+      ServiceChecks.gpusBlockNoOne(stage);
+    }
   }
 
   private static boolean aGangWaits(Stage stage) {

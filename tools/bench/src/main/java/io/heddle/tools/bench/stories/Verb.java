@@ -23,6 +23,8 @@ enum Verb {
   SILENCE(Subject.NODE),
   /** A node reports itself unhealthy. */
   SICKEN(Subject.NODE),
+  /** A node goes on reporting itself healthy, and fails every container that it starts. */
+  BREAK(Subject.NODE),
   /** A node that drains, is silent or is unhealthy is as before. */
   RESTORE(Subject.NODE),
   LEAVE(Subject.NODE),

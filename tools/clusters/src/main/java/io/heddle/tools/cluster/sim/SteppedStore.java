@@ -41,6 +41,7 @@ final class SteppedStore extends MemoryRMStateStore {
   @Override
   public synchronized RMState loadState() throws Exception {
     RMState loaded = super.loadState();
+    loaded.getApplicationState().replaceAll((id, app) -> copy(app));
     SharedAuthority.addTo(loaded);
     return loaded;
   }
@@ -53,6 +54,8 @@ final class SteppedStore extends MemoryRMStateStore {
 
   /** The ResourceManager clears parts of the submission once an application has ended. */
   private static ApplicationStateData copy(ApplicationStateData app) {
-    return new ApplicationStateDataPBImpl(app.getProto());
+    ApplicationStateData copy = new ApplicationStateDataPBImpl(app.getProto());
+    copy.attempts.putAll(app.attempts);
+    return copy;
   }
 }
