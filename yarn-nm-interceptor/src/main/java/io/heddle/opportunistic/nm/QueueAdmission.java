@@ -32,6 +32,11 @@ final class QueueAdmission {
       "yarn.nodemanager.opportunistic-containers-queue-policy";
   private static final int BYTES_TO_MB = 20;
 
+  /**
+   * Hadoop rounds each container's virtual memory apart, so an exact sum can be a megabyte short.
+   */
+  private static final Size ROUNDING = new Size(2, 0);
+
   private final Set<ContainerState> holdingNoRoom =
       EnumSet.of(
           ContainerState.NEW,
@@ -81,7 +86,7 @@ final class QueueAdmission {
       // Hadoop has set it: at the start, or for an administrator's update.
       nodeSize = current;
     }
-    limit = larger(nodeSize, guaranteed.values().stream().reduce(Size.ZERO, Size::plus));
+    limit = larger(nodeSize, guaranteed.values().stream().reduce(ROUNDING, Size::plus));
     if (recovered.wantRoomTwice()) {
       ResourceUtilization used = scheduler.getCurrentUtilization();
       Size once = larger(limit, new Size(used.getPhysicalMemory(), Math.round(used.getCPU())));

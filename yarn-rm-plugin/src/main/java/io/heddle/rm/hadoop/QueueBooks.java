@@ -60,7 +60,8 @@ public final class QueueBooks {
 
   /**
    * Has Hadoop {@code relabel} nodes. It moves the charge of all that a node lists, even of
-   * containers that have ended or are opportunistic, and of none that is killable.
+   * containers that have ended or are opportunistic, and of none that is killable. It leaves the
+   * queues' metrics as they were.
    */
   public static void relabel(
       CapacityScheduler scheduler, Collection<NodeId> nodes, Runnable relabel) {
@@ -91,7 +92,14 @@ public final class QueueBooks {
       if (app.getRMContainer(container.getContainerId()) == null
           || container.getExecutionType() != ExecutionType.GUARANTEED) {
         app.nodePartitionUpdated(container, node.getPartition(), old);
-      } else if (node.getKillableContainers().containsKey(container.getContainerId())) {
+        continue;
+      }
+      queue.getMetrics().releaseResources(old, app.getUser(), 1, container.getAllocatedResource());
+      queue
+          .getMetrics()
+          .allocateResources(
+              node.getPartition(), app.getUser(), 1, container.getAllocatedResource(), false);
+      if (node.getKillableContainers().containsKey(container.getContainerId())) {
         recount(scheduler, container, old, queue, node.getPartition(), queue);
       }
     }

@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heddle.tools.cluster.Master;
 import io.heddle.tools.cluster.local.Daemon;
 import io.heddle.tools.cluster.local.GatedJob;
+import io.heddle.tools.cluster.local.LocalApp;
 import io.heddle.tools.cluster.local.LocalCluster;
 import io.heddle.tools.cluster.local.RemoteMaster;
+import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.jobs.Placement;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -48,6 +52,32 @@ class ListenerIT {
   @MethodSource("probes")
   void theSelfTestsStoryPasses(Probe<LocalCluster> probe) throws Exception {
     probe.story().play(cluster);
+  }
+
+  /** 2.1 times 10 GB is rounded up, and 2.1 times 30 GB is not. */
+  @Test
+  void guaranteedContainersFillANodeThatChecksVirtualMemory() {
+    Resource third = Resource.newInstance(10_240, 1);
+    try (LocalCluster checking =
+            NodeProbes.cluster()
+                .set(YarnConfiguration.NM_PMEM_MB, 3 * third.getMemorySize())
+                .set(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB, third.getMemorySize())
+                .set(YarnConfiguration.NM_VMEM_CHECK_ENABLED, true)
+                .start();
+        GatedJob job =
+            new GatedJob(
+                RemoteMaster.start(
+                    checking,
+                    submission -> {
+                      LocalApp.optOut(submission);
+                      submission.setResource(third);
+                    }))) {
+      job.ask(SimApp.ask(1, third, 2));
+
+      job.awaitStarted(2);
+
+      assertThat(job.failures()).isEmpty();
+    }
   }
 
   /** Runs last, since it leaves a NodeManager that sends no new AM to the proxy. */

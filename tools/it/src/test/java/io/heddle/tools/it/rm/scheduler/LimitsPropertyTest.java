@@ -232,7 +232,8 @@ class LimitsPropertyTest {
       }
       builder.set(key + "accessible-node-labels", LABEL);
       names.add(name);
-      if (depth < 2 && dice.nextInt(3) > depth) {
+      // Every child must have some share, since Hadoop 3.3 refuses an absolute capacity of 0.
+      if (depth < 2 && dice.nextInt(3) > depth && own >= 7) {
         divide(parent + "." + name, depth + 1, own);
       } else {
         builder
