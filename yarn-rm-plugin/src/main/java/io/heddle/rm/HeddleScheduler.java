@@ -174,7 +174,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     features.add(
         new Lending(
             this, nodes, asks, placer, pipeline, limits, changes, features, metrics, clock));
-    features.add(new FailingNodes(this, nodes, changes, features, metrics, clock));
+    features.add(new FailingNodes(this, nodes, demand, changes, features, metrics, clock));
     features.add(new HeldBackJobs(this, nodes, asks, demand, changes, features, clock));
     features.add(new ScalingAdvice(this, metrics, clock));
     lock.run(() -> features.configure(manager.settings()));

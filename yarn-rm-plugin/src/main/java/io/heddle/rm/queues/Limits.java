@@ -191,10 +191,24 @@ public final class Limits {
 
   /** What the application's user holds beyond {@link #userLimit}; negative if it is within. */
   public Resource beyondUserLimit(FiCaSchedulerApp app) {
-    UsersManager.User user = usersOf(app).getUser(app.getUser());
     return Resources.subtract(
-        user == null ? Resources.none() : user.getUsed(partition),
-        userLimit(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY));
+        usedByUser(app), userLimit(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY));
+  }
+
+  /**
+   * Likewise for the limit that preemption goes by, which counts the users that are not active too.
+   */
+  public Resource beyondUserShare(FiCaSchedulerApp app) {
+    return Resources.subtract(
+        usedByUser(app),
+        usersOf(app)
+            .getComputedResourceLimitForAllUsers(
+                app.getUser(), cluster, partition, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY));
+  }
+
+  private Resource usedByUser(FiCaSchedulerApp app) {
+    UsersManager.User user = usersOf(app).getUser(app.getUser());
+    return user == null ? Resources.none() : user.getUsed(partition);
   }
 
   /** Lowers a headroom to what the maximums of the parents of the application's queue leave. */

@@ -2,6 +2,8 @@ package io.heddle.rm.feature.health;
 
 import io.heddle.rm.api.RequestView;
 import io.heddle.rm.api.Verdict;
+import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.feature.health.FailureHistory.Standing;
@@ -9,8 +11,11 @@ import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Filter;
+import io.heddle.rm.placement.Wait;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.ArrayList;
@@ -23,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -57,6 +63,7 @@ public final class FailingNodes implements Feature {
 
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
+  private final Demand demand;
   private final ChangeTracker changes;
   private final Features features;
   private final Clock clock;
@@ -70,6 +77,13 @@ public final class FailingNodes implements Feature {
           "health");
   private final Queue<Runnable> exits = new ConcurrentLinkedQueue<>();
   private final Set<TrackedNode> probing = new HashSet<>();
+
+  /**
+   * The asks that no node suits but those that are set aside. The verdict may be wrong, so they may
+   * try.
+   */
+  private final Set<AskState> withoutChoice = Collections.newSetFromMap(new WeakHashMap<>());
+
   private Set<TrackedNode> filtered = Collections.emptySet();
   private long nextReview = Long.MIN_VALUE;
 
@@ -82,12 +96,14 @@ public final class FailingNodes implements Feature {
   public FailingNodes(
       CapacityScheduler scheduler,
       NodeTable nodes,
+      Demand demand,
       ChangeTracker changes,
       Features features,
       SchedulerMetrics metrics,
       Clock clock) {
     this.scheduler = scheduler;
     this.nodes = nodes;
+    this.demand = demand;
     this.changes = changes;
     this.features = features;
     this.clock = clock;
@@ -164,6 +180,18 @@ public final class FailingNodes implements Feature {
     }
   }
 
+  @Override
+  public @Nullable Wait admit(Ask ask, Pool pool, long now) {
+    if (setAsideGauge.value() > 0
+        && pool instanceof Partition
+        && !withoutChoice.contains(ask.state())
+        && demand.hasNoNode(ask, (Partition) pool, now)) {
+      withoutChoice.add(ask.state());
+      changes.beginFilterEpoch();
+    }
+    return null;
+  }
+
   /** A gang needs all its containers to show anything, so it does not use the probe up. */
   @Override
   public void took(
@@ -188,7 +216,10 @@ public final class FailingNodes implements Feature {
   private Verdict verdictOn(RequestView container, TrackedNode node) {
     Standing standing = failing.get(node);
     if (standing != null && !probing.contains(node)) {
-      return standing == Standing.SET_ASIDE ? SET_ASIDE : LAST;
+      // Hadoop's constraint processor has no ask, and would fail the container for good if refused.
+      boolean hasChoice =
+          container instanceof Ask && !withoutChoice.contains(((Ask) container).state());
+      return standing == Standing.SET_ASIDE && hasChoice ? SET_ASIDE : LAST;
     } else if (standing != null && container.isMaster()) {
       return LAST;
     }
@@ -215,6 +246,7 @@ public final class FailingNodes implements Feature {
     if (!found.equals(failing) || !due.equals(probing)) {
       log(found);
       failing = found;
+      withoutChoice.clear();
       probing.clear();
       probing.addAll(due);
       // Those who were refused a node wait for it to gain room, which it may not.

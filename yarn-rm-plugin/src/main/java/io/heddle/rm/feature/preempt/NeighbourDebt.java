@@ -22,9 +22,7 @@ final class NeighbourDebt {
   final FiCaSchedulerApp debtor;
   final PreemptionBudget budget;
   private final boolean priorityFirst;
-
-  /** Whether it owes for its low priority, and so all that it has. Otherwise it is over a share. */
-  private final boolean outranked;
+  private final boolean overUserLimit;
 
   NeighbourDebt(
       FiCaSchedulerApp debtor,
@@ -38,12 +36,13 @@ final class NeighbourDebt {
     priorityFirst =
         conf.getTrimmed(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ORDER_POLICY, "")
             .equalsIgnoreCase("priority_first");
-    outranked = isOutranked(queue, partition);
+    Resource beyondLimit = limits.beyondUserShare(debtor);
+    overUserLimit = limits.isBelow(Resources.none(), beyondLimit);
+    // To a job of higher priority it may lose all that it has.
     Resource debt =
-        outranked
+        isOutranked(queue, partition)
             ? debtor.getAppAttemptResourceUsage().getUsed(partition)
-            : Resources.componentwiseMax(
-                victim.getAllocatedResource(), limits.beyondUserLimit(debtor));
+            : Resources.componentwiseMax(victim.getAllocatedResource(), beyondLimit);
     float pace =
         conf.getFloat(
             CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_MAX_ALLOWABLE_LIMIT,
@@ -58,12 +57,13 @@ final class NeighbourDebt {
 
   /** Whether the room may be meant for an application of the queue. */
   boolean isOwedTo(FiCaSchedulerApp app) {
-    if (outranked) {
-      return outranks(app);
+    if (outranks(app)) {
+      return true;
     }
+    boolean lessUrgent = app.getPriority().getPriority() < debtor.getPriority().getPriority();
+    boolean fair = QueueGetters.orderOf((CSQueue) app.getQueue()) instanceof FairOrderingPolicy;
     return !app.equals(debtor)
-        && (!sameUser(app)
-            || QueueGetters.orderOf((CSQueue) app.getQueue()) instanceof FairOrderingPolicy);
+        && (fair || (!sameUser(app) && overUserLimit && !(priorityFirst && lessUrgent)));
   }
 
   boolean sameUser(FiCaSchedulerApp app) {

@@ -112,8 +112,15 @@ final class RoundPlanner {
 
     /** What its own user loses, it gains under the limit. */
     private boolean isAtUserLimit(FiCaSchedulerApp app) {
-      return (plan.neighbours == null || !plan.neighbours.sameUser(app))
-          && inHadoop.checkUser(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY, false) != null;
+      return (plan.neighbours == null || !plan.neighbours.sameUser(app)) && exceedsUserLimit(app);
+    }
+
+    private boolean exceedsUserLimit(FiCaSchedulerApp app) {
+      return inHadoop.checkUser(
+              app,
+              SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY,
+              !app.getReservedContainers().isEmpty())
+          != null;
     }
 
     /**
@@ -122,7 +129,9 @@ final class RoundPlanner {
     private void carryOn(Clearing clearing) {
       VictimChoice<RMContainer> choice =
           victims.on(clearing.node, clearing.ask.size(), plan, clearing.warned::containsKey);
-      if (choice == null || !plan.mayGain(clearing.ask.app)) {
+      if (choice == null
+          || !plan.mayGain(clearing.ask.app)
+          || (choice.victims.isEmpty() && exceedsUserLimit(clearing.ask.app))) {
         clearings.end(clearing);
         return;
       }
@@ -170,7 +179,9 @@ final class RoundPlanner {
       // Hadoop orders kills for the rest too. Lazy preemption only marks, which harms no one.
       plan.steered |= servable < owed && !scheduler.getConfiguration().getLazyPreemptionEnabled();
       int standing = ask.state().holds;
-      if (lacksOnlyHeadroom(ask) || (standing == 0 && isServedByAnyVictim(ask))) {
+      if (lacksOnlyHeadroom(ask)
+          || staysAtUserLimit(ask)
+          || (standing == 0 && isServedByAnyVictim(ask))) {
         plan.leaveToHadoop(size, servable, credit);
         return;
       }
@@ -185,6 +196,13 @@ final class RoundPlanner {
         }
         VictimChoice.subtract(credit, size);
       }
+    }
+
+    /** Whether it would be refused even on a node that its user's other jobs had left for it. */
+    private boolean staysAtUserLimit(Ask ask) {
+      return plan.neighbours != null
+          && plan.neighbours.sameUser(ask.app)
+          && inHadoop.isBelow(ask.resource, inHadoop.beyondUserLimit(ask.app));
     }
 
     /** Then it needs kills under the queue that is at its maximum, on whatever nodes. */

@@ -4,6 +4,7 @@ import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.fill;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.fixture.Asks.onHosts;
+import static io.heddle.tools.it.fixture.Grants.nodesOf;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.metric;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,7 +15,6 @@ import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.cluster.sim.VirtualClock;
 import io.heddle.tools.it.fixture.TestCluster;
 import io.heddle.tools.it.fixture.Web;
-import io.heddle.tools.it.fixture.Why;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -104,21 +104,29 @@ class FailingNodesTest {
   void aNodeThatIsSetAsideGetsOneProbeAndReturnsOnceThatRunsWell() {
     start(8, 1, 32);
     runJob(false);
-    SimApp strict = cluster.startApp("a");
-    assertThat(strict.allocate(onHosts(1, 3, 8, false, nodes.subList(0, 1)))).isEmpty();
-    assertThat(Why.firstAskOf(strict).explanation)
-        .contains("fails containers", nodes.get(0).host());
+    SimApp app = cluster.startApp("a");
+    assertThat(app.allocate(anywhere(10, 20))).hasSize(7);
 
     pass(60);
-    List<Container> probe = strict.allocate();
-    assertThat(probe).hasSize(1);
+    List<Container> probe = app.allocate();
+    assertThat(nodesOf(probe)).containsExactly(nodes.get(0).id());
     launch(probe.get(0));
     pass(1);
-    assertThat(strict.allocate()).isEmpty();
+    assertThat(app.allocate()).isEmpty();
 
     pass(60);
-    assertThat(strict.allocate()).hasSize(2);
+    assertThat(app.allocate()).hasSize(2);
     assertThat(metric("FailingNodes")).isZero();
+  }
+
+  @Test
+  void anAskThatNoOtherNodeSuitsMayStillTryIt() {
+    start(8, 1, 32);
+    runJob(false);
+
+    assertThat(cluster.startApp("a").allocate(onHosts(1, 3, 8, false, nodes.subList(0, 1))))
+        .hasSize(3);
+    assertThat(metric("SetAsideNodes")).isEqualTo(1);
   }
 
   @Test

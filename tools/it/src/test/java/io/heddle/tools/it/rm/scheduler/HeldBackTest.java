@@ -217,4 +217,24 @@ class HeldBackTest {
 
     assertThat(gang.allocate()).hasSize(2);
   }
+
+  @ParameterizedTest(name = "{1} asks for {2} x {3} GB with {4}, {0}")
+  @CsvSource({
+    "userlimit_first, ada, 2, 32,",
+    "priority_first, ada, 2, 8,",
+    "userlimit_first, ada, 1, 4, heddle.nodes.require=disk=ssd",
+    "priority_first, eve, 1, 4, heddle.nodes.require=disk=ssd",
+    "priority_first, eve, 100, 4, heddle.gang=100"
+  })
+  void anUrgentJobThatCannotBeServedDoesNotStopPreemptionBetweenUsers(
+      String order, String user, int count, int size, String tags) {
+    start(preempting(order).set(CAPACITY + "root.default.minimum-user-limit-percent", 25));
+    SimApp holder = job("default", "ada", 0, null);
+    holder.allocate(anywhere(164, 4));
+    job("default", user, 10, tags).allocate(anywhere(count, size));
+    SimApp owed = job("default", "bob", 0, null);
+    owed.allocate(anywhere(20, 4));
+
+    assertThat(preempt(owed, holder)).isEqualTo(20);
+  }
 }
