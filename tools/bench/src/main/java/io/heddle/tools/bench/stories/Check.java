@@ -21,7 +21,7 @@ enum Check {
   GANG_TIMES_OUT,
   /** Grants and kills come to an end, if they do under stock. */
   IT_SETTLES,
-  /** After each kill, someone whom preemption may serve gets a container. */
+  /** Each kill enforces a maximum, or someone whom preemption may serve then gets a container. */
   KILL_LEADS_TO_GRANT,
   /** No container dies while its like, of a less urgent job of its queue, stays on that node. */
   VICTIMS_IN_ORDER,

@@ -123,6 +123,10 @@ final class Job {
     return gang() > 1 && !served && !mayComeSingly;
   }
 
+  int failures() {
+    return failures;
+  }
+
   boolean gaveUp() {
     return failures >= MOST_FAILURES;
   }

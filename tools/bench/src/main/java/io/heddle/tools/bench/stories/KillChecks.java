@@ -17,7 +17,8 @@ final class KillChecks {
     int until = settled ? ledger.round : ledger.round - UNFINISHED_ROUNDS;
     List<Kill> wasted =
         since(stage, lastEvent).stream()
-            .filter(kill -> kill.round() <= until && !servedAnyone(stage, kill))
+            .filter(
+                kill -> kill.round() <= until && !kill.overMaximum() && !servedAnyone(stage, kill))
             .toList();
     if (!wasted.isEmpty()) {
       Kill first = wasted.get(0);

@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.yarn.api.records.Container;
 
@@ -17,8 +18,12 @@ final class Ledger {
   /** A container has reached its job. */
   record Grant(int round, Job job, String queue, int ask, Container container) {}
 
-  /** A job has heard that one of its containers was preempted. */
-  record Kill(int round, Job job, String queue, Container container) {}
+  /**
+   * A job has heard that one of its containers was preempted.
+   *
+   * @param overMaximum whether its queues held more than they may, as after a move
+   */
+  record Kill(int round, Job job, String queue, Container container, boolean overMaximum) {}
 
   final List<Grant> grants = new ArrayList<>();
   final List<Kill> kills = new ArrayList<>();
@@ -30,6 +35,9 @@ final class Ledger {
   final Map<Check, String> failures = new EnumMap<>(Check.class);
 
   final List<OutcomeChecks.Doubt> doubts = new ArrayList<>();
+
+  /** The jobs whose queues were over a maximum in the last round of preemption. */
+  Set<Job> overMaximum = Set.of();
 
   int round;
 
@@ -43,7 +51,8 @@ final class Ledger {
 
   void lost(Job job, Container container, boolean preempted) {
     if (preempted) {
-      kills.add(new Kill(round, job, job.queue().getQueuePath(), container));
+      kills.add(
+          new Kill(round, job, job.queue().getQueuePath(), container, overMaximum.contains(job)));
     }
     lastChange = round;
   }

@@ -50,6 +50,19 @@ final class Limits {
     return chain;
   }
 
+  /** Whether a queue, or one above it, holds more of the default partition than it may. */
+  static boolean isOverMaximum(Stage stage, CSQueue leaf) {
+    return chain(leaf).stream()
+        .anyMatch(
+            queue ->
+                !stage
+                    .scheduler()
+                    .getResourceCalculator()
+                    .fitsIn(
+                        queue.getQueueResourceUsage().getUsed(),
+                        queue.getEffectiveMaxCapacity("")));
+  }
+
   boolean allow() {
     return allowUser() && chain(leaf).stream().allMatch(queue -> allow(queue, Resources.none()));
   }

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Locale;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
-import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
@@ -64,9 +64,9 @@ final class ReportChecks {
 
   static void lastWordsAreTheirOwn(Stage stage) {
     for (Job job : stage.allJobs()) {
-      ApplicationReport report = job.app.rmApp().createAndGetApplicationReport(job.user(), true);
-      if (report.getFinalApplicationStatus() == FinalApplicationStatus.SUCCEEDED
-          && report.getDiagnostics().contains("Heddle: it has waited")) {
+      RMApp app = job.app.rmApp();
+      if (app.getFinalApplicationStatus() == FinalApplicationStatus.SUCCEEDED
+          && app.getDiagnostics().toString().contains("Heddle: it has waited")) {
         stage.ledger.fail(
             Check.LAST_WORD_IS_ITS_OWN,
             "%s has succeeded, and still has the note of a wait",

@@ -122,8 +122,10 @@ final class Stage implements AutoCloseable {
       }
       round(PREEMPTION_SECONDS);
       for (Job job : jobs.values()) {
-        if (job.held().size() > most.getOrDefault(job, 0)) {
-          most.put(job, job.held().size());
+        // Each failure on a broken node is a step towards giving up.
+        int progress = job.held().size() + job.failures();
+        if (progress > most.getOrDefault(job, 0)) {
+          most.put(job, progress);
           lastProgress = ledger.round;
         }
       }
@@ -186,6 +188,10 @@ final class Stage implements AutoCloseable {
 
   /** As Hadoop's monitor does, it survives a round that throws. */
   private void preempt() {
+    ledger.overMaximum =
+        liveJobs().stream()
+            .filter(job -> Limits.isOverMaximum(this, job.queue()))
+            .collect(Collectors.toSet());
     try {
       cluster.runPreemptionPolicy();
     } catch (RuntimeException e) {
