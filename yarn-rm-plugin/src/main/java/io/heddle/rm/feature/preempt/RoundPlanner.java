@@ -110,9 +110,15 @@ final class RoundPlanner {
           });
     }
 
-    /** What its own user loses, it gains under the limit. */
+    /**
+     * What its own user loses, it gains under the limit. Lazy preemption's marks lose no one
+     * anything.
+     */
     private boolean isAtUserLimit(FiCaSchedulerApp app) {
-      return (plan.neighbours == null || !plan.neighbours.sameUser(app)) && exceedsUserLimit(app);
+      return (plan.neighbours == null
+              || !plan.neighbours.sameUser(app)
+              || scheduler.getConfiguration().getLazyPreemptionEnabled())
+          && exceedsUserLimit(app);
     }
 
     private boolean exceedsUserLimit(FiCaSchedulerApp app) {
@@ -205,9 +211,10 @@ final class RoundPlanner {
           && inHadoop.isBelow(ask.resource, inHadoop.beyondUserLimit(ask.app));
     }
 
-    /** Then it needs kills under the queue that is at its maximum, on whatever nodes. */
+    /** Then it needs kills under the limit that it has reached, on whatever nodes. */
     private boolean lacksOnlyHeadroom(Ask ask) {
-      return inHadoop.checkQueues(ask.app, ask.resource, ask.reservations() > 0) != null
+      return (inHadoop.checkQueues(ask.app, ask.resource, ask.reservations() > 0) != null
+              || exceedsUserLimit(ask.app))
           && demand.hasFreeNode(ask, partition, now);
     }
 

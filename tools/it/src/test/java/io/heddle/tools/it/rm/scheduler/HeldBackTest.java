@@ -237,4 +237,39 @@ class HeldBackTest {
 
     assertThat(preempt(owed, holder)).isEqualTo(20);
   }
+
+  @ParameterizedTest(name = "2 x {0} GB")
+  @CsvSource({"32", "40", "48", "64"})
+  void anUrgentJobAtItsUsersLimitGetsBothRoomAndHeadroom(int size) {
+    start(
+        preempting("priority_first")
+            .set(CAPACITY + "root.queues", "a,b")
+            .set(CAPACITY + "root.a.capacity", 50)
+            .set(CAPACITY + "root.b.capacity", 50));
+    SimApp holder = job("a", "ada", 0, null);
+    holder.allocate(anywhere(132, 4));
+    SimApp urgent = job("a", "ada", 10, null);
+    urgent.allocate(anywhere(2, size));
+
+    assertThat(preempt(urgent, holder)).isEqualTo(2);
+  }
+
+  @Test
+  void lazyPreemptionHoldsNoNodeForAJobThatItsUsersLimitWouldRefuse() {
+    start(
+        preempting("priority_first")
+            .set(CAPACITY + "lazy-preemption-enabled", true)
+            .set(CAPACITY + "root.queues", "a,b")
+            .set(CAPACITY + "root.a.capacity", 50)
+            .set(CAPACITY + "root.b.capacity", 50));
+    SimApp holder = job("a", "ada", 0, null);
+    holder.allocate(anywhere(132, 4));
+    SimApp urgent = job("a", "ada", 10, null);
+    urgent.allocate(anywhere(2, 48));
+
+    preempt(urgent, holder);
+
+    assertThat(metric("NodesCleared")).isZero();
+    assertThat(job("b", "bob", 0, null).await(31, anywhere(31, 4))).hasSize(31);
+  }
 }
