@@ -10,7 +10,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 
 /**
  * Corrects the headroom in a master's reply. Hadoop works it out from a limit that a leaf learns
- * only when it has a turn, and a leaf under a parent that is full has none.
+ * only when it has a turn, and a leaf under a parent that is full has none. After a move, it even
+ * asks the old queue.
  */
 @InterfaceAudience.Private
 public final class Headroom {

@@ -211,12 +211,10 @@ public final class Limits {
     return user == null ? Resources.none() : user.getUsed(partition);
   }
 
-  /** Lowers a headroom to what the maximums of the parents of the application's queue leave. */
+  /** Lowers a headroom to what the maximums of the application's queue and its parents leave. */
   public Resource withinMaximums(FiCaSchedulerApp app, Resource headroom) {
     Resource left = headroom;
-    for (CSQueue queue = queueOf(app).getParent();
-        queue.getParent() != null;
-        queue = queue.getParent()) {
+    for (CSQueue queue = queueOf(app); queue.getParent() != null; queue = queue.getParent()) {
       if (hasOwnMaximum(queue)) {
         Resource own =
             Resources.componentwiseMax(

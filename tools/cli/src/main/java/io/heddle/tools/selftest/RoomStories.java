@@ -74,10 +74,10 @@ final class RoomStories {
       Container inTheWay = obtain(cluster.startApp("default"), anywhere(1, 16)).get(0);
       SimApp gang = cluster.submit("user", app -> app.setApplicationTags(Set.of("heddle.gang=2")));
       gang.register();
-      gang.allocate(anywhere(1, 16));
+      gang.allocate(anywhere(2, 16));
       cluster.heartbeatUntil(
-          "the diagnostics to name the gang",
-          () -> gang.rmApp().getDiagnostics().indexOf("gang") >= 0);
+          "the diagnostics to name the wait",
+          () -> gang.rmApp().getDiagnostics().indexOf("Heddle: it has waited") >= 0);
       expect("Containers of half a gang", obtain(gang, anywhere(2, 16)).size(), 0);
       cluster.finish(inTheWay);
       expect("Containers of the whole gang", obtain(gang).size(), 2);

@@ -197,7 +197,12 @@ final class RoundPlanner {
           plan.steered = true;
           return;
         } else if (container >= standing && mayStartMore() && !start(ask)) {
-          plan.leaveToHadoop(size, servable - container, credit);
+          if (ask.fitForHold(sampleNode, now).suits()) {
+            plan.leaveToHadoop(size, servable - container, credit);
+          } else {
+            // Hadoop's victims are where it may not run.
+            plan.steered = true;
+          }
           return;
         }
         VictimChoice.subtract(credit, size);
@@ -213,9 +218,13 @@ final class RoundPlanner {
 
     /** Then it needs kills under the limit that it has reached, on whatever nodes. */
     private boolean lacksOnlyHeadroom(Ask ask) {
-      return (inHadoop.checkQueues(ask.app, ask.resource, ask.reservations() > 0) != null
-              || exceedsUserLimit(ask.app))
-          && demand.hasFreeNode(ask, partition, now);
+      boolean hasReserved = ask.reservations() > 0;
+      // Others' reservations are charged in full, and so can use the partition up beside free room.
+      boolean limited =
+          inHadoop.checkQueues(ask.app, ask.resource, hasReserved) != null
+              || exceedsUserLimit(ask.app)
+              || (!hasReserved && !inHadoop.fits(ask.resource, inHadoop.unused()));
+      return limited && demand.hasFreeNode(ask, partition, now);
     }
 
     private boolean isServedByAnyVictim(Ask ask) {
