@@ -90,7 +90,8 @@ final class RealNode implements AutoCloseable {
    * containers were taken back, once the job has succeeded and the neighbour is seen to live.
    */
   int growNeighbour() {
-    LocalApp job = RestingMaps.submit(cluster, 6, 290, 25, BORROWS);
+    // The maps must outlast the growth, which can take half a minute on a busy virtual machine.
+    LocalApp job = RestingMaps.submit(cluster, 6, 290, 60, BORROWS);
     cluster.await(
         "all maps to hold their memory",
         () -> containersMb() > 6144 - NEIGHBOUR_MB + 300 || job.hasEnded());
