@@ -25,6 +25,7 @@ import io.heddle.rm.feature.gang.Gangs;
 import io.heddle.rm.feature.health.FailingNodes;
 import io.heddle.rm.feature.heldback.HeldBackJobs;
 import io.heddle.rm.feature.lending.Lending;
+import io.heddle.rm.feature.masters.WholeNodes;
 import io.heddle.rm.feature.preempt.Preemption;
 import io.heddle.rm.feature.ramp.Ramps;
 import io.heddle.rm.hadoop.AllocatorSeam;
@@ -32,6 +33,7 @@ import io.heddle.rm.hadoop.EventBatches;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
 import io.heddle.rm.hadoop.LostContainerGuard;
 import io.heddle.rm.hadoop.PreemptionGuard;
+import io.heddle.rm.hadoop.PreemptionPolicy;
 import io.heddle.rm.hadoop.QueueBooks;
 import io.heddle.rm.hadoop.SeamCheck;
 import io.heddle.rm.hadoop.StockLoopSwitch;
@@ -90,6 +92,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
@@ -127,6 +130,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private WaitingWork waiting;
   private Pages pages;
 
+  private boolean stockIsAsynchronous;
   private boolean refreshing;
   private @Nullable ActiveConfig refreshed;
 
@@ -138,9 +142,13 @@ public final class HeddleScheduler extends CapacityScheduler {
 
   @Override
   public void serviceInit(Configuration conf) throws Exception {
-    SeamCheck.checkMethods(() -> Arrays.asList(HeddleScheduler.class, HeddleSortingManager.class));
+    SeamCheck.checkMethods(
+        () ->
+            Arrays.asList(
+                HeddleScheduler.class, HeddleSortingManager.class, PreemptionPolicy.class));
     clock = Clock.of(this);
     events = new EventBatches(rmContext);
+    schedulingMonitorManager = PreemptionPolicy.newManager();
     super.serviceInit(conf);
     SeamCheck.require(
         manager != null && getNumAsyncSchedulerThreads() == 0,
@@ -157,7 +165,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     boolean preempts =
         getConfig().getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false);
     RoomReasons reasons = new RoomReasons(manager, nodes, limits, features, clock, preempts);
-    Placer placer = new Placer(manager, changes, limits, reasons);
+    Placer placer = new Placer(manager, changes, limits, features, reasons);
     Demand demand = new Demand(nodes, limits, placer, features);
     QueueWalker walker = new QueueWalker(this, limits, localityDelay);
     Committer committer = new Committer(this, manager, asks, changes, features, metrics, clock);
@@ -168,19 +176,23 @@ public final class HeddleScheduler extends CapacityScheduler {
             manager, changes, asks, walker, features, placer, committer, activities);
 
     features.add(new Gangs(this, nodes, asks, demand, limits, changes, features, metrics));
-    features.add(new Ramps(limits, features));
+    features.add(new Ramps(this, stockIsAsynchronous, limits, features));
     features.add(
-        new Preemption(this, nodes, asks, demand, limits, changes, features, metrics, clock));
+        new Preemption(
+            this, nodes, asks, demand, pipeline, limits, changes, features, metrics, clock));
     features.add(
         new Lending(
             this, nodes, asks, placer, pipeline, limits, changes, features, metrics, clock));
     features.add(new FailingNodes(this, nodes, demand, changes, features, metrics, clock));
+    features.add(new WholeNodes(asks, features));
     features.add(new HeldBackJobs(this, nodes, asks, demand, changes, features, clock));
-    features.add(new ScalingAdvice(this, metrics, clock));
+    features.add(new ScalingAdvice(this, asks, demand, metrics, clock));
     lock.run(() -> features.configure(manager.settings()));
 
     Reservations reservations =
         new Reservations(this, manager, asks, changes, placer, pipeline, metrics);
+    Diagnosis diagnosis = new Diagnosis(manager, nodes, asks, limits, features, placer, reasons);
+    waiting = new WaitingWork(this, nodes, diagnosis, features.causes(), lock, metrics, clock);
     SchedulingLoop loop =
         new SchedulingLoop(
             this,
@@ -190,13 +202,14 @@ public final class HeddleScheduler extends CapacityScheduler {
             pipeline,
             reservations,
             features,
+            () -> waiting.recordActivities(activities),
             metrics,
             clock);
-    Diagnosis diagnosis = new Diagnosis(manager, nodes, asks, limits, features, placer, reasons);
+
     headroom = new Headroom(limits, features);
     tracker = new SchedulerEvents(this, asks, changes, features, clock);
     passes = new PassRunner(this, manager, nodes, changes, loop, features, lock, metrics, clock);
-    waiting = new WaitingWork(this, nodes, diagnosis, features.causes(), lock, metrics, clock);
+
     pages =
         new Pages(this, () -> manager.config().source, nodes, features, waiting, metrics, clock);
   }
@@ -208,7 +221,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   protected void initMaximumResourceCapability(Resource maximumAllocation) {
     super.initMaximumResourceCapability(maximumAllocation);
     CapacitySchedulerConfiguration conf = getConfiguration();
-    StockLoopSwitch.confineToHeartbeats(conf);
+    stockIsAsynchronous = StockLoopSwitch.confineToHeartbeats(conf);
     ActiveConfig config = new ActiveConfig(conf, HeddleSchema.ALL, rmContext, metrics, clock, null);
     int types = Amounts.typesOf(conf.getResourceCalculator());
     nodes =
@@ -415,9 +428,17 @@ public final class HeddleScheduler extends CapacityScheduler {
       addAttempt((AppAttemptAddedSchedulerEvent) event);
     } else if (event instanceof ContainerPreemptEvent) {
       PreemptionGuard.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
+    } else if (event instanceof NodeAddedSchedulerEvent) {
+      super.handle(event);
+      QueueBooks.afterJoining(this, ((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID());
     } else if (event instanceof NodeLabelsUpdateSchedulerEvent) {
       Set<NodeId> ids = ((NodeLabelsUpdateSchedulerEvent) event).getUpdatedNodeToLabels().keySet();
-      QueueBooks.relabel(this, ids, () -> super.handle(event));
+      lock.holdEnds();
+      try {
+        QueueBooks.relabel(this, ids, () -> super.handle(event));
+      } finally {
+        lock.resumeEnds();
+      }
     } else {
       super.handle(event);
     }
@@ -456,7 +477,9 @@ public final class HeddleScheduler extends CapacityScheduler {
       features.exited(container, status.getExitStatus());
     }
     QueueBooks.beforeEnd(container);
-    tracker.trackEnd(container, () -> super.completedContainerInternal(container, status, event));
+    tracker.trackEnd(
+        container,
+        () -> lock.runEnd(() -> super.completedContainerInternal(container, status, event)));
   }
 
   @Override
@@ -479,6 +502,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public String moveApplication(ApplicationId id, String queue) throws YarnException {
     writeLock.lock();
+    lock.holdEnds();
     try {
       passes.startAfresh();
       SchedulerApplication<FiCaSchedulerApp> moved = applications.get(id);
@@ -492,6 +516,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       features.forEach(Feature::queuesChanged);
       return path;
     } finally {
+      lock.resumeEnds();
       writeLock.unlock();
     }
   }

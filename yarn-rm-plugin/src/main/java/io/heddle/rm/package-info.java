@@ -10,6 +10,7 @@
  * <ol>
  *   <li>the monitor of Hadoop's preemption policy, or of the survey of waiting asks
  *   <li>the scheduler's write lock, {@code nodes.SchedulerLock}
+ *   <li>the lock in it that the ends of containers share, and that a move or a new label takes
  *   <li>a queue's
  *   <li>an application's
  *   <li>a node's

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
@@ -133,12 +134,17 @@ public final class SchedulerSettings {
   @Override
   public String toString() {
     Map<Setting<?>, Object> shown = new LinkedHashMap<>(values);
-    shown.replaceAll(
-        (setting, value) ->
-            value instanceof Duration ? ((Duration) value).toMillis() + "ms" : value);
+    shown.replaceAll(SchedulerSettings::shown);
     shown.put(PluginDefinition.NAMES, plugins);
     return shown.entrySet().stream()
         .map(one -> one.getKey().key() + "=" + one.getValue())
         .collect(Collectors.joining(", "));
+  }
+
+  private static Object shown(Setting<?> setting, Object value) {
+    if (value instanceof Optional) {
+      return ((Optional<?>) value).map(set -> shown(setting, set)).orElse(setting.defaultText());
+    }
+    return value instanceof Duration ? ((Duration) value).toMillis() + "ms" : value;
   }
 }

@@ -4,18 +4,23 @@ import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityDiagnosticConstant.NODE_TOTAL_RESOURCE_INSUFFICIENT_FOR_REQUEST;
 
 import io.heddle.common.log.LogText;
+import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Fit;
 import io.heddle.rm.placement.Wait;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesLogger;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityLevel;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
 import org.jspecify.annotations.Nullable;
@@ -119,5 +124,23 @@ public final class ActivityRecorder {
 
   private String shortfall(Ask ask, Resource available) {
     return activities.getResourceDiagnostics(calculator, ask.resource, available);
+  }
+
+  /**
+   * Gives an application an entry with each ask's explanation, if someone has asked for its
+   * activities. Walks record only the asks that they reach, and a limit or a full cluster stops
+   * them sooner.
+   */
+  public void recordIfAsked(FiCaSchedulerApp app, Supplier<Map<Ask, String>> explanations) {
+    // Hadoop ends a recording by the date, whatever the scheduler's clock.
+    ActivitiesLogger.APP.startAppAllocationRecording(
+        activities, null, Clock.SYSTEM.wallMillis(), app);
+    if (checkRecording()) {
+      explanations.get().forEach((ask, text) -> record(ask, null, text, ActivityLevel.REQUEST));
+      ActivitiesLogger.APP.finishSkippedAppAllocationRecording(
+          activities, app.getApplicationId(), ActivityState.SKIPPED, "");
+      ActivitiesLogger.NODE.finishNodeUpdateRecording(
+          activities, ActivitiesManager.EMPTY_NODE_ID, "");
+    }
   }
 }

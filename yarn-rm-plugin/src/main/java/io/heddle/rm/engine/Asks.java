@@ -54,7 +54,7 @@ public final class Asks {
    * The ask that a reservation was made for, as the container that it stands for; null if it is
    * gone.
    */
-  @Nullable Ask ofReservation(RMContainer reservation) {
+  public @Nullable Ask ofReservation(RMContainer reservation) {
     FiCaSchedulerApp app = applicationOf(reservation);
     AskHook hook = app == null ? null : AskHook.of(app, reservation.getReservedSchedulerKey());
     return app == null || hook == null ? null : new Ask(this, app, hook, reservation, null);

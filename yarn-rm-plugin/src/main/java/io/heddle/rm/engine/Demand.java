@@ -5,18 +5,23 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.PlacementRules;
+import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Rules;
 import io.heddle.rm.placement.Slots;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
@@ -122,5 +127,39 @@ public final class Demand {
       }
       return room;
     };
+  }
+
+  /**
+   * How many containers of each ask could run if enough nodes joined its partition. New nodes do
+   * nothing for an ask that is tied to others, nor raise a maximum that is given as an amount.
+   * Needs no lock.
+   */
+  public Map<Ask, Integer> servableOnNewNodes(List<Ask> asks) {
+    Map<Ask, Integer> counts = new LinkedHashMap<>();
+    Map<String, Map<CSQueue, Resource>> promised = new HashMap<>();
+    for (Ask ask : asks) {
+      CSQueue leaf = (CSQueue) ask.app.getQueue();
+      if (ask.isUpdate()
+          || !ask.relaxesTo(Request.ANYWHERE)
+          || !Limits.mayAccess(leaf, ask.partition())) {
+        continue;
+      }
+      Map<CSQueue, Resource> taken =
+          promised.computeIfAbsent(ask.partition(), none -> new HashMap<>());
+      Limits own = limits.inHadoop(ask.partition());
+      int count = ask.wanted();
+      for (CSQueue queue = leaf; queue != null; queue = queue.getParent()) {
+        count =
+            Math.min(
+                count,
+                own.underFixedMaximum(
+                    queue, taken.getOrDefault(queue, Resources.none()), ask.resource));
+      }
+      for (CSQueue queue = leaf; queue != null && count > 0; queue = queue.getParent()) {
+        taken.merge(queue, Resources.multiply(ask.resource, count), Resources::add);
+        counts.put(ask, count);
+      }
+    }
+    return counts;
   }
 }

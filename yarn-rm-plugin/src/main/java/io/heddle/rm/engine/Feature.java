@@ -59,6 +59,16 @@ public interface Feature extends NodeTable.Listener {
     return objection(ask, pool, now);
   }
 
+  /** Whether an ask that finds no room may reserve a node. */
+  default boolean mayReserve(Ask ask, Pool pool, long now) {
+    return true;
+  }
+
+  /** Whether the ask had better take another node that suits it as well, if one has room. */
+  default boolean spares(Ask ask, TrackedNode node) {
+    return false;
+  }
+
   /** An application has been given a container on a node or, with null, a reservation or a hold. */
   default void took(
       FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {}

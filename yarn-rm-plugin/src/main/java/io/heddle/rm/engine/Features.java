@@ -86,6 +86,14 @@ public final class Features implements NodeTable.Listener {
     return first(feature -> feature.admit(ask, pool, now));
   }
 
+  boolean mayReserve(Ask ask, Pool pool, long now) {
+    return !any(feature -> !feature.mayReserve(ask, pool, now));
+  }
+
+  boolean spares(Ask ask, TrackedNode node) {
+    return any(feature -> feature.spares(ask, node));
+  }
+
   public void took(
       FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {
     lock.assertHeld();

@@ -7,6 +7,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * Corrects the headroom in a master's reply. Hadoop works it out from a limit that a leaf learns
@@ -31,7 +32,7 @@ public final class Headroom {
     if (partitions.size() == 1 && only.hasNext()) {
       told = limits.inHadoop(only.next()).withinMaximums(app, told);
     }
-    told = features.headroom(app, told);
+    told = Resources.componentwiseMax(features.headroom(app, told), Resources.none());
     // The reply to an attempt that has stopped is shared by all.
     if (!told.equals(reply.getResourceLimit())) {
       reply.setResourceLimit(told);

@@ -8,16 +8,13 @@ import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
-import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Choice;
 import io.heddle.rm.placement.FitCheck;
-import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.QueueTraversal;
 import io.heddle.rm.queues.Turn;
-import io.heddle.rm.report.Words;
 import java.util.Iterator;
 import java.util.function.BiFunction;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -210,10 +207,7 @@ public final class PlacementPipeline {
     if (walk.traversal.servesUnlabelled() && !ownTraversal(walk.partition).canShare(ask.resource)) {
       // Nothing announces that the partition's own asks have stopped saving up, so this one stays
       // awake.
-      String text =
-          "The room in "
-              + Words.partition(walk.getPartition())
-              + " is saved up for asks that name it.";
+
       return decline(
           walk,
           ask,
@@ -221,7 +215,7 @@ public final class PlacementPipeline {
               walk.now,
               Wait.Kind.HELD_BACK,
               walk.partition,
-              () -> new Reason(Cause.OTHERS_AHEAD, text, null)));
+              () -> RoomReasons.savedForOwnAsks(walk.partition)));
     } else if (turn == null) {
       activities.checkRecording();
     } else {

@@ -9,10 +9,12 @@ import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Choice;
+import io.heddle.rm.placement.Fit;
 import io.heddle.rm.placement.NodeSelector;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.LimitsSource;
+import java.util.Iterator;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -27,13 +29,16 @@ public final class Placer {
   private final HeddleSortingManager manager;
   private final ChangeTracker changes;
   private final LimitsSource limits;
+  private final Features features;
   private final RoomReasons reasons;
 
   public Placer(
       HeddleSortingManager manager,
       ChangeTracker changes,
       LimitsSource limits,
+      Features features,
       RoomReasons reasons) {
+    this.features = features;
     this.limits = limits;
     this.manager = manager;
     this.changes = changes;
@@ -65,18 +70,45 @@ public final class Placer {
                       != null
               ? selector(ask, state, order, pool, walk.now).chooseKillable()
               : null;
-      return byKill != null
-          ? byKill
-          : selector(ask, state, order, pool, walk.now)
+      if (byKill != null) {
+        return byKill;
+      }
+      Choice<TrackedNode> choice =
+          selector(ask, state, order, pool, walk.now)
               .choose(
                   atOnce ? 0 : localityWait(),
-                  manager.settings().maxReservations,
+                  features.mayReserve(ask, pool, walk.now) ? manager.settings().maxReservations : 0,
                   whyNoNode(ask, pool));
+      // Someone else's order is followed as it is.
+      boolean ours = !ownOrder && policy.isHeddles() && ask.rules().scorers.isEmpty();
+      return choice.free != null && ours && !ask.namesPlaces() && features.spares(ask, choice.free)
+          ? Choice.of(inPlaceOf(choice.free, ask, order, walk.now))
+          : choice;
     } catch (RuntimeException | Error e) {
       manager.reportFailure(policy, ask, e);
       state.policyFailed();
       return Choice.none(Wait.retrySoon(pool, walk.now, "Its policy has failed."));
     }
+  }
+
+  /**
+   * The next node that suits the ask as well, and brings no further host into use; else the same.
+   */
+  private TrackedNode inPlaceOf(
+      TrackedNode spared, Ask ask, NodeOrder<TrackedNode> order, long now) {
+    Fit fit = ask.fit(spared, now);
+    Iterator<TrackedNode> others =
+        order.fitting(
+            ask.size(),
+            node -> {
+              Fit own = ask.fit(node, now);
+              return own.kind == fit.kind
+                  && own.hurdle == fit.hurdle
+                  && node.hasFree(ask.size())
+                  && (node.node.getNumContainers() > 0 || spared.node.getNumContainers() == 0)
+                  && !features.spares(ask, node);
+            });
+    return others.hasNext() ? others.next() : spared;
   }
 
   /** For the ask's turn in a pool where nothing is reserved or preempted. */

@@ -90,6 +90,14 @@ public final class RoomReasons {
         reserved.id());
   }
 
+  /** For an ask without a label, in a non-exclusive partition that has room. */
+  public static Reason savedForOwnAsks(Partition pool) {
+    return new Reason(
+        Cause.OTHERS_AHEAD,
+        "The room in " + Words.partition(pool.name()) + " is saved up for asks that name it.",
+        null);
+  }
+
   /** The reason behind every {@link Wait} that a search gives. */
   public Reason whyNoNode(Ask ask, Partition pool) {
     long now = clock.millis();

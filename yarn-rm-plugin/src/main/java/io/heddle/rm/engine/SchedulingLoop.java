@@ -32,6 +32,7 @@ public final class SchedulingLoop {
   private final PlacementPipeline pipeline;
   private final Reservations reservations;
   private final Features features;
+  private final Runnable recordActivities;
   private final SchedulerMetrics metrics;
   private final Clock clock;
 
@@ -60,8 +61,10 @@ public final class SchedulingLoop {
       PlacementPipeline pipeline,
       Reservations reservations,
       Features features,
+      Runnable recordActivities,
       SchedulerMetrics metrics,
       Clock clock) {
+    this.recordActivities = recordActivities;
     this.scheduler = scheduler;
     this.settings = settings;
     this.nodes = nodes;
@@ -175,7 +178,11 @@ public final class SchedulingLoop {
     reservations.sweep(now);
     features.forEach(feature -> feature.beforePass(now));
     boolean finished = settleReservations() && placeEverywhere();
-    return features.afterPass(now, finished) || !finished;
+    boolean unfinished = features.afterPass(now, finished) || !finished;
+    if (timer.isWatched(now)) {
+      recordActivities.run();
+    }
+    return unfinished;
   }
 
   /** Says whether it got to its end. */

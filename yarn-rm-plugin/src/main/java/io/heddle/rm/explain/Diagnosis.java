@@ -160,6 +160,9 @@ public final class Diagnosis {
       return objection;
     }
     Reason others = ahead.despiteRoom(ask, free, inHadoop);
+    if (others == null && !pool.name().equals(ask.partition()) && inHadoop.isAskedFor()) {
+      others = RoomReasons.savedForOwnAsks(pool);
+    }
     return new Finding(others != null ? others : roomReasons.despiteRoom(ask, free, now), true);
   }
 

@@ -1,5 +1,7 @@
 package io.heddle.rm.explain;
 
+import io.heddle.rm.engine.ActivityRecorder;
+import io.heddle.rm.engine.Ask;
 import io.heddle.rm.hadoop.Diagnostics;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
@@ -13,6 +15,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -115,37 +118,52 @@ public final class WaitingWork {
     if (app == null) {
       return null;
     }
-
-    List<String> partitions =
-        scheduler.getRootQueue().getNodeLabelsForQueue().stream()
-            .filter(one -> QueueOrder.hasAsks(app, one))
-            .collect(Collectors.toList());
     Result result = recent();
     Survey old = result.survey;
     // Only a survey knows who is ahead of a newcomer.
     Survey order =
-        partitions.stream().allMatch(one -> old.aheadOf(app, one) != null)
+        partitionsOf(app).stream().allMatch(one -> old.aheadOf(app, one) != null)
             ? old
             : renew(result).survey;
-    List<WaitingAsk> asks = new ArrayList<>();
-    lock.run(
-        () -> {
-          diagnosis.startAfresh();
-          Reason unadmitted = new ApplicationReasons(scheduler, nodes).ofApplication(app);
-          for (String partition : partitions) {
-            Ahead ahead = order.aheadOf(app, partition);
-            asks.addAll(
-                diagnosis
-                    .of(
-                        app,
-                        partition,
-                        unadmitted,
-                        ahead == null ? Ahead.NOBODY : ahead,
-                        clock.millis())
-                    .keySet());
-          }
-        });
-    return order.describe(app, asks);
+    return order.describe(app, new ArrayList<>(lock.call(() -> diagnose(app, order)).keySet()));
+  }
+
+  /** Explains the applications whose activities someone has asked for. Needs the lock. */
+  public void recordActivities(ActivityRecorder activities) {
+    Result result = latest;
+    for (SchedulerApplication<FiCaSchedulerApp> known :
+        scheduler.getSchedulerApplications().values()) {
+      FiCaSchedulerApp app = known.getCurrentAppAttempt();
+      if (app != null && !app.getSchedulerKeys().isEmpty()) {
+        activities.recordIfAsked(
+            app,
+            () -> {
+              Map<Ask, String> texts = new LinkedHashMap<>();
+              diagnose(app, result == null ? null : result.survey)
+                  .forEach((waiting, ask) -> texts.put(ask, waiting.explanation));
+              return texts;
+            });
+      }
+    }
+  }
+
+  private Map<WaitingAsk, Ask> diagnose(FiCaSchedulerApp app, @Nullable Survey order) {
+    diagnosis.startAfresh();
+    Reason unadmitted = new ApplicationReasons(scheduler, nodes).ofApplication(app);
+    Map<WaitingAsk, Ask> asks = new LinkedHashMap<>();
+    for (String partition : partitionsOf(app)) {
+      Ahead ahead = order == null ? null : order.aheadOf(app, partition);
+      asks.putAll(
+          diagnosis.of(
+              app, partition, unadmitted, ahead == null ? Ahead.NOBODY : ahead, clock.millis()));
+    }
+    return asks;
+  }
+
+  private List<String> partitionsOf(FiCaSchedulerApp app) {
+    return scheduler.getRootQueue().getNodeLabelsForQueue().stream()
+        .filter(one -> QueueOrder.hasAsks(app, one))
+        .collect(Collectors.toList());
   }
 
   private Result recent() {

@@ -4,7 +4,9 @@ import java.util.Collection;
 import java.util.Collections;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueResourceQuotas;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.QueueOrderingPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -40,6 +42,11 @@ public final class QueueGetters {
   public static Resource masterLimitOfUser(FiCaSchedulerApp app, String partition) {
     return (Resource)
         get(app.getQueue(), "getUserAMResourceLimitPerPartition", partition, app.getUser());
+  }
+
+  /** The amounts in the template of a managed parent's leaves. From Hadoop 3.4. */
+  static QueueResourceQuotas templateAmountsOf(ManagedParentQueue parent) {
+    return (QueueResourceQuotas) get(parent.getLeafQueueTemplate(), "getResourceQuotas");
   }
 
   private static Object get(Object owner, String getter, String... arguments) {

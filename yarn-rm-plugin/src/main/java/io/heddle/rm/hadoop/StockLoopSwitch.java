@@ -28,10 +28,17 @@ public final class StockLoopSwitch {
   /**
    * Leaves Hadoop no way to schedule but on a node's own heartbeat. To be called once it has loaded
    * the configuration, and before it acts on it.
+   *
+   * @return whether it would have scheduled asynchronously
    */
-  public static void confineToHeartbeats(CapacitySchedulerConfiguration conf) {
+  public static boolean confineToHeartbeats(CapacitySchedulerConfiguration conf) {
+    boolean asynchronous =
+        conf.getBoolean(
+            CapacitySchedulerConfiguration.SCHEDULE_ASYNCHRONOUSLY_ENABLE,
+            !HadoopVersion.isBefore("3.5.0"));
     conf.setBoolean(CapacitySchedulerConfiguration.SCHEDULE_ASYNCHRONOUSLY_ENABLE, false);
     conf.setBoolean(CapacitySchedulerConfiguration.MULTI_NODE_PLACEMENT_ENABLED, false);
+    return asynchronous;
   }
 
   /** Runs Hadoop's {@code nodeUpdate}. */

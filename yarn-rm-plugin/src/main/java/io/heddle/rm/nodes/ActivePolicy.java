@@ -42,6 +42,10 @@ public final class ActivePolicy {
     return definition.name();
   }
 
+  public boolean isHeddles() {
+    return sorter == null;
+  }
+
   /** The order for one lookup. Someone else's policy may throw here, or from the result. */
   public NodeOrder<TrackedNode> orderOf(Pool pool, List<ActivePlugin> scorers) {
     if (sorter == null) {

@@ -16,33 +16,53 @@ public final class Liveness {
   private static final int DEFAULT_SKIP_NODE_MULTIPLIER = 2;
   private static final int SILENCES_UNTIL_GONE = 3;
 
-  private final long silenceMillis;
+  private final int multiplier;
+
+  /** The longest interval that scaling under load may come to; 0 without scaling. */
+  private final long scaledMillis;
+
+  private volatile long intervalMillis;
 
   /** Stays empty unless it is told of heartbeats, which the stock scheduler does not do. */
   final Pauses pauses;
 
   /** Unlike Hadoop, this allows for heartbeats that slow down under load. */
   public Liveness(Configuration conf) {
-    long interval =
-        conf.getLong(
-            YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
-            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS);
-    if (conf.getBoolean(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_SCALING_ENABLE, false)) {
-      interval =
-          Math.max(interval, conf.getLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MAX_MS, 0));
+    multiplier = conf.getInt(SKIP_NODE_MULTIPLIER, DEFAULT_SKIP_NODE_MULTIPLIER);
+    scaledMillis =
+        conf.getBoolean(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_SCALING_ENABLE, false)
+            ? conf.getLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MAX_MS, 0)
+            : 0;
+    intervalMillis =
+        Math.max(
+            scaledMillis,
+            conf.getLong(
+                YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
+                YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS));
+    pauses = new Pauses(intervalMillis);
+  }
+
+  /**
+   * Takes in a heartbeat. Only its reply shows that a refresh of the nodes has changed the
+   * interval.
+   */
+  void heard(SchedulerNode node, long now) {
+    long told = node.getRMNode().getLastNodeHeartBeatResponse().getNextHeartBeatInterval();
+    if (told > 0 && Math.max(told, scaledMillis) != intervalMillis) {
+      intervalMillis = Math.max(told, scaledMillis);
+      pauses.setInterval(intervalMillis);
     }
-    pauses = new Pauses(interval);
-    silenceMillis = interval * conf.getInt(SKIP_NODE_MULTIPLIER, DEFAULT_SKIP_NODE_MULTIPLIER);
+    pauses.heard(now);
   }
 
   /** Whether the node is running and has reported lately. */
   public boolean isLive(SchedulerNode node, long now) {
-    return isRunning(node, now, silenceMillis);
+    return isRunning(node, now, multiplier * intervalMillis);
   }
 
   /** Takes a longer silence, so that a few missed heartbeats do not cost a reservation. */
   boolean isGone(SchedulerNode node, long now) {
-    return !isRunning(node, now, SILENCES_UNTIL_GONE * silenceMillis);
+    return !isRunning(node, now, intervalMillis * multiplier * SILENCES_UNTIL_GONE);
   }
 
   private boolean isRunning(SchedulerNode node, long now, long longestSilence) {

@@ -191,7 +191,7 @@ public final class NodeTable {
 
   /** Reads a node again, after its heartbeat. */
   public void heard(TrackedNode tracked, long now) {
-    liveness.pauses.heard(now);
+    liveness.heard(tracked.node, now);
     if (tracked.isNew
         && now - tracked.joinedAt >= config.settings.attributeWait.toMillis()
         && !awaitsAttributes(tracked)) {

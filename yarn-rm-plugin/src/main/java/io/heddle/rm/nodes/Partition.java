@@ -11,6 +11,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 public final class Partition extends Pool {
   private final long[] room;
   private int nodesWithKillable;
+  private int containers;
 
   Partition(String name, NodeTable table) {
     super(name, table);
@@ -20,6 +21,11 @@ public final class Partition extends Pool {
   /** Whether some open node has room for the minimum allocation. */
   public boolean hasRoom() {
     return freedNodes().listsAnyNode();
+  }
+
+  /** How many guaranteed containers its nodes had when each was last read. */
+  public int containers() {
+    return containers;
   }
 
   /** Whether asks for no label may use the partition's idle nodes. */
@@ -44,18 +50,24 @@ public final class Partition extends Pool {
 
   @Override
   protected void remove(TrackedNode node) {
-    count(node, false, false);
+    count(node, false, false, 0);
     super.remove(node);
   }
 
   @Override
   protected boolean update(TrackedNode node) {
     boolean changed = super.update(node);
-    count(node, node.isOpen() && node.hasRoom(table.minimumAllocation), node.hasKillable());
+    count(
+        node,
+        node.isOpen() && node.hasRoom(table.minimumAllocation),
+        node.hasKillable(),
+        node.node.getNumContainers());
     return changed;
   }
 
-  private void count(TrackedNode node, boolean roomy, boolean killable) {
+  private void count(TrackedNode node, boolean roomy, boolean killable, int running) {
+    containers += running - node.countedContainers;
+    node.countedContainers = running;
     nodesWithKillable += Boolean.compare(killable, node.countedKillable);
     node.countedKillable = killable;
     if (roomy) {

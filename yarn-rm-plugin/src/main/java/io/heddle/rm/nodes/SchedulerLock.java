@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class SchedulerLock {
   private final ReentrantReadWriteLock.WriteLock lock;
 
+  /** Shared by the ends of containers, which need not have the scheduler's lock. */
+  private final ReentrantReadWriteLock ends = new ReentrantReadWriteLock();
+
   public SchedulerLock(ReentrantReadWriteLock.WriteLock lock) {
     this.lock = lock;
   }
@@ -53,6 +56,29 @@ public final class SchedulerLock {
     } finally {
       lock.unlock();
     }
+  }
+
+  /** Runs the end of a container. It needs no lock, and waits only for {@link #holdEnds}. */
+  public void runEnd(Runnable end) {
+    ends.readLock().lock();
+    try {
+      end.run();
+    } finally {
+      ends.readLock().unlock();
+    }
+  }
+
+  /**
+   * Keeps other threads from ending containers until {@link #resumeEnds}. Hadoop would credit an
+   * end to the old queue or partition in some books, and to the new one in others.
+   */
+  public void holdEnds() {
+    assertHeld();
+    ends.writeLock().lock();
+  }
+
+  public void resumeEnds() {
+    ends.writeLock().unlock();
   }
 
   public boolean isHeld() {

@@ -53,6 +53,8 @@ public final class TrackedNode implements Candidate {
   /** Whether its partition counts it as having killable containers. */
   boolean countedKillable;
 
+  int countedContainers;
+
   /** The values of the attributes that filters read. */
   Object cohort = "";
 

@@ -29,6 +29,10 @@ public final class Choice<N> {
     this.refusal = refusal;
   }
 
+  public static <N> Choice<N> of(N free) {
+    return new Choice<>(free, null, null, null);
+  }
+
   public static <N> Choice<N> none(Wait refusal) {
     return new Choice<>(null, null, null, refusal);
   }

@@ -71,7 +71,7 @@ public final class NodeSelector<N extends Candidate> {
   public Choice<N> choose(long waitMillis, int maxReservations, Supplier<Reason> reason) {
     N free = freeNode(waitMillis);
     if (free != null) {
-      return new Choice<>(free, null, null, null);
+      return Choice.of(free);
     }
     SearchWaits<N> waits = new SearchWaits<>(request, state, screen, pool, now, reason);
     // Before the next search, which changes what the screen tolerates.

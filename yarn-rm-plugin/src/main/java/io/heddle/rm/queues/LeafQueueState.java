@@ -4,12 +4,15 @@ import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Amounts;
 import java.util.Iterator;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /** A leaf queue. It gives its applications turns in Hadoop's order, within their users' limits. */
@@ -67,7 +70,8 @@ final class LeafQueueState extends QueueState {
           continue;
         }
         turn = new Turn(walk.newCondition(), limits, headroom);
-        ResourceLimits own = new ResourceLimits(limit, toUnreserve);
+        ResourceLimits own =
+            new ResourceLimits(Resources.subtract(limit, result.keptBack), toUnreserve);
         own.setHeadroom(result.available);
         CSAssignment answer = give(app, turn, walk, own);
         if (isProposal(answer)) {
@@ -76,6 +80,10 @@ final class LeafQueueState extends QueueState {
         }
         if (answer.getSkippedType() != CSAssignment.SkippedType.OTHER) {
           result.wake.include(turn.wake);
+          if (answer.getSkippedType() == CSAssignment.SkippedType.QUEUE_LIMIT
+              && keepBackForDevices(app, result)) {
+            continue;
+          }
           stop(answer, result);
           return null;
         }
@@ -122,8 +130,34 @@ final class LeafQueueState extends QueueState {
   private static void stop(CSAssignment answer, VisitResult result) {
     result.limited = true;
     if (answer.getSkippedType() == CSAssignment.SkippedType.QUEUE_LIMIT) {
-      result.keptBack = result.limits.keptBack(result.available);
+      result.keptBack = Resources.add(result.keptBack, result.limits.keptBack(result.available));
     }
+  }
+
+  /**
+   * If an application lacks only devices, keeps back one container's worth for it, and says so.
+   * Hadoop would keep back all the headroom, and idle the nodes that have no such device.
+   */
+  private boolean keepBackForDevices(FiCaSchedulerApp app, VisitResult result) {
+    Resource largest = Resources.none();
+    for (SchedulerRequestKey key : app.getSchedulerKeys()) {
+      Resource size = app.getPendingAsk(key, ResourceRequest.ANY).getPerAllocationResource();
+      if (!result.limits.fits(size, result.available)) {
+        largest = Resources.componentwiseMax(largest, size);
+      }
+    }
+    if (!Amounts.hasDevices(largest)
+        || largest.getMemorySize() > result.available.getMemorySize()
+        || largest.getVirtualCores() > result.available.getVirtualCores()) {
+      return false;
+    }
+    Resource kept =
+        Resources.componentwiseMax(
+            Resources.componentwiseMin(largest, result.available), Resources.none());
+    result.limited = true;
+    result.keptBack = Resources.add(result.keptBack, kept);
+    result.available = Resources.subtract(result.available, kept);
+    return true;
   }
 
   private @Nullable Resource overUserLimit(FiCaSchedulerApp app, Limits limits) {

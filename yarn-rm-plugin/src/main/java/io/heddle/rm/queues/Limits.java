@@ -75,12 +75,22 @@ public final class Limits {
     return Resources.subtract(size(), used(scheduler.getRootQueue()));
   }
 
+  /** Whether any ask names the partition. */
+  public boolean isAskedFor() {
+    return QueueOrder.hasAsks(scheduler.getRootQueue(), partition);
+  }
+
   public Resource reserved() {
     return scheduler.getRootQueue().getQueueResourceUsage().getReserved(partition);
   }
 
   public Resource used(CSQueue queue) {
     return ledger.usedBy(queue, partition);
+  }
+
+  /** Without reservations. */
+  public Resource running(CSQueue queue) {
+    return Resources.subtract(used(queue), queue.getQueueResourceUsage().getReserved(partition));
   }
 
   public Resource used(FiCaSchedulerApp app) {
@@ -106,6 +116,27 @@ public final class Limits {
   public double userShare(FiCaSchedulerApp app) {
     double ofQueue = Math.min(1, QueueGetters.leastUserShare(usersOf(app)) * weightOf(app));
     return ofQueue * queueOf(app).getQueueCapacities().getAbsoluteCapacity(partition);
+  }
+
+  /** Whether a queue has yet to reach its guarantee in every type that it is guaranteed any of. */
+  public boolean isBelowGuarantee(CSQueue queue) {
+    return isShortOf(used(queue), guarantee(queue));
+  }
+
+  /** The share of a queue's guarantee that an amount is, by which siblings are ordered. */
+  double ofGuarantee(Resource amount, CSQueue queue) {
+    return guarantee(queue).getMemorySize() == 0
+        ? Double.MAX_VALUE
+        : calculator.divide(size(), amount, guarantee(queue));
+  }
+
+  /** Like {@link #isBelowGuarantee}, for a user and their {@link #userShare}. */
+  public boolean isBelowUserShare(FiCaSchedulerApp app) {
+    return isShortOf(usedByUser(app), Resources.multiply(size(), userShare(app)));
+  }
+
+  private boolean isShortOf(Resource used, Resource share) {
+    return share.getMemorySize() > 0 && Amounts.share(used, share, Amounts.typesOf(calculator)) < 1;
   }
 
   /** The user's limit at this moment, which depends on what the queue's other users want. */
@@ -141,7 +172,7 @@ public final class Limits {
    */
   public @Nullable Reason checkQueues(FiCaSchedulerApp app, Resource size, boolean hasReserved) {
     for (CSQueue queue = queueOf(app); queue.getParent() != null; queue = queue.getParent()) {
-      Resource headroom = Resources.subtract(maximum(queue), used(queue));
+      Resource headroom = headroom(queue);
       if (!fits(size, hasReserved ? headroomOf(app, headroom) : headroom) && hasOwnMaximum(queue)) {
         return new LimitReasons(this).atMaximum(queue, size);
       }
@@ -149,21 +180,26 @@ public final class Limits {
     return null;
   }
 
+  /** What a queue's own maximum leaves; negative if it is over that. */
+  public Resource headroom(CSQueue queue) {
+    return queue.getParent() == null ? unused() : Resources.subtract(maximum(queue), used(queue));
+  }
+
   /**
-   * Whether a container would take headroom, under some maximum, that one of another application
-   * needs.
+   * How many containers of a size a queue could start, after {@code taken}, however large the
+   * cluster grew. Only a maximum that is given as an amount bounds that.
    */
-  public boolean crowdsOut(
-      FiCaSchedulerApp app, Resource size, FiCaSchedulerApp other, Resource needed) {
-    String below = queueOf(other).getQueuePath() + ".";
-    for (CSQueue queue = queueOf(app); queue.getParent() != null; queue = queue.getParent()) {
-      if (below.startsWith(queue.getQueuePath() + ".")
-          && hasOwnMaximum(queue)
-          && !fits(Resources.add(size, needed), Resources.subtract(maximum(queue), used(queue)))) {
-        return true;
+  public int underFixedMaximum(CSQueue queue, Resource taken, Resource size) {
+    Resource fixed = queue.getQueueResourceQuotas().getConfiguredMaxResource(partition);
+    Resource held = Resources.add(running(queue), taken);
+    long count = Integer.MAX_VALUE;
+    for (int type = 0; type < Amounts.typesOf(calculator); type++) {
+      long most = Amounts.of(fixed, type);
+      if (most > 0 && Amounts.of(size, type) > 0) {
+        count = Math.min(count, (most - Amounts.of(held, type)) / Amounts.of(size, type));
       }
     }
-    return false;
+    return (int) Math.max(0, count);
   }
 
   /** A maximum that only repeats the parent's cannot be raised at this queue. */
@@ -216,9 +252,7 @@ public final class Limits {
     Resource left = headroom;
     for (CSQueue queue = queueOf(app); queue.getParent() != null; queue = queue.getParent()) {
       if (hasOwnMaximum(queue)) {
-        Resource own =
-            Resources.componentwiseMax(
-                Resources.subtract(maximum(queue), used(queue)), Resources.none());
+        Resource own = Resources.componentwiseMax(headroom(queue), Resources.none());
         left = Resources.min(calculator, cluster, left, Resources.componentwiseMin(left, own));
       }
     }

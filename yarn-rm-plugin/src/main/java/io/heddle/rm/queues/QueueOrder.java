@@ -4,10 +4,13 @@ import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Amounts;
 import java.util.Iterator;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.PriorityUtilizationQueueOrderingPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSelector;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
+import org.apache.hadoop.yarn.util.resource.Resources;
 
 /** The order in which queues serve, for whoever needs to know who comes first. */
 @InterfaceAudience.Private
@@ -29,6 +32,26 @@ public final class QueueOrder {
     IteratorSelector selector = new IteratorSelector();
     selector.setPartition(partition);
     return policy.getAssignmentIterator(selector);
+  }
+
+  /** Whether one leaf, once it has lost so much, is still served no sooner than another. */
+  public static boolean staysBehind(CSQueue leaf, Resource lost, CSQueue other, Limits limits) {
+    for (CSQueue one = leaf; one.getParent() != null; one = one.getParent()) {
+      for (CSQueue rival = other; rival.getParent() != null; rival = rival.getParent()) {
+        if (one.getParent().equals(rival.getParent())) {
+          boolean byPriority =
+              QueueRank.goesByPriority(QueueGetters.orderOfChildren(one.getParent()));
+          return one.equals(rival)
+              || PriorityUtilizationQueueOrderingPolicy.compare(
+                      limits.ofGuarantee(Resources.subtract(limits.running(one), lost), one),
+                      limits.ofGuarantee(limits.used(rival), rival),
+                      byPriority ? one.getPriority().getPriority() : 0,
+                      byPriority ? rival.getPriority().getPriority() : 0)
+                  > 0;
+        }
+      }
+    }
+    return true;
   }
 
   /** Whether a queue, or any below it, has an ask for a partition. */

@@ -72,10 +72,10 @@ public final class QueueTraversal {
    * up.
    */
   public boolean canShare(Resource amount) {
-    boolean wanted = QueueOrder.hasAsks(scheduler.getRootQueue(), partition.name());
+
     Limits now = limits();
     return partition.hasKillable()
-        || now.fits(wanted ? Resources.add(amount, keptBack) : amount, now.unused());
+        || now.fits(now.isAskedFor() ? Resources.add(amount, keptBack) : amount, now.unused());
   }
 
   Limits limits() {

@@ -76,6 +76,7 @@ class SchedulingLoopTest {
             pipeline,
             mock(Reservations.class),
             new Features(null, null, new OffSwitch(new SchedulerMetrics())),
+            () -> {},
             metrics,
             clock);
   }

@@ -73,7 +73,7 @@ final class SchedulerProbes {
               LossStories::outdatedOrdersAreDropped),
           new Probe<>(
               SCHEDULER,
-              "PreemptionRound",
+              "PreemptionPolicy PreemptionRound",
               "Preemption clears one node for a large ask",
               RoomStories::oneNodeIsCleared),
           new Probe<>(

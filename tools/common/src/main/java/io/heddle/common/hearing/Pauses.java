@@ -16,8 +16,8 @@ public final class Pauses {
 
   private static final long NEVER = Long.MAX_VALUE;
 
-  private final long longestGap;
-  private final long counted;
+  private long longestGap;
+  private long counted;
 
   /** The start and end of what does not count, the latest first. */
   private final Deque<long[]> uncounted = new ArrayDeque<>();
@@ -26,8 +26,12 @@ public final class Pauses {
 
   /** Takes the time between two heartbeats of one node. */
   public Pauses(long intervalMillis) {
-    this.longestGap = intervalMillis + intervalMillis / 4;
-    this.counted = intervalMillis / 2;
+    setInterval(intervalMillis);
+  }
+
+  public synchronized void setInterval(long intervalMillis) {
+    longestGap = intervalMillis + intervalMillis / 4;
+    counted = intervalMillis / 2;
   }
 
   /** A node has joined. From the first one on, heartbeats are expected. */

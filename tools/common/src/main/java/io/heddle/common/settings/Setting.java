@@ -3,6 +3,7 @@ package io.heddle.common.settings;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -100,6 +101,16 @@ public final class Setting<T> {
           require(value.compareTo(min) >= 0 && value.compareTo(max) <= 0);
           return value;
         });
+  }
+
+  /** The same setting with a word as its default, whose value is empty. */
+  public Setting<Optional<T>> orByDefault(String word) {
+    return of(
+        key,
+        word,
+        word + ", or " + allowed,
+        description,
+        text -> text.equalsIgnoreCase(word) ? Optional.empty() : Optional.of(parse(text)));
   }
 
   /** Parses a number above 0 and up to 1, for parsers that allow other values too. */

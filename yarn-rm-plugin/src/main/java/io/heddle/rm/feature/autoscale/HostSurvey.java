@@ -2,6 +2,9 @@ package io.heddle.rm.feature.autoscale;
 
 import static java.util.stream.Collectors.toList;
 
+import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Asks;
+import io.heddle.rm.engine.Demand;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import java.util.ArrayList;
@@ -10,16 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.yarn.api.records.NodeState;
-import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
-import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
-import org.jspecify.annotations.Nullable;
 
 /** Which hosts could go, and how many more are needed, at one moment. */
 final class HostSurvey {
@@ -32,7 +29,7 @@ final class HostSurvey {
   private final Map<String, Shortfall> partitions = new TreeMap<>();
   private final int types;
 
-  HostSurvey(CapacityScheduler scheduler, Clock clock) {
+  HostSurvey(CapacityScheduler scheduler, Asks asks, Demand demand, Clock clock) {
     types = Amounts.typesOf(scheduler.getResourceCalculator());
     Map<String, HostLoad> hosts = new TreeMap<>();
     for (SchedulerNode node : scheduler.getAllNodes()) {
@@ -46,13 +43,17 @@ final class HostSurvey {
     }
     hosts.values().stream().filter(host -> host.running).forEach(this::classify);
     inUse.sort(HostLoad.CHEAPEST_FIRST);
+    List<Ask> waiting = new ArrayList<>();
     for (SchedulerApplication<FiCaSchedulerApp> application :
         scheduler.getSchedulerApplications().values()) {
       FiCaSchedulerApp attempt = application.getCurrentAppAttempt();
       if (attempt != null && !attempt.isStopped()) {
-        addAsks(attempt.getAppSchedulingInfo());
+        waiting.addAll(asks.of(attempt));
       }
     }
+    demand
+        .servableOnNewNodes(waiting)
+        .forEach((ask, count) -> partition(ask.partition()).addWaiting(ask.size(), count));
     partitions.values().forEach(Shortfall::workOut);
   }
 
@@ -64,19 +65,8 @@ final class HostSurvey {
     }
   }
 
-  private void addAsks(AppSchedulingInfo asks) {
-    for (SchedulerRequestKey key : asks.getSchedulerKeys()) {
-      AppPlacementAllocator<SchedulerNode> allocator = asks.getAppPlacementAllocator(key);
-      PendingAsk ask = asks.getPendingAsk(key, ResourceRequest.ANY);
-      if (allocator != null && ask != null && ask.getCount() > 0) {
-        partition(allocator.getPrimaryRequestedNodePartition())
-            .addWaiting(Amounts.toArray(ask.getPerAllocationResource(), types), ask.getCount());
-      }
-    }
-  }
-
-  private Shortfall partition(@Nullable String name) {
-    return partitions.computeIfAbsent(name == null ? "" : name, unused -> new Shortfall());
+  private Shortfall partition(String name) {
+    return partitions.computeIfAbsent(name, unused -> new Shortfall());
   }
 
   long hostsNeeded() {

@@ -1,5 +1,7 @@
 package io.heddle.rm.feature.autoscale;
 
+import io.heddle.rm.engine.Asks;
+import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.report.RepeatedTask;
@@ -20,6 +22,8 @@ public final class ScalingAdvice implements Feature {
   private static final long INTERVAL_MILLIS = 30_000;
 
   private final CapacityScheduler scheduler;
+  private final Asks asks;
+  private final Demand demand;
   private final Clock clock;
   private final MutableGaugeLong empty;
   private final MutableGaugeLong shuffleOnly;
@@ -27,7 +31,14 @@ public final class ScalingAdvice implements Feature {
   private final MutableGaugeLong needed;
   private final RepeatedTask timer;
 
-  public ScalingAdvice(CapacityScheduler scheduler, SchedulerMetrics metrics, Clock clock) {
+  public ScalingAdvice(
+      CapacityScheduler scheduler,
+      Asks asks,
+      Demand demand,
+      SchedulerMetrics metrics,
+      Clock clock) {
+    this.asks = asks;
+    this.demand = demand;
     this.scheduler = scheduler;
     this.clock = clock;
     empty = metrics.gauge("EmptyHosts", "Hosts that can go with nothing lost");
@@ -55,7 +66,7 @@ public final class ScalingAdvice implements Feature {
 
   /** One at a time, so that many callers cannot take more than one core. */
   private synchronized HostSurvey survey() {
-    HostSurvey survey = new HostSurvey(scheduler, clock);
+    HostSurvey survey = new HostSurvey(scheduler, asks, demand, clock);
     empty.set(survey.empty.size());
     shuffleOnly.set(survey.shuffleOnly.size());
     drainable.set(survey.inUse.stream().filter(host -> host.masters == 0).count());

@@ -2,9 +2,11 @@ package io.heddle.rm.feature.gang;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.rm.nodes.TrackedNode;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
@@ -55,6 +57,12 @@ final class Gang {
 
   /** How much of it other partitions could hold, as found then. */
   Resource beyondLimits = Resources.none();
+
+  /** The nodes that it may use, as found then; null if no rule or locality confines it. */
+  @Nullable Set<TrackedNode> nodes;
+
+  /** When it is next asked whether its room would make another gang whole. */
+  long nextOffer = Long.MIN_VALUE;
 
   Gang(FiCaSchedulerApp app, int size, boolean recovered, GangTurns.Turn turn) {
     this.turn = turn;

@@ -2,6 +2,7 @@ package io.heddle.rm.feature.gang;
 
 import java.util.Collections;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a gang needs a turn for, and how good its right to one is. */
 final class GangClaim {
@@ -14,13 +15,24 @@ final class GangClaim {
   }
 
   final Set<String> partitions;
+
+  /** The nodes that it may use. Null if nothing but their partitions and sizes says which. */
+  final @Nullable Set<?> nodes;
+
   final String queue;
   final String user;
   final int priority;
   final Standing standing;
 
-  GangClaim(Set<String> partitions, String queue, String user, int priority, Standing standing) {
+  GangClaim(
+      Set<String> partitions,
+      @Nullable Set<?> nodes,
+      String queue,
+      String user,
+      int priority,
+      Standing standing) {
     this.partitions = partitions;
+    this.nodes = nodes;
     this.queue = queue;
     this.user = user;
     this.priority = priority;
@@ -33,7 +45,7 @@ final class GangClaim {
    * gangs would always beat a large one.
    */
   boolean mayPass(GangClaim other) {
-    if (Collections.disjoint(partitions, other.partitions)) {
+    if (isApartFrom(other)) {
       return true;
     } else if (!queue.equals(other.queue)) {
       return standing.compareTo(other.standing) > 0;
@@ -41,6 +53,16 @@ final class GangClaim {
       return other.isLimited();
     }
     return priority > other.priority;
+  }
+
+  /** Gangs on different nodes could still wait for each other's share of a limit. */
+  private boolean isApartFrom(GangClaim other) {
+    return Collections.disjoint(partitions, other.partitions)
+        || (nodes != null
+            && other.nodes != null
+            && !isLimited()
+            && !other.isLimited()
+            && Collections.disjoint(nodes, other.nodes));
   }
 
   private boolean isLimited() {

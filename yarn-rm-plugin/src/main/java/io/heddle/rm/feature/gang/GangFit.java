@@ -8,11 +8,18 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Request;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -43,6 +50,7 @@ final class GangFit {
     Function<TrackedNode, Resource> room = demand.roomBeside(gang.app, stays);
     gang.beyondLimits =
         missing.part((ask, count) -> demand.slots(ask, otherPoolsOf(ask), count, room, now));
+    gang.nodes = nodesOf(gang, missing, now);
     Limits binding = limitsOf(missing);
     String limit = binding == null ? null : missing.whyNever(binding, gang.beyondLimits);
     if (limit != null) {
@@ -53,21 +61,55 @@ final class GangFit {
         : "the nodes that it may use are too few or too small, within its caps";
   }
 
-  /** Whether it seems to fit in the room that is free. */
-  boolean fitsNow(Gang gang, MissingContainers missing, long now) {
+  /** Whether it seems to fit in the room that is free, with that of a gang that would yield. */
+  boolean fitsNow(Gang gang, MissingContainers missing, @Nullable Gang yielding, long now) {
     Resource unused = reservedBy(gang);
     missing.partitions.stream()
         .flatMap(partition -> nodes.poolsOf(partition).stream())
         .distinct()
         .forEach(pool -> Resources.addTo(unused, limits.inOwnRoom(pool.name()).unused()));
+    Map<NodeId, Resource> yielded = new HashMap<>();
+    Set<RMContainer> dropped = new HashSet<>();
+    if (yielding != null) {
+      Resources.addTo(unused, yielding.held());
+      yielding
+          .withheld()
+          .forEach(
+              one -> yielded.merge(one.getNodeId(), one.getAllocatedResource(), Resources::add));
+      dropped.addAll(yielding.app.getReservedContainers());
+    }
     return anyLimits(missing).fits(missing.total, unused)
         && hasSlots(
             missing,
-            node ->
-                node.isLive(now) && node.node.getReservedContainer() == null
-                    ? node.node.getUnallocatedResource()
-                    : Resources.none(),
+            node -> {
+              RMContainer reservation = node.node.getReservedContainer();
+              return node.isLive(now) && (reservation == null || dropped.contains(reservation))
+                  ? Resources.add(
+                      node.node.getUnallocatedResource(),
+                      yielded.getOrDefault(node.node.getNodeID(), Resources.none()))
+                  : Resources.none();
+            },
             now);
+  }
+
+  private @Nullable Set<TrackedNode> nodesOf(Gang gang, MissingContainers missing, long now) {
+    if (missing.asks().stream()
+        .anyMatch(ask -> ask.relaxesTo(Request.ANYWHERE) && !ask.rules().check.hasFilters())) {
+      return null;
+    }
+    Set<TrackedNode> usable = new HashSet<>();
+    for (Ask ask : missing.asks()) {
+      for (Partition pool : nodes.poolsOf(ask.partition())) {
+        pool.candidatesFor(ask).stream()
+            .filter(node -> ask.fit(node, now).mayComeToSuit())
+            .forEach(usable::add);
+      }
+    }
+    gang.withheld().stream()
+        .map(one -> nodes.get(one.getNodeId()))
+        .filter(Objects::nonNull)
+        .forEach(usable::add);
+    return usable;
   }
 
   GangClaim claimOf(Gang gang, MissingContainers missing) {
@@ -91,6 +133,7 @@ final class GangFit {
     }
     return new GangClaim(
         missing.partitions,
+        gang.nodes,
         queue.getQueuePath(),
         app.getUser(),
         app.getPriority().getPriority(),

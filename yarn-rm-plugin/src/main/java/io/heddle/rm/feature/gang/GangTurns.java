@@ -8,12 +8,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which gangs may hold room. A gang <i>accumulates</i> room bit by bit, for a limited time and then
- * after a rest. Only one does so in a partition, so that no two wait for each other's room, and it
+ * after a rest. Only one does so on any nodes, so that no two wait for each other's room, and it
  * yields to a better {@link GangClaim}. Any other may be <i>placed at once</i>: it takes room that
  * is all there, within one pass.
  */
 final class GangTurns {
   private static final long FIRST_REST_MILLIS = 1000;
+  private static final long FIRST_PATIENCE_MILLIS = 30_000;
   private static final int MOST_DOUBLINGS = 5;
   private static final long NEVER = Long.MAX_VALUE;
 
@@ -46,7 +47,9 @@ final class GangTurns {
     private long since = NEVER;
     private long accumulatesFrom = Long.MIN_VALUE;
     private long atOnceFrom = Long.MIN_VALUE;
-    private int failuresAtOnce;
+    private int falseStarts;
+    private long gainedAt;
+    private int yields;
 
     boolean isAccumulating() {
       return since != NEVER;
@@ -60,6 +63,25 @@ final class GangTurns {
       return now >= accumulatesFrom
           && accumulating.entrySet().stream()
               .allMatch(other -> equals(other.getKey()) || claim.mayPass(other.getValue()));
+    }
+
+    /** It has been given a container. */
+    void gained(long now) {
+      gainedAt = now;
+    }
+
+    /** Whether it has gathered nothing for long. The time doubles with each {@link #giveWay}. */
+    boolean isStalled(long now) {
+      return isAccumulating()
+          && now - Math.max(since, gainedAt)
+              >= FIRST_PATIENCE_MILLIS << Math.min(yields, MOST_DOUBLINGS);
+    }
+
+    /** Ends its turn, and rests just long enough for another gang to take the room. */
+    void giveWay(long now) {
+      yields++;
+      accumulatesFrom = now + FIRST_REST_MILLIS;
+      end();
     }
 
     /** Starts placing the gang at once if it may be, and says whether. */
@@ -86,7 +108,7 @@ final class GangTurns {
         if (!passFinished) {
           return Step.GO_ON;
         }
-        atOnceFrom = now + (FIRST_REST_MILLIS << Math.min(failuresAtOnce++, MOST_DOUBLINGS));
+        atOnceFrom = now + nextRest();
         return end(Step.GIVE_BACK);
       } else if (holding != Holding.SOME) {
         return end(Step.STOP);
@@ -96,6 +118,10 @@ final class GangTurns {
       }
       GangClaim latest = claim.get();
       if (latest == null || !mayAccumulate(latest, now)) {
+        if (!isAccumulating()) {
+          // Its first container has spoilt its claim, and would do so again at once.
+          accumulatesFrom = now + nextRest();
+        }
         return end(Step.GIVE_BACK);
       }
 
@@ -109,6 +135,10 @@ final class GangTurns {
       since = NEVER;
       accumulating.remove(this);
       atOnce = isPlacedAtOnce() ? null : atOnce;
+    }
+
+    private long nextRest() {
+      return FIRST_REST_MILLIS << Math.min(falseStarts++, MOST_DOUBLINGS);
     }
 
     private Step end(Step step) {

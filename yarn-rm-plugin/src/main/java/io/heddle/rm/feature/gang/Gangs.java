@@ -215,7 +215,7 @@ public final class Gangs implements Feature {
     Wait objection = objection(gang, missing, ask, pool, now);
     if (objection != null
         && obstacleTo(gang, missing, now) == null
-        && gang.turn.placeAtOnce(() -> fit.fitsNow(gang, missing, now), now)) {
+        && gang.turn.placeAtOnce(() -> fit.fitsNow(gang, missing, null, now), now)) {
       gang.active = true;
       return null;
     }
@@ -281,6 +281,9 @@ public final class Gangs implements Feature {
     Gang gang = ofWorkers(app);
     if (gang != null) {
       gang.active = true;
+      if (container != null) {
+        gang.turn.gained(now);
+      }
       review(gang, now, false);
     }
   }
@@ -303,6 +306,7 @@ public final class Gangs implements Feature {
       if (gang.active) {
         gaveBack |=
             (gang.turn.isPlacedAtOnce() || now >= gang.nextReview) && review(gang, now, finished);
+        gaveBack |= finished && yieldIfStalled(gang, now);
         idleMb += gang.turn.isAccumulating() ? gang.heldMb : 0;
       }
     }
@@ -366,6 +370,34 @@ public final class Gangs implements Feature {
       wakeAll();
     }
     return givesBack;
+  }
+
+  /**
+   * Has a stalled gang give back room that makes another whole, unless that one has a worse claim.
+   */
+  private boolean yieldIfStalled(Gang gang, long now) {
+    if (now < gang.nextOffer || !gang.turn.isStalled(now)) {
+      return false;
+    }
+    gang.nextOffer = now + Wait.REFUSAL_MILLIS;
+    MissingContainers own = missingOf(gang);
+    for (Gang other : waiting.values()) {
+      MissingContainers missing =
+          other.active || other.app.isWaitingForAMContainer() ? null : missingOf(other);
+      if (own != null
+          && missing != null
+          && obstacleTo(other, missing, now) == null
+          && !fit.claimOf(gang, own).mayPass(fit.claimOf(other, missing))
+          && fit.fitsNow(other, missing, gang, now)) {
+        gang.turn.giveWay(now);
+        gang.giveBack(scheduler);
+        gang.active = false;
+        changes.beginFilterEpoch();
+        wakeAll();
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean savesUp(Gang gang) {

@@ -43,6 +43,10 @@ final class MissingContainers {
     this.asked = found;
   }
 
+  Set<Ask> asks() {
+    return counts.keySet();
+  }
+
   /** The total of so many of each ask's containers. */
   Resource part(ToIntBiFunction<Ask, Integer> howMany) {
     Resource part = Resources.createResource(0, 0);

@@ -1,35 +1,38 @@
 package io.heddle.rm.feature.preempt;
 
 import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.NodeHold;
 import io.heddle.rm.placement.Reason;
+import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.metrics2.lib.MutableCounterLong;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
 
 /** The clearings that stand, and what they do to nodes and containers. */
 final class Clearings {
-  /** Beyond the kill wait, how many of Hadoop's rounds may pass with no order. */
-  private static final int QUIET_ROUNDS = 4;
-
-  /** And then, how long NodeManagers may take to stop the victims. */
-  private static final long STOPPING_MILLIS = 10_000;
 
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
+  private final Asks asks;
   private final ChangeTracker changes;
   private final Features features;
   private final MutableCounterLong started;
@@ -38,11 +41,13 @@ final class Clearings {
   Clearings(
       CapacityScheduler scheduler,
       NodeTable nodes,
+      Asks asks,
       ChangeTracker changes,
       Features features,
       SchedulerMetrics metrics) {
     this.scheduler = scheduler;
     this.nodes = nodes;
+    this.asks = asks;
     this.changes = changes;
     this.features = features;
     this.started =
@@ -63,6 +68,8 @@ final class Clearings {
           || !ask.fitForHold(clearing.node, now).suits()
           || features.bar(ask, clearing.partition, now)) {
         end(clearing);
+      } else {
+        clearing.count(asks);
       }
     }
   }
@@ -79,6 +86,19 @@ final class Clearings {
     return standing;
   }
 
+  /**
+   * The headroom that a queue gains by the time that a partition's clearings, but one, have ended.
+   */
+  Resource gainOf(CSQueue queue, Pool partition, @Nullable Clearing except) {
+    Resource gain = Resources.createResource(0, 0);
+    for (Clearing one : standing) {
+      if (one.partition.equals(partition) && !one.equals(except) && one.stands()) {
+        Resources.addTo(gain, one.gains.getOrDefault(queue.getQueuePath(), Resources.none()));
+      }
+    }
+    return gain;
+  }
+
   boolean hasWarned(RMContainer container) {
     return standing.stream().anyMatch(one -> one.warned.containsKey(container));
   }
@@ -90,18 +110,19 @@ final class Clearings {
             "Preemption is clearing " + node.id() + " for it.",
             CapacitySchedulerConfiguration.PREEMPTION_WAIT_TIME_BEFORE_KILL,
             node.id());
-    Clearing clearing = new Clearing(node, ask, plan.neighbours != null);
+    Clearing clearing = new Clearing(node, ask, plan);
     standing.add(clearing);
     nodes.hold(
         node, new NodeHold(ask.state(), reason, "Preemption is clearing the node for another ask"));
     nodes.reviewReservationsOf(ask.app);
+    changes.nodeChanged(node);
     started.incr();
     return clearing;
   }
 
   void end(Clearing clearing) {
     standing.remove(clearing);
-    if (clearing.ask.holds(clearing.node)) {
+    if (clearing.stands()) {
       nodes.release(clearing.node);
     }
   }
@@ -109,16 +130,18 @@ final class Clearings {
   /** Makes these the clearing's victims. */
   void warn(Clearing clearing, VictimChoice<RMContainer> choice, PreemptionRound round, long now) {
     features.took(clearing.ask.app, clearing.node, null, now);
-    clearing.expiry =
-        now + round.killWaitMillis + QUIET_ROUNDS * round.intervalMillis + STOPPING_MILLIS;
+    clearing.expiry = now + round.longestGrantMillis();
     Set<RMContainer> victims =
         choice.victims.stream().map(one -> one.container).collect(Collectors.toSet());
+    SchedulerLog.PLACEMENTS.debug(
+        "Clearing {} of {} for {} ({})", clearing.node.id(), victims, clearing.ask, clearing.kind);
     clearing.warned.keySet().retainAll(victims);
     for (RMContainer victim : victims) {
       if (clearing.warned.putIfAbsent(victim, now) == null) {
         warn(victim);
       }
     }
+    clearing.count(asks);
   }
 
   void warn(RMContainer victim) {

@@ -20,7 +20,16 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  */
 final class NeighbourDebt {
   final FiCaSchedulerApp debtor;
-  final PreemptionBudget budget;
+  final long[] amount;
+
+  /** How much of the queue may be under warning at once. */
+  final long[] pace;
+
+  private final Limits limits;
+
+  /** What the debtor would hold without the victim. */
+  private final Resource kept;
+
   private final boolean priorityFirst;
   private final boolean overUserLimit;
 
@@ -41,18 +50,16 @@ final class NeighbourDebt {
     // To a job of higher priority it may lose all that it has.
     Resource debt =
         isOutranked(queue, partition)
-            ? debtor.getAppAttemptResourceUsage().getUsed(partition)
+            ? limits.used(debtor)
             : Resources.componentwiseMax(victim.getAllocatedResource(), beyondLimit);
-    float pace =
+    amount = Amounts.toArray(debt, types);
+    float share =
         conf.getFloat(
             CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_MAX_ALLOWABLE_LIMIT,
             CapacitySchedulerConfiguration.DEFAULT_INTRAQUEUE_PREEMPTION_MAX_ALLOWABLE_LIMIT);
-    budget =
-        new PreemptionBudget(
-            queue.getQueuePath(),
-            Amounts.toArray(debt, types),
-            Amounts.toArray(limits.size(), types),
-            Amounts.toArray(Resources.multiply(limits.guarantee(queue), pace), types));
+    pace = Amounts.toArray(Resources.multiply(limits.guarantee(queue), share), types);
+    kept = Resources.subtract(limits.used(debtor), victim.getAllocatedResource());
+    this.limits = limits;
   }
 
   /** Whether the room may be meant for an application of the queue. */
@@ -61,9 +68,18 @@ final class NeighbourDebt {
       return true;
     }
     boolean lessUrgent = app.getPriority().getPriority() < debtor.getPriority().getPriority();
-    boolean fair = QueueGetters.orderOf((CSQueue) app.getQueue()) instanceof FairOrderingPolicy;
     return !app.equals(debtor)
-        && (fair || (!sameUser(app) && overUserLimit && !(priorityFirst && lessUrgent)));
+        && ((isFair() && limits.isBelow(limits.used(app), kept))
+            || (!sameUser(app) && overUserLimit && !(priorityFirst && lessUrgent)));
+  }
+
+  /** Whether the debtor would take the room again. A fair queue serves whoever holds least. */
+  boolean isServedBefore(FiCaSchedulerApp app) {
+    return isFair() && !limits.isBelow(limits.used(app), kept) && (sameUser(app) || !overUserLimit);
+  }
+
+  private boolean isFair() {
+    return QueueGetters.orderOf((CSQueue) debtor.getQueue()) instanceof FairOrderingPolicy;
   }
 
   boolean sameUser(FiCaSchedulerApp app) {

@@ -9,16 +9,22 @@ import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.engine.OffSwitch;
+import io.heddle.rm.engine.PlacementPipeline;
+import io.heddle.rm.engine.Recovery;
+import io.heddle.rm.hadoop.PreemptionPolicy;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
+import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.Failures;
+import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.Arrays;
 import java.util.Collections;
@@ -28,8 +34,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -42,7 +49,8 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the orders of Hadoop's preemption policy, and lets those through that would serve an ask.
+ * Takes the orders of Hadoop's preemption policy, lets those through that would serve an ask, and
+ * clears nodes for the asks that they would not.
  */
 @InterfaceAudience.Private
 public final class Preemption implements Feature {
@@ -57,22 +65,29 @@ public final class Preemption implements Feature {
 
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
+  private final Asks asks;
+  private final PlacementPipeline pipeline;
+  private final Features features;
   private final LimitsSource limits;
-  private final Clock clock;
+
   private final OffSwitch offSwitch;
+  private final Clock clock;
   private final Clearings clearings;
-  private final RoundPlanner planner;
+  private final Victims victims;
+  private final RoundPlans plans;
   private final SubstituteVictims substitutes;
   private final Failures failures;
-
-  /** By partition, or by partition and queue. */
-  private final Map<List<Object>, RoundPlan> plans = new HashMap<>();
 
   /** Hadoop believes that these were warned. They were not, so its order to kill them is void. */
   private final Set<RMContainer> spared = Collections.newSetFromMap(new WeakHashMap<>());
 
+  /**
+   * Until when Hadoop's victims are stopping, by partition and by the queue or job that lost them.
+   */
+  private final Map<List<Object>, Long> stopping = new HashMap<>();
+
   private volatile boolean steers;
-  private long planningMillis;
+
   private @Nullable PreemptionRound round;
 
   public Preemption(
@@ -80,6 +95,7 @@ public final class Preemption implements Feature {
       NodeTable nodes,
       Asks asks,
       Demand demand,
+      PlacementPipeline pipeline,
       LimitsSource limits,
       ChangeTracker changes,
       Features features,
@@ -88,10 +104,17 @@ public final class Preemption implements Feature {
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.limits = limits;
+    this.asks = asks;
+    this.pipeline = pipeline;
+    this.features = features;
     this.clock = clock;
     this.offSwitch = features.offSwitch;
-    this.clearings = new Clearings(scheduler, nodes, changes, features, metrics);
-    this.planner = new RoundPlanner(scheduler, asks, demand, limits, features, clearings, clock);
+    this.clearings = new Clearings(scheduler, nodes, asks, changes, features, metrics);
+    this.victims = new Victims(nodes, asks, limits, features, clearings, clock);
+    RoundPlanner planner =
+        new RoundPlanner(
+            scheduler, nodes, asks, demand, limits, features, clearings, victims, clock);
+    this.plans = new RoundPlans(scheduler, nodes, asks, limits, clearings, planner, clock);
     this.substitutes = new SubstituteVictims(scheduler, nodes, limits, clearings);
     this.failures = new Failures(metrics.passFailures, clock::millis);
   }
@@ -99,7 +122,7 @@ public final class Preemption implements Feature {
   @Override
   public void configure(SchedulerSettings settings) {
     steers = settings.get(STEER);
-    planningMillis = settings.passMaxTime.toMillis();
+    plans.configure(settings);
   }
 
   private boolean isSteering() {
@@ -114,15 +137,15 @@ public final class Preemption implements Feature {
   /** A victim's end frees headroom at once, and its room only once its node has stopped it. */
   @Override
   public @Nullable Wait objection(Ask ask, Pool pool, long now) {
-    for (Clearing clearing : clearings.all()) {
-      if (clearing.partition.equals(pool)
-          && ask.state().holds == 0
-          && !clearing.ask.app.equals(ask.app)
-          && clearing.ask.holds(clearing.node)
-          && !clearing.ask.hasReserved(clearing.node)
-          && limits
-              .inHadoop(pool.name())
-              .crowdsOut(ask.app, ask.resource, clearing.ask.app, clearing.ask.resource)) {
+    if (clearings.all().isEmpty() || ask.state().holds > 0 || ask.reservations() > 0) {
+      return null;
+    }
+    Limits inHadoop = limits.inHadoop(pool.name());
+    for (CSQueue queue = (CSQueue) ask.app.getQueue(); queue != null; queue = queue.getParent()) {
+      Resource gain = clearings.gainOf(queue, pool, null);
+      Resource headroom = inHadoop.headroom(queue);
+      if (inHadoop.fits(ask.resource, headroom)
+          && !inHadoop.fits(ask.resource, Resources.add(headroom, gain))) {
         return Wait.until(
             now + Wait.REFUSAL_MILLIS,
             Wait.Kind.HELD_BACK,
@@ -130,13 +153,19 @@ public final class Preemption implements Feature {
             () ->
                 new Reason(
                     Cause.OTHERS_AHEAD,
-                    "What its queues' maximums leave is kept for an ask that preemption is clearing "
-                        + clearing.node.id()
-                        + " for.",
+                    "What its queues may still take is kept for an ask that preemption is clearing a node for.",
                     null));
       }
     }
     return null;
+  }
+
+  /** A reservation would take the headroom that a kill has freed, and then move to its room. */
+  @Override
+  public boolean mayReserve(Ask ask, Pool pool, long now) {
+    return stopping.isEmpty()
+        || Stream.of(ask.app, ask.app.getQueue())
+            .allMatch(loser -> stopping.getOrDefault(Arrays.asList(pool, loser), now) <= now);
   }
 
   @Override
@@ -148,16 +177,39 @@ public final class Preemption implements Feature {
     }
   }
 
+  /** A node that is clear goes to its ask, even if others come first and are saving up in vain. */
   @Override
   public boolean afterPass(long now, boolean finished) {
+    boolean served = false;
+    for (Clearing clearing : clearings.all()) {
+      TrackedNode node = clearing.node;
+      if (finished
+          && clearing.stands()
+          && node.hasFree(clearing.ask.size())
+          && node.node.getReservedContainer() == null) {
+        pipeline.catchUp();
+        PlacementPipeline.Chooser chooser =
+            (ask, unused) ->
+                ask.holds(node)
+                        && ask.fit(node, now).isUsable()
+                        && features.objection(ask, clearing.partition, now) == null
+                    ? node
+                    : null;
+        served |=
+            pipeline.placeFor(
+                    (CSQueue) clearing.ask.app.getQueue(), clearing.partition, chooser, now)
+                != null;
+        pipeline.finish();
+      }
+    }
     clearings.review(now);
-    return false;
+    return served;
   }
 
   /** Only the thread that handles the scheduler's events touches the round and its plans. */
   @Override
   public void beforeEvent(SchedulerEvent event) {
-    if (!(event instanceof ContainerPreemptEvent)) {
+    if (!(event instanceof ContainerPreemptEvent || event instanceof PreemptionPolicy.RoundEnded)) {
       return;
     }
     PreemptionRound latest = null;
@@ -168,15 +220,28 @@ public final class Preemption implements Feature {
     }
     if (!Objects.equals(latest, round)) {
       round = latest;
-      plans.clear();
+      plans.beginRound();
       substitutes.beginRound();
     }
   }
 
   @Override
   public void onEvent(SchedulerEvent event, Runnable next) {
-    if (!(event instanceof ContainerPreemptEvent) || stands((ContainerPreemptEvent) event)) {
+    if (event instanceof PreemptionPolicy.RoundEnded) {
+      endRound();
+    } else if (!(event instanceof ContainerPreemptEvent) || stands((ContainerPreemptEvent) event)) {
       next.run();
+    }
+  }
+
+  private void endRound() {
+    stopping.values().removeIf(until -> until <= clock.millis());
+    try {
+      if (round != null && !round.observesOnly && Recovery.isOver(scheduler)) {
+        plans.endRound(round);
+      }
+    } catch (RuntimeException e) {
+      failures.report(() -> "Preemption could not be planned; Hadoop's orders stand", e);
     }
   }
 
@@ -196,6 +261,12 @@ public final class Preemption implements Feature {
     } catch (RuntimeException e) {
       failures.report(() -> "Preemption could not be steered; its order stands", e);
     }
+    SchedulerLog.PLACEMENTS.debug(
+        "Hadoop's order to {} {} on {} {}",
+        warns ? "warn" : "kill",
+        victim.getContainerId(),
+        node.id(),
+        allowed && !unwarned ? "stands" : "is dropped");
     if (warns && !allowed) {
       spared.add(victim);
     }
@@ -203,23 +274,16 @@ public final class Preemption implements Feature {
   }
 
   private boolean allows(RMContainer victim, TrackedNode node, boolean warns) {
-    FiCaSchedulerApp app = scheduler.getApplicationAttempt(victim.getApplicationAttemptId());
+    FiCaSchedulerApp app = asks.applicationOf(victim);
     PreemptionRound latest = round;
-    if (latest == null || app == null || victim.getState() == RMContainerState.RESERVED) {
+    if (latest == null
+        || app == null
+        || !latest.victims.contains(victim)
+        || victim.getState() == RMContainerState.RESERVED) {
       return true;
     }
     CSQueue queue = (CSQueue) app.getQueue();
-    RoundPlan between =
-        planOf(
-            Collections.singletonList(node.home()),
-            victim,
-            node,
-            () ->
-                new RoundPlan(
-                    latest,
-                    node.home(),
-                    latest.budgetOf(node.partition(), scheduler, limits),
-                    null));
+    RoundPlan between = plans.between(latest, node.home());
     long[] debt = between.budget.owed.get(queue.getQueuePath());
     // An order may be for a neighbour in the victim's own queue, who waits for other queues'
     // clearings.
@@ -227,59 +291,57 @@ public final class Preemption implements Feature {
         queue.getIntraQueuePreemptionDisabled()
                 || (debt != null && !clearings.of(between).isEmpty())
             ? null
-            : planOf(
-                Arrays.asList(node.home(), queue),
-                victim,
-                node,
-                () -> amongNeighbours(latest, app, victim, node));
+            : plans.within(latest, node.home(), app, victim);
     if (clearings.hasWarned(victim)) {
       return false;
-    } else if (isForReservation(node, queue) && limits.isInOwnRoom(victim)) {
+    } else if (limits.isInOwnRoom(victim) && servesReservation(node, queue, latest)) {
+      return true;
+    } else if (enforcesMaximum(queue, node.home())) {
       return true;
     } else if (substitutes.redirect(victim, queue, warns, between)) {
       return false;
-    } else if (debt != null && (!between.steered || between.takes(victim, debt))) {
+    }
+    // A mark kills only to make a grant.
+    if (scheduler.getConfiguration().getLazyPreemptionEnabled()
+        && !between.budget.countsExtra
+        && clearings.all().stream().noneMatch(one -> one.partition.equals(node.home()))) {
       return true;
     }
-    if (within == null || !within.hasCreditors) {
-      return debt == null;
+    boolean forOtherQueue = debt != null && between.takes(victim, debt);
+    boolean needed = forOtherQueue || (within != null && within.takes(victim, null));
+    if (needed && !warns) {
+      stopping.put(
+          Arrays.asList(node.home(), forOtherQueue ? queue : app),
+          clock.millis() + PreemptionRound.STOPPING_MILLIS);
     }
-    return !within.steered || within.takes(victim);
+    return needed;
   }
 
-  private RoundPlan amongNeighbours(
-      PreemptionRound latest, FiCaSchedulerApp app, RMContainer victim, TrackedNode node) {
-    NeighbourDebt debt =
-        new NeighbourDebt(
-            app,
-            victim,
-            node.partition(),
-            limits.inHadoop(node.partition()),
-            scheduler.getConfiguration(),
-            nodes.types());
-    return new RoundPlan(latest, node.home(), debt.budget, debt);
-  }
-
-  /** The first order of a round that concerns a plan has it made. */
-  private RoundPlan planOf(
-      List<Object> key, RMContainer victim, TrackedNode node, Supplier<RoundPlan> blank) {
-    RoundPlan plan = plans.get(key);
-    if (plan == null) {
-      nodes.catchUp();
-      clearings.review(clock.millis());
-      plan = blank.get();
-      plans.put(key, plan);
-      planner.fill(plan, victim, node, planningMillis);
-    }
-    return plan;
-  }
-
-  /** Hadoop also kills to make room for another queue's reservation. */
-  private static boolean isForReservation(TrackedNode node, CSQueue victims) {
+  /**
+   * Hadoop also kills for another queue's reservation. That is no use to a gang that lacks more.
+   */
+  private boolean servesReservation(TrackedNode node, CSQueue losing, PreemptionRound latest) {
     RMContainer reservation = node.node.getReservedContainer();
-    return reservation != null
+    Ask ask = reservation == null ? null : asks.ofReservation(reservation);
+    Limits inHadoop = limits.inHadoop(node.partition());
+    return ask != null
         && node.hold() == null
-        && !victims.getQueuePath().equals(reservation.getQueueName());
+        && !losing.equals(ask.app.getQueue())
+        && inHadoop.fits(features.neededTogether(ask), ask.resource)
+        && inHadoop.fits(ask.resource, victims.roomWithout(node, latest.victims::contains));
+  }
+
+  /** In a non-exclusive partition, the victim's job would be given the room again at once. */
+  private boolean enforcesMaximum(CSQueue leaf, Partition partition) {
+    Limits inHadoop = limits.inHadoop(partition.name());
+    for (CSQueue queue = leaf;
+        queue.getParent() != null && !partition.isNonExclusive();
+        queue = queue.getParent()) {
+      if (!inHadoop.fits(inHadoop.running(queue), inHadoop.maximum(queue))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Orders for such a node come from an admin's resize, and not from the policy. */

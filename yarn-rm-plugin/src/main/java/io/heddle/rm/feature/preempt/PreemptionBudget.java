@@ -86,17 +86,19 @@ final class PreemptionBudget {
     }
   }
 
-  /** The budget of one queue whose applications owe each other. */
-  PreemptionBudget(String queue, long[] debt, long[] credit, long[] pace) {
-    owed.put(queue, debt);
-    credits.put(queue, credit);
+  /** A budget with one creditor. */
+  PreemptionBudget(Map<String, long[]> debts, String creditor, long[] credit, long[] pace) {
+    owed.putAll(debts);
+    credits.put(creditor, credit);
     this.pace = pace;
     countsExtra = false;
   }
 
   void take(VictimChoice<?> choice) {
     for (VictimChoice.Victim<?> victim : choice.victims) {
-      VictimChoice.subtract(requireNonNull(owed.get(victim.queue)), victim.size);
+      for (String debtor : VictimChoice.debtorsAbove(victim.queue, owed)) {
+        VictimChoice.subtract(requireNonNull(owed.get(debtor)), victim.size);
+      }
       VictimChoice.subtract(pace, victim.size);
     }
   }
@@ -119,11 +121,11 @@ final class PreemptionBudget {
   }
 
   /** Never below 0. */
-  private static long[] minus(long[] one, long[] other) {
+  static long[] minus(long[] one, long[] other) {
     return each(one, other, (first, second) -> Math.max(0, first - second));
   }
 
-  private static long[] each(long[] one, long[] other, LongBinaryOperator operator) {
+  static long[] each(long[] one, long[] other, LongBinaryOperator operator) {
     return IntStream.range(0, one.length)
         .mapToLong(type -> operator.applyAsLong(one[type], other[type]))
         .toArray();

@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.preempt;
 
+import io.heddle.rm.hadoop.PreemptionPolicy;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
@@ -11,13 +12,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
-import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.ProportionalCapacityPreemptionPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.TempQueuePerPartition;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,12 @@ import org.jspecify.annotations.Nullable;
  * of what is owed, on whatever nodes, so the shares are read from the policy itself.
  */
 final class PreemptionRound {
+  /** Beyond the kill wait, how many rounds may pass with no order. */
+  private static final int QUIET_ROUNDS = 4;
+
+  /** And then, how long NodeManagers may take to stop the victims. */
+  static final long STOPPING_MILLIS = 10_000;
+
   /** One leaf queue in one partition. */
   private static final class Planned {
     final String queue;
@@ -45,16 +52,34 @@ final class PreemptionRound {
   final long killWaitMillis;
   final long intervalMillis;
 
-  /** The policy builds its tree of queues anew in each round. */
-  private final Object root;
+  /** Whether the operator wants no kills, only Hadoop's log of them. */
+  final boolean observesOnly;
+
+  /** The share by which a queue may pass its guarantee and lose nothing. */
+  final double ignoredSurplus;
+
+  /** The share of its debt that a queue loses at a time. */
+  final double instalmentShare;
+
+  /** Hadoop's own victims, warned or ordered killed. */
+  final Set<RMContainer> victims;
+
+  private final PreemptionPolicy policy;
+  private final long number;
 
   private final Map<String, List<Planned>> byPartition = new HashMap<>();
 
-  private PreemptionRound(ProportionalCapacityPreemptionPolicy policy, Object root) {
-    this.root = root;
+  private PreemptionRound(PreemptionPolicy policy) {
+    this.policy = policy;
+    number = policy.rounds();
     killWaitMillis = policy.getDefaultMaximumKillWaitTimeout();
     intervalMillis = policy.getMonitoringInterval();
-    for (String leaf : policy.getLeafQueueNames()) {
+    observesOnly = policy.isObserveOnly();
+    ignoredSurplus = policy.getMaxIgnoreOverCapacity();
+    instalmentShare = policy.getNaturalTerminationFactor();
+    victims = policy.victims();
+    for (String leaf :
+        policy.isWhole() ? policy.getLeafQueueNames() : Collections.<String>emptySet()) {
       for (String partition : policy.getAllPartitions()) {
         byPartition
             .computeIfAbsent(partition, none -> new ArrayList<>())
@@ -71,18 +96,21 @@ final class PreemptionRound {
       CapacityScheduler scheduler, @Nullable PreemptionRound known) {
     SchedulingMonitor monitor =
         scheduler.getSchedulingMonitorManager().getAvailableSchedulingMonitor();
-    if (monitor == null) {
+    if (monitor == null || !(monitor.getSchedulingEditPolicy() instanceof PreemptionPolicy)) {
       return null;
     }
-    ProportionalCapacityPreemptionPolicy policy =
-        (ProportionalCapacityPreemptionPolicy) monitor.getSchedulingEditPolicy();
+    PreemptionPolicy policy = (PreemptionPolicy) monitor.getSchedulingEditPolicy();
     synchronized (policy) {
-      if (policy.getLeafQueueNames().isEmpty()) {
-        return null;
+      if (known != null && known.policy.equals(policy) && known.number == policy.rounds()) {
+        return known;
       }
-      Object root = policy.getQueueByPartition(CapacitySchedulerConfiguration.ROOT, "");
-      return known != null && known.root.equals(root) ? known : new PreemptionRound(policy, root);
+      return policy.rounds() == 0 ? null : new PreemptionRound(policy);
     }
+  }
+
+  /** How long it may take from a warning to the grant that it is for. */
+  long longestGrantMillis() {
+    return killWaitMillis + QUIET_ROUNDS * intervalMillis + STOPPING_MILLIS;
   }
 
   /**

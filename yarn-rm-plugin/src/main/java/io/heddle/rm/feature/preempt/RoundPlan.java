@@ -1,47 +1,70 @@
 package io.heddle.rm.feature.preempt;
 
+import io.heddle.rm.engine.Ask;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.placement.AskState;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is left for Hadoop's own orders in one round and one partition, between queues or within
- * one.
+ * Who owes whom in one round and one partition, and which of Hadoop's orders may stand for that.
  */
 final class RoundPlan {
+  /** Where the debts come from. */
+  enum Kind {
+    /** Hadoop's shares. */
+    BETWEEN_QUEUES,
+    /** A {@link NeighbourDebt}. */
+    WITHIN_QUEUE,
+    /** The {@link Guarantees}, for one leaf whose asks Hadoop's shares do nothing for. */
+    FOR_GUARANTEE
+  }
+
+  /** Room that Hadoop's own victims are to make for one ask. */
+  private static final class Left {
+    final long[] amount;
+    final Predicate<RMContainer> helps;
+
+    Left(long[] amount, Predicate<RMContainer> helps) {
+      this.amount = amount;
+      this.helps = helps;
+    }
+  }
+
+  final Kind kind;
   final PreemptionRound round;
   final Partition partition;
   final PreemptionBudget budget;
 
-  /** Whether any ask was not left to Hadoop. If none, all its orders stand. */
-  boolean steered;
-
-  /** Null between queues. */
+  /** Null unless it is within a queue. */
   final @Nullable NeighbourDebt neighbours;
 
-  /** Whether any application has asks that the round may be for. */
-  boolean hasCreditors;
-
-  private final long[] leftToHadoop;
+  private final Map<AskState, Left> leftToHadoop = new LinkedHashMap<>();
 
   RoundPlan(
+      Kind kind,
       PreemptionRound round,
       Partition partition,
       PreemptionBudget budget,
       @Nullable NeighbourDebt neighbours) {
+    this.kind = kind;
     this.neighbours = neighbours;
     this.round = round;
     this.partition = partition;
     this.budget = budget;
-    this.steered = budget.countsExtra;
-    this.leftToHadoop = new long[budget.pace.length];
   }
 
   boolean mayLose(FiCaSchedulerApp app) {
-    return neighbours == null || neighbours.debtor.equals(app);
+    return budget.owed.containsKey(((CSQueue) app.getQueue()).getQueuePath())
+        && (neighbours == null || neighbours.debtor.equals(app));
   }
 
   boolean mayGain(FiCaSchedulerApp app) {
@@ -51,41 +74,69 @@ final class RoundPlan {
 
   /** Whether a clearing is this plan's to carry on. */
   boolean has(Clearing clearing) {
-    return clearing.partition.equals(partition)
-        && (neighbours == null
-            ? !clearing.withinQueue
-            : clearing.withinQueue && budget.credits.containsKey(clearing.ask.queue()));
+    return clearing.kind == kind
+        && sharesPaceWith(clearing)
+        && Objects.equals(clearing.debtor, debtor())
+        && (kind == Kind.BETWEEN_QUEUES || isCreditor(clearing));
   }
 
-  /** Lets Hadoop's orders take room for so many containers, and takes that off a queue's credit. */
-  void leaveToHadoop(long[] size, int count, long[] credit) {
-    for (int type = 0; type < size.length; type++) {
-      long amount = Math.max(0, Math.min(size[type] * count, credit[type]));
-      leftToHadoop[type] += amount;
-      credit[type] -= amount;
-    }
+  /** Whether a clearing is the one that the plan may always have. */
+  boolean sharesPaceWith(Clearing clearing) {
+    return clearing.partition.equals(partition)
+        && (kind == Kind.FOR_GUARANTEE
+            || (clearing.kind == kind && (kind == Kind.BETWEEN_QUEUES || isCreditor(clearing))));
+  }
+
+  /** The one application that may lose containers, if there is only one. */
+  @Nullable FiCaSchedulerApp debtor() {
+    return neighbours == null ? null : neighbours.debtor;
+  }
+
+  private boolean isCreditor(Clearing clearing) {
+    return budget.credits.containsKey(clearing.ask.queue());
+  }
+
+  /**
+   * Lets the orders that help an ask make room for so many containers, and takes that off a credit.
+   */
+  void leaveToHadoop(Ask ask, int count, long[] credit, Predicate<RMContainer> helps) {
+    long[] amount =
+        PreemptionBudget.each(
+            ask.size(), credit, (size, left) -> Math.max(0, Math.min(size * count, left)));
+    VictimChoice.subtract(credit, amount);
+    leftToHadoop.put(ask.state(), new Left(amount, helps));
+  }
+
+  boolean hasLeftToHadoop(Ask ask) {
+    return leftToHadoop.containsKey(ask.state());
   }
 
   boolean needsMore() {
-    return PreemptionBudget.isAnyLeft(leftToHadoop);
+    return leftToHadoop.values().stream().anyMatch(left -> PreemptionBudget.isAnyLeft(left.amount));
   }
 
-  /** Whether a kill is needed both for what was left to Hadoop and for a debt. If so, it counts. */
-  boolean takes(RMContainer victim, long[] debt) {
-    long[] size = Amounts.toArray(victim.getAllocatedResource(), leftToHadoop.length);
-    if (!VictimChoice.reduces(size, debt) || !takes(victim)) {
+  /**
+   * Whether a kill is needed for something that was left to Hadoop. If so, it counts.
+   *
+   * @param debt of the victim's queue; null where only Hadoop knows it
+   */
+  boolean takes(RMContainer victim, long @Nullable [] debt) {
+    long[] size = Amounts.toArray(victim.getAllocatedResource(), budget.pace.length);
+    if (debt != null && !VictimChoice.reduces(size, debt)) {
       return false;
     }
-    VictimChoice.subtract(debt, size);
-    return true;
-  }
-
-  /** Likewise where only Hadoop knows the debts. */
-  boolean takes(RMContainer victim) {
-    long[] size = Amounts.toArray(victim.getAllocatedResource(), leftToHadoop.length);
-    boolean needed = VictimChoice.reduces(size, leftToHadoop);
-    if (needed) {
-      VictimChoice.subtract(leftToHadoop, size);
+    // A victim that is larger than one ask needs goes on to the next.
+    long[] unspent = size.clone();
+    for (Left left : leftToHadoop.values()) {
+      if (unspent[0] > 0 && VictimChoice.reduces(unspent, left.amount) && left.helps.test(victim)) {
+        long[] spent = PreemptionBudget.each(unspent, left.amount, Math::min);
+        VictimChoice.subtract(left.amount, spent);
+        VictimChoice.subtract(unspent, spent);
+      }
+    }
+    boolean needed = !Arrays.equals(unspent, size);
+    if (needed && debt != null) {
+      VictimChoice.subtract(debt, size);
     }
     return needed;
   }

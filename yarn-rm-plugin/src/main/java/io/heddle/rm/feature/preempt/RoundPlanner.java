@@ -6,6 +6,7 @@ import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Fit;
@@ -13,25 +14,30 @@ import io.heddle.rm.placement.Request;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.QueueOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * Plans a round of preemption in one partition. It goes through the creditors' asks in their order.
- * Those that Hadoop's kind of victim would serve are left to Hadoop, and others get a {@link
- * Clearing}.
+ * Fills a {@link RoundPlan}. It goes through the creditors' asks in their order. Those that
+ * Hadoop's own victims would serve are left to Hadoop, and others get a {@link Clearing}.
  */
 final class RoundPlanner {
   private final CapacityScheduler scheduler;
+  private final NodeTable nodes;
   private final Asks asks;
   private final Demand demand;
   private final LimitsSource limits;
@@ -42,54 +48,67 @@ final class RoundPlanner {
 
   RoundPlanner(
       CapacityScheduler scheduler,
+      NodeTable nodes,
       Asks asks,
       Demand demand,
       LimitsSource limits,
       Features features,
       Clearings clearings,
+      Victims victims,
       Clock clock) {
     this.scheduler = scheduler;
+    this.nodes = nodes;
     this.asks = asks;
     this.demand = demand;
     this.limits = limits;
     this.features = features;
     this.clearings = clearings;
-    this.victims = new Victims(asks, limits, features, clock);
+    this.victims = victims;
     this.clock = clock;
   }
 
   /**
-   * Carries the standing clearings on, and starts new ones for up to {@code maxMillis}.
-   *
-   * @param sample Hadoop's first victim of the round, which stands for all of them
+   * Carries the standing clearings on, and until the deadline starts new ones for the asks given.
    */
-  void fill(RoundPlan plan, RMContainer sample, TrackedNode sampleNode, long maxMillis) {
-    new Planning(plan, sample, sampleNode, maxMillis).run();
+  void fill(RoundPlan plan, Predicate<Ask> concerned, long deadline) {
+    new Planning(plan, concerned, deadline).run();
   }
 
   private final class Planning {
     private final RoundPlan plan;
+    private final Predicate<Ask> concerned;
     private final Partition partition;
     private final PreemptionBudget budget;
     private final Limits inHadoop;
-    private final TrackedNode sampleNode;
-    private final Resource freedBySample;
     private final long now = clock.millis();
     private final long deadline;
+    private final List<RMContainer> hadoops = new ArrayList<>();
+    private final Map<TrackedNode, Resource> roomAfterHadoops = new HashMap<>();
     private final Map<Resource, List<TrackedNode>> cheapestBySize = new HashMap<>();
+    private boolean hasSearched;
 
-    Planning(RoundPlan plan, RMContainer sample, TrackedNode sampleNode, long maxMillis) {
+    Planning(RoundPlan plan, Predicate<Ask> concerned, long deadline) {
       this.plan = plan;
+      this.concerned = concerned;
       this.partition = plan.partition;
       this.budget = plan.budget;
       this.inHadoop = limits.inHadoop(partition.name());
-      this.sampleNode = sampleNode;
-      this.freedBySample =
-          Resources.add(
-              sample.getAllocatedResource(),
-              Resources.componentwiseMax(
-                  sampleNode.node.getUnallocatedResource(), Resources.none()));
-      this.deadline = now + maxMillis;
+      this.deadline = deadline;
+      for (RMContainer victim :
+          plan.kind == RoundPlan.Kind.FOR_GUARANTEE
+              ? Collections.<RMContainer>emptySet()
+              : plan.round.victims) {
+        TrackedNode node = nodes.get(victim.getAllocatedNode());
+        FiCaSchedulerApp app = asks.applicationOf(victim);
+        if (node != null
+            && app != null
+            && partition.has(node)
+            && !victim.completed()
+            && victim.getState() != RMContainerState.RESERVED
+            && plan.mayLose(app)) {
+          hadoops.add(victim);
+        }
+      }
     }
 
     void run() {
@@ -98,12 +117,13 @@ final class RoundPlanner {
           (queue, credit) -> {
             Iterator<FiCaSchedulerApp> apps =
                 QueueOrder.applicationsOf(scheduler.getQueue(queue), partition.name());
-            while (apps.hasNext() && PreemptionBudget.isAnyLeft(credit)) {
+            while (apps.hasNext()
+                && PreemptionBudget.isAnyLeft(credit)
+                && (!budget.owed.isEmpty() || plan.kind == RoundPlan.Kind.FOR_GUARANTEE)) {
               FiCaSchedulerApp app = apps.next();
               if (QueueOrder.hasAsks(app, partition.name())
                   && plan.mayGain(app)
                   && !isAtUserLimit(app)) {
-                plan.hasCreditors = true;
                 serve(app, credit);
               }
             }
@@ -115,10 +135,12 @@ final class RoundPlanner {
      * anything.
      */
     private boolean isAtUserLimit(FiCaSchedulerApp app) {
-      return (plan.neighbours == null
-              || !plan.neighbours.sameUser(app)
-              || scheduler.getConfiguration().getLazyPreemptionEnabled())
+      return (!takesFromOwnUser(app) || scheduler.getConfiguration().getLazyPreemptionEnabled())
           && exceedsUserLimit(app);
+    }
+
+    private boolean takesFromOwnUser(FiCaSchedulerApp app) {
+      return plan.neighbours != null && plan.neighbours.sameUser(app);
     }
 
     private boolean exceedsUserLimit(FiCaSchedulerApp app) {
@@ -133,11 +155,14 @@ final class RoundPlanner {
      * Chooses again, since containers end and debts shrink, and kills once all have had their wait.
      */
     private void carryOn(Clearing clearing) {
+      Shortage shortage = victims.shortageOf(clearing.ask, plan, clearing);
       VictimChoice<RMContainer> choice =
-          victims.on(clearing.node, clearing.ask.size(), plan, clearing.warned::containsKey);
+          victims.on(
+              clearing.node, clearing.ask.size(), shortage, plan, clearing.warned::containsKey);
       if (choice == null
           || !plan.mayGain(clearing.ask.app)
-          || (choice.victims.isEmpty() && exceedsUserLimit(clearing.ask.app))) {
+          || (exceedsUserLimit(clearing.ask.app)
+              && (choice.victims.isEmpty() || !takesFromOwnUser(clearing.ask.app)))) {
         clearings.end(clearing);
         return;
       }
@@ -145,15 +170,16 @@ final class RoundPlanner {
           choice.victims.stream()
               .map(victim -> clearing.warned.get(victim.container))
               .allMatch(since -> since != null && now - since >= plan.round.killWaitMillis);
-      commit(clearing, choice);
+      commit(clearing, choice, shortage);
       if (ripe) {
         choice.victims.forEach(victim -> clearings.kill(victim.container));
+        clearing.count(asks);
       }
     }
 
-    private void commit(Clearing clearing, VictimChoice<RMContainer> choice) {
-      plan.steered = true;
+    private void commit(Clearing clearing, VictimChoice<RMContainer> choice, Shortage shortage) {
       budget.take(choice);
+      shortage.reservations.forEach(scheduler::killReservedContainer);
       clearings.warn(clearing, choice, plan.round, now);
     }
 
@@ -163,45 +189,83 @@ final class RoundPlanner {
       long[] creditOfApp = credit.clone();
       for (Ask ask : asks.of(app)) {
         int priority = ask.key.getPriority().getPriority();
-        if (priority > blocking
-            || !ask.partition().equals(partition.name())
-            || !VictimChoice.reduces(ask.size(), credit)) {
+        if (priority > blocking || !ask.partition().equals(partition.name())) {
           continue;
         }
-        if (PreemptionBudget.covers(
-            creditOfApp, Amounts.toArray(features.neededTogether(ask), credit.length))) {
-          serve(ask, credit);
-        } else {
-          plan.steered = true;
+        int owed = (int) Math.min(ask.wanted(), PreemptionBudget.toUseUp(credit, ask.size()));
+        int servable = demand.servable(ask, partition, Math.max(1, owed), now);
+        Resource together = features.neededTogether(ask);
+        if (!concerned.test(ask)) {
+          // It is served in another way, which uses up as much.
+          VictimChoice.subtract(
+              credit, Amounts.toArray(Resources.multiply(ask.resource, servable), credit.length));
+        } else if (owed > 0
+            && servable > 0
+            && PreemptionBudget.covers(creditOfApp, Amounts.toArray(together, credit.length))
+            && couldBeWhole(ask, together)) {
+          serve(ask, servable, credit);
         }
-        blocking = ask.state().holds > 0 ? priority : blocking;
+        boolean firstInLine =
+            servable > 0 && ask.relaxesTo(Request.ANYWHERE) && !plan.hasLeftToHadoop(ask);
+        blocking = ask.state().holds > 0 || firstInLine ? priority : blocking;
       }
     }
 
-    private void serve(Ask ask, long[] credit) {
+    /**
+     * Whether all that may be killed would make room for all of a gang. It errs on the side of yes.
+     */
+    private boolean couldBeWhole(Ask ask, Resource together) {
+      int count =
+          (int) Math.min(ask.wanted(), together.getMemorySize() / ask.resource.getMemorySize());
+      Predicate<RMContainer> mayGo =
+          one -> {
+            FiCaSchedulerApp app = asks.applicationOf(one);
+            return app != null && !one.isAMContainer() && plan.mayLose(app);
+          };
+      return count <= 1
+          || demand.slots(
+                  ask,
+                  nodes.poolsOf(ask.partition()),
+                  count,
+                  node -> victims.roomWithout(node, mayGo),
+                  now)
+              >= count;
+    }
+
+    private void serve(Ask ask, int servable, long[] credit) {
       long[] size = ask.size();
-      int owed = (int) Math.min(ask.wanted(), PreemptionBudget.toUseUp(credit, size));
-      int servable = demand.servable(ask, partition, owed, now);
-      // Hadoop orders kills for the rest too. Lazy preemption only marks, which harms no one.
-      plan.steered |= servable < owed && !scheduler.getConfiguration().getLazyPreemptionEnabled();
+      Shortage shortage = victims.shortageOf(ask, plan, null);
+      boolean limited =
+          !shortage.isNone() || !shortage.reservations.isEmpty() || exceedsUserLimit(ask.app);
+      boolean hasRoom = ask.state().holds == 0 && demand.hasFreeNode(ask, partition, now);
+      if (hasRoom && !limited) {
+        // Unless a feature holds it back, someone is saving up its room. Only a hold gets past
+        // that.
+        if (features.objection(ask, partition, now) != null) {
+          return;
+        }
+        start(ask);
+      }
       int standing = ask.state().holds;
-      if (lacksOnlyHeadroom(ask)
-          || staysAtUserLimit(ask)
-          || (standing == 0 && isServedByAnyVictim(ask))) {
-        plan.leaveToHadoop(size, servable, credit);
+      // Where only a limit is in the way, a kill below that limit helps on any node.
+      boolean anyNode = (hasRoom && limited) || staysAtUserLimit(ask);
+      Predicate<RMContainer> helps =
+          victim -> eases(victim, ask, shortage) && (anyNode || makesRoom(victim, ask));
+      if (hadoops.stream()
+          .anyMatch(victim -> (anyNode || servesAlone(victim, ask)) && helps.test(victim))) {
+        VictimChoice.subtract(
+            credit, Amounts.toArray(Resources.multiply(ask.resource, standing), size.length));
+        plan.leaveToHadoop(ask, servable - standing, credit, helps);
+        return;
+      } else if (staysAtUserLimit(ask)) {
         return;
       }
-      for (int container = 0; container < servable; container++) {
-        if (!PreemptionBudget.covers(credit, size)) {
-          // The queue is not owed this much, so kills would be in vain.
-          plan.steered = true;
-          return;
-        } else if (container >= standing && mayStartMore() && !start(ask)) {
-          if (ask.fitForHold(sampleNode, now).suits()) {
-            plan.leaveToHadoop(size, servable - container, credit);
-          } else {
-            // Hadoop's victims are where it may not run.
-            plan.steered = true;
+      for (int container = 0;
+          container < servable && PreemptionBudget.covers(credit, size);
+          container++) {
+        if (container >= standing && mayStartMore() && isWithinUserLimit(ask) && !start(ask)) {
+          if (hadoops.stream().anyMatch(helps)) {
+            plan.leaveToHadoop(ask, servable - container, credit, helps);
           }
           return;
         }
@@ -211,61 +275,110 @@ final class RoundPlanner {
 
     /** Whether it would be refused even on a node that its user's other jobs had left for it. */
     private boolean staysAtUserLimit(Ask ask) {
-      return plan.neighbours != null
-          && plan.neighbours.sameUser(ask.app)
+      return takesFromOwnUser(ask.app)
           && inHadoop.isBelow(ask.resource, inHadoop.beyondUserLimit(ask.app));
     }
 
-    /** Then it needs kills under the limit that it has reached, on whatever nodes. */
-    private boolean lacksOnlyHeadroom(Ask ask) {
-      boolean hasReserved = ask.reservations() > 0;
-      // Others' reservations are charged in full, and so can use the partition up beside free room.
-      boolean limited =
-          inHadoop.checkQueues(ask.app, ask.resource, hasReserved) != null
-              || exceedsUserLimit(ask.app)
-              || (!hasReserved && !inHadoop.fits(ask.resource, inHadoop.unused()));
-      return limited && demand.hasFreeNode(ask, partition, now);
+    /** Whether its user may have one more, after those that nodes are being cleared for. */
+    private boolean isWithinUserLimit(Ask ask) {
+      Resource coming =
+          Resources.multiply(ask.resource, Math.max(0, ask.state().holds - ask.reservations()));
+      return ask.state().holds == 0
+          || takesFromOwnUser(ask.app)
+          || !inHadoop.isBelow(
+              Resources.none(), Resources.add(inHadoop.beyondUserLimit(ask.app), coming));
     }
 
-    private boolean isServedByAnyVictim(Ask ask) {
-      return inHadoop.fits(ask.resource, freedBySample)
+    /**
+     * No kill does if the victim's queue is then served first, and takes the room again. In a
+     * partition that it did not ask for, it never is.
+     */
+    private boolean eases(RMContainer victim, Ask ask, Shortage shortage) {
+      FiCaSchedulerApp app = asks.applicationOf(victim);
+      return app != null
+          && shortage.isEasedBy(app)
+          && (plan.neighbours == null || !plan.neighbours.isServedBefore(ask.app))
+          && ((partition.isNonExclusive() && victim.getNodeLabelExpression().isEmpty())
+              || QueueOrder.staysBehind(
+                  (CSQueue) app.getQueue(),
+                  victim.getAllocatedResource(),
+                  (CSQueue) ask.app.getQueue(),
+                  limits.inOwnRoom(partition.name())));
+    }
+
+    /** Whether the ask could run on a victim's node once Hadoop's victims there had ended. */
+    private boolean makesRoom(RMContainer victim, Ask ask) {
+      TrackedNode node = nodes.get(victim.getAllocatedNode());
+      if (node == null || node.hold() != null || !mayTakeOver(node, ask)) {
+        return false;
+      }
+      Resource room =
+          roomAfterHadoops.computeIfAbsent(
+              node, same -> victims.roomWithout(node, plan.round.victims::contains));
+      // An order against lent room goes to other victims, on whatever nodes.
+      return (budget.countsExtra || inHadoop.fits(ask.resource, room))
+          && ask.fitForHold(node, now).suits();
+    }
+
+    /** Several victims may end at different times, and only a hold keeps the room of the first. */
+    private boolean servesAlone(RMContainer victim, Ask ask) {
+      TrackedNode node = nodes.get(victim.getAllocatedNode());
+      return node != null
           && ask.relaxesTo(Request.ANYWHERE)
           && !ask.rules().check.hasFilters()
-          && ask.fit(sampleNode, now).suits();
+          && inHadoop.fits(
+              ask.resource,
+              Resources.add(
+                  victim.getAllocatedResource(),
+                  Resources.componentwiseMax(
+                      node.node.getUnallocatedResource(), Resources.none())));
     }
 
     /** Every round may start one, however slow Hadoop's pace or short the time. */
     private boolean mayStartMore() {
-      return clearings.of(plan).isEmpty() || (budget.pace[0] > 0 && clock.millis() < deadline);
+      boolean first = clearings.all().stream().noneMatch(plan::sharesPaceWith);
+      return (first || budget.pace[0] > 0)
+          && (clock.millis() < deadline || (first && !hasSearched));
     }
 
     /**
      * Says whether some node can be cleared. Those that the ask has reserved are saving up already.
      */
     private boolean start(Ask ask) {
-      return startAmong(ask.reservedNodes(), ask)
+      hasSearched = true;
+      Shortage shortage = victims.shortageOf(ask, plan, null);
+      return startAmong(ask.reservedNodes(), ask, new Shortage())
           || startAmong(
               cheapestBySize.computeIfAbsent(
                   ask.resource, size -> victims.cheapestNodes(ask.size(), plan)),
-              ask);
+              ask,
+              shortage);
     }
 
-    private boolean startAmong(List<TrackedNode> nodes, Ask ask) {
+    private boolean startAmong(List<TrackedNode> candidates, Ask ask, Shortage shortage) {
       for (Fit.Kind wanted : Arrays.asList(Fit.Kind.FITS, Fit.Kind.AVOID)) {
-        for (TrackedNode node : nodes) {
+        for (TrackedNode node : candidates) {
           if (partition.has(node)
               && node.hold() == null
-              && (node.node.getReservedContainer() == null || ask.hasReserved(node))
+              && mayTakeOver(node, ask)
               && ask.fitForHold(node, now).kind == wanted) {
-            VictimChoice<RMContainer> choice = victims.on(node, ask.size(), plan, any -> false);
+            VictimChoice<RMContainer> choice =
+                victims.on(node, ask.size(), shortage, plan, any -> false);
             if (choice != null) {
-              commit(clearings.start(node, ask, plan), choice);
+              commit(clearings.start(node, ask, plan), choice, shortage);
               return true;
             }
           }
         }
       }
       return false;
+    }
+
+    /** A debtor's reservation gives way to the hold. */
+    private boolean mayTakeOver(TrackedNode node, Ask ask) {
+      RMContainer reservation = node.node.getReservedContainer();
+      FiCaSchedulerApp holder = reservation == null ? null : asks.applicationOf(reservation);
+      return holder == null || ask.hasReserved(node) || plan.mayLose(holder);
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.heddle.rm.feature.preempt;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -25,6 +27,11 @@ final class VictimChoice<C> {
     final String queue;
     final long[] size;
 
+    /**
+     * What its end gives of each thing that is lacking. That is its size, unless more than room is.
+     */
+    long[] frees;
+
     /** Of its application. As in Hadoop, the less urgent lose first. */
     final int priority;
 
@@ -36,6 +43,7 @@ final class VictimChoice<C> {
       this.container = container;
       this.queue = queue;
       this.size = size;
+      this.frees = size;
       this.lostMillis = lostMillis;
     }
   }
@@ -63,7 +71,8 @@ final class VictimChoice<C> {
    * the node cannot be cleared.
    *
    * @param lacking what the node lacks of each type; 0 or less where it has enough
-   * @param debts what each queue may lose. As in Hadoop, its last victim may be larger than that.
+   * @param debts what each queue may lose, and where a parent has one, all below it together. As in
+   *     Hadoop, its last victim may be larger than that.
    */
   static <C> @Nullable VictimChoice<C> of(
       long[] lacking, List<Victim<C>> candidates, Map<String, long[]> debts) {
@@ -75,12 +84,14 @@ final class VictimChoice<C> {
     Map<String, long[]> owed = new HashMap<>();
     List<Victim<C>> taken = new ArrayList<>();
     for (Victim<C> one : inOrder) {
-      long[] debt = debts.get(one.queue);
-      if (debt != null && reduces(one.size, left)) {
-        long[] own = owed.computeIfAbsent(one.queue, queue -> debt.clone());
-        if (reduces(one.size, own)) {
-          subtract(own, one.size);
-          subtract(left, one.size);
+      if (debts.containsKey(one.queue) && reduces(one.frees, left)) {
+        List<long[]> own = new ArrayList<>();
+        for (String queue : debtorsAbove(one.queue, debts)) {
+          own.add(owed.computeIfAbsent(queue, path -> requireNonNull(debts.get(path)).clone()));
+        }
+        if (own.stream().allMatch(debt -> reduces(one.size, debt))) {
+          own.forEach(debt -> subtract(debt, one.size));
+          subtract(left, one.frees);
           taken.add(one);
         }
       }
@@ -89,13 +100,22 @@ final class VictimChoice<C> {
       return null;
     }
     for (int i = taken.size() - 1; i >= 0; i--) {
-      long[] size = taken.get(i).size;
+      long[] size = taken.get(i).frees;
       if (IntStream.range(0, left.length).allMatch(type -> left[type] + size[type] <= 0)) {
         Arrays.setAll(left, type -> left[type] + size[type]);
         taken.remove(i);
       }
     }
     return new VictimChoice<>(taken);
+  }
+
+  /** A queue's path and those above it, for as long as they have debts. */
+  static List<String> debtorsAbove(String queue, Map<String, long[]> debts) {
+    List<String> paths = new ArrayList<>(2);
+    for (String path = queue; debts.containsKey(path); path = Guarantees.parentOf(path)) {
+      paths.add(path);
+    }
+    return paths;
   }
 
   /** Whether a size has some of a type of which an amount is left. */

@@ -7,7 +7,9 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
+import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
@@ -19,28 +21,38 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.function.ToDoubleFunction;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
 
-/** Holds each queue and each user to a {@link Ramp}. */
+/** Holds each queue and each user to a {@link Ramp}, or by default to {@link StockPace}. */
 @InterfaceAudience.Private
 public final class Ramps implements Feature {
   public static final Cause CAUSE = Cause.after(Cause.RESERVATION, "ramp", "Ramp");
 
-  private static final Setting<Duration> RAMP =
+  private static final Setting<Optional<Duration>> RAMP =
       Setting.duration(
-          "ramp",
-          "0",
-          Duration.ZERO,
-          Duration.ofHours(24),
-          "Beyond its guarantee, a queue or user grows by a whole partition in this time. 0 sets no bound.");
+              "ramp",
+              "0",
+              Duration.ZERO,
+              Duration.ofHours(24),
+              "Beyond its guarantee, a queue or user grows by a whole partition in this time. 0 sets no bound.")
+          .orByDefault("stock");
+
+  static final String KEY = SchedulerSettings.PREFIX + RAMP.key();
   public static final Schema SCHEMA = Schema.of(Collections.singletonList(RAMP));
 
+  private final CapacityScheduler scheduler;
+  private final boolean stockIsAsynchronous;
+  private final StockPace stock;
   private final LimitsSource limits;
   private final Features features;
 
@@ -48,15 +60,26 @@ public final class Ramps implements Feature {
   private final Map<Object, Map<String, Ramp>> ramps = new WeakHashMap<>();
 
   private long rampMillis;
+  private boolean keepsStocksPace;
 
-  public Ramps(LimitsSource limits, Features features) {
+  /** Stock has no pace to keep to if it would be scheduling asynchronously. */
+  public Ramps(
+      CapacityScheduler scheduler,
+      boolean stockIsAsynchronous,
+      LimitsSource limits,
+      Features features) {
+    this.scheduler = scheduler;
+    this.stockIsAsynchronous = stockIsAsynchronous;
+    this.stock = new StockPace(limits);
     this.limits = limits;
     this.features = features;
   }
 
   @Override
   public void configure(SchedulerSettings settings) {
-    rampMillis = settings.get(RAMP).toMillis();
+    rampMillis = settings.get(RAMP).orElse(Duration.ZERO).toMillis();
+    keepsStocksPace = !settings.get(RAMP).isPresent() && !stockIsAsynchronous;
+    stock.configure(scheduler.getConfiguration());
   }
 
   @Override
@@ -66,14 +89,41 @@ public final class Ramps implements Feature {
 
   @Override
   public @Nullable Wait objection(Ask ask, Pool pool, long now) {
+    if (keepsStocksPace) {
+      return isPaced(ask, pool) ? stock.check(ask, (Partition) pool, now) : null;
+    }
     return check(
         ask, pool, now, (ramp, used, guarantee) -> ramp.holdsBack(used) ? Long.MAX_VALUE : now);
   }
 
   @Override
   public @Nullable Wait admit(Ask ask, Pool pool, long now) {
+    if (keepsStocksPace) {
+      if (isPaced(ask, pool)) {
+        stock.advance(ask, (Partition) pool);
+      }
+      return objection(ask, pool, now);
+    }
     return check(
         ask, pool, now, (ramp, used, guarantee) -> ramp.readyAt(used, guarantee, rampMillis, now));
+  }
+
+  /** Room in a feature's own pool is that feature's to take back. */
+  private boolean isPaced(Ask ask, Pool pool) {
+    return pool instanceof Partition && !features.placesAtOnce(ask.app);
+  }
+
+  @Override
+  public void took(
+      FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {
+    if (keepsStocksPace && container != null) {
+      stock.granted(app, node.home(), container);
+    }
+  }
+
+  @Override
+  public void afterHeartbeat(TrackedNode node) {
+    stock.heard(node.home());
   }
 
   /** Asks a ramp when its owner may have another container. Amounts are shares of the partition. */
@@ -113,7 +163,7 @@ public final class Ramps implements Feature {
         "Beyond its guarantee a queue or user grows by one partition in "
             + Words.duration(rampMillis)
             + ".",
-        SchedulerSettings.PREFIX + RAMP.key());
+        KEY);
   }
 
   private Ramp rampOf(Object owner, Pool pool) {

@@ -20,13 +20,19 @@ class GangTurnsTest {
   private final GangTurns.Turn other = turns.new Turn();
 
   private static GangClaim in(String partitions) {
-    return new GangClaim(Set.of(partitions.split(" ")), "a", "ada", 0, Standing.BEYOND_GUARANTEE);
+    return new GangClaim(
+        Set.of(partitions.split(" ")), null, "a", "ada", 0, Standing.BEYOND_GUARANTEE);
   }
 
   private static GangClaim claim(String text) {
     String[] parts = text.split(" ");
     return new GangClaim(
-        Set.of(""), parts[0], parts[1], Integer.parseInt(parts[2]), Standing.valueOf(parts[3]));
+        Set.of(""),
+        null,
+        parts[0],
+        parts[1],
+        Integer.parseInt(parts[2]),
+        Standing.valueOf(parts[3]));
   }
 
   private static Step holdsSome(GangTurns.Turn turn, GangClaim claim, long now) {
@@ -134,5 +140,54 @@ class GangTurnsTest {
     assertThat(holdsSome(other, claim(newcomer), 1))
         .isEqualTo(yields ? Step.GO_ON : Step.GIVE_BACK);
     assertThat(holdsSome(gang, claim(holder), 2)).isEqualTo(yields ? Step.GIVE_BACK : Step.GO_ON);
+  }
+
+  @ParameterizedTest(name = "nodes {0} and {1}, {2}")
+  @CsvSource({
+    "n1, n2, BEYOND_GUARANTEE, true",
+    "n1 n2, n2, BEYOND_GUARANTEE, false",
+    "n1, , BEYOND_GUARANTEE, false",
+    "n1, n2, LIMITED, false"
+  })
+  void gangsOnDifferentNodesPassEachOtherUnlessALimitHoldsOneUp(
+      String own, String others, Standing standing, boolean passes) {
+    holdsSome(other, on(others, Standing.BEYOND_GUARANTEE), 0);
+
+    assertThat(gang.mayAccumulate(on(own, standing), 0)).isEqualTo(passes);
+  }
+
+  private static GangClaim on(String nodes, Standing standing) {
+    return new GangClaim(
+        Set.of(""), nodes == null ? null : Set.of(nodes.split(" ")), "a", "ada", 0, standing);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, 0, 29999, false",
+    "0, 0, 30000, true",
+    "0, 5000, 30000, false",
+    "1, 0, 59999, false",
+    "1, 0, 60000, true"
+  })
+  void aGangIsStalledAfterATimeThatDoublesWheneverItGivesWay(
+      int yields, long gainedAt, long now, boolean stalled) {
+    for (int i = 0; i < yields; i++) {
+      gang.giveWay(-5000);
+    }
+    holdsSome(gang, HERE, 0);
+    gang.gained(gainedAt);
+
+    assertThat(gang.isStalled(now)).isEqualTo(stalled);
+  }
+
+  @Test
+  void aGangWhoseFirstContainerSpoilsItsClaimRests() {
+    holdsSome(other, claim("b bob 0 BEYOND_GUARANTEE"), 0);
+    GangClaim before = claim("a ada 0 WITHIN_GUARANTEE");
+
+    assertThat(holdsSome(gang, claim("a ada 0 LIMITED"), 0)).isEqualTo(Step.GIVE_BACK);
+
+    assertThat(gang.mayAccumulate(before, 999)).isFalse();
+    assertThat(gang.mayAccumulate(before, 1000)).isTrue();
   }
 }

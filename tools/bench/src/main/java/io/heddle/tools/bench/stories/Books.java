@@ -42,6 +42,21 @@ final class Books {
     stage.scheduler().getAllNodes().forEach(books::compare);
   }
 
+  /** No story gives a parent more such queues than its template leaves room for. */
+  static void newQueuesHaveGuarantees(Stage stage) {
+    for (Job job : stage.liveJobs()) {
+      CSQueue parent = job.queue().getParent();
+      if (stage.setup.isOn(parent.getQueuePath() + ".auto-create-child-queue.enabled")
+          && parent.getEffectiveCapacity("").getMemorySize() > 0
+          && job.queue().getEffectiveCapacity("").getMemorySize() == 0) {
+        stage.ledger.fail(
+            Check.NEW_QUEUES_HAVE_GUARANTEES,
+            "%s is guaranteed nothing",
+            job.queue().getQueuePath());
+      }
+    }
+  }
+
   /** For when every job has ended, and the nodes have confirmed that. */
   static void endAtZero(Stage stage) {
     new Books(stage, Check.BOOKS_END_AT_ZERO).compareQueues();
@@ -79,8 +94,9 @@ final class Books {
         .forEach((partition, pending) -> add(leaf, "pending", partition, pending));
   }
 
+  /** A reservation that has moved still gives its first node as its id. */
   private String partitionOf(RMContainer container) {
-    SchedulerNode node = stage.scheduler().getNode(container.getNodeId());
+    SchedulerNode node = stage.scheduler().getNode(container.getAllocatedNode());
     return node == null ? "a node that has left" : node.getPartition();
   }
 
@@ -132,11 +148,17 @@ final class Books {
     Resource sum = Resource.newInstance(0, 0);
     node.getCopiedListOfRunningContainers()
         .forEach(container -> Resources.addTo(sum, container.getAllocatedResource()));
+    // Lazy preemption hands a victim's room on before the node has stopped it.
+    Resource running =
+        node.getCopiedListOfRunningContainers().stream()
+            .filter(container -> !container.completed())
+            .map(RMContainer::getAllocatedResource)
+            .reduce(Resources.none(), Resources::add);
     Fleet.Host host = stage.fleet.host(node.getNodeID());
     boolean overfull =
         !stage.setup.lends()
             && node.getRMNode().getState() == NodeState.RUNNING
-            && !stage.scheduler().getResourceCalculator().fitsIn(sum, host.node.capacity());
+            && !stage.scheduler().getResourceCalculator().fitsIn(running, host.node.capacity());
     if (overfull || !sum.equals(node.getAllocatedResource())) {
       stage.ledger.fail(
           check,

@@ -14,6 +14,8 @@ enum Check {
   BOOKS_ADD_UP,
   BOOKS_END_AT_ZERO,
   METRICS_END_AT_ZERO,
+  /** A queue that was created on demand is guaranteed something, if its parent is. */
+  NEW_QUEUES_HAVE_GUARANTEES,
   /** A new container keeps its job's caps, and is on a node that its rules allow. */
   RULES_HOLD,
   GANG_IS_WHOLE,

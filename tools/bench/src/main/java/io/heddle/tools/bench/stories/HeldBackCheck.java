@@ -28,9 +28,10 @@ final class HeldBackCheck {
       withdrawn.add(wait.toString());
       mayGain.add(wait.job());
       if (!heldBack) {
-        // Within its queue, a gang is right to gather the room that the maximum leaves.
+        // It may gather the room that the maximum leaves, as it would get that singly under stock.
+        // It must only not keep the turn from another queue's gang.
         stage.liveJobs().stream()
-            .filter(job -> job.queue().equals(wait.job().queue()))
+            .filter(job -> job.queue().equals(wait.job().queue()) || !job.awaitsWholeGang())
             .forEach(mayGain::add);
       }
       Ask ask = wait.ask();
@@ -51,7 +52,7 @@ final class HeldBackCheck {
     stage.liveJobs().forEach(job -> before.put(job, size(job)));
     long timeouts = stage.metric("GangTimeouts");
     boolean settledAgain = stage.settle();
-    if (!settled && settledAgain) {
+    if (!settled && settledAgain && stage.setup.steers()) {
       stage.ledger.fail(
           Check.HELD_BACK_COSTS_NOTHING, "kills go on until %s is withdrawn", withdrawn);
     }

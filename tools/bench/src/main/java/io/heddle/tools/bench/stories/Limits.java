@@ -50,17 +50,22 @@ final class Limits {
     return chain;
   }
 
-  /** Whether a queue, or one above it, holds more of the default partition than it may. */
+  /** Whether a queue, or one above it, holds more than it may of a partition that is not shared. */
   static boolean isOverMaximum(Stage stage, CSQueue leaf) {
-    return chain(leaf).stream()
-        .anyMatch(
-            queue ->
-                !stage
-                    .scheduler()
-                    .getResourceCalculator()
-                    .fitsIn(
-                        queue.getQueueResourceUsage().getUsed(),
-                        queue.getEffectiveMaxCapacity("")));
+    for (CSQueue queue : chain(leaf)) {
+      for (String partition : stage.scheduler().getRootQueue().getNodeLabelsForQueue()) {
+        if (!stage.fleet.isShared(partition)
+            && !stage
+                .scheduler()
+                .getResourceCalculator()
+                .fitsIn(
+                    queue.getQueueResourceUsage().getUsed(partition),
+                    queue.getEffectiveMaxCapacity(partition))) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   boolean allow() {
@@ -124,7 +129,7 @@ final class Limits {
   }
 
   private boolean isHere(RMContainer container) {
-    return stage.scheduler().getNode(container.getNodeId()).getPartition().equals(partition);
+    return stage.scheduler().getNode(container.getAllocatedNode()).getPartition().equals(partition);
   }
 
   private Resource size() {

@@ -22,7 +22,7 @@ final class ServiceChecks {
     // Lending widens the guarantees that Hadoop shows, and a gang may pause after its timeout.
     if (stage.setup.lends()
         || stage.ledger.failures.containsKey(Check.PREEMPTION_GOES_ON)
-        || stage.setup.get("heddle.scheduler.steer-preemption", "").equals("false")
+        || !stage.setup.steers()
         || (stage.isHeddle() && stage.metric("GangTimeouts") > 0)) {
       return;
     }
@@ -66,7 +66,7 @@ final class ServiceChecks {
   /** Returns whether there was a reason to ask stock, which then runs the cluster. */
   static boolean askStock(Stage stage, boolean settled) throws IOException {
     List<Suspect> suspects = settled ? suspects(stage) : List.of();
-    if (settled && suspects.isEmpty()) {
+    if (settled ? suspects.isEmpty() : !stage.setup.steers()) {
       return false;
     }
     Map<Job, List<String>> forbidden = new HashMap<>();
@@ -81,11 +81,23 @@ final class ServiceChecks {
     }
     int before = stage.ledger.round;
     int kills = stage.ledger.kills.size();
+    Map<Job, Integer> reserved = new HashMap<>();
+    stage.liveJobs().forEach(job -> reserved.put(job, reservationsOf(job)));
     stage.handOver(forbidden);
     if (stage.settle() && !settled) {
       stage.ledger.fail(Check.IT_SETTLES, "after %d kills there is no end in sight", kills);
     }
-    for (Suspect suspect : suspects) {
+    // A restart drops all reservations, which frees some of the limits at their owners' cost.
+    boolean robbed =
+        stage.liveJobs().stream()
+            .anyMatch(
+                job ->
+                    reserved.getOrDefault(job, 0)
+                        > reservationsOf(job)
+                            + stage.ledger.grantsAfter(before).stream()
+                                .filter(one -> one.job().equals(job))
+                                .count());
+    for (Suspect suspect : robbed ? List.<Suspect>of() : suspects) {
       Wait wait = suspect.waiting();
       long served =
           stage.ledger.grantsAfter(before).stream()
@@ -94,7 +106,7 @@ final class ServiceChecks {
               .map(grant -> stage.fleet.host(grant.container().getNodeId()))
               .filter(suspect.hosts()::contains)
               .count();
-      // A restart drops all reservations, which frees some of the limits without a kill.
+
       boolean asSuspected =
           suspect.check() != Check.STOCK_PREEMPTS_NO_MORE || stage.ledger.kills.size() > kills;
       if (served >= wait.together() && asSuspected) {
@@ -102,6 +114,10 @@ final class ServiceChecks {
       }
     }
     return true;
+  }
+
+  private static int reservationsOf(Job job) {
+    return job.inScheduler().getReservedContainers().size();
   }
 
   private static boolean isKept(Wait wait, Ledger.Grant grant) {
@@ -113,7 +129,11 @@ final class ServiceChecks {
     List<Wait> waits = Wait.all(stage);
     boolean borrows = stage.setup.lends() && stage.metric("BorrowedMB") > 0;
     for (Wait wait : waits) {
-      if (!wait.first() || borrows) {
+      // Hadoop's own loop can be stuck on a reservation, which the restart would drop.
+      boolean stuck =
+          !stage.setup.isSwitchedOn()
+              && stage.scheduler().getRootQueueMetrics().getReservedContainers() > 0;
+      if (!wait.first() || borrows || stuck) {
         continue;
       }
       Prospects prospects = new Prospects(stage, wait);

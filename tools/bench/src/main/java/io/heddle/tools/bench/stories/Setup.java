@@ -104,6 +104,11 @@ final class Setup {
     return preempts() && isOn("preemption.intra-queue-preemption.enabled");
   }
 
+  /** Whether Heddle answers for preemption's kills. An operator can leave them all to Hadoop. */
+  boolean steers() {
+    return isSwitchedOn() && Boolean.parseBoolean(get("heddle.scheduler.steer-preemption", "true"));
+  }
+
   /** Whether the scheduler is left to place containers itself. */
   boolean isSwitchedOn() {
     return Boolean.parseBoolean(get(SWITCH, "true"));
@@ -120,9 +125,11 @@ final class Setup {
     }
     String parent = parentOf(queue);
     String flexible = parent + ".auto-queue-creation-v2.";
-    return get(
-        flexible + (leaf ? "leaf-template." : "parent-template.") + key,
-        get(flexible + "template." + key, get(parent + ".leaf-queue-template." + key, "")));
+    String ofLeaves =
+        get(
+            flexible + "leaf-template." + key,
+            get(flexible + "template." + key, get(parent + ".leaf-queue-template." + key, "")));
+    return leaf ? ofLeaves : get(flexible + "parent-template." + key, ofLeaves);
   }
 
   private static String fullKey(String key) {

@@ -171,8 +171,11 @@ final class SetupDraw {
       Line queue = queue(parent.subject() + "." + name, shares.get(i), own, fraction);
       if (depth < 2 && leaves.size() < 3 && dice.chance(depth == 0 ? 35 : 10)) {
         divide(queue, depth + 1, own);
-      } else if (mode == Mode.PERCENT && i > 0 && newLeaves.isEmpty() && dice.chance(4)) {
-        manage(queue, name);
+      } else if (mode != Mode.WEIGHT
+          && i > 0
+          && newLeaves.isEmpty()
+          && dice.chance(mode == Mode.PERCENT ? 4 : 40)) {
+        manage(queue, name, mode == Mode.PERCENT ? "50" : amount(own / 2));
       } else {
         leaves.add(queue.subject());
         lines.add(leaf(queue));
@@ -210,12 +213,12 @@ final class SetupDraw {
   }
 
   /** A parent that creates a leaf for each of two users, from Hadoop's older kind of template. */
-  private void manage(Line queue, String name) {
+  private void manage(Line queue, String name, String half) {
     String template = "leaf-queue-template.";
     lines.add(
         withRules(queue, template)
             .with("auto-create-child-queue.enabled", true)
-            .with(template + "capacity", 50)
+            .with(template + "capacity", half)
             .with(template + "maximum-am-resource-percent", 1)
             .with(template + "user-limit-factor", 100));
     lines.add(

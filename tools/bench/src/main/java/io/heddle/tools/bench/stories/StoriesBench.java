@@ -1,6 +1,7 @@
 package io.heddle.tools.bench.stories;
 
 import io.heddle.tools.bench.shared.Options;
+import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.report.Table;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -13,6 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.hadoop.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -28,6 +34,7 @@ import picocli.CommandLine.Spec;
         "Searches random stories for one in which Heddle breaks a promise. Exits 1 if so.")
 public final class StoriesBench implements Callable<Integer> {
   private static final int SEEDS_SHOWN = 8;
+  private static final int LONGEST_STORY_SECONDS = 120;
 
   @Option(names = "--seconds", paramLabel = "N", description = "Search for so long (default 60).")
   int seconds = 60;
@@ -137,15 +144,22 @@ public final class StoriesBench implements Callable<Integer> {
     out.flush();
   }
 
-  private boolean search(PrintWriter out) {
+  private boolean search(PrintWriter out) throws InterruptedException {
     Map<String, List<Long>> seedsByKind = new TreeMap<>();
     long start = System.nanoTime();
     int played = 0;
     int failed = 0;
     int alone = 0;
+    ExecutorService player =
+        Executors.newSingleThreadExecutor(
+            task -> {
+              Thread thread = new Thread(task, "story");
+              thread.setDaemon(true);
+              return thread;
+            });
     while (played < seeds && secondsSince(start) < seconds) {
       long next = fromSeed + played++;
-      List<Failure> failures = Trial.of(StoryDraw.of(next));
+      List<Failure> failures = playInTime(next, player);
       failed += failures.isEmpty() ? 0 : 1;
       alone += failures.stream().allMatch(Failure::stockToo) ? 0 : 1;
       for (Failure failure : failures) {
@@ -154,6 +168,7 @@ public final class StoriesBench implements Callable<Integer> {
         out.flush();
       }
     }
+    player.shutdown();
     if (failed > 0) {
       Table table = new Table("Check", "Seeds that fail", "The first");
       seedsByKind.forEach(
@@ -169,6 +184,21 @@ public final class StoriesBench implements Callable<Integer> {
         alone,
         Table.number("%.2f", secondsSince(start) / played));
     return failed == 0;
+  }
+
+  /** Simulated time stands still in a loop, so only the real clock can show one. */
+  private static List<Failure> playInTime(long seed, ExecutorService player)
+      throws InterruptedException {
+    try {
+      return player
+          .submit(() -> Trial.of(StoryDraw.of(seed)))
+          .get(LONGEST_STORY_SECONDS, TimeUnit.SECONDS);
+    } catch (TimeoutException e) {
+      throw new ClusterException(
+          "Seed " + seed + " has not ended after " + LONGEST_STORY_SECONDS + " s", e);
+    } catch (ExecutionException e) {
+      throw new ClusterException("Seed " + seed + " cannot be played: " + e.getCause(), e);
+    }
   }
 
   private static String oneLine(Failure failure) {

@@ -31,6 +31,7 @@ final class Trial {
           Check.PREEMPTION_GOES_ON,
           Check.BOOKS_ADD_UP,
           Check.BOOKS_END_AT_ZERO,
+          Check.NEW_QUEUES_HAVE_GUARANTEES,
           Check.METRICS_END_AT_ZERO,
           Check.KILL_LEADS_TO_GRANT,
           Check.VICTIMS_IN_ORDER,
@@ -126,9 +127,12 @@ final class Trial {
     int lastEvent = stage.ledger.round;
     boolean settled = settleAtLast(stage);
     Books.addUp(stage);
+    Books.newQueuesHaveGuarantees(stage);
     // Switched off, Heddle promises only to be no worse than stock.
     if (stage.setup.isSwitchedOn()) {
-      KillChecks.leadToGrants(stage, lastEvent, settled);
+      if (stage.setup.steers()) {
+        KillChecks.leadToGrants(stage, lastEvent, settled);
+      }
       KillChecks.victimsInOrder(stage);
       if (settled) {
         ReportChecks.headroomIsTrue(stage);

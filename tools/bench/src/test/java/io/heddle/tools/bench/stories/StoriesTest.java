@@ -6,19 +6,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The fixed set. To keep a story, save what the command prints in {@code resources/stories}. */
 class StoriesTest {
   @ParameterizedTest
-  @ValueSource(
-      longs = {
-        1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 13, 14, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
-        29, 30, 32, 33, 34
-      })
+  @MethodSource("seeds")
   void aSeedsStoryPassesEveryCheck(long seed) {
     Story story = StoryDraw.of(seed);
 
@@ -29,6 +25,13 @@ class StoriesTest {
   @MethodSource("saved")
   void aSavedStoryPassesEveryCheck(Path file) throws IOException {
     assertThat(Trial.of(Story.parse(Files.readString(file)))).isEmpty();
+  }
+
+  /** The first ones, and some that have shown a fault of which there is no short story. */
+  static LongStream seeds() {
+    return LongStream.concat(
+        LongStream.rangeClosed(1, 20),
+        LongStream.of(2029, 2043, 2149, 2158, 2213, 2299, 2330, 2390, 2491, 2829, 3329, 3331));
   }
 
   static List<Path> saved() throws IOException {

@@ -99,7 +99,9 @@ public final class SimCluster implements AutoCloseable {
     renewSchedulersZero();
     UserGroupInformation.setConfiguration(conf);
     rm.init(conf);
-    SharedAuthority.install(context());
+    if (!conf.getBoolean(YarnConfiguration.RECOVERY_ENABLED, false)) {
+      SharedAuthority.install(context());
+    }
     rm.start();
   }
 

@@ -24,6 +24,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerHealth;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerMetrics;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What an operator sees: scheduler health, metrics, the web UI and the activities API. */
 abstract class MonitoringScenarios extends Scenarios {
@@ -145,6 +147,22 @@ abstract class MonitoringScenarios extends Scenarios {
     cluster.expect(job, 5);
 
     awaitText("scheduler/app-activities/" + job.id(), "user max-capacity limit");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "user-limit, root.p.b.user-limit-factor=1",
+    "queue-limit, root.p.maximum-capacity=75",
+    "cluster-full, root.p.maximum-capacity=100"
+  })
+  void applicationActivitiesExplainAnAskThatHasNoTurn(String cause, String setting)
+      throws Exception {
+    cluster.configure(setting);
+    cluster.nodes(2, 8);
+    Job job = cluster.job("b").ask(20, 1);
+    cluster.until(cause, () -> Why.firstAskOf(job.app()).cause.key.equals(cause));
+
+    awaitText("scheduler/app-activities/" + job.id(), Why.firstAskOf(job.app()).explanation);
   }
 
   @Test

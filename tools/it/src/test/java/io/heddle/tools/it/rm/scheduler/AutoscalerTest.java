@@ -2,6 +2,7 @@ package io.heddle.tools.it.rm.scheduler;
 
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
+import static io.heddle.tools.it.fixture.Asks.onHosts;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.heddle;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.metric;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,8 +22,10 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -102,6 +105,22 @@ class AutoscalerTest {
 
     assertThat(app.await(5)).hasSize(5);
     assertThat(hosts().get("hostsNeeded").asInt()).isZero();
+  }
+
+  @Test
+  void noHostIsNeededForWhatNewOnesCouldNotRun() throws Exception {
+    SimNode node = cluster.addNode(gb(8));
+    SimApp tied = cluster.startApp("default");
+    tied.allocate(onHosts(1, 6, 4, false, List.of(node)));
+    assertThat(hosts().get("hostsNeeded").asInt()).isZero();
+    String maximum = CapacitySchedulerConfiguration.PREFIX + "root.default.maximum-capacity";
+
+    cluster.startApp("default").allocate(anywhere(8, 4));
+    cluster.startApp("default").allocate(anywhere(8, 4));
+    assertThat(hosts().get("hostsNeeded").asInt()).isEqualTo(8);
+    cluster.refreshQueues(Map.of(maximum, "[memory=24576,vcores=64]"));
+
+    assertThat(hosts().get("hostsNeeded").asInt()).isEqualTo(2);
   }
 
   @Test

@@ -245,7 +245,7 @@ class FeaturesTogetherTest {
     cluster.addNodes(4, gb(64));
     SimApp told = job("y", "bob");
     told.allocate(anywhere(1, 6));
-    assertThat(job("x", "ada").allocate(anywhere(30, 4))).hasSize(30);
+    assertThat(job("x", "ada").await(30, anywhere(30, 4))).hasSize(30);
 
     assertThat(
             told.allocate(List.of(anywhere(1, 4)), List.of())

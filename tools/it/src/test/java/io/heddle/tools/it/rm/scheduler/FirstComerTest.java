@@ -12,7 +12,9 @@ import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.it.fixture.TestCluster;
+import java.time.Duration;
 import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerMetrics;
 import org.junit.jupiter.api.Tag;
@@ -67,6 +69,23 @@ class FirstComerTest {
     cluster.drain();
 
     assertThat(perNode(app.allocate(anywhere(80, 4)))).hasSize(80);
+  }
+
+  @Test
+  @Tag("every-version")
+  void silenceIsJudgedByTheIntervalThatARefreshHasSet() throws Exception {
+    SimCluster cluster =
+        FIXTURE.start(heddle().set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 1000));
+    SimApp app = cluster.startApp("default");
+    List<SimNode> nodes = cluster.addNodes(2, gb(64));
+    Configuration slower = new Configuration(cluster.conf());
+    slower.setInt(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 600_000);
+    cluster.rm().getResourceTrackerService().updateHeartBeatConfiguration(slower);
+    cluster.heartbeatAll();
+
+    nodes.get(0).backdateHeartbeat(Duration.ofSeconds(30));
+
+    assertThat(app.allocate(anywhere(2, 64))).hasSize(2);
   }
 
   @Test

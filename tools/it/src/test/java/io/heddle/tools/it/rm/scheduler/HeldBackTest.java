@@ -101,7 +101,7 @@ class HeldBackTest {
     SimApp other = job("default", "bob", 0, null);
 
     int granted = other.allocate(anywhere(100, 4)).size();
-    pass(2);
+    pass(20);
 
     assertThat(granted + other.allocate().size()).isEqualTo(leftForOthers);
   }
@@ -113,7 +113,7 @@ class HeldBackTest {
     SimApp capped = job("default", "ada", 0, "heddle.max-per-host=1");
     capped.allocate(anywhere(100, 4));
     other.allocate(anywhere(100, 4));
-    pass(2);
+    pass(20);
     other.allocate();
 
     cluster.addNodes(1, gb(64));

@@ -139,7 +139,7 @@ class ReservationTest {
     nodes = cluster.addNodes(4, gb(64));
     SimApp small = cluster.startApp("a");
     SimApp large = cluster.startApp("b");
-    Deque<Container> running = new ArrayDeque<>(small.allocate(anywhere(1000, 2)));
+    Deque<Container> running = new ArrayDeque<>(small.await(128, anywhere(1000, 2)));
     assertThat(running).hasSize(128);
     List<Container> granted = new ArrayList<>(large.allocate(anywhere(1, 48)));
 

@@ -62,9 +62,9 @@ class SameCallTest {
     try (SimCluster cluster = twoQueues().start()) {
       cluster.addNodes(2, gb(64));
       SimApp borrower = cluster.startApp("a");
-      SimApp owed = cluster.startApp("b");
       List<ContainerId> held =
           borrower.allocate(anywhere(16, 8)).stream().map(Container::getId).toList();
+      SimApp owed = cluster.startApp("b");
       assertThat(owed.allocate(anywhere(3, 8))).isEmpty();
 
       AllocateResponse reply = borrower.allocate(List.of(anywhere(4, 8)), held.subList(0, 4));

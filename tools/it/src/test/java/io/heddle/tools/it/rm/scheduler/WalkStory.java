@@ -44,7 +44,10 @@ final class WalkStory {
   private final boolean byHadoop;
   private final int kind;
   private final boolean exclusive;
-  private final SimCluster.Builder builder = heddle();
+
+  /** No node reports within a story, so stock's pace would hold all growth up. */
+  private final SimCluster.Builder builder = heddle().set("heddle.scheduler.ramp", 0);
+
   private final List<String> leaves = new ArrayList<>();
   private final List<String> mappings = new ArrayList<>();
   private final List<SimApp> apps = new ArrayList<>();

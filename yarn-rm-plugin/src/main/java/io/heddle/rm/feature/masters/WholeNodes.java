@@ -1,0 +1,56 @@
+package io.heddle.rm.feature.masters;
+
+import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Asks;
+import io.heddle.rm.engine.Feature;
+import io.heddle.rm.engine.Features;
+import io.heddle.rm.nodes.TrackedNode;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.util.resource.Resources;
+
+/**
+ * Keeps some nodes free of masters: one of each size, or as many as the job's gang has members. A
+ * master stays until its job ends. With one on every node, jobs that need whole nodes would wait
+ * for each other for ever.
+ */
+@InterfaceAudience.Private
+public final class WholeNodes implements Feature {
+  private final Asks asks;
+  private final Features features;
+
+  public WholeNodes(Asks asks, Features features) {
+    this.asks = asks;
+    this.features = features;
+  }
+
+  @Override
+  public boolean spares(Ask ask, TrackedNode node) {
+    if (!ask.isMaster() || hasMaster(node)) {
+      return false;
+    }
+    int needed = features.lostTogether(ask.app);
+    return node.home().members().stream()
+            .filter(
+                other ->
+                    !other.equals(node)
+                        && other.seemsLive()
+                        && Resources.fitsIn(node.ownSize(), other.ownSize())
+                        && !hasMaster(other))
+            .limit(needed)
+            .count()
+        < needed;
+  }
+
+  /** Hadoop marks a master's container only some events after it has granted it. */
+  private boolean hasMaster(TrackedNode node) {
+    for (RMContainer container : node.node.getCopiedListOfRunningContainers()) {
+      FiCaSchedulerApp app = container.completed() ? null : asks.applicationOf(container);
+      if (app != null && (container.isAMContainer() || app.isWaitingForAMContainer())) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,2 @@
+/** Keeps ApplicationMasters from blocking every whole node. */
+package io.heddle.rm.feature.masters;

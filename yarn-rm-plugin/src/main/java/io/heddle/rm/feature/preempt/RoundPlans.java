@@ -1,0 +1,267 @@
+package io.heddle.rm.feature.preempt;
+
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Asks;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.queues.Limits;
+import io.heddle.rm.queues.LimitsSource;
+import io.heddle.rm.queues.QueueOrder;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The plans of one round. Each is made when it is first needed, and no later than the round's end.
+ */
+final class RoundPlans {
+  private final CapacityScheduler scheduler;
+  private final NodeTable nodes;
+  private final Asks asks;
+  private final LimitsSource limits;
+  private final Clearings clearings;
+  private final RoundPlanner planner;
+  private final Clock clock;
+  private final Map<Partition, RoundPlan> betweenQueues = new HashMap<>();
+  private final Map<List<Object>, RoundPlan> withinQueues = new HashMap<>();
+  private final Map<List<Object>, long[]> paces = new HashMap<>();
+  private long planningMillis;
+  private long deadline;
+
+  /** When the round before ended. Hadoop's latest has seen every ask that waited then. */
+  private long lastEnd = Long.MIN_VALUE;
+
+  RoundPlans(
+      CapacityScheduler scheduler,
+      NodeTable nodes,
+      Asks asks,
+      LimitsSource limits,
+      Clearings clearings,
+      RoundPlanner planner,
+      Clock clock) {
+    this.scheduler = scheduler;
+    this.nodes = nodes;
+    this.asks = asks;
+    this.limits = limits;
+    this.clearings = clearings;
+    this.planner = planner;
+    this.clock = clock;
+  }
+
+  void configure(SchedulerSettings settings) {
+    planningMillis = settings.passMaxTime.toMillis();
+  }
+
+  void beginRound() {
+    deadline = clock.millis() + planningMillis;
+    betweenQueues.clear();
+    withinQueues.clear();
+    paces.clear();
+  }
+
+  RoundPlan between(PreemptionRound round, Partition partition) {
+    RoundPlan plan = betweenQueues.get(partition);
+    if (plan == null) {
+      catchUp();
+      plan =
+          new RoundPlan(
+              RoundPlan.Kind.BETWEEN_QUEUES,
+              round,
+              partition,
+              round.budgetOf(partition.name(), scheduler, limits),
+              null);
+      betweenQueues.put(partition, plan);
+      planner.fill(plan, ask -> true, deadline);
+    }
+    return plan;
+  }
+
+  /** For what a victim's application may owe to others of its queue. All such share one pace. */
+  RoundPlan within(
+      PreemptionRound round, Partition partition, FiCaSchedulerApp app, RMContainer victim) {
+    List<Object> key = Arrays.asList(partition, app);
+    RoundPlan plan = withinQueues.get(key);
+    if (plan == null) {
+      catchUp();
+      NeighbourDebt debt =
+          new NeighbourDebt(
+              app,
+              victim,
+              partition.name(),
+              limits.inHadoop(partition.name()),
+              scheduler.getConfiguration(),
+              nodes.types());
+      String queue = ((CSQueue) app.getQueue()).getQueuePath();
+      long[] pace = paces.computeIfAbsent(Arrays.asList(partition, queue), none -> debt.pace);
+      PreemptionBudget budget =
+          new PreemptionBudget(
+              Collections.singletonMap(queue, debt.amount),
+              queue,
+              Amounts.toArray(limits.inHadoop(partition.name()).size(), nodes.types()),
+              pace);
+      plan = new RoundPlan(RoundPlan.Kind.WITHIN_QUEUE, round, partition, budget, debt);
+      withinQueues.put(key, plan);
+      planner.fill(plan, ask -> true, deadline);
+    }
+    return plan;
+  }
+
+  /**
+   * Serves the debts that Hadoop has given no order for, and then the guarantees that it overlooks.
+   */
+  void endRound(PreemptionRound round) {
+    for (Partition partition : new ArrayList<>(nodes.partitions())) {
+      if (QueueOrder.hasAsks(scheduler.getRootQueue(), partition.name())) {
+        serveGuarantees(round, between(round, partition));
+      }
+    }
+    lastEnd = clock.millis();
+  }
+
+  private void serveGuarantees(PreemptionRound round, RoundPlan between) {
+    Partition partition = between.partition;
+    long now = clock.millis();
+    deadline = now + planningMillis;
+    Predicate<Ask> overlooked =
+        ask ->
+            clearings.all().stream()
+                    .noneMatch(
+                        one -> one.kind != RoundPlan.Kind.FOR_GUARANTEE && ask.holds(one.node))
+                && ask.waitingSince()
+                    <= (between.hasLeftToHadoop(ask) ? now - round.longestGrantMillis() : lastEnd);
+    List<CSQueue> leaves = new ArrayList<>();
+    addLeavesWithAsks(scheduler.getRootQueue(), partition, leaves);
+    leaves.sort(
+        Comparator.comparing(leaf -> leaf.getQueueCapacities().getUsedCapacity(partition.name())));
+    for (CSQueue leaf : leaves) {
+      Ask first =
+          clearings.all().stream()
+              .filter(one -> isForGuarantee(one, leaf, partition))
+              .map(one -> one.ask)
+              .findFirst()
+              .orElseGet(
+                  () ->
+                      clock.millis() > deadline
+                          ? null
+                          : firstWithinGuarantee(leaf, partition, overlooked));
+      if (first != null) {
+        PreemptionBudget budget =
+            guaranteesFor(leaf, partition, round)
+                .budgetOf(leaf.getQueuePath(), first.size(), paceFor(leaf, partition, round));
+        planner.fill(
+            new RoundPlan(RoundPlan.Kind.FOR_GUARANTEE, round, partition, budget, null),
+            overlooked,
+            deadline);
+      }
+    }
+  }
+
+  private @Nullable Ask firstWithinGuarantee(
+      CSQueue leaf, Partition partition, Predicate<Ask> among) {
+    Limits own = limits.inOwnRoom(partition.name());
+    Resource credit =
+        Resources.componentwiseMax(
+            Resources.subtract(own.guarantee(leaf), own.running(leaf)), Resources.none());
+    for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(leaf, partition.name());
+        credit.getMemorySize() > 0 && apps.hasNext(); ) {
+      for (Ask ask : asks.of(apps.next())) {
+        if (ask.wanted() > 0
+            && ask.partition().equals(partition.name())
+            && own.fits(ask.resource, credit)
+            && among.test(ask)) {
+          return ask;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** As the queues will stand once the clearings for other leaves have ended. */
+  private Guarantees guaranteesFor(CSQueue leaf, Partition partition, PreemptionRound round) {
+    Limits own = limits.inOwnRoom(partition.name());
+    Guarantees guarantees = new Guarantees(round.ignoredSurplus);
+    Deque<CSQueue> queues = new ArrayDeque<>(Collections.singleton(scheduler.getRootQueue()));
+    for (CSQueue queue = queues.poll(); queue != null; queue = queues.poll()) {
+      Resource holds = own.running(queue);
+      for (Clearing one : clearings.all()) {
+        if (one.partition.equals(partition) && !one.ask.app.getQueue().equals(leaf)) {
+          Resources.subtractFrom(
+              holds, one.gains.getOrDefault(queue.getQueuePath(), Resources.none()));
+        }
+      }
+      List<CSQueue> children = queue.getChildQueues();
+      guarantees.add(
+          queue.getQueuePath(),
+          Amounts.toArray(holds, nodes.types()),
+          Amounts.toArray(own.guarantee(queue), nodes.types()),
+          children == null && queue.getPreemptionDisabled());
+      queues.addAll(children == null ? Collections.emptyList() : children);
+    }
+    return guarantees;
+  }
+
+  /**
+   * What Hadoop would take of a debt as large as it allows for a round, less what others have
+   * taken.
+   */
+  private long[] paceFor(CSQueue leaf, Partition partition, PreemptionRound round) {
+    float perRound =
+        scheduler
+            .getConfiguration()
+            .getFloat(
+                CapacitySchedulerConfiguration.TOTAL_PREEMPTION_PER_ROUND,
+                CapacitySchedulerConfiguration.DEFAULT_TOTAL_PREEMPTION_PER_ROUND);
+    Resource pace =
+        Resources.multiply(
+            limits.inOwnRoom(partition.name()).size(), perRound * round.instalmentShare);
+    for (Clearing one : clearings.all()) {
+      if (one.partition.equals(partition) && !isForGuarantee(one, leaf, partition)) {
+        one.warned
+            .keySet()
+            .forEach(victim -> Resources.subtractFrom(pace, victim.getAllocatedResource()));
+      }
+    }
+    return Amounts.toArray(pace, nodes.types());
+  }
+
+  private static boolean isForGuarantee(Clearing clearing, CSQueue leaf, Partition partition) {
+    return clearing.kind == RoundPlan.Kind.FOR_GUARANTEE
+        && clearing.partition.equals(partition)
+        && clearing.ask.app.getQueue().equals(leaf);
+  }
+
+  private static void addLeavesWithAsks(CSQueue queue, Partition partition, List<CSQueue> leaves) {
+    if (QueueOrder.hasAsks(queue, partition.name())) {
+      List<CSQueue> children = queue.getChildQueues();
+      if (children == null) {
+        leaves.add(queue);
+      } else {
+        children.forEach(child -> addLeavesWithAsks(child, partition, leaves));
+      }
+    }
+  }
+
+  private void catchUp() {
+    nodes.catchUp();
+    clearings.review(clock.millis());
+  }
+}
