@@ -9,7 +9,6 @@ import java.net.URI;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.util.VersionInfo;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -37,11 +36,7 @@ public final class DemoCommand implements Callable<Integer> {
     Progress progress = new Progress(out);
     progress.accept(
         "Starting a ResourceManager and 4 NodeManagers of Hadoop " + VersionInfo.getVersion());
-    try (LocalCluster cluster =
-        LocalCluster.builder()
-            .shuffle()
-            .set(YarnConfiguration.NM_CONTAINER_MONITOR_ENABLED, keep)
-            .start()) {
+    try (LocalCluster cluster = LocalCluster.builder().shuffle().start()) {
       try {
         run(cluster, progress, out);
       } catch (RuntimeException e) {

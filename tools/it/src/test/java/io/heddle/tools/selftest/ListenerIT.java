@@ -62,7 +62,6 @@ class ListenerIT {
             NodeProbes.cluster()
                 .set(YarnConfiguration.NM_PMEM_MB, 3 * third.getMemorySize())
                 .set(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB, third.getMemorySize())
-                .set(YarnConfiguration.NM_VMEM_CHECK_ENABLED, true)
                 .start();
         GatedJob job =
             new GatedJob(

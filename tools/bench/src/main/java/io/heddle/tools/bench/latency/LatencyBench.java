@@ -73,7 +73,8 @@ public final class LatencyBench implements Callable<Integer> {
       String name, Map<String, String> settings, Map<String, DescriptiveStatistics> results) {
     spec.commandLine().getErr().println("Measuring " + name + "...");
     DescriptiveStatistics millis = new DescriptiveStatistics();
-    try (LocalCluster cluster = LocalCluster.builder().stock().setAll(settings).start()) {
+    try (LocalCluster cluster =
+        LocalCluster.builder().stock().unmonitored().setAll(settings).start()) {
       LocalApp app = LocalApp.submit(cluster, LatencyMaster.class, "" + WARM_UP_ASKS, "" + asks);
       app.awaitSuccess();
       app.masterOutput()

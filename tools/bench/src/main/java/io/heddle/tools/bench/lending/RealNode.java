@@ -45,7 +45,6 @@ final class RealNode implements AutoCloseable {
             .set(CapacitySchedulerConfiguration.MAXIMUM_APPLICATION_MASTERS_RESOURCE_PERCENT, 1)
             .set(CapacitySchedulerConfiguration.PREFIX + "root.default.user-limit-factor", 2)
             .set(YarnConfiguration.NM_PMEM_MB, 6144)
-            .set(YarnConfiguration.NM_CONTAINER_MONITOR_ENABLED, true)
             .set(YarnConfiguration.NM_RESOURCE_MON_INTERVAL_MS, 1000)
             .set(LENDING + "enabled", true)
             .set(LENDING + "window", "3s")

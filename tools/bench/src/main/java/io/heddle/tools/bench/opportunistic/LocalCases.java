@@ -104,6 +104,7 @@ final class LocalCases {
     LocalCluster.Builder builder =
         LocalCluster.builder()
             .stock()
+            .unmonitored()
             .setAll(Scheme.INTERCEPTOR.settings())
             .setAll(Scheme.DISTRIBUTED.usingNodes(NODES).settings())
             .set(YarnConfiguration.NM_PMEM_MB, 4096 + MASTER_MB)

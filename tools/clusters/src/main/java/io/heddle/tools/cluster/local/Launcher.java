@@ -22,6 +22,15 @@ final class Launcher implements AutoCloseable {
   private static final List<String> LEAN =
       List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData");
 
+  /**
+   * Hadoop kills a container whose address space is over 2.1 times its size. By default a JVM
+   * reserves 1 GB for classes, and glibc 64 MB for each of up to eight arenas a core.
+   */
+  private static final List<String> COMPACT =
+      List.of("-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=32m", "-Xss512k");
+
+  private static final String MALLOC_ARENAS = "1";
+
   private static final String OPENS = "--add-opens=java.base/java.lang=ALL-UNNAMED";
   private static final String CONTAINER_ENV = YarnConfiguration.NM_ADMIN_USER_ENV + ".";
 
@@ -111,9 +120,11 @@ final class Launcher implements AutoCloseable {
     Map<String, String> settings = new LinkedHashMap<>(shared);
     settings.putAll(daemon.settings());
     List<String> java = new ArrayList<>(LEAN);
+    java.addAll(COMPACT);
     java.addAll(List.of(OPENS, hostsOption()));
     java.addAll(options.containerJvmOptions);
     settings.put(CONTAINER_ENV + "JAVA_TOOL_OPTIONS", String.join(" ", java));
+    settings.put(CONTAINER_ENV + "MALLOC_ARENA_MAX", MALLOC_ARENAS);
     settings.put(CONTAINER_ENV + Reaper.VARIABLE, reaper.mark());
     Path conf = daemon.folder().resolve("conf");
     SiteFiles.write(conf, options.conf, settings);

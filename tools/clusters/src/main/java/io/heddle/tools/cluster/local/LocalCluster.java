@@ -314,6 +314,11 @@ public final class LocalCluster implements AutoCloseable {
       return setAll(LocalSettings.shuffle());
     }
 
+    /** No memory checks, for a benchmark: their scans of all processes would disturb its times. */
+    public Builder unmonitored() {
+      return setAll(LocalSettings.unmonitored());
+    }
+
     /** The daemons' Java runtime. Containers always use this JVM's. */
     public Builder javaHome(Path home) {
       javaHome = home;

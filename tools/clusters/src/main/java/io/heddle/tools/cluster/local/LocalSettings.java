@@ -35,10 +35,6 @@ final class LocalSettings {
     settings.put("yarn.scheduler.minimum-allocation-mb", "128");
     settings.put("yarn.nodemanager.resource.memory-mb", "4096");
     settings.put("yarn.nodemanager.resource.cpu-vcores", "8");
-    // The nodes share one machine, so what they measure says nothing about one of them.
-    settings.put("yarn.nodemanager.vmem-check-enabled", "false");
-    settings.put("yarn.nodemanager.pmem-check-enabled", "false");
-    settings.put("yarn.nodemanager.container-monitor.enabled", "false");
     settings.put("yarn.nodemanager.disk-health-checker.enable", "false");
     settings.put("yarn.app.mapreduce.am.staging-dir", folder.resolve("staging").toString());
     settings.put("mapreduce.framework.name", "yarn");
@@ -69,6 +65,13 @@ final class LocalSettings {
     // A recovered container counts as lost if its exit code takes longer than this to be written.
     settings.put("yarn.nodemanager.container-executor.exit-code-file.timeout-ms", "30000");
     return settings;
+  }
+
+  static Map<String, String> unmonitored() {
+    return Map.of(
+        YarnConfiguration.NM_CONTAINER_MONITOR_ENABLED, "false",
+        YarnConfiguration.NM_PMEM_CHECK_ENABLED, "false",
+        YarnConfiguration.NM_VMEM_CHECK_ENABLED, "false");
   }
 
   static Map<String, String> shuffle() {
