@@ -20,7 +20,11 @@ final class SparkSum {
   private SparkSum() {}
 
   static LocalApp submit(LocalCluster cluster, String tags) throws Exception {
-    Command.succeed(command(cluster, tags), cluster.folder(), Duration.ofMinutes(3));
+    return submit(cluster, tags, 1);
+  }
+
+  static LocalApp submit(LocalCluster cluster, String tags, int attempts) throws Exception {
+    Command.succeed(command(cluster, tags, attempts), cluster.folder(), Duration.ofMinutes(3));
     return new LocalApp(
         cluster,
         cluster.yarn().getApplications(Set.of("SPARK")).stream()
@@ -29,7 +33,8 @@ final class SparkSum {
             .orElseThrow());
   }
 
-  private static ProcessBuilder command(LocalCluster cluster, String tags) throws Exception {
+  private static ProcessBuilder command(LocalCluster cluster, String tags, int attempts)
+      throws Exception {
     Path jars =
         Files.createSymbolicLink(
             Files.createTempDirectory(cluster.folder(), "spark").resolve("jars"),
@@ -54,7 +59,7 @@ final class SparkSum {
             "spark.yarn.tags=" + tags,
             "spark.yarn.jars=local:" + jars + "/*",
             "spark.yarn.stagingDir=" + cluster.folder().toUri(),
-            "spark.yarn.maxAppAttempts=1",
+            "spark.yarn.maxAppAttempts=" + attempts,
             "spark.yarn.submit.waitAppCompletion=false",
             "spark.yarn.appMasterEnv.SPARK_LOCAL_IP=127.0.0.1",
             "spark.executorEnv.SPARK_LOCAL_IP=127.0.0.1")) {
