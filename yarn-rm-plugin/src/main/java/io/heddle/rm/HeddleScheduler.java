@@ -35,6 +35,7 @@ import io.heddle.rm.hadoop.LostContainerGuard;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.hadoop.PreemptionPolicy;
 import io.heddle.rm.hadoop.QueueBooks;
+import io.heddle.rm.hadoop.ResizeBooks;
 import io.heddle.rm.hadoop.SeamCheck;
 import io.heddle.rm.hadoop.StockLoopSwitch;
 import io.heddle.rm.hadoop.WithheldGrants;
@@ -91,6 +92,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
@@ -333,9 +335,13 @@ public final class HeddleScheduler extends CapacityScheduler {
             || constrained
             || hasAny(blacklistAdditions)
             || hasAny(blacklistRemovals);
-    boolean locked = features.locksCall(app, releases);
+    boolean resizes = tracker.resizes(app, updates);
+    boolean locked = resizes || features.locksCall(app, releases);
     Supplier<Allocation> call =
         () -> {
+          if (resizes) {
+            ResizeBooks.beforeCall(this, app, updates);
+          }
           Allocation reply;
           if (locked && withholdsGrants(app, asks, constrained)) {
             handleContainerUpdates(app, updates);
@@ -426,6 +432,9 @@ public final class HeddleScheduler extends CapacityScheduler {
     }
     if (event instanceof AppAttemptAddedSchedulerEvent) {
       addAttempt((AppAttemptAddedSchedulerEvent) event);
+    } else if (event instanceof AppAttemptRemovedSchedulerEvent) {
+      QueueBooks.removeAttempt(
+          this, (AppAttemptRemovedSchedulerEvent) event, () -> super.handle(event));
     } else if (event instanceof ContainerPreemptEvent) {
       PreemptionGuard.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
     } else if (event instanceof NodeAddedSchedulerEvent) {
@@ -482,6 +491,16 @@ public final class HeddleScheduler extends CapacityScheduler {
         () -> lock.runEnd(() -> super.completedContainerInternal(container, status, event)));
   }
 
+  /** Growth that its node has not confirmed in time is taken back, unless more has come. */
+  @Override
+  protected void rollbackContainerUpdate(ContainerId id) {
+    FiCaSchedulerApp app = getCurrentAttemptForContainer(id);
+    if (app != null && !ResizeBooks.hasUnseenGrowth(app, id)) {
+      ResizeBooks.beforeResize(app, id);
+      super.rollbackContainerUpdate(id);
+    }
+  }
+
   @Override
   public boolean moveReservedContainer(RMContainer reservation, FiCaSchedulerNode target) {
     lock.assertMayTake(getApplicationAttempt(reservation.getApplicationAttemptId()), target);
@@ -511,8 +530,11 @@ public final class HeddleScheduler extends CapacityScheduler {
         return super.moveApplication(id, queue);
       }
       CSQueue from = (CSQueue) app.getQueue();
+      ResizeBooks.listShrinkage(this, app);
+      Runnable restoreUser = QueueBooks.restorerOfUser(this, app);
       String path = super.moveApplication(id, queue);
       QueueBooks.afterMove(this, app, from);
+      restoreUser.run();
       features.forEach(Feature::queuesChanged);
       return path;
     } finally {

@@ -3,6 +3,7 @@ package io.heddle.rm.engine;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.hadoop.QueueBooks;
 import io.heddle.rm.hadoop.ReservationMove;
+import io.heddle.rm.hadoop.ResizeBooks;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
@@ -12,6 +13,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -66,6 +68,10 @@ public final class SchedulerEvents {
    * Most clusters never see a request to grow or promote a container, and need not look for any.
    */
   private volatile boolean anyUpdates;
+
+  private final Set<FiCaSchedulerApp> resizers =
+      Collections.newSetFromMap(Collections.synchronizedMap(new WeakHashMap<>()));
+  private volatile boolean anyResizer;
 
   public SchedulerEvents(
       CapacityScheduler scheduler,
@@ -157,6 +163,7 @@ public final class SchedulerEvents {
     boolean asksChange = reservation || container.getState() == RMContainerState.ALLOCATED;
     FiCaSchedulerApp app = scheduler.getCurrentAttemptForContainer(container.getContainerId());
     end.run();
+    ResizeBooks.afterEnd(container);
     asksChange |= app != null && withdrawDeadUpdates(app);
     changes.applicationChanged(app, asksChange);
     TrackedNode node = nodes.get(container.getContainer().getNodeId());
@@ -181,6 +188,18 @@ public final class SchedulerEvents {
       anyUpdates = true;
     }
     return grows;
+  }
+
+  /**
+   * Whether an application has ever resized a container, counting this call. Its calls must then
+   * take the lock: any of them may change a container's size, while that is being credited.
+   */
+  public boolean resizes(FiCaSchedulerApp app, ContainerUpdates updates) {
+    if (!updates.getIncreaseRequests().isEmpty() || !updates.getDecreaseRequests().isEmpty()) {
+      resizers.add(app);
+      anyResizer = true;
+    }
+    return anyResizer && resizers.contains(app);
   }
 
   /** Cancels the updates of containers that have ended, and says whether there were any. */

@@ -82,6 +82,10 @@ public final class PreemptionGuard {
       carryOut.run();
       return;
     }
+    // A lazy kill would bypass ResizeBooks.afterEnd. The AM's next call merges the growth anyway.
+    if (ResizeBooks.isGrowth(victim) && scheduler.getConfiguration().getLazyPreemptionEnabled()) {
+      return;
+    }
     KillableContainer entry = entryOf(victim, node, app);
     scheduler.getPreemptionManager().removeKillableContainer(entry);
     carryOut.run();

@@ -8,6 +8,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -25,17 +26,20 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueResourceQuotas;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.preemption.KillableContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.preemption.PreemptionManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderingPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
@@ -49,7 +53,8 @@ public final class QueueBooks {
 
   /**
    * Completes an application's move. Hadoop takes its reservations out of the old queue's use, but
-   * not out of its reserved amount, and leaves its killable containers counted there.
+   * not out of its reserved amount, and leaves its killable containers counted there. It moves the
+   * metrics of the partition that each container was asked in, not of the one that it is in.
    */
   public static void afterMove(CapacityScheduler scheduler, FiCaSchedulerApp app, CSQueue from) {
     CSQueue to = (CSQueue) app.getQueue();
@@ -57,11 +62,91 @@ public final class QueueBooks {
       String partition = scheduler.getNode(reservation.getReservedNode()).getPartition();
       from.decReservedResource(partition, reservation.getReservedResource());
       to.incReservedResource(partition, reservation.getReservedResource());
+      String asked = reservation.getNodeLabelExpression();
+      if (!asked.equals(partition)) {
+        Resource size = reservation.getReservedResource();
+        from.getMetrics().reserveResource(asked, app.getUser(), size);
+        from.getMetrics().unreserveResource(partition, app.getUser(), size);
+        to.getMetrics().unreserveResource(asked, app.getUser(), size);
+        to.getMetrics().reserveResource(partition, app.getUser(), size);
+      }
     }
     for (RMContainer container : app.getLiveContainers()) {
       FiCaSchedulerNode node = scheduler.getNode(container.getNodeId());
-      if (node != null && node.getKillableContainers().containsKey(container.getContainerId())) {
+      if (node == null) {
+        continue;
+      }
+      if (node.getKillableContainers().containsKey(container.getContainerId())) {
         recount(scheduler, container, node.getPartition(), from, node.getPartition(), to);
+      }
+      String asked = container.getNodeLabelExpression();
+      if (!asked.equals(node.getPartition())
+          && container.getExecutionType() == ExecutionType.GUARANTEED) {
+        moveMetrics(from, app, container, node.getPartition(), asked);
+        moveMetrics(to, app, container, asked, node.getPartition());
+      }
+    }
+  }
+
+  private static void moveMetrics(
+      CSQueue queue, FiCaSchedulerApp app, RMContainer container, String from, String to) {
+    Resource size = container.getAllocatedResource();
+    queue.getMetrics().releaseResources(from, app.getUser(), 1, size);
+    queue.getMetrics().allocateResources(to, app.getUser(), 1, size, false);
+  }
+
+  /** Has Hadoop {@code remove} an attempt. */
+  public static void removeAttempt(
+      CapacityScheduler scheduler, AppAttemptRemovedSchedulerEvent event, Runnable remove) {
+    FiCaSchedulerApp app = scheduler.getApplicationAttempt(event.getApplicationAttemptID());
+    if (app == null) {
+      remove.run();
+      return;
+    }
+    ResizeBooks.listShrinkage(scheduler, app);
+    // Otherwise what the user keeps would stay in the sum of the active users.
+    countAsActive(app, false);
+    Runnable restore = restorerOfUser(scheduler, app);
+    remove.run();
+    restore.run();
+  }
+
+  /**
+   * Hadoop forgets a user who has no attempt in a queue, and with that the containers that are kept
+   * for a next one, or are moved to the queue that they are in. Their ends would make the user's
+   * amount negative, and the queue's limits wrong.
+   *
+   * @return what to run once the application has left its present queue
+   */
+  public static Runnable restorerOfUser(CapacityScheduler scheduler, FiCaSchedulerApp app) {
+    CSQueue queue = (CSQueue) app.getQueue();
+    UsersManager users = (UsersManager) queue.getAbstractUsersManager();
+    UsersManager.User before = users.getUser(app.getUser());
+    return () -> {
+      if (!Objects.equals(before, users.getUser(app.getUser()))) {
+        restoreUser(scheduler, queue, app.getUser());
+      }
+    };
+  }
+
+  private static void restoreUser(CapacityScheduler scheduler, CSQueue queue, String user) {
+    UsersManager users = (UsersManager) queue.getAbstractUsersManager();
+    for (SchedulerApplication<FiCaSchedulerApp> known :
+        scheduler.getSchedulerApplications().values()) {
+      FiCaSchedulerApp app = known.getCurrentAppAttempt();
+      if (app != null && queue.equals(app.getQueue()) && user.equals(app.getUser())) {
+        List<RMContainer> held = new ArrayList<>(app.getLiveContainers());
+        held.addAll(app.getReservedContainers());
+        for (RMContainer kept : held) {
+          FiCaSchedulerNode node = scheduler.getNode(kept.getNodeId());
+          if (node != null && kept.getExecutionType() == ExecutionType.GUARANTEED) {
+            users
+                .getUserAndAddIfAbsent(user)
+                .getResourceUsage()
+                .incUsed(node.getPartition(), kept.getContainer().getResource());
+            users.updateUsageRatio(node.getPartition(), scheduler.getClusterResource());
+          }
+        }
       }
     }
   }
@@ -150,11 +235,7 @@ public final class QueueBooks {
         app.nodePartitionUpdated(container, node.getPartition(), old);
         continue;
       }
-      queue.getMetrics().releaseResources(old, app.getUser(), 1, container.getAllocatedResource());
-      queue
-          .getMetrics()
-          .allocateResources(
-              node.getPartition(), app.getUser(), 1, container.getAllocatedResource(), false);
+      moveMetrics(queue, app, container, old, node.getPartition());
       if (node.getKillableContainers().containsKey(container.getContainerId())) {
         recount(scheduler, container, old, queue, node.getPartition(), queue);
       }
@@ -182,8 +263,7 @@ public final class QueueBooks {
   public static void beforeEnd(RMContainer container) {
     if (container instanceof RMContainerImpl
         && container.getContainerRequest() != null
-        && (container.completed()
-            || container.getAllocatedSchedulerKey().getContainerToUpdate() != null)) {
+        && (container.completed() || ResizeBooks.isGrowth(container))) {
       ((RMContainerImpl) container).setContainerRequest(null);
     }
   }
@@ -276,30 +356,32 @@ public final class QueueBooks {
     boolean any = false;
     for (SchedulerRequestKey key : updatesOf(app)) {
       if (app.getRMContainer(key.getContainerToUpdate()) == null) {
-        ResourceRequest none =
-            ResourceRequest.newInstance(
-                key.getPriority(), ResourceRequest.ANY, Resources.none(), 0);
-        none.setNodeLabelExpression(RMNodeLabelsManager.NO_LABEL);
-        app.getWriteLock().lock();
-        try {
-          if (!app.isStopped()) {
-            app.getAppSchedulingInfo()
-                .updateResourceRequests(
-                    Collections.singletonMap(
-                        key, Collections.singletonMap(ResourceRequest.ANY, none)),
-                    false);
-          }
-        } finally {
-          app.getWriteLock().unlock();
-        }
+        withdraw(app, key);
         any = true;
       }
     }
     return any;
   }
 
+  static void withdraw(FiCaSchedulerApp app, SchedulerRequestKey key) {
+    ResourceRequest none =
+        ResourceRequest.newInstance(key.getPriority(), ResourceRequest.ANY, Resources.none(), 0);
+    none.setNodeLabelExpression(RMNodeLabelsManager.NO_LABEL);
+    app.getWriteLock().lock();
+    try {
+      if (!app.isStopped()) {
+        app.getAppSchedulingInfo()
+            .updateResourceRequests(
+                Collections.singletonMap(key, Collections.singletonMap(ResourceRequest.ANY, none)),
+                false);
+      }
+    } finally {
+      app.getWriteLock().unlock();
+    }
+  }
+
   /** Hadoop sorts updates after all other asks, so the last key says whether there are any. */
-  private static List<SchedulerRequestKey> updatesOf(FiCaSchedulerApp app) {
+  static List<SchedulerRequestKey> updatesOf(FiCaSchedulerApp app) {
     Collection<SchedulerRequestKey> keys = app.getSchedulerKeys();
     Iterator<SchedulerRequestKey> lastFirst =
         (keys instanceof NavigableSet

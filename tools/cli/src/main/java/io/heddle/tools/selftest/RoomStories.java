@@ -11,7 +11,10 @@ import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
 import java.util.List;
 import java.util.Set;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
+import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -65,6 +68,23 @@ final class RoomStories {
           "MB reserved in the old queue",
           scheduler.getQueue("b").getQueueResourceUsage().getReserved().getMemorySize(),
           0L);
+    }
+  }
+
+  static void growthCountsOnce(SimCluster.Builder builder) {
+    try (SimCluster cluster = builder.start()) {
+      cluster.addNodes(1, gb(16));
+      SimApp app = cluster.startApp("default");
+      List<Container> both = obtain(app, anywhere(2, 8));
+      UpdateContainerRequest growth =
+          UpdateContainerRequest.newInstance(
+              0, both.get(0).getId(), ContainerUpdateType.INCREASE_RESOURCE, gb(12), null);
+      for (int call = 0; call < 2; call++) {
+        app.send(AllocateRequest.newBuilder().updateRequests(List.of(growth)).build());
+      }
+      cluster.finish(both.get(1));
+      obtain(app);
+      expect("MB allocated", cluster.scheduler().getRootQueueMetrics().getAllocatedMB(), 12_288L);
     }
   }
 

@@ -83,6 +83,11 @@ final class SchedulerProbes {
               RoomStories::reservationMoves),
           new Probe<>(
               SCHEDULER,
+              "ResizeBooks",
+              "Growth that is asked for twice is counted once",
+              RoomStories::growthCountsOnce),
+          new Probe<>(
+              SCHEDULER,
               "WithheldGrants Diagnostics",
               "A gang comes whole, and says why it waits",
               RoomStories::gangComesWhole),
