@@ -11,6 +11,7 @@ import io.heddle.tools.bench.packing.HeapBench;
 import io.heddle.tools.bench.packing.PackingBench;
 import io.heddle.tools.bench.preemption.PreemptionBench;
 import io.heddle.tools.bench.scheduler.SchedulerBench;
+import io.heddle.tools.bench.soak.SoakBench;
 import io.heddle.tools.bench.spot.SpotBench;
 import io.heddle.tools.bench.stories.StoriesBench;
 import picocli.CommandLine.Command;
@@ -33,5 +34,6 @@ import picocli.CommandLine.Command;
       LatencyBench.class,
       OpportunisticBench.class,
       StoriesBench.class,
+      SoakBench.class,
     })
 public final class BenchCommand implements ExtraCommand {}

@@ -4,31 +4,31 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** The random choices of one story. */
-final class Dice {
+public final class Dice {
   private final SplittableRandom random;
 
-  Dice(long seed) {
+  public Dice(long seed) {
     random = new SplittableRandom(seed);
   }
 
-  boolean chance(int percent) {
+  public boolean chance(int percent) {
     return random.nextInt(100) < percent;
   }
 
   /** Both ends included. */
-  int between(int least, int most) {
+  public int between(int least, int most) {
     return least + random.nextInt(Math.max(least, most) - least + 1);
   }
 
-  <T> T any(List<T> choices) {
+  public <T> T any(List<T> choices) {
     return choices.get(random.nextInt(choices.size()));
   }
 
-  int anyOf(int... choices) {
+  public int anyOf(int... choices) {
     return choices[random.nextInt(choices.length)];
   }
 
-  String anyOf(String... choices) {
+  public String anyOf(String... choices) {
     return any(List.of(choices));
   }
 

@@ -1,5 +1,7 @@
 package io.heddle.tools.cluster.sim;
 
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.event.AsyncDispatcher;
 import org.apache.hadoop.yarn.event.Dispatcher;
@@ -23,6 +25,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEv
  * for, it launches AMs on synthetic nodes without a connection, and its web server is optional.
  */
 class SimResourceManager extends ResourceManager {
+  /** It would announce each of its parts on the terminal. A logger that no one holds is lost. */
+  private static final Logger JERSEY = Logger.getLogger("com.sun.jersey");
+
   private final boolean web;
   private final SimCluster cluster;
   private volatile EventBacklog backlog = new EventBacklog();
@@ -98,6 +103,7 @@ class SimResourceManager extends ResourceManager {
   @Override
   protected void startWepApp() {
     if (web) {
+      JERSEY.setLevel(Level.WARNING);
       super.startWepApp();
     }
   }
