@@ -130,6 +130,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private Headroom headroom;
 
   private WaitingWork waiting;
+  private Runnable recordActivities;
   private Pages pages;
 
   private boolean stockIsAsynchronous;
@@ -195,6 +196,7 @@ public final class HeddleScheduler extends CapacityScheduler {
         new Reservations(this, manager, asks, changes, placer, pipeline, metrics);
     Diagnosis diagnosis = new Diagnosis(manager, nodes, asks, limits, features, placer, reasons);
     waiting = new WaitingWork(this, nodes, diagnosis, features.causes(), lock, metrics, clock);
+    recordActivities = () -> waiting.recordActivities(activities);
     SchedulingLoop loop =
         new SchedulingLoop(
             this,
@@ -204,7 +206,7 @@ public final class HeddleScheduler extends CapacityScheduler {
             pipeline,
             reservations,
             features,
-            () -> waiting.recordActivities(activities),
+            recordActivities,
             metrics,
             clock);
 
@@ -569,6 +571,9 @@ public final class HeddleScheduler extends CapacityScheduler {
   public ActivitiesManager getActivitiesManager() {
     if (isInState(STATE.STARTED) && !lock.isHeld()) {
       passes.watch();
+      // A survey knows who is ahead. Where no node reports, no pass would record anything.
+      waiting.report();
+      lock.run(recordActivities);
     }
     return super.getActivitiesManager();
   }

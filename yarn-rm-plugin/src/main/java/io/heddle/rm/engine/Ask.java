@@ -7,7 +7,9 @@ import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Candidate;
 import io.heddle.rm.placement.Fit;
 import io.heddle.rm.placement.NodeHold;
+import io.heddle.rm.placement.PlacementRules;
 import io.heddle.rm.placement.Request;
+import io.heddle.rm.placement.Rules;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -127,6 +129,17 @@ public final class Ask extends WantedContainer implements Request {
                         && (holding != null || !hasReserved(node))
                         && place.equals(placeOf.apply(node)))
             .count();
+  }
+
+  /** The rules that cap it. None does a master, or the update of a container. */
+  Rules caps() {
+    return isMaster() || isUpdate() ? Rules.NONE : rules().rules;
+  }
+
+  public boolean hasCaps() {
+    return Math.min(
+            caps().get(PlacementRules.MAX_PER_HOST), caps().get(PlacementRules.MAX_PER_RACK))
+        != PlacementRules.NO_CAP;
   }
 
   /** When the ask was made, or last got a container. */

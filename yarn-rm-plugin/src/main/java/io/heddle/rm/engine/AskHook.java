@@ -74,6 +74,11 @@ public final class AskHook extends WrappingAllocator {
   }
 
   @Override
+  protected boolean isHeldBack() {
+    return state.heldBack;
+  }
+
+  @Override
   protected void askChanged(int wantedBefore) {
     state.askChanged();
     if (wantedBefore <= 0) {

@@ -48,7 +48,7 @@ public final class Demand {
    * applications left.
    */
   public int servable(Ask ask, Partition partition, int most, long now) {
-    if (features.bar(ask, partition, now) || hasNoNode(ask, partition, now)) {
+    if (!waitsForRoom(ask, partition, now)) {
       return 0;
     }
     Limits own = limits.inOwnRoom(partition.name());
@@ -66,6 +66,11 @@ public final class Demand {
         allowed,
         roomBeside(ask.app, other -> false),
         now);
+  }
+
+  /** Whether it lacks only room or headroom, even if it can never have so much. */
+  public boolean waitsForRoom(Ask ask, Partition partition, long now) {
+    return !features.bar(ask, partition, now) && !hasNoNode(ask, partition, now);
   }
 
   /** Whether a node that it may use has room for it now. */
@@ -88,11 +93,11 @@ public final class Demand {
    */
   public int slots(
       Ask ask, List<Partition> pools, int most, Function<TrackedNode, Resource> room, long now) {
-    Rules rules = ask.isMaster() || ask.isUpdate() ? Rules.NONE : ask.rules().rules;
+    Rules rules = ask.caps();
     int perHost = rules.get(PlacementRules.MAX_PER_HOST);
     int perRack = rules.get(PlacementRules.MAX_PER_RACK);
     Slots slots = new Slots(ask.size(), perHost, perRack);
-    if (Math.min(perHost, perRack) != PlacementRules.NO_CAP) {
+    if (ask.hasCaps()) {
       ask.app.getLiveContainers().stream()
           .filter(ask::counts)
           .map(running -> nodes.get(running.getNodeId()))

@@ -88,6 +88,11 @@ public interface Feature extends NodeTable.Listener {
     return Resources.none();
   }
 
+  /** For how much longer room that is made for the ask would be kept for it. */
+  default long keepsRoomMillis(Ask ask, long now) {
+    return Long.MAX_VALUE;
+  }
+
   /** How many of the application's containers lose their work when one of them is killed. */
   default int lostTogether(FiCaSchedulerApp app) {
     return 1;

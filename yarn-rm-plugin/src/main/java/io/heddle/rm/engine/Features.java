@@ -112,6 +112,13 @@ public final class Features implements NodeTable.Listener {
         .reduce(Resources.none(), Resources::componentwiseMax);
   }
 
+  public long keepsRoomMillis(Ask ask, long now) {
+    return Arrays.stream(all)
+        .mapToLong(feature -> feature.keepsRoomMillis(ask, now))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
   public int lostTogether(FiCaSchedulerApp app) {
     int most = 1;
     for (Feature feature : all) {

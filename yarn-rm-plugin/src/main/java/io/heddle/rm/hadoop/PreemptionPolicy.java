@@ -33,6 +33,8 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
     }
   }
 
+  private static final ThreadLocal<Boolean> IN_ROUND = ThreadLocal.withInitial(() -> false);
+
   private Set<RMContainer> victims = Collections.emptySet();
   private long rounds;
   private boolean whole;
@@ -55,6 +57,11 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
     };
   }
 
+  /** Whether the calling thread is in a round. */
+  static boolean isAsking() {
+    return IN_ROUND.get();
+  }
+
   private static Configuration namingThis(Configuration conf) {
     if (!conf.getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false)) {
       return conf;
@@ -75,6 +82,7 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
     whole = false;
     // Hadoop forgets a victim as it orders the kill.
     victims = new HashSet<>(getToPreemptContainers().keySet());
+    IN_ROUND.set(true);
     try {
       onePartitionEach = false;
       try {
@@ -85,6 +93,7 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
       }
       whole = true;
     } finally {
+      IN_ROUND.set(false);
       victims.addAll(getToPreemptContainers().keySet());
       getRMContext().getDispatcher().getEventHandler().handle(new RoundEnded());
     }

@@ -61,6 +61,10 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
   @SeamCheck.Own
   protected abstract boolean isInWalk();
 
+  /** Whether no amount of room would serve the ask. Needs no lock. */
+  @SeamCheck.Own
+  protected abstract boolean isHeldBack();
+
   /** Called, without the scheduler's lock, when the ask has been changed. */
   @SeamCheck.Own
   protected abstract void askChanged(int wantedBefore);
@@ -127,11 +131,16 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
     return probe != null && isInWalk();
   }
 
-  /** An ask that is shown no node seems to have no size, and so has no headroom saved up. */
+  /**
+   * An ask that is shown no node seems to have no size, and so has no headroom saved up. One that
+   * is held back seems gone to preemption, which would give it a share of its queue.
+   */
   @Override
   public PendingAsk getPendingAsk(String resourceName) {
     if (!ResourceRequest.ANY.equals(resourceName)) {
       return isDeclining() ? PendingAsk.ZERO : books.getPendingAsk(resourceName);
+    } else if (isHeldBack() && PreemptionPolicy.isAsking()) {
+      return PendingAsk.ZERO;
     }
     return CHECKS_HEADROOM_FIRST && ShownNodes.NONE.equals(shownNodes())
         ? new PendingAsk(Resources.none(), total().getCount())

@@ -23,6 +23,9 @@ public final class AskState {
   /** How many nodes have a {@link NodeHold} for the ask. */
   public int holds;
 
+  /** Whether no amount of room would serve its job, as last found. Needs no lock. */
+  public volatile boolean heldBack;
+
   /** Whether a rule or a plugin made one of the refusals that still stand. */
   boolean filtered;
 

@@ -135,8 +135,8 @@ final class LeafQueueState extends QueueState {
   }
 
   /**
-   * If an application lacks only devices, keeps back one container's worth for it, and says so.
-   * Hadoop would keep back all the headroom, and idle the nodes that have no such device.
+   * If an application lacks only devices, has the leaf keep back one container's worth, and says
+   * so. Hadoop would keep back all the headroom, and idle the nodes that have no such device.
    */
   private boolean keepBackForDevices(FiCaSchedulerApp app, VisitResult result) {
     Resource largest = Resources.none();
@@ -151,9 +151,10 @@ final class LeafQueueState extends QueueState {
         || largest.getVirtualCores() > result.available.getVirtualCores()) {
       return false;
     }
+    Resource further = Resources.subtract(largest, result.keptBack);
     Resource kept =
         Resources.componentwiseMax(
-            Resources.componentwiseMin(largest, result.available), Resources.none());
+            Resources.componentwiseMin(further, result.available), Resources.none());
     result.limited = true;
     result.keptBack = Resources.add(result.keptBack, kept);
     result.available = Resources.subtract(result.available, kept);

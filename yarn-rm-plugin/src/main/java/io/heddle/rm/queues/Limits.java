@@ -118,11 +118,6 @@ public final class Limits {
     return ofQueue * queueOf(app).getQueueCapacities().getAbsoluteCapacity(partition);
   }
 
-  /** Whether a queue has yet to reach its guarantee in every type that it is guaranteed any of. */
-  public boolean isBelowGuarantee(CSQueue queue) {
-    return isShortOf(used(queue), guarantee(queue));
-  }
-
   /** The share of a queue's guarantee that an amount is, by which siblings are ordered. */
   double ofGuarantee(Resource amount, CSQueue queue) {
     return guarantee(queue).getMemorySize() == 0
@@ -130,13 +125,9 @@ public final class Limits {
         : calculator.divide(size(), amount, guarantee(queue));
   }
 
-  /** Like {@link #isBelowGuarantee}, for a user and their {@link #userShare}. */
-  public boolean isBelowUserShare(FiCaSchedulerApp app) {
-    return isShortOf(usedByUser(app), Resources.multiply(size(), userShare(app)));
-  }
-
-  private boolean isShortOf(Resource used, Resource share) {
-    return share.getMemorySize() > 0 && Amounts.share(used, share, Amounts.typesOf(calculator)) < 1;
+  /** The largest share that one amount has of another, in the types that count. */
+  public double largestShare(Resource part, Resource whole) {
+    return Amounts.share(part, whole, Amounts.typesOf(calculator));
   }
 
   /** The user's limit at this moment, which depends on what the queue's other users want. */
@@ -242,7 +233,7 @@ public final class Limits {
                 app.getUser(), cluster, partition, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY));
   }
 
-  private Resource usedByUser(FiCaSchedulerApp app) {
+  public Resource usedByUser(FiCaSchedulerApp app) {
     UsersManager.User user = usersOf(app).getUser(app.getUser());
     return user == null ? Resources.none() : user.getUsed(partition);
   }

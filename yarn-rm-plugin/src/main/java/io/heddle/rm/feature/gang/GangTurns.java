@@ -55,6 +55,10 @@ final class GangTurns {
       return since != NEVER;
     }
 
+    long lasted(long now) {
+      return isAccumulating() ? now - since : 0;
+    }
+
     boolean isPlacedAtOnce() {
       return equals(atOnce);
     }

@@ -276,6 +276,14 @@ public final class Gangs implements Feature {
   }
 
   @Override
+  public long keepsRoomMillis(Ask ask, long now) {
+    Gang gang = of(ask);
+    return gang == null
+        ? Long.MAX_VALUE
+        : asks.rule(ask.app, TIMEOUT).toMillis() - gang.turn.lasted(now);
+  }
+
+  @Override
   public void took(
       FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {
     Gang gang = ofWorkers(app);
@@ -376,7 +384,7 @@ public final class Gangs implements Feature {
    * Has a stalled gang give back room that makes another whole, unless that one has a worse claim.
    */
   private boolean yieldIfStalled(Gang gang, long now) {
-    if (now < gang.nextOffer || !gang.turn.isStalled(now)) {
+    if (now < gang.nextOffer || !gang.turn.isStalled(now) || hasHolds(gang)) {
       return false;
     }
     gang.nextOffer = now + Wait.REFUSAL_MILLIS;
@@ -401,8 +409,11 @@ public final class Gangs implements Feature {
   }
 
   private boolean savesUp(Gang gang) {
-    return !gang.app.getReservedContainers().isEmpty()
-        || asks.of(gang.app).stream().anyMatch(ask -> ask.state().holds > 0);
+    return !gang.app.getReservedContainers().isEmpty() || hasHolds(gang);
+  }
+
+  private boolean hasHolds(Gang gang) {
+    return asks.of(gang.app).stream().anyMatch(ask -> ask.state().holds > 0);
   }
 
   /** From now on the application gets its containers one by one. */

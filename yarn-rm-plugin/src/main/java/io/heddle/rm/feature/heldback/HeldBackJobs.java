@@ -20,6 +20,7 @@ import java.util.function.BiPredicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -147,18 +148,26 @@ public final class HeldBackJobs implements Feature {
     for (SchedulerApplication<FiCaSchedulerApp> known :
         scheduler.getSchedulerApplications().values()) {
       FiCaSchedulerApp app = known.getCurrentAppAttempt();
-      if (app == null
-          || app.isStopped()
-          || app.getSchedulerKeys().isEmpty()
-          || !features.offSwitch.isOn()) {
+      if (app == null || app.isStopped() || app.getSchedulerKeys().isEmpty()) {
         continue;
       }
+      boolean on = features.offSwitch.isOn();
       boolean sharesQueue = QueueGetters.leastUserShare(Limits.usersOf(app)) < 1;
-      if (asks.hasFilters(app) && allAsks(app, (ask, pool) -> demand.hasNoNode(ask, pool, now))) {
+      boolean preempts = !((CSQueue) app.getQueue()).getIntraQueuePreemptionDisabled();
+      if (on
+          && asks.hasFilters(app)
+          && allAsks(app, (ask, pool) -> demand.hasNoNode(ask, pool, now))) {
         noNodes.add(app);
       }
-      if (sharesQueue
-          && (noNodes.contains(app) || allAsks(app, (ask, pool) -> features.bar(ask, pool, now)))) {
+      boolean barred =
+          on
+              && (sharesQueue || preempts)
+              && (noNodes.contains(app)
+                  || allAsks(app, (ask, pool) -> features.bar(ask, pool, now)));
+      if (preempts) {
+        asks.of(app).forEach(ask -> ask.state().heldBack = barred);
+      }
+      if (sharesQueue && barred) {
         heldBack.add(app);
       } else {
         busyQueues.add(app.getQueue());

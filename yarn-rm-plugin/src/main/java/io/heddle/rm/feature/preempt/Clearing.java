@@ -33,7 +33,7 @@ final class Clearing {
    */
   final Map<String, Resource> gains = new HashMap<>();
 
-  /** When it is given up, unless a round carries it on. */
+  /** When it is given up, unless a round finds that there is more to clear. */
   long expiry;
 
   Clearing(TrackedNode node, Ask ask, RoundPlan plan) {
@@ -46,6 +46,11 @@ final class Clearing {
 
   boolean stands() {
     return ask.holds(node);
+  }
+
+  /** Whether it stands, and its node has room. */
+  boolean isClear() {
+    return stands() && node.hasFree(ask.size());
   }
 
   /** Brings {@link #gains} up to date. A reservation is charged already. */

@@ -4,17 +4,22 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.hadoop.PreemptionGuard;
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.NodeHold;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.stream.Collectors;
 import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -22,6 +27,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -30,6 +36,12 @@ import org.jspecify.annotations.Nullable;
 /** The clearings that stand, and what they do to nodes and containers. */
 final class Clearings {
 
+  /**
+   * For so long, nothing more is killed for an ask that did not take the room that was made for it.
+   */
+  private static final long GIVEN_UP_MILLIS = 600_000;
+
+  private final Map<AskState, Long> givenUpAt = new WeakHashMap<>();
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Asks asks;
@@ -59,6 +71,9 @@ final class Clearings {
     for (int i = standing.size() - 1; i >= 0; i--) {
       Clearing clearing = standing.get(i);
       Ask ask = clearing.ask.readAgain();
+      if (now > clearing.expiry && clearing.isClear()) {
+        givenUpAt.put(clearing.ask.state(), now);
+      }
       if (ask == null
           || !ask.holds(clearing.node)
           || !ask.resource.equals(clearing.ask.resource)
@@ -72,6 +87,11 @@ final class Clearings {
         clearing.count(asks);
       }
     }
+  }
+
+  boolean hasGivenUp(Ask ask, long now) {
+    Long since = givenUpAt.get(ask.state());
+    return since != null && ask.waitingSince() <= since && now - since < GIVEN_UP_MILLIS;
   }
 
   void endAll() {
@@ -103,7 +123,7 @@ final class Clearings {
     return standing.stream().anyMatch(one -> one.warned.containsKey(container));
   }
 
-  Clearing start(TrackedNode node, Ask ask, RoundPlan plan) {
+  Clearing start(TrackedNode node, Ask ask, RoundPlan plan, long now) {
     Reason reason =
         new Reason(
             Preemption.CAUSE,
@@ -111,6 +131,7 @@ final class Clearings {
             CapacitySchedulerConfiguration.PREEMPTION_WAIT_TIME_BEFORE_KILL,
             node.id());
     Clearing clearing = new Clearing(node, ask, plan);
+    clearing.expiry = now + plan.round.longestGrantMillis();
     standing.add(clearing);
     nodes.hold(
         node, new NodeHold(ask.state(), reason, "Preemption is clearing the node for another ask"));
@@ -130,7 +151,9 @@ final class Clearings {
   /** Makes these the clearing's victims. */
   void warn(Clearing clearing, VictimChoice<RMContainer> choice, PreemptionRound round, long now) {
     features.took(clearing.ask.app, clearing.node, null, now);
-    clearing.expiry = now + round.longestGrantMillis();
+    if (!choice.victims.isEmpty() || !clearing.isClear()) {
+      clearing.expiry = now + round.longestGrantMillis();
+    }
     Set<RMContainer> victims =
         choice.victims.stream().map(one -> one.container).collect(Collectors.toSet());
     SchedulerLog.PLACEMENTS.debug(
@@ -146,6 +169,21 @@ final class Clearings {
 
   void warn(RMContainer victim) {
     scheduler.markContainerForPreemption(victim.getApplicationAttemptId(), victim);
+  }
+
+  /** Kills what lazy preemption has marked, for an ask whose turn has not come in a whole round. */
+  void killMarked(Clearing clearing) {
+    FiCaSchedulerNode node = clearing.node.node;
+    Resource room = Resources.clone(node.getUnallocatedResource());
+    node.getCopiedListOfRunningContainers().stream()
+        .filter(RMContainer::completed)
+        .forEach(one -> Resources.addTo(room, one.getAllocatedResource()));
+    for (RMContainer marked : new ArrayList<>(node.getKillableContainers().values())) {
+      if (!marked.completed() && !Amounts.cover(clearing.ask.size(), room, Resources.none())) {
+        Resources.addTo(room, marked.getAllocatedResource());
+        PreemptionGuard.killSurvivors(scheduler, Collections.singletonList(marked));
+      }
+    }
   }
 
   /** Under lazy preemption this only marks it, and the ask's grant kills it. */

@@ -15,8 +15,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderi
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * What one application owes to others of its own queue. Hadoop does not show how it has divided a
- * queue, so this starts from an order of its: the victim's application holds too much.
+ * What some applications owe to others of their own queue. Hadoop does not show how it has divided
+ * a queue, so this starts from an order of its: the victim's application holds too much, and so do
+ * those that stand as it does.
  */
 final class NeighbourDebt {
   final FiCaSchedulerApp debtor;
@@ -47,10 +48,10 @@ final class NeighbourDebt {
             .equalsIgnoreCase("priority_first");
     Resource beyondLimit = limits.beyondUserShare(debtor);
     overUserLimit = limits.isBelow(Resources.none(), beyondLimit);
-    // To a job of higher priority it may lose all that it has.
+    // To a job of higher priority they may lose all that they have.
     Resource debt =
         isOutranked(queue, partition)
-            ? limits.used(debtor)
+            ? limits.used(queue)
             : Resources.componentwiseMax(victim.getAllocatedResource(), beyondLimit);
     amount = Amounts.toArray(debt, types);
     float share =
@@ -62,15 +63,26 @@ final class NeighbourDebt {
     this.limits = limits;
   }
 
-  /** Whether the room may be meant for an application of the queue. */
+  /** Whether the debtor's room may be meant for an application of the queue. */
   boolean isOwedTo(FiCaSchedulerApp app) {
-    if (outranks(app)) {
+    return owes(debtor, app);
+  }
+
+  /** Whether one application may lose containers to another. */
+  boolean owes(FiCaSchedulerApp loser, FiCaSchedulerApp app) {
+    if (loser.equals(app)) {
+      return false;
+    } else if (outranks(app, debtor)
+        && outranks(app, loser)
+        && priorityOf(loser) <= priorityOf(debtor)) {
+      return true;
+    } else if (loser.equals(debtor) && isFair() && limits.isBelow(limits.used(app), kept)) {
       return true;
     }
-    boolean lessUrgent = app.getPriority().getPriority() < debtor.getPriority().getPriority();
-    return !app.equals(debtor)
-        && ((isFair() && limits.isBelow(limits.used(app), kept))
-            || (!sameUser(app) && overUserLimit && !(priorityFirst && lessUrgent)));
+    return overUserLimit
+        && sameUser(loser)
+        && !sameUser(app)
+        && !(priorityFirst && priorityOf(app) < priorityOf(loser));
   }
 
   /** Whether the debtor would take the room again. A fair queue serves whoever holds least. */
@@ -86,16 +98,20 @@ final class NeighbourDebt {
     return app.getUser().equals(debtor.getUser());
   }
 
-  private boolean outranks(FiCaSchedulerApp app) {
-    return app.getPriority().getPriority() > debtor.getPriority().getPriority()
-        && (priorityFirst || sameUser(app));
+  private boolean outranks(FiCaSchedulerApp app, FiCaSchedulerApp other) {
+    return priorityOf(app) > priorityOf(other)
+        && (priorityFirst || app.getUser().equals(other.getUser()));
+  }
+
+  private static int priorityOf(FiCaSchedulerApp app) {
+    return app.getPriority().getPriority();
   }
 
   private boolean isOutranked(CSQueue queue, String partition) {
     for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(queue, partition);
         apps.hasNext(); ) {
       FiCaSchedulerApp app = apps.next();
-      if (outranks(app) && QueueOrder.hasAsks(app, partition)) {
+      if (outranks(app, debtor) && QueueOrder.hasAsks(app, partition)) {
         return true;
       }
     }

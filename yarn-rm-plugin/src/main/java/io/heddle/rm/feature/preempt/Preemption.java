@@ -183,10 +183,7 @@ public final class Preemption implements Feature {
     boolean served = false;
     for (Clearing clearing : clearings.all()) {
       TrackedNode node = clearing.node;
-      if (finished
-          && clearing.stands()
-          && node.hasFree(clearing.ask.size())
-          && node.node.getReservedContainer() == null) {
+      if (finished && clearing.isClear() && node.node.getReservedContainer() == null) {
         pipeline.catchUp();
         PlacementPipeline.Chooser chooser =
             (ask, unused) ->
@@ -285,13 +282,7 @@ public final class Preemption implements Feature {
     CSQueue queue = (CSQueue) app.getQueue();
     RoundPlan between = plans.between(latest, node.home());
     long[] debt = between.budget.owed.get(queue.getQueuePath());
-    // An order may be for a neighbour in the victim's own queue, who waits for other queues'
-    // clearings.
-    RoundPlan within =
-        queue.getIntraQueuePreemptionDisabled()
-                || (debt != null && !clearings.of(between).isEmpty())
-            ? null
-            : plans.within(latest, node.home(), app, victim);
+    RoundPlan within = plans.within(latest, node.home(), app, victim);
     if (clearings.hasWarned(victim)) {
       return false;
     } else if (limits.isInOwnRoom(victim) && servesReservation(node, queue, latest)) {

@@ -35,12 +35,18 @@ final class PreemptionBudget {
     /** What the policy takes from it in one go, at the pace that the operator has set. */
     long[] instalment;
 
+    /** What its parents are due beyond their children's guarantees, and so any child may gain. */
+    long[] spare;
+
     boolean exempt;
     boolean hasAsks;
 
+    /** Whether the operator has Hadoop preempt for it beyond its guarantee too. */
+    boolean balances;
+
     Share(String queue, int types) {
       this.queue = queue;
-      used = reserved = marked = guarantee = due = instalment = new long[types];
+      used = reserved = marked = guarantee = due = instalment = spare = new long[types];
     }
   }
 
@@ -81,7 +87,17 @@ final class PreemptionBudget {
         long[] least = each(minus(due, idle), guaranteed, Math::max);
         owed.put(share.queue, minus(minus(share.used, share.marked), least));
       } else if (share.hasAsks) {
-        credits.put(share.queue, minus(due, minus(share.used, share.reserved)));
+        // With several types, Hadoop can find a queue due more, by chance of what else it asks for.
+        long[] most =
+            share.balances
+                ? due
+                : each(due, share.guarantee, (all, own) -> own > 0 ? Math.min(all, own) : all);
+        credits.put(
+            share.queue,
+            each(
+                minus(most, minus(share.used, share.reserved)),
+                minus(share.spare, extra),
+                Long::sum));
       }
     }
   }

@@ -13,12 +13,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.TempQueuePerPartition;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +41,11 @@ final class PreemptionRound {
     final Resource due;
     final Resource instalment;
 
-    Planned(TempQueuePerPartition share) {
+    /** What its parents are due, and the policy has given to none of their children. */
+    final Resource spare;
+
+    Planned(TempQueuePerPartition share, Resource spare) {
+      this.spare = spare;
       Resource wanted = Resources.add(share.getUsed(), share.getPending());
       queue = share.getQueueName();
       due =
@@ -52,14 +58,24 @@ final class PreemptionRound {
   final long killWaitMillis;
   final long intervalMillis;
 
+  /** Whether Hadoop preempts beyond guarantees too, and the wait that it then gives. */
+  final boolean balances;
+
+  final long balancingWaitMillis;
+
   /** Whether the operator wants no kills, only Hadoop's log of them. */
   final boolean observesOnly;
 
   /** The share by which a queue may pass its guarantee and lose nothing. */
   final double ignoredSurplus;
 
-  /** The share of its debt that a queue loses at a time. */
-  final double instalmentShare;
+  /**
+   * The share of the cluster that a round may take, and of that, what one debt's instalments come
+   * to.
+   */
+  final double perRound;
+
+  final double perInstalment;
 
   /** Hadoop's own victims, warned or ordered killed. */
   final Set<RMContainer> victims;
@@ -74,18 +90,46 @@ final class PreemptionRound {
     number = policy.rounds();
     killWaitMillis = policy.getDefaultMaximumKillWaitTimeout();
     intervalMillis = policy.getMonitoringInterval();
+    Configuration conf = policy.getScheduler().getConfiguration();
+    balances =
+        conf.getBoolean(
+            CapacitySchedulerConfiguration.PREEMPTION_TO_BALANCE_QUEUES_BEYOND_GUARANTEED, false);
+    balancingWaitMillis =
+        conf.getLong(
+            CapacitySchedulerConfiguration.MAX_WAIT_BEFORE_KILL_FOR_QUEUE_BALANCE_PREEMPTION,
+            CapacitySchedulerConfiguration
+                .DEFAULT_MAX_WAIT_BEFORE_KILL_FOR_QUEUE_BALANCE_PREEMPTION);
     observesOnly = policy.isObserveOnly();
     ignoredSurplus = policy.getMaxIgnoreOverCapacity();
-    instalmentShare = policy.getNaturalTerminationFactor();
+    perRound =
+        conf.getFloat(
+            CapacitySchedulerConfiguration.TOTAL_PREEMPTION_PER_ROUND,
+            CapacitySchedulerConfiguration.DEFAULT_TOTAL_PREEMPTION_PER_ROUND);
+    perInstalment = perRound * policy.getNaturalTerminationFactor();
     victims = policy.victims();
-    for (String leaf :
-        policy.isWhole() ? policy.getLeafQueueNames() : Collections.<String>emptySet()) {
-      for (String partition : policy.getAllPartitions()) {
-        byPartition
-            .computeIfAbsent(partition, none -> new ArrayList<>())
-            .add(new Planned(policy.getQueueByPartition(leaf, partition)));
+    for (String partition :
+        policy.isWhole() ? policy.getAllPartitions() : Collections.<String>emptySet()) {
+      List<Planned> leaves = new ArrayList<>();
+      for (TempQueuePerPartition top :
+          policy
+              .getQueueByPartition(CapacitySchedulerConfiguration.ROOT, partition)
+              .getChildren()) {
+        addLeaves(top, Resources.none(), leaves);
       }
+      byPartition.put(partition, leaves);
     }
+  }
+
+  private static void addLeaves(
+      TempQueuePerPartition queue, Resource spareAbove, List<Planned> leaves) {
+    if (queue.getChildren().isEmpty()) {
+      leaves.add(new Planned(queue, spareAbove));
+      return;
+    }
+    Resource spare = Resources.clone(queue.getIdealAssigned());
+    queue.getChildren().forEach(child -> Resources.subtractFrom(spare, child.getIdealAssigned()));
+    Resource below = Resources.add(spareAbove, Resources.componentwiseMax(spare, Resources.none()));
+    queue.getChildren().forEach(child -> addLeaves(child, below, leaves));
   }
 
   /**
@@ -120,6 +164,7 @@ final class PreemptionRound {
   PreemptionBudget budgetOf(String partition, CapacityScheduler scheduler, LimitsSource limits) {
     int types = Amounts.typesOf(scheduler.getResourceCalculator());
     Limits own = limits.inOwnRoom(partition);
+
     Map<PreemptionBudget.Share, Float> usedCapacity = new LinkedHashMap<>();
     for (Planned planned : byPartition.getOrDefault(partition, Collections.emptyList())) {
       CSQueue queue = scheduler.getQueue(planned.queue);
@@ -135,7 +180,9 @@ final class PreemptionRound {
         share.guarantee = Amounts.toArray(own.guarantee(queue), types);
         share.due = Amounts.toArray(planned.due, types);
         share.instalment = Amounts.toArray(planned.instalment, types);
+        share.spare = Amounts.toArray(planned.spare, types);
         share.exempt = queue.getPreemptionDisabled();
+        share.balances = balances;
         share.hasAsks = QueueOrder.hasAsks(queue, partition);
         usedCapacity.put(share, queue.getQueueCapacities().getUsedCapacity(partition));
       }

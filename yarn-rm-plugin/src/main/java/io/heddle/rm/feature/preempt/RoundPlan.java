@@ -62,9 +62,10 @@ final class RoundPlan {
     this.budget = budget;
   }
 
-  boolean mayLose(FiCaSchedulerApp app) {
+  /** Whether an application may lose containers to an ask. */
+  boolean mayLose(FiCaSchedulerApp app, Ask to) {
     return budget.owed.containsKey(((CSQueue) app.getQueue()).getQueuePath())
-        && (neighbours == null || neighbours.debtor.equals(app));
+        && (neighbours == null || neighbours.owes(app, to.app));
   }
 
   boolean mayGain(FiCaSchedulerApp app) {
@@ -87,7 +88,7 @@ final class RoundPlan {
             || (clearing.kind == kind && (kind == Kind.BETWEEN_QUEUES || isCreditor(clearing))));
   }
 
-  /** The one application that may lose containers, if there is only one. */
+  /** The application that Hadoop would take from, if the plan is within a queue. */
   @Nullable FiCaSchedulerApp debtor() {
     return neighbours == null ? null : neighbours.debtor;
   }

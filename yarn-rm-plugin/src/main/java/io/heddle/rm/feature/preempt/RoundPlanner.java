@@ -36,6 +36,9 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * Hadoop's own victims would serve are left to Hadoop, and others get a {@link Clearing}.
  */
 final class RoundPlanner {
+  /** The least that it takes from a kill to the next warning. */
+  private static final long GRANT_MILLIS = 3000;
+
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Asks asks;
@@ -84,7 +87,7 @@ final class RoundPlanner {
     private final long deadline;
     private final List<RMContainer> hadoops = new ArrayList<>();
     private final Map<TrackedNode, Resource> roomAfterHadoops = new HashMap<>();
-    private final Map<Resource, List<TrackedNode>> cheapestBySize = new HashMap<>();
+    private final Map<List<?>, List<TrackedNode>> cheapest = new HashMap<>();
     private boolean hasSearched;
 
     Planning(RoundPlan plan, Predicate<Ask> concerned, long deadline) {
@@ -105,7 +108,8 @@ final class RoundPlanner {
             && partition.has(node)
             && !victim.completed()
             && victim.getState() != RMContainerState.RESERVED
-            && plan.mayLose(app)) {
+            && budget.owed.containsKey(((CSQueue) app.getQueue()).getQueuePath())
+            && (plan.neighbours == null || app.equals(plan.debtor()))) {
           hadoops.add(victim);
         }
       }
@@ -157,8 +161,7 @@ final class RoundPlanner {
     private void carryOn(Clearing clearing) {
       Shortage shortage = victims.shortageOf(clearing.ask, plan, clearing);
       VictimChoice<RMContainer> choice =
-          victims.on(
-              clearing.node, clearing.ask.size(), shortage, plan, clearing.warned::containsKey);
+          victims.on(clearing.node, clearing.ask, shortage, plan, clearing.warned::containsKey);
       if (choice == null
           || !plan.mayGain(clearing.ask.app)
           || (exceedsUserLimit(clearing.ask.app)
@@ -166,15 +169,27 @@ final class RoundPlanner {
         clearings.end(clearing);
         return;
       }
+      long wait =
+          isForBalance(clearing.ask) ? plan.round.balancingWaitMillis : plan.round.killWaitMillis;
       boolean ripe =
           choice.victims.stream()
               .map(victim -> clearing.warned.get(victim.container))
-              .allMatch(since -> since != null && now - since >= plan.round.killWaitMillis);
+              .allMatch(since -> since != null && now - since >= wait);
       commit(clearing, choice, shortage);
-      if (ripe) {
+      if (choice.victims.isEmpty()) {
+        clearings.killMarked(clearing);
+      } else if (ripe) {
         choice.victims.forEach(victim -> clearings.kill(victim.container));
         clearing.count(asks);
       }
+    }
+
+    private boolean isForBalance(Ask ask) {
+      Limits own = limits.inOwnRoom(partition.name());
+      CSQueue queue = (CSQueue) ask.app.getQueue();
+      return plan.kind == RoundPlan.Kind.BETWEEN_QUEUES
+          && plan.round.balances
+          && !own.fits(Resources.add(own.running(queue), ask.resource), own.guarantee(queue));
     }
 
     private void commit(Clearing clearing, VictimChoice<RMContainer> choice, Shortage shortage) {
@@ -195,44 +210,55 @@ final class RoundPlanner {
         int owed = (int) Math.min(ask.wanted(), PreemptionBudget.toUseUp(credit, ask.size()));
         int servable = demand.servable(ask, partition, Math.max(1, owed), now);
         Resource together = features.neededTogether(ask);
+        int members =
+            (int)
+                Math.min(
+                    ask.wanted(),
+                    together.getMemorySize() / Math.max(1, ask.resource.getMemorySize()));
         if (!concerned.test(ask)) {
           // It is served in another way, which uses up as much.
           VictimChoice.subtract(
               credit, Amounts.toArray(Resources.multiply(ask.resource, servable), credit.length));
         } else if (owed > 0
             && servable > 0
+            && !clearings.hasGivenUp(ask, now)
             && PreemptionBudget.covers(creditOfApp, Amounts.toArray(together, credit.length))
-            && couldBeWhole(ask, together)) {
-          serve(ask, servable, credit);
+            && couldBeWhole(ask, members)) {
+          serve(ask, servable, members, credit);
         }
         boolean firstInLine =
-            servable > 0 && ask.relaxesTo(Request.ANYWHERE) && !plan.hasLeftToHadoop(ask);
+            ask.wanted() > 0
+                && ask.relaxesTo(Request.ANYWHERE)
+                && !plan.hasLeftToHadoop(ask)
+                && (servable > 0 || demand.waitsForRoom(ask, partition, now));
         blocking = ask.state().holds > 0 || firstInLine ? priority : blocking;
       }
     }
 
     /**
-     * Whether all that may be killed would make room for all of a gang. It errs on the side of yes.
+     * Whether all that may be killed would make room for all of a gang, before it gives its room
+     * back. It errs on the side of yes.
      */
-    private boolean couldBeWhole(Ask ask, Resource together) {
-      int count =
-          (int) Math.min(ask.wanted(), together.getMemorySize() / ask.resource.getMemorySize());
+    private boolean couldBeWhole(Ask ask, int count) {
+      if (count == 0) {
+        return true;
+      }
       Predicate<RMContainer> mayGo =
           one -> {
             FiCaSchedulerApp app = asks.applicationOf(one);
-            return app != null && !one.isAMContainer() && plan.mayLose(app);
+            return app != null && !one.isAMContainer() && plan.mayLose(app, ask);
           };
-      return count <= 1
-          || demand.slots(
-                  ask,
-                  nodes.poolsOf(ask.partition()),
-                  count,
-                  node -> victims.roomWithout(node, mayGo),
-                  now)
+      List<Partition> pools = nodes.poolsOf(ask.partition());
+      int atATime = Math.max(1, demand.slots(ask, pools, count, node -> ask.resource, now));
+      long waits = (count - ask.state().holds + atATime - 1) / atATime;
+      return waits * (plan.round.killWaitMillis + GRANT_MILLIS)
+              <= features.keepsRoomMillis(ask, now)
+          && demand.slots(ask, pools, count, node -> victims.roomWithout(node, mayGo), now)
               >= count;
     }
 
-    private void serve(Ask ask, int servable, long[] credit) {
+    /** The first {@code members} containers are of a gang. */
+    private void serve(Ask ask, int servable, int members, long[] credit) {
       long[] size = ask.size();
       Shortage shortage = victims.shortageOf(ask, plan, null);
       boolean limited =
@@ -251,8 +277,11 @@ final class RoundPlanner {
       boolean anyNode = (hasRoom && limited) || staysAtUserLimit(ask);
       Predicate<RMContainer> helps =
           victim -> eases(victim, ask, shortage) && (anyNode || makesRoom(victim, ask));
+      boolean easy = takesAnyOfTheirNodes(ask);
+      boolean anyOfThem = anyNode || outrunsClearings(ask, servable);
       if (hadoops.stream()
-          .anyMatch(victim -> (anyNode || servesAlone(victim, ask)) && helps.test(victim))) {
+          .anyMatch(
+              victim -> (anyOfThem || (easy && servesAlone(victim, ask))) && helps.test(victim))) {
         VictimChoice.subtract(
             credit, Amounts.toArray(Resources.multiply(ask.resource, standing), size.length));
         plan.leaveToHadoop(ask, servable - standing, credit, helps);
@@ -263,7 +292,10 @@ final class RoundPlanner {
       for (int container = 0;
           container < servable && PreemptionBudget.covers(credit, size);
           container++) {
-        if (container >= standing && mayStartMore() && isWithinUserLimit(ask) && !start(ask)) {
+        if (container >= standing
+            && mayStartMore(container < members && ask.state().holds > 0)
+            && isWithinUserLimit(ask)
+            && !start(ask)) {
           if (hadoops.stream().anyMatch(helps)) {
             plan.leaveToHadoop(ask, servable - container, credit, helps);
           }
@@ -312,20 +344,48 @@ final class RoundPlanner {
       if (node == null || node.hold() != null || !mayTakeOver(node, ask)) {
         return false;
       }
-      Resource room =
-          roomAfterHadoops.computeIfAbsent(
-              node, same -> victims.roomWithout(node, plan.round.victims::contains));
+      Resource room = roomAfterHadoops(node);
       // An order against lent room goes to other victims, on whatever nodes.
       return (budget.countsExtra || inHadoop.fits(ask.resource, room))
           && ask.fitForHold(node, now).suits();
+    }
+
+    private Resource roomAfterHadoops(TrackedNode node) {
+      return roomAfterHadoops.computeIfAbsent(
+          node, same -> victims.roomWithout(node, plan.round.victims::contains));
+    }
+
+    /**
+     * Whether Hadoop's victims make room for more containers than clearings could, at one a node.
+     */
+    private boolean outrunsClearings(Ask ask, int servable) {
+      List<Partition> pool = Collections.singletonList(partition);
+      int cleared =
+          hadoops.size() < 2
+              ? servable
+              : demand.slots(ask, pool, servable, node -> ask.resource, now);
+      return cleared < servable
+          && demand.slots(ask, pool, servable, this::roomAfterHadoops, now) > cleared;
+    }
+
+    /**
+     * Whether no rule stands between the ask and the room of Hadoop's victims, however many there
+     * are.
+     */
+    private boolean takesAnyOfTheirNodes(Ask ask) {
+      return ask.relaxesTo(Request.ANYWHERE)
+          && (!ask.rules().check.hasFilters()
+              || (!ask.hasCaps()
+                  && hadoops.stream()
+                      .map(victim -> nodes.get(victim.getAllocatedNode()))
+                      .distinct()
+                      .allMatch(node -> node != null && ask.fit(node, now).kind == Fit.Kind.FITS)));
     }
 
     /** Several victims may end at different times, and only a hold keeps the room of the first. */
     private boolean servesAlone(RMContainer victim, Ask ask) {
       TrackedNode node = nodes.get(victim.getAllocatedNode());
       return node != null
-          && ask.relaxesTo(Request.ANYWHERE)
-          && !ask.rules().check.hasFilters()
           && inHadoop.fits(
               ask.resource,
               Resources.add(
@@ -334,10 +394,16 @@ final class RoundPlanner {
                       node.node.getUnallocatedResource(), Resources.none())));
     }
 
-    /** Every round may start one, however slow Hadoop's pace or short the time. */
-    private boolean mayStartMore() {
+    /**
+     * Every round may start one, however short the time, and however slow any pace above 0. The
+     * rest of a gang follows its first, whose room is idle meanwhile.
+     */
+    private boolean mayStartMore(boolean restOfGang) {
+      if ((plan.neighbours == null ? plan.round.perInstalment : plan.round.perRound) <= 0) {
+        return false;
+      }
       boolean first = clearings.all().stream().noneMatch(plan::sharesPaceWith);
-      return (first || budget.pace[0] > 0)
+      return (first || restOfGang || budget.pace[0] > 0)
           && (clock.millis() < deadline || (first && !hasSearched));
     }
 
@@ -349,8 +415,9 @@ final class RoundPlanner {
       Shortage shortage = victims.shortageOf(ask, plan, null);
       return startAmong(ask.reservedNodes(), ask, new Shortage())
           || startAmong(
-              cheapestBySize.computeIfAbsent(
-                  ask.resource, size -> victims.cheapestNodes(ask.size(), plan)),
+              cheapest.computeIfAbsent(
+                  Arrays.asList(ask.resource, plan.neighbours == null ? null : ask.app),
+                  same -> victims.cheapestNodes(ask, plan)),
               ask,
               shortage);
     }
@@ -362,10 +429,9 @@ final class RoundPlanner {
               && node.hold() == null
               && mayTakeOver(node, ask)
               && ask.fitForHold(node, now).kind == wanted) {
-            VictimChoice<RMContainer> choice =
-                victims.on(node, ask.size(), shortage, plan, any -> false);
+            VictimChoice<RMContainer> choice = victims.on(node, ask, shortage, plan, any -> false);
             if (choice != null) {
-              commit(clearings.start(node, ask, plan), choice, shortage);
+              commit(clearings.start(node, ask, plan, now), choice, shortage);
               return true;
             }
           }
@@ -378,7 +444,7 @@ final class RoundPlanner {
     private boolean mayTakeOver(TrackedNode node, Ask ask) {
       RMContainer reservation = node.node.getReservedContainer();
       FiCaSchedulerApp holder = reservation == null ? null : asks.applicationOf(reservation);
-      return holder == null || ask.hasReserved(node) || plan.mayLose(holder);
+      return holder == null || ask.hasReserved(node) || plan.mayLose(holder, ask);
     }
   }
 }

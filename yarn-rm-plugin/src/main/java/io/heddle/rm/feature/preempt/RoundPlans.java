@@ -7,6 +7,7 @@ import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.QueueOrder;
@@ -25,7 +26,6 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,12 @@ final class RoundPlans {
   private final Clock clock;
   private final Map<Partition, RoundPlan> betweenQueues = new HashMap<>();
   private final Map<List<Object>, RoundPlan> withinQueues = new HashMap<>();
-  private final Map<List<Object>, long[]> paces = new HashMap<>();
+
+  /**
+   * What plans within queues draw on together: a queue's pace, and the debt of a user's like jobs.
+   */
+  private final Map<List<Object>, long[]> shared = new HashMap<>();
+
   private long planningMillis;
   private long deadline;
 
@@ -75,7 +80,7 @@ final class RoundPlans {
     deadline = clock.millis() + planningMillis;
     betweenQueues.clear();
     withinQueues.clear();
-    paces.clear();
+    shared.clear();
   }
 
   RoundPlan between(PreemptionRound round, Partition partition) {
@@ -95,9 +100,28 @@ final class RoundPlans {
     return plan;
   }
 
-  /** For what a victim's application may owe to others of its queue. All such share one pace. */
-  RoundPlan within(
+  /**
+   * For what a victim's application may owe to others of its queue. Null if it cannot, or while
+   * nodes are being cleared of its queue for other queues.
+   */
+  @Nullable RoundPlan within(
       PreemptionRound round, Partition partition, FiCaSchedulerApp app, RMContainer victim) {
+    CSQueue queue = (CSQueue) app.getQueue();
+    if (queue.getIntraQueuePreemptionDisabled()) {
+      return null;
+    }
+    RoundPlan between = between(round, partition);
+    return between.budget.owed.containsKey(queue.getQueuePath()) && !clearings.of(between).isEmpty()
+        ? null
+        : within(round, partition, app, victim, ask -> true);
+  }
+
+  private RoundPlan within(
+      PreemptionRound round,
+      Partition partition,
+      FiCaSchedulerApp app,
+      RMContainer victim,
+      Predicate<Ask> concerned) {
     List<Object> key = Arrays.asList(partition, app);
     RoundPlan plan = withinQueues.get(key);
     if (plan == null) {
@@ -111,16 +135,20 @@ final class RoundPlans {
               scheduler.getConfiguration(),
               nodes.types());
       String queue = ((CSQueue) app.getQueue()).getQueuePath();
-      long[] pace = paces.computeIfAbsent(Arrays.asList(partition, queue), none -> debt.pace);
+      long[] pace = shared.computeIfAbsent(Arrays.asList(partition, queue), none -> debt.pace);
+      long[] owed =
+          shared.computeIfAbsent(
+              Arrays.asList(partition, queue, app.getUser(), app.getPriority()),
+              none -> debt.amount);
       PreemptionBudget budget =
           new PreemptionBudget(
-              Collections.singletonMap(queue, debt.amount),
+              Collections.singletonMap(queue, owed),
               queue,
               Amounts.toArray(limits.inHadoop(partition.name()).size(), nodes.types()),
               pace);
       plan = new RoundPlan(RoundPlan.Kind.WITHIN_QUEUE, round, partition, budget, debt);
       withinQueues.put(key, plan);
-      planner.fill(plan, ask -> true, deadline);
+      planner.fill(plan, concerned, deadline);
     }
     return plan;
   }
@@ -129,12 +157,42 @@ final class RoundPlans {
    * Serves the debts that Hadoop has given no order for, and then the guarantees that it overlooks.
    */
   void endRound(PreemptionRound round) {
+    // Hadoop gives no order while its victims are under warning.
+    for (RMContainer victim : round.victims) {
+      FiCaSchedulerApp app = victim.completed() ? null : asks.applicationOf(victim);
+      TrackedNode node = nodes.get(victim.getAllocatedNode());
+      if (app != null && node != null) {
+        within(round, node.home(), app, victim);
+      }
+    }
+    new ArrayList<>(clearings.all()).forEach(clearing -> carryOnWithinQueue(round, clearing));
     for (Partition partition : new ArrayList<>(nodes.partitions())) {
       if (QueueOrder.hasAsks(scheduler.getRootQueue(), partition.name())) {
         serveGuarantees(round, between(round, partition));
       }
     }
     lastEnd = clock.millis();
+  }
+
+  /**
+   * The debt stands while Hadoop has a victim of the same user and priority, whichever job it is
+   * of.
+   */
+  private void carryOnWithinQueue(PreemptionRound round, Clearing clearing) {
+    FiCaSchedulerApp debtor = clearing.debtor;
+    if (debtor == null || withinQueues.containsKey(Arrays.asList(clearing.partition, debtor))) {
+      return;
+    }
+    for (RMContainer victim : round.victims) {
+      FiCaSchedulerApp app = victim.completed() ? null : asks.applicationOf(victim);
+      if (app != null
+          && app.getQueue().equals(debtor.getQueue())
+          && app.getUser().equals(debtor.getUser())
+          && app.getPriority().equals(debtor.getPriority())) {
+        within(round, clearing.partition, debtor, victim, ask -> false);
+        return;
+      }
+    }
   }
 
   private void serveGuarantees(PreemptionRound round, RoundPlan between) {
@@ -224,15 +282,8 @@ final class RoundPlans {
    * taken.
    */
   private long[] paceFor(CSQueue leaf, Partition partition, PreemptionRound round) {
-    float perRound =
-        scheduler
-            .getConfiguration()
-            .getFloat(
-                CapacitySchedulerConfiguration.TOTAL_PREEMPTION_PER_ROUND,
-                CapacitySchedulerConfiguration.DEFAULT_TOTAL_PREEMPTION_PER_ROUND);
     Resource pace =
-        Resources.multiply(
-            limits.inOwnRoom(partition.name()).size(), perRound * round.instalmentShare);
+        Resources.multiply(limits.inOwnRoom(partition.name()).size(), round.perInstalment);
     for (Clearing one : clearings.all()) {
       if (one.partition.equals(partition) && !isForGuarantee(one, leaf, partition)) {
         one.warned

@@ -68,7 +68,7 @@ final class Victims {
         if (app != null
             && !inHadoop.fits(ask.resource, left)
             && plan.partition.has(node)
-            && plan.mayLose(app)
+            && plan.mayLose(app, ask)
             && Shortage.isBelow(app, queue)
             && !shortage.reservations.contains(reservation)) {
           shortage.reservations.add(reservation);
@@ -82,12 +82,12 @@ final class Victims {
     return shortage;
   }
 
-  /** The nodes that can be cleared for a size, the one with the least harmful choice first. */
-  List<TrackedNode> cheapestNodes(long[] size, RoundPlan plan) {
+  /** The nodes that can be cleared for an ask, the one with the least harmful choice first. */
+  List<TrackedNode> cheapestNodes(Ask ask, RoundPlan plan) {
     Map<TrackedNode, VictimChoice<?>> costs = new LinkedHashMap<>();
     Shortage none = new Shortage();
     for (TrackedNode node : plan.partition.members()) {
-      VictimChoice<RMContainer> choice = on(node, size, none, plan, any -> false);
+      VictimChoice<RMContainer> choice = on(node, ask, none, plan, any -> false);
       if (choice != null) {
         costs.put(node, choice);
       }
@@ -99,11 +99,8 @@ final class Victims {
 
   /** Null if the budget does not allow enough. Those that are {@code warned} go first. */
   @Nullable VictimChoice<RMContainer> on(
-      TrackedNode node,
-      long[] size,
-      Shortage shortage,
-      RoundPlan plan,
-      Predicate<RMContainer> warned) {
+      TrackedNode node, Ask ask, Shortage shortage, RoundPlan plan, Predicate<RMContainer> warned) {
+    long[] size = ask.size();
     long[] lacking = shortage.after(size.clone());
     for (int type = 0; type < size.length; type++) {
       lacking[type] -= Amounts.of(node.node.getUnallocatedResource(), type);
@@ -122,7 +119,7 @@ final class Victims {
         VictimChoice.subtract(lacking, Arrays.copyOf(own, lacking.length));
       } else if (app != null && marked.containsKey(container.getContainerId())) {
         VictimChoice.subtract(lacking, shortage.freedBy(app, own));
-      } else if (app != null && !container.isAMContainer() && plan.mayLose(app)) {
+      } else if (app != null && !container.isAMContainer() && plan.mayLose(app, ask)) {
         double lost =
             warned.test(container)
                 ? 0

@@ -1,10 +1,10 @@
 package io.heddle.rm.feature.ramp;
 
 /**
- * How many containers an application or a partition may hold. That is what stock would have given
- * it by now, which is never more than one round of heartbeats ahead of what it holds, so idleness
- * earns nothing. Or else it is what it has lately held, so a container that ends is replaced at
- * once.
+ * How many containers an application, a queue or a partition may hold. That is what stock would
+ * have given it by now, which is never more than one round of heartbeats ahead of what it holds, so
+ * idleness earns nothing. Or else it is what it has lately held, so a container that ends is
+ * replaced at once.
  */
 final class Allowance {
   private double level = Double.POSITIVE_INFINITY;

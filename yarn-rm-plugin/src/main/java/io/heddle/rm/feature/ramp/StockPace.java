@@ -1,18 +1,17 @@
 package io.heddle.rm.feature.ramp;
 
 import io.heddle.rm.engine.Ask;
-import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
-import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -29,15 +28,18 @@ final class StockPace {
   private final LimitsSource limits;
   private final Map<Partition, Heartbeats> partitions = new WeakHashMap<>();
 
-  // What stock places on a heartbeat: containers on hosts or racks that were asked for, and others.
+  // What stock places on a heartbeat: containers on hosts that were asked for, and others.
   private double local;
   private double anywhere;
+
+  private boolean onlyObserves;
 
   StockPace(LimitsSource limits) {
     this.limits = limits;
   }
 
   void configure(CapacitySchedulerConfiguration conf) {
+    onlyObserves = conf.getBoolean(CapacitySchedulerConfiguration.PREEMPTION_OBSERVE_ONLY, false);
     int most =
         conf.getBoolean(CapacitySchedulerConfiguration.ASSIGN_MULTIPLE_ENABLED, true)
             ? conf.getInt(
@@ -58,20 +60,34 @@ final class StockPace {
     double round = roundOf(partition);
     heartbeats.ofAll.cover(partition.containers());
     heartbeats.ofAll.advance(partition.containers(), heartbeats.offered, round);
-    heartbeats.of(ask.app).advance(heldBy(ask.app), heartbeats.offered, round);
+    heartbeats.of(ask.app).advance(heldBy(ask.app, partition), heartbeats.offered, round);
+    heartbeats
+        .of(ask.app.getQueue())
+        .advance(heldByQueueOf(ask.app, partition), heartbeats.offered, round);
   }
 
   /**
-   * The application's own allowance holds it until stock would have got as far. The partition's
-   * makes those who grow together share the heartbeats, in the queues' order.
+   * The application's own allowance, and its queue's, hold it until stock would have got as far.
+   * The partition's makes those who grow together share the heartbeats, in the queues' order.
    */
   @Nullable Wait check(Ask ask, Partition partition, long now) {
     Heartbeats heartbeats = of(partition);
     double round = roundOf(partition);
+    double offered = heartbeats.offered;
+    boolean ahead =
+        !heartbeats.ofAll.allowsMore(partition.containers(), offered, round)
+            || !heartbeats.of(ask.app).allowsMore(heldBy(ask.app, partition), offered, round);
     if (ask.isMaster()
-        || (heartbeats.ofAll.allowsMore(partition.containers(), heartbeats.offered, round)
-            && heartbeats.of(ask.app).allowsMore(heldBy(ask.app), heartbeats.offered, round))
-        || !takesFromOthers(ask.app, limits.inHadoop(partition.name()))) {
+        || (!ahead
+            && heartbeats
+                .of(ask.app.getQueue())
+                .allowsMore(heldByQueueOf(ask.app, partition), offered, round))) {
+      return null;
+    }
+    Rivals rivals = new Rivals(ask.app, limits.inHadoop(partition.name()), onlyObserves);
+    if (!(ahead
+        ? rivals.inOtherQueues() || rivals.inItsQueue()
+        : rivals.inOtherQueues() && !rivals.goesFirstInItsQueue())) {
       return null;
     }
     return Wait.until(
@@ -81,57 +97,43 @@ final class StockPace {
         () ->
             new Reason(
                 Ramps.CAUSE,
-                "Beyond its guarantee it grows no faster than under stock, because another queue or"
-                    + " user may yet want theirs, and preemption could not take the room back.",
+                "Beyond its guarantee it grows no faster than under stock, because others"
+                    + " may yet want theirs, and preemption could not take the room back.",
                 Ramps.KEY));
   }
 
-  /** A container on a host or rack that was asked for takes up less of a heartbeat. */
+  /** A container on a host that was asked for takes up less of a heartbeat. It has three places. */
   void granted(FiCaSchedulerApp app, Partition partition, RMContainer container) {
     ContainerRequest request = container.getContainerRequest();
     List<ResourceRequest> places = request == null ? null : request.getResourceRequests();
-    double free = places != null && places.size() > 1 ? 1 - anywhere / local : 0;
+    double free = places != null && places.size() > 2 ? 1 - anywhere / local : 0;
     Heartbeats heartbeats = of(partition);
     heartbeats.ofAll.granted(partition.containers(), free);
-    heartbeats.of(app).granted(heldBy(app), free);
-  }
-
-  private static boolean takesFromOthers(FiCaSchedulerApp app, Limits limits) {
-    CSQueue leaf = (CSQueue) app.getQueue();
-    if (leaf.getPreemptionDisabled() && !limits.isBelowGuarantee(leaf)) {
-      CSQueue root = leaf;
-      while (root.getParent() != null) {
-        root = root.getParent();
-      }
-      if (hasLeafBelowGuarantee(root, limits)) {
-        return true;
-      }
-    }
-    if (!leaf.getIntraQueuePreemptionDisabled() || limits.isBelowUserShare(app)) {
-      return false;
-    }
-    return QueueGetters.orderOf(leaf).getSchedulableEntities().stream()
-        .anyMatch(
-            other -> !other.getUser().equals(app.getUser()) && limits.isBelowUserShare(other));
-  }
-
-  /** Only leaves with an application count. */
-  private static boolean hasLeafBelowGuarantee(CSQueue queue, Limits limits) {
-    if (queue.getNumApplications() == 0) {
-      return false;
-    }
-    List<CSQueue> children = queue.getChildQueues();
-    return children == null
-        ? limits.isBelowGuarantee(queue)
-        : children.stream().anyMatch(child -> hasLeafBelowGuarantee(child, limits));
+    heartbeats.of(app).granted(heldBy(app, partition), free);
+    heartbeats.of(app.getQueue()).granted(heldByQueueOf(app, partition), free);
   }
 
   private double roundOf(Partition partition) {
     return anywhere * partition.members().size();
   }
 
-  private static int heldBy(FiCaSchedulerApp app) {
-    return app.getLiveContainersMap().size();
+  private int heldBy(FiCaSchedulerApp app, Partition partition) {
+    return partOf(app.getLiveContainersMap().size(), app.getAppAttemptResourceUsage(), partition);
+  }
+
+  private int heldByQueueOf(FiCaSchedulerApp app, Partition partition) {
+    AbstractCSQueue queue = (AbstractCSQueue) app.getQueue();
+    return partOf(queue.getNumContainers(), queue.getQueueResourceUsage(), partition);
+  }
+
+  /** Hadoop keeps amounts by partition, but not counts, so the containers are taken to be alike. */
+  private int partOf(int containers, ResourceUsage usage, Partition partition) {
+    if (partitions.size() == 1) {
+      return containers;
+    }
+    double all = (double) Math.max(1, usage.getAllUsed().getMemorySize());
+    return (int)
+        Math.round(containers * (double) usage.getUsed(partition.name()).getMemorySize() / all);
   }
 
   private Heartbeats of(Partition partition) {
@@ -141,11 +143,14 @@ final class StockPace {
   /** What one partition's heartbeats would have let stock place. */
   private static final class Heartbeats {
     final Allowance ofAll = new Allowance();
-    private final Map<FiCaSchedulerApp, Allowance> byApplication = new WeakHashMap<>();
+
+    /** By application or queue. */
+    private final Map<Object, Allowance> byOwner = new WeakHashMap<>();
+
     double offered;
 
-    Allowance of(FiCaSchedulerApp app) {
-      return byApplication.computeIfAbsent(app, none -> new Allowance());
+    Allowance of(Object owner) {
+      return byOwner.computeIfAbsent(owner, none -> new Allowance());
     }
   }
 }

@@ -61,6 +61,15 @@ class PreemptionBudgetTest {
   }
 
   @Test
+  void withoutBalancingACreditEndsAtTheGuarantee() {
+    PreemptionBudget.Share share = share(10, 60, 0);
+    share.balances = false;
+
+    assertThat(new PreemptionBudget(List.of(share), gb(100), gb(0), gb(0)).credits.get("q"))
+        .isEqualTo(gb(30));
+  }
+
+  @Test
   void plannedVictimsComeOffTheDebtAndThePace() {
     PreemptionBudget budget =
         new PreemptionBudget(List.of(share(90, 60, 10)), gb(100), gb(0), gb(0));
@@ -94,6 +103,7 @@ class PreemptionBudgetTest {
     share.instalment = gb(instalment);
     share.guarantee = gb(40);
     share.hasAsks = true;
+    share.balances = true;
     return share;
   }
 

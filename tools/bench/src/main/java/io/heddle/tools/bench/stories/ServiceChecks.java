@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * Judges the asks that still wait. Two schedulers part ways early in a story, for good reasons, so
@@ -33,7 +35,11 @@ final class ServiceChecks {
           waits.stream().filter(other -> other.job().queue().equals(wait.job().queue())).count()
               == 1;
       Prospects prospects = new Prospects(stage, wait);
+      // A gang's own timeout may be too short for the warnings.
+      boolean patient =
+          wait.together() == 1 || new Rules(stage, wait.job()).gangTimeout().toMinutes() >= 5;
       if (alone
+          && patient
           && wait.first()
           && wait.together() == (wait.job().awaitsWholeGang() ? wait.job().gang() : 1)
           && prospects.freeRoom().isEmpty()
@@ -53,6 +59,7 @@ final class ServiceChecks {
       if (wait.first()
           && wait.job().gang() == 1
           && onlyGpusAreAwaited(stage, waits, wait)
+          && exceedsWhatTheyNeed(stage, waits)
           && !new Prospects(stage, wait).freeRoom().isEmpty()) {
         stage.ledger.fail(
             Check.GPUS_BLOCK_NO_ONE,
@@ -127,12 +134,15 @@ final class ServiceChecks {
   private static List<Suspect> suspects(Stage stage) {
     List<Suspect> suspects = new ArrayList<>();
     List<Wait> waits = Wait.all(stage);
+    boolean hasReserved = stage.scheduler().getRootQueueMetrics().getReservedContainers() > 0;
     boolean borrows = stage.setup.lends() && stage.metric("BorrowedMB") > 0;
     for (Wait wait : waits) {
-      // Hadoop's own loop can be stuck on a reservation, which the restart would drop.
+      // Hadoop's own loop can be stuck behind a reservation or another ask, until any restart.
       boolean stuck =
           !stage.setup.isSwitchedOn()
-              && stage.scheduler().getRootQueueMetrics().getReservedContainers() > 0;
+              && (hasReserved
+                  || waits.stream()
+                      .anyMatch(other -> new Prospects(stage, other).freeRoom().isEmpty()));
       if (!wait.first() || borrows || stuck) {
         continue;
       }
@@ -154,6 +164,17 @@ final class ServiceChecks {
       }
     }
     return suspects;
+  }
+
+  /** Room for one container may be kept for each ask. */
+  private static boolean exceedsWhatTheyNeed(Stage stage, List<Wait> waits) {
+    Resource needed = waits.stream().map(Wait::size).reduce(Resources.none(), Resources::add);
+    Resource free =
+        Resources.subtract(
+            stage.scheduler().getRootQueue().getEffectiveCapacity(""),
+            stage.scheduler().getRootQueue().getUsedResources());
+    return needed.getMemorySize() <= free.getMemorySize()
+        && needed.getVirtualCores() <= free.getVirtualCores();
   }
 
   /** Whether other queues wait, and only for GPUs, of which this wait wants none. */

@@ -44,8 +44,13 @@ class OutcomesTest {
   }
 
   private static String nodes(int count, String options) {
+    return repeated(count, "node n# " + options);
+  }
+
+  /** With each copy's number in place of {@code #}. */
+  private static String repeated(int count, String lines) {
     return IntStream.rangeClosed(1, count)
-        .mapToObj(number -> "node n" + number + " " + options)
+        .mapToObj(number -> lines.replace("#", "" + number))
         .collect(Collectors.joining("\n"));
   }
 
@@ -92,14 +97,19 @@ class OutcomesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"false, 7, 1", "true, 8, 0"})
-  void aVictimMayBeLargerThanARoundAllows(boolean observeOnly, int kept, int granted)
+  @CsvSource({
+    "observe_only=false, 7, 1",
+    "observe_only=true, 8, 0",
+    "total_preemption_per_round=0, 8, 0",
+    "natural_termination_factor=0, 8, 0"
+  })
+  void aVictimMayBeLargerThanARoundAllowsUnlessThatIsNothing(String setting, int kept, int granted)
       throws IOException {
     settle(
         PREEMPTION,
         TWO_QUEUES,
         nodes(4, ""),
-        "set preemption.observe_only=" + observeOnly,
+        "set preemption." + setting,
         """
         job j1 queue=root.a
         ask j1 count=8 mb=32768
@@ -129,6 +139,163 @@ class OutcomesTest {
 
     assertThat(held()).containsExactly(10, 86);
     assertThat(stage.ledger.kills).hasSize(86);
+  }
+
+  @Test
+  void withinAQueueEvenHadoopsOwnPreemptionOverlooksAJobThatIsHeldBack() throws IOException {
+    settle(
+        PREEMPTION,
+        nodes(2, ""),
+        """
+        set heddle.scheduler.steer-preemption=false preemption.intra-queue-preemption.enabled=true
+        job j1
+        ask j1 count=32
+        job j2 priority=5 heddle.gang=3 heddle.max-per-host=1
+        ask j2 count=3
+        """);
+
+    assertThat(stage.ledger.kills).isEmpty();
+  }
+
+  @Test
+  void aUserOverTheLimitLosesSeveralSmallJobsContainersToOneLargeAsk() throws IOException {
+    settle(
+        PREEMPTION,
+        nodes(4, ""),
+        """
+        set preemption.intra-queue-preemption.enabled=true maximum-am-resource-percent=1
+        queue root.a capacity=100 minimum-user-limit-percent=25
+        """,
+        repeated(16, "job a# queue=root.a\nask a# count=4"),
+        "job large queue=root.a user=bob",
+        "ask large count=8 mb=16384");
+
+    assertThat(held()).endsWith(8);
+    assertThat(stage.ledger.kills).hasSize(32);
+  }
+
+  @Test
+  void aLeafBeyondItsGuaranteeGainsWhatItsParentIsOwed() throws IOException {
+    settle(
+        PREEMPTION,
+        nodes(4, ""),
+        """
+        queue root.a capacity=50 user-limit-factor=100
+        queue root.b capacity=50
+        queue root.b.small capacity=25 user-limit-factor=100
+        queue root.b.idle capacity=75
+        job j1 queue=root.b.small
+        ask j1 count=8
+        job j2 queue=root.a
+        ask j2 count=56
+        ask j1 count=12
+        """);
+
+    assertThat(held()).containsExactly(12, 52);
+  }
+
+  @Test
+  void noOneIsKilledForAnAskThatAMoreUrgentOneHoldsUp() throws IOException {
+    settle(
+        PREEMPTION,
+        nodes(4, ""),
+        """
+        queue root.a capacity=80 user-limit-factor=100
+        queue root.b capacity=20 maximum-capacity=20
+        job j1 queue=root.a
+        ask j1 count=64
+        job j2 queue=root.b
+        ask j2 count=1 mb=65536
+        ask j2 id=2 priority=2 count=2 mb=16384
+        """);
+
+    assertThat(stage.ledger.kills).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', 16, 8192",
+    "heddle.am.nodes.require=kind!=spot, 32, 4096",
+    "heddle.max-per-host=16, 32, 4096"
+  })
+  void aFastPaceIsNotSlowedToOneContainerANode(String rule, int count, int mb) throws IOException {
+    play(
+        PREEMPTION,
+        "queue root " + rule,
+        TWO_QUEUES,
+        nodes(4, ""),
+        """
+        set preemption.total_preemption_per_round=1 preemption.natural_termination_factor=1
+        job j1 queue=root.a
+        ask j1 count=64
+        job j2 queue=root.b
+        """,
+        "ask j2 count=" + count + " mb=" + mb,
+        repeated(22, "wait seconds=1"));
+
+    assertThat(held()).containsExactly(32, count);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"100, 0", "140, 2"})
+  void balancingHasItsOwnWait(int seconds, int kills) throws IOException {
+    String balance = "set preemption.preemption-to-balance-queue-after-satisfied.";
+    play(
+        PREEMPTION,
+        nodes(4, ""),
+        balance + "enabled=true",
+        balance + "max-wait-before-kill=120000",
+        """
+        queue root.a capacity=10 user-limit-factor=100
+        queue root.b capacity=10 user-limit-factor=100
+        queue root.c capacity=80
+        job j1 queue=root.b
+        ask j1 count=8
+        job j2 queue=root.a
+        ask j2 count=56
+        job j3 queue=root.b user=bob
+        ask j3 count=1 mb=8192
+        """,
+        repeated(seconds / 10, "wait seconds=10"));
+
+    assertThat(stage.ledger.kills).hasSize(kills);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"30s, 0", "10m, 8"})
+  void nothingIsKilledForAGangThatWouldTimeOutFirst(String timeout, int granted)
+      throws IOException {
+    settle(
+        PREEMPTION,
+        TWO_QUEUES,
+        nodes(4, ""),
+        "job j1 queue=root.a",
+        "ask j1 count=64",
+        "job j2 queue=root.b heddle.gang=8 heddle.gang.timeout=" + timeout,
+        "ask j2 count=8 mb=16384");
+
+    assertThat(held()).containsExactly(64 - 4 * granted, granted);
+    assertThat(stage.ledger.kills).hasSize(4 * granted);
+  }
+
+  @Test
+  void aGangThatNodesAreBeingClearedForHasNotStalled() throws IOException {
+    play(
+        PREEMPTION,
+        TWO_QUEUES,
+        nodes(2, ""),
+        """
+        set preemption.max_wait_before_kill=40000
+        job j1 queue=root.a
+        ask j1 count=32
+        job j2 queue=root.b heddle.gang=4
+        ask j2 count=4 mb=16384
+        job j3 queue=root.b heddle.gang=2
+        ask j3 count=2 mb=16384
+        """,
+        repeated(12, "wait seconds=10"));
+
+    assertThat(held()).containsExactly(16, 4, 0);
   }
 
   @Test
@@ -218,17 +385,16 @@ class OutcomesTest {
         TWO_QUEUES,
         nodes(3, ""),
         """
-        set dominant=true
+        set dominant=true maximum-am-resource-percent=1
         node gpu gpus=8
         job j1 queue=root.b
         ask j1 count=8 gpus=1
-        job j2 queue=root.a
-        ask j2 count=1 gpus=1
         """,
+        repeated(12, "job a# queue=root.a\nask a# count=1 gpus=1 mb=32768"),
         "job j3 queue=" + queue,
         "ask j3 count=8");
 
-    assertThat(held()).containsExactly(8, 0, 8);
+    assertThat(held()).startsWith(8, 0).endsWith(0, 8);
   }
 
   @ParameterizedTest(name = "{0}")
@@ -252,6 +418,8 @@ class OutcomesTest {
     "another queue, '', 8, 100",
     "another queue, '', 15, 40",
     "another user, '', 1, 100",
+    "another user, root.a.ordering-policy=fair root.a.minimum-user-limit-percent=100, 1, 100",
+    "another queue, preemption=true preemption.observe_only=true, 1, 100",
     "another queue, heddle.scheduler.ramp=0, 1, 0",
     "another queue, per-node-heartbeat.maximum-offswitch-assignments=100, 1, 0"
   })
@@ -265,7 +433,7 @@ class OutcomesTest {
         "job j1 queue=root.a",
         "job j2 user=bob queue=" + (user ? "root.a" : "root.b"),
         "ask j1 count=1000 mb=1024",
-        "wait seconds=1\n".repeat(seconds),
+        repeated(seconds, "wait seconds=1"),
         "ask j2 count=1000 mb=1024");
 
     assertThat(held().get(1)).isBetween(left - 1, left + 1);
@@ -288,6 +456,69 @@ class OutcomesTest {
         "ask j1 count=1000 mb=1024");
 
     assertThat(held().get(0)).isEqualTo(granted);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10, ''", "1, near=n1"})
+  void neitherManyJobsNorAWantedHostGetPastThePace(int jobs, String place) throws IOException {
+    settle(
+        TWO_QUEUES,
+        nodes(10, "mb=20480"),
+        "set maximum-am-resource-percent=1",
+        repeated(jobs, "job a# queue=root.a"),
+        "job second queue=root.b",
+        repeated(jobs, "ask a# count=1000 mb=1024 " + place),
+        "wait seconds=4",
+        "ask second count=1000 mb=1024");
+
+    assertThat(held().get(jobs)).isBetween(99, 101);
+  }
+
+  @Test
+  void aMoreUrgentJobOfTheQueueFindsWhatStockWouldLeave() throws IOException {
+    settle(
+        nodes(10, "mb=20480"),
+        "job j1",
+        "job j2 priority=5",
+        "ask j1 count=1000 mb=1024",
+        "ask j2 count=1000 mb=1024");
+
+    assertThat(held()).containsExactly(10, 190);
+  }
+
+  @Test
+  void aQueueThatHasItsGpusMayStillWantItsMemory() throws IOException {
+    play(
+        TWO_QUEUES,
+        nodes(10, "mb=20480"),
+        """
+        set dominant=true
+        node gpu mb=2048 gpus=8
+        job j1 queue=root.b
+        ask j1 count=1 mb=1024 gpus=4
+        job j2 queue=root.a
+        ask j2 count=1000 mb=1024
+        """);
+
+    assertThat(held()).containsExactly(1, 101);
+  }
+
+  @Test
+  void aJobInTwoPartitionsIsNoSlowerThanUnderStock() throws IOException {
+    play(
+        TWO_QUEUES,
+        "label x",
+        nodes(10, "mb=20480"),
+        repeated(10, "node x# mb=20480 label=x"),
+        """
+        job j1 queue=root.a
+        job j2 queue=root.b
+        ask j1 count=150 mb=1024
+        ask j1 id=2 count=150 mb=1024 label=x
+        """,
+        repeated(15, "wait seconds=1"));
+
+    assertThat(held()).containsExactly(300, 0);
   }
 
   @Test

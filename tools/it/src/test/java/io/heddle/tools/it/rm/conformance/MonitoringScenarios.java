@@ -166,6 +166,17 @@ abstract class MonitoringScenarios extends Scenarios {
   }
 
   @Test
+  void applicationActivitiesSayWhoIsAheadAndThatThereIsNoNode() throws Exception {
+    Job first = cluster.job("b").ask(1, 8);
+    awaitText("scheduler/app-activities/" + first.id(), "no running node");
+    cluster.nodes(1, 8);
+    cluster.expect(first.ask(2, 8), 1);
+    Job second = cluster.job("b").ask(1, 8);
+
+    awaitText("scheduler/app-activities/" + second.id(), "1 application comes first");
+  }
+
+  @Test
   void applicationActivitiesShowAGrant() throws Exception {
     NodeId node = cluster.node(8);
     Job job = cluster.job("a");
