@@ -138,7 +138,7 @@ public final class QueueBooks {
         List<RMContainer> held = new ArrayList<>(app.getLiveContainers());
         held.addAll(app.getReservedContainers());
         for (RMContainer kept : held) {
-          FiCaSchedulerNode node = scheduler.getNode(kept.getNodeId());
+          FiCaSchedulerNode node = scheduler.getNode(kept.getAllocatedNode());
           if (node != null && kept.getExecutionType() == ExecutionType.GUARANTEED) {
             users
                 .getUserAndAddIfAbsent(user)

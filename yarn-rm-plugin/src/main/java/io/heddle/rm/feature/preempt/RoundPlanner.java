@@ -250,7 +250,7 @@ final class RoundPlanner {
           };
       List<Partition> pools = nodes.poolsOf(ask.partition());
       int atATime = Math.max(1, demand.slots(ask, pools, count, node -> ask.resource, now));
-      long waits = (count - ask.state().holds + atATime - 1) / atATime;
+      int waits = (count - ask.state().holds + atATime - 1) / atATime;
       return waits * (plan.round.killWaitMillis + GRANT_MILLIS)
               <= features.keepsRoomMillis(ask, now)
           && demand.slots(ask, pools, count, node -> victims.roomWithout(node, mayGo), now)

@@ -16,7 +16,8 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  */
 final class ServiceChecks {
   /** A wait that looks as if it could be served on these nodes. */
-  private record Suspect(Wait waiting, List<Host> hosts, Check check, String finding) {}
+  private record Suspect(
+      Wait waiting, List<Host> hosts, boolean owed, Check check, String finding) {}
 
   private ServiceChecks() {}
 
@@ -114,8 +115,10 @@ final class ServiceChecks {
               .filter(suspect.hosts()::contains)
               .count();
 
+      // A kill in vain can change whose turn it is, but only a guarantee is worth one.
+      boolean killed = stage.ledger.kills.size() > kills;
       boolean asSuspected =
-          suspect.check() != Check.STOCK_PREEMPTS_NO_MORE || stage.ledger.kills.size() > kills;
+          suspect.check() == Check.STOCK_PREEMPTS_NO_MORE ? killed : !killed || suspect.owed();
       if (served >= wait.together() && asSuspected) {
         stage.ledger.fail(suspect.check(), "%s; stock serves it", suspect.finding());
       }
@@ -155,12 +158,21 @@ final class ServiceChecks {
         String finding =
             waitsFor + " with room on " + free.stream().map(host -> host.name).toList();
         suspects.add(
-            new Suspect(wait, free, gang ? Check.GANG_STARTS : Check.STOCK_FINDS_NO_ROOM, finding));
+            new Suspect(
+                wait,
+                free,
+                !owed.isEmpty(),
+                gang ? Check.GANG_STARTS : Check.STOCK_FINDS_NO_ROOM,
+                finding));
 
       } else if (!owed.isEmpty() && !gang) {
         suspects.add(
             new Suspect(
-                wait, owed, Check.STOCK_PREEMPTS_NO_MORE, waitsFor + " within its guarantee"));
+                wait,
+                owed,
+                true,
+                Check.STOCK_PREEMPTS_NO_MORE,
+                waitsFor + " within its guarantee"));
       }
     }
     return suspects;
