@@ -57,6 +57,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppRemovedSchedulerEvent;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
@@ -437,6 +438,9 @@ public final class HeddleScheduler extends CapacityScheduler {
     } else if (event instanceof AppAttemptRemovedSchedulerEvent) {
       QueueBooks.removeAttempt(
           this, (AppAttemptRemovedSchedulerEvent) event, () -> super.handle(event));
+    } else if (event instanceof AppRemovedSchedulerEvent) {
+      QueueBooks.beforeRemoval(this, ((AppRemovedSchedulerEvent) event).getApplicationID());
+      super.handle(event);
     } else if (event instanceof ContainerPreemptEvent) {
       PreemptionGuard.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
     } else if (event instanceof NodeAddedSchedulerEvent) {

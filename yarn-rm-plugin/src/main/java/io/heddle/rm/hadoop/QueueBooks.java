@@ -95,6 +95,20 @@ public final class QueueBooks {
     queue.getMetrics().allocateResources(to, app.getUser(), 1, size, false);
   }
 
+  /** Ends the containers that were kept for an attempt that never came. Their queue would stay charged. */
+  public static void beforeRemoval(CapacityScheduler scheduler, ApplicationId id) {
+    SchedulerApplication<FiCaSchedulerApp> known = scheduler.getSchedulerApplications().get(id);
+    FiCaSchedulerApp app = known == null ? null : known.getCurrentAppAttempt();
+    if (app != null && app.isStopped()) {
+      for (RMContainer kept : app.getLiveContainers()) {
+        scheduler.completedContainer(
+            kept,
+            SchedulerUtils.createAbnormalContainerStatus(kept.getContainerId(), SchedulerUtils.COMPLETED_APPLICATION),
+            RMContainerEventType.KILL);
+      }
+    }
+  }
+
   /** Has Hadoop {@code remove} an attempt. */
   public static void removeAttempt(
       CapacityScheduler scheduler, AppAttemptRemovedSchedulerEvent event, Runnable remove) {

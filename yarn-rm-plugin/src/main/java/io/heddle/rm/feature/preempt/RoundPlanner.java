@@ -264,7 +264,7 @@ final class RoundPlanner {
       boolean limited =
           !shortage.isNone() || !shortage.reservations.isEmpty() || exceedsUserLimit(ask.app);
       boolean hasRoom = ask.state().holds == 0 && demand.hasFreeNode(ask, partition, now);
-      if (hasRoom && !limited) {
+      if (hasRoom && !limited && now - ask.waitingSince() >= Wait.REFUSAL_MILLIS) {
         // Unless a feature holds it back, someone is saving up its room. Only a hold gets past
         // that.
         if (features.objection(ask, partition, now) != null) {

@@ -44,6 +44,11 @@ final class Ramp {
         : now;
   }
 
+  /** Another ramp holds the owner back, so this one must not sink meanwhile. */
+  void waitsElsewhere() {
+    waiting = true;
+  }
+
   /** Whether the owner was made to wait when it last asked, and has not shrunk since. */
   boolean holdsBack(double used) {
     return waiting && used >= level - ROUNDING;

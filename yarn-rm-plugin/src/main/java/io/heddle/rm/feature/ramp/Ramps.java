@@ -104,8 +104,15 @@ public final class Ramps implements Feature {
       }
       return objection(ask, pool, now);
     }
-    return check(
-        ask, pool, now, (ramp, used, guarantee) -> ramp.readyAt(used, guarantee, rampMillis, now));
+    List<Ramp> asked = new ArrayList<>(2);
+    Wait wait = check(ask, pool, now, (ramp, used, guarantee) -> {
+      asked.add(ramp);
+      return ramp.readyAt(used, guarantee, rampMillis, now);
+    });
+    if (wait != null) {
+      asked.forEach(Ramp::waitsElsewhere);
+    }
+    return wait;
   }
 
   /** Room in a feature's own pool is that feature's to take back. */

@@ -1,5 +1,9 @@
 package io.heddle.tools.it.rm.scheduler;
 
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
@@ -124,6 +128,15 @@ class TrueBooksTest {
         () -> !kept.attemptId().equals(first) && RuledCluster.masterOf(kept) != null);
 
     assertThat(usedBy("ada")).isEqualTo(1024 + 3072);
+  }
+
+  @Test
+  void containersThatAreKeptForAnAttemptThatNeverComesAreCredited() {
+    // This is all that the scheduler hears of a job that is killed as its master fails.
+    cluster.dispatch(new AppAttemptRemovedSchedulerEvent(app.attemptId(), RMAppAttemptState.FAILED, true));
+    cluster.dispatch(new AppRemovedSchedulerEvent(app.id(), RMAppState.KILLED));
+
+    assertThat(queue("a").getUsedResources().getMemorySize()).isZero();
   }
 
   @Test
