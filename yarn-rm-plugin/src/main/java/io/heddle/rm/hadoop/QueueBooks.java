@@ -14,12 +14,14 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractUsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AppSchedulingInfo;
@@ -29,6 +31,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
@@ -95,7 +98,10 @@ public final class QueueBooks {
     queue.getMetrics().allocateResources(to, app.getUser(), 1, size, false);
   }
 
-  /** Ends the containers that were kept for an attempt that never came. Their queue would stay charged. */
+  /**
+   * Ends the containers that were kept for an attempt that never came. Their queue would stay
+   * charged.
+   */
   public static void beforeRemoval(CapacityScheduler scheduler, ApplicationId id) {
     SchedulerApplication<FiCaSchedulerApp> known = scheduler.getSchedulerApplications().get(id);
     FiCaSchedulerApp app = known == null ? null : known.getCurrentAppAttempt();
@@ -103,7 +109,8 @@ public final class QueueBooks {
       for (RMContainer kept : app.getLiveContainers()) {
         scheduler.completedContainer(
             kept,
-            SchedulerUtils.createAbnormalContainerStatus(kept.getContainerId(), SchedulerUtils.COMPLETED_APPLICATION),
+            SchedulerUtils.createAbnormalContainerStatus(
+                kept.getContainerId(), SchedulerUtils.COMPLETED_APPLICATION),
             RMContainerEventType.KILL);
       }
     }

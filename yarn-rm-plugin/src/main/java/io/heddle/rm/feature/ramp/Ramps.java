@@ -17,6 +17,7 @@ import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.Words;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -105,10 +106,15 @@ public final class Ramps implements Feature {
       return objection(ask, pool, now);
     }
     List<Ramp> asked = new ArrayList<>(2);
-    Wait wait = check(ask, pool, now, (ramp, used, guarantee) -> {
-      asked.add(ramp);
-      return ramp.readyAt(used, guarantee, rampMillis, now);
-    });
+    Wait wait =
+        check(
+            ask,
+            pool,
+            now,
+            (ramp, used, guarantee) -> {
+              asked.add(ramp);
+              return ramp.readyAt(used, guarantee, rampMillis, now);
+            });
     if (wait != null) {
       asked.forEach(Ramp::waitsElsewhere);
     }

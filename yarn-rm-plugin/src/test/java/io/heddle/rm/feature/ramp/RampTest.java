@@ -50,4 +50,15 @@ class RampTest {
 
     assertThat(takeFor(0)).isEqualTo(allowed);
   }
+
+  @Test
+  void itGoesOnRisingWhileAnotherRampHoldsItsOwnerBack() {
+    Ramp rising = new Ramp();
+    rising.readyAt(0.5, 0.5, 1000, 0);
+    assertThat(rising.readyAt(0.5, 0.5, 1000, 100)).isEqualTo(100);
+
+    rising.waitsElsewhere();
+
+    assertThat(rising.readyAt(0.65, 0.5, 1000, 200)).isEqualTo(200);
+  }
 }

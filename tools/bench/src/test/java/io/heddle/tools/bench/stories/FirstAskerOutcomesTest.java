@@ -84,14 +84,6 @@ class FirstAskerOutcomesTest extends Outcomes {
   }
 
   @Test
-  void aRampOfATimeKeepsItsRateWhileBothTheQueuesAndTheUsersBind() throws IOException {
-    play(TWO_QUEUES, nodes(10, "mb=20480"), "set heddle.scheduler.ramp=40s root.a.minimum-user-limit-percent=50",
-        "job j1 queue=root.a", "ask j1 count=1000 mb=1024", repeated(24, "wait seconds=1"));
-
-    assertThat(held().get(0)).isBetween(165, 175);
-  }
-
-  @Test
   void aQueueThatHasItsGpusMayStillWantItsMemory() throws IOException {
     play(
         TWO_QUEUES,
