@@ -32,6 +32,7 @@ import io.heddle.rm.hadoop.AllocatorSeam;
 import io.heddle.rm.hadoop.EventBatches;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
 import io.heddle.rm.hadoop.LostContainerGuard;
+import io.heddle.rm.hadoop.NodeBooks;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.hadoop.PreemptionPolicy;
 import io.heddle.rm.hadoop.QueueBooks;
@@ -180,7 +181,7 @@ public final class HeddleScheduler extends CapacityScheduler {
             manager, changes, asks, walker, features, placer, committer, activities);
 
     features.add(new Gangs(this, nodes, asks, demand, limits, changes, features, metrics));
-    features.add(new Ramps(this, stockIsAsynchronous, limits, features));
+    features.add(new Ramps(this, stockIsAsynchronous, limits, features, metrics));
     features.add(
         new Preemption(
             this, nodes, asks, demand, pipeline, limits, changes, features, metrics, clock));
@@ -445,12 +446,12 @@ public final class HeddleScheduler extends CapacityScheduler {
       PreemptionGuard.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
     } else if (event instanceof NodeAddedSchedulerEvent) {
       super.handle(event);
-      QueueBooks.afterJoining(this, ((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID());
+      NodeBooks.afterJoining(this, ((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID());
     } else if (event instanceof NodeLabelsUpdateSchedulerEvent) {
       Set<NodeId> ids = ((NodeLabelsUpdateSchedulerEvent) event).getUpdatedNodeToLabels().keySet();
       lock.holdEnds();
       try {
-        QueueBooks.relabel(this, ids, () -> super.handle(event));
+        NodeBooks.relabel(this, ids, () -> super.handle(event));
       } finally {
         lock.resumeEnds();
       }

@@ -1,6 +1,7 @@
 package io.heddle.tools.replay;
 
 import io.heddle.rm.nodes.Lifetimes;
+import io.heddle.tools.cluster.sim.Metrics;
 import io.heddle.tools.cluster.sim.SimNode;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -20,6 +21,7 @@ final class HeddleHeartbeats implements Heartbeats {
   /** When each node that has changed is next to report, the earliest first. */
   private final Map<Integer, Long> ageing = new LinkedHashMap<>();
 
+  private long rampRefusals;
   private long changedAt;
   private long pause = FIRST_PAUSE;
 
@@ -56,8 +58,11 @@ final class HeddleHeartbeats implements Heartbeats {
       ageing.remove(node);
       nodes.get(node).heartbeat();
     } else {
-      pause *= 2;
       nodes.get(0).heartbeat();
+      // The ramp lifts by time alone, so whoever it holds back is looked at every second.
+      long refusals = Metrics.read("HeddleScheduler", "RampRefusals");
+      pause += refusals > rampRefusals ? FIRST_PAUSE : pause;
+      rampRefusals = refusals;
     }
   }
 }

@@ -132,6 +132,9 @@ public final class Replay {
     try {
       return SimCluster.builder()
           .onClock(clock)
+          // Heddle's default ramp goes by this interval. No node is ever silent for too long.
+          .set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, StockHeartbeats.INTERVAL_MILLIS)
+          .set("yarn.scheduler.skip.node.multiplier", Integer.MAX_VALUE)
           .set(YarnConfiguration.RESOURCE_TYPES, String.join(",", types.subList(2, types.size())))
           .set(YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS, 1)
           .set(CapacitySchedulerConfiguration.MAXIMUM_SYSTEM_APPLICATIONS, MOST_APPLICATIONS)

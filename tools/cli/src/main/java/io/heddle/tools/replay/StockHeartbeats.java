@@ -17,7 +17,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * more room than one of their size that has just been given nothing.
  */
 final class StockHeartbeats implements Heartbeats {
-  private static final long INTERVAL_MILLIS = 1000;
+  static final long INTERVAL_MILLIS = 1000;
 
   /** Reservations that come and go prolong the reports, but not for ever. */
   private static final int MOST_ROUNDS = 10;

@@ -9,6 +9,8 @@ import static io.heddle.tools.selftest.Stories.obtain;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
+import io.heddle.tools.cluster.sim.SimRacks;
+import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
@@ -68,6 +70,23 @@ final class RoomStories {
           "MB reserved in the old queue",
           scheduler.getQueue("b").getQueueResourceUsage().getReserved().getMemorySize(),
           0L);
+    }
+  }
+
+  static void nodeLosesItsLabelAndLeaves(SimCluster.Builder builder) throws IOException {
+    try (SimCluster cluster = builder.set(YarnConfiguration.NODE_LABELS_ENABLED, true).start()) {
+      String host = SimRacks.host(0, 0);
+      cluster.admin().addLabel("x", true);
+      cluster.admin().label(host, "x");
+      SimNode node = cluster.addNode(host, SimCluster.NODE_PORT, gb(16));
+      cluster.admin().label(host, "");
+      expect(
+          "Nodes listed without a label",
+          cluster.scheduler().getNodeTracker().getNodesPerPartition("").size(),
+          1);
+      node.unregister();
+      cluster.drain();
+      expect("Nodes left", cluster.scheduler().getNumClusterNodes(), 0);
     }
   }
 

@@ -88,6 +88,11 @@ final class SchedulerProbes {
               RoomStories::growthCountsOnce),
           new Probe<>(
               SCHEDULER,
+              "NodeBooks",
+              "A node loses its label, and leaves",
+              RoomStories::nodeLosesItsLabelAndLeaves),
+          new Probe<>(
+              SCHEDULER,
               "WithheldGrants Diagnostics",
               "A gang comes whole, and says why it waits",
               RoomStories::gangComesWhole),

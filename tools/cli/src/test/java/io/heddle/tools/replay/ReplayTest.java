@@ -71,6 +71,16 @@ class ReplayTest {
   }
 
   @Test
+  void growthBeyondAGuaranteeTakesHeddleNoLongerThanStock() throws IOException {
+    List<Job> jobs = List.of(job("idle", 0, 1, 1, 1), job("busy", 0.1, 1, 1, 600));
+
+    long stock = replay(Scheme.STOCK, nodes(320, 320), jobs).schedule().runs().get(600).waited();
+    long heddle = replay(Scheme.HEDDLE, nodes(320, 320), jobs).schedule().runs().get(600).waited();
+
+    assertThat(heddle).isBetween(stock - 5000, stock + 1000);
+  }
+
+  @Test
   void wholeSecondsFavourNoNodeUnderStock() throws IOException {
     List<Job> jobs = IntStream.range(0, 40).mapToObj(hour -> job("q", hour, 0.5, 1, 1)).toList();
 

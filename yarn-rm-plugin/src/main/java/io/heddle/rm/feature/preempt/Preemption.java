@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -298,8 +299,9 @@ public final class Preemption implements Feature {
         && clearings.all().stream().noneMatch(one -> one.partition.equals(node.home()))) {
       return true;
     }
-    boolean forOtherQueue = debt != null && between.takes(victim, debt);
-    boolean needed = forOtherQueue || (within != null && within.takes(victim, null));
+    Consumer<Ask> served = warns ? ask -> {} : plans::killedFor;
+    boolean forOtherQueue = debt != null && between.takes(victim, debt, served);
+    boolean needed = forOtherQueue || (within != null && within.takes(victim, null, served));
     if (needed && !warns) {
       stopping.put(
           Arrays.asList(node.home(), forOtherQueue ? queue : app),

@@ -110,6 +110,13 @@ final class PreemptionBudget {
     countsExtra = false;
   }
 
+  /** One with the same debts, to try kills on. */
+  PreemptionBudget copy() {
+    Map<String, long[]> debts = new HashMap<>(owed);
+    debts.replaceAll((queue, debt) -> debt.clone());
+    return new PreemptionBudget(debts, "", new long[pace.length], pace.clone());
+  }
+
   void take(VictimChoice<?> choice) {
     for (VictimChoice.Victim<?> victim : choice.victims) {
       for (String debtor : VictimChoice.debtorsAbove(victim.queue, owed)) {

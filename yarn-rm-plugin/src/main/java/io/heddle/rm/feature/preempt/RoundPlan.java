@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -30,10 +31,12 @@ final class RoundPlan {
 
   /** Room that Hadoop's own victims are to make for one ask. */
   private static final class Left {
+    final Ask ask;
     final long[] amount;
     final Predicate<RMContainer> helps;
 
-    Left(long[] amount, Predicate<RMContainer> helps) {
+    Left(Ask ask, long[] amount, Predicate<RMContainer> helps) {
+      this.ask = ask;
       this.amount = amount;
       this.helps = helps;
     }
@@ -48,6 +51,7 @@ final class RoundPlan {
   final @Nullable NeighbourDebt neighbours;
 
   private final Map<AskState, Left> leftToHadoop = new LinkedHashMap<>();
+  private boolean unfinished;
 
   RoundPlan(
       Kind kind,
@@ -105,23 +109,29 @@ final class RoundPlan {
         PreemptionBudget.each(
             ask.size(), credit, (size, left) -> Math.max(0, Math.min(size * count, left)));
     VictimChoice.subtract(credit, amount);
-    leftToHadoop.put(ask.state(), new Left(amount, helps));
+    leftToHadoop.put(ask.state(), new Left(ask, amount, helps));
+  }
+
+  void leaveAllToHadoop() {
+    unfinished = true;
   }
 
   boolean hasLeftToHadoop(Ask ask) {
-    return leftToHadoop.containsKey(ask.state());
+    return unfinished || leftToHadoop.containsKey(ask.state());
   }
 
   boolean needsMore() {
-    return leftToHadoop.values().stream().anyMatch(left -> PreemptionBudget.isAnyLeft(left.amount));
+    return unfinished
+        || leftToHadoop.values().stream().anyMatch(left -> PreemptionBudget.isAnyLeft(left.amount));
   }
 
   /**
    * Whether a kill is needed for something that was left to Hadoop. If so, it counts.
    *
    * @param debt of the victim's queue; null where only Hadoop knows it
+   * @param served is told of each ask that it is for
    */
-  boolean takes(RMContainer victim, long @Nullable [] debt) {
+  boolean takes(RMContainer victim, long @Nullable [] debt, Consumer<Ask> served) {
     long[] size = Amounts.toArray(victim.getAllocatedResource(), budget.pace.length);
     if (debt != null && !VictimChoice.reduces(size, debt)) {
       return false;
@@ -133,9 +143,10 @@ final class RoundPlan {
         long[] spent = PreemptionBudget.each(unspent, left.amount, Math::min);
         VictimChoice.subtract(left.amount, spent);
         VictimChoice.subtract(unspent, spent);
+        served.accept(left.ask);
       }
     }
-    boolean needed = !Arrays.equals(unspent, size);
+    boolean needed = unfinished || !Arrays.equals(unspent, size);
     if (needed && debt != null) {
       VictimChoice.subtract(debt, size);
     }

@@ -15,17 +15,15 @@ import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.QueueOrder;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
@@ -39,6 +37,9 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 final class RoundPlanner {
   /** The least that it takes from a kill to the next warning. */
   private static final long GRANT_MILLIS = 3000;
+
+  /** So long after the deadline, no further ask is even looked at, and Hadoop's orders stand. */
+  private static final long OVERTIME_MILLIS = 1000;
 
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
@@ -78,6 +79,11 @@ final class RoundPlanner {
     new Planning(plan, concerned, deadline).run();
   }
 
+  /** Holds a node that has room for an ask, if only others' saving up keeps the ask from it. */
+  void holdFreeRoom(RoundPlan plan, Ask ask) {
+    new Planning(plan, any -> true, Long.MAX_VALUE).holdFreeRoom(ask);
+  }
+
   private final class Planning {
     private final RoundPlan plan;
     private final Predicate<Ask> concerned;
@@ -86,8 +92,7 @@ final class RoundPlanner {
     private final Limits inHadoop;
     private final long now = clock.millis();
     private final long deadline;
-    private final List<RMContainer> hadoops = new ArrayList<>();
-    private final Map<TrackedNode, Resource> roomAfterHadoops = new HashMap<>();
+    private final HadoopsVictims hadoops;
     private final Map<List<?>, List<TrackedNode>> cheapest = new HashMap<>();
     private boolean hasSearched;
 
@@ -98,22 +103,7 @@ final class RoundPlanner {
       this.budget = plan.budget;
       this.inHadoop = limits.inHadoop(partition.name());
       this.deadline = deadline;
-      for (RMContainer victim :
-          plan.kind == RoundPlan.Kind.FOR_GUARANTEE
-              ? Collections.<RMContainer>emptySet()
-              : plan.round.victims) {
-        TrackedNode node = nodes.get(victim.getAllocatedNode());
-        FiCaSchedulerApp app = asks.applicationOf(victim);
-        if (node != null
-            && app != null
-            && partition.has(node)
-            && !victim.completed()
-            && victim.getState() != RMContainerState.RESERVED
-            && budget.owed.containsKey(((CSQueue) app.getQueue()).getQueuePath())
-            && (plan.neighbours == null || app.equals(plan.debtor()))) {
-          hadoops.add(victim);
-        }
-      }
+      this.hadoops = new HadoopsVictims(plan, nodes, asks, demand, limits, victims, now);
     }
 
     void run() {
@@ -126,6 +116,10 @@ final class RoundPlanner {
                 && PreemptionBudget.isAnyLeft(credit)
                 && (!budget.owed.isEmpty() || plan.kind == RoundPlan.Kind.FOR_GUARANTEE)) {
               FiCaSchedulerApp app = apps.next();
+              if (clock.millis() > deadline + OVERTIME_MILLIS) {
+                plan.leaveAllToHadoop();
+                return;
+              }
               if (QueueOrder.hasAsks(app, partition.name())
                   && plan.mayGain(app)
                   && !isAtUserLimit(app)) {
@@ -237,52 +231,58 @@ final class RoundPlanner {
     }
 
     /**
-     * Whether all that may be killed would make room for all of a gang, before it gives its room
-     * back. It errs on the side of yes.
+     * Whether the debts pay for room for all of a gang, and in time before it gives its room back.
+     * That is not asked again while nodes are being cleared for it.
      */
     private boolean couldBeWhole(Ask ask, int count) {
-      if (count == 0) {
+      if (count == 0 || ask.state().holds > 0) {
         return true;
       }
-      Predicate<RMContainer> mayGo =
-          one -> {
-            FiCaSchedulerApp app = asks.applicationOf(one);
-            return app != null && !one.isAMContainer() && plan.mayLose(app, ask);
-          };
       List<Partition> pools = nodes.poolsOf(ask.partition());
       int atATime = Math.max(1, demand.slots(ask, pools, count, node -> ask.resource, now));
-      int waits = (count - ask.state().holds + atATime - 1) / atATime;
-      return waits * (plan.round.killWaitMillis + GRANT_MILLIS)
-              <= features.keepsRoomMillis(ask, now)
-          && demand.slots(ask, pools, count, node -> victims.roomWithout(node, mayGo), now)
-              >= count;
+      int waits = (count + atATime - 1) / atATime;
+      if (waits * (plan.round.killWaitMillis + GRANT_MILLIS) > features.keepsRoomMillis(ask, now)) {
+        return false;
+      }
+      ToIntFunction<TrackedNode> most =
+          node -> {
+            if (!ask.fit(node, now).mayComeToSuit()) {
+              return 0;
+            }
+            return ask.hasCaps()
+                ? demand.slots(
+                    ask,
+                    pools,
+                    count,
+                    one -> one.equals(node) ? one.ownSize() : Resources.none(),
+                    now)
+                : count;
+          };
+      Map<TrackedNode, Resource> rooms = victims.roomFor(ask, count, most, plan);
+      return demand.slots(
+              ask,
+              pools,
+              count,
+              node -> rooms.getOrDefault(node, node.node.getUnallocatedResource()),
+              now)
+          >= count;
     }
 
     /** The first {@code members} containers are of a gang. */
     private void serve(Ask ask, int servable, int members, long[] credit) {
       long[] size = ask.size();
       Shortage shortage = victims.shortageOf(ask, plan, null);
-      boolean limited =
-          !shortage.isNone() || !shortage.reservations.isEmpty() || exceedsUserLimit(ask.app);
-      boolean hasRoom = ask.state().holds == 0 && demand.hasFreeNode(ask, partition, now);
-      if (hasRoom && !limited && now - ask.waitingSince() >= Wait.REFUSAL_MILLIS) {
-        // Unless a feature holds it back, someone is saving up its room. Only a hold gets past
-        // that.
-        if (features.objection(ask, partition, now) != null) {
-          return;
-        }
-        start(ask);
+      boolean limited = isLimited(ask, shortage);
+      boolean hasRoom = hasRoom(ask);
+      if (hasRoom && !limited && features.objection(ask, partition, now) != null) {
+        return;
       }
+      holdFreeRoom(ask);
       int standing = ask.state().holds;
       // Where only a limit is in the way, a kill below that limit helps on any node.
       boolean anyNode = (hasRoom && limited) || staysAtUserLimit(ask);
-      Predicate<RMContainer> helps =
-          victim -> eases(victim, ask, shortage) && (anyNode || makesRoom(victim, ask));
-      boolean easy = takesAnyOfTheirNodes(ask);
-      boolean anyOfThem = anyNode || outrunsClearings(ask, servable);
-      if (hadoops.stream()
-          .anyMatch(
-              victim -> (anyOfThem || (easy && servesAlone(victim, ask))) && helps.test(victim))) {
+      Predicate<RMContainer> helps = hadoops.helping(ask, shortage, anyNode);
+      if (hadoops.areAsGoodAsClearings(ask, servable, anyNode, helps)) {
         VictimChoice.subtract(
             credit, Amounts.toArray(Resources.multiply(ask.resource, standing), size.length));
         plan.leaveToHadoop(ask, servable - standing, credit, helps);
@@ -297,13 +297,31 @@ final class RoundPlanner {
             && mayStartMore(container < members && ask.state().holds > 0)
             && isWithinUserLimit(ask)
             && !start(ask)) {
-          if (hadoops.stream().anyMatch(helps)) {
+          if (hadoops.include(helps)) {
             plan.leaveToHadoop(ask, servable - container, credit, helps);
           }
           return;
         }
         VictimChoice.subtract(credit, size);
       }
+    }
+
+    void holdFreeRoom(Ask ask) {
+      if (now - ask.waitingSince() >= Wait.REFUSAL_MILLIS
+          && hasRoom(ask)
+          && !isLimited(ask, victims.shortageOf(ask, plan, null))
+          && features.objection(ask, partition, now) == null
+          && !clearings.hasGivenUp(ask, now)) {
+        start(ask);
+      }
+    }
+
+    private boolean hasRoom(Ask ask) {
+      return ask.state().holds == 0 && demand.hasFreeNode(ask, partition, now);
+    }
+
+    private boolean isLimited(Ask ask, Shortage shortage) {
+      return !shortage.isNone() || !shortage.reservations.isEmpty() || exceedsUserLimit(ask.app);
     }
 
     /** Whether it would be refused even on a node that its user's other jobs had left for it. */
@@ -320,79 +338,6 @@ final class RoundPlanner {
           || takesFromOwnUser(ask.app)
           || !inHadoop.isBelow(
               Resources.none(), Resources.add(inHadoop.beyondUserLimit(ask.app), coming));
-    }
-
-    /**
-     * No kill does if the victim's queue is then served first, and takes the room again. In a
-     * partition that it did not ask for, it never is.
-     */
-    private boolean eases(RMContainer victim, Ask ask, Shortage shortage) {
-      FiCaSchedulerApp app = asks.applicationOf(victim);
-      return app != null
-          && shortage.isEasedBy(app)
-          && (plan.neighbours == null || !plan.neighbours.isServedBefore(ask.app))
-          && ((partition.isNonExclusive() && victim.getNodeLabelExpression().isEmpty())
-              || QueueOrder.staysBehind(
-                  (CSQueue) app.getQueue(),
-                  victim.getAllocatedResource(),
-                  (CSQueue) ask.app.getQueue(),
-                  limits.inOwnRoom(partition.name())));
-    }
-
-    /** Whether the ask could run on a victim's node once Hadoop's victims there had ended. */
-    private boolean makesRoom(RMContainer victim, Ask ask) {
-      TrackedNode node = nodes.get(victim.getAllocatedNode());
-      if (node == null || node.hold() != null || !mayTakeOver(node, ask)) {
-        return false;
-      }
-      Resource room = roomAfterHadoops(node);
-      // An order against lent room goes to other victims, on whatever nodes.
-      return (budget.countsExtra || inHadoop.fits(ask.resource, room))
-          && ask.fitForHold(node, now).suits();
-    }
-
-    private Resource roomAfterHadoops(TrackedNode node) {
-      return roomAfterHadoops.computeIfAbsent(
-          node, same -> victims.roomWithout(node, plan.round.victims::contains));
-    }
-
-    /**
-     * Whether Hadoop's victims make room for more containers than clearings could, at one a node.
-     */
-    private boolean outrunsClearings(Ask ask, int servable) {
-      List<Partition> pool = Collections.singletonList(partition);
-      int cleared =
-          hadoops.size() < 2
-              ? servable
-              : demand.slots(ask, pool, servable, node -> ask.resource, now);
-      return cleared < servable
-          && demand.slots(ask, pool, servable, this::roomAfterHadoops, now) > cleared;
-    }
-
-    /**
-     * Whether no rule stands between the ask and the room of Hadoop's victims, however many there
-     * are.
-     */
-    private boolean takesAnyOfTheirNodes(Ask ask) {
-      return ask.relaxesTo(Request.ANYWHERE)
-          && (!ask.rules().check.hasFilters()
-              || (!ask.hasCaps()
-                  && hadoops.stream()
-                      .map(victim -> nodes.get(victim.getAllocatedNode()))
-                      .distinct()
-                      .allMatch(node -> node != null && ask.fit(node, now).kind == Fit.Kind.FITS)));
-    }
-
-    /** Several victims may end at different times, and only a hold keeps the room of the first. */
-    private boolean servesAlone(RMContainer victim, Ask ask) {
-      TrackedNode node = nodes.get(victim.getAllocatedNode());
-      return node != null
-          && inHadoop.fits(
-              ask.resource,
-              Resources.add(
-                  victim.getAllocatedResource(),
-                  Resources.componentwiseMax(
-                      node.node.getUnallocatedResource(), Resources.none())));
     }
 
     /**
@@ -428,7 +373,7 @@ final class RoundPlanner {
         for (TrackedNode node : candidates) {
           if (partition.has(node)
               && node.hold() == null
-              && mayTakeOver(node, ask)
+              && victims.mayTakeOver(node, ask, plan)
               && ask.fitForHold(node, now).kind == wanted) {
             VictimChoice<RMContainer> choice = victims.on(node, ask, shortage, plan, any -> false);
             if (choice != null) {
@@ -439,13 +384,6 @@ final class RoundPlanner {
         }
       }
       return false;
-    }
-
-    /** A debtor's reservation gives way to the hold. */
-    private boolean mayTakeOver(TrackedNode node, Ask ask) {
-      RMContainer reservation = node.node.getReservedContainer();
-      FiCaSchedulerApp holder = reservation == null ? null : asks.applicationOf(reservation);
-      return holder == null || ask.hasReserved(node) || plan.mayLose(holder, ask);
     }
   }
 }

@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -48,6 +49,9 @@ final class RoundPlans {
    * What plans within queues draw on together: a queue's pace, and the debt of a user's like jobs.
    */
   private final Map<List<Object>, long[]> shared = new HashMap<>();
+
+  /** The asks that one of Hadoop's kills was for, and when. */
+  private final Map<Ask, Long> killedFor = new LinkedHashMap<>();
 
   private long planningMillis;
   private long deadline;
@@ -171,6 +175,7 @@ final class RoundPlans {
         serveGuarantees(round, between(round, partition));
       }
     }
+    followKillsUp(round);
     lastEnd = clock.millis();
   }
 
@@ -314,5 +319,36 @@ final class RoundPlans {
   private void catchUp() {
     nodes.catchUp();
     clearings.review(clock.millis());
+  }
+
+  void killedFor(Ask ask) {
+    killedFor.put(ask, clock.millis());
+  }
+
+  /**
+   * Holds free room for an ask that a kill was for, if someone ahead of it is saving that room up.
+   */
+  private void followKillsUp(PreemptionRound round) {
+    long now = clock.millis();
+    killedFor
+        .entrySet()
+        .removeIf(
+            kill ->
+                now - kill.getValue() > round.longestGrantMillis()
+                    || kill.getKey().waitingSince() > kill.getValue());
+    for (Ask ask : killedFor.keySet()) {
+      Partition partition = nodes.partition(ask.partition());
+      Ask fresh = ask.readAgain();
+      if (partition != null && fresh != null && fresh.wanted() > 0) {
+        PreemptionBudget none =
+            new PreemptionBudget(
+                Collections.emptyMap(),
+                ask.queue(),
+                new long[nodes.types()],
+                new long[nodes.types()]);
+        planner.holdFreeRoom(
+            new RoundPlan(RoundPlan.Kind.FOR_GUARANTEE, round, partition, none, null), fresh);
+      }
+    }
   }
 }

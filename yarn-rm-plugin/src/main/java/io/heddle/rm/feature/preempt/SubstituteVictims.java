@@ -103,7 +103,9 @@ final class SubstituteVictims {
                 .poll();
         if (next == null) {
           break;
-        } else if (!taken.contains(next) && !clearings.hasWarned(next) && plan.takes(next, debt)) {
+        } else if (!taken.contains(next)
+            && !clearings.hasWarned(next)
+            && plan.takes(next, debt, ask -> {})) {
           clearings.warn(next);
           taken.add(next);
           chosen.add(next);
@@ -144,6 +146,6 @@ final class SubstituteVictims {
     FiCaSchedulerApp app = scheduler.getApplicationAttempt(substitute.getApplicationAttemptId());
     long[] debt =
         app == null ? null : plan.budget.owed.get(((CSQueue) app.getQueue()).getQueuePath());
-    return debt != null && plan.takes(substitute, debt);
+    return debt != null && plan.takes(substitute, debt, ask -> {});
   }
 }

@@ -12,10 +12,12 @@ import io.heddle.rm.queues.LimitsSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -100,7 +102,51 @@ final class Victims {
   /** Null if the budget does not allow enough. Those that are {@code warned} go first. */
   @Nullable VictimChoice<RMContainer> on(
       TrackedNode node, Ask ask, Shortage shortage, RoundPlan plan, Predicate<RMContainer> warned) {
-    long[] size = ask.size();
+    return on(node, ask, ask.size(), shortage, plan, plan.budget, warned);
+  }
+
+  /**
+   * The room that the debts could pay for on each node, the cheapest first, until there is room for
+   * so many containers.
+   *
+   * @param most how many containers a node may take
+   */
+  Map<TrackedNode, Resource> roomFor(
+      Ask ask, int count, ToIntFunction<TrackedNode> most, RoundPlan plan) {
+    PreemptionBudget budget = plan.budget.copy();
+    Map<TrackedNode, Resource> rooms = new HashMap<>();
+    int left = count;
+    for (TrackedNode node : cheapestNodes(ask, plan)) {
+      VictimChoice<RMContainer> choice = null;
+      int here = 0;
+      for (int limit = left == 0 ? 0 : Math.min(left, most.applyAsInt(node));
+          here < limit;
+          here++) {
+        long[] size = Amounts.toArray(Resources.multiply(ask.resource, here + 1.0), nodes.types());
+        VictimChoice<RMContainer> more =
+            on(node, ask, size, new Shortage(), plan, budget, any -> false);
+        if (more == null) {
+          break;
+        }
+        choice = more;
+      }
+      if (choice != null) {
+        budget.take(choice);
+        rooms.put(node, Resources.multiply(ask.resource, here));
+        left -= here;
+      }
+    }
+    return rooms;
+  }
+
+  private @Nullable VictimChoice<RMContainer> on(
+      TrackedNode node,
+      Ask ask,
+      long[] size,
+      Shortage shortage,
+      RoundPlan plan,
+      PreemptionBudget budget,
+      Predicate<RMContainer> warned) {
     long[] lacking = shortage.after(size.clone());
     for (int type = 0; type < size.length; type++) {
       lacking[type] -= Amounts.of(node.node.getUnallocatedResource(), type);
@@ -135,7 +181,7 @@ final class Victims {
         candidates.add(victim);
       }
     }
-    return VictimChoice.of(lacking, candidates, plan.budget.owed);
+    return VictimChoice.of(lacking, candidates, budget.owed);
   }
 
   /**
@@ -151,5 +197,12 @@ final class Victims {
       }
     }
     return room;
+  }
+
+  /** A debtor's reservation gives way to the hold. */
+  boolean mayTakeOver(TrackedNode node, Ask ask, RoundPlan plan) {
+    RMContainer reservation = node.node.getReservedContainer();
+    FiCaSchedulerApp holder = reservation == null ? null : asks.applicationOf(reservation);
+    return holder == null || ask.hasReserved(node) || plan.mayLose(holder, ask);
   }
 }

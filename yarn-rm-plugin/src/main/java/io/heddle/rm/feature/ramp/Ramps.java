@@ -15,6 +15,7 @@ import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
+import io.heddle.rm.report.SchedulerMetrics;
 import io.heddle.rm.report.Words;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.function.ToDoubleFunction;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -56,6 +58,7 @@ public final class Ramps implements Feature {
   private final StockPace stock;
   private final LimitsSource limits;
   private final Features features;
+  private final MutableCounterLong refusals;
 
   /** By queue or by user in a queue, either of which may go away, and then by partition. */
   private final Map<Object, Map<String, Ramp>> ramps = new WeakHashMap<>();
@@ -68,7 +71,9 @@ public final class Ramps implements Feature {
       CapacityScheduler scheduler,
       boolean stockIsAsynchronous,
       LimitsSource limits,
-      Features features) {
+      Features features,
+      SchedulerMetrics metrics) {
+    this.refusals = metrics.counter("RampRefusals", "Turns in which the ramp held an ask back");
     this.scheduler = scheduler;
     this.stockIsAsynchronous = stockIsAsynchronous;
     this.stock = new StockPace(limits);
@@ -99,9 +104,17 @@ public final class Ramps implements Feature {
 
   @Override
   public @Nullable Wait admit(Ask ask, Pool pool, long now) {
+    Wait wait = takeTurn(ask, pool, now);
+    if (wait != null) {
+      refusals.incr();
+    }
+    return wait;
+  }
+
+  private @Nullable Wait takeTurn(Ask ask, Pool pool, long now) {
     if (keepsStocksPace) {
       if (isPaced(ask, pool)) {
-        stock.advance(ask, (Partition) pool);
+        stock.advance(ask, (Partition) pool, now);
       }
       return objection(ask, pool, now);
     }

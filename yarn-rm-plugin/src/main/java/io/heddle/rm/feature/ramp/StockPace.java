@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
@@ -32,6 +33,7 @@ final class StockPace {
   private double local;
   private double anywhere;
 
+  private long intervalMillis;
   private boolean onlyObserves;
 
   StockPace(LimitsSource limits) {
@@ -39,6 +41,12 @@ final class StockPace {
   }
 
   void configure(CapacitySchedulerConfiguration conf) {
+    intervalMillis =
+        Math.max(
+            1,
+            conf.getLong(
+                YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
+                YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS));
     onlyObserves = conf.getBoolean(CapacitySchedulerConfiguration.PREEMPTION_OBSERVE_ONLY, false);
     int most =
         conf.getBoolean(CapacitySchedulerConfiguration.ASSIGN_MULTIPLE_ENABLED, true)
@@ -51,13 +59,14 @@ final class StockPace {
   }
 
   void heard(Partition partition) {
-    of(partition).offered += anywhere;
+    of(partition).heard += anywhere;
   }
 
   /** Brings the allowances up to date before an ask's turn. */
-  void advance(Ask ask, Partition partition) {
+  void advance(Ask ask, Partition partition, long now) {
     Heartbeats heartbeats = of(partition);
     double round = roundOf(partition);
+    heartbeats.catchUp(round / (double) intervalMillis, now);
     heartbeats.ofAll.cover(partition.containers());
     heartbeats.ofAll.advance(partition.containers(), heartbeats.offered, round);
     heartbeats.of(ask.app).advance(heldBy(ask.app, partition), heartbeats.offered, round);
@@ -147,7 +156,17 @@ final class StockPace {
     /** By application or queue. */
     private final Map<Object, Allowance> byOwner = new WeakHashMap<>();
 
+    double heard;
     double offered;
+    private double due;
+    private long countedAt = Long.MAX_VALUE;
+
+    /** Heartbeats that were due count too: a replay leaves out those that would change nothing. */
+    void catchUp(double perMilli, long now) {
+      due += (double) (now - Math.min(countedAt, now)) * perMilli;
+      countedAt = now;
+      offered = Math.max(heard, due);
+    }
 
     Allowance of(Object owner) {
       return byOwner.computeIfAbsent(owner, none -> new Allowance());

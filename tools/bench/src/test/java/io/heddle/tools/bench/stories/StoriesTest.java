@@ -32,7 +32,8 @@ class StoriesTest {
     return LongStream.concat(
         LongStream.rangeClosed(1, 20),
         LongStream.of(
-            2029, 2043, 2149, 2158, 2213, 2270, 2299, 2330, 2390, 2491, 2829, 3329, 3331, 10346));
+            2029, 2043, 2149, 2158, 2213, 2270, 2299, 2330, 2390, 2491, 2829, 3329, 3331, 10346,
+            20184, 20251));
   }
 
   static List<Path> saved() throws IOException {
