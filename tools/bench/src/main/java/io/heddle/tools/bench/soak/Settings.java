@@ -78,7 +78,7 @@ final class Settings {
     keys.put(PREFIX + "lazy-preemption-enabled", String.valueOf(dice.chance(25)));
     if (plan.heddle()) {
       keys.put(POLICY, dice.anyOf("spread", "pack"));
-      keys.put(RAMP, dice.anyOf("0", "0", "1s"));
+      keys.put(RAMP, dice.anyOf("0", "stock", "1s"));
     }
     return keys;
   }
