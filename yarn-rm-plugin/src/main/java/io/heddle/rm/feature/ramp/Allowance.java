@@ -10,22 +10,25 @@ final class Allowance {
   private double level = Double.POSITIVE_INFINITY;
   private double peak;
   private double offered;
+  private double heard;
 
   /**
    * Whether one more container is within it.
    *
    * @param offeredNow how many containers all heartbeats so far would have let stock place
+   * @param heardNow the same for those that really came, which alone wear down what it has held
    * @param round how many one heartbeat of every node does
    */
-  boolean allowsMore(int held, double offeredNow, double round) {
-    return Math.max(levelAt(held, offeredNow, round), peakAt(held, offeredNow, round)) >= held + 1;
+  boolean allowsMore(int held, double offeredNow, double heardNow, double round) {
+    return Math.max(levelAt(held, offeredNow, round), peakAt(held, heardNow, round)) >= held + 1;
   }
 
   /** Takes in the heartbeats since the last call. To be called before each grant. */
-  void advance(int held, double offeredNow, double round) {
+  void advance(int held, double offeredNow, double heardNow, double round) {
     level = levelAt(held, offeredNow, round);
-    peak = peakAt(held, offeredNow, round);
+    peak = peakAt(held, heardNow, round);
     offered = offeredNow;
+    heard = heardNow;
   }
 
   /** After a grant, of which stock would not have counted the share that is {@code free}. */
@@ -43,7 +46,7 @@ final class Allowance {
     return Math.min(level + offeredNow - offered, held + round);
   }
 
-  private double peakAt(int held, double offeredNow, double round) {
-    return Math.max(peak - (offeredNow - offered), Math.min(peak, held + round));
+  private double peakAt(int held, double heardNow, double round) {
+    return Math.max(peak - (heardNow - heard), Math.min(peak, held + round));
   }
 }

@@ -67,12 +67,14 @@ final class StockPace {
     Heartbeats heartbeats = of(partition);
     double round = roundOf(partition);
     heartbeats.catchUp(round / (double) intervalMillis, now);
+    double offered = heartbeats.offered;
+    double heard = heartbeats.heard;
     heartbeats.ofAll.cover(partition.containers());
-    heartbeats.ofAll.advance(partition.containers(), heartbeats.offered, round);
-    heartbeats.of(ask.app).advance(heldBy(ask.app, partition), heartbeats.offered, round);
+    heartbeats.ofAll.advance(partition.containers(), offered, heard, round);
+    heartbeats.of(ask.app).advance(heldBy(ask.app, partition), offered, heard, round);
     heartbeats
         .of(ask.app.getQueue())
-        .advance(heldByQueueOf(ask.app, partition), heartbeats.offered, round);
+        .advance(heldByQueueOf(ask.app, partition), offered, heard, round);
   }
 
   /**
@@ -83,14 +85,17 @@ final class StockPace {
     Heartbeats heartbeats = of(partition);
     double round = roundOf(partition);
     double offered = heartbeats.offered;
+    double heard = heartbeats.heard;
     boolean ahead =
-        !heartbeats.ofAll.allowsMore(partition.containers(), offered, round)
-            || !heartbeats.of(ask.app).allowsMore(heldBy(ask.app, partition), offered, round);
+        !heartbeats.ofAll.allowsMore(partition.containers(), offered, heard, round)
+            || !heartbeats
+                .of(ask.app)
+                .allowsMore(heldBy(ask.app, partition), offered, heard, round);
     if (ask.isMaster()
         || (!ahead
             && heartbeats
                 .of(ask.app.getQueue())
-                .allowsMore(heldByQueueOf(ask.app, partition), offered, round))) {
+                .allowsMore(heldByQueueOf(ask.app, partition), offered, heard, round))) {
       return null;
     }
     Rivals rivals = new Rivals(ask.app, limits.inHadoop(partition.name()), onlyObserves);

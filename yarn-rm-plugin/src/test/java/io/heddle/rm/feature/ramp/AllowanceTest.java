@@ -2,6 +2,7 @@ package io.heddle.rm.feature.ramp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,19 +25,31 @@ class AllowanceTest {
   })
   void more(String name, int granted, double free, int ended, int heartbeats, int allowed) {
     Allowance allowance = new Allowance();
-    allowance.advance(0, 0, ROUND);
+    allowance.advance(0, 0, 0, ROUND);
     for (int held = 1; held <= granted; held++) {
       allowance.granted(held, free + 1e-9);
     }
     int before = granted - ended;
 
     int held = before;
-    allowance.advance(held, heartbeats, ROUND);
-    while (allowance.allowsMore(held, heartbeats, ROUND)) {
+    allowance.advance(held, heartbeats, heartbeats, ROUND);
+    while (allowance.allowsMore(held, heartbeats, heartbeats, ROUND)) {
       allowance.granted(++held, 0);
-      allowance.advance(held, heartbeats, ROUND);
+      allowance.advance(held, heartbeats, heartbeats, ROUND);
     }
 
     assertThat(held - before).isEqualTo(allowed);
+  }
+
+  @Test
+  void heartbeatsThatWereOnlyDueTakeNothingFromWhatItHeld() {
+    Allowance allowance = new Allowance();
+    allowance.advance(0, 0, 0, ROUND);
+    allowance.granted(100, 0);
+
+    allowance.advance(40, 0.5, 0, ROUND);
+
+    assertThat(allowance.allowsMore(99, 0.5, 0, ROUND)).isTrue();
+    assertThat(allowance.allowsMore(100, 0.5, 0, ROUND)).isFalse();
   }
 }
