@@ -1,5 +1,6 @@
 package io.heddle.tools.it.release;
 
+import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,9 +13,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -34,17 +39,17 @@ class BrokenNodeIT {
   void sparkJobsFinishAndTheNodeIsNamed() throws Exception {
     try (LocalCluster cluster =
         LocalCluster.builder().nodes(3).setOn(BROKEN, brokenJava()).start()) {
-      occupy(cluster, Loopback.name(1));
-      occupy(cluster, Loopback.name(2));
+      occupyTheOthers(cluster);
       int attempts = YarnConfiguration.DEFAULT_RM_AM_MAX_ATTEMPTS;
 
-      List<LocalApp> jobs =
-          List.of(SparkSum.submit(cluster, "", attempts), SparkSum.submit(cluster, "", attempts));
+      LocalApp first = SparkSum.submit(cluster, "", attempts);
+      cluster.await("the first job's second attempt", () -> first.ranOn().size() > 1);
+      LocalApp second = SparkSum.submit(cluster, "", attempts);
 
-      for (LocalApp job : jobs) {
+      for (LocalApp job : List.of(first, second)) {
         job.awaitSuccess();
         assertThat(job.masterOutput()).contains("first sum 500500", "second sum 500500");
-        assertThat(job.ranOn().values().stream().map(Daemon::name))
+        assertThat(job.ranOn().values().stream().map(Daemon::name).toList())
             .as("the hosts of %s, its first AM's first", job.id())
             .startsWith(BROKEN)
             .containsOnlyOnce(BROKEN);
@@ -73,12 +78,26 @@ class BrokenNodeIT {
     return Map.of(YarnConfiguration.NM_ADMIN_USER_ENV + ".JAVA_HOME", javaHome.toString());
   }
 
-  /** Leaves a job on a host, until the cluster stops. */
-  private static void occupy(LocalCluster cluster, String host) {
-    cluster.setAttribute(host, "name", host);
-    RemoteMaster.start(
-        cluster,
-        submission ->
-            submission.setApplicationTags(Set.of("heddle.am.nodes.require=name=" + host)));
+  /**
+   * Leaves an AM on the first host and two containers on the second. So the broken node is the
+   * emptiest, and never the last one without an AM, which AMs would leave alone. The containers are
+   * small, or Spread would keep the empty node for more of their size.
+   */
+  private static void occupyTheOthers(LocalCluster cluster) {
+    cluster.setAttribute(Loopback.name(1), "for", "master");
+    cluster.setAttribute(Loopback.name(2), "for", "worker");
+    Set<String> rules =
+        Set.of("heddle.am.nodes.require=for=master", "heddle.nodes.require=for=worker");
+    RemoteMaster master =
+        RemoteMaster.start(cluster, submission -> submission.setApplicationTags(rules));
+    ResourceRequest two = anywhere(2, 1);
+    two.setCapability(Resource.newInstance(512, 1));
+    List<Container> held = new ArrayList<>(master.allocate(two));
+    cluster.await(
+        "two containers on the second host",
+        () -> {
+          held.addAll(master.allocate());
+          return held.size() == 2;
+        });
   }
 }
