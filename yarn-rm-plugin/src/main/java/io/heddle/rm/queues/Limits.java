@@ -178,10 +178,14 @@ public final class Limits {
 
   /**
    * How many containers of a size a queue could start, after {@code taken}, however large the
-   * cluster grew. Only a maximum that is given as an amount bounds that.
+   * cluster grew. Only a maximum that is given as an amount bounds that. The root has none, though
+   * 3.3 reports the cluster's present size as one.
    */
   public int underFixedMaximum(CSQueue queue, Resource taken, Resource size) {
-    Resource fixed = queue.getQueueResourceQuotas().getConfiguredMaxResource(partition);
+    Resource fixed =
+        queue.getParent() == null
+            ? Resources.none()
+            : queue.getQueueResourceQuotas().getConfiguredMaxResource(partition);
     Resource held = Resources.add(running(queue), taken);
     long count = Integer.MAX_VALUE;
     for (int type = 0; type < Amounts.typesOf(calculator); type++) {
