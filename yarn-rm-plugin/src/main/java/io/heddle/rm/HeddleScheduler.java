@@ -181,7 +181,7 @@ public final class HeddleScheduler extends CapacityScheduler {
             manager, changes, asks, walker, features, placer, committer, activities);
 
     features.add(new Gangs(this, nodes, asks, demand, limits, changes, features, metrics));
-    features.add(new Ramps(this, stockIsAsynchronous, limits, features, metrics));
+    features.add(new Ramps(this, stockIsAsynchronous, nodes, limits, features, metrics));
     features.add(
         new Preemption(
             this, nodes, asks, demand, pipeline, limits, changes, features, metrics, clock));
@@ -195,7 +195,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     lock.run(() -> features.configure(manager.settings()));
 
     Reservations reservations =
-        new Reservations(this, manager, asks, changes, placer, pipeline, metrics);
+        new Reservations(this, manager, asks, changes, features, placer, pipeline, metrics);
     Diagnosis diagnosis = new Diagnosis(manager, nodes, asks, limits, features, placer, reasons);
     waiting = new WaitingWork(this, nodes, diagnosis, features.causes(), lock, metrics, clock);
     recordActivities = () -> waiting.recordActivities(activities);
@@ -282,6 +282,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       refreshing = true;
       super.reinitialize(conf, context, validation);
       if (refreshed != null && !validation) {
+        QueueBooks.afterRefresh(this);
         manager.replace(refreshed);
         features.configure(manager.settings());
         SchedulerLog.LOG.info("HeddleScheduler refreshed: {}", manager.config());
@@ -430,11 +431,12 @@ public final class HeddleScheduler extends CapacityScheduler {
   }
 
   private void handleInHadoop(SchedulerEvent event) {
-    if (event instanceof AppAddedSchedulerEvent
-        && Submissions.rejects((AppAddedSchedulerEvent) event, HeddleSchema.ALL, rmContext)) {
-      return;
-    }
-    if (event instanceof AppAttemptAddedSchedulerEvent) {
+    if (event instanceof AppAddedSchedulerEvent) {
+      if (!Submissions.rejects((AppAddedSchedulerEvent) event, HeddleSchema.ALL, rmContext)) {
+        super.handle(event);
+        NodeBooks.afterSubmission(this, ((AppAddedSchedulerEvent) event).getApplicationId());
+      }
+    } else if (event instanceof AppAttemptAddedSchedulerEvent) {
       addAttempt((AppAttemptAddedSchedulerEvent) event);
     } else if (event instanceof AppAttemptRemovedSchedulerEvent) {
       QueueBooks.removeAttempt(

@@ -11,6 +11,7 @@ import io.heddle.rm.placement.PlacementRules;
 import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Rules;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -175,6 +176,22 @@ public final class Ask extends WantedContainer implements Request {
     return reservation != null
         && app.getApplicationAttemptId().equals(reservation.getApplicationAttemptId())
         && key.equals(reservation.getReservedSchedulerKey());
+  }
+
+  /**
+   * Whether a node's free room would serve the application's most urgent ask, and that is another.
+   */
+  boolean isOutrankedOn(TrackedNode node, long now) {
+    Iterator<SchedulerRequestKey> keys = app.getSchedulerKeys().iterator();
+    SchedulerRequestKey first = keys.hasNext() ? keys.next() : key;
+    Ask urgent =
+        first.getPriority().getPriority() < key.getPriority().getPriority()
+            ? asks.of(app, first)
+            : null;
+    return urgent != null
+        && urgent.wanted > 0
+        && node.hasFree(urgent.size)
+        && urgent.fit(node, now).mayComeToSuit();
   }
 
   public List<TrackedNode> reservedNodes() {

@@ -64,6 +64,16 @@ public interface Feature extends NodeTable.Listener {
     return true;
   }
 
+  /** Whether such an ask may make, or keep, a reservation on this node. */
+  default boolean mayReserveOn(Ask ask, TrackedNode node) {
+    return true;
+  }
+
+  /** Whether an ask may have the containers killed that lazy preemption has marked on a node. */
+  default boolean mayKillOn(Ask ask, TrackedNode node) {
+    return true;
+  }
+
   /** Whether the ask had better take another node that suits it as well, if one has room. */
   default boolean spares(Ask ask, TrackedNode node) {
     return false;

@@ -90,6 +90,14 @@ public final class Features implements NodeTable.Listener {
     return !any(feature -> !feature.mayReserve(ask, pool, now));
   }
 
+  boolean mayReserveOn(Ask ask, TrackedNode node) {
+    return !any(feature -> !feature.mayReserveOn(ask, node));
+  }
+
+  boolean mayKillOn(Ask ask, TrackedNode node) {
+    return !any(feature -> !feature.mayKillOn(ask, node));
+  }
+
   boolean spares(Ask ask, TrackedNode node) {
     return any(feature -> feature.spares(ask, node));
   }

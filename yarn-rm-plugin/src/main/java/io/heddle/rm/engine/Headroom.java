@@ -28,9 +28,9 @@ public final class Headroom {
   public Allocation correct(FiCaSchedulerApp app, Allocation reply) {
     Resource told = reply.getResourceLimit();
     Set<String> partitions = app.getAppSchedulingInfo().getRequestedPartitions();
-    Iterator<String> only = partitions.iterator();
-    if (partitions.size() == 1 && only.hasNext()) {
-      told = limits.inHadoop(only.next()).withinMaximums(app, told);
+    if (partitions.size() < 2) {
+      Iterator<String> only = partitions.iterator();
+      told = limits.inHadoop(only.hasNext() ? only.next() : "").withinMaximums(app, told);
     }
     told = Resources.componentwiseMax(features.headroom(app, told), Resources.none());
     // The reply to an attempt that has stopped is shared by all.

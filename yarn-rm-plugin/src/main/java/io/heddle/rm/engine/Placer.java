@@ -111,6 +111,11 @@ public final class Placer {
     return others.hasNext() ? others.next() : spared;
   }
 
+  /** Whether an ask may make, or keep, a reservation on a node that suits it. */
+  boolean mayReserveOn(Ask ask, TrackedNode node, long now) {
+    return !ask.isOutrankedOn(node, now) && features.mayReserveOn(ask, node);
+  }
+
   /** For the ask's turn in a pool where nothing is reserved or preempted. */
   public @Nullable TrackedNode chooseFree(Ask ask, Pool pool, long now) {
     ask.hook.policyName = manager.policyOf(ask.app).name();
@@ -156,9 +161,10 @@ public final class Placer {
     };
   }
 
-  private static NodeSelector<TrackedNode> selector(
+  private NodeSelector<TrackedNode> selector(
       Ask ask, AskState state, NodeOrder<TrackedNode> order, Pool pool, long now) {
-    return new NodeSelector<>(ask, state, ask.rules().check, order, pool, now);
+    return new NodeSelector<>(ask, state, ask.rules().check, order, pool, now)
+        .confinedTo(node -> features.mayKillOn(ask, node), node -> mayReserveOn(ask, node, now));
   }
 
   private long localityWait() {

@@ -35,6 +35,7 @@ public final class Reservations {
   private final HeddleSortingManager manager;
   private final Asks asks;
   private final ChangeTracker changes;
+  private final Features features;
   private final Placer placer;
   private final PlacementPipeline pipeline;
   private final SchedulerMetrics metrics;
@@ -52,6 +53,7 @@ public final class Reservations {
       HeddleSortingManager manager,
       Asks asks,
       ChangeTracker changes,
+      Features features,
       Placer placer,
       PlacementPipeline pipeline,
       SchedulerMetrics metrics) {
@@ -59,6 +61,7 @@ public final class Reservations {
     this.manager = manager;
     this.asks = asks;
     this.changes = changes;
+    this.features = features;
     this.placer = placer;
     this.pipeline = pipeline;
     this.metrics = metrics;
@@ -130,7 +133,9 @@ public final class Reservations {
       return;
     }
     Ask ask = asks.ofReservation(reservation);
-    if (ask == null || !ask.resource.equals(reservation.getReservedResource())) {
+    if (ask == null
+        || !ask.resource.equals(reservation.getReservedResource())
+        || !ask.partition().equals(reservation.getNodeLabelExpression())) {
       drop(reservation);
       return;
     }
@@ -138,11 +143,12 @@ public final class Reservations {
     ActiveConfig config = manager.config();
     ReservationReview<TrackedNode> review =
         new ReservationReview<>(ask, ask.rules().check, node, now);
-    if (!review.isStillUseful()) {
+    if (!review.isStillUseful() || !placer.mayReserveOn(ask, node, now)) {
       drop(reservation);
       return;
     }
-    if (review.isWorthTrying(config.looksBeyondReservations)) {
+    if (review.isWorthTrying(config.looksBeyondReservations)
+        && (node.hasFree(ask.size()) || !node.hasKillable() || features.mayKillOn(ask, node))) {
       pipeline.fulfil(node, now);
       if (node.node.getReservedContainer() == null) {
         return;
@@ -200,8 +206,9 @@ public final class Reservations {
             ? placer.inOrder(
                 ask, node.home(), order -> review.livelierNode(stall, () -> order, allowance))
             : null;
-    if (target != null && scheduler.moveReservedContainer(reservation, target.node)) {
-
+    if (target != null
+        && placer.mayReserveOn(ask, target, now)
+        && scheduler.moveReservedContainer(reservation, target.node)) {
       stall.movedFrom(node, now);
       metrics.reservationsMoved.incr();
     }

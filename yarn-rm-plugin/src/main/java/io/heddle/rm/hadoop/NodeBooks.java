@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -15,14 +16,13 @@ import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsMana
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueResourceQuotas;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderingPolicy;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /** Corrects what Hadoop leaves wrong in the queues when a node joins or gets a new label. */
@@ -131,24 +131,33 @@ public final class NodeBooks {
         node == null
             ? Collections.<RMContainer>emptyList()
             : node.getCopiedListOfRunningContainers()) {
-      FiCaSchedulerApp app = scheduler.getCurrentAttemptForContainer(container.getContainerId());
-      OrderingPolicy<FiCaSchedulerApp> order =
-          app == null ? null : QueueGetters.orderOf((CSQueue) app.getQueue());
-      if (order instanceof FairOrderingPolicy && order.getSchedulableEntities().contains(app)) {
-        order.containerAllocated(app, container);
-      }
+      QueueBooks.reorder(scheduler.getCurrentAttemptForContainer(container.getContainerId()));
     }
-    if (!HadoopVersion.IS_3_3
-        && scheduler.getNumClusterNodes() == 1
-        && restoreGuarantees(scheduler.getRootQueue())) {
+    if (scheduler.getNumClusterNodes() == 1) {
+      restoreGuarantees(scheduler, scheduler.getRootQueue());
+    }
+  }
+
+  /** Follows a submission, which may have created its queue. */
+  public static void afterSubmission(CapacityScheduler scheduler, ApplicationId id) {
+    SchedulerApplication<FiCaSchedulerApp> app = scheduler.getSchedulerApplications().get(id);
+    CSQueue parent = app == null ? null : ((CSQueue) app.getQueue()).getParent();
+    if (parent instanceof ManagedParentQueue) {
+      restoreGuarantees(scheduler, parent);
+    }
+  }
+
+  private static void restoreGuarantees(CapacityScheduler scheduler, CSQueue top) {
+    if (!HadoopVersion.IS_3_3 && restoreGuarantees(top)) {
       Resource cluster = scheduler.getClusterResource();
       scheduler.getRootQueue().updateClusterResource(cluster, new ResourceLimits(cluster));
     }
   }
 
   /**
-   * Gives the queues that were created on an empty cluster the amounts in their template, while
-   * their parent's last. The dominant calculator divides by that cluster, and leaves them nothing.
+   * Gives queues that were created on demand the amounts in their template, while their parent's
+   * last. Hadoop counts in shares of the cluster as it then was, and leaves them nothing if that
+   * was empty, or has grown since their siblings came.
    *
    * @return whether there were any
    */

@@ -1,14 +1,17 @@
 package io.heddle.rm.hadoop;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.ConcurrentModificationException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
@@ -16,8 +19,14 @@ import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitorMa
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.ProportionalCapacityPreemptionPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.TempQueuePerPartition;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAttributesUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * Hadoop's policy of preemption, which HeddleScheduler runs in its place. It decides as Hadoop's
@@ -83,6 +92,7 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
     // Hadoop forgets a victim as it orders the kill.
     victims = new HashSet<>(getToPreemptContainers().keySet());
     IN_ROUND.set(true);
+    List<Runnable> restorers = hideHeldBackAsks();
     try {
       onePartitionEach = false;
       try {
@@ -94,9 +104,38 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
       whole = true;
     } finally {
       IN_ROUND.set(false);
+      restorers.forEach(Runnable::run);
       victims.addAll(getToPreemptContainers().keySet());
       getRMContext().getDispatcher().getEventHandler().handle(new RoundEnded());
     }
+  }
+
+  /**
+   * Takes the asks that Heddle holds back out of their applications' pending amounts, from which
+   * Hadoop shares the cluster out. Only those asks lose by it, and only for the round.
+   *
+   * @return what puts them back
+   */
+  private List<Runnable> hideHeldBackAsks() {
+    List<Runnable> restorers = new ArrayList<>();
+    for (SchedulerApplication<FiCaSchedulerApp> known :
+        getScheduler().getSchedulerApplications().values()) {
+      FiCaSchedulerApp app = known.getCurrentAppAttempt();
+      for (SchedulerRequestKey key :
+          app == null ? Collections.<SchedulerRequestKey>emptySet() : app.getSchedulerKeys()) {
+        AppPlacementAllocator<?> ask = app.getAppSchedulingInfo().getAppPlacementAllocator(key);
+        if (!(ask instanceof WrappingAllocator && ((WrappingAllocator) ask).isHeldBack())) {
+          // All of an application's asks are held back, or none.
+          break;
+        }
+        PendingAsk total = ((WrappingAllocator) ask).total();
+        Resource amount = Resources.multiply(total.getPerAllocationResource(), total.getCount());
+        String partition = ask.getPrimaryRequestedNodePartition();
+        app.getAppAttemptResourceUsage().decPending(partition, amount);
+        restorers.add(() -> app.getAppAttemptResourceUsage().incPending(partition, amount));
+      }
+    }
+    return restorers;
   }
 
   /** From 3.4.0, Hadoop takes a managed parent that has no children yet for a leaf. */
@@ -145,7 +184,8 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
   }
 
   private static boolean owes(TempQueuePerPartition share) {
-    return share.getActuallyToBePreempted().getMemorySize() > 0;
+    return Arrays.stream(share.getActuallyToBePreempted().getResources())
+        .anyMatch(amount -> amount.getValue() > 0);
   }
 
   /** How many rounds have begun. */

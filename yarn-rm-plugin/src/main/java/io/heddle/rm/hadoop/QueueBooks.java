@@ -35,8 +35,11 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FairOrderingPolicy;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
 
 /** Corrects what Hadoop leaves wrong in the queues' used, reserved and pending amounts. */
 @InterfaceAudience.Private
@@ -184,6 +187,23 @@ public final class QueueBooks {
         && container.getContainerRequest() != null
         && (container.completed() || ResizeBooks.isGrowth(container))) {
       ((RMContainerImpl) container).setContainerRequest(null);
+    }
+  }
+
+  /** Follows a refresh, in which a fair queue forgets whose place in its order is out of date. */
+  public static void afterRefresh(CapacityScheduler scheduler) {
+    scheduler
+        .getSchedulerApplications()
+        .values()
+        .forEach(known -> reorder(known.getCurrentAppAttempt()));
+  }
+
+  /** Has a fair queue place an application by what it holds now. */
+  static void reorder(@Nullable FiCaSchedulerApp app) {
+    OrderingPolicy<FiCaSchedulerApp> order =
+        app == null ? null : QueueGetters.orderOf((CSQueue) app.getQueue());
+    if (order instanceof FairOrderingPolicy && order.getSchedulableEntities().contains(app)) {
+      order.containerAllocated(app, null);
     }
   }
 

@@ -55,6 +55,10 @@ public final class Liveness {
     pauses.heard(now);
   }
 
+  long intervalMillis() {
+    return Math.max(1, intervalMillis);
+  }
+
   /** Whether the node is running and has reported lately. */
   public boolean isLive(SchedulerNode node, long now) {
     return isRunning(node, now, multiplier * intervalMillis);

@@ -343,4 +343,9 @@ public final class NodeTable {
           key.apply(node), (name, group) -> group.remove(node) && group.isEmpty() ? null : group);
     }
   }
+
+  /** The longest that nodes are told to wait between heartbeats. */
+  public long heartbeatMillis() {
+    return liveness.intervalMillis();
+  }
 }

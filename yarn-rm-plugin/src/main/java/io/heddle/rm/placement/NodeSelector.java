@@ -36,6 +36,8 @@ public final class NodeSelector<N extends Candidate> {
   private final NodePool<N> pool;
   private final long now;
 
+  private Predicate<N> mayKillOn = node -> true;
+  private Predicate<N> mayReserveOn = node -> true;
   private boolean holdingOut;
 
   // What the search learns of the places that the request names.
@@ -59,6 +61,13 @@ public final class NodeSelector<N extends Candidate> {
     this.order = order;
     this.pool = pool;
     this.now = now;
+  }
+
+  /** Confines the searches for killable room, and for a node to reserve. */
+  public NodeSelector<N> confinedTo(Predicate<N> killable, Predicate<N> reservable) {
+    mayKillOn = killable;
+    mayReserveOn = reservable;
+    return this;
   }
 
   /**
@@ -91,7 +100,8 @@ public final class NodeSelector<N extends Candidate> {
    * Searches, once, for an ask that free room cannot serve, since only a kill gives it headroom.
    */
   public @Nullable Choice<N> chooseKillable() {
-    Predicate<N> needsKill = node -> node.hasKillable() && !node.hasFree(size);
+    Predicate<N> needsKill =
+        node -> node.hasKillable() && !node.hasFree(size) && mayKillOn.test(node);
     N killable = screen.avoidedLast(() -> first(order.fitting(size, screen.and(needsKill, null))));
     return killable == null ? null : new Choice<>(null, killable, null, null);
   }
@@ -140,7 +150,8 @@ public final class NodeSelector<N extends Candidate> {
   }
 
   private @Nullable N withKillableRoom() {
-    Predicate<N> wanted = node -> node.hasKillable() && (!holdingOut || isHeldOutFor(node));
+    Predicate<N> wanted =
+        node -> node.hasKillable() && (!holdingOut || isHeldOutFor(node)) && mayKillOn.test(node);
     return first(order.fitting(size, screen.and(wanted, null)));
   }
 
@@ -151,7 +162,9 @@ public final class NodeSelector<N extends Candidate> {
   private @Nullable N closestToFitting() {
     Predicate<N> worthReserving =
         node ->
-            node.hasFree(pool.minimumAllocation()) && !(node.hasKillable() && node.hasRoom(size));
+            node.hasFree(pool.minimumAllocation())
+                && !(node.hasKillable() && node.hasRoom(size) && mayKillOn.test(node))
+                && mayReserveOn.test(node);
     return order.closestToFitting(size, screen.and(worthReserving, null));
   }
 

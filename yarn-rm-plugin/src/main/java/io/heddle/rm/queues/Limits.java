@@ -220,14 +220,61 @@ public final class Limits {
     return new LimitReasons(this).atUserLimit(app, user.getUsed(partition), limit, shared);
   }
 
-  /** What the application's user holds beyond {@link #userLimit}; negative if it is within. */
-  public Resource beyondUserLimit(FiCaSchedulerApp app) {
-    return Resources.subtract(
-        usedByUser(app), userLimit(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY));
+  /**
+   * What a user who is beyond {@link #userLimit} must lose of each type to be within it. A limit
+   * that is a share of what the queue's users hold sinks with each loss.
+   */
+  public long[] userMustLose(FiCaSchedulerApp app) {
+    Resource limit = userLimit(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
+    Resource used = usedByUser(app);
+    double share = shareOfUse(app);
+    double gain = share < 1 && isBelow(limit, userCeiling(app)) ? 1 - share : 1;
+    // Of several types, only the one that the user has most of counts.
+    long[] excess = new long[Amounts.typesOf(calculator)];
+    double most = largestShare(limit, cluster);
+    boolean tied = largestShare(used, cluster) <= most;
+    for (int type = 0; type < excess.length; type++) {
+      long allowed =
+          tied ? Amounts.of(limit, type) : Math.round(most * (double) Amounts.of(cluster, type));
+      excess[type] =
+          (long) Math.ceil((double) Math.max(0, Amounts.of(used, type) - allowed) / gain);
+    }
+    return excess;
   }
 
   /**
-   * Likewise for the limit that preemption goes by, which counts the users that are not active too.
+   * Whether the user could have another container once the holdings of the queue, and among them
+   * the user's own, had changed by these amounts.
+   */
+  public boolean allowsUserAfter(FiCaSchedulerApp app, Resource ofQueue, Resource ofUser) {
+    Resource limit = userLimit(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
+    Resource ceiling = userCeiling(app);
+    Resource least = Resources.multiply(size(), userShare(app));
+    double share = shareOfUse(app);
+    if (share >= 1) {
+      limit = ceiling;
+    } else if (isBelow(limit, ceiling)
+        && isBelow(Resources.add(least, queueOf(app).getMinimumAllocation()), limit)) {
+      Resource moved = Resources.add(limit, Resources.multiply(ofQueue, share));
+      limit =
+          Resources.min(
+              calculator, cluster, ceiling, Resources.max(calculator, cluster, least, moved));
+    }
+    return !isBelow(limit, Resources.add(usedByUser(app), ofUser));
+  }
+
+  /** The share of what the queue's users hold that is this one's limit, as if all weighed 1. */
+  private static double shareOfUse(FiCaSchedulerApp app) {
+    UsersManager users = usersOf(app);
+    int active = users.getNumActiveUsers();
+    return active < 2
+        ? Math.max(1, weightOf(app))
+        : weightOf(app) * Math.max(QueueGetters.leastUserShare(users), 1.0 / active);
+  }
+
+  /**
+   * What the user holds beyond the limit that preemption goes by, which counts the users that are
+   * not active too.
    */
   public Resource beyondUserShare(FiCaSchedulerApp app) {
     return Resources.subtract(
@@ -335,12 +382,12 @@ public final class Limits {
       return Resources.none();
     }
     Resource reserved = app.getCurrentReservation();
-    // Hadoop takes the use of the default partition here, whichever it is placing in.
-    Resource rest =
-        reserved.getMemorySize() == 0
-            ? user.getUsed()
-            : Resources.subtract(user.getUsed(), reserved);
-    return looksBeyondReservations && !isBelow(limit, rest)
+    // Hadoop takes the use of the default partition here, whichever it is placing in. So it gives a
+    // turn even to a job with nothing to unreserve, which can only hold up the others.
+    Resource rest = Resources.subtract(user.getUsed(), reserved);
+    return looksBeyondReservations
+            && !app.getReservedContainers().isEmpty()
+            && !isBelow(limit, rest)
         ? Resources.subtract(used, limit)
         : null;
   }

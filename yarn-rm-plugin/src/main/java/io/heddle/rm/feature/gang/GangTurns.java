@@ -122,10 +122,8 @@ final class GangTurns {
       }
       GangClaim latest = claim.get();
       if (latest == null || !mayAccumulate(latest, now)) {
-        if (!isAccumulating()) {
-          // Its first container has spoilt its claim, and would do so again at once.
-          accumulatesFrom = now + nextRest();
-        }
+        // Its own containers may have spoilt its claim, and would do so again at once.
+        accumulatesFrom = now + (isAccumulating() ? FIRST_REST_MILLIS : nextRest());
         return end(Step.GIVE_BACK);
       }
 

@@ -14,14 +14,16 @@ import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.queues.Limits;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
@@ -145,6 +147,9 @@ public final class HeldBackJobs implements Feature {
     Set<FiCaSchedulerApp> noNodes = new HashSet<>();
     Set<FiCaSchedulerApp> heldBack = new HashSet<>();
     Set<Object> busyQueues = new HashSet<>();
+    Map<UsersManager, Boolean> divided = new HashMap<>();
+    boolean preempts =
+        scheduler.getSchedulingMonitorManager().getAvailableSchedulingMonitor() != null;
     for (SchedulerApplication<FiCaSchedulerApp> known :
         scheduler.getSchedulerApplications().values()) {
       FiCaSchedulerApp app = known.getCurrentAppAttempt();
@@ -152,8 +157,9 @@ public final class HeldBackJobs implements Feature {
         continue;
       }
       boolean on = features.offSwitch.isOn();
-      boolean sharesQueue = QueueGetters.leastUserShare(Limits.usersOf(app)) < 1;
-      boolean preempts = !((CSQueue) app.getQueue()).getIntraQueuePreemptionDisabled();
+      boolean sharesQueue =
+          divided.computeIfAbsent(Limits.usersOf(app), HeldBackJobs::dividesQueue);
+
       if (on
           && asks.hasFilters(app)
           && allAsks(app, (ask, pool) -> demand.hasNoNode(ask, pool, now))) {
@@ -186,6 +192,12 @@ public final class HeldBackJobs implements Feature {
     inactive = heldBack;
     trying.clear();
     withoutNodes = noNodes;
+  }
+
+  /** Whether a user's limit can depend on who else is active. */
+  private static boolean dividesQueue(UsersManager users) {
+    return QueueGetters.leastUserShare(users) < 1
+        || users.getUsers().values().stream().anyMatch(user -> user.getWeight() < 1);
   }
 
   private boolean allAsks(FiCaSchedulerApp app, BiPredicate<Ask, Partition> isBarred) {

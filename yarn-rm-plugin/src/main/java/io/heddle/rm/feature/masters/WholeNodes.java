@@ -4,8 +4,10 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.TrackedNode;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -41,6 +43,30 @@ public final class WholeNodes implements Feature {
             .limit(needed)
             .count()
         < needed;
+  }
+
+  /**
+   * No room is saved up behind a master that would wait for it: the ask's own, or that of a job
+   * which has yet to get its first container. Small asks fit beside any few masters.
+   */
+  @Override
+  public boolean mayReserveOn(Ask ask, TrackedNode node) {
+    if (2 * ask.resource.getMemorySize() < node.ownSize().getMemorySize()) {
+      return true;
+    }
+    Resource room = Resources.clone(node.ownSize());
+    for (RMContainer container : node.node.getCopiedListOfRunningContainers()) {
+      FiCaSchedulerApp app =
+          container.isAMContainer() && !container.completed()
+              ? asks.applicationOf(container)
+              : null;
+      if (app != null
+          && (app.equals(ask.app)
+              || (app.getLiveContainersMap().size() == 1 && !app.getSchedulerKeys().isEmpty()))) {
+        Resources.subtractFrom(room, container.getAllocatedResource());
+      }
+    }
+    return Amounts.cover(ask.size(), room, Resources.none());
   }
 
   /** Hadoop marks a master's container only some events after it has granted it. */

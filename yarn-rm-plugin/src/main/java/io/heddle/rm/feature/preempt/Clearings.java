@@ -4,9 +4,9 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.hadoop.PreemptionGuard;
-import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.AskState;
@@ -16,6 +16,7 @@ import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,9 +28,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +46,7 @@ final class Clearings {
   private final Asks asks;
   private final ChangeTracker changes;
   private final Features features;
+  private final Losers losers;
   private final MutableCounterLong started;
   private final List<Clearing> standing = new ArrayList<>();
 
@@ -56,12 +56,14 @@ final class Clearings {
       Asks asks,
       ChangeTracker changes,
       Features features,
+      Losers losers,
       SchedulerMetrics metrics) {
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.asks = asks;
     this.changes = changes;
     this.features = features;
+    this.losers = losers;
     this.started =
         metrics.counter("NodesCleared", "Nodes that preemption began to clear for one ask");
   }
@@ -89,9 +91,12 @@ final class Clearings {
     }
   }
 
-  boolean hasGivenUp(Ask ask, long now) {
+  /** Not if it has left such room unused, nor if it would take back what it has just lost. */
+  boolean mayMakeRoomFor(Ask ask, Partition partition, long now) {
     Long since = givenUpAt.get(ask.state());
-    return since != null && ask.waitingSince() <= since && now - since < GIVEN_UP_MILLIS;
+    return (since == null || ask.waitingSince() > since || now - since >= GIVEN_UP_MILLIS)
+        && !losers.hasLostToNeighbour(ask.app, partition)
+        && !losers.hasLostToOtherQueue(ask.app, partition);
   }
 
   void endAll() {
@@ -154,8 +159,7 @@ final class Clearings {
     if (!choice.victims.isEmpty() || !clearing.isClear()) {
       clearing.expiry = now + round.longestGrantMillis();
     }
-    Set<RMContainer> victims =
-        choice.victims.stream().map(one -> one.container).collect(Collectors.toSet());
+    Set<RMContainer> victims = new LinkedHashSet<>(choice.containers());
     SchedulerLog.PLACEMENTS.debug(
         "Clearing {} of {} for {} ({})", clearing.node.id(), victims, clearing.ask, clearing.kind);
     clearing.warned.keySet().retainAll(victims);
@@ -171,30 +175,13 @@ final class Clearings {
     scheduler.markContainerForPreemption(victim.getApplicationAttemptId(), victim);
   }
 
-  /** Kills what lazy preemption has marked, for an ask whose turn has not come in a whole round. */
-  void killMarked(Clearing clearing) {
-    FiCaSchedulerNode node = clearing.node.node;
-    Resource room = Resources.clone(node.getUnallocatedResource());
-    node.getCopiedListOfRunningContainers().stream()
-        .filter(RMContainer::completed)
-        .forEach(one -> Resources.addTo(room, one.getAllocatedResource()));
-    for (RMContainer marked : new ArrayList<>(node.getKillableContainers().values())) {
-      if (!marked.completed() && !Amounts.cover(clearing.ask.size(), room, Resources.none())) {
-        Resources.addTo(room, marked.getAllocatedResource());
-        PreemptionGuard.killSurvivors(scheduler, Collections.singletonList(marked));
-      }
+  /** Kills at once, under lazy preemption too: the grant that it is for is certain. */
+  void kill(RMContainer victim, RoundPlan plan) {
+    FiCaSchedulerApp app = asks.applicationOf(victim);
+    if (app != null) {
+      losers.add(victim, app, plan);
     }
-  }
-
-  /** Under lazy preemption this only marks it, and the ask's grant kills it. */
-  void kill(RMContainer victim) {
-    PreemptionGuard.handle(
-        scheduler,
-        new ContainerPreemptEvent(
-            victim.getApplicationAttemptId(),
-            victim,
-            SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE),
-        () -> scheduler.markContainerForKillable(victim));
+    PreemptionGuard.killSurvivors(scheduler, Collections.singletonList(victim));
     changes.nodeChanged(nodes.get(victim.getNodeId()));
     changes.everythingChanged();
   }

@@ -3,6 +3,7 @@ package io.heddle.rm.feature.preempt;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Demand;
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
@@ -11,12 +12,14 @@ import io.heddle.rm.placement.Request;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.QueueOrder;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
@@ -38,7 +41,7 @@ final class HadoopsVictims {
   private final Limits inHadoop;
   private final Victims victims;
   private final long now;
-  private final List<RMContainer> chosen = new ArrayList<>();
+  private final Set<RMContainer> chosen = new LinkedHashSet<>();
   private final Map<TrackedNode, Resource> roomAfterHadoops = new HashMap<>();
 
   HadoopsVictims(
@@ -81,21 +84,29 @@ final class HadoopsVictims {
    * @param anyNode whether only a limit is in its way, so that it needs no victim's room
    */
   Predicate<RMContainer> helping(Ask ask, Shortage shortage, boolean anyNode) {
-    return victim -> (anyNode || makesRoom(victim, ask)) && eases(victim, ask, shortage);
+    return victim ->
+        (anyNode || makesRoom(victim, ask))
+            && eases(victim, ask, shortage)
+            && !victims.lowersUserLimitTooFar(Collections.singleton(victim), ask, plan);
   }
 
-  boolean include(Predicate<RMContainer> wanted) {
-    return chosen.stream().anyMatch(wanted);
+  /** Whether those that help are enough for one container. */
+  boolean suffice(Ask ask, Shortage shortage, Predicate<RMContainer> helps) {
+    List<RMContainer> helpers = chosen.stream().filter(helps).collect(Collectors.toList());
+    return !helpers.isEmpty()
+        && (shortage.isNone()
+            || plan.budget.countsExtra
+            || victims.wouldEnd(helpers, ask, shortage, plan));
   }
 
   /** Whether the ask had better be left to them than have nodes cleared. */
   boolean areAsGoodAsClearings(
-      Ask ask, int servable, boolean anyNode, Predicate<RMContainer> helps) {
+      Ask ask, int servable, Shortage shortage, boolean anyNode, Predicate<RMContainer> helps) {
     if (anyNode || outrunsClearings(ask, servable)) {
-      return include(helps);
+      return suffice(ask, shortage, helps);
     }
     return takesAnyOfTheirNodes(ask)
-        && include(victim -> servesAlone(victim, ask) && helps.test(victim));
+        && suffice(ask, shortage, victim -> servesAlone(victim, ask) && helps.test(victim));
   }
 
   /**
@@ -105,7 +116,7 @@ final class HadoopsVictims {
   private boolean eases(RMContainer victim, Ask ask, Shortage shortage) {
     FiCaSchedulerApp app = asks.applicationOf(victim);
     return app != null
-        && shortage.isEasedBy(app)
+        && shortage.isEasedBy(app, Amounts.toArray(victim.getAllocatedResource(), nodes.types()))
         && (plan.neighbours == null || !plan.neighbours.isServedBefore(ask.app))
         && ((partition.isNonExclusive() && victim.getNodeLabelExpression().isEmpty())
             || QueueOrder.staysBehind(
@@ -118,7 +129,9 @@ final class HadoopsVictims {
   /** Whether the ask could run on a victim's node once Hadoop's victims there had ended. */
   private boolean makesRoom(RMContainer victim, Ask ask) {
     TrackedNode node = nodes.get(victim.getAllocatedNode());
-    if (node == null || node.hold() != null || !victims.mayTakeOver(node, ask, plan)) {
+    if (node == null
+        || (node.hold() != null && !ask.holds(node))
+        || !victims.mayTakeOver(node, ask, plan)) {
       return false;
     }
     Resource room = roomAfterHadoops(node);
@@ -129,11 +142,11 @@ final class HadoopsVictims {
 
   private Resource roomAfterHadoops(TrackedNode node) {
     return roomAfterHadoops.computeIfAbsent(
-        node, same -> victims.roomWithout(node, plan.round.victims::contains));
+        node, same -> victims.roomWithout(node, chosen::contains));
   }
 
   /** Whether Hadoop's victims make room for more containers than clearings could, at one a node. */
-  private boolean outrunsClearings(Ask ask, int servable) {
+  boolean outrunsClearings(Ask ask, int servable) {
     List<Partition> pool = Collections.singletonList(partition);
     int cleared =
         chosen.size() < 2 ? servable : demand.slots(ask, pool, servable, node -> ask.resource, now);

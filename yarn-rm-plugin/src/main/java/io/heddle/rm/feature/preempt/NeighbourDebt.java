@@ -85,6 +85,20 @@ final class NeighbourDebt {
         && !(priorityFirst && priorityOf(app) < priorityOf(loser));
   }
 
+  /**
+   * Whether a container would only put the other user as far beyond their share as the debtor's is,
+   * so that the room would be owed back.
+   */
+  boolean wouldOnlySwap(FiCaSchedulerApp app, Resource size) {
+    return !sameUser(app)
+        && !outranks(app, debtor)
+        && overUserLimit
+        && !limits.isBelow(
+            Resources.componentwiseMax(
+                Resources.add(limits.beyondUserShare(app), size), Resources.none()),
+            Resources.componentwiseMax(limits.beyondUserShare(debtor), Resources.none()));
+  }
+
   /** Whether the debtor would take the room again. A fair queue serves whoever holds least. */
   boolean isServedBefore(FiCaSchedulerApp app) {
     return isFair() && !limits.isBelow(limits.used(app), kept) && (sameUser(app) || !overUserLimit);

@@ -26,16 +26,12 @@ import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -72,7 +68,9 @@ public final class Preemption implements Feature {
   private final LimitsSource limits;
 
   private final OffSwitch offSwitch;
-  private final Clock clock;
+
+  private final ChangeTracker changes;
+  private final Losers losers;
   private final Clearings clearings;
   private final Victims victims;
   private final RoundPlans plans;
@@ -81,11 +79,6 @@ public final class Preemption implements Feature {
 
   /** Hadoop believes that these were warned. They were not, so its order to kill them is void. */
   private final Set<RMContainer> spared = Collections.newSetFromMap(new WeakHashMap<>());
-
-  /**
-   * Until when Hadoop's victims are stopping, by partition and by the queue or job that lost them.
-   */
-  private final Map<List<Object>, Long> stopping = new HashMap<>();
 
   private volatile boolean steers;
 
@@ -108,9 +101,11 @@ public final class Preemption implements Feature {
     this.asks = asks;
     this.pipeline = pipeline;
     this.features = features;
-    this.clock = clock;
+
     this.offSwitch = features.offSwitch;
-    this.clearings = new Clearings(scheduler, nodes, asks, changes, features, metrics);
+    this.changes = changes;
+    this.losers = new Losers(nodes, clock);
+    this.clearings = new Clearings(scheduler, nodes, asks, changes, features, losers, metrics);
     this.victims = new Victims(nodes, asks, limits, features, clearings, clock);
     RoundPlanner planner =
         new RoundPlanner(
@@ -138,7 +133,10 @@ public final class Preemption implements Feature {
   /** A victim's end frees headroom at once, and its room only once its node has stopped it. */
   @Override
   public @Nullable Wait objection(Ask ask, Pool pool, long now) {
-    if (clearings.all().isEmpty() || ask.state().holds > 0 || ask.reservations() > 0) {
+    if (losers.hasLostToNeighbour(ask.app, pool) && ask.state().holds == 0) {
+      return keptForOthers(
+          pool, now, "The room that it has just lost is kept for another job of its queue.");
+    } else if (clearings.all().isEmpty() || ask.state().holds > 0 || ask.reservations() > 0) {
       return null;
     }
     Limits inHadoop = limits.inHadoop(pool.name());
@@ -147,26 +145,46 @@ public final class Preemption implements Feature {
       Resource headroom = inHadoop.headroom(queue);
       if (inHadoop.fits(ask.resource, headroom)
           && !inHadoop.fits(ask.resource, Resources.add(headroom, gain))) {
-        return Wait.until(
-            now + Wait.REFUSAL_MILLIS,
-            Wait.Kind.HELD_BACK,
+        return keptForOthers(
             pool,
-            () ->
-                new Reason(
-                    Cause.OTHERS_AHEAD,
-                    "What its queues may still take is kept for an ask that preemption is clearing a node for.",
-                    null));
+            now,
+            "What its queues may still take is kept for an ask that preemption is clearing a node for.");
       }
     }
     return null;
   }
 
+  private static Wait keptForOthers(Pool pool, long now, String text) {
+    return Wait.until(
+        now + Wait.REFUSAL_MILLIS,
+        Wait.Kind.HELD_BACK,
+        pool,
+        () -> new Reason(Cause.OTHERS_AHEAD, text, null));
+  }
+
   /** A reservation would take the headroom that a kill has freed, and then move to its room. */
   @Override
   public boolean mayReserve(Ask ask, Pool pool, long now) {
-    return stopping.isEmpty()
-        || Stream.of(ask.app, ask.app.getQueue())
-            .allMatch(loser -> stopping.getOrDefault(Arrays.asList(pool, loser), now) <= now);
+    return !losers.hasLostToOtherQueue(ask.app, pool);
+  }
+
+  /**
+   * Hadoop kills whichever marked containers come first, and a mark can outlast its reason. A gang
+   * has nodes cleared instead, since one grant is of no use to it.
+   */
+  @Override
+  public boolean mayKillOn(Ask ask, TrackedNode node) {
+    boolean alone = ((CSQueue) ask.app.getQueue()).getIntraQueuePreemptionDisabled();
+    return !isSteering()
+        || (Resources.fitsIn(features.neededTogether(ask), ask.resource)
+            && node.node.getKillableContainers().values().stream()
+                .filter(marked -> !marked.completed())
+                .map(asks::applicationOf)
+                .noneMatch(
+                    app ->
+                        app != null
+                            && (app.equals(ask.app)
+                                || (alone && app.getQueue().equals(ask.app.getQueue())))));
   }
 
   @Override
@@ -201,6 +219,10 @@ public final class Preemption implements Feature {
       }
     }
     clearings.review(now);
+    if (finished && !served && losers.forgetStopped(now)) {
+      changes.everythingChanged();
+      return true;
+    }
     return served;
   }
 
@@ -233,7 +255,7 @@ public final class Preemption implements Feature {
   }
 
   private void endRound() {
-    stopping.values().removeIf(until -> until <= clock.millis());
+
     try {
       if (round != null && !round.observesOnly && Recovery.isOver(scheduler)) {
         plans.endRound(round);
@@ -299,15 +321,28 @@ public final class Preemption implements Feature {
         && clearings.all().stream().noneMatch(one -> one.partition.equals(node.home()))) {
       return true;
     }
-    Consumer<Ask> served = warns ? ask -> {} : plans::killedFor;
-    boolean forOtherQueue = debt != null && between.takes(victim, debt, served);
-    boolean needed = forOtherQueue || (within != null && within.takes(victim, null, served));
-    if (needed && !warns) {
-      stopping.put(
-          Arrays.asList(node.home(), forOtherQueue ? queue : app),
-          clock.millis() + PreemptionRound.STOPPING_MILLIS);
+    List<Ask> served = new ArrayList<>();
+    RoundPlan needs =
+        debt != null && between.takes(victim, debt, served::add)
+            ? between
+            : within != null && within.takes(victim, null, served::add) ? within : null;
+    if (needs != null && !warns) {
+      served.forEach(plans::killedFor);
+      if (!scheduler.getConfiguration().getLazyPreemptionEnabled()) {
+        losers.add(victim, app, needs);
+        dropDebtorsReservation(node, needs, served);
+      }
     }
-    return needed;
+    return needs != null;
+  }
+
+  /** It would be first to get the victim's room. */
+  private void dropDebtorsReservation(TrackedNode node, RoundPlan plan, List<Ask> served) {
+    RMContainer reservation = node.node.getReservedContainer();
+    FiCaSchedulerApp holder = reservation == null ? null : asks.applicationOf(reservation);
+    if (holder != null && served.stream().anyMatch(ask -> plan.mayLose(holder, ask))) {
+      scheduler.killReservedContainer(reservation);
+    }
   }
 
   /**

@@ -119,10 +119,12 @@ final class PreemptionBudget {
 
   void take(VictimChoice<?> choice) {
     for (VictimChoice.Victim<?> victim : choice.victims) {
-      for (String debtor : VictimChoice.debtorsAbove(victim.queue, owed)) {
+      for (String debtor : VictimChoice.debtorsOf(victim, owed)) {
         VictimChoice.subtract(requireNonNull(owed.get(debtor)), victim.size);
       }
-      VictimChoice.subtract(pace, victim.size);
+      if (!victim.marked) {
+        VictimChoice.subtract(pace, victim.size);
+      }
     }
   }
 

@@ -104,12 +104,12 @@ final class RoundPlan {
   /**
    * Lets the orders that help an ask make room for so many containers, and takes that off a credit.
    */
-  void leaveToHadoop(Ask ask, int count, long[] credit, Predicate<RMContainer> helps) {
-    long[] amount =
-        PreemptionBudget.each(
-            ask.size(), credit, (size, left) -> Math.max(0, Math.min(size * count, left)));
+  void leaveToHadoop(
+      Ask ask, int count, Shortage shortage, long[] credit, Predicate<RMContainer> helps) {
+    long[] amount = Arrays.stream(ask.size()).map(size -> size * Math.max(0, count)).toArray();
     VictimChoice.subtract(credit, amount);
-    leftToHadoop.put(ask.state(), new Left(ask, amount, helps));
+    leftToHadoop.put(
+        ask.state(), new Left(ask, count > 0 ? shortage.atLeast(amount) : amount, helps));
   }
 
   void leaveAllToHadoop() {

@@ -41,6 +41,8 @@ final class RoundPlanner {
   /** So long after the deadline, no further ask is even looked at, and Hadoop's orders stand. */
   private static final long OVERTIME_MILLIS = 1000;
 
+  private static final int NODES_TRIED_WITH_OTHERS = 3;
+
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Asks asks;
@@ -129,13 +131,9 @@ final class RoundPlanner {
           });
     }
 
-    /**
-     * What its own user loses, it gains under the limit. Lazy preemption's marks lose no one
-     * anything.
-     */
+    /** What its own user loses, it gains under the limit. */
     private boolean isAtUserLimit(FiCaSchedulerApp app) {
-      return (!takesFromOwnUser(app) || scheduler.getConfiguration().getLazyPreemptionEnabled())
-          && exceedsUserLimit(app);
+      return !takesFromOwnUser(app) && exceedsUserLimit(app);
     }
 
     private boolean takesFromOwnUser(FiCaSchedulerApp app) {
@@ -156,11 +154,9 @@ final class RoundPlanner {
     private void carryOn(Clearing clearing) {
       Shortage shortage = victims.shortageOf(clearing.ask, plan, clearing);
       VictimChoice<RMContainer> choice =
-          victims.on(clearing.node, clearing.ask, shortage, plan, clearing.warned::containsKey);
-      if (choice == null
-          || !plan.mayGain(clearing.ask.app)
-          || (exceedsUserLimit(clearing.ask.app)
-              && (choice.victims.isEmpty() || !takesFromOwnUser(clearing.ask.app)))) {
+          victims.onAndBeyond(
+              clearing.node, clearing.ask, shortage, plan, clearing.warned::containsKey);
+      if (choice == null || !plan.mayGain(clearing.ask.app)) {
         clearings.end(clearing);
         return;
       }
@@ -168,13 +164,12 @@ final class RoundPlanner {
           isForBalance(clearing.ask) ? plan.round.balancingWaitMillis : plan.round.killWaitMillis;
       boolean ripe =
           choice.victims.stream()
+              .filter(victim -> !victim.marked)
               .map(victim -> clearing.warned.get(victim.container))
               .allMatch(since -> since != null && now - since >= wait);
       commit(clearing, choice, shortage);
-      if (choice.victims.isEmpty()) {
-        clearings.killMarked(clearing);
-      } else if (ripe) {
-        choice.victims.forEach(victim -> clearings.kill(victim.container));
+      if (ripe) {
+        choice.victims.forEach(victim -> clearings.kill(victim.container, plan));
         clearing.count(asks);
       }
     }
@@ -216,7 +211,8 @@ final class RoundPlanner {
               credit, Amounts.toArray(Resources.multiply(ask.resource, servable), credit.length));
         } else if (owed > 0
             && servable > 0
-            && !clearings.hasGivenUp(ask, now)
+            && clearings.mayMakeRoomFor(ask, partition, now)
+            && (plan.neighbours == null || !plan.neighbours.wouldOnlySwap(ask.app, ask.resource))
             && PreemptionBudget.covers(creditOfApp, Amounts.toArray(together, credit.length))
             && couldBeWhole(ask, members)) {
           serve(ask, servable, members, credit);
@@ -241,12 +237,14 @@ final class RoundPlanner {
       List<Partition> pools = nodes.poolsOf(ask.partition());
       int atATime = Math.max(1, demand.slots(ask, pools, count, node -> ask.resource, now));
       int waits = (count + atATime - 1) / atATime;
-      if (waits * (plan.round.killWaitMillis + GRANT_MILLIS) > features.keepsRoomMillis(ask, now)) {
+      if (waits * (plan.round.killWaitMillis + GRANT_MILLIS) > features.keepsRoomMillis(ask, now)
+          || !victims.couldFreeHeadroom(ask, count, plan)
+          || !allowsUser(ask, count - 1)) {
         return false;
       }
       ToIntFunction<TrackedNode> most =
           node -> {
-            if (!ask.fit(node, now).mayComeToSuit()) {
+            if (!mayClear(node, ask) || !ask.fit(node, now).suits()) {
               return 0;
             }
             return ask.hasCaps()
@@ -263,7 +261,12 @@ final class RoundPlanner {
               ask,
               pools,
               count,
-              node -> rooms.getOrDefault(node, node.node.getUnallocatedResource()),
+              node ->
+                  rooms.getOrDefault(
+                      node,
+                      victims.mayTakeOver(node, ask, plan)
+                          ? node.node.getUnallocatedResource()
+                          : Resources.none()),
               now)
           >= count;
     }
@@ -272,7 +275,7 @@ final class RoundPlanner {
     private void serve(Ask ask, int servable, int members, long[] credit) {
       long[] size = ask.size();
       Shortage shortage = victims.shortageOf(ask, plan, null);
-      boolean limited = isLimited(ask, shortage);
+      boolean limited = isLimited(shortage);
       boolean hasRoom = hasRoom(ask);
       if (hasRoom && !limited && features.objection(ask, partition, now) != null) {
         return;
@@ -280,14 +283,13 @@ final class RoundPlanner {
       holdFreeRoom(ask);
       int standing = ask.state().holds;
       // Where only a limit is in the way, a kill below that limit helps on any node.
-      boolean anyNode = (hasRoom && limited) || staysAtUserLimit(ask);
+      boolean anyNode = hasRoom && limited;
       Predicate<RMContainer> helps = hadoops.helping(ask, shortage, anyNode);
-      if (hadoops.areAsGoodAsClearings(ask, servable, anyNode, helps)) {
+      boolean mayLeave = mayLeaveToHadoop(ask, members);
+      if (mayLeave && hadoops.areAsGoodAsClearings(ask, servable, shortage, anyNode, helps)) {
         VictimChoice.subtract(
             credit, Amounts.toArray(Resources.multiply(ask.resource, standing), size.length));
-        plan.leaveToHadoop(ask, servable - standing, credit, helps);
-        return;
-      } else if (staysAtUserLimit(ask)) {
+        plan.leaveToHadoop(ask, servable - standing, shortage, credit, helps);
         return;
       }
       for (int container = 0;
@@ -295,10 +297,10 @@ final class RoundPlanner {
           container++) {
         if (container >= standing
             && mayStartMore(container < members && ask.state().holds > 0)
-            && isWithinUserLimit(ask)
+            && allowsUser(ask, ask.state().holds)
             && !start(ask)) {
-          if (hadoops.include(helps)) {
-            plan.leaveToHadoop(ask, servable - container, credit, helps);
+          if (mayLeave && hadoops.suffice(ask, shortage, helps)) {
+            plan.leaveToHadoop(ask, servable - container, shortage, credit, helps);
           }
           return;
         }
@@ -306,12 +308,22 @@ final class RoundPlanner {
       }
     }
 
+    /**
+     * Lazy preemption's marks end nothing until there is a grant to make. A gang's victims had best
+     * die together, since the debt may not outlast the first.
+     */
+    private boolean mayLeaveToHadoop(Ask ask, int members) {
+      return scheduler.getConfiguration().getLazyPreemptionEnabled()
+          ? members < 2 && !exceedsUserLimit(ask.app)
+          : members < 2 || hadoops.outrunsClearings(ask, members);
+    }
+
     void holdFreeRoom(Ask ask) {
       if (now - ask.waitingSince() >= Wait.REFUSAL_MILLIS
           && hasRoom(ask)
-          && !isLimited(ask, victims.shortageOf(ask, plan, null))
+          && !isLimited(victims.shortageOf(ask, plan, null))
           && features.objection(ask, partition, now) == null
-          && !clearings.hasGivenUp(ask, now)) {
+          && clearings.mayMakeRoomFor(ask, partition, now)) {
         start(ask);
       }
     }
@@ -320,24 +332,19 @@ final class RoundPlanner {
       return ask.state().holds == 0 && demand.hasFreeNode(ask, partition, now);
     }
 
-    private boolean isLimited(Ask ask, Shortage shortage) {
-      return !shortage.isNone() || !shortage.reservations.isEmpty() || exceedsUserLimit(ask.app);
+    private boolean isLimited(Shortage shortage) {
+      return !shortage.isNone() || !shortage.reservations.isEmpty();
     }
 
-    /** Whether it would be refused even on a node that its user's other jobs had left for it. */
-    private boolean staysAtUserLimit(Ask ask) {
-      return takesFromOwnUser(ask.app)
-          && inHadoop.isBelow(ask.resource, inHadoop.beyondUserLimit(ask.app));
-    }
-
-    /** Whether its user may have one more, after those that nodes are being cleared for. */
-    private boolean isWithinUserLimit(Ask ask) {
-      Resource coming =
-          Resources.multiply(ask.resource, Math.max(0, ask.state().holds - ask.reservations()));
-      return ask.state().holds == 0
+    /**
+     * Whether its user may have one more after so many. Within a queue, another user loses as much.
+     */
+    private boolean allowsUser(Ask ask, int before) {
+      Resource coming = Resources.multiply(ask.resource, Math.max(0, before - ask.reservations()));
+      return before == 0
           || takesFromOwnUser(ask.app)
-          || !inHadoop.isBelow(
-              Resources.none(), Resources.add(inHadoop.beyondUserLimit(ask.app), coming));
+          || inHadoop.allowsUserAfter(
+              ask.app, plan.neighbours == null ? coming : Resources.negate(ask.resource), coming);
     }
 
     /**
@@ -359,23 +366,28 @@ final class RoundPlanner {
     private boolean start(Ask ask) {
       hasSearched = true;
       Shortage shortage = victims.shortageOf(ask, plan, null);
-      return startAmong(ask.reservedNodes(), ask, new Shortage())
-          || startAmong(
-              cheapest.computeIfAbsent(
-                  Arrays.asList(ask.resource, plan.neighbours == null ? null : ask.app),
-                  same -> victims.cheapestNodes(ask, plan)),
-              ask,
-              shortage);
+      if (startAmong(ask.reservedNodes(), ask, new Shortage(), false)) {
+        return true;
+      }
+      List<TrackedNode> candidates =
+          cheapest.computeIfAbsent(
+              Arrays.asList(ask.resource, plan.neighbours == null ? null : ask.app),
+              same -> victims.cheapestNodes(ask, plan));
+      return startAmong(candidates, ask, shortage, false)
+          || (!shortage.isNone() && startAmong(candidates, ask, shortage, true));
     }
 
-    private boolean startAmong(List<TrackedNode> candidates, Ask ask, Shortage shortage) {
+    /** Victims {@code beyond} the node are dear to find, so few nodes are tried with them. */
+    private boolean startAmong(
+        List<TrackedNode> candidates, Ask ask, Shortage shortage, boolean beyond) {
+      int tries = beyond ? NODES_TRIED_WITH_OTHERS : Integer.MAX_VALUE;
       for (Fit.Kind wanted : Arrays.asList(Fit.Kind.FITS, Fit.Kind.AVOID)) {
         for (TrackedNode node : candidates) {
-          if (partition.has(node)
-              && node.hold() == null
-              && victims.mayTakeOver(node, ask, plan)
-              && ask.fitForHold(node, now).kind == wanted) {
-            VictimChoice<RMContainer> choice = victims.on(node, ask, shortage, plan, any -> false);
+          if (mayClear(node, ask) && ask.fitForHold(node, now).kind == wanted && tries-- > 0) {
+            VictimChoice<RMContainer> choice =
+                beyond
+                    ? victims.onAndBeyond(node, ask, shortage, plan, any -> false)
+                    : victims.on(node, ask, shortage, plan, any -> false);
             if (choice != null) {
               commit(clearings.start(node, ask, plan, now), choice, shortage);
               return true;
@@ -384,6 +396,10 @@ final class RoundPlanner {
         }
       }
       return false;
+    }
+
+    private boolean mayClear(TrackedNode node, Ask ask) {
+      return partition.has(node) && node.hold() == null && victims.mayTakeOver(node, ask, plan);
     }
   }
 }

@@ -66,7 +66,7 @@ final class SubstituteVictims {
       if (!warns) {
         earlier.stream()
             .filter(one -> !one.completed() && counts(one, plan))
-            .forEach(clearings::kill);
+            .forEach(one -> clearings.kill(one, plan));
         return true;
       }
     }

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,12 @@ final class VictimChoice<C> {
      * What its end gives of each thing that is lacking. That is its size, unless more than room is.
      */
     long[] frees;
+
+    /** Whether it is on another node, and so dies only for what the node's own cannot give. */
+    boolean elsewhere;
+
+    /** Whether lazy preemption has marked it, so that no queue's debt counts it any more. */
+    boolean marked;
 
     /** Of its application. As in Hadoop, the less urgent lose first. */
     final int priority;
@@ -66,6 +73,10 @@ final class VictimChoice<C> {
         victims.stream().mapToDouble(one -> one.lostMillis * (double) one.size[0]).sum();
   }
 
+  List<C> containers() {
+    return victims.stream().map(one -> one.container).collect(Collectors.toList());
+  }
+
   /**
    * Takes the least urgent first, and of those the youngest, and then spares whom it can. Null if
    * the node cannot be cleared.
@@ -78,15 +89,17 @@ final class VictimChoice<C> {
       long[] lacking, List<Victim<C>> candidates, Map<String, long[]> debts) {
     List<Victim<C>> inOrder = new ArrayList<>(candidates);
     inOrder.sort(
-        Comparator.<Victim<C>>comparingInt(one -> one.priority)
+        Comparator.<Victim<C>, Boolean>comparing(one -> one.elsewhere)
+            .thenComparing(one -> !one.marked)
+            .thenComparingInt(one -> one.priority)
             .thenComparingDouble(one -> one.lostMillis));
     long[] left = lacking.clone();
     Map<String, long[]> owed = new HashMap<>();
     List<Victim<C>> taken = new ArrayList<>();
     for (Victim<C> one : inOrder) {
-      if (debts.containsKey(one.queue) && reduces(one.frees, left)) {
+      if ((one.marked || debts.containsKey(one.queue)) && reduces(one.frees, left)) {
         List<long[]> own = new ArrayList<>();
-        for (String queue : debtorsAbove(one.queue, debts)) {
+        for (String queue : debtorsOf(one, debts)) {
           own.add(owed.computeIfAbsent(queue, path -> requireNonNull(debts.get(path)).clone()));
         }
         if (own.stream().allMatch(debt -> reduces(one.size, debt))) {
@@ -109,10 +122,12 @@ final class VictimChoice<C> {
     return new VictimChoice<>(taken);
   }
 
-  /** A queue's path and those above it, for as long as they have debts. */
-  static List<String> debtorsAbove(String queue, Map<String, long[]> debts) {
+  /** Whose debts a victim pays: its queue's and those above it, for as long as they have any. */
+  static List<String> debtorsOf(Victim<?> victim, Map<String, long[]> debts) {
     List<String> paths = new ArrayList<>(2);
-    for (String path = queue; debts.containsKey(path); path = Guarantees.parentOf(path)) {
+    for (String path = victim.queue;
+        !victim.marked && debts.containsKey(path);
+        path = Guarantees.parentOf(path)) {
       paths.add(path);
     }
     return paths;

@@ -11,6 +11,7 @@ import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,10 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
-import org.apache.hadoop.yarn.api.records.ContainerId;
+import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
@@ -52,14 +54,36 @@ final class Victims {
 
   /** For the ask's next container or, with {@code own}, the one that a clearing is for. */
   Shortage shortageOf(Ask ask, RoundPlan plan, @Nullable Clearing own) {
-    Shortage shortage = new Shortage();
     // A reservation is charged already, and can move to the node.
-    if (own == null
-        ? ask.reservations() > ask.state().holds
-        : ask.hasReserved(own.node) || ask.reservations() >= ask.state().holds) {
+    boolean charged =
+        own == null
+            ? ask.reservations() > ask.state().holds
+            : ask.hasReserved(own.node) || ask.reservations() >= ask.state().holds;
+    return shortageOf(ask, charged ? 0 : 1, plan, own);
+  }
+
+  /** Whether the debts pay for the headroom of so many containers. */
+  boolean couldFreeHeadroom(Ask ask, int count, RoundPlan plan) {
+    Shortage shortage = shortageOf(ask, count - ask.reservations(), plan, null);
+    return shortage.isNone() || wouldEnd(containersBeside(null, plan), ask, shortage, plan);
+  }
+
+  private Shortage shortageOf(Ask ask, int count, RoundPlan plan, @Nullable Clearing own) {
+    Shortage shortage = new Shortage();
+    Limits inHadoop = limits.inHadoop(plan.partition.name());
+    if (inHadoop.checkUser(
+            ask.app,
+            SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY,
+            !ask.app.getReservedContainers().isEmpty())
+        != null) {
+      shortage.add(
+          app -> app.getQueue().equals(ask.app.getQueue()) && app.getUser().equals(ask.user()),
+          inHadoop.userMustLose(ask.app));
+    }
+    if (count <= 0) {
       return shortage;
     }
-    Limits inHadoop = limits.inHadoop(plan.partition.name());
+    Resource size = Resources.multiply(ask.resource, count);
     for (CSQueue queue = (CSQueue) ask.app.getQueue(); queue != null; queue = queue.getParent()) {
       Resource left =
           Resources.add(inHadoop.headroom(queue), clearings.gainOf(queue, plan.partition, own));
@@ -68,7 +92,7 @@ final class Victims {
         RMContainer reservation = node.node.getReservedContainer();
         FiCaSchedulerApp app = reservation == null ? null : asks.applicationOf(reservation);
         if (app != null
-            && !inHadoop.fits(ask.resource, left)
+            && !inHadoop.fits(size, left)
             && plan.partition.has(node)
             && plan.mayLose(app, ask)
             && Shortage.isBelow(app, queue)
@@ -77,8 +101,11 @@ final class Victims {
           Resources.addTo(left, reservation.getReservedResource());
         }
       }
-      if (!inHadoop.fits(ask.resource, left)) {
-        shortage.add(queue, Amounts.toArray(Resources.subtract(ask.resource, left), nodes.types()));
+      if (!inHadoop.fits(size, left)) {
+        CSQueue full = queue;
+        shortage.add(
+            app -> Shortage.isBelow(app, full),
+            Amounts.toArray(Resources.subtract(size, left), nodes.types()));
       }
     }
     return shortage;
@@ -102,7 +129,49 @@ final class Victims {
   /** Null if the budget does not allow enough. Those that are {@code warned} go first. */
   @Nullable VictimChoice<RMContainer> on(
       TrackedNode node, Ask ask, Shortage shortage, RoundPlan plan, Predicate<RMContainer> warned) {
-    return on(node, ask, ask.size(), shortage, plan, plan.budget, warned);
+    return choose(
+        lacking(node, ask.size(), shortage),
+        candidatesOn(node, ask, shortage, plan, warned),
+        ask,
+        plan);
+  }
+
+  /** Likewise, but what the limits still lack then may come from other nodes. */
+  @Nullable VictimChoice<RMContainer> onAndBeyond(
+      TrackedNode node, Ask ask, Shortage shortage, RoundPlan plan, Predicate<RMContainer> warned) {
+    VictimChoice<RMContainer> here = on(node, ask, shortage, plan, warned);
+    if (here != null || shortage.isNone()) {
+      return here;
+    }
+    List<VictimChoice.Victim<RMContainer>> candidates =
+        candidatesOn(node, ask, shortage, plan, warned);
+    addCandidates(candidates, containersBeside(node, plan), false, ask, shortage, plan, warned);
+    return choose(lacking(node, ask.size(), shortage), candidates, ask, plan);
+  }
+
+  /** Whether the debts pay for enough of these containers to end a shortage. */
+  boolean wouldEnd(Collection<RMContainer> containers, Ask ask, Shortage shortage, RoundPlan plan) {
+    List<VictimChoice.Victim<RMContainer>> candidates = new ArrayList<>();
+    addCandidates(candidates, containers, false, ask, shortage, plan, any -> false);
+    return choose(shortage.after(new long[nodes.types()]), candidates, ask, plan) != null;
+  }
+
+  private @Nullable VictimChoice<RMContainer> choose(
+      long[] lacking, List<VictimChoice.Victim<RMContainer>> candidates, Ask ask, RoundPlan plan) {
+    VictimChoice<RMContainer> choice = VictimChoice.of(lacking, candidates, plan.budget.owed);
+    return choice == null || lowersUserLimitTooFar(choice.containers(), ask, plan) ? null : choice;
+  }
+
+  /** A user's limit is a share of what the queue's users hold, so it sinks as others lose. */
+  boolean lowersUserLimitTooFar(Collection<RMContainer> victims, Ask ask, RoundPlan plan) {
+    if (plan.neighbours == null || plan.neighbours.sameUser(ask.app) || ask.reservations() > 0) {
+      return false;
+    }
+    Resource change = Resources.createResource(0, 0);
+    victims.forEach(victim -> Resources.subtractFrom(change, victim.getAllocatedResource()));
+    return !limits
+        .inHadoop(plan.partition.name())
+        .allowsUserAfter(ask.app, change, Resources.none());
   }
 
   /**
@@ -115,6 +184,7 @@ final class Victims {
       Ask ask, int count, ToIntFunction<TrackedNode> most, RoundPlan plan) {
     PreemptionBudget budget = plan.budget.copy();
     Map<TrackedNode, Resource> rooms = new HashMap<>();
+    Shortage none = new Shortage();
     int left = count;
     for (TrackedNode node : cheapestNodes(ask, plan)) {
       VictimChoice<RMContainer> choice = null;
@@ -124,7 +194,10 @@ final class Victims {
           here++) {
         long[] size = Amounts.toArray(Resources.multiply(ask.resource, here + 1.0), nodes.types());
         VictimChoice<RMContainer> more =
-            on(node, ask, size, new Shortage(), plan, budget, any -> false);
+            VictimChoice.of(
+                lacking(node, size, none),
+                candidatesOn(node, ask, none, plan, any -> false),
+                budget.owed);
         if (more == null) {
           break;
         }
@@ -139,49 +212,83 @@ final class Victims {
     return rooms;
   }
 
-  private @Nullable VictimChoice<RMContainer> on(
-      TrackedNode node,
+  /** What a node lacks once its ended containers have gone, followed by the shortage. */
+  private long[] lacking(TrackedNode node, long[] size, Shortage shortage) {
+    long[] lacking = size.clone();
+    Arrays.setAll(
+        lacking, type -> size[type] - Amounts.of(node.node.getUnallocatedResource(), type));
+    for (RMContainer container : node.node.getCopiedListOfRunningContainers()) {
+      // Its queue has the headroom back already.
+      if (container.completed() && limits.isInOwnRoom(container)) {
+        VictimChoice.subtract(
+            lacking, Amounts.toArray(container.getAllocatedResource(), size.length));
+      }
+    }
+    return shortage.after(lacking);
+  }
+
+  private List<VictimChoice.Victim<RMContainer>> candidatesOn(
+      TrackedNode node, Ask ask, Shortage shortage, RoundPlan plan, Predicate<RMContainer> warned) {
+    List<VictimChoice.Victim<RMContainer>> candidates = new ArrayList<>();
+    addCandidates(
+        candidates,
+        node.node.getCopiedListOfRunningContainers(),
+        true,
+        ask,
+        shortage,
+        plan,
+        warned);
+    return candidates;
+  }
+
+  private void addCandidates(
+      List<VictimChoice.Victim<RMContainer>> candidates,
+      Collection<RMContainer> containers,
+      boolean onNode,
       Ask ask,
-      long[] size,
       Shortage shortage,
       RoundPlan plan,
-      PreemptionBudget budget,
       Predicate<RMContainer> warned) {
-    long[] lacking = shortage.after(size.clone());
-    for (int type = 0; type < size.length; type++) {
-      lacking[type] -= Amounts.of(node.node.getUnallocatedResource(), type);
-    }
-    List<VictimChoice.Victim<RMContainer>> candidates = new ArrayList<>();
-    Map<ContainerId, RMContainer> marked = node.node.getKillableContainers();
     long now = clock.wallMillis();
-    for (RMContainer container : node.node.getCopiedListOfRunningContainers()) {
-      if (!limits.isInOwnRoom(container)) {
+    for (RMContainer container : containers) {
+      FiCaSchedulerApp app = container.completed() ? null : asks.applicationOf(container);
+      if (app == null || app.equals(ask.app) || !limits.isInOwnRoom(container)) {
         continue;
       }
-      long[] own = Amounts.toArray(container.getAllocatedResource(), size.length);
-      FiCaSchedulerApp app = asks.applicationOf(container);
-      if (container.completed()) {
-        // Its queue has the headroom back already.
-        VictimChoice.subtract(lacking, Arrays.copyOf(own, lacking.length));
-      } else if (app != null && marked.containsKey(container.getContainerId())) {
-        VictimChoice.subtract(lacking, shortage.freedBy(app, own));
-      } else if (app != null && !container.isAMContainer() && plan.mayLose(app, ask)) {
+      boolean marked = isMarked(container);
+      boolean due = marked || warned.test(container);
+      if ((marked || (!container.isAMContainer() && plan.mayLose(app, ask)))
+          && (warned.test(container) || !clearings.hasWarned(container))) {
+        long[] size = Amounts.toArray(container.getAllocatedResource(), nodes.types());
         double lost =
-            warned.test(container)
-                ? 0
-                : (double) Math.max(1, now - clock.startOf(container)) * features.lostTogether(app);
+            (double) Math.max(1, now - clock.startOf(container)) * features.lostTogether(app);
         VictimChoice.Victim<RMContainer> victim =
             new VictimChoice.Victim<>(
                 container,
                 ((CSQueue) app.getQueue()).getQueuePath(),
-                own,
-                warned.test(container) ? Integer.MIN_VALUE : app.getPriority().getPriority(),
-                lost);
-        victim.frees = shortage.freedBy(app, own);
+                size,
+                due ? Integer.MIN_VALUE : app.getPriority().getPriority(),
+                due ? 0 : lost);
+        victim.frees = shortage.freedBy(app, size, onNode);
+        victim.elsewhere = !onNode;
+        victim.marked = marked;
         candidates.add(victim);
       }
     }
-    return VictimChoice.of(lacking, candidates, budget.owed);
+  }
+
+  private static List<RMContainer> containersBeside(@Nullable TrackedNode node, RoundPlan plan) {
+    return plan.partition.members().stream()
+        .filter(other -> !other.equals(node))
+        .flatMap(other -> other.node.getCopiedListOfRunningContainers().stream())
+        .collect(Collectors.toList());
+  }
+
+  private boolean isMarked(RMContainer container) {
+    TrackedNode node = nodes.get(container.getNodeId());
+    return node != null
+        && node.hasKillable()
+        && node.node.getKillableContainers().containsKey(container.getContainerId());
   }
 
   /**
@@ -189,10 +296,9 @@ final class Victims {
    */
   Resource roomWithout(TrackedNode node, Predicate<RMContainer> going) {
     Resource room = Resources.clone(node.node.getUnallocatedResource());
-    Map<ContainerId, RMContainer> marked = node.node.getKillableContainers();
+
     for (RMContainer one : node.node.getCopiedListOfRunningContainers()) {
-      if (limits.isInOwnRoom(one)
-          && (one.completed() || marked.containsKey(one.getContainerId()) || going.test(one))) {
+      if (limits.isInOwnRoom(one) && (one.completed() || isMarked(one) || going.test(one))) {
         Resources.addTo(room, one.getAllocatedResource());
       }
     }

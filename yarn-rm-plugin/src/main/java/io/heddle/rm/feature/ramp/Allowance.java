@@ -7,28 +7,29 @@ package io.heddle.rm.feature.ramp;
  * replaced at once.
  */
 final class Allowance {
+  private final Heartbeats heartbeats;
   private double level = Double.POSITIVE_INFINITY;
   private double peak;
+
+  // The heartbeats that have been taken in.
   private double offered;
   private double heard;
 
-  /**
-   * Whether one more container is within it.
-   *
-   * @param offeredNow how many containers all heartbeats so far would have let stock place
-   * @param heardNow the same for those that really came, which alone wear down what it has held
-   * @param round how many one heartbeat of every node does
-   */
-  boolean allowsMore(int held, double offeredNow, double heardNow, double round) {
-    return Math.max(levelAt(held, offeredNow, round), peakAt(held, heardNow, round)) >= held + 1;
+  Allowance(Heartbeats heartbeats) {
+    this.heartbeats = heartbeats;
+  }
+
+  /** Whether one more container is within it. */
+  boolean allowsMore(int held) {
+    return Math.max(levelAt(held), peakAt(held)) >= held + 1;
   }
 
   /** Takes in the heartbeats since the last call. To be called before each grant. */
-  void advance(int held, double offeredNow, double heardNow, double round) {
-    level = levelAt(held, offeredNow, round);
-    peak = peakAt(held, heardNow, round);
-    offered = offeredNow;
-    heard = heardNow;
+  void advance(int held) {
+    level = levelAt(held);
+    peak = peakAt(held);
+    offered = heartbeats.offered();
+    heard = heartbeats.heard;
   }
 
   /** After a grant, of which stock would not have counted the share that is {@code free}. */
@@ -42,11 +43,12 @@ final class Allowance {
     level = Math.max(level, held);
   }
 
-  private double levelAt(int held, double offeredNow, double round) {
-    return Math.min(level + offeredNow - offered, held + round);
+  private double levelAt(int held) {
+    return Math.min(level + heartbeats.offered() - offered, held + heartbeats.round);
   }
 
-  private double peakAt(int held, double heardNow, double round) {
-    return Math.max(peak - (heardNow - heard), Math.min(peak, held + round));
+  /** Only heartbeats that really came wear down what it has held. */
+  private double peakAt(int held) {
+    return Math.max(peak - (heartbeats.heard - heard), Math.min(peak, held + heartbeats.round));
   }
 }

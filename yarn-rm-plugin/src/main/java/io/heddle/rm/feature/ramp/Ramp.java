@@ -49,8 +49,8 @@ final class Ramp {
     waiting = true;
   }
 
-  /** Whether the owner was made to wait when it last asked, and has not shrunk since. */
-  boolean holdsBack(double used) {
-    return waiting && used >= level - ROUNDING;
+  /** Whether the owner was lately made to wait, and has not shrunk since. */
+  boolean holdsBack(double used, long now) {
+    return waiting && now - askedAt <= FORGOTTEN_MILLIS && used >= level - ROUNDING;
   }
 }

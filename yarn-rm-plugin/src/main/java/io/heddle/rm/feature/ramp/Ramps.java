@@ -7,6 +7,7 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
@@ -70,13 +71,14 @@ public final class Ramps implements Feature {
   public Ramps(
       CapacityScheduler scheduler,
       boolean stockIsAsynchronous,
+      NodeTable nodes,
       LimitsSource limits,
       Features features,
       SchedulerMetrics metrics) {
     this.refusals = metrics.counter("RampRefusals", "Turns in which the ramp held an ask back");
     this.scheduler = scheduler;
     this.stockIsAsynchronous = stockIsAsynchronous;
-    this.stock = new StockPace(limits);
+    this.stock = new StockPace(nodes, limits);
     this.limits = limits;
     this.features = features;
   }
@@ -99,7 +101,10 @@ public final class Ramps implements Feature {
       return isPaced(ask, pool) ? stock.check(ask, (Partition) pool, now) : null;
     }
     return check(
-        ask, pool, now, (ramp, used, guarantee) -> ramp.holdsBack(used) ? Long.MAX_VALUE : now);
+        ask,
+        pool,
+        now,
+        (ramp, used, guarantee) -> ramp.holdsBack(used, now) ? Long.MAX_VALUE : now);
   }
 
   @Override

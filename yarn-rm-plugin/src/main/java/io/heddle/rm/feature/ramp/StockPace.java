@@ -1,6 +1,7 @@
 package io.heddle.rm.feature.ramp;
 
 import io.heddle.rm.engine.Ask;
+import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
@@ -8,8 +9,8 @@ import io.heddle.rm.queues.LimitsSource;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.function.ObjIntConsumer;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
@@ -26,27 +27,23 @@ import org.jspecify.annotations.Nullable;
 final class StockPace {
   private static final long RETRY_MILLIS = 100;
 
+  private final NodeTable nodes;
   private final LimitsSource limits;
-  private final Map<Partition, Heartbeats> partitions = new WeakHashMap<>();
+  private final Map<Partition, Allowances> partitions = new WeakHashMap<>();
 
   // What stock places on a heartbeat: containers on hosts that were asked for, and others.
   private double local;
   private double anywhere;
 
-  private long intervalMillis;
   private boolean onlyObserves;
 
-  StockPace(LimitsSource limits) {
+  StockPace(NodeTable nodes, LimitsSource limits) {
+    this.nodes = nodes;
     this.limits = limits;
   }
 
   void configure(CapacitySchedulerConfiguration conf) {
-    intervalMillis =
-        Math.max(
-            1,
-            conf.getLong(
-                YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS,
-                YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS));
+
     onlyObserves = conf.getBoolean(CapacitySchedulerConfiguration.PREEMPTION_OBSERVE_ONLY, false);
     int most =
         conf.getBoolean(CapacitySchedulerConfiguration.ASSIGN_MULTIPLE_ENABLED, true)
@@ -59,22 +56,15 @@ final class StockPace {
   }
 
   void heard(Partition partition) {
-    of(partition).heard += anywhere;
+    of(partition).heartbeats.heard += anywhere;
   }
 
   /** Brings the allowances up to date before an ask's turn. */
   void advance(Ask ask, Partition partition, long now) {
-    Heartbeats heartbeats = of(partition);
-    double round = roundOf(partition);
-    heartbeats.catchUp(round / (double) intervalMillis, now);
-    double offered = heartbeats.offered;
-    double heard = heartbeats.heard;
-    heartbeats.ofAll.cover(partition.containers());
-    heartbeats.ofAll.advance(partition.containers(), offered, heard, round);
-    heartbeats.of(ask.app).advance(heldBy(ask.app, partition), offered, heard, round);
-    heartbeats
-        .of(ask.app.getQueue())
-        .advance(heldByQueueOf(ask.app, partition), offered, heard, round);
+    Allowances allowances = of(partition);
+    allowances.heartbeats.catchUp(nodes.heartbeatMillis(), now);
+    allowances.ofAll.cover(partition.containers());
+    forEach(ask.app, partition, Allowance::advance);
   }
 
   /**
@@ -82,20 +72,13 @@ final class StockPace {
    * The partition's makes those who grow together share the heartbeats, in the queues' order.
    */
   @Nullable Wait check(Ask ask, Partition partition, long now) {
-    Heartbeats heartbeats = of(partition);
-    double round = roundOf(partition);
-    double offered = heartbeats.offered;
-    double heard = heartbeats.heard;
+    Allowances allowances = of(partition);
     boolean ahead =
-        !heartbeats.ofAll.allowsMore(partition.containers(), offered, heard, round)
-            || !heartbeats
-                .of(ask.app)
-                .allowsMore(heldBy(ask.app, partition), offered, heard, round);
+        !allowances.ofAll.allowsMore(partition.containers())
+            || !allowances.of(ask.app).allowsMore(heldBy(ask.app, partition));
     if (ask.isMaster()
         || (!ahead
-            && heartbeats
-                .of(ask.app.getQueue())
-                .allowsMore(heldByQueueOf(ask.app, partition), offered, heard, round))) {
+            && allowances.of(ask.app.getQueue()).allowsMore(heldByQueueOf(ask.app, partition)))) {
       return null;
     }
     Rivals rivals = new Rivals(ask.app, limits.inHadoop(partition.name()), onlyObserves);
@@ -121,14 +104,16 @@ final class StockPace {
     ContainerRequest request = container.getContainerRequest();
     List<ResourceRequest> places = request == null ? null : request.getResourceRequests();
     double free = places != null && places.size() > 2 ? 1 - anywhere / local : 0;
-    Heartbeats heartbeats = of(partition);
-    heartbeats.ofAll.granted(partition.containers(), free);
-    heartbeats.of(app).granted(heldBy(app, partition), free);
-    heartbeats.of(app.getQueue()).granted(heldByQueueOf(app, partition), free);
+    forEach(app, partition, (allowance, held) -> allowance.granted(held, free));
   }
 
-  private double roundOf(Partition partition) {
-    return anywhere * partition.members().size();
+  /** Hands over each allowance that binds an application, with what its owner holds. */
+  private void forEach(
+      FiCaSchedulerApp app, Partition partition, ObjIntConsumer<Allowance> action) {
+    Allowances allowances = of(partition);
+    action.accept(allowances.ofAll, partition.containers());
+    action.accept(allowances.of(app), heldBy(app, partition));
+    action.accept(allowances.of(app.getQueue()), heldByQueueOf(app, partition));
   }
 
   private int heldBy(FiCaSchedulerApp app, Partition partition) {
@@ -150,31 +135,22 @@ final class StockPace {
         Math.round(containers * (double) usage.getUsed(partition.name()).getMemorySize() / all);
   }
 
-  private Heartbeats of(Partition partition) {
-    return partitions.computeIfAbsent(partition, none -> new Heartbeats());
+  private Allowances of(Partition partition) {
+    Allowances allowances = partitions.computeIfAbsent(partition, none -> new Allowances());
+    allowances.heartbeats.round = anywhere * partition.members().size();
+    return allowances;
   }
 
-  /** What one partition's heartbeats would have let stock place. */
-  private static final class Heartbeats {
-    final Allowance ofAll = new Allowance();
+  /** Those in one partition. */
+  private static final class Allowances {
+    final Heartbeats heartbeats = new Heartbeats();
+    final Allowance ofAll = new Allowance(heartbeats);
 
     /** By application or queue. */
     private final Map<Object, Allowance> byOwner = new WeakHashMap<>();
 
-    double heard;
-    double offered;
-    private double due;
-    private long countedAt = Long.MAX_VALUE;
-
-    /** Heartbeats that were due count too: a replay leaves out those that would change nothing. */
-    void catchUp(double perMilli, long now) {
-      due += (double) (now - Math.min(countedAt, now)) * perMilli;
-      countedAt = now;
-      offered = Math.max(heard, due);
-    }
-
     Allowance of(Object owner) {
-      return byOwner.computeIfAbsent(owner, none -> new Allowance());
+      return byOwner.computeIfAbsent(owner, none -> new Allowance(heartbeats));
     }
   }
 }

@@ -75,4 +75,35 @@ class VictimChoiceTest {
     assertThat(onMixedNode.victims).containsExactly(old);
     assertThat(VictimChoice.LEAST_HARM.compare(onMixedNode, onOtherNode)).isNegative();
   }
+
+  @Test
+  void aVictimOnAnotherNodeGivesOnlyTheHeadroomThatTheNodesOwnCannot() {
+    var here = new VictimChoice.Victim<>("here", "a", new long[] {4}, 0, 900);
+    here.frees = new long[] {4, 4};
+    List<VictimChoice.Victim<String>> candidates = new ArrayList<>();
+    for (int age = 1; age <= 3; age++) {
+      var other = new VictimChoice.Victim<>("other" + age, "a", new long[] {4}, 0, age);
+      other.frees = new long[] {0, 4};
+      other.elsewhere = true;
+      candidates.add(other);
+    }
+    candidates.add(here);
+
+    assertThat(
+            VictimChoice.of(new long[] {4, 8}, candidates, Map.of("a", new long[] {8}))
+                .containers())
+        .containsExactly("here", "other1");
+  }
+
+  @Test
+  void aMarkedContainerGoesFirstAndNeedsNoDebt() {
+    var young = new VictimChoice.Victim<>("young", "a", new long[] {4}, 0, 1);
+    var marked = new VictimChoice.Victim<>("marked", "b", new long[] {4}, 0, 900);
+    marked.marked = true;
+
+    assertThat(
+            VictimChoice.of(new long[] {4}, List.of(young, marked), Map.of("a", new long[] {4}))
+                .containers())
+        .containsExactly("marked");
+  }
 }

@@ -2,13 +2,22 @@ package io.heddle.rm.feature.ramp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Ten nodes, each of whose heartbeats would let stock place one container. */
 class AllowanceTest {
-  private static final int ROUND = 10;
+  private final Heartbeats partition = new Heartbeats();
+  private final Allowance allowance = new Allowance(partition);
+
+  @BeforeEach
+  void start() {
+    partition.round = 10;
+    partition.catchUp(1000, 0);
+    allowance.advance(0);
+  }
 
   @ParameterizedTest(name = "{0}")
   @CsvSource({
@@ -24,18 +33,18 @@ class AllowanceTest {
     "but not long afterwards, 100, 0, 100, 500, 10"
   })
   void more(String name, int granted, double free, int ended, int heartbeats, int allowed) {
-    Allowance allowance = new Allowance();
-    allowance.advance(0, 0, 0, ROUND);
+
     for (int held = 1; held <= granted; held++) {
       allowance.granted(held, free + 1e-9);
     }
     int before = granted - ended;
 
     int held = before;
-    allowance.advance(held, heartbeats, heartbeats, ROUND);
-    while (allowance.allowsMore(held, heartbeats, heartbeats, ROUND)) {
+    partition.heard = heartbeats;
+    allowance.advance(held);
+    while (allowance.allowsMore(held)) {
       allowance.granted(++held, 0);
-      allowance.advance(held, heartbeats, heartbeats, ROUND);
+      allowance.advance(held);
     }
 
     assertThat(held - before).isEqualTo(allowed);
@@ -43,13 +52,13 @@ class AllowanceTest {
 
   @Test
   void heartbeatsThatWereOnlyDueTakeNothingFromWhatItHeld() {
-    Allowance allowance = new Allowance();
-    allowance.advance(0, 0, 0, ROUND);
+
     allowance.granted(100, 0);
 
-    allowance.advance(40, 0.5, 0, ROUND);
+    partition.catchUp(1000, 50);
+    allowance.advance(40);
 
-    assertThat(allowance.allowsMore(99, 0.5, 0, ROUND)).isTrue();
-    assertThat(allowance.allowsMore(100, 0.5, 0, ROUND)).isFalse();
+    assertThat(allowance.allowsMore(99)).isTrue();
+    assertThat(allowance.allowsMore(100)).isFalse();
   }
 }

@@ -148,10 +148,14 @@ final class Books {
     Resource sum = Resource.newInstance(0, 0);
     node.getCopiedListOfRunningContainers()
         .forEach(container -> Resources.addTo(sum, container.getAllocatedResource()));
-    // Lazy preemption hands a victim's room on before the node has stopped it.
+    // Lazy preemption hands a victim's room on before the node has stopped it. So does a release
+    // before the node has reported the launch, and a restart then brings the container back.
     Resource running =
         node.getCopiedListOfRunningContainers().stream()
-            .filter(container -> !container.completed())
+            .filter(
+                container ->
+                    !container.completed()
+                        && !stage.ledger.released.contains(container.getContainerId()))
             .map(RMContainer::getAllocatedResource)
             .reduce(Resources.none(), Resources::add);
     Fleet.Host host = stage.fleet.host(node.getNodeID());

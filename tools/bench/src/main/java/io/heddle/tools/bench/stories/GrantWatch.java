@@ -19,6 +19,7 @@ final class GrantWatch {
 
   private final Stage stage;
   private final Map<ContainerId, Long> firstSeen = new HashMap<>();
+  private final Map<ContainerId, Integer> lastSeen = new HashMap<>();
   private final Map<ContainerId, Integer> overdueSince = new HashMap<>();
   private final Map<String, Long> rushedMb = new HashMap<>();
   private int round;
@@ -31,6 +32,11 @@ final class GrantWatch {
   /** The second in which a container was placed. */
   long placedAt(ContainerId container) {
     return firstSeen.getOrDefault(container, stage.seconds());
+  }
+
+  /** The round in which a job would have heard of a container's end, had its master been there. */
+  int endedBy(ContainerId container) {
+    return Math.min(stage.ledger.round, lastSeen.getOrDefault(container, stage.ledger.round) + 2);
   }
 
   /**
@@ -50,6 +56,7 @@ final class GrantWatch {
     for (Job job : stage.liveJobs()) {
       List<RMContainer> fresh = new ArrayList<>();
       for (RMContainer container : job.inScheduler().getLiveContainers()) {
+        lastSeen.put(container.getContainerId(), stage.ledger.round);
         if (firstSeen.putIfAbsent(container.getContainerId(), stage.seconds()) == null) {
           stage.clock.started(container.getContainerId());
           fresh.add(container);

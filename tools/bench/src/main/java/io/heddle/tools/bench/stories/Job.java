@@ -206,6 +206,7 @@ final class Job {
     List<Container> all = held();
     for (Container container : all.subList(Math.max(0, all.size() - count), all.size())) {
       releases.add(container.getId());
+      ledger.released.add(container.getId());
       drop(container);
     }
   }
@@ -337,7 +338,11 @@ final class Job {
         if (container.getId().equals(status.getContainerId())) {
           ask.held.remove(container);
           ask.changed = true;
-          ledger.lost(this, container, status.getExitStatus() == ContainerExitStatus.PREEMPTED);
+          ledger.lost(
+              this,
+              container,
+              status.getExitStatus() == ContainerExitStatus.PREEMPTED,
+              stage.watch().endedBy(container.getId()));
         }
       }
     }

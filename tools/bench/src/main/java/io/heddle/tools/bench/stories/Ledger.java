@@ -3,12 +3,14 @@ package io.heddle.tools.bench.stories;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 
 /** What the jobs of one play got and lost, round by round, and which checks have failed. */
 final class Ledger {
@@ -27,6 +29,7 @@ final class Ledger {
 
   final List<Grant> grants = new ArrayList<>();
   final List<Kill> kills = new ArrayList<>();
+  final Set<ContainerId> released = new HashSet<>();
 
   /** The submissions and refreshes that were refused, and why. */
   final Map<Line, String> refusals = new LinkedHashMap<>();
@@ -49,10 +52,10 @@ final class Ledger {
     lastChange = round;
   }
 
-  void lost(Job job, Container container, boolean preempted) {
+  void lost(Job job, Container container, boolean preempted, int when) {
     if (preempted) {
       kills.add(
-          new Kill(round, job, job.queue().getQueuePath(), container, overMaximum.contains(job)));
+          new Kill(when, job, job.queue().getQueuePath(), container, overMaximum.contains(job)));
     }
     lastChange = round;
   }

@@ -135,9 +135,15 @@ final class Prospects {
           return host.isLive()
               && partitionOf(host).equals(partition)
               && rules.allowAnother(host, wait.isMaster())
-              && (reservation == null
-                  || reservation.getApplicationAttemptId().equals(wait.job().app.attemptId()));
+              && (reservation == null || isOwn(reservation));
         });
+  }
+
+  /** Under a cap, the job's reservation for another of its asks takes a place. */
+  private boolean isOwn(RMContainer reservation) {
+    return reservation.getApplicationAttemptId().equals(wait.job().app.attemptId())
+        && (!rules.hasCaps()
+            || reservation.getReservedSchedulerKey().getAllocationRequestId() == wait.id());
   }
 
   /**

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
@@ -105,7 +106,9 @@ final class ServiceChecks {
                             + stage.ledger.grantsAfter(before).stream()
                                 .filter(one -> one.job().equals(job))
                                 .count());
-    for (Suspect suspect : robbed ? List.<Suspect>of() : suspects) {
+    // So does a job that stock feeds to a broken node until it gives up.
+    boolean anyEnded = !reserved.keySet().stream().allMatch(Job::isLive);
+    for (Suspect suspect : robbed || anyEnded ? List.<Suspect>of() : suspects) {
       Wait wait = suspect.waiting();
       long served =
           stage.ledger.grantsAfter(before).stream()
@@ -146,7 +149,10 @@ final class ServiceChecks {
               && (hasReserved
                   || waits.stream()
                       .anyMatch(other -> new Prospects(stage, other).freeRoom().isEmpty()));
-      if (!wait.first() || borrows || stuck) {
+      if (!wait.first()
+          || borrows
+          || stuck
+          || (hasReserved && isBehindSavedHeadroom(stage, waits, wait))) {
         continue;
       }
       Prospects prospects = new Prospects(stage, wait);
@@ -165,7 +171,9 @@ final class ServiceChecks {
                 gang ? Check.GANG_STARTS : Check.STOCK_FINDS_NO_ROOM,
                 finding));
 
-      } else if (!owed.isEmpty() && !gang) {
+      } else if (!owed.isEmpty()
+          && !gang
+          && (stage.setup.preemptsWithinQueues() || anyQueueOwes(stage, wait))) {
         suspects.add(
             new Suspect(
                 wait,
@@ -176,6 +184,40 @@ final class ServiceChecks {
       }
     }
     return suspects;
+  }
+
+  private static boolean anyQueueOwes(Stage stage, Wait wait) {
+    return stage.liveJobs().stream()
+        .map(Job::queue)
+        .anyMatch(
+            queue ->
+                !stage
+                    .scheduler()
+                    .getResourceCalculator()
+                    .fitsIn(
+                        Resources.subtract(
+                            queue.getQueueResourceUsage().getUsed(wait.label()),
+                            queue.getQueueResourceUsage().getReserved(wait.label())),
+                        queue.getEffectiveCapacity(wait.label())));
+  }
+
+  /**
+   * Whether a queue ahead saves up the headroom that reservations are charged for, as under stock.
+   * A restart drops those for a moment, in which anyone may slip through.
+   */
+  private static boolean isBehindSavedHeadroom(Stage stage, List<Wait> waits, Wait wait) {
+    CSQueue root = stage.scheduler().getRootQueue();
+    Resource unused =
+        Resources.subtract(
+            root.getEffectiveCapacity(wait.label()),
+            root.getQueueResourceUsage().getUsed(wait.label()));
+    return ReportChecks.causes(stage, wait.job()).contains("others-ahead")
+        && waits.stream()
+            .filter(other -> !other.job().equals(wait.job()) && other.label().equals(wait.label()))
+            .anyMatch(
+                other ->
+                    !other.job().inScheduler().getReservedContainers().isEmpty()
+                        && other.size().getMemorySize() > unused.getMemorySize());
   }
 
   /** Room for one container may be kept for each ask. */

@@ -36,7 +36,10 @@ public final class StoriesBench implements Callable<Integer> {
   private static final int SEEDS_SHOWN = 8;
   private static final int LONGEST_STORY_SECONDS = 120;
 
-  @Option(names = "--seconds", paramLabel = "N", description = "Search for so long (default 60).")
+  @Option(
+      names = "--seconds",
+      paramLabel = "N",
+      description = "Search, or shrink each story, for so long (default 60).")
   int seconds = 60;
 
   @Option(names = "--seeds", paramLabel = "N", description = "Stop sooner, after so many seeds.")
@@ -127,7 +130,11 @@ public final class StoriesBench implements Callable<Integer> {
       print(story, failures, out);
     }
     for (Failure failure : toShrink) {
-      Story shortest = Shrinker.shrink(story, candidate -> Trial.failsAlike(candidate, failure));
+      long start = System.nanoTime();
+      Story shortest =
+          Shrinker.shrink(
+              story,
+              candidate -> secondsSince(start) < seconds && Trial.failsAlike(candidate, failure));
       print(shortest, Trial.of(shortest), out);
     }
     return failures.isEmpty();

@@ -133,4 +133,55 @@ class PlacementOutcomesTest extends Outcomes {
         .isEqualTo(65_536);
     assertThat(held()).containsExactly(16);
   }
+
+  @Test
+  void noRoomIsSavedUpBehindAMasterThatWaitsForIt() throws IOException {
+    settle(
+        TWO_QUEUES,
+        """
+        node n1 kind=firm
+        node n2 mb=32768
+        job j1 queue=root.a
+        job j2 queue=root.b am=2048 heddle.am.nodes.require=kind=firm heddle.nodes.require=kind=firm
+        ask j1 count=1 mb=65536
+        ask j2 count=1 mb=16384
+        """);
+
+    assertThat(held()).containsExactly(0, 1);
+  }
+
+  @Test
+  void aReservationGivesWayToAMoreUrgentAskOfItsJob() throws IOException {
+    settle(
+        nodes(2, ""),
+        """
+        set maximum-am-resource-percent=1
+        job j1
+        ask j1 count=2 mb=57344
+        job j2
+        ask j2 count=2 mb=9216 priority=2
+        ask j2 id=2 count=2 mb=4096 priority=1
+        """);
+
+    assertThat(held()).containsExactly(2, 2);
+  }
+
+  @Test
+  void aUserOverTheLimitInAPartitionKeepsNoOtherFromIt() throws IOException {
+    settle(
+        "label x",
+        nodes(2, "label=x"),
+        """
+        set maximum-am-resource-percent=1 heddle.scheduler.ramp=0
+        queue root.a capacity=25
+        queue root.b capacity=75
+        node n3
+        job j1 queue=root.a user=bob
+        ask j1 count=2 mb=65536 label=x
+        job j2 queue=root.a
+        ask j2 count=8 label=x
+        """);
+
+    assertThat(held()).containsExactly(1, 8);
+  }
 }

@@ -327,4 +327,122 @@ class PreemptionOutcomesTest extends Outcomes {
 
     assertThat(held()).containsExactly(12, 4);
   }
+
+  @Test
+  void noOneIsKilledForHeadroomThatTheDebtsWouldNotMakeEnough() throws IOException {
+    settle(
+        PREEMPTION,
+        """
+        queue root.a capacity=25
+        queue root.b capacity=75 maximum-capacity=75
+        queue root.b.ba capacity=10
+        queue root.b.bb capacity=90
+        node n1
+        job j1 queue=root.b.bb
+        ask j1 count=8 mb=8192
+        job j2 queue=root.b.ba
+        ask j2 count=1 mb=16384
+        """);
+
+    assertThat(stage.ledger.kills).isEmpty();
+  }
+
+  @Test
+  void headroomIsMadeOnSeveralNodesIfNoOneNodeHasEnoughVictims() throws IOException {
+    settle(
+        PREEMPTION,
+        nodes(8, ""),
+        """
+        queue root.a capacity=75
+        queue root.b capacity=25 maximum-capacity=25
+        queue root.b.ba capacity=50
+        queue root.b.bb capacity=50 user-limit-factor=2
+        job j1 queue=root.b.bb
+        ask j1 count=32
+        job j2 queue=root.b.ba
+        ask j2 count=1 mb=32768
+        """);
+
+    assertThat(held()).containsExactly(24, 1);
+    assertThat(stage.ledger.kills).hasSize(8);
+  }
+
+  @Test
+  void noOneWithoutGpusIsKilledForHeadroomInGpus() throws IOException {
+    settle(
+        PREEMPTION,
+        """
+        set dominant=true preemption.intra-queue-preemption.enabled=true
+        set preemption.total_preemption_per_round=1 preemption.intra-queue-preemption.max-allowable-limit=1
+        queue root.a capacity=50 maximum-capacity=50
+        queue root.b capacity=50
+        node n1 mb=16384 gpus=8
+        job j1 queue=root.a
+        ask j1 count=3 mb=1024
+        job j2 queue=root.a priority=3
+        ask j2 count=1 mb=1024 gpus=1
+        job j3 queue=root.a priority=6
+        ask j3 count=6 mb=1024 gpus=1
+        """);
+
+    assertThat(held().get(0)).isEqualTo(3);
+    assertThat(stage.ledger.kills).noneMatch(kill -> kill.job().name.equals("j1"));
+  }
+
+  @Test
+  void twoUsersDoNotTakeTheLastContainerFromEachOtherInTurn() throws IOException {
+    settle(
+        PREEMPTION,
+        """
+        set preemption.total_preemption_per_round=1 preemption.intra-queue-preemption.enabled=true
+        set preemption.intra-queue-preemption.preemption-order-policy=priority_first
+        queue root.a capacity=100 minimum-user-limit-percent=25
+        node n1 mb=32768
+        job j1 queue=root.a am=1024
+        ask j1 count=16 mb=2048
+        job j2 queue=root.a user=bob am=1024
+        ask j2 count=8 mb=2048
+        """);
+
+    assertThat(held()).containsExactly(8, 7);
+    assertThat(stage.ledger.kills).hasSize(7);
+  }
+
+  @Test
+  void lazyPreemptionKillsNoMoreThanTheGrantsNeed() throws IOException {
+    settle(
+        PREEMPTION,
+        nodes(2, "mb=16384 gpus=8"),
+        """
+        set dominant=true policy=pack lazy-preemption-enabled=true
+        set preemption.total_preemption_per_round=1 preemption.natural_termination_factor=1
+        queue root.a capacity=25 user-limit-factor=100
+        queue root.b capacity=75
+        job j1 queue=root.a
+        ask j1 count=24 mb=1024 gpus=1
+        job j2 queue=root.b
+        ask j2 count=6 mb=1024 gpus=2
+        """);
+
+    assertThat(held()).containsExactly(4, 6);
+    assertThat(stage.ledger.kills).hasSize(12);
+  }
+
+  @Test
+  void lazyPreemptionKillsNoOneForPartOfAGang() throws IOException {
+    settle(
+        PREEMPTION,
+        nodes(5, ""),
+        """
+        set lazy-preemption-enabled=true
+        queue root.a capacity=10
+        queue root.b capacity=90
+        job j1 queue=root.b
+        ask j1 count=16 mb=32768
+        job j2 queue=root.a heddle.gang=2
+        ask j2 count=2 mb=32768
+        """);
+
+    assertThat(stage.ledger.kills).isEmpty();
+  }
 }
