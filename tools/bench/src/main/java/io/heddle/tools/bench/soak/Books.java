@@ -139,8 +139,13 @@ final class Books {
           || !(guest.equals(node.getReservedContainer())
               || node.getCopiedListOfRunningContainers().contains(guest))) {
         wrongAmounts.add(
-            "%s (%s) is listed in %s, but is not on %s there"
-                .formatted(guest, guest.getState(), partition, guest.getAllocatedNode()));
+            "%s (%s, for %s) is listed in %s, but is not on %s there"
+                .formatted(
+                    guest,
+                    guest.getState(),
+                    guest.getAllocatedSchedulerKey(),
+                    partition,
+                    guest.getAllocatedNode()));
       }
     }
   }

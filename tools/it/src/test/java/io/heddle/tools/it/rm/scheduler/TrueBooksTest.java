@@ -4,6 +4,7 @@ import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.twoQueues;
+import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.PREFIX;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.tools.cluster.Await;
@@ -21,6 +22,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
@@ -28,6 +30,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.LeafQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
@@ -43,6 +46,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("every-version")
 class TrueBooksTest {
   private static final String LABEL = "x";
+  private static final String SHARED = "shared";
 
   @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
 
@@ -98,6 +102,29 @@ class TrueBooksTest {
 
     assertThat(queue("a").getMetrics().getAllocatedMB()).isZero();
     assertThat(queue("b").getMetrics().getAllocatedMB()).isZero();
+  }
+
+  @Test
+  void aReservationWhoseAskGetsALabelIsNotListedAsUnlabelled() throws Exception {
+    cluster.admin().addLabel(SHARED, false);
+    cluster.refreshQueues(
+        Map.of(
+            PREFIX + "root.accessible-node-labels." + SHARED + ".capacity", "100",
+            PREFIX + "root.a.accessible-node-labels." + SHARED + ".capacity", "100"));
+    SimNode shared = cluster.addNode(gb(8));
+    cluster.admin().label(cluster.addNode(gb(4)).host(), SHARED);
+    cluster.admin().label(shared.host(), SHARED);
+    ResourceRequest ask = SimApp.ask(2, gb(7), 2);
+    Container first = app.allocate(ask).get(0);
+    assertThat(shared.inScheduler().getReservedContainer()).isNotNull();
+
+    ask = SimApp.ask(2, gb(7), 1);
+    ask.setNodeLabelExpression(SHARED);
+    app.allocate(ask);
+    cluster.finish(first);
+    cluster.finish(app.await(1).get(0));
+
+    assertThat(((LeafQueue) queue("a")).getIgnoreExclusivityRMContainers()).isEmpty();
   }
 
   @Test
