@@ -74,7 +74,7 @@ final class Clearings {
       Clearing clearing = standing.get(i);
       Ask ask = clearing.ask.readAgain();
       if (now > clearing.expiry && clearing.isClear()) {
-        givenUpAt.put(clearing.ask.state(), now);
+        giveUp(clearing.ask, now);
       }
       if (ask == null
           || !ask.holds(clearing.node)
@@ -91,12 +91,15 @@ final class Clearings {
     }
   }
 
+  void giveUp(Ask ask, long now) {
+    givenUpAt.put(ask.state(), now);
+  }
+
   /** Not if it has left such room unused, nor if it would take back what it has just lost. */
   boolean mayMakeRoomFor(Ask ask, Partition partition, long now) {
     Long since = givenUpAt.get(ask.state());
     return (since == null || ask.waitingSince() > since || now - since >= GIVEN_UP_MILLIS)
-        && !losers.hasLostToNeighbour(ask.app, partition)
-        && !losers.hasLostToOtherQueue(ask.app, partition);
+        && losers.maySaveUp(ask.app, partition);
   }
 
   void endAll() {
@@ -176,10 +179,10 @@ final class Clearings {
   }
 
   /** Kills at once, under lazy preemption too: the grant that it is for is certain. */
-  void kill(RMContainer victim, RoundPlan plan) {
+  void kill(RMContainer victim, RoundPlan plan, boolean forGang) {
     FiCaSchedulerApp app = asks.applicationOf(victim);
     if (app != null) {
-      losers.add(victim, app, plan);
+      losers.add(victim, app, plan, forGang);
     }
     PreemptionGuard.killSurvivors(scheduler, Collections.singletonList(victim));
     changes.nodeChanged(nodes.get(victim.getNodeId()));

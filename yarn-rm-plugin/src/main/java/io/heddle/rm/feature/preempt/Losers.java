@@ -19,7 +19,10 @@ final class Losers {
   private final NodeTable nodes;
   private final Clock clock;
 
-  /** The victims that are stopping and until when at most, by partition and queue or job. */
+  /**
+   * The victims that are stopping and until when at most, by partition, queue or job, and whether
+   * that gets nothing.
+   */
   private final Map<List<Object>, Map<RMContainer, Long>> stopping = new HashMap<>();
 
   Losers(NodeTable nodes, Clock clock) {
@@ -27,21 +30,30 @@ final class Losers {
     this.clock = clock;
   }
 
-  void add(RMContainer victim, FiCaSchedulerApp app, RoundPlan plan) {
+  /**
+   * A queue that has lost to another comes after it, and only a reservation could put it first. But
+   * a gang needs all the room, and a job's own queue may well put it first again.
+   */
+  void add(RMContainer victim, FiCaSchedulerApp app, RoundPlan plan, boolean forGang) {
+    Object loser = plan.neighbours == null ? app.getQueue() : app;
     stopping
         .computeIfAbsent(
-            Arrays.asList(plan.partition, plan.neighbours == null ? app.getQueue() : app),
+            Arrays.asList(plan.partition, loser, forGang || plan.neighbours != null),
             none -> new HashMap<>())
         .put(victim, clock.millis() + PreemptionRound.STOPPING_MILLIS);
   }
 
-  /** Whether it has lost to a job of its own queue, whose order may well put it first again. */
-  boolean hasLostToNeighbour(FiCaSchedulerApp app, Pool pool) {
-    return !stopping.isEmpty() && stopping.containsKey(Arrays.asList(pool, app));
+  boolean mayRun(FiCaSchedulerApp app, Pool pool) {
+    return !has(pool, app, true) && !has(pool, app.getQueue(), true);
   }
 
-  boolean hasLostToOtherQueue(FiCaSchedulerApp app, Pool pool) {
-    return !stopping.isEmpty() && stopping.containsKey(Arrays.asList(pool, app.getQueue()));
+  /** Whether it may reserve a node, or have one held. */
+  boolean maySaveUp(FiCaSchedulerApp app, Pool pool) {
+    return mayRun(app, pool) && !has(pool, app.getQueue(), false);
+  }
+
+  private boolean has(Pool pool, Object loser, boolean getsNothing) {
+    return !stopping.isEmpty() && stopping.containsKey(Arrays.asList(pool, loser, getsNothing));
   }
 
   /** Follows a whole pass, in which others could take the room. Says whether anyone is let go. */

@@ -133,9 +133,9 @@ public final class Preemption implements Feature {
   /** A victim's end frees headroom at once, and its room only once its node has stopped it. */
   @Override
   public @Nullable Wait objection(Ask ask, Pool pool, long now) {
-    if (losers.hasLostToNeighbour(ask.app, pool) && ask.state().holds == 0) {
+    if (!losers.mayRun(ask.app, pool) && ask.state().holds == 0) {
       return keptForOthers(
-          pool, now, "The room that it has just lost is kept for another job of its queue.");
+          pool, now, "The room that preemption has just freed is kept for the job that it is for.");
     } else if (clearings.all().isEmpty() || ask.state().holds > 0 || ask.reservations() > 0) {
       return null;
     }
@@ -165,7 +165,7 @@ public final class Preemption implements Feature {
   /** A reservation would take the headroom that a kill has freed, and then move to its room. */
   @Override
   public boolean mayReserve(Ask ask, Pool pool, long now) {
-    return !losers.hasLostToOtherQueue(ask.app, pool);
+    return losers.maySaveUp(ask.app, pool);
   }
 
   /**
@@ -329,7 +329,11 @@ public final class Preemption implements Feature {
     if (needs != null && !warns) {
       served.forEach(plans::killedFor);
       if (!scheduler.getConfiguration().getLazyPreemptionEnabled()) {
-        losers.add(victim, app, needs);
+        losers.add(
+            victim,
+            app,
+            needs,
+            served.stream().anyMatch(ask -> !Resources.isNone(features.neededTogether(ask))));
         dropDebtorsReservation(node, needs, served);
       }
     }

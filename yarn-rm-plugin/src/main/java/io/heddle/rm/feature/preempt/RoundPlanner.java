@@ -109,7 +109,11 @@ final class RoundPlanner {
     }
 
     void run() {
-      clearings.of(plan).forEach(this::carryOn);
+      for (Clearing clearing : clearings.of(plan)) {
+        if (clearing.stands()) {
+          carryOn(clearing);
+        }
+      }
       budget.credits.forEach(
           (queue, credit) -> {
             Iterator<FiCaSchedulerApp> apps =
@@ -156,8 +160,17 @@ final class RoundPlanner {
       VictimChoice<RMContainer> choice =
           victims.onAndBeyond(
               clearing.node, clearing.ask, shortage, plan, clearing.warned::containsKey);
+      boolean forGang = !Resources.isNone(features.neededTogether(clearing.ask));
       if (choice == null || !plan.mayGain(clearing.ask.app)) {
-        clearings.end(clearing);
+        // The rest of a gang's may be too few now, so it is planned afresh.
+        clearings.of(plan).stream()
+            .filter(
+                one ->
+                    one.equals(clearing)
+                        || (forGang
+                            && one.ask.app.equals(clearing.ask.app)
+                            && !one.warned.isEmpty()))
+            .forEach(clearings::end);
         return;
       }
       long wait =
@@ -169,7 +182,7 @@ final class RoundPlanner {
               .allMatch(since -> since != null && now - since >= wait);
       commit(clearing, choice, shortage);
       if (ripe) {
-        choice.victims.forEach(victim -> clearings.kill(victim.container, plan));
+        choice.containers().forEach(victim -> clearings.kill(victim, plan, forGang));
         clearing.count(asks);
       }
     }

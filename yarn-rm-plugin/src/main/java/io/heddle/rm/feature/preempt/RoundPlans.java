@@ -327,15 +327,20 @@ final class RoundPlans {
 
   /**
    * Holds free room for an ask that a kill was for, if someone ahead of it is saving that room up.
+   * Gives up on one that kills do not help.
    */
   private void followKillsUp(PreemptionRound round) {
     long now = clock.millis();
-    killedFor
-        .entrySet()
-        .removeIf(
-            kill ->
-                now - kill.getValue() > round.longestGrantMillis()
-                    || kill.getKey().waitingSince() > kill.getValue());
+    killedFor.entrySet().removeIf(kill -> kill.getKey().waitingSince() >= kill.getValue());
+    for (Ask ask : new ArrayList<>(killedFor.keySet())) {
+      if (now - killedFor.getOrDefault(ask, now) > round.longestGrantMillis()) {
+        killedFor.remove(ask);
+        // Lazy preemption's marks have ended nothing.
+        if (!scheduler.getConfiguration().getLazyPreemptionEnabled()) {
+          clearings.giveUp(ask, now);
+        }
+      }
+    }
     for (Ask ask : killedFor.keySet()) {
       Partition partition = nodes.partition(ask.partition());
       Ask fresh = ask.readAgain();

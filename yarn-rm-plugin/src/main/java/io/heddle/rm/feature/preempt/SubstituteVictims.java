@@ -66,7 +66,7 @@ final class SubstituteVictims {
       if (!warns) {
         earlier.stream()
             .filter(one -> !one.completed() && counts(one, plan))
-            .forEach(one -> clearings.kill(one, plan));
+            .forEach(one -> clearings.kill(one, plan, false));
         return true;
       }
     }

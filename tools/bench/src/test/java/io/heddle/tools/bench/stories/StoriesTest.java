@@ -33,7 +33,7 @@ class StoriesTest {
         LongStream.rangeClosed(1, 20),
         LongStream.of(
             2029, 2043, 2149, 2158, 2213, 2270, 2299, 2330, 2390, 2491, 2829, 3329, 3331, 10346,
-            20184, 20251, 40415, 52054, 53854));
+            20184, 20251, 40415, 52054, 53854, 55311, 55448));
   }
 
   static List<Path> saved() throws IOException {

@@ -112,7 +112,9 @@ class TrueBooksTest {
             PREFIX + "root.accessible-node-labels." + SHARED + ".capacity", "100",
             PREFIX + "root.a.accessible-node-labels." + SHARED + ".capacity", "100"));
     SimNode shared = cluster.addNode(gb(8));
-    cluster.admin().label(cluster.addNode(gb(4)).host(), SHARED);
+    for (SimNode small : cluster.addNodes(2, gb(6))) {
+      cluster.admin().label(small.host(), SHARED);
+    }
     cluster.admin().label(shared.host(), SHARED);
     ResourceRequest ask = SimApp.ask(2, gb(7), 2);
     Container first = app.allocate(ask).get(0);
