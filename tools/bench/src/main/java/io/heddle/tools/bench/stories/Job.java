@@ -281,6 +281,7 @@ final class Job {
     }
     if (!current.getAppAttemptId().equals(attempt)) {
       attempt = current.getAppAttemptId();
+      registered = false;
       releases.clear();
       if (!keeps(line)) {
         asks().forEach(ask -> ask.held.clear());
