@@ -125,9 +125,7 @@ public final class Committer {
         changes.readAgain(node);
       }
       allocated(proposal, proposed, ask);
-      if (node != null) {
-        nodes.release(node);
-      }
+
       if (ask != null && anywhere) {
         walk.partition.granted(ask.size());
       }

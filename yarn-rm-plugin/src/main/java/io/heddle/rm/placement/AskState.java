@@ -55,6 +55,11 @@ public final class AskState {
     policyFailures = 0;
   }
 
+  /** Room has been made for so many of its containers, which must not wait for other hosts. */
+  public void stopHoldingOut(int wanted) {
+    localityWait.end(wanted);
+  }
+
   /** When it stops holding out for its hosts or racks; in the past if it is not doing so. */
   public long holdsOutUntil(long waitMillis) {
     return localityWait.isWaiting() ? localityWait.deadline(waitMillis) : Long.MIN_VALUE;

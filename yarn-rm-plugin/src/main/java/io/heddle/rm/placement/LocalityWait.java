@@ -27,9 +27,14 @@ final class LocalityWait {
     if (now - since < waitMillis) {
       return true;
     }
+    end(wanted);
+    return false;
+  }
+
+  /** Lets so many containers go anywhere. */
+  void end(int wanted) {
     since = NOT_WAITING;
     released = wanted;
-    return false;
   }
 
   /** Whether the next container has done its waiting. */

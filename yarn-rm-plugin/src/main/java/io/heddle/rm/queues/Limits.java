@@ -66,6 +66,12 @@ public final class Limits {
     return (UsersManager) app.getQueue().getAbstractUsersManager();
   }
 
+  /** Whether a user's limit in a queue can change with which other users have asks. */
+  public static boolean dependOnWhoIsActive(UsersManager users) {
+    return QueueGetters.leastUserShare(users) < 1
+        || users.getUsers().values().stream().anyMatch(user -> user.getWeight() < 1);
+  }
+
   public Resource size() {
     return ledger.sizeOf(partition);
   }

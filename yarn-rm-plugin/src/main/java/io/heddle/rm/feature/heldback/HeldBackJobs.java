@@ -6,7 +6,6 @@ import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.hadoop.QueueBooks;
-import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
@@ -158,7 +157,7 @@ public final class HeldBackJobs implements Feature {
       }
       boolean on = features.offSwitch.isOn();
       boolean sharesQueue =
-          divided.computeIfAbsent(Limits.usersOf(app), HeldBackJobs::dividesQueue);
+          divided.computeIfAbsent(Limits.usersOf(app), Limits::dependOnWhoIsActive);
 
       if (on
           && asks.hasFilters(app)
@@ -192,12 +191,6 @@ public final class HeldBackJobs implements Feature {
     inactive = heldBack;
     trying.clear();
     withoutNodes = noNodes;
-  }
-
-  /** Whether a user's limit can depend on who else is active. */
-  private static boolean dividesQueue(UsersManager users) {
-    return QueueGetters.leastUserShare(users) < 1
-        || users.getUsers().values().stream().anyMatch(user -> user.getWeight() < 1);
   }
 
   private boolean allAsks(FiCaSchedulerApp app, BiPredicate<Ask, Partition> isBarred) {

@@ -33,6 +33,9 @@ final class Clearing {
    */
   final Map<String, Resource> gains = new HashMap<>();
 
+  /** Whether the ask has had a container there meanwhile, so that this is for its next. */
+  boolean hasServed;
+
   /** When it is given up, unless a round finds that there is more to clear. */
   long expiry;
 

@@ -102,6 +102,20 @@ final class Clearings {
         && losers.maySaveUp(ask.app, partition);
   }
 
+  /** Follows a grant on a node that is held. */
+  void granted(TrackedNode node, FiCaSchedulerApp app) {
+    for (Clearing clearing : standing) {
+      if (clearing.node.equals(node)
+          && clearing.stands()
+          && clearing.ask.app.equals(app)
+          && !clearing.warned.keySet().stream().allMatch(RMContainer::completed)) {
+        clearing.hasServed = true;
+        return;
+      }
+    }
+    nodes.release(node);
+  }
+
   void endAll() {
     new ArrayList<>(standing).forEach(this::end);
   }

@@ -70,6 +70,8 @@ public final class Preemption implements Feature {
   private final OffSwitch offSwitch;
 
   private final ChangeTracker changes;
+  private final Clock clock;
+  private final StandingOrders orders = new StandingOrders();
   private final Losers losers;
   private final Clearings clearings;
   private final Victims victims;
@@ -103,13 +105,14 @@ public final class Preemption implements Feature {
     this.features = features;
 
     this.offSwitch = features.offSwitch;
+    this.clock = clock;
     this.changes = changes;
     this.losers = new Losers(nodes, clock);
     this.clearings = new Clearings(scheduler, nodes, asks, changes, features, losers, metrics);
     this.victims = new Victims(nodes, asks, limits, features, clearings, clock);
     RoundPlanner planner =
         new RoundPlanner(
-            scheduler, nodes, asks, demand, limits, features, clearings, victims, clock);
+            scheduler, nodes, asks, demand, limits, features, clearings, orders, victims, clock);
     this.plans = new RoundPlans(scheduler, nodes, asks, limits, clearings, planner, clock);
     this.substitutes = new SubstituteVictims(scheduler, nodes, limits, clearings);
     this.failures = new Failures(metrics.passFailures, clock::millis);
@@ -168,6 +171,24 @@ public final class Preemption implements Feature {
     return losers.maySaveUp(ask.app, pool);
   }
 
+  /** A reservation would be first to get the room of one of Hadoop's victims. */
+  @Override
+  public boolean mayReserveOn(Ask ask, TrackedNode node) {
+    return !orders.freeRoomForOthers(node, ask);
+  }
+
+  /**
+   * A container on a held node ends its clearing, unless victims there are still under warning and
+   * the ask wants more. An ask whose own tasks come and go would else never see a wait out.
+   */
+  @Override
+  public void took(
+      FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {
+    if (container != null && node.hold() != null) {
+      clearings.granted(node, app);
+    }
+  }
+
   /**
    * Hadoop kills whichever marked containers come first, and a mark can outlast its reason. A gang
    * has nodes cleared instead, since one grant is of no use to it.
@@ -219,6 +240,9 @@ public final class Preemption implements Feature {
       }
     }
     clearings.review(now);
+    if (finished && !served) {
+      orders.forgetStopped(now);
+    }
     if (finished && !served && losers.forgetStopped(now)) {
       changes.everythingChanged();
       return true;
@@ -274,6 +298,7 @@ public final class Preemption implements Feature {
         || isOverfull(node)) {
       return true;
     }
+    orders.remove(victim, node);
     boolean unwarned = spared.remove(victim) && !warns;
     boolean allowed = true;
     try {
@@ -326,6 +351,16 @@ public final class Preemption implements Feature {
         debt != null && between.takes(victim, debt, served::add)
             ? between
             : within != null && within.takes(victim, null, served::add) ? within : null;
+    if (!served.isEmpty()) {
+      long now = clock.millis();
+      orders.add(
+          victim,
+          node,
+          served,
+          now,
+          now + (warns ? latest.longestGrantMillis() : PreemptionRound.STOPPING_MILLIS));
+      changes.nodeChanged(node);
+    }
     if (needs != null && !warns) {
       served.forEach(plans::killedFor);
       if (!scheduler.getConfiguration().getLazyPreemptionEnabled()) {
@@ -334,19 +369,9 @@ public final class Preemption implements Feature {
             app,
             needs,
             served.stream().anyMatch(ask -> !Resources.isNone(features.neededTogether(ask))));
-        dropDebtorsReservation(node, needs, served);
       }
     }
     return needs != null;
-  }
-
-  /** It would be first to get the victim's room. */
-  private void dropDebtorsReservation(TrackedNode node, RoundPlan plan, List<Ask> served) {
-    RMContainer reservation = node.node.getReservedContainer();
-    FiCaSchedulerApp holder = reservation == null ? null : asks.applicationOf(reservation);
-    if (holder != null && served.stream().anyMatch(ask -> plan.mayLose(holder, ask))) {
-      scheduler.killReservedContainer(reservation);
-    }
   }
 
   /**

@@ -50,6 +50,7 @@ final class RoundPlanner {
   private final LimitsSource limits;
   private final Features features;
   private final Clearings clearings;
+  private final StandingOrders orders;
   private final Victims victims;
   private final Clock clock;
 
@@ -61,6 +62,7 @@ final class RoundPlanner {
       LimitsSource limits,
       Features features,
       Clearings clearings,
+      StandingOrders orders,
       Victims victims,
       Clock clock) {
     this.scheduler = scheduler;
@@ -70,6 +72,7 @@ final class RoundPlanner {
     this.limits = limits;
     this.features = features;
     this.clearings = clearings;
+    this.orders = orders;
     this.victims = victims;
     this.clock = clock;
   }
@@ -161,7 +164,9 @@ final class RoundPlanner {
           victims.onAndBeyond(
               clearing.node, clearing.ask, shortage, plan, clearing.warned::containsKey);
       boolean forGang = !Resources.isNone(features.neededTogether(clearing.ask));
-      if (choice == null || !plan.mayGain(clearing.ask.app)) {
+      if (choice == null
+          || !plan.mayGain(clearing.ask.app)
+          || (clearing.hasServed && !isOwedMore(clearing.ask))) {
         // The rest of a gang's may be too few now, so it is planned afresh.
         clearings.of(plan).stream()
             .filter(
@@ -185,6 +190,13 @@ final class RoundPlanner {
         choice.containers().forEach(victim -> clearings.kill(victim, plan, forGang));
         clearing.count(asks);
       }
+    }
+
+    private boolean isOwedMore(Ask ask) {
+      long[] credit = budget.credits.get(ask.queue());
+      return credit != null
+          && PreemptionBudget.toUseUp(credit, ask.size()) >= ask.state().holds
+          && PreemptionBudget.covers(credit, ask.size());
     }
 
     private boolean isForBalance(Ask ask) {
@@ -412,7 +424,10 @@ final class RoundPlanner {
     }
 
     private boolean mayClear(TrackedNode node, Ask ask) {
-      return partition.has(node) && node.hold() == null && victims.mayTakeOver(node, ask, plan);
+      return partition.has(node)
+          && node.hold() == null
+          && !orders.cameFirst(node, ask)
+          && victims.mayTakeOver(node, ask, plan);
     }
   }
 }

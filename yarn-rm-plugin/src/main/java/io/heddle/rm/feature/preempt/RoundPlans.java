@@ -323,6 +323,7 @@ final class RoundPlans {
 
   void killedFor(Ask ask) {
     killedFor.put(ask, clock.millis());
+    ask.state().stopHoldingOut(ask.wanted());
   }
 
   /**

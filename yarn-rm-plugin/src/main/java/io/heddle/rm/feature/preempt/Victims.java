@@ -256,7 +256,9 @@ final class Victims {
         continue;
       }
       boolean marked = isMarked(container);
-      boolean due = marked || warned.test(container);
+      // The warned go first, in the order that they had: the debts may not pay for another.
+      int priority =
+          app.getPriority().getPriority() + (warned.test(container) ? Integer.MIN_VALUE / 2 : 0);
       if ((marked || (!container.isAMContainer() && plan.mayLose(app, ask)))
           && (warned.test(container) || !clearings.hasWarned(container))) {
         long[] size = Amounts.toArray(container.getAllocatedResource(), nodes.types());
@@ -267,8 +269,8 @@ final class Victims {
                 container,
                 ((CSQueue) app.getQueue()).getQueuePath(),
                 size,
-                due ? Integer.MIN_VALUE : app.getPriority().getPriority(),
-                due ? 0 : lost);
+                marked ? Integer.MIN_VALUE : priority,
+                marked ? 0 : lost);
         victim.frees = shortage.freedBy(app, size, onNode);
         victim.elsewhere = !onNode;
         victim.marked = marked;

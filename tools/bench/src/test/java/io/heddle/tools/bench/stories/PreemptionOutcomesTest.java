@@ -6,9 +6,13 @@ import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who is killed for whom, and when no one is. */
 class PreemptionOutcomesTest extends Outcomes {
+  private static final String AT_ONCE =
+      "set preemption.natural_termination_factor=1 preemption.total_preemption_per_round=1";
+
   @Test
   void aMasterGetsRoomOnItsOnlyNodeThoughAnotherHasSomeIdle() throws IOException {
     settle(
@@ -444,5 +448,103 @@ class PreemptionOutcomesTest extends Outcomes {
         """);
 
     assertThat(stage.ledger.kills).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aQueueWhoseTasksAreShorterThanTheWarningGetsItsGuarantee(boolean lazy) throws IOException {
+    play(
+        PREEMPTION,
+        "set lazy-preemption-enabled=" + lazy,
+        TWO_QUEUES,
+        nodes(4, ""),
+        "job j1 queue=root.a\nask j1 count=200",
+        "job j2 queue=root.b\nask j2 count=16 mb=8192",
+        repeated(36, "finish j2 count=16\nask j2 count=16\nwait seconds=10"));
+
+    // The rest is within what Hadoop ignores.
+    assertThat(held()).containsExactly(34, 15);
+    assertThat(stage.ledger.kills).hasSize(30);
+  }
+
+  @Test
+  void aThirdQueueDoesNotReserveTheRoomOfAKill() throws IOException {
+    settle(
+        PREEMPTION,
+        AT_ONCE,
+        nodes(3, ""),
+        """
+        queue root.a capacity=70 user-limit-factor=100
+        queue root.b capacity=20 user-limit-factor=100 minimum-user-limit-percent=50
+        queue root.c capacity=10 user-limit-factor=100
+        job j1 queue=root.a am=2048
+        ask j1 count=200 mb=8192
+        wait seconds=18
+        job j2 queue=root.b am=2048
+        ask j2 count=6
+        wait seconds=10
+        job j3 queue=root.c am=2048
+        ask j3 count=40 mb=12288
+        """);
+
+    assertThat(held()).containsExactly(18, 6, 1);
+  }
+
+  @Test
+  void aLaterAskVoidsNoKillsThatAreDueForAnother() throws IOException {
+    play(
+        PREEMPTION,
+        AT_ONCE,
+        nodes(6, ""),
+        """
+        queue root.a capacity=34 user-limit-factor=100
+        queue root.b capacity=33 user-limit-factor=100
+        queue root.c capacity=33 user-limit-factor=100
+        job j1 queue=root.a
+        ask j1 count=96
+        job j2 queue=root.b
+        ask j2 count=16
+        wait seconds=10
+        job j3 queue=root.c
+        ask j3 count=6 mb=8192
+        """,
+        repeated(3, "wait seconds=10"));
+
+    assertThat(held()).containsExactly(68, 16, 6);
+  }
+
+  @Test
+  void anAskTakesTheRoomOfItsKillsWithoutWaitingForItsHost() throws IOException {
+    settle(
+        PREEMPTION,
+        AT_ONCE,
+        TWO_QUEUES,
+        nodes(4, ""),
+        "job j1 queue=root.a\nask j1 count=200",
+        "job j2 queue=root.b\nask j2 count=16 near=n1");
+
+    assertThat(held()).containsExactly(48, 16);
+    assertThat(stage.ledger.kills).hasSize(16);
+  }
+
+  @Test
+  void victimsOfTwoSizesKeepTheOrderInWhichTheDebtPaidForThem() throws IOException {
+    settle(
+        PREEMPTION,
+        nodes(7, ""),
+        """
+        queue root.a capacity=50
+        queue root.b capacity=50
+        queue root.b.ba capacity=50
+        queue root.b.bb capacity=50 user-limit-factor=100
+        job j1 queue=root.b.bb
+        ask j1 count=7 mb=22528
+        job j2 queue=root.b.bb heddle.gang=2
+        ask j2 count=7 mb=32768
+        job j3 queue=root.b.ba
+        ask j3 count=3 mb=45056
+        """);
+
+    assertThat(held().get(2)).isGreaterThanOrEqualTo(2);
   }
 }
