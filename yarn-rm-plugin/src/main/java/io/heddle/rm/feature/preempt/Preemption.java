@@ -333,7 +333,7 @@ public final class Preemption implements Feature {
     RoundPlan within = plans.within(latest, node.home(), app, victim);
     if (clearings.hasWarned(victim)) {
       return false;
-    } else if (limits.isInOwnRoom(victim) && servesReservation(node, queue, latest)) {
+    } else if (limits.isInOwnRoom(victim) && servesReservation(victim, node, queue, latest)) {
       return true;
     } else if (enforcesMaximum(queue, node.home())) {
       return true;
@@ -342,6 +342,7 @@ public final class Preemption implements Feature {
     }
     // A mark kills only to make a grant.
     if (scheduler.getConfiguration().getLazyPreemptionEnabled()
+        && (debt != null || within != null)
         && !between.budget.countsExtra
         && clearings.all().stream().noneMatch(one -> one.partition.equals(node.home()))) {
       return true;
@@ -377,15 +378,29 @@ public final class Preemption implements Feature {
   /**
    * Hadoop also kills for another queue's reservation. That is no use to a gang that lacks more.
    */
-  private boolean servesReservation(TrackedNode node, CSQueue losing, PreemptionRound latest) {
+  private boolean servesReservation(
+      RMContainer victim, TrackedNode node, CSQueue losing, PreemptionRound latest) {
     RMContainer reservation = node.node.getReservedContainer();
     Ask ask = reservation == null ? null : asks.ofReservation(reservation);
     Limits inHadoop = limits.inHadoop(node.partition());
     return ask != null
         && node.hold() == null
         && !losing.equals(ask.app.getQueue())
+        && !wouldOweBack((CSQueue) ask.app.getQueue(), losing, victim, inHadoop)
         && inHadoop.fits(features.neededTogether(ask), ask.resource)
         && inHadoop.fits(ask.resource, victims.roomWithout(node, latest.victims::contains));
+  }
+
+  /**
+   * Whether a queue's reservation takes it over its guarantee, and the kill the other below its
+   * own.
+   */
+  private static boolean wouldOweBack(
+      CSQueue gaining, CSQueue losing, RMContainer victim, Limits limits) {
+    return limits.isBelow(limits.guarantee(gaining), limits.used(gaining))
+        && limits.isBelow(
+            Resources.subtract(limits.running(losing), victim.getAllocatedResource()),
+            limits.guarantee(losing));
   }
 
   /** In a non-exclusive partition, the victim's job would be given the room again at once. */

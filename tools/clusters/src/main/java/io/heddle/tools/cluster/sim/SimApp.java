@@ -119,17 +119,23 @@ public final class SimApp {
    */
   public UserGroupInformation awaitMaster() {
     boolean managed = !rmApp().getApplicationSubmissionContext().getUnmanagedAM();
-    Await.until(
-        "the AM of " + id,
-        () -> {
-          if (managed && !started()) {
-            cluster.heartbeatAll();
-          }
-          return started();
-        });
-    cluster.drain();
-    Token<AMRMTokenIdentifier> token = new Token<>(attempt().getAMRMToken());
-    UserGroupInformation identity = UserGroupInformation.createRemoteUser(attemptId().toString());
+    RMAppAttempt current;
+    // Another thread may end the attempt meanwhile, and the next has no token yet.
+    do {
+      Await.until(
+          "the AM of " + id,
+          () -> {
+            if (managed && !started()) {
+              cluster.heartbeatAll();
+            }
+            return started();
+          });
+      cluster.drain();
+      current = attempt();
+    } while (current.getAMRMToken() == null);
+    Token<AMRMTokenIdentifier> token = new Token<>(current.getAMRMToken());
+    UserGroupInformation identity =
+        UserGroupInformation.createRemoteUser(current.getAppAttemptId().toString());
     identity.addToken(token);
     identity.addTokenIdentifier(ClusterException.attempt("read a token", token::decodeIdentifier));
     return identity;
