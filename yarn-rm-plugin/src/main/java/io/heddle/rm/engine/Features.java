@@ -120,6 +120,10 @@ public final class Features implements NodeTable.Listener {
         .reduce(Resources.none(), Resources::componentwiseMax);
   }
 
+  public boolean needsAllTogether(Ask ask) {
+    return !Resources.isNone(neededTogether(ask));
+  }
+
   public long keepsRoomMillis(Ask ask, long now) {
     return Arrays.stream(all)
         .mapToLong(feature -> feature.keepsRoomMillis(ask, now))

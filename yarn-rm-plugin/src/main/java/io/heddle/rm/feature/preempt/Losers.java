@@ -56,15 +56,20 @@ final class Losers {
     return !stopping.isEmpty() && stopping.containsKey(Arrays.asList(pool, loser, getsNothing));
   }
 
-  /** Follows a whole pass, in which others could take the room. Says whether anyone is let go. */
-  boolean forgetStopped(long now) {
+  /**
+   * Follows a pass, and says whether anyone is let go.
+   *
+   * @param offered whether everyone else has had the chance to take what is free
+   */
+  boolean forget(long now, boolean offered) {
     stopping
         .values()
         .forEach(
             victims ->
                 victims
                     .entrySet()
-                    .removeIf(one -> one.getValue() <= now || hasStopped(one.getKey())));
+                    .removeIf(
+                        one -> one.getValue() <= now || (offered && hasStopped(one.getKey()))));
     return stopping.values().removeIf(Map::isEmpty);
   }
 

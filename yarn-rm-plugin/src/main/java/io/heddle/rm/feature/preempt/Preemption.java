@@ -68,7 +68,6 @@ public final class Preemption implements Feature {
   private final LimitsSource limits;
 
   private final OffSwitch offSwitch;
-
   private final ChangeTracker changes;
   private final Clock clock;
   private final StandingOrders orders = new StandingOrders();
@@ -103,7 +102,6 @@ public final class Preemption implements Feature {
     this.asks = asks;
     this.pipeline = pipeline;
     this.features = features;
-
     this.offSwitch = features.offSwitch;
     this.clock = clock;
     this.changes = changes;
@@ -240,10 +238,8 @@ public final class Preemption implements Feature {
       }
     }
     clearings.review(now);
-    if (finished && !served) {
-      orders.forgetStopped(now);
-    }
-    if (finished && !served && losers.forgetStopped(now)) {
+    orders.forget(now, finished && !served);
+    if (losers.forget(now, finished && !served)) {
       changes.everythingChanged();
       return true;
     }
@@ -279,7 +275,6 @@ public final class Preemption implements Feature {
   }
 
   private void endRound() {
-
     try {
       if (round != null && !round.observesOnly && Recovery.isOver(scheduler)) {
         plans.endRound(round);
@@ -348,31 +343,26 @@ public final class Preemption implements Feature {
       return true;
     }
     List<Ask> served = new ArrayList<>();
-    RoundPlan needs =
-        debt != null && between.takes(victim, debt, served::add)
-            ? between
-            : within != null && within.takes(victim, null, served::add) ? within : null;
+    RoundPlan plan = between;
+    if (debt == null || !between.takes(victim, debt, served::add)) {
+      if (within == null || !within.takes(victim, null, served::add)) {
+        return false;
+      }
+      plan = within;
+    }
     if (!served.isEmpty()) {
       long now = clock.millis();
-      orders.add(
-          victim,
-          node,
-          served,
-          now,
-          now + (warns ? latest.longestGrantMillis() : PreemptionRound.STOPPING_MILLIS));
+      long lasts = warns ? latest.longestGrantMillis() : PreemptionRound.STOPPING_MILLIS;
+      orders.add(victim, node, served, now, now + lasts);
       changes.nodeChanged(node);
     }
-    if (needs != null && !warns) {
+    if (!warns) {
       served.forEach(plans::killedFor);
       if (!scheduler.getConfiguration().getLazyPreemptionEnabled()) {
-        losers.add(
-            victim,
-            app,
-            needs,
-            served.stream().anyMatch(ask -> !Resources.isNone(features.neededTogether(ask))));
+        losers.add(victim, app, plan, served.stream().anyMatch(features::needsAllTogether));
       }
     }
-    return needs != null;
+    return true;
   }
 
   /**

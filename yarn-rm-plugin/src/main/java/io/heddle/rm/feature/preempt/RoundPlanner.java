@@ -163,7 +163,7 @@ final class RoundPlanner {
       VictimChoice<RMContainer> choice =
           victims.onAndBeyond(
               clearing.node, clearing.ask, shortage, plan, clearing.warned::containsKey);
-      boolean forGang = !Resources.isNone(features.neededTogether(clearing.ask));
+      boolean forGang = features.needsAllTogether(clearing.ask);
       if (choice == null
           || !plan.mayGain(clearing.ask.app)
           || (clearing.hasServed && !isOwedMore(clearing.ask))) {

@@ -333,15 +333,14 @@ final class RoundPlans {
   private void followKillsUp(PreemptionRound round) {
     long now = clock.millis();
     killedFor.entrySet().removeIf(kill -> kill.getKey().waitingSince() >= kill.getValue());
-    for (Ask ask : new ArrayList<>(killedFor.keySet())) {
-      if (now - killedFor.getOrDefault(ask, now) > round.longestGrantMillis()) {
-        killedFor.remove(ask);
-        // Lazy preemption's marks have ended nothing.
-        if (!scheduler.getConfiguration().getLazyPreemptionEnabled()) {
-          clearings.giveUp(ask, now);
-        }
-      }
+    long tooOld = now - round.longestGrantMillis();
+    // Lazy preemption's marks have ended nothing.
+    if (!scheduler.getConfiguration().getLazyPreemptionEnabled()) {
+      killedFor.entrySet().stream()
+          .filter(kill -> kill.getValue() < tooOld)
+          .forEach(kill -> clearings.giveUp(kill.getKey(), now));
     }
+    killedFor.values().removeIf(time -> time < tooOld);
     for (Ask ask : killedFor.keySet()) {
       Partition partition = nodes.partition(ask.partition());
       Ask fresh = ask.readAgain();

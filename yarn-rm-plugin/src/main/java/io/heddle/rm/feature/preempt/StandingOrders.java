@@ -58,8 +58,8 @@ final class StandingOrders {
             .anyMatch(order -> order.since < ask.waitingSince() && !order.serves(ask));
   }
 
-  /** Follows a whole pass, in which the asks could take the room. */
-  void forgetStopped(long now) {
+  /** Follows a pass, as {@link Losers#forget} does. */
+  void forget(long now, boolean offered) {
     byNode.forEach(
         (node, orders) ->
             orders
@@ -67,7 +67,8 @@ final class StandingOrders {
                 .removeIf(
                     one ->
                         one.getValue().expiry <= now
-                            || !node.node.isValidContainer(one.getKey().getContainerId())));
+                            || (offered
+                                && !node.node.isValidContainer(one.getKey().getContainerId()))));
     byNode.values().removeIf(Map::isEmpty);
   }
 }
