@@ -2,6 +2,7 @@ package io.heddle.rm.engine;
 
 import io.heddle.rm.api.NodeView;
 import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Candidate;
@@ -199,6 +200,11 @@ public final class Ask extends WantedContainer implements Request {
         .map(reservation -> asks.nodes.get(reservation.getReservedNode()))
         .filter(node -> node != null && hasReserved(node))
         .collect(Collectors.toList());
+  }
+
+  /** An ask without a label may have some in other partitions, where they are charged. */
+  public int reservationsIn(Partition partition) {
+    return reservations() == 0 ? 0 : (int) reservedNodes().stream().filter(partition::has).count();
   }
 
   public boolean holds(TrackedNode node) {

@@ -42,6 +42,9 @@ final class AskWalk extends QueueWalk {
   private @Nullable FiCaSchedulerApp holdingApp;
   private int holdingPriority;
 
+  // The most urgent ask there that would hold them up in Hadoop, but that a rule lets them pass.
+  private @Nullable Ask passed;
+
   AskWalk(
       Purpose purpose,
       QueueTraversal traversal,
@@ -87,6 +90,17 @@ final class AskWalk extends QueueWalk {
    */
   boolean wouldOvertake(Ask ask) {
     return ask.app.equals(holdingApp) && ask.key.getPriority().getPriority() > holdingPriority;
+  }
+
+  void letsLessUrgentPass(Ask ask) {
+    passed = passed != null && passed.app.equals(ask.app) ? passed : ask;
+  }
+
+  /** Whether the ask has its turn only because a more urgent one has let it pass. */
+  boolean hasPassed(Ask ask) {
+    return passed != null
+        && passed.app.equals(ask.app)
+        && ask.key.getPriority().getPriority() > passed.key.getPriority().getPriority();
   }
 
   void end() {

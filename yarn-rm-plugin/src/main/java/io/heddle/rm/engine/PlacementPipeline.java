@@ -248,12 +248,15 @@ public final class PlacementPipeline {
       wakeBy(wait.until.until(), walk.now);
       if (wait.holdsUpLessUrgent()) {
         walk.holdsUpLessUrgent(ask);
+      } else if (wait.kind == Wait.Kind.STANDING_ASIDE && ask.isPlain()) {
+        walk.letsLessUrgentPass(ask);
       }
       if (turn != null) {
         turn.waits(wait.until);
       }
     }
-    if (wait == null || wait.savesUp()) {
+    // Hadoop would not have come to an ask that has passed another, so it keeps nothing back.
+    if ((wait == null || wait.savesUp()) && !walk.hasPassed(ask)) {
       if (turn != null) {
         turn.reached(ask.resource);
       }

@@ -44,7 +44,7 @@ public final class Diagnosis {
   private final HeddleSortingManager manager;
   private final NodeTable nodes;
   private final Asks asks;
-  private final LimitsSource limits;
+  final LimitsSource limits;
   private final Features features;
   private final Placer placer;
   private final RoomReasons roomReasons;

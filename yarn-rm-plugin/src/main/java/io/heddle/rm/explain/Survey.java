@@ -69,7 +69,8 @@ final class Survey {
       return;
     }
     if (queue.getChildQueues() != null) {
-      QueueOrder.childrenOf(queue, partition).forEachRemaining(child -> lineUp(child, partition));
+      QueueOrder.childrenOf(queue, partition, diagnosis.limits)
+          .forEach(child -> lineUp(child, partition));
       return;
     }
 

@@ -4,6 +4,7 @@ import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Guards Hadoop against preemption's orders that are out of date when their turn comes. If the
  * victim's node has left, Hadoop throws and the ResourceManager exits. If the victim has ended, is
  * a mere reservation or is marked already, its queue counts it as killable for good, and preemption
- * dries up.
+ * dries up. If it is a reservation that has gone, Hadoop drops the ask's next one on that node.
  */
 @InterfaceAudience.Private
 public final class PreemptionGuard {
@@ -29,14 +30,17 @@ public final class PreemptionGuard {
    * preemption has marked, but then spares those of the asker's own queue, and overfills the node.
    */
   public static void killSurvivors(CapacityScheduler scheduler, List<RMContainer> victims) {
-    for (RMContainer victim : victims) {
-      if (!victim.completed()) {
-        scheduler.completedContainer(
-            victim,
-            SchedulerUtils.createPreemptedContainerStatus(
-                victim.getContainerId(), SchedulerUtils.PREEMPTED_CONTAINER),
-            RMContainerEventType.KILL);
-      }
+    victims.forEach(victim -> kill(scheduler, victim));
+  }
+
+  /** Preempts a container now, unless it has ended. */
+  public static void kill(CapacityScheduler scheduler, RMContainer victim) {
+    if (!victim.completed()) {
+      scheduler.completedContainer(
+          victim,
+          SchedulerUtils.createPreemptedContainerStatus(
+              victim.getContainerId(), SchedulerUtils.PREEMPTED_CONTAINER),
+          RMContainerEventType.KILL);
     }
   }
 
@@ -74,7 +78,9 @@ public final class PreemptionGuard {
       return;
     }
     FiCaSchedulerNode node = scheduler.getNode(victim.getAllocatedNode());
-    if (node == null) {
+    if (node == null
+        || (victim.getState() == RMContainerState.RESERVED
+            && !victim.equals(node.getReservedContainer()))) {
       return;
     }
     FiCaSchedulerApp app = scheduler.getCurrentAttemptForContainer(victim.getContainerId());

@@ -207,16 +207,22 @@ public final class QueueBooks {
     }
   }
 
-  /** Sets whether a job with asks makes its user count when the queue is divided among users. */
-  public static void countAsActive(FiCaSchedulerApp app, boolean active) {
+  /**
+   * Sets whether a job with asks makes its user count when the queue is divided among users.
+   *
+   * @return whether that has changed who counts
+   */
+  public static boolean countAsActive(FiCaSchedulerApp app, boolean active) {
     app.getWriteLock().lock();
     try {
       AbstractUsersManager users = app.getQueue().getAbstractUsersManager();
+      int before = users.getNumActiveUsers();
       if (!active) {
         users.deactivateApplication(app.getUser(), app.getApplicationId());
       } else if (!app.isStopped() && !app.getSchedulerKeys().isEmpty()) {
         users.activateApplication(app.getUser(), app.getApplicationId());
       }
+      return users.getNumActiveUsers() != before;
     } finally {
       app.getWriteLock().unlock();
     }

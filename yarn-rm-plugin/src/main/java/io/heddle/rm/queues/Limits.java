@@ -226,6 +226,13 @@ public final class Limits {
     return new LimitReasons(this).atUserLimit(app, user.getUsed(partition), limit, shared);
   }
 
+  /** Whether its user may have no more here, even for one of its reservations in the partition. */
+  public boolean isBeyondUserLimit(FiCaSchedulerApp app) {
+    boolean hasReserved =
+        Amounts.isAnyAboveZero(app.getAppAttemptResourceUsage().getReserved(partition));
+    return checkUser(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY, hasReserved) != null;
+  }
+
   /**
    * What a user who is beyond {@link #userLimit} must lose of each type to be within it. A limit
    * that is a share of what the queue's users hold sinks with each loss.

@@ -62,8 +62,8 @@ final class ParentQueueState extends QueueState {
 
   private List<QueueState> inPolicysOrder() {
     List<QueueState> order = new ArrayList<>();
-    QueueOrder.childrenOf(queue, traversal.partition.name())
-        .forEachRemaining(child -> order.add(traversal.states.get(child)));
+    QueueOrder.childrenOf(queue, traversal.partition.name(), traversal.limits)
+        .forEach(child -> order.add(traversal.states.get(child)));
     order.removeIf(child -> child == null || !waiting.contains(child));
     return order;
   }

@@ -2,11 +2,16 @@ package io.heddle.rm.queues;
 
 import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Amounts;
+import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.PriorityUtilizationQueueOrderingPolicy;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.policy.QueueOrderingPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.IteratorSelector;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
@@ -17,8 +22,23 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 public final class QueueOrder {
   private QueueOrder() {}
 
-  public static Iterator<CSQueue> childrenOf(CSQueue parent, String partition) {
-    return QueueGetters.orderOfChildren(parent).getAssignmentIterator(partition);
+  /** As a walk takes them. Unlike Hadoop's order, this one leaves lent room out of their use. */
+  public static List<CSQueue> childrenOf(CSQueue parent, String partition, LimitsSource limits) {
+    QueueOrderingPolicy policy = QueueGetters.orderOfChildren(parent);
+    List<CSQueue> order = new ArrayList<>();
+    if (!QueueRank.standsFor(policy)) {
+      policy.getAssignmentIterator(partition).forEachRemaining(order::add);
+      return order;
+    }
+    Map<QueueRank, CSQueue> ranked = new TreeMap<>();
+    for (CSQueue child : parent.getChildQueues()) {
+      QueueRank rank =
+          new QueueRank(child, partition, QueueRank.goesByPriority(policy), ranked.size());
+      rank.capture(limits.ownUseFactor(child, partition));
+      ranked.put(rank, child);
+    }
+    order.addAll(ranked.values());
+    return order;
   }
 
   /** The applications that a leaf has admitted. */

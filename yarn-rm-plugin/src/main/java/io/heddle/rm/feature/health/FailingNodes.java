@@ -61,6 +61,9 @@ public final class FailingNodes implements Feature {
   private static final Verdict FAILED_HERE =
       Verdict.avoid("A container of the application has failed on the node");
 
+  private static final Verdict KEPT_OFF =
+      Verdict.never("Containers of the application keep failing on the node");
+
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Demand demand;
@@ -79,12 +82,13 @@ public final class FailingNodes implements Feature {
   private final Set<TrackedNode> probing = new HashSet<>();
 
   /**
-   * The asks that no node suits but those that are set aside. The verdict may be wrong, so they may
-   * try.
+   * The asks that no node suits but those that are set aside, or that their job is kept off. The
+   * verdict may be wrong, so they may try.
    */
   private final Set<AskState> withoutChoice = Collections.newSetFromMap(new WeakHashMap<>());
 
   private Set<TrackedNode> filtered = Collections.emptySet();
+  private Map<String, TrackedNode> keptOff = Collections.emptyMap();
   private long nextReview = Long.MIN_VALUE;
 
   /** Whether a good exit is of any interest. Read without the lock. */
@@ -182,7 +186,8 @@ public final class FailingNodes implements Feature {
 
   @Override
   public @Nullable Wait admit(Ask ask, Pool pool, long now) {
-    if (setAsideGauge.value() > 0
+    if ((setAsideGauge.value() > 0
+            || (!keptOff.isEmpty() && keptOff.containsKey(ask.application())))
         && pool instanceof Partition
         && !withoutChoice.contains(ask.state())
         && demand.hasNoNode(ask, (Partition) pool, now)) {
@@ -215,10 +220,14 @@ public final class FailingNodes implements Feature {
   /** A master is never the probe: its job has few attempts to lose. */
   private Verdict verdictOn(RequestView container, TrackedNode node) {
     Standing standing = failing.get(node);
-    if (standing != null && !probing.contains(node)) {
-      // Hadoop's constraint processor has no ask, and would fail the container for good if refused.
-      boolean hasChoice =
-          container instanceof Ask && !withoutChoice.contains(((Ask) container).state());
+    // Hadoop's constraint processor has no ask, and would fail the container for good if refused.
+    boolean hasChoice =
+        container instanceof Ask && !withoutChoice.contains(((Ask) container).state());
+    if (hasChoice
+        && standing != Standing.SET_ASIDE
+        && node.equals(keptOff.get(container.application()))) {
+      return KEPT_OFF;
+    } else if (standing != null && !probing.contains(node)) {
       return standing == Standing.SET_ASIDE && hasChoice ? SET_ASIDE : LAST;
     } else if (standing != null && container.isMaster()) {
       return LAST;
@@ -232,12 +241,16 @@ public final class FailingNodes implements Feature {
         .suspects()
         .forEach(node -> noteSurvivors(node.node.getCopiedListOfRunningContainers(), now));
     for (String job : history.unprovenJobs()) {
-      SchedulerApplication<FiCaSchedulerApp> app =
-          scheduler.getSchedulerApplications().get(ApplicationId.fromString(job));
-      if (app != null && app.getCurrentAppAttempt() != null) {
-        noteSurvivors(app.getCurrentAppAttempt().getLiveContainers(), now);
+      FiCaSchedulerApp app = attemptOf(job);
+      if (app != null) {
+        noteSurvivors(app.getLiveContainers(), now);
       }
     }
+    Map<String, TrackedNode> before = keptOff;
+    keptOff = history.keptOff(now);
+    before.keySet().stream()
+        .filter(job -> !keptOff.containsKey(job))
+        .forEach(job -> changes.applicationChanged(attemptOf(job), true));
     Map<TrackedNode, Standing> found = standings();
     Set<TrackedNode> due =
         found.keySet().stream()
@@ -305,6 +318,12 @@ public final class FailingNodes implements Feature {
     failing.keySet().stream()
         .filter(node -> !found.containsKey(node))
         .forEach(node -> SchedulerLog.LOG.info("{} no longer counts as failing", node.id()));
+  }
+
+  private @Nullable FiCaSchedulerApp attemptOf(String job) {
+    SchedulerApplication<FiCaSchedulerApp> app =
+        scheduler.getSchedulerApplications().get(ApplicationId.fromString(job));
+    return app == null ? null : app.getCurrentAppAttempt();
   }
 
   private static String jobOf(RMContainer container) {

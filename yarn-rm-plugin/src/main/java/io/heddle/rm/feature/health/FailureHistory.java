@@ -30,6 +30,9 @@ final class FailureHistory<N> {
   private static final long FIRST_PROBE_MILLIS = 60_000;
   private static final int MOST_DOUBLINGS = 4;
 
+  /** Long enough for a container elsewhere to start, and to show that the job is sound. */
+  private static final long KEPT_OFF_MILLIS = 2 * SOON_MILLIS;
+
   /**
    * A node with no failure for this long starts afresh. It is above the longest wait for a probe.
    */
@@ -117,6 +120,27 @@ final class FailureHistory<N> {
   boolean hasFailed(N node, String job) {
     Job own = jobs.get(job);
     return own != null && own.failedOn.contains(node);
+  }
+
+  /**
+   * The jobs that have lately failed again and again on one node and on no other, with that node.
+   * In a full cluster its room is the only room, and would use up all that the job may lose.
+   */
+  Map<String, N> keptOff(long now) {
+    Map<String, N> kept = new HashMap<>();
+    streaks.forEach(
+        (node, streak) -> {
+          for (String name : streak.jobs) {
+            Job job = jobs.get(name);
+            if (job != null
+                && job.failedOn.equals(Collections.singleton(node))
+                && now - job.failedAt < KEPT_OFF_MILLIS
+                && Collections.frequency(streak.jobs, name) >= FAILURES_TO_COME_LAST) {
+              kept.put(name, node);
+            }
+          }
+        });
+    return kept;
   }
 
   /** The nodes that some job has failed on. */

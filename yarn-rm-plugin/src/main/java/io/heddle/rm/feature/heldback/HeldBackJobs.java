@@ -176,6 +176,10 @@ public final class HeldBackJobs implements Feature {
         heldBack.add(app);
       } else {
         busyQueues.add(app.getQueue());
+        if (sharesQueue && app.getUnmanagedAM() && QueueBooks.countAsActive(app, true)) {
+          // It asked before its queue admitted it, which Hadoop never makes up for.
+          changes.queuesChanged();
+        }
       }
     }
     // Where no user is active, Hadoop gives each only the least share.

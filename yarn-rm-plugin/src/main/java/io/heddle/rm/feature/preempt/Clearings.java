@@ -9,18 +9,14 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
-import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.NodeHold;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.stream.Collectors;
 import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -35,18 +31,13 @@ import org.jspecify.annotations.Nullable;
 /** The clearings that stand, and what they do to nodes and containers. */
 final class Clearings {
 
-  /**
-   * For so long, nothing more is killed for an ask that did not take the room that was made for it.
-   */
-  private static final long GIVEN_UP_MILLIS = 600_000;
-
-  private final Map<AskState, Long> givenUpAt = new WeakHashMap<>();
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Asks asks;
   private final ChangeTracker changes;
   private final Features features;
   private final Losers losers;
+  private final FruitlessKills fruitless;
   private final MutableCounterLong started;
   private final List<Clearing> standing = new ArrayList<>();
 
@@ -57,6 +48,7 @@ final class Clearings {
       ChangeTracker changes,
       Features features,
       Losers losers,
+      FruitlessKills fruitless,
       SchedulerMetrics metrics) {
     this.scheduler = scheduler;
     this.nodes = nodes;
@@ -64,6 +56,7 @@ final class Clearings {
     this.changes = changes;
     this.features = features;
     this.losers = losers;
+    this.fruitless = fruitless;
     this.started =
         metrics.counter("NodesCleared", "Nodes that preemption began to clear for one ask");
   }
@@ -74,7 +67,7 @@ final class Clearings {
       Clearing clearing = standing.get(i);
       Ask ask = clearing.ask.readAgain();
       if (now > clearing.expiry && clearing.isClear()) {
-        giveUp(clearing.ask, now);
+        fruitless.leftUnused(clearing.ask, now);
       }
       if (ask == null
           || !ask.holds(clearing.node)
@@ -91,15 +84,9 @@ final class Clearings {
     }
   }
 
-  void giveUp(Ask ask, long now) {
-    givenUpAt.put(ask.state(), now);
-  }
-
-  /** Not if it has left such room unused, nor if it would take back what it has just lost. */
+  /** Not if kills have done it no good, nor if it would take back what it has just lost. */
   boolean mayMakeRoomFor(Ask ask, Partition partition, long now) {
-    Long since = givenUpAt.get(ask.state());
-    return (since == null || ask.waitingSince() > since || now - since >= GIVEN_UP_MILLIS)
-        && losers.maySaveUp(ask.app, partition);
+    return !fruitless.rulesOut(ask, now) && losers.maySaveUp(ask.app, partition);
   }
 
   /** Follows a grant on a node that is held. */
@@ -192,14 +179,20 @@ final class Clearings {
     scheduler.markContainerForPreemption(victim.getApplicationAttemptId(), victim);
   }
 
-  /** Kills at once, under lazy preemption too: the grant that it is for is certain. */
-  void kill(RMContainer victim, RoundPlan plan, boolean forGang) {
-    FiCaSchedulerApp app = asks.applicationOf(victim);
-    if (app != null) {
-      losers.add(victim, app, plan, forGang);
-    }
-    PreemptionGuard.killSurvivors(scheduler, Collections.singletonList(victim));
+  /** Kills at once, under lazy preemption too: the grants that it is for are certain. */
+  void kill(RMContainer victim, RoundPlan plan, List<Ask> served) {
+    noteKill(victim, plan, served);
+    PreemptionGuard.kill(scheduler, victim);
     changes.nodeChanged(nodes.get(victim.getNodeId()));
     changes.everythingChanged();
+  }
+
+  /** Comes before every kill of a plan's, whoever carries it out. */
+  void noteKill(RMContainer victim, RoundPlan plan, List<Ask> served) {
+    FiCaSchedulerApp app = asks.applicationOf(victim);
+    if (app != null) {
+      losers.add(victim, app, plan, served.stream().anyMatch(features::needsAllTogether));
+    }
+    served.forEach(ask -> fruitless.killed(victim, ask.app));
   }
 }

@@ -134,10 +134,12 @@ final class HadoopsVictims {
         || !victims.mayTakeOver(node, ask, plan)) {
       return false;
     }
-    Resource room = roomAfterHadoops(node);
-    // An order against lent room goes to other victims, on whatever nodes.
-    return (plan.budget.countsExtra || inHadoop.fits(ask.resource, room))
-        && ask.fitForHold(node, now).suits();
+    // An order against lent room goes to substitutes that hold as much, on whatever nodes.
+    Resource room = limits.isInOwnRoom(victim) ? roomAfterHadoops(node) : Resources.none();
+    if (!limits.isInOwnRoom(victim) || !chosen.contains(victim)) {
+      room = Resources.add(room, victim.getAllocatedResource());
+    }
+    return inHadoop.fits(ask.resource, room) && ask.fitForHold(node, now).suits();
   }
 
   private Resource roomAfterHadoops(TrackedNode node) {

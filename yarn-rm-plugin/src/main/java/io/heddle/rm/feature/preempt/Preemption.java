@@ -32,6 +32,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -72,6 +74,7 @@ public final class Preemption implements Feature {
   private final Clock clock;
   private final StandingOrders orders = new StandingOrders();
   private final Losers losers;
+  private final FruitlessKills fruitless;
   private final Clearings clearings;
   private final Victims victims;
   private final RoundPlans plans;
@@ -106,12 +109,15 @@ public final class Preemption implements Feature {
     this.clock = clock;
     this.changes = changes;
     this.losers = new Losers(nodes, clock);
-    this.clearings = new Clearings(scheduler, nodes, asks, changes, features, losers, metrics);
+    this.fruitless = new FruitlessKills(clock);
+    this.clearings =
+        new Clearings(scheduler, nodes, asks, changes, features, losers, fruitless, metrics);
     this.victims = new Victims(nodes, asks, limits, features, clearings, clock);
     RoundPlanner planner =
         new RoundPlanner(
             scheduler, nodes, asks, demand, limits, features, clearings, orders, victims, clock);
-    this.plans = new RoundPlans(scheduler, nodes, asks, limits, clearings, planner, clock);
+    this.plans =
+        new RoundPlans(scheduler, nodes, asks, limits, clearings, fruitless, planner, clock);
     this.substitutes = new SubstituteVictims(scheduler, nodes, limits, clearings);
     this.failures = new Failures(metrics.passFailures, clock::millis);
   }
@@ -182,9 +188,26 @@ public final class Preemption implements Feature {
   @Override
   public void took(
       FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {
+
     if (container != null && node.hold() != null) {
       clearings.granted(node, app);
     }
+    if (container != null && round != null && round.isLazy) {
+      // Lazy preemption kills as it grants.
+      node.node.getKillableContainers().values().stream()
+          .filter(RMContainer::completed)
+          .forEach(victim -> fruitless.killed(victim, app));
+    }
+  }
+
+  @Override
+  public void exited(RMContainer container, int exitStatus) {
+    fruitless.exited(container);
+  }
+
+  @Override
+  public @Nullable String remark(Ask ask, Partition partition) {
+    return isSteering() ? fruitless.why(ask, clock.millis()) : null;
   }
 
   /**
@@ -196,6 +219,7 @@ public final class Preemption implements Feature {
     boolean alone = ((CSQueue) ask.app.getQueue()).getIntraQueuePreemptionDisabled();
     return !isSteering()
         || (Resources.fitsIn(features.neededTogether(ask), ask.resource)
+            && !fruitless.rulesOut(ask, clock.millis())
             && node.node.getKillableContainers().values().stream()
                 .filter(marked -> !marked.completed())
                 .map(asks::applicationOf)
@@ -288,32 +312,52 @@ public final class Preemption implements Feature {
     boolean warns = order.getType() == SchedulerEventType.MARK_CONTAINER_FOR_PREEMPTION;
     RMContainer victim = order.getContainer();
     TrackedNode node = nodes.get(victim.getAllocatedNode());
-    if ((!warns && order.getType() != SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE)
-        || node == null
-        || isOverfull(node)) {
+    if (node == null || isOverfull(node)) {
       return true;
+    } else if (!warns && order.getType() != SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE) {
+      return order.getType() != SchedulerEventType.KILL_RESERVED_CONTAINER
+          || standsIf(() -> allowsDrop(victim, node));
     }
     orders.remove(victim, node);
     boolean unwarned = spared.remove(victim) && !warns;
-    boolean allowed = true;
-    try {
-      allowed = allows(victim, node, warns);
-    } catch (RuntimeException e) {
-      failures.report(() -> "Preemption could not be steered; its order stands", e);
-    }
+    boolean allowed = standsIf(() -> allows(victim, node, warns, unwarned)) && !unwarned;
     SchedulerLog.PLACEMENTS.debug(
         "Hadoop's order to {} {} on {} {}",
         warns ? "warn" : "kill",
         victim.getContainerId(),
         node.id(),
-        allowed && !unwarned ? "stands" : "is dropped");
+        allowed ? "stands" : "is dropped");
     if (warns && !allowed) {
       spared.add(victim);
     }
-    return allowed && !unwarned;
+    return allowed;
   }
 
-  private boolean allows(RMContainer victim, TrackedNode node, boolean warns) {
+  private boolean standsIf(BooleanSupplier allowed) {
+    try {
+      return allowed.getAsBoolean();
+    } catch (RuntimeException e) {
+      failures.report(() -> "Preemption could not be steered; its order stands", e);
+      return true;
+    }
+  }
+
+  private boolean allowsDrop(RMContainer reservation, TrackedNode node) {
+    FiCaSchedulerApp app = asks.applicationOf(reservation);
+    if (round == null || app == null) {
+      return true;
+    }
+    RoundPlan plan = plans.between(round, node.home());
+    return plan.budget.credits.keySet().stream()
+        .map(scheduler::getQueue)
+        .anyMatch(gaining -> victims.yieldsReservations((CSQueue) app.getQueue(), gaining, plan));
+  }
+
+  /**
+   * An order to kill one that is {@code unwarned} can only go to substitutes, and counts for no
+   * ask.
+   */
+  private boolean allows(RMContainer victim, TrackedNode node, boolean warns, boolean unwarned) {
     FiCaSchedulerApp app = asks.applicationOf(victim);
     PreemptionRound latest = round;
     if (latest == null
@@ -328,7 +372,17 @@ public final class Preemption implements Feature {
     RoundPlan within = plans.within(latest, node.home(), app, victim);
     if (clearings.hasWarned(victim)) {
       return false;
-    } else if (limits.isInOwnRoom(victim) && servesReservation(victim, node, queue, latest)) {
+    } else if (unwarned) {
+      substitutes.redirect(victim, queue, false, between);
+      return false;
+    }
+    Ask reserving =
+        limits.isInOwnRoom(victim) ? reservationServedBy(victim, node, queue, latest) : null;
+    if (reserving != null) {
+      if (!warns && !latest.isLazy) {
+        plans.killedFor(reserving);
+        fruitless.killed(victim, reserving.app);
+      }
       return true;
     } else if (enforcesMaximum(queue, node.home())) {
       return true;
@@ -336,7 +390,7 @@ public final class Preemption implements Feature {
       return false;
     }
     // A mark kills only to make a grant.
-    if (scheduler.getConfiguration().getLazyPreemptionEnabled()
+    if (latest.isLazy
         && (debt != null || within != null)
         && !between.budget.countsExtra
         && clearings.all().stream().noneMatch(one -> one.partition.equals(node.home()))) {
@@ -358,8 +412,8 @@ public final class Preemption implements Feature {
     }
     if (!warns) {
       served.forEach(plans::killedFor);
-      if (!scheduler.getConfiguration().getLazyPreemptionEnabled()) {
-        losers.add(victim, app, plan, served.stream().anyMatch(features::needsAllTogether));
+      if (!latest.isLazy) {
+        clearings.noteKill(victim, plan, served);
       }
     }
     return true;
@@ -368,17 +422,29 @@ public final class Preemption implements Feature {
   /**
    * Hadoop also kills for another queue's reservation. That is no use to a gang that lacks more.
    */
-  private boolean servesReservation(
+  private @Nullable Ask reservationServedBy(
       RMContainer victim, TrackedNode node, CSQueue losing, PreemptionRound latest) {
     RMContainer reservation = node.node.getReservedContainer();
-    Ask ask = reservation == null ? null : asks.ofReservation(reservation);
+    Ask ask =
+        reservation == null || latest.victims.contains(reservation)
+            ? null
+            : asks.ofReservation(reservation);
+    if (ask == null || node.hold() != null || fruitless.rulesOut(ask, clock.millis())) {
+      return null;
+    }
+    CSQueue gaining = (CSQueue) ask.app.getQueue();
     Limits inHadoop = limits.inHadoop(node.partition());
-    return ask != null
-        && node.hold() == null
-        && !losing.equals(ask.app.getQueue())
-        && !wouldOweBack((CSQueue) ask.app.getQueue(), losing, victim, inHadoop)
-        && inHadoop.fits(features.neededTogether(ask), ask.resource)
-        && inHadoop.fits(ask.resource, victims.roomWithout(node, latest.victims::contains));
+    Predicate<RMContainer> going =
+        one -> {
+          FiCaSchedulerApp app = latest.victims.contains(one) ? asks.applicationOf(one) : null;
+          return app != null && !gaining.equals(app.getQueue());
+        };
+    return !losing.equals(gaining)
+            && !wouldOweBack(gaining, losing, victim, inHadoop)
+            && inHadoop.fits(features.neededTogether(ask), ask.resource)
+            && inHadoop.fits(ask.resource, victims.roomWithout(node, going))
+        ? ask
+        : null;
   }
 
   /**

@@ -63,6 +63,9 @@ final class PreemptionRound {
 
   final long balancingWaitMillis;
 
+  /** Whether Hadoop's order to kill only marks a container, which dies once its room is granted. */
+  final boolean isLazy;
+
   /** Whether the operator wants no kills, only Hadoop's log of them. */
   final boolean observesOnly;
 
@@ -99,6 +102,7 @@ final class PreemptionRound {
             CapacitySchedulerConfiguration.MAX_WAIT_BEFORE_KILL_FOR_QUEUE_BALANCE_PREEMPTION,
             CapacitySchedulerConfiguration
                 .DEFAULT_MAX_WAIT_BEFORE_KILL_FOR_QUEUE_BALANCE_PREEMPTION);
+    isLazy = policy.getScheduler().getConfiguration().getLazyPreemptionEnabled();
     observesOnly = policy.isObserveOnly();
     ignoredSurplus = policy.getMaxIgnoreOverCapacity();
     perRound =
@@ -180,7 +184,8 @@ final class PreemptionRound {
         share.guarantee = Amounts.toArray(own.guarantee(queue), types);
         share.due = Amounts.toArray(planned.due, types);
         share.instalment = Amounts.toArray(planned.instalment, types);
-        share.spare = Amounts.toArray(planned.spare, types);
+        // Hadoop uses marks only for a queue that is below its guarantee.
+        share.spare = Amounts.toArray(isLazy ? Resources.none() : planned.spare, types);
         share.exempt = queue.getPreemptionDisabled();
         share.balances = balances;
         share.hasAsks = QueueOrder.hasAsks(queue, partition);

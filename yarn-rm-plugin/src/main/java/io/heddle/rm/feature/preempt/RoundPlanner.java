@@ -16,6 +16,7 @@ import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.QueueOrder;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -26,7 +27,6 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
@@ -140,19 +140,11 @@ final class RoundPlanner {
 
     /** What its own user loses, it gains under the limit. */
     private boolean isAtUserLimit(FiCaSchedulerApp app) {
-      return !takesFromOwnUser(app) && exceedsUserLimit(app);
+      return !takesFromOwnUser(app) && inHadoop.isBeyondUserLimit(app);
     }
 
     private boolean takesFromOwnUser(FiCaSchedulerApp app) {
       return plan.neighbours != null && plan.neighbours.sameUser(app);
-    }
-
-    private boolean exceedsUserLimit(FiCaSchedulerApp app) {
-      return inHadoop.checkUser(
-              app,
-              SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY,
-              !app.getReservedContainers().isEmpty())
-          != null;
     }
 
     /**
@@ -164,8 +156,11 @@ final class RoundPlanner {
           victims.onAndBeyond(
               clearing.node, clearing.ask, shortage, plan, clearing.warned::containsKey);
       boolean forGang = features.needsAllTogether(clearing.ask);
+      // Another user may have come since, and lowered the limit.
+      int coming = Math.max(clearing.ask.state().holds, membersOf(clearing.ask));
       if (choice == null
           || !plan.mayGain(clearing.ask.app)
+          || (!choice.victims.isEmpty() && !allowsUser(clearing.ask, coming - 1))
           || (clearing.hasServed && !isOwedMore(clearing.ask))) {
         // The rest of a gang's may be too few now, so it is planned afresh.
         clearings.of(plan).stream()
@@ -187,7 +182,10 @@ final class RoundPlanner {
               .allMatch(since -> since != null && now - since >= wait);
       commit(clearing, choice, shortage);
       if (ripe) {
-        choice.containers().forEach(victim -> clearings.kill(victim, plan, forGang));
+        choice
+            .containers()
+            .forEach(
+                victim -> clearings.kill(victim, plan, Collections.singletonList(clearing.ask)));
         clearing.count(asks);
       }
     }
@@ -225,11 +223,7 @@ final class RoundPlanner {
         int owed = (int) Math.min(ask.wanted(), PreemptionBudget.toUseUp(credit, ask.size()));
         int servable = demand.servable(ask, partition, Math.max(1, owed), now);
         Resource together = features.neededTogether(ask);
-        int members =
-            (int)
-                Math.min(
-                    ask.wanted(),
-                    together.getMemorySize() / Math.max(1, ask.resource.getMemorySize()));
+        int members = membersOf(ask);
         if (!concerned.test(ask)) {
           // It is served in another way, which uses up as much.
           VictimChoice.subtract(
@@ -249,6 +243,12 @@ final class RoundPlanner {
                 && (servable > 0 || demand.waitsForRoom(ask, partition, now));
         blocking = ask.state().holds > 0 || firstInLine ? priority : blocking;
       }
+    }
+
+    /** How many of the ask's containers its gang lacks. */
+    private int membersOf(Ask ask) {
+      long together = features.neededTogether(ask).getMemorySize();
+      return (int) Math.min(ask.wanted(), together / Math.max(1, ask.resource.getMemorySize()));
     }
 
     /**
@@ -338,8 +338,8 @@ final class RoundPlanner {
      * die together, since the debt may not outlast the first.
      */
     private boolean mayLeaveToHadoop(Ask ask, int members) {
-      return scheduler.getConfiguration().getLazyPreemptionEnabled()
-          ? members < 2 && !exceedsUserLimit(ask.app)
+      return plan.round.isLazy
+          ? members < 2 && !inHadoop.isBeyondUserLimit(ask.app)
           : members < 2 || hadoops.outrunsClearings(ask, members);
     }
 
@@ -365,7 +365,8 @@ final class RoundPlanner {
      * Whether its user may have one more after so many. Within a queue, another user loses as much.
      */
     private boolean allowsUser(Ask ask, int before) {
-      Resource coming = Resources.multiply(ask.resource, Math.max(0, before - ask.reservations()));
+      Resource coming =
+          Resources.multiply(ask.resource, Math.max(0, before - ask.reservationsIn(partition)));
       return before == 0
           || takesFromOwnUser(ask.app)
           || inHadoop.allowsUserAfter(

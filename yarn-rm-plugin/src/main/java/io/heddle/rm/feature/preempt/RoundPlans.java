@@ -40,6 +40,7 @@ final class RoundPlans {
   private final Asks asks;
   private final LimitsSource limits;
   private final Clearings clearings;
+  private final FruitlessKills fruitless;
   private final RoundPlanner planner;
   private final Clock clock;
   private final Map<Partition, RoundPlan> betweenQueues = new HashMap<>();
@@ -65,6 +66,7 @@ final class RoundPlans {
       Asks asks,
       LimitsSource limits,
       Clearings clearings,
+      FruitlessKills fruitless,
       RoundPlanner planner,
       Clock clock) {
     this.scheduler = scheduler;
@@ -72,6 +74,7 @@ final class RoundPlans {
     this.asks = asks;
     this.limits = limits;
     this.clearings = clearings;
+    this.fruitless = fruitless;
     this.planner = planner;
     this.clock = clock;
   }
@@ -176,6 +179,7 @@ final class RoundPlans {
       }
     }
     followKillsUp(round);
+    fruitless.forgetOld();
     lastEnd = clock.millis();
   }
 
@@ -335,10 +339,10 @@ final class RoundPlans {
     killedFor.entrySet().removeIf(kill -> kill.getKey().waitingSince() >= kill.getValue());
     long tooOld = now - round.longestGrantMillis();
     // Lazy preemption's marks have ended nothing.
-    if (!scheduler.getConfiguration().getLazyPreemptionEnabled()) {
+    if (!round.isLazy) {
       killedFor.entrySet().stream()
           .filter(kill -> kill.getValue() < tooOld)
-          .forEach(kill -> clearings.giveUp(kill.getKey(), now));
+          .forEach(kill -> fruitless.leftUnused(kill.getKey(), now));
     }
     killedFor.values().removeIf(time -> time < tooOld);
     for (Ask ask : killedFor.keySet()) {

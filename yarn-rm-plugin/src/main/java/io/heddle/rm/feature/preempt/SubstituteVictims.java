@@ -2,6 +2,7 @@ package io.heddle.rm.feature.preempt;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.rm.engine.Ask;
 import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
@@ -64,9 +65,7 @@ final class SubstituteVictims {
     if (earlier != null) {
       earlier.forEach(taken::remove);
       if (!warns) {
-        earlier.stream()
-            .filter(one -> !one.completed() && counts(one, plan))
-            .forEach(one -> clearings.kill(one, plan, false));
+        earlier.forEach(one -> killIfNeeded(one, plan));
         return true;
       }
     }
@@ -142,10 +141,13 @@ final class SubstituteVictims {
         && !node.node.getKillableContainers().containsKey(container.getContainerId());
   }
 
-  private boolean counts(RMContainer substitute, RoundPlan plan) {
+  private void killIfNeeded(RMContainer substitute, RoundPlan plan) {
     FiCaSchedulerApp app = scheduler.getApplicationAttempt(substitute.getApplicationAttemptId());
     long[] debt =
         app == null ? null : plan.budget.owed.get(((CSQueue) app.getQueue()).getQueuePath());
-    return debt != null && plan.takes(substitute, debt, ask -> {});
+    List<Ask> served = new ArrayList<>();
+    if (debt != null && !substitute.completed() && plan.takes(substitute, debt, served::add)) {
+      clearings.kill(substitute, plan, served);
+    }
   }
 }

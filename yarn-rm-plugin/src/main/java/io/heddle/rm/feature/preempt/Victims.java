@@ -23,7 +23,6 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
@@ -57,25 +56,21 @@ final class Victims {
     // A reservation is charged already, and can move to the node.
     boolean charged =
         own == null
-            ? ask.reservations() > ask.state().holds
-            : ask.hasReserved(own.node) || ask.reservations() >= ask.state().holds;
+            ? ask.reservationsIn(plan.partition) > ask.state().holds
+            : ask.hasReserved(own.node) || ask.reservationsIn(plan.partition) >= ask.state().holds;
     return shortageOf(ask, charged ? 0 : 1, plan, own);
   }
 
   /** Whether the debts pay for the headroom of so many containers. */
   boolean couldFreeHeadroom(Ask ask, int count, RoundPlan plan) {
-    Shortage shortage = shortageOf(ask, count - ask.reservations(), plan, null);
+    Shortage shortage = shortageOf(ask, count - ask.reservationsIn(plan.partition), plan, null);
     return shortage.isNone() || wouldEnd(containersBeside(null, plan), ask, shortage, plan);
   }
 
   private Shortage shortageOf(Ask ask, int count, RoundPlan plan, @Nullable Clearing own) {
     Shortage shortage = new Shortage();
     Limits inHadoop = limits.inHadoop(plan.partition.name());
-    if (inHadoop.checkUser(
-            ask.app,
-            SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY,
-            !ask.app.getReservedContainers().isEmpty())
-        != null) {
+    if (inHadoop.isBeyondUserLimit(ask.app)) {
       shortage.add(
           app -> app.getQueue().equals(ask.app.getQueue()) && app.getUser().equals(ask.user()),
           inHadoop.userMustLose(ask.app));
@@ -94,7 +89,7 @@ final class Victims {
         if (app != null
             && !inHadoop.fits(size, left)
             && plan.partition.has(node)
-            && plan.mayLose(app, ask)
+            && yieldsReservation(app, ask, plan)
             && Shortage.isBelow(app, queue)
             && !shortage.reservations.contains(reservation)) {
           shortage.reservations.add(reservation);
@@ -164,7 +159,9 @@ final class Victims {
 
   /** A user's limit is a share of what the queue's users hold, so it sinks as others lose. */
   boolean lowersUserLimitTooFar(Collection<RMContainer> victims, Ask ask, RoundPlan plan) {
-    if (plan.neighbours == null || plan.neighbours.sameUser(ask.app) || ask.reservations() > 0) {
+    if (plan.neighbours == null
+        || plan.neighbours.sameUser(ask.app)
+        || ask.reservationsIn(plan.partition) > 0) {
       return false;
     }
     Resource change = Resources.createResource(0, 0);
@@ -311,6 +308,22 @@ final class Victims {
   boolean mayTakeOver(TrackedNode node, Ask ask, RoundPlan plan) {
     RMContainer reservation = node.node.getReservedContainer();
     FiCaSchedulerApp holder = reservation == null ? null : asks.applicationOf(reservation);
-    return holder == null || ask.hasReserved(node) || plan.mayLose(holder, ask);
+    return holder == null || ask.hasReserved(node) || yieldsReservation(holder, ask, plan);
+  }
+
+  private boolean yieldsReservation(FiCaSchedulerApp holder, Ask ask, RoundPlan plan) {
+    return plan.mayLose(holder, ask)
+        && (plan.neighbours != null
+            || yieldsReservations((CSQueue) holder.getQueue(), (CSQueue) ask.app.getQueue(), plan));
+  }
+
+  /**
+   * A queue can owe for its reservations alone. It then yields only to a guarantee, or its large
+   * asks would never start beside short tasks.
+   */
+  boolean yieldsReservations(CSQueue losing, CSQueue gaining, RoundPlan plan) {
+    Limits own = limits.inOwnRoom(plan.partition.name());
+    return !own.isBelow(own.running(losing), own.guarantee(losing))
+        || own.isBelow(own.running(gaining), own.guarantee(gaining));
   }
 }

@@ -89,4 +89,20 @@ class FailureHistoryTest {
     history.forgetOld(30 * MINUTE);
     assertThat(history.isEmpty()).isTrue();
   }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "one failure is chance, a-x, 0, false",
+    "two keep the job off, a-x a-x, 0, true",
+    "for two minutes, a-x a-x, 2, false",
+    "others' failures do not, a-x b-x, 0, false",
+    "nor do late ones, a~x a~x, 0, false",
+    "a job that fails elsewhere too is not held up, a-x a-x a-y, 0, false",
+    "a good run there ends it, a-x a-x b+x, 0, false"
+  })
+  void whetherAIsKeptOffX(String name, String events, int minutesLater, boolean keptOff) {
+    play(events);
+
+    assertThat(history.keptOff(minutesLater * MINUTE).containsKey("a")).isEqualTo(keptOff);
+  }
 }

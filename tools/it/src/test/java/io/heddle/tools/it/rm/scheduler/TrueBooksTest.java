@@ -130,6 +130,24 @@ class TrueBooksTest {
   }
 
   @Test
+  void aLateOrderAgainstAReservationLeavesTheNextOneAlone() {
+    SimNode large = cluster.addNode(gb(32));
+    cluster.addNodes(4, gb(8));
+    Container first = app.allocate(SimApp.ask(2, gb(20), 3)).get(0);
+    RMContainer fulfilled = large.inScheduler().getReservedContainer();
+    cluster.finish(first);
+    app.await(1);
+    RMContainer next = large.inScheduler().getReservedContainer();
+    assertThat(next).isNotNull().isNotEqualTo(fulfilled);
+
+    cluster.dispatch(
+        new ContainerPreemptEvent(
+            app.attemptId(), fulfilled, SchedulerEventType.KILL_RESERVED_CONTAINER));
+
+    assertThat(large.inScheduler().getReservedContainer()).isSameAs(next);
+  }
+
+  @Test
   void aMoveToItsOwnQueueKeepsTheUsersAmount() throws YarnException {
     cluster.admin().move(app.id(), "a");
 

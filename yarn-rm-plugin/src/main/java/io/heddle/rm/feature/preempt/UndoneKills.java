@@ -1,0 +1,72 @@
+package io.heddle.rm.feature.preempt;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Finds kills that go in circles. Debts between queues, users and priorities are worked out apart,
+ * in each resource type, and can contradict each other. Any circle has a job that gains by kills
+ * and soon loses the gain to kills, again and again, without finishing a task.
+ *
+ * @param <J> the caller's handle on a job
+ */
+final class UndoneKills<J> {
+  /** For so long, nothing is killed for such a job. */
+  static final long PAUSE_MILLIS = 600_000;
+
+  /** A container that has run for so long was worth its kill. */
+  private static final long YOUNG_MILLIS = 300_000;
+
+  private static final int TIMES = 3;
+
+  private static final class Gains {
+    final long firstAt;
+    long changedAt;
+    long undoneAt;
+    int undone;
+
+    /** Whether the latest gain has yet to be undone. Many losses undo one gain only once. */
+    boolean stands;
+
+    Gains(long now) {
+      firstAt = now;
+    }
+  }
+
+  private final Map<J, Gains> byJob = new ConcurrentHashMap<>();
+
+  /** A container has been killed for the job. */
+  void gained(J job, long now) {
+    Gains gains = byJob.computeIfAbsent(job, none -> new Gains(now));
+    gains.changedAt = now;
+    gains.stands = true;
+  }
+
+  void lost(J job, long startedAt, long now) {
+    Gains gains = byJob.get(job);
+    if (gains != null
+        && gains.stands
+        && startedAt >= gains.firstAt
+        && now - startedAt < YOUNG_MILLIS) {
+      gains.stands = false;
+      gains.undone++;
+      gains.undoneAt = now;
+      gains.changedAt = now;
+    }
+  }
+
+  /** One of the job's containers has ended by itself. Needs no lock. */
+  void finishedTask(J job) {
+    byJob.remove(job);
+  }
+
+  boolean isPaused(J job, long now) {
+    Gains gains = byJob.get(job);
+    return gains != null && gains.undone >= TIMES && now - gains.undoneAt < PAUSE_MILLIS;
+  }
+
+  /** A job is remembered beyond its pause, so that one more turn of the circle brings the next. */
+  void forgetOld(long now) {
+    byJob.values().removeIf(gains -> now - gains.changedAt >= 2 * PAUSE_MILLIS);
+  }
+}
