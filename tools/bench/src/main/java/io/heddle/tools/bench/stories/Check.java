@@ -38,7 +38,15 @@ enum Check {
   STOCK_FINDS_NO_ROOM,
   /** Nor does its preemption serve an ask that waits within its queue's guarantee. */
   STOCK_PREEMPTS_NO_MORE,
-  /** The same for a gang, for all of which there is room. */
+  /**
+   * While tasks come and go, stock brings no queue nearer to its guarantee at no cost to another.
+   */
+  GUARANTEES_HOLD_IN_TURNOVER,
+  /** Nor does it keep the cluster much busier, where no rule stands in the way. */
+  AS_BUSY_IN_TURNOVER,
+  /** Nor does it give every job as much for a fraction of the kills. */
+  FEW_KILLS_IN_TURNOVER,
+  /** Stock does not serve a waiting gang, for all of which there is room. */
   GANG_STARTS,
   /** No ask waits beside free room only because others wait for GPUs. */
   GPUS_BLOCK_NO_ONE,

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
@@ -31,13 +32,14 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A story's application and its master, which behaves as Hadoop's client does: it states a count
  * again whenever that changes, and gives back what it gets beyond it. Its containers run until the
- * story ends them. It gives up once eight have failed.
+ * story ends them, or for their ask's life. It gives up once eight have failed.
  */
 final class Job {
   private static final Set<RMAppState> LIVE = EnumSet.of(RMAppState.ACCEPTED, RMAppState.RUNNING);
@@ -153,6 +155,24 @@ final class Job {
     return (CSQueue) inScheduler().getQueue();
   }
 
+  boolean isAdmitted() {
+    return orderOfQueue().getSchedulableEntities().contains(inScheduler());
+  }
+
+  /** Hadoop orders a fair queue as if recovered jobs held nothing, until each gets a container. */
+  void reorderInQueue() {
+    if (isAdmitted()) {
+      orderOfQueue().containerAllocated(inScheduler(), null);
+    }
+  }
+
+  @SuppressWarnings("unchecked") // The leaf's class differs by version, so it is asked by name.
+  private OrderingPolicy<FiCaSchedulerApp> orderOfQueue() {
+    return (OrderingPolicy<FiCaSchedulerApp>)
+        ClusterException.attempt(
+            "read a queue's order", () -> MethodUtils.invokeMethod(queue(), "getOrderingPolicy"));
+  }
+
   Collection<Ask> asks() {
     return asks.values();
   }
@@ -200,6 +220,12 @@ final class Job {
       cluster.node(container.getNodeId()).finish(container.getId(), 0);
       drop(container);
     }
+  }
+
+  void finishTasksThatAreDue() {
+    asks().stream()
+        .flatMap(ask -> ask.takeEnded(stage.seconds()).stream())
+        .forEach(container -> cluster.node(container.getNodeId()).finish(container.getId(), 0));
   }
 
   void release(int count) {
@@ -312,7 +338,9 @@ final class Job {
       if (ask.missing() > 0) {
         ask.held.add(container);
         cluster.launch(container);
-        failsAtOnce(container, false);
+        if (!failsAtOnce(container, false)) {
+          ask.started(container, stage.seconds());
+        }
       } else {
         releases.add(container.getId());
       }

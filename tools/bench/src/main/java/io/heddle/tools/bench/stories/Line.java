@@ -14,7 +14,7 @@ import java.util.Set;
  */
 record Line(Verb verb, String subject, Map<String, String> options) {
   static final Set<String> NUMBERS =
-      Set.of("mb", "vcores", "gpus", "rack", "priority", "am", "id", "count", "seconds");
+      Set.of("mb", "vcores", "gpus", "rack", "priority", "am", "id", "count", "seconds", "life");
 
   Line {
     options = Collections.unmodifiableMap(new LinkedHashMap<>(options));

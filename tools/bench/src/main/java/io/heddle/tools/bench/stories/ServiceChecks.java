@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -78,21 +79,12 @@ final class ServiceChecks {
     if (settled ? suspects.isEmpty() : !stage.setup.steers()) {
       return false;
     }
-    Map<Job, List<String>> forbidden = new HashMap<>();
-    for (Job job : stage.liveJobs()) {
-      Rules rules = new Rules(stage, job);
-      forbidden.put(
-          job,
-          stage.fleet.hosts().stream()
-              .filter(host -> !rules.allowAnother(host, false))
-              .map(host -> host.node.host())
-              .toList());
-    }
     int before = stage.ledger.round;
     int kills = stage.ledger.kills.size();
     Map<Job, Integer> reserved = new HashMap<>();
     stage.liveJobs().forEach(job -> reserved.put(job, reservationsOf(job)));
-    stage.handOver(forbidden);
+    Set<Job> admitted = stage.admittedJobs();
+    stage.handOver();
     if (stage.settle() && !settled) {
       stage.ledger.fail(Check.IT_SETTLES, "after %d kills there is no end in sight", kills);
     }
@@ -106,8 +98,8 @@ final class ServiceChecks {
                             + stage.ledger.grantsAfter(before).stream()
                                 .filter(one -> one.job().equals(job))
                                 .count());
-    // So does a job that stock feeds to a broken node until it gives up.
-    boolean anyEnded = !reserved.keySet().stream().allMatch(Job::isLive);
+    // So does a job that stock feeds to a broken node until it gives up, or that it does not admit.
+    boolean anyEnded = !stage.admittedJobs().containsAll(admitted);
     for (Suspect suspect : robbed || anyEnded ? List.<Suspect>of() : suspects) {
       Wait wait = suspect.waiting();
       long served =

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.reflect.FieldUtils;
-import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -21,8 +20,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingMonitor;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.OrderingPolicy;
 
 /**
  * The cluster on which a story is played. Time passes in rounds: preemption runs if it is due, each
@@ -53,6 +50,7 @@ final class Stage implements AutoCloseable {
   private final GrantWatch watch = new GrantWatch(this);
   private boolean heddle;
   private boolean handedOver;
+  private boolean tasksEnd = true;
   private long seconds;
   private long preemptedAt;
 
@@ -90,6 +88,11 @@ final class Stage implements AutoCloseable {
     return List.copyOf(jobs.values());
   }
 
+  /** The live jobs that their queues' limits on masters have let in. */
+  Set<Job> admittedJobs() {
+    return liveJobs().stream().filter(Job::isAdmitted).collect(Collectors.toSet());
+  }
+
   List<Job> liveJobs() {
     return jobs.values().stream().filter(Job::isLive).toList();
   }
@@ -109,6 +112,11 @@ final class Stage implements AutoCloseable {
     while (liveJobs().stream().anyMatch(Job::isStalled)) {
       pass(1);
     }
+  }
+
+  /** From now on no container ends by itself, so that the cluster can settle. */
+  void stopTurnover() {
+    tasksEnd = false;
   }
 
   /** Plays rounds until jobs have got and lost nothing for a while. False if they never stop. */
@@ -140,13 +148,26 @@ final class Stage implements AutoCloseable {
     }
   }
 
-  /** Restarts as stock, which takes over the same nodes, containers and asks. */
-  void handOver(Map<Job, List<String>> blacklists) throws IOException {
+  /**
+   * Restarts as stock, which takes over the same nodes, containers and asks. Jobs blacklist the
+   * hosts that their rules forbid at this moment.
+   */
+  void handOver() throws IOException {
+    Map<Job, List<String>> blacklists = new HashMap<>();
+    for (Job job : liveJobs()) {
+      Rules rules = new Rules(this, job);
+      blacklists.put(
+          job,
+          fleet.hosts().stream()
+              .filter(host -> !rules.allowAnother(host, false))
+              .map(host -> host.node.host())
+              .toList());
+    }
     countFailures();
     heddle = false;
     handedOver = true;
     restart(Map.of(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName()), true);
-    liveJobs().forEach(Stage::reorderQueueOf);
+    liveJobs().forEach(Job::reorderInQueue);
     blacklists.forEach(Job::avoid);
     // Every ask is back before the first heartbeat, or those of masters would go ahead.
     jobs.values().forEach(Job::call);
@@ -180,6 +201,9 @@ final class Stage implements AutoCloseable {
     if (setup.preempts() && seconds - preemptedAt >= PREEMPTION_SECONDS) {
       preemptedAt = seconds;
       preempt();
+    }
+    if (tasksEnd) {
+      liveJobs().forEach(Job::finishTasksThatAreDue);
     }
     fleet.heartbeat();
     jobs.values().stream().filter(job -> !job.isStalled()).forEach(Job::call);
@@ -303,19 +327,6 @@ final class Stage implements AutoCloseable {
   private void afterStart() throws IOException {
     takeOverPreemption();
     fleet.introduce();
-  }
-
-  /** Hadoop orders a fair queue as if recovered jobs held nothing, until each gets a container. */
-  @SuppressWarnings("unchecked") // The leaf's class differs by version, so it is asked by name.
-  private static void reorderQueueOf(Job job) {
-    OrderingPolicy<FiCaSchedulerApp> order =
-        (OrderingPolicy<FiCaSchedulerApp>)
-            ClusterException.attempt(
-                "read a queue's order",
-                () -> MethodUtils.invokeMethod(job.queue(), "getOrderingPolicy"));
-    if (order.getSchedulableEntities().contains(job.inScheduler())) {
-      order.containerAllocated(job.inScheduler(), null);
-    }
   }
 
   /** Stops the policy's own timer, and gives it the story's clock. */

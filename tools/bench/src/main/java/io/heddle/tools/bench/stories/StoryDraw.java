@@ -27,6 +27,11 @@ final class StoryDraw {
   private final int grain;
 
   private final boolean flips;
+  private final Dice lives;
+
+  /** How many in a hundred asks have tasks that come and go. */
+  private final int turnover;
+
   private boolean switchedOff;
   private int submitted;
 
@@ -44,6 +49,8 @@ final class StoryDraw {
     priorities = dice.chance(65);
     grain = dice.anyOf(16, 16, 8, 8, 4, 2);
     flips = dice.chance(15);
+    lives = new Dice(~seed);
+    turnover = lives.chance(15) ? lives.anyOf(50, 50, 100) : 0;
   }
 
   static Story of(long seed) {
@@ -249,6 +256,7 @@ final class StoryDraw {
     } else if (dice.chance(8)) {
       ask = ask.with("near", dice.any(nodes));
     }
+    ask = lives.maybe(turnover, ask, "life", lives.anyOf(4, 10, 10, 25));
     Line first = firstAsks.putIfAbsent(job.subject() + "/" + id, ask);
     lines.add(first == null ? ask : first.with("count", count));
   }

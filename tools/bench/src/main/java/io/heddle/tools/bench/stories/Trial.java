@@ -10,10 +10,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Plays a story on Heddle, and makes the checks. After the last event, the cluster settles.
- * Held-back asks are then withdrawn, gangs time out, and stock takes over if any wait is in doubt.
- * Otherwise all jobs end, and the books must be empty. The whole story is played on stock as well
- * whenever that could change the verdict.
+ * Plays a story on Heddle, and makes the checks. After the last event, tasks with a life come and
+ * go for a while, and then the cluster settles. Held-back asks are then withdrawn, gangs time out,
+ * and stock takes over if any wait is in doubt. Otherwise all jobs end, and the books must be
+ * empty. The whole story is played on stock as well whenever that could change the verdict.
  */
 final class Trial {
   private static final Logger LOG = LoggerFactory.getLogger(Trial.class);
@@ -124,6 +124,9 @@ final class Trial {
   private void playOn(Stage stage) throws IOException {
     stage.play(story.events());
 
+    if (TurnoverChecks.run(stage)) {
+      return;
+    }
     int lastEvent = stage.ledger.round;
     boolean settled = settleAtLast(stage);
     Books.addUp(stage);
@@ -184,6 +187,7 @@ final class Trial {
   }
 
   private static boolean settleAtLast(Stage stage) {
+    stage.stopTurnover();
     return stage.settle() && settleAfter(stage, SHORT_TIMERS_SECONDS);
   }
 

@@ -36,9 +36,10 @@ enum Verb {
   JOB(Subject.JOB, "queue", "user", "priority", "am", "keep", "heddle.*"),
   /**
    * A job wants {@code count} containers under an id, those that it has included. It asks again for
-   * any that is taken from it. An id keeps the shape that it first had.
+   * any that is taken from it. With {@code life}, each succeeds after about so many seconds, and is
+   * asked for again too. An id keeps the shape that it first had.
    */
-  ASK(Subject.JOB, "id", "count", "mb", "vcores", "gpus", "priority", "label", "near"),
+  ASK(Subject.JOB, "id", "count", "mb", "vcores", "gpus", "priority", "label", "near", "life"),
   /** A job repeats its counts in each of its next calls. */
   RESTATE(Subject.JOB),
   /** A job's master makes no call for some rounds, so that its grants wait for it. */

@@ -57,6 +57,16 @@ class StoriesBenchTest {
   }
 
   @Test
+  void shortTasksThatOnlyStockServesAreFound() throws IOException {
+    String story = plugin(RefusesAll.class) + "node n1 mb=8192\njob j1\nask j1 count=2 life=10\n";
+
+    assertThat(play(story, "")).isEqualTo(1);
+
+    assertThat(output.toString())
+        .contains("# guarantees-hold-in-turnover: root.default holds 0%", "# as-busy-in-turnover");
+  }
+
+  @Test
   void anExceptionThatTheSchedulerSurvivesIsFound() throws IOException {
     assertThat(play(plugin(Throws.class) + ONE_JOB, "")).isEqualTo(1);
     assertThat(output.toString()).contains("# nothing-throws: PluginFailures is above 0");
