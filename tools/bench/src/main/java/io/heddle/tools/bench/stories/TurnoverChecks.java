@@ -106,8 +106,10 @@ final class TurnoverChecks {
   private void guaranteeHolds(Wait wait, Usage stock) {
     Share share = shareOf(wait);
     double gain = stock.of(share) - heddle.of(share);
+    // Less than one container can be chance, unless it is nearly all that the job would get.
+ boolean starves = heddle.of(wait.job()) < MUCH * stock.of(wait.job());
     if (gain > MUCH
-        && gain > Usage.partOf(share, wait.size(), stage.scheduler()) / 2
+        && (starves || gain > Usage.partOf(share, wait.size(), stage.scheduler()))
         && lostMb(stock) < gain * guaranteeMb(share) / 2) {
       stage.ledger.fail(
           Check.GUARANTEES_HOLD_IN_TURNOVER,
