@@ -15,7 +15,9 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -165,6 +167,33 @@ public final class Ask extends WantedContainer implements Request {
   /** Whether nothing but its size and its application says where the ask may go. */
   public boolean isPlain() {
     return hook.isUnconstrained() && relaxesTo(ANYWHERE) && !isUpdate();
+  }
+
+  /** Whether any node, limit or feature would answer the two alike, as it does most of Flink's. */
+  public boolean isLike(@Nullable Ask other) {
+    return other != null
+        && app.equals(other.app)
+        && key.getPriority().equals(other.key.getPriority())
+        && resource.equals(other.resource)
+        && partition().equals(other.partition())
+        && isTiedToNoNode()
+        && other.isTiedToNoNode()
+        && Objects.equals(constraint(), other.constraint())
+        && Objects.equals(allocationTags(), other.allocationTags());
+  }
+
+  private boolean isTiedToNoNode() {
+    return !namesPlaces()
+        && relaxesTo(ANYWHERE)
+        && !hook.isCustom()
+        && !isUpdate()
+        && hook.state.holds + reservations() == 0;
+  }
+
+  /** They select the constraints that its application registered. */
+  private @Nullable Set<String> allocationTags() {
+    SchedulingRequest request = hook.getSchedulingRequest();
+    return request == null ? null : request.getAllocationTags();
   }
 
   @Override

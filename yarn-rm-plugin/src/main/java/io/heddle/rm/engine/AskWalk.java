@@ -2,6 +2,7 @@ package io.heddle.rm.engine;
 
 import io.heddle.rm.hadoop.ShownNodes;
 import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.QueueTraversal;
 import io.heddle.rm.queues.QueueWalk;
 import java.util.Collections;
@@ -44,6 +45,10 @@ final class AskWalk extends QueueWalk {
 
   // The most urgent ask there that would hold them up in Hadoop, but that a rule lets them pass.
   private @Nullable Ask passed;
+
+  // The latest ask that was found asleep or put to sleep, and why.
+  private @Nullable Ask refused;
+  private @Nullable Wait refusal;
 
   AskWalk(
       Purpose purpose,
@@ -90,6 +95,16 @@ final class AskWalk extends QueueWalk {
    */
   boolean wouldOvertake(Ask ask) {
     return ask.app.equals(holdingApp) && ask.key.getPriority().getPriority() > holdingPriority;
+  }
+
+  void refused(Ask ask, Wait wait) {
+    refused = ask;
+    refusal = wait;
+  }
+
+  /** The refusal of the ask before, if the two are alike. */
+  @Nullable Wait refusalOfItsLike(Ask ask) {
+    return ask.isLike(refused) ? refusal : null;
   }
 
   void letsLessUrgentPass(Ask ask) {

@@ -161,10 +161,14 @@ public final class PlacementPipeline {
       return ShownNodes.NONE;
     }
     Wait asleep = walk.traversal.sleepers.of(ask.app, hook.state, walk.now);
+    if (asleep != null) {
+      walk.refused(ask, asleep);
+    }
     if (asleep != null || walk.purpose == AskWalk.Purpose.EXPLAIN) {
       return decline(walk, ask, asleep);
     }
-    Wait objection = features.admit(ask, walk.partition, walk.now);
+    Wait shared = walk.refusalOfItsLike(ask);
+    Wait objection = shared != null ? shared : features.admit(ask, walk.partition, walk.now);
     if (objection != null) {
       return putToSleep(walk, ask, objection);
     }
@@ -199,6 +203,7 @@ public final class PlacementPipeline {
 
   private ShownNodes putToSleep(AskWalk walk, Ask ask, Wait wait) {
     walk.traversal.sleepers.add(ask.app, ask.state(), wait, ask.hook.tags());
+    walk.refused(ask, wait);
     return decline(walk, ask, wait);
   }
 

@@ -21,6 +21,7 @@ final class FilterScreen<N extends Candidate> {
   private final long now;
   private Tolerance tolerance = Tolerance.NONE;
   private int refusals;
+  private int finalRefusals;
   private boolean refusedByFilter;
 
   /** Whether a node's own filter may have kept the search from it. */
@@ -65,6 +66,16 @@ final class FilterScreen<N extends Candidate> {
   /** How many nodes have been refused, which is what makes a search expensive. */
   int refusals() {
     return refusals;
+  }
+
+  /** How many of those a rule has refused until their attributes change, which is announced. */
+  int finalRefusals() {
+    return finalRefusals;
+  }
+
+  /** A plugin may change its mind at any time. */
+  boolean hasPlugins() {
+    return check.has(Filter.Role.PLUGIN);
   }
 
   /** Whether a rule or a plugin has refused one. */
@@ -125,6 +136,7 @@ final class FilterScreen<N extends Candidate> {
       node.close();
     } else {
       refusals++;
+      finalRefusals += fit.kind == Fit.Kind.NEVER && fit.hurdle == Fit.Hurdle.RULE ? 1 : 0;
     }
     return false;
   }

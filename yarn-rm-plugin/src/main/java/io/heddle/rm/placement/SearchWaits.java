@@ -57,7 +57,8 @@ final class SearchWaits<N extends Candidate> {
         mayChange.add(node);
       }
     }
-    WakeCondition until = after(screen.hasFilters() ? Wait.REFUSAL_MILLIS : Wait.LONGEST_MILLIS);
+    boolean unannounced = screen.hasPlugins() || (screen.hasFilters() && !mayChange.isEmpty());
+    WakeCondition until = after(unannounced ? Wait.REFUSAL_MILLIS : Wait.LONGEST_MILLIS);
     if (mayChange.size() > MANY_REFUSALS) {
       until.endBy(now + mayChange.size() / REFUSALS_PER_MILLI);
     } else {
@@ -84,7 +85,8 @@ final class SearchWaits<N extends Candidate> {
   Wait forRoom(long[] size, NodeOrder<N> order) {
     int refusals = screen.refusals();
     boolean refused = screen.hasFilters() && (refusals > 0 || state.hasRefusals());
-    WakeCondition until = after(refused ? Wait.REFUSAL_MILLIS : Wait.LONGEST_MILLIS);
+    boolean confined = screen.finalRefusals() > MANY_REFUSALS && !screen.hasPlugins();
+    WakeCondition until = after(refused && !confined ? Wait.REFUSAL_MILLIS : Wait.LONGEST_MILLIS);
     List<N> suitable = request.isConstrained() ? fewSuitable() : null;
     if (suitable != null) {
       suitable.forEach(node -> until.untilRoomAt(node.name(), size));
@@ -94,6 +96,8 @@ final class SearchWaits<N extends Candidate> {
           until.untilRoomAt(place, size);
         }
       }
+    } else if (confined) {
+      untilRoomWithinRules(until, size);
     } else if (refusals > MANY_REFUSALS) {
       until.endBy(now + refusals / REFUSALS_PER_MILLI);
     } else {
@@ -110,6 +114,19 @@ final class SearchWaits<N extends Candidate> {
             && !request.isConstrained()
             && !(choosy && pool.hasRoomFor(request.size()));
     return waitOf(takesAnyNode ? Wait.Kind.FIRST_IN_LINE : Wait.Kind.STANDING_ASIDE, until);
+  }
+
+  /** Room on the many nodes that its rules forbid does not wake the ask. */
+  private void untilRoomWithinRules(WakeCondition until, long[] size) {
+    for (N node : pool.members()) {
+      Fit fit = screen.fit(node);
+      if (fit.mayComeToSuit() || fit.hurdle == Fit.Hurdle.LIVENESS) {
+        until.untilRoomAt(node.name(), size);
+      }
+      if (fit.kind == Fit.Kind.NOT_NOW) {
+        until.endBy(now + Wait.REFUSAL_MILLIS);
+      }
+    }
   }
 
   /** The nodes that meet the ask's constraints; null if there are many. */

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -188,5 +189,23 @@ class PlacementRulesTest {
 
     assertThat(problems).isEmpty();
     assertThat(rules.get(LendingSettings.USE_LENT_ROOM).orElse(false)).isEqualTo(borrows);
+  }
+
+  @ParameterizedTest(name = "{0} gains room after {1} ms")
+  @CsvSource({"wanted, 0, true", "other7, 0, false", "other7, 9999, false", "other7, 10000, true"})
+  void anAskThatARuleKeepsFromManyFreeNodesSleepsUntilItsOwnHaveRoom(
+      String node, long now, boolean wakes) {
+    FakePool large = FakePool.spread("wanted=64");
+    large.change("wanted", same -> same.attributes.put("az", "x"));
+    IntStream.range(0, 300).forEach(i -> large.update(new FakeNode("other" + i, 8)));
+    FitCheck check = new FitCheck(PlacementRules.filtersOf(tags("nodes.require=az=x")));
+    Wait wait =
+        new NodeSelector<>(request, new AskState(), check, large.index, large, 0)
+            .choose(0, 10, () -> null)
+            .refusal;
+
+    large.change(node, same -> same.used = 0);
+
+    assertThat(wait.until.isMet(now)).isEqualTo(wakes);
   }
 }

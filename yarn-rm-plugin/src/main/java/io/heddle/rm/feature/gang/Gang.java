@@ -8,13 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -22,10 +19,7 @@ import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One attempt's gang, until its master has it. Its grants are <i>withheld</i>: they are charged to
- * the queue and the node, but no call pulls them, so they have no token and no timer.
- */
+/** One attempt's gang, until its master has it. Its grants are {@link Withheld}. */
 final class Gang {
   /** A gang that is not all asked for waits this long for each further ask. */
   static final long ASKING_MILLIS = 10_000;
@@ -64,6 +58,8 @@ final class Gang {
   /** When it is next asked whether its room would make another gang whole. */
   long nextOffer = Long.MIN_VALUE;
 
+  private @Nullable Withheld withheld;
+
   Gang(FiCaSchedulerApp app, int size, boolean recovered, GangTurns.Turn turn) {
     this.turn = turn;
     this.app = app;
@@ -83,21 +79,28 @@ final class Gang {
     return shrinks;
   }
 
-  List<RMContainer> withheld() {
-    return workers()
-        .filter(one -> one.getState() == RMContainerState.ALLOCATED)
-        .collect(Collectors.toList());
+  /** A pass adds to the last reading, or a large gang would cost the square of its size. */
+  Withheld withheld() {
+    if (withheld == null || withheld.seen != app.getLiveContainersMap().size()) {
+      withheld = new Withheld(app);
+    }
+    return withheld;
   }
 
-  /** Whether a worker runs already, kept from an earlier attempt or ResourceManager. */
-  boolean hasStarted() {
-    return workers().anyMatch(one -> one.getState() == RMContainerState.RUNNING);
+  void granted(RMContainer container) {
+    if (withheld != null) {
+      withheld.add(container);
+    }
+  }
+
+  /** Comes before each pass and each call of the master, since anything may have changed. */
+  void forgetReading() {
+    withheld = null;
   }
 
   /** What it holds in grants and reservations. */
   Resource held() {
-    Resource held = Resources.createResource(0, 0);
-    withheld().forEach(one -> Resources.addTo(held, one.getAllocatedResource()));
+    Resource held = Resources.clone(withheld().total);
     app.getReservedContainers().forEach(one -> Resources.addTo(held, one.getReservedResource()));
     return held;
   }
@@ -105,7 +108,7 @@ final class Gang {
   /** Gives back all that it holds. Hadoop restores the asks. */
   void giveBack(CapacityScheduler scheduler) {
     app.getReservedContainers().forEach(scheduler::killReservedContainer);
-    withheld().forEach(one -> giveBack(one, scheduler));
+    withheld().grants.forEach(one -> giveBack(one, scheduler));
   }
 
   /**
@@ -114,7 +117,8 @@ final class Gang {
    */
   void subtractFrom(List<ResourceRequest> asks, CapacityScheduler scheduler) {
     Map<SchedulerRequestKey, List<RMContainer>> byAsk =
-        withheld().stream().collect(Collectors.groupingBy(RMContainer::getAllocatedSchedulerKey));
+        withheld().grants.stream()
+            .collect(Collectors.groupingBy(RMContainer::getAllocatedSchedulerKey));
     for (ResourceRequest ask : asks) {
       List<RMContainer> served = serving(ask, byAsk);
       if (served.size() > ask.getNumContainers()
@@ -144,14 +148,5 @@ final class Gang {
         SchedulerUtils.createAbnormalContainerStatus(
             grant.getContainerId(), "Given back by its gang, which is not whole"),
         RMContainerEventType.KILL);
-  }
-
-  private Stream<RMContainer> workers() {
-    return app.getLiveContainers().stream()
-        .filter(
-            one ->
-                one.getExecutionType() == ExecutionType.GUARANTEED
-                    && !one.isAMContainer()
-                    && one.getAllocatedSchedulerKey().getContainerToUpdate() == null);
   }
 }

@@ -74,22 +74,35 @@ final class GangFit {
       Resources.addTo(unused, yielding.held());
       yielding
           .withheld()
+          .grants
           .forEach(
               one -> yielded.merge(one.getNodeId(), one.getAllocatedResource(), Resources::add));
       dropped.addAll(yielding.app.getReservedContainers());
     }
+    Function<TrackedNode, Resource> room =
+        node -> {
+          RMContainer reservation = node.node.getReservedContainer();
+          return node.isLive(now) && (reservation == null || dropped.contains(reservation))
+              ? Resources.add(
+                  node.node.getUnallocatedResource(),
+                  yielded.getOrDefault(node.node.getNodeID(), Resources.none()))
+              : Resources.none();
+        };
+    Set<NodeId> freed = new HashSet<>(yielded.keySet());
+    dropped.forEach(one -> freed.add(one.getReservedNode()));
     return anyLimits(missing).fits(missing.total, unused)
-        && hasSlots(
-            missing,
-            node -> {
-              RMContainer reservation = node.node.getReservedContainer();
-              return node.isLive(now) && (reservation == null || dropped.contains(reservation))
-                  ? Resources.add(
-                      node.node.getUnallocatedResource(),
-                      yielded.getOrDefault(node.node.getNodeID(), Resources.none()))
-                  : Resources.none();
-            },
-            now);
+        && missing.asks().stream().allMatch(ask -> fitsOnAnyNode(ask, freed, room))
+        && hasSlots(missing, room, now);
+  }
+
+  /** The index knows this, which spares most gangs that wait a look at every node. */
+  private boolean fitsOnAnyNode(Ask ask, Set<NodeId> freed, Function<TrackedNode, Resource> room) {
+    return nodes.poolsOf(ask.partition()).stream().anyMatch(pool -> pool.hasRoomFor(ask.size()))
+        || freed.stream()
+            .map(nodes::get)
+            .anyMatch(
+                node ->
+                    node != null && Amounts.cover(ask.size(), room.apply(node), Resources.none()));
   }
 
   private @Nullable Set<TrackedNode> nodesOf(Gang gang, MissingContainers missing, long now) {
@@ -105,7 +118,7 @@ final class GangFit {
             .forEach(usable::add);
       }
     }
-    gang.withheld().stream()
+    gang.withheld().grants.stream()
         .map(one -> nodes.get(one.getNodeId()))
         .filter(Objects::nonNull)
         .forEach(usable::add);

@@ -164,8 +164,10 @@ public final class Gangs implements Feature {
     Gang gang = ofWorkers(app);
     if (gang == null) {
       return false;
-    } else if (!update.isEmpty()) {
-      if (!hadoopSubtractsGrants || gang.withheld().size() < gang.size) {
+    }
+    gang.forgetReading();
+    if (!update.isEmpty()) {
+      if (!hadoopSubtractsGrants || gang.withheld().count() < gang.size) {
         gang.subtractFrom(update, scheduler);
       }
       gang.restated = true;
@@ -175,14 +177,16 @@ public final class Gangs implements Feature {
     if (constrained) {
       dissolve(app);
     }
-    return !mayDeliver(app) && !gang.withheld().isEmpty();
+    return !mayDeliver(app) && gang.withheld().count() > 0;
   }
 
   @Override
   public boolean mayDeliver(FiCaSchedulerApp app) {
-    Gang gang = of(app);
+    Gang gang = ofWorkers(app);
     if (gang != null
-        && (gang.withheld().size() >= gang.size || gang.hasStarted() || isLeftToHadoop(gang))) {
+        && (gang.withheld().count() >= gang.size
+            || gang.withheld().anyRuns
+            || isLeftToHadoop(gang))) {
       dissolve(app);
     }
     return of(app) == null;
@@ -224,7 +228,7 @@ public final class Gangs implements Feature {
 
   /** After a restart, fewer asks than the gang may be a later wave, which would wait for ever. */
   private static boolean isServedAlready(Gang gang, MissingContainers missing) {
-    return gang.hasStarted() || (gang.recovered && missing.asked < gang.size);
+    return gang.withheld().anyRuns || (gang.recovered && missing.asked < gang.size);
   }
 
   private @Nullable Wait objection(
@@ -290,6 +294,7 @@ public final class Gangs implements Feature {
     if (gang != null) {
       gang.active = true;
       if (container != null) {
+        gang.granted(container);
         gang.turn.gained(now);
       }
       review(gang, now, false);
@@ -298,6 +303,7 @@ public final class Gangs implements Feature {
 
   @Override
   public void beforePass(long now) {
+    waiting.values().forEach(Gang::forgetReading);
     afterPass(now, false);
   }
 
@@ -331,7 +337,7 @@ public final class Gangs implements Feature {
   private void settleSize(Gang gang, long now) {
     if (gang.restated) {
       gang.restated = false;
-      gang.askedFor(new MissingContainers(gang, gang.withheld(), asks.of(gang.app)).asked, now);
+      gang.askedFor(new MissingContainers(gang, asks.of(gang.app)).asked, now);
     }
     if (gang.shrinksToAsks(now)) {
       SchedulerLog.LOG.info(
@@ -346,17 +352,15 @@ public final class Gangs implements Feature {
   /** Has a gang give back what it may no longer hold, and says whether it did. */
   private boolean review(Gang gang, long now, boolean passFinished) {
     gang.nextReview = now + REVIEW_MILLIS;
-    List<RMContainer> withheld = gang.withheld();
+    int withheld = gang.withheld().count();
     GangTurns.Holding holding =
-        withheld.size() >= gang.size
+        withheld >= gang.size
             ? GangTurns.Holding.ALL
-            : !withheld.isEmpty() || savesUp(gang)
-                ? GangTurns.Holding.SOME
-                : GangTurns.Holding.NOTHING;
+            : withheld > 0 || savesUp(gang) ? GangTurns.Holding.SOME : GangTurns.Holding.NOTHING;
     boolean hadTurn = gang.turn.isAccumulating() || gang.turn.isPlacedAtOnce();
     Supplier<@Nullable GangClaim> claim =
         () -> {
-          MissingContainers missing = new MissingContainers(gang, withheld, asks.of(gang.app));
+          MissingContainers missing = new MissingContainers(gang, asks.of(gang.app));
           return obstacleTo(gang, missing, now) == null ? fit.claimOf(gang, missing) : null;
         };
     GangTurns.Step step =
@@ -452,10 +456,9 @@ public final class Gangs implements Feature {
 
   /** Null if the gang lacks nothing, or is being placed at once. */
   private @Nullable MissingContainers missingOf(Gang gang) {
-    List<RMContainer> withheld = gang.turn.isPlacedAtOnce() ? null : gang.withheld();
-    return withheld == null || withheld.size() >= gang.size
+    return gang.turn.isPlacedAtOnce() || gang.withheld().count() >= gang.size
         ? null
-        : new MissingContainers(gang, withheld, asks.of(gang.app));
+        : new MissingContainers(gang, asks.of(gang.app));
   }
 
   private @Nullable Gang of(Ask ask) {

@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.ToIntBiFunction;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
@@ -27,10 +26,10 @@ final class MissingContainers {
   private final FiCaSchedulerApp app;
   private final Map<Ask, Integer> counts = new LinkedHashMap<>();
 
-  MissingContainers(Gang gang, List<RMContainer> withheld, List<Ask> asks) {
+  MissingContainers(Gang gang, List<Ask> asks) {
     this.app = gang.app;
-    int found = withheld.size();
-    withheld.forEach(one -> partitions.add(one.getNodeLabelExpression()));
+    int found = gang.withheld().count();
+    partitions.addAll(gang.withheld().partitions);
     for (Ask ask : asks) {
       int count = ask.isUpdate() ? 0 : Math.min(ask.wanted(), gang.size - found);
       if (count > 0) {

@@ -199,9 +199,13 @@ public final class HeldBackJobs implements Feature {
 
   private boolean allAsks(FiCaSchedulerApp app, BiPredicate<Ask, Partition> isBarred) {
     boolean any = false;
+    Ask before = null;
     for (Ask ask : asks.of(app)) {
-      for (Partition pool :
-          ask.wanted() > 0 ? nodes.poolsOf(ask.partition()) : Collections.<Partition>emptyList()) {
+      if (ask.wanted() <= 0 || ask.isLike(before)) {
+        continue;
+      }
+      before = ask;
+      for (Partition pool : nodes.poolsOf(ask.partition())) {
         if (!isBarred.test(ask, pool)) {
           return false;
         }

@@ -12,18 +12,25 @@ import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.heddle;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.rm.api.NodeFilter;
+import io.heddle.rm.api.NodeView;
+import io.heddle.rm.api.RequestView;
+import io.heddle.rm.api.Verdict;
 import io.heddle.tools.cluster.Await;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
+import io.heddle.tools.cluster.sim.VirtualClock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -62,6 +69,40 @@ class PlacementTest {
       assertThat(app.allocate(asks))
           .hasSize(100)
           .allMatch(one -> wanted.get(one.getAllocationRequestId()).contains(one.getNodeId()));
+    }
+  }
+
+  public static final class CountsAndRefuses implements NodeFilter {
+    static final AtomicInteger CALLS = new AtomicInteger();
+
+    @Override
+    public Verdict filter(RequestView request, NodeView node) {
+      CALLS.incrementAndGet();
+      return request.amount("memory-mb") == 4096 ? Verdict.never(node.host()) : Verdict.ALLOW;
+    }
+  }
+
+  @Test
+  void asksThatDifferOnlyInTheirIdsShareOneSearch() {
+    try (SimCluster cluster =
+        heddle()
+            .onClock(new VirtualClock())
+            .set("heddle.scheduler.plugins", "p")
+            .set("heddle.scheduler.plugins.p.class", CountsAndRefuses.class.getName())
+            .start()) {
+      cluster.addNodes(50, gb(64));
+      SimApp app = cluster.startApp("default");
+      List<ResourceRequest> asks = new ArrayList<>();
+      for (long id = 1; id <= 401; id++) {
+        asks.add(anywhere(1, id <= 400 ? 4 : 2));
+        asks.get(asks.size() - 1).setAllocationRequestId(id);
+      }
+
+      assertThat(app.allocate(asks))
+          .extracting(Container::getAllocationRequestId)
+          .containsExactly(401L);
+      // One search for each would make 20,000 calls.
+      assertThat(CountsAndRefuses.CALLS.get()).isLessThan(2000);
     }
   }
 
