@@ -85,10 +85,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicat
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.QueueEntitlement;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
@@ -491,7 +491,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   protected void completedContainerInternal(
       RMContainer container, ContainerStatus status, RMContainerEventType event) {
-    if (event == RMContainerEventType.FINISHED) {
+    if (event == RMContainerEventType.FINISHED || event == RMContainerEventType.RELEASED) {
       features.exited(container, status.getExitStatus());
     }
     QueueBooks.beforeEnd(container);
@@ -508,6 +508,16 @@ public final class HeddleScheduler extends CapacityScheduler {
       ResizeBooks.beforeResize(app, id);
       super.rollbackContainerUpdate(id);
     }
+  }
+
+  @Override
+  @SuppressWarnings("rawtypes") // As Hadoop declares it.
+  public boolean tryCommit(Resource cluster, ResourceCommitRequest commit, boolean updatePending) {
+    boolean committed = super.tryCommit(cluster, commit, updatePending);
+    if (committed) {
+      PreemptionGuard.killSurvivors(this, commit);
+    }
+    return committed;
   }
 
   @Override
@@ -538,12 +548,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       if (app == null) {
         return super.moveApplication(id, queue);
       }
-      CSQueue from = (CSQueue) app.getQueue();
-      ResizeBooks.listShrinkage(this, app);
-      Runnable restoreUser = QueueBooks.restorerOfUser(this, app);
-      String path = super.moveApplication(id, queue);
-      QueueBooks.afterMove(this, app, from);
-      restoreUser.run();
+      String path = QueueBooks.move(this, app, queue, () -> super.moveApplication(id, queue));
       features.forEach(Feature::queuesChanged);
       return path;
     } finally {

@@ -13,7 +13,6 @@ import io.heddle.rm.report.HealthReport;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.Collections;
-import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -114,11 +113,9 @@ public final class Committer {
       changes.everythingChanged();
     }
     changes.tagsChanged(proposed.getRmContainer().getAllocationTags());
-    List<RMContainer> victims = proposal.getContainersToKill();
+
     if (proposed.isAllocated()) {
-      if (victims != null) {
-        PreemptionGuard.killSurvivors(scheduler, victims);
-      }
+
       ContainerId grown = proposed.getSchedulerRequestKey().getContainerToUpdate();
       if (grown != null) {
         PreemptionGuard.unmark(scheduler, app.getRMContainer(grown));

@@ -153,7 +153,10 @@ public interface Feature extends NodeTable.Listener {
 
   // Hadoop's events.
 
-  /** A NodeManager has reported a guaranteed container's exit. Without the lock. */
+  /**
+   * A NodeManager has reported a guaranteed container's exit, or its master has released it.
+   * Without the lock.
+   */
   default void exited(RMContainer container, int exitStatus) {}
 
   /** The node as Hadoop is to see it in a heartbeat. Without the lock. */

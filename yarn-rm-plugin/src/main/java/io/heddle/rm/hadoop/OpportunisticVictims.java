@@ -1,6 +1,5 @@
 package io.heddle.rm.hadoop;
 
-import java.util.Collections;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
@@ -22,7 +21,7 @@ final class OpportunisticVictims {
   /** Gives no warning, and kills at once. A victim that was spared would be picked for ever. */
   static void handle(CapacityScheduler scheduler, ContainerPreemptEvent order) {
     if (order.getType() == SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE) {
-      PreemptionGuard.killSurvivors(scheduler, Collections.singletonList(order.getContainer()));
+      PreemptionGuard.kill(scheduler, order.getContainer());
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.heddle.rm.hadoop;
 
-import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
@@ -9,6 +8,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.preemption.KillableContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerAllocationProposal;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
@@ -29,8 +31,15 @@ public final class PreemptionGuard {
    * Completes a commit that took killable room. Hadoop counts the room of every container that lazy
    * preemption has marked, but then spares those of the asker's own queue, and overfills the node.
    */
-  public static void killSurvivors(CapacityScheduler scheduler, List<RMContainer> victims) {
-    victims.forEach(victim -> kill(scheduler, victim));
+  public static void killSurvivors(
+      CapacityScheduler scheduler, ResourceCommitRequest<?, ?> commit) {
+    for (ContainerAllocationProposal<?, ?> grant : commit.getContainersToAllocate()) {
+      for (SchedulerContainer<?, ?> victim : grant.getToRelease()) {
+        if (victim.getRmContainer().getState() != RMContainerState.RESERVED) {
+          kill(scheduler, victim.getRmContainer());
+        }
+      }
+    }
   }
 
   /** Preempts a container now, unless it has ended. */

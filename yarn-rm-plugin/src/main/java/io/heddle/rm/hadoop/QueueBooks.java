@@ -14,6 +14,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
@@ -44,14 +45,35 @@ import org.jspecify.annotations.Nullable;
 /** Corrects what Hadoop leaves wrong in the queues' used, reserved and pending amounts. */
 @InterfaceAudience.Private
 public final class QueueBooks {
+  /** Hadoop's own move, which returns the new queue's path. */
+  public interface Move {
+    String run() throws YarnException;
+  }
+
   private QueueBooks() {}
+
+  /** Has Hadoop move an application, unless it is there already: that would upset users' limits. */
+  public static String move(
+      CapacityScheduler scheduler, FiCaSchedulerApp app, String queue, Move move)
+      throws YarnException {
+    CSQueue from = (CSQueue) app.getQueue();
+    if (from.equals(scheduler.getQueue(queue))) {
+      return from.getQueuePath();
+    }
+    ResizeBooks.listShrinkage(scheduler, app);
+    Runnable restoreUser = restorerOfUser(scheduler, app);
+    String path = move.run();
+    afterMove(scheduler, app, from);
+    restoreUser.run();
+    return path;
+  }
 
   /**
    * Completes an application's move. Hadoop takes its reservations out of the old queue's use, but
    * not out of its reserved amount, and leaves its killable containers counted there. It moves the
    * metrics of the partition that each container was asked in, not of the one that it is in.
    */
-  public static void afterMove(CapacityScheduler scheduler, FiCaSchedulerApp app, CSQueue from) {
+  private static void afterMove(CapacityScheduler scheduler, FiCaSchedulerApp app, CSQueue from) {
     CSQueue to = (CSQueue) app.getQueue();
     for (RMContainer reservation : app.getReservedContainers()) {
       String partition = scheduler.getNode(reservation.getReservedNode()).getPartition();
@@ -126,12 +148,11 @@ public final class QueueBooks {
 
   /**
    * Hadoop forgets a user who has no attempt in a queue, and with that the containers that are kept
-   * for a next one, or are moved to the queue that they are in. Their ends would make the user's
-   * amount negative, and the queue's limits wrong.
+   * for a next one. Their ends would make the user's amount negative, and the queue's limits wrong.
    *
    * @return what to run once the application has left its present queue
    */
-  public static Runnable restorerOfUser(CapacityScheduler scheduler, FiCaSchedulerApp app) {
+  private static Runnable restorerOfUser(CapacityScheduler scheduler, FiCaSchedulerApp app) {
     CSQueue queue = (CSQueue) app.getQueue();
     UsersManager users = (UsersManager) queue.getAbstractUsersManager();
     UsersManager.User before = users.getUser(app.getUser());

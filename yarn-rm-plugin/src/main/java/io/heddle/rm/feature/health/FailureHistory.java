@@ -30,8 +30,8 @@ final class FailureHistory<N> {
   private static final long FIRST_PROBE_MILLIS = 60_000;
   private static final int MOST_DOUBLINGS = 4;
 
-  /** Long enough for a container elsewhere to start, and to show that the job is sound. */
-  private static final long KEPT_OFF_MILLIS = 2 * SOON_MILLIS;
+  /** It outlasts a round of preemption, and doubles with each further failure. */
+  private static final long KEPT_OFF_MILLIS = 5000;
 
   /**
    * A node with no failure for this long starts afresh. It is above the longest wait for a probe.
@@ -53,6 +53,9 @@ final class FailureHistory<N> {
     final Set<N> failedOn = new HashSet<>();
     final Set<N> ranOn = new HashSet<>();
     long failedAt;
+
+    /** Whether a container has run well beside those that failed, even one that began before. */
+    boolean ranWhereItFailed;
 
     boolean runsWellElsewhere() {
       return ranOn.size() >= failedOn.size();
@@ -82,6 +85,7 @@ final class FailureHistory<N> {
   void failed(N node, String job, boolean soon, long now) {
     Job own = jobs.computeIfAbsent(job, none -> new Job());
     own.failedAt = now;
+    own.ranWhereItFailed &= !own.failedOn.isEmpty();
     own.ranOn.remove(node);
     if (own.failedOn.size() < MOST_REMEMBERED) {
       own.failedOn.add(node);
@@ -104,11 +108,14 @@ final class FailureHistory<N> {
    */
   void ranWell(N node, String job, long startedAt) {
     Streak streak = streaks.get(node);
+    Job own = jobs.get(job);
+    if (own != null && own.failedOn.contains(node)) {
+      own.ranWhereItFailed = true;
+    }
     if (streak != null && startedAt < streak.since) {
       return;
     }
     streaks.remove(node);
-    Job own = jobs.get(job);
     if (own != null) {
       own.failedOn.remove(node);
       if (own.ranOn.size() < MOST_REMEMBERED) {
@@ -132,10 +139,12 @@ final class FailureHistory<N> {
         (node, streak) -> {
           for (String name : streak.jobs) {
             Job job = jobs.get(name);
+            int further = Collections.frequency(streak.jobs, name) - FAILURES_TO_COME_LAST;
             if (job != null
+                && further >= 0
                 && job.failedOn.equals(Collections.singleton(node))
-                && now - job.failedAt < KEPT_OFF_MILLIS
-                && Collections.frequency(streak.jobs, name) >= FAILURES_TO_COME_LAST) {
+                && !job.ranWhereItFailed
+                && now - job.failedAt < KEPT_OFF_MILLIS << Math.min(further, MOST_DOUBLINGS)) {
               kept.put(name, node);
             }
           }

@@ -307,7 +307,7 @@ public final class Lending implements Feature {
       if (event.getType() == SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE
           && loans.isBorrowed(victim)) {
         // Lazy preemption would count a borrowed container as room for anyone.
-        PreemptionGuard.killSurvivors(scheduler, Collections.singletonList(victim));
+        PreemptionGuard.kill(scheduler, victim);
       } else {
         next.run();
       }

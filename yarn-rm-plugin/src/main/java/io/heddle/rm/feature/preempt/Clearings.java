@@ -89,6 +89,10 @@ final class Clearings {
     return !fruitless.rulesOut(ask, now) && losers.maySaveUp(ask.app, partition);
   }
 
+  boolean areNeededFor(Ask ask, long now) {
+    return fruitless.needsHold(ask, now);
+  }
+
   /** Follows a grant on a node that is held. */
   void granted(TrackedNode node, FiCaSchedulerApp app) {
     for (Clearing clearing : standing) {

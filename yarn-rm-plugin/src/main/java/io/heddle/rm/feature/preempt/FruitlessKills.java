@@ -1,6 +1,7 @@
 package io.heddle.rm.feature.preempt;
 
 import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Asks;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.placement.AskState;
 import io.heddle.rm.report.SchedulerLog;
@@ -15,22 +16,42 @@ import org.jspecify.annotations.Nullable;
 /** The asks for which kills have done no good, and for which there are none for a while. */
 final class FruitlessKills {
   private final Map<AskState, Long> unusedAt = new WeakHashMap<>();
+  private final Map<AskState, Long> missedAt = new WeakHashMap<>();
   private final UndoneKills<ApplicationId> undone = new UndoneKills<>();
+  private final Asks asks;
   private final Clock clock;
 
-  FruitlessKills(Clock clock) {
+  FruitlessKills(Asks asks, Clock clock) {
+    this.asks = asks;
     this.clock = clock;
   }
 
-  /** The ask did not take the room that was made for it. */
+  /** One of Hadoop's kills was for the ask, which has had no container since. */
+  void missed(Ask ask, long now) {
+    missedAt.put(ask.state(), now);
+  }
+
+  /** Whether someone else gets the room of a kill, unless its node is held for the ask. */
+  boolean needsHold(Ask ask, long now) {
+    Long since = missedAt.get(ask.state());
+    return since != null && now - since < UndoneKills.PAUSE_MILLIS;
+  }
+
+  /** The ask did not take the room that was held for it. */
   void leftUnused(Ask ask, long now) {
     SchedulerLog.PLACEMENTS.debug("{} has not taken the room that was made for it", ask);
     unusedAt.put(ask.state(), now);
   }
 
   void killed(RMContainer victim, FiCaSchedulerApp gainer) {
-    undone.lost(jobOf(victim), clock.startOf(victim), clock.wallMillis());
-    undone.gained(gainer.getApplicationId(), clock.wallMillis());
+    FiCaSchedulerApp loser = asks.applicationOf(victim);
+    if (loser != null) {
+      int keeps = loser.getLiveContainersMap().size() - (victim.completed() ? 0 : 1);
+      undone.lost(jobOf(victim), keeps, clock.startOf(victim), clock.wallMillis());
+    }
+    // Under lazy preemption it has its new container already.
+    int held = gainer.getLiveContainersMap().size() - (victim.completed() ? 1 : 0);
+    undone.gained(gainer.getApplicationId(), held, clock.wallMillis());
   }
 
   /** Needs no lock. */

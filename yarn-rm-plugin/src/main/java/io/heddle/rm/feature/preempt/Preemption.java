@@ -109,7 +109,7 @@ public final class Preemption implements Feature {
     this.clock = clock;
     this.changes = changes;
     this.losers = new Losers(nodes, clock);
-    this.fruitless = new FruitlessKills(clock);
+    this.fruitless = new FruitlessKills(asks, clock);
     this.clearings =
         new Clearings(scheduler, nodes, asks, changes, features, losers, fruitless, metrics);
     this.victims = new Victims(nodes, asks, limits, features, clearings, clock);
@@ -429,7 +429,10 @@ public final class Preemption implements Feature {
         reservation == null || latest.victims.contains(reservation)
             ? null
             : asks.ofReservation(reservation);
-    if (ask == null || node.hold() != null || fruitless.rulesOut(ask, clock.millis())) {
+    if (ask == null
+        || node.hold() != null
+        || fruitless.needsHold(ask, clock.millis())
+        || fruitless.rulesOut(ask, clock.millis())) {
       return null;
     }
     CSQueue gaining = (CSQueue) ask.app.getQueue();
@@ -459,13 +462,16 @@ public final class Preemption implements Feature {
             limits.guarantee(losing));
   }
 
-  /** In a non-exclusive partition, the victim's job would be given the room again at once. */
+  /**
+   * In a non-exclusive partition or in lent room, the victim's job would be given the room again at
+   * once.
+   */
   private boolean enforcesMaximum(CSQueue leaf, Partition partition) {
-    Limits inHadoop = limits.inHadoop(partition.name());
+    Limits own = limits.inOwnRoom(partition.name());
     for (CSQueue queue = leaf;
         queue.getParent() != null && !partition.isNonExclusive();
         queue = queue.getParent()) {
-      if (!inHadoop.fits(inHadoop.running(queue), inHadoop.maximum(queue))) {
+      if (!own.fits(own.running(queue), own.maximum(queue))) {
         return true;
       }
     }

@@ -128,6 +128,18 @@ final class PreemptionBudget {
     }
   }
 
+  /** Whether any pace is left in the type of which a container takes the largest share. */
+  boolean hasPaceFor(long[] container, long[] size) {
+    int dominant = 0;
+    for (int type = 1; type < size.length; type++) {
+      if ((double) container[type] / Math.max(1, size[type])
+          > (double) container[dominant] / Math.max(1, size[dominant])) {
+        dominant = type;
+      }
+    }
+    return pace[dominant] > 0;
+  }
+
   static boolean isAnyLeft(long[] amount) {
     return Arrays.stream(amount).anyMatch(one -> one > 0);
   }

@@ -215,13 +215,17 @@ final class RoundPlanner {
     private void serve(FiCaSchedulerApp app, long[] credit) {
       int blocking = Integer.MAX_VALUE;
       long[] creditOfApp = credit.clone();
+      Ask hopeless = null;
       for (Ask ask : asks.of(app)) {
         int priority = ask.key.getPriority().getPriority();
-        if (priority > blocking || !ask.partition().equals(partition.name())) {
+        if (priority > blocking
+            || !ask.partition().equals(partition.name())
+            || ask.isLike(hopeless)) {
           continue;
         }
         int owed = (int) Math.min(ask.wanted(), PreemptionBudget.toUseUp(credit, ask.size()));
         int servable = demand.servable(ask, partition, Math.max(1, owed), now);
+        hopeless = servable == 0 && ask.wanted() > 0 ? ask : null;
         Resource together = features.neededTogether(ask);
         int members = membersOf(ask);
         if (!concerned.test(ask)) {
@@ -310,18 +314,21 @@ final class RoundPlanner {
       // Where only a limit is in the way, a kill below that limit helps on any node.
       boolean anyNode = hasRoom && limited;
       Predicate<RMContainer> helps = hadoops.helping(ask, shortage, anyNode);
-      boolean mayLeave = mayLeaveToHadoop(ask, members);
+      boolean needsHold = clearings.areNeededFor(ask, now);
+      boolean mayLeave = !needsHold && mayLeaveToHadoop(ask, members);
       if (mayLeave && hadoops.areAsGoodAsClearings(ask, servable, shortage, anyNode, helps)) {
         VictimChoice.subtract(
             credit, Amounts.toArray(Resources.multiply(ask.resource, standing), size.length));
         plan.leaveToHadoop(ask, servable - standing, shortage, credit, helps);
         return;
       }
+      // Hadoop kills for one container even if that is more than is owed.
+      int atLeast = needsHold && hadoops.suffice(ask, shortage, helps) ? 1 : 0;
       for (int container = 0;
-          container < servable && PreemptionBudget.covers(credit, size);
+          container < servable && (container < atLeast || PreemptionBudget.covers(credit, size));
           container++) {
         if (container >= standing
-            && mayStartMore(container < members && ask.state().holds > 0)
+            && mayStartMore(ask, container < members && ask.state().holds > 0)
             && allowsUser(ask, ask.state().holds)
             && !start(ask)) {
           if (mayLeave && hadoops.suffice(ask, shortage, helps)) {
@@ -377,12 +384,14 @@ final class RoundPlanner {
      * Every round may start one, however short the time, and however slow any pace above 0. The
      * rest of a gang follows its first, whose room is idle meanwhile.
      */
-    private boolean mayStartMore(boolean restOfGang) {
+    private boolean mayStartMore(Ask ask, boolean restOfGang) {
       if ((plan.neighbours == null ? plan.round.perInstalment : plan.round.perRound) <= 0) {
         return false;
       }
       boolean first = clearings.all().stream().noneMatch(plan::sharesPaceWith);
-      return (first || restOfGang || budget.pace[0] > 0)
+      return (first
+              || restOfGang
+              || budget.hasPaceFor(ask.size(), Amounts.toArray(inHadoop.size(), nodes.types())))
           && (clock.millis() < deadline || (first && !hasSearched));
     }
 

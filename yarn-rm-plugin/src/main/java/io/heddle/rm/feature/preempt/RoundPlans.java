@@ -332,7 +332,7 @@ final class RoundPlans {
 
   /**
    * Holds free room for an ask that a kill was for, if someone ahead of it is saving that room up.
-   * Gives up on one that kills do not help.
+   * Hadoop's further kills do not count for one that they have not helped.
    */
   private void followKillsUp(PreemptionRound round) {
     long now = clock.millis();
@@ -341,8 +341,8 @@ final class RoundPlans {
     // Lazy preemption's marks have ended nothing.
     if (!round.isLazy) {
       killedFor.entrySet().stream()
-          .filter(kill -> kill.getValue() < tooOld)
-          .forEach(kill -> fruitless.leftUnused(kill.getKey(), now));
+          .filter(kill -> now - kill.getValue() >= PreemptionRound.STOPPING_MILLIS)
+          .forEach(kill -> fruitless.missed(kill.getKey(), now));
     }
     killedFor.values().removeIf(time -> time < tooOld);
     for (Ask ask : killedFor.keySet()) {

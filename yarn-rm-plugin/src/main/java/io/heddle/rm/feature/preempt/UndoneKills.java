@@ -25,6 +25,9 @@ final class UndoneKills<J> {
     long undoneAt;
     int undone;
 
+    /** How many containers the job held before its latest gain. */
+    int before;
+
     /** Whether the latest gain has yet to be undone. Many losses undo one gain only once. */
     boolean stands;
 
@@ -35,17 +38,20 @@ final class UndoneKills<J> {
 
   private final Map<J, Gains> byJob = new ConcurrentHashMap<>();
 
-  /** A container has been killed for the job. */
-  void gained(J job, long now) {
+  /** A container has been killed for a job that holds so many. */
+  void gained(J job, int holds, long now) {
     Gains gains = byJob.computeIfAbsent(job, none -> new Gains(now));
     gains.changedAt = now;
     gains.stands = true;
+    gains.before = holds;
   }
 
-  void lost(J job, long startedAt, long now) {
+  /** The job has lost a container, and {@code keeps} so many. */
+  void lost(J job, int keeps, long startedAt, long now) {
     Gains gains = byJob.get(job);
     if (gains != null
         && gains.stands
+        && keeps <= gains.before
         && startedAt >= gains.firstAt
         && now - startedAt < YOUNG_MILLIS) {
       gains.stands = false;
@@ -55,7 +61,7 @@ final class UndoneKills<J> {
     }
   }
 
-  /** One of the job's containers has ended by itself. Needs no lock. */
+  /** One of the job's containers has ended by itself, or has been released. Needs no lock. */
   void finishedTask(J job) {
     byJob.remove(job);
   }

@@ -94,15 +94,17 @@ class FailureHistoryTest {
   @CsvSource({
     "one failure is chance, a-x, 0, false",
     "two keep the job off, a-x a-x, 0, true",
-    "for two minutes, a-x a-x, 2, false",
+    "for five seconds, a-x a-x, 5, false",
+    "and twice as long after each further one, a-x a-x a-x a-x, 19, true",
+    "not if its older tasks end well there, a-x a-x a<x, 0, false",
     "others' failures do not, a-x b-x, 0, false",
     "nor do late ones, a~x a~x, 0, false",
     "a job that fails elsewhere too is not held up, a-x a-x a-y, 0, false",
     "a good run there ends it, a-x a-x b+x, 0, false"
   })
-  void whetherAIsKeptOffX(String name, String events, int minutesLater, boolean keptOff) {
+  void whetherAIsKeptOffX(String name, String events, int secondsLater, boolean keptOff) {
     play(events);
 
-    assertThat(history.keptOff(minutesLater * MINUTE).containsKey("a")).isEqualTo(keptOff);
+    assertThat(history.keptOff(secondsLater * 1000L).containsKey("a")).isEqualTo(keptOff);
   }
 }

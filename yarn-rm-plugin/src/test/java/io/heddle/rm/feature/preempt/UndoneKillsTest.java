@@ -7,7 +7,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Events come a second apart: {@code +} is a gain by a kill, {@code -} the loss of the latest
- * container, {@code o} the loss of an old one, {@code f} a finished task and {@code .} a minute.
+ * container, {@code o} the loss of an old one, {@code s} of a surplus, {@code f} a finished task
+ * and {@code .} a minute.
  */
 class UndoneKillsTest {
   @ParameterizedTest(name = "{0}")
@@ -19,6 +20,7 @@ class UndoneKillsTest {
     "which a gain under way does not end, +-+-+-+, true",
     "many losses undo a gain once, +++---+---, false",
     "what it had before is not the gain, +o+o+o, false",
+    "nor is a surplus, +s+s+s, false",
     "nor is what has run for long, +.....-+.....-+.....-, false",
     "a job that gets work done goes on, +-+-f+-, false",
     "the pause lasts, +-+-+-........., true",
@@ -35,11 +37,12 @@ class UndoneKillsTest {
       kills.forgetOld(now);
       switch (event) {
         case '+' -> {
-          kills.gained("job", now);
+          kills.gained("job", 4, now);
           gainedAt = now;
         }
-        case '-' -> kills.lost("job", gainedAt, now);
-        case 'o' -> kills.lost("job", 0, now);
+        case '-' -> kills.lost("job", 4, gainedAt, now);
+        case 's' -> kills.lost("job", 5, gainedAt, now);
+        case 'o' -> kills.lost("job", 4, 0, now);
         case 'f' -> kills.finishedTask("job");
         default -> {}
       }

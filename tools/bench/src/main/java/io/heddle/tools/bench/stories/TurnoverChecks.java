@@ -107,7 +107,7 @@ final class TurnoverChecks {
     Share share = shareOf(wait);
     double gain = stock.of(share) - heddle.of(share);
     // Less than one container can be chance, unless it is nearly all that the job would get.
- boolean starves = heddle.of(wait.job()) < MUCH * stock.of(wait.job());
+    boolean starves = heddle.of(wait.job()) < MUCH * stock.of(wait.job());
     if (gain > MUCH
         && (starves || gain > Usage.partOf(share, wait.size(), stage.scheduler()))
         && lostMb(stock) < gain * guaranteeMb(share) / 2) {

@@ -17,6 +17,9 @@ abstract class Outcomes {
       """;
   static final String PREEMPTION = "set preemption=true\n";
 
+  static final String AT_ONCE =
+      "set preemption.natural_termination_factor=1 preemption.total_preemption_per_round=1";
+
   Stage stage;
 
   @AfterEach

@@ -10,8 +10,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who is killed for whom, and when no one is. */
 class PreemptionOutcomesTest extends Outcomes {
-  private static final String AT_ONCE =
-      "set preemption.natural_termination_factor=1 preemption.total_preemption_per_round=1";
 
   @Test
   void aMasterGetsRoomOnItsOnlyNodeThoughAnotherHasSomeIdle() throws IOException {
