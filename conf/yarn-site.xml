@@ -53,7 +53,7 @@
   <property>
     <!--
       Lets every ApplicationMaster that has not opted in dial the RM as before, and keeps the queue
-      from holding guaranteed containers back. Without it the proxy fails jobs with InvalidToken.
+      from holding guaranteed containers back. Never leave it out.
     -->
     <name>yarn.nodemanager.container-state-transition-listener.classes</name>
     <value>io.heddle.opportunistic.nm.OpportunisticListener</value>

@@ -65,6 +65,13 @@ public final class MasterRouting {
     return null;
   }
 
+  /** Whether every container is told the proxy's address, so that no AM may get the RM's token. */
+  static boolean isAddressSetForAll(Configuration conf) {
+    String key = YarnConfiguration.NM_ADMIN_USER_ENV;
+    return conf.getRaw(key + "." + ADDRESS_VARIABLE) != null
+        || conf.get(key, "").contains(ADDRESS_VARIABLE + "=");
+  }
+
   /** Keeps the ResourceManager's token for an AM that is about to start. */
   static void keepToken(AMRMProxyApplicationContext application) {
     Token<AMRMTokenIdentifier> token = application.getAMRMToken();

@@ -43,6 +43,11 @@ final class NodeManagerAccess {
     return context;
   }
 
+  /** Has AMs routed even if the listener is not named. Call it once for a NodeManager. */
+  void ensureRouting() {
+    OpportunisticListener.standIn(context);
+  }
+
   ApplicationAttemptId attempt() {
     return attempt;
   }

@@ -71,6 +71,7 @@ public final class OpportunisticInterceptor extends AbstractRequestInterceptor {
     }
     SharedState shared = SharedState.of(nodeManager.identity(), clock);
     metrics = shared.metrics;
+    shared.ensureRouting(nodeManager);
     try {
       nodeManager.dropEarlierAttempts();
     } catch (IOException | RuntimeException e) {

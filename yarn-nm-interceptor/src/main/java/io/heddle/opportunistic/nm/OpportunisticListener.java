@@ -4,8 +4,10 @@ import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Reporter;
 import java.io.IOException;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.nodemanager.ContainerStateTransitionListener;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
+import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerEvent;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerEventType;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.ContainerImpl;
@@ -34,16 +36,51 @@ public final class OpportunisticListener implements ContainerStateTransitionList
 
   @Override
   public void init(Context context) {
-    guarded("route AMs", () -> routing = new MasterRouting(context.getConf(), reporter));
+    startRouting(context);
     guarded("drop earlier attempts", () -> EarlierAttempts.dropAll(context.getNMStateStore()));
     guarded(
         "watch the queue",
         () -> {
           if (QueueAdmission.isNeeded(context.getConf())) {
+            HeartbeatRpc.install(context.getConf());
             admission = new QueueAdmission(context);
           }
         });
     reporter.started("listener", routing + "; " + (admission == null ? "no queue" : "a queue"));
+  }
+
+  /**
+   * Routes the AMs of a NodeManager whose settings lack this listener, from the next container on.
+   * The queue can only be watched from the NodeManager's start.
+   */
+  static void standIn(Context context) {
+    String key = YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS;
+    String name = OpportunisticListener.class.getName();
+    ContainerStateTransitionListener others = context.getContainerStateTransitionListener();
+    if (others == null || context.getConf().getTrimmedStringCollection(key).contains(name)) {
+      return;
+    }
+    LOG.error(
+        "{} lacks {}. ApplicationMasters are routed all the same, but a queue on this NodeManager"
+            + " can harm containers until you add it",
+        key,
+        name);
+    if (MasterRouting.isAddressSetForAll(context.getConf())) {
+      return;
+    }
+    OpportunisticListener listener = new OpportunisticListener();
+    listener.startRouting(context);
+    // The dispatcher may be walking the present list, so that one must not change.
+    NodeManager.DefaultContainerStateListener all = new NodeManager.DefaultContainerStateListener();
+    all.addListener(others);
+    all.addListener(listener);
+    listener.guarded(
+        "route AMs",
+        () -> ((NodeManager.NMContext) context).setContainerStateTransitionListener(all));
+  }
+
+  private void startRouting(Context context) {
+    guarded("route AMs", () -> routing = new MasterRouting(context.getConf(), reporter));
   }
 
   @Override

@@ -20,6 +20,7 @@ final class SharedState {
   final Reporter reporter;
   final ClusterView view;
   private boolean announced;
+  private boolean routed;
 
   private SharedState(Clock clock) {
     this.clock = clock;
@@ -31,6 +32,13 @@ final class SharedState {
   static SharedState of(Object nodeManager, Clock clock) {
     synchronized (BY_NODE_MANAGER) {
       return BY_NODE_MANAGER.computeIfAbsent(nodeManager, unused -> new SharedState(clock));
+    }
+  }
+
+  synchronized void ensureRouting(NodeManagerAccess nodeManager) {
+    if (!routed) {
+      routed = true;
+      nodeManager.ensureRouting();
     }
   }
 

@@ -59,6 +59,7 @@ final class CallHandler {
   private final ProcessorMetrics metrics;
   private final Briefer briefer;
   private final DeviceGuard devices;
+  private final UpdateGuard updates;
   private final DirectPlacement direct;
   private final boolean placesForAll;
   private final Recorder recorder;
@@ -85,7 +86,8 @@ final class CallHandler {
         new Sampler(context, scheduler, loads, settings.get(OpportunisticSettings.SAMPLE_SIZE));
     this.recorder = new Recorder(context, scheduler, attempts, loads, metrics, reporter);
     this.briefer = new Briefer(conf, sampler, attempts);
-    this.devices = new DeviceGuard(scheduler, settings);
+    this.devices = new DeviceGuard(settings);
+    this.updates = new UpdateGuard(scheduler, devices);
     int maxPerCall = settings.get(OpportunisticSettings.MAX_CONTAINERS_PER_CALL);
     this.direct = new DirectPlacement(context, scheduler, briefer, recorder, clock, maxPerCall);
     this.placesForAll = settings.get(OpportunisticSettings.PLACE_IN_RESOURCEMANAGER);
@@ -146,7 +148,7 @@ final class CallHandler {
     } catch (InvalidResourceRequestException e) {
       throw invalid(id, e);
     }
-    List<UpdateContainerError> refused = devices.refuseDemotions(request);
+    List<UpdateContainerError> refused = updates.refuse(request);
     serve(id, request, response);
     ApplicationMasterServiceUtils.addToUpdateContainerErrors(response, refused);
   }

@@ -3,17 +3,10 @@ package io.heddle.opportunistic.rm;
 import io.heddle.opportunistic.hadoop.Conversions;
 import io.heddle.opportunistic.model.Size;
 import io.heddle.opportunistic.settings.OpportunisticSettings;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
-import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.apache.hadoop.yarn.api.records.UpdateContainerError;
-import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * container would be given the same device, and fail at its launch.
  */
 final class DeviceGuard {
-  private final CapacityScheduler scheduler;
+
   private final Set<String> allowed;
 
-  DeviceGuard(CapacityScheduler scheduler, OpportunisticSettings settings) {
-    this.scheduler = scheduler;
+  DeviceGuard(OpportunisticSettings settings) {
+
     this.allowed = settings.get(OpportunisticSettings.ALLOWED_RESOURCE_TYPES);
   }
 
@@ -58,30 +51,5 @@ final class DeviceGuard {
         check(Conversions.toSize(ask.getCapability()));
       }
     }
-  }
-
-  /** Takes out the demotions of containers that hold a device, and returns the AM's errors. */
-  List<UpdateContainerError> refuseDemotions(AllocateRequest request) {
-    List<UpdateContainerError> errors = new ArrayList<>();
-    List<UpdateContainerRequest> kept = new ArrayList<>();
-    for (UpdateContainerRequest update : request.getUpdateRequests()) {
-      RMContainer container =
-          update.getContainerUpdateType() == ContainerUpdateType.DEMOTE_EXECUTION_TYPE
-              ? scheduler.getRMContainer(update.getContainerId())
-              : null;
-      String objection =
-          container == null
-              ? null
-              : objectionTo(Conversions.toSize(container.getAllocatedResource()));
-      if (objection == null) {
-        kept.add(update);
-      } else {
-        errors.add(UpdateContainerError.newInstance(objection, update));
-      }
-    }
-    if (!errors.isEmpty()) {
-      request.setUpdateRequests(kept);
-    }
-    return errors;
   }
 }

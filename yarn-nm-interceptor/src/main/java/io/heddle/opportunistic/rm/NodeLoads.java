@@ -41,6 +41,7 @@ final class NodeLoads {
   private final Clock clock;
   private final long silenceMillis;
   private final Pauses pauses;
+  private final UnreportedContainers unreported = new UnreportedContainers();
   private final CapacityScheduler scheduler;
   private final int queueLimit;
   private final boolean runsWithoutQueue;
@@ -53,10 +54,15 @@ final class NodeLoads {
     this.silenceMillis =
         Math.max(MIN_SILENCE_MILLIS, MISSED_HEARTBEATS * longestHeartbeatInterval(conf));
     this.pauses = listenForPauses(context, clock);
+    context.getDispatcher().register(RMNodeEventType.class, unreported);
     this.scheduler = scheduler;
     this.queueLimit =
         Math.min(settings.get(OpportunisticSettings.MAX_QUEUED_PER_NODE), neverTrimmed(conf));
     this.runsWithoutQueue = "BY_RESOURCES".equals(conf.getTrimmed(QUEUE_POLICY));
+  }
+
+  void onGranted(RMContainer container) {
+    unreported.add(container);
   }
 
   int queueLimit() {
@@ -91,7 +97,9 @@ final class NodeLoads {
     }
     Size room = Conversions.toSize(node.getTotalResource());
     List<Size> opportunistic = new ArrayList<>();
-    for (RMContainer container : node.getCopiedListOfRunningContainers()) {
+    List<RMContainer> containers = node.getCopiedListOfRunningContainers();
+    unreported.addEnded(node.getNodeID(), containers);
+    for (RMContainer container : containers) {
       Size size = Conversions.toSize(container.getContainer().getResource());
       if (container.getExecutionType() == ExecutionType.OPPORTUNISTIC) {
         opportunistic.add(size);

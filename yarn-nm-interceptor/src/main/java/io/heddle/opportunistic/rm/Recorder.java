@@ -219,6 +219,7 @@ final class Recorder {
       if (recorded == null) {
         return false;
       }
+      loads.onGranted(recorded);
       attempt.nextContainerId = container.getId().getContainerId() + 1;
       recorded.handle(new RMContainerEvent(container.getId(), RMContainerEventType.ACQUIRED));
       OpportunisticSchedulerMetrics.getMetrics().incrAllocatedOppContainers(1);

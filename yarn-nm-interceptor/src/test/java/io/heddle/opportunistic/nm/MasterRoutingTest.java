@@ -9,6 +9,7 @@ import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Reporter;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.token.Token;
@@ -71,5 +72,18 @@ class MasterRoutingTest {
 
   private static Token<AMRMTokenIdentifier> token(byte[] secret, String service) {
     return new Token<>(secret, secret, AMRMTokenIdentifier.KIND_NAME, new Text(service));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "admin-env.YARN_AM_SCHEDULER, host:8049, true",
+    "admin-env, 'A=1,YARN_AM_SCHEDULER=host:8049', true",
+    "admin-env, A=1, false"
+  })
+  void anAddressForEveryContainerIsNoticed(String key, String value, boolean forAll) {
+    Configuration site = new Configuration(false);
+    site.set("yarn.nodemanager." + key, value);
+
+    assertThat(MasterRouting.isAddressSetForAll(site)).isEqualTo(forAll);
   }
 }

@@ -110,8 +110,8 @@ final class ProxyRules {
     if (!listener) {
       site.error(
           ListenerRules.KEY,
-          "The proxy swaps every ApplicationMaster's token, and nothing gives it back.",
-          INVALID_TOKEN,
+          "NodeManagers have Heddle's interceptor, but not its listener.",
+          "Each logs an error, and its queue holds guaranteed containers back and strands running ones at a restart.",
           ListenerRules.ADD);
     } else if (site.trimmed(PROXIED).equalsIgnoreCase("all")) {
       checkAllDialTheProxy();

@@ -253,7 +253,7 @@ final class Mistakes {
             "5",
             "Move it"),
         site("daemons sent to the proxy", ADDRESS, "${env.NM_HOST}:8049", "for daemons too"),
-        site("no listener", LISTENERS, "", "InvalidToken"),
+        site("no listener", LISTENERS, "", "holds guaranteed containers back"),
         site(
             "listener misspelt",
             LISTENERS,

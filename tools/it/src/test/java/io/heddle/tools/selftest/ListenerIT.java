@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -79,7 +80,26 @@ class ListenerIT {
     }
   }
 
-  /** Runs last, since it leaves a NodeManager that sends no new AM to the proxy. */
+  @Test
+  void theNodeManagersHeartbeatsPassThroughTheListener() {
+    assertThat(cluster.nodes().get(0).logText()).contains("guards the heartbeats");
+  }
+
+  @Test
+  @Order(Order.DEFAULT + 2)
+  void aNodeManagerWithoutTheListenerNamesTheKeyAndFailsNoAm() {
+    String key = YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS;
+    Daemon node = cluster.nodes().get(0);
+    String another = NodeManager.DefaultContainerStateListener.class.getName();
+    node.set(Map.of(key, another, "heddle.opportunistic.proxied-masters", "opted-in")).restart();
+    cluster.awaitReady();
+
+    assertThat(RemoteMaster.start(cluster, LocalApp::optOut).isProxied()).isFalse();
+    assertThat(RemoteMaster.start(cluster, submission -> {}).isProxied()).isTrue();
+    assertThat(node.logText()).containsOnlyOnce(key + " lacks");
+  }
+
+  /** Runs late, since it leaves a NodeManager that sends no new AM to the proxy. */
   @Test
   @Order(Order.DEFAULT + 1)
   void anAmKeepsItsProxyOverTheRestartThatBeginsARollBack() {

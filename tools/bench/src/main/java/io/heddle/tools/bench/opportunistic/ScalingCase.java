@@ -8,6 +8,8 @@ import io.heddle.tools.cluster.proxy.QueueingNode;
 import io.heddle.tools.cluster.proxy.SimProxy;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
+import io.heddle.tools.cluster.sim.SimNode;
+import io.heddle.tools.jobs.Placement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -41,7 +43,7 @@ final class ScalingCase {
   static List<Result> run(List<Integer> sizes) throws InterruptedException {
     List<Result> results = new ArrayList<>();
     try (SimCluster cluster = EvenApplicationsOnly.startCluster()) {
-      // Stock centralised allocation stops granting without heartbeats, and this case sends none.
+      // Stock centralised allocation stops granting without heartbeats, and this case sends few.
       Side stock = new Side(cluster, Scheme.DISTRIBUTED);
       Side heddle = new Side(cluster, Scheme.INTERCEPTOR);
       for (int size : sizes) {
@@ -88,6 +90,19 @@ final class ScalingCase {
       this.master = new Master(new SimProxy(cluster, conf).pipeline(app, clock::get, link));
     }
 
+    /** The processor counts a released container until its node has confirmed the end. */
+    private void reportEnds(List<Container> released) {
+      for (Container container : released) {
+        if (Placement.isMinted(container.getId())) {
+          SimNode node = cluster.node(container.getNodeId());
+          node.launch(container);
+          node.finish(container.getId(), 0);
+          node.heartbeat();
+        }
+      }
+      cluster.drain();
+    }
+
     Cost batch() {
       long nanosBefore = link.rmCpuNanos();
       long bytesBefore = link.bytes();
@@ -96,10 +111,13 @@ final class ScalingCase {
       for (int call = 0; call < CALLS_PER_BATCH; call++) {
         // Each call is a second later, as an AM's would be.
         clock.addAndGet(1000);
+        List<Container> ended = held;
         held = master.release(held, Master.ask(1, 1024, CONTAINERS)).getAllocatedContainers();
         granted += held.size();
+        reportEnds(ended);
       }
       master.release(held, Master.ask(1, 1024, 0));
+      reportEnds(held);
       cluster.drain();
       if (granted < 0.9 * CALLS_PER_BATCH * CONTAINERS) {
         throw new ClusterException(

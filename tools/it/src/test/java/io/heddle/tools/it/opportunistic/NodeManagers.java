@@ -118,6 +118,11 @@ final class NodeManagers {
     cluster.drain();
   }
 
+  /** Sends the heartbeats after which a released container cannot be on its node any more. */
+  void hearOfReleases() {
+    IntStream.range(0, 3).forEach(heartbeat -> pass(1000));
+  }
+
   /** How many containers the nodes have killed for want of room in their queues. */
   int killed() {
     return killed;

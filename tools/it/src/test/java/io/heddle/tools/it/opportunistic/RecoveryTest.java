@@ -73,6 +73,7 @@ class RecoveryTest {
     assertThat(afterRestart).isEqualTo(first);
     assertThat(nms.recorded(am.app)).hasSize(9);
     am.release(first.getAllocatedContainers());
+    nms.hearOfReleases();
     assertThat(am.drain()).hasSize(3);
   }
 
@@ -117,6 +118,7 @@ class RecoveryTest {
 
     am.restartNodeManager(true);
     am.release(before);
+    nms.hearOfReleases();
     List<Container> after = am.drain();
 
     assertThat(am.tap.recovered).isTrue();
