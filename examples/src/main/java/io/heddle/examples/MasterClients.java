@@ -57,7 +57,13 @@ final class MasterClients implements AutoCloseable {
   void heartbeatUntil(BooleanSupplier done)
       throws IOException, YarnException, InterruptedException {
     while (!done.getAsBoolean()) {
-      allocator.onHeartbeat(resourceManager.allocate(0));
+      try {
+        allocator.onHeartbeat(resourceManager.allocate(0));
+      } catch (YarnException e) {
+        if (!allocator.onHeartbeatFailed(e)) {
+          throw e;
+        }
+      }
       Thread.sleep(HEARTBEAT_MILLIS);
     }
   }

@@ -11,6 +11,8 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.NodeReport;
+import org.apache.hadoop.yarn.api.records.PreemptionMessage;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.async.AMRMClientAsync;
@@ -59,9 +61,9 @@ public final class Allocator implements AutoCloseable {
   }
 
   /**
-   * Starts to build an allocator for a framework with a callback handler. Have the handler call
-   * {@link #onContainersAllocated}, {@link #onContainersCompleted} and {@link
-   * #onContainersReceivedFromPreviousAttempts}.
+   * Starts to build an allocator for a framework with a callback handler. Have the handler call the
+   * methods here that have its callbacks' names, and {@link #onHeartbeatFailed} from {@code
+   * onError}.
    *
    * @param client a started and registered client, whose methods accept any {@link
    *     ContainerRequest}, as Hadoop's do
@@ -140,6 +142,37 @@ public final class Allocator implements AutoCloseable {
    */
   public Others onHeartbeat(AllocateResponse response) {
     return driver.onHeartbeat(response);
+  }
+
+  /**
+   * Takes in what {@link AMRMClient#allocate} threw, or what {@code onError} received. If the
+   * ResourceManager refused a group's request, the allocator withdraws it, so that the next
+   * heartbeat passes. That group fails with the cause, or waits if the nodes large enough for it
+   * have left.
+   *
+   * @param failure the exception, which may be wrapped
+   * @return true if the framework should go on; false if the failure is not the allocator's
+   */
+  public boolean onHeartbeatFailed(Throwable failure) {
+    return driver.onHeartbeatFailed(Objects.requireNonNull(failure, "failure"));
+  }
+
+  /**
+   * Takes in changes of nodes, so that listeners hear at once of a host that is draining.
+   *
+   * @param nodes what the callback of this name received
+   */
+  public void onNodesUpdated(List<NodeReport> nodes) {
+    driver.onNodesUpdated(nodes);
+  }
+
+  /**
+   * Takes in the scheduler's warnings, for {@link GroupListener#onPreemptionWarning}.
+   *
+   * @param message what the callback of this name received
+   */
+  public void onPreemptionMessageReceived(PreemptionMessage message) {
+    driver.onPreemption(message);
   }
 
   /**
@@ -252,12 +285,19 @@ public final class Allocator implements AutoCloseable {
       return this;
     }
 
-    /** Returns a running allocator, to be closed before the master unregisters. */
+    /**
+     * Returns a running allocator, to be closed before the master unregisters. It waits up to a
+     * second for node reports, which show whether the nodes or a setting bound the maximum
+     * allocation.
+     */
     public Allocator build() {
       ClusterReader reader =
-          new ClusterReader(nodes, link.configuration(), registration.getQueue(), null);
+          new ClusterReader(nodes, link.configuration(), registration.getQueue());
       Driver driver = Driver.start(link, reader, SchedulerLimits.of(registration), timeouts);
       driver.onInherited(registration.getContainersFromPreviousAttempts());
+      if (registration.getMaximumResourceCapability() != null) {
+        driver.readFirstReports();
+      }
       return new Allocator(driver);
     }
   }

@@ -2,21 +2,26 @@ package io.heddle.am;
 
 import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Host;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.net.Node;
+import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.RackResolver;
 import org.jspecify.annotations.Nullable;
 
@@ -24,36 +29,43 @@ import org.jspecify.annotations.Nullable;
 final class ClusterReader {
   private static final long QUEUE_LIFETIME_NANOS = TimeUnit.MINUTES.toNanos(1);
 
+  private static final String GANG_TAG = "heddle.gang=";
+  private static final String DRAIN_ATTRIBUTE = "heddle-drain";
+
   private final NodeSource source;
   private final Configuration conf;
   private final String queueName;
-  private final @Nullable Callable<Resource> maximumSource;
+
   private @Nullable QueueInfo queue;
   private @Nullable Resource maximum;
+
+  /** The largest node's size when the maximum was read. */
+  private @Nullable Resource maximumHoldsFor;
+
+  private @Nullable Boolean hasGangTag;
   private long queueReadAt = System.nanoTime() - QUEUE_LIFETIME_NANOS;
 
-  ClusterReader(
-      NodeSource source,
-      Configuration conf,
-      @Nullable String queueName,
-      @Nullable Callable<Resource> maximumSource) {
+  ClusterReader(NodeSource source, Configuration conf, @Nullable String queueName) {
     this.source = source;
     this.conf = conf;
     this.queueName = queueName == null ? "" : queueName;
-    this.maximumSource = maximumSource;
   }
 
-  Cluster read() throws Exception {
+  Cluster read(boolean withMaximum, boolean withContainers) throws IOException, YarnException {
     if (System.nanoTime() - queueReadAt >= QUEUE_LIFETIME_NANOS) {
       queue = source.queue(queueName).orElse(null);
       queueReadAt = System.nanoTime();
+      maximumHoldsFor = null;
     }
-    if (maximum == null && maximumSource != null) {
-      maximum = maximumSource.call();
+    if (hasGangTag == null) {
+      hasGangTag = source.tags().stream().anyMatch(tag -> tag.startsWith(GANG_TAG));
     }
+    Set<NodeId> draining = new HashSet<>();
     Map<String, List<NodeReport>> byHost = new LinkedHashMap<>();
     for (NodeReport report : source.nodes()) {
-      if (report.getNodeState() == NodeState.RUNNING) {
+      if (isDraining(report)) {
+        draining.add(report.getNodeId());
+      } else if (report.getNodeState() == NodeState.RUNNING) {
         byHost.computeIfAbsent(report.getNodeId().getHost(), h -> new ArrayList<>(1)).add(report);
       }
     }
@@ -67,7 +79,28 @@ final class ClusterReader {
       // The setting is the RM's, and this process may lack it. Naming ports as well does no harm.
       portsInNames |= reports.size() > 1;
     }
-    return new Cluster(hosts, portsInNames, queue, maximum);
+    Cluster cluster = new Cluster(hosts, portsInNames, queue);
+    if (!Objects.equals(cluster.largest, maximumHoldsFor)) {
+      maximum = withMaximum ? source.maximumAllocation().orElse(null) : null;
+      maximumHoldsFor = withMaximum ? cluster.largest : null;
+    }
+    cluster.maximum = maximum;
+    cluster.containers = withContainers ? source.containers().orElse(null) : null;
+    cluster.hasGangTag = hasGangTag;
+    cluster.draining.addAll(draining);
+    return cluster;
+  }
+
+  static boolean isDraining(NodeReport report) {
+    Set<NodeAttribute> attributes = report.getNodeAttributes();
+    return report.getNodeState() == NodeState.DECOMMISSIONING
+        || (report.getNodeState() == NodeState.RUNNING
+            && attributes != null
+            && attributes.stream()
+                .anyMatch(
+                    attribute ->
+                        attribute.getAttributeKey().getAttributeName().equals(DRAIN_ATTRIBUTE)
+                            && Boolean.parseBoolean(attribute.getAttributeValue())));
   }
 
   private static Host toHost(List<NodeReport> reports, String localRack) {

@@ -119,17 +119,7 @@ public final class ContainerAllocator {
 
   private List<Container> allocate() throws AllocationException, InterruptedException {
     ClientLink link = ClientLink.to(rmClient);
-    // With no registration at hand, only a new application's id comes with the maximum allocation.
-    ClusterReader reader =
-        new ClusterReader(
-            NodeSource.of(yarnClient),
-            link.configuration(),
-            "",
-            () ->
-                yarnClient
-                    .createApplication()
-                    .getNewApplicationResponse()
-                    .getMaximumResourceCapability());
+    ClusterReader reader = new ClusterReader(NodeSource.of(yarnClient), link.configuration(), "");
     try (Driver started = Driver.start(link, reader, SchedulerLimits.UNKNOWN, Timeouts.DEFAULT)) {
       driver = started;
       ContainerGroup group = started.request(spec, null);

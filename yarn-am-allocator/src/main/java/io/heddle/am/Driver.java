@@ -6,6 +6,7 @@ import io.heddle.am.internal.client.GrantReader;
 import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.GroupRules;
+import io.heddle.am.internal.model.Refusal;
 import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.model.SchedulerLimits;
 import io.heddle.am.internal.state.AllocatorState;
@@ -29,6 +30,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -40,6 +42,8 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.NodeReport;
+import org.apache.hadoop.yarn.api.records.PreemptionMessage;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +56,7 @@ import org.slf4j.LoggerFactory;
 final class Driver implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Allocator.class);
   private static final long FIRST_REPORTS_MILLIS = 5000;
+  private static final long REGISTRATION_REPORTS_MILLIS = 1000;
   private static final long LONGEST_TICK_MILLIS = 100;
 
   private final ClientLink link;
@@ -98,6 +103,14 @@ final class Driver implements AutoCloseable {
     };
   }
 
+  void readFirstReports() {
+    synchronized (lock) {
+      run(machine::readFirstReports);
+      awaitReports(
+          machine.now() + REGISTRATION_REPORTS_MILLIS, () -> machine.reports.finished() == 0);
+    }
+  }
+
   ContainerGroup request(GroupSpec spec, @Nullable GroupListener listener) {
     return request(Collections.singletonList(spec), false, listener).get(0);
   }
@@ -117,17 +130,17 @@ final class Driver implements AutoCloseable {
         handles.add(handle);
       }
       advance();
-      awaitFirstReports(groups.get(0));
+      GroupState first = groups.get(0);
+      awaitReports(
+          Math.min(machine.now() + FIRST_REPORTS_MILLIS, first.deadline()),
+          () -> first.state() == State.WAITING && first.rounds.awaitsFirstReports());
       return Collections.unmodifiableList(handles);
     }
   }
 
-  private void awaitFirstReports(GroupState group) {
-    long giveUpAt = Math.min(machine.now() + FIRST_REPORTS_MILLIS, group.deadline());
+  private void awaitReports(long giveUpAt, BooleanSupplier lacking) {
     try {
-      while (group.state() == State.WAITING
-          && group.rounds.awaitsFirstReports()
-          && machine.now() < giveUpAt) {
+      while (lacking.getAsBoolean() && machine.now() < giveUpAt) {
         lock.wait(Math.max(1, giveUpAt - machine.now()));
       }
     } catch (InterruptedException e) {
@@ -178,8 +191,23 @@ final class Driver implements AutoCloseable {
           List<Container> inherited =
               others(response.getContainersFromPreviousAttempts(), this::takeInherited);
           List<Container> allocated = others(response.getAllocatedContainers(), this::takeGrant);
+          takeNodes(response.getUpdatedNodes());
+          takeWarnings(response.getPreemptionMessage());
           return new Allocator.Others(allocated, completed, inherited);
         });
+  }
+
+  boolean onHeartbeatFailed(Throwable failure) {
+    Refusal refusal = Refusal.in(failure);
+    return refusal != null && call(() -> machine.onRefusal(refusal));
+  }
+
+  void onNodesUpdated(List<NodeReport> nodes) {
+    run(() -> takeNodes(nodes));
+  }
+
+  void onPreemption(PreemptionMessage message) {
+    run(() -> takeWarnings(message));
   }
 
   List<Container> onAllocated(List<Container> containers) {
@@ -202,12 +230,34 @@ final class Driver implements AutoCloseable {
     return call(machine::releaseUnadopted);
   }
 
+  private void takeNodes(List<NodeReport> nodes) {
+    machine.onDraining(
+        nodes.stream()
+            .filter(ClusterReader::isDraining)
+            .map(NodeReport::getNodeId)
+            .collect(Collectors.toSet()));
+  }
+
+  private void takeWarnings(@Nullable PreemptionMessage message) {
+    if (message != null && message.getStrictContract() != null) {
+      message
+          .getStrictContract()
+          .getContainers()
+          .forEach(c -> machine.onPreemptionWarning(c.getId()));
+    }
+    if (message != null && message.getContract() != null) {
+      message.getContract().getContainers().forEach(c -> machine.onPreemptionWarning(c.getId()));
+    }
+  }
+
   private boolean takeGrant(Container container) {
+    machine.noteContainer(container);
     return RequestIds.isMarked(container.getAllocationRequestId())
         && machine.onGrant(GrantReader.read(container, machine.now()));
   }
 
   private boolean takeInherited(Container container) {
+    machine.noteContainer(container);
     return machine.onInherited(new Grant(container, Long.MAX_VALUE, 0));
   }
 
@@ -246,7 +296,9 @@ final class Driver implements AutoCloseable {
   private void advance() {
     machine.onHeadroom(link.headroom());
     if (machine.advance() && !closed) {
-      readerThread.execute(this::readNodes);
+      boolean withMaximum = machine.needsMaximum();
+      boolean withContainers = machine.reports.readsContainers();
+      readerThread.execute(() -> readNodes(withMaximum, withContainers));
     }
     // A client may answer from within a call; the outer loop then sends what that leads to.
     if (sending) {
@@ -275,10 +327,10 @@ final class Driver implements AutoCloseable {
     }
   }
 
-  private void readNodes() {
+  private void readNodes(boolean withMaximum, boolean withContainers) {
     Runnable outcome;
     try {
-      Cluster cluster = reader.read();
+      Cluster cluster = reader.read(withMaximum, withContainers);
       outcome = () -> machine.reports.succeeded(machine.now(), cluster);
     } catch (Throwable e) {
       LOG.debug("Cannot read node reports", e);
@@ -377,6 +429,16 @@ final class Driver implements AutoCloseable {
     @Override
     public void givenBack(GroupState group, Container container) {
       of(group).givenBack(container);
+    }
+
+    @Override
+    public void draining(GroupState group, Container container) {
+      of(group).draining(container);
+    }
+
+    @Override
+    public void preemptionWarning(GroupState group, Container container) {
+      of(group).preemptionWarning(container);
     }
 
     @Override

@@ -65,12 +65,30 @@ public interface GroupListener {
 
   /**
    * Reports that a container was given back by {@link ContainerGroup#release} or {@link
-   * ContainerGroup#resize}.
+   * ContainerGroup#resize}, or by the allocator as the group's spec demands.
    *
    * @param group the container's group
    * @param container the container as it was handed over
    */
   default void onReleased(ContainerGroup group, Container container) {}
+
+  /**
+   * Reports that a container's host is being emptied: it is decommissioning, or has the attribute
+   * {@code heddle-drain=true}. The container runs on, unless its group is on every host: then
+   * {@link #onReleased} follows.
+   *
+   * @param group the container's group
+   * @param container the running container
+   */
+  default void onDraining(ContainerGroup group, Container container) {}
+
+  /**
+   * Reports that the scheduler means to preempt a container, by default in 15 seconds.
+   *
+   * @param group the container's group
+   * @param container the running container
+   */
+  default void onPreemptionWarning(ContainerGroup group, Container container) {}
 
   /**
    * Reports that the group gave up, on its first containers or on later ones.

@@ -41,7 +41,8 @@ public final class GroupSpec {
   /**
    * Starts to describe a group with one container on every suitable host, or {@link
    * Builder#maxPerHost} on each. Its count follows the cluster within 10 heartbeat intervals, and
-   * it {@linkplain Builder#keepTrying never gives up}.
+   * it {@linkplain Builder#keepTrying never gives up}. It leaves a host that is {@linkplain
+   * GroupListener#onDraining draining}.
    *
    * <p>A host whose container finishes, is released or is not replaced gets no other until it joins
    * the cluster again or the group is resized. {@link ContainerGroup#resize} sets the most to have.
@@ -279,9 +280,9 @@ public final class GroupSpec {
 
     /**
      * Keeps as many containers as can be had, for good. The deadline, the grace and the limit on
-     * rounds do not apply, and only a size or a label that the ResourceManager would refuse fails
-     * the group. With {@link #allOrNothing} it starts as a gang, and then replaces each container
-     * alone.
+     * rounds do not apply, and only a size or a label that the ResourceManager's settings forbid
+     * fails the group. With {@link #allOrNothing} it starts as a gang, and then replaces each
+     * container alone.
      */
     public Builder keepTrying() {
       rules.keepTrying = true;
@@ -291,7 +292,8 @@ public final class GroupSpec {
     /**
      * Grows the group to adopt all that an earlier attempt left to it, within its caps and host
      * rules. By default those above the count are released. After a {@link ContainerGroup#resize}
-     * it grows only up to that count.
+     * it grows only up to that count. One that turns up after its replacement has started is
+     * released.
      */
     public Builder adoptAll() {
       rules.adoptAll = true;

@@ -3,8 +3,10 @@ package io.heddle.am;
 import io.heddle.am.GroupStatus.State;
 import io.heddle.am.internal.state.GroupState;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -33,6 +35,9 @@ final class Listeners {
 
   /** Grants whose call is still queued. One that ends meanwhile gets no call at all. */
   private final Set<ContainerId> unheard = new LinkedHashSet<>();
+
+  /** Notices for those grants. */
+  private final Map<ContainerId, Consumer<GroupListener>> dueAfterLaunch = new HashMap<>();
 
   private long queuedCalls;
 
@@ -70,8 +75,12 @@ final class Listeners {
 
   private void launch(GroupListener launcher, Container container) {
     synchronized (lock) {
+      Consumer<GroupListener> notices = dueAfterLaunch.remove(container.getId());
       if (!unheard.remove(container.getId())) {
         return;
+      }
+      if (notices != null) {
+        tell(notices);
       }
     }
     try {
@@ -99,6 +108,24 @@ final class Listeners {
   void givenBack(Container container) {
     if (!unheard.remove(container.getId())) {
       tell(it -> it.onReleased(handle, container));
+    }
+  }
+
+  void draining(Container container) {
+    warn(container, it -> it.onDraining(handle, container));
+  }
+
+  void preemptionWarning(Container container) {
+    warn(container, it -> it.onPreemptionWarning(handle, container));
+  }
+
+  /** A grant that ends before its call is made gets no notice either. */
+  private void warn(Container container, Consumer<GroupListener> call) {
+    ContainerId id = container.getId();
+    if (unheard.contains(id)) {
+      dueAfterLaunch.merge(id, call, Consumer::andThen);
+    } else {
+      tell(call);
     }
   }
 

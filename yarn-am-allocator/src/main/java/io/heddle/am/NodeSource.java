@@ -1,19 +1,24 @@
 package io.heddle.am;
 
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /**
  * Tells an allocator what nodes the cluster has.
  *
- * <p>It is called from one thread of the allocator's, only while a group waits or is on every host.
- * A call may block or throw: deadlines still hold, and the allocator tries again.
+ * <p>It is called from one thread of the allocator's, while a group waits or is on every host, and
+ * now and then while any has containers. A call may block or throw: deadlines still hold, and the
+ * allocator tries again.
  */
 @InterfaceAudience.Public
 @FunctionalInterface
@@ -30,7 +35,8 @@ public interface NodeSource {
 
   /**
    * Returns the nodes as they are now, each with its id, state, rack, label, capability and used
-   * resources. Only running nodes are used.
+   * resources. Only running nodes are used. List decommissioning ones and give nodes' attributes,
+   * so that listeners hear of hosts that are draining.
    *
    * @throws IOException if the nodes cannot be read now
    * @throws YarnException if the ResourceManager refuses
@@ -48,5 +54,37 @@ public interface NodeSource {
    */
   default Optional<QueueInfo> queue(String name) throws IOException, YarnException {
     return Optional.empty();
+  }
+
+  /**
+   * Returns the containers that the ResourceManager has for the application. Without them, a
+   * container whose end is never reported is found lost only if its node is gone too.
+   *
+   * @throws IOException if they cannot be read now
+   * @throws YarnException if the ResourceManager refuses
+   */
+  default Optional<Set<ContainerId>> containers() throws IOException, YarnException {
+    return Optional.empty();
+  }
+
+  /**
+   * Returns the cluster's maximum allocation as it is now. It is called only for a group that is
+   * above the registration's maximum, which without it is never asked for.
+   *
+   * @throws IOException if it cannot be read now
+   * @throws YarnException if the ResourceManager refuses
+   */
+  default Optional<Resource> maximumAllocation() throws IOException, YarnException {
+    return Optional.empty();
+  }
+
+  /**
+   * Returns the application's tags, of which only {@code heddle.gang} is read.
+   *
+   * @throws IOException if they cannot be read now
+   * @throws YarnException if the ResourceManager refuses
+   */
+  default Set<String> tags() throws IOException, YarnException {
+    return Collections.emptySet();
   }
 }

@@ -2,19 +2,26 @@ package io.heddle.am;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.security.token.TokenIdentifier;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerReport;
+import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
@@ -29,7 +36,7 @@ final class YarnNodeSource implements NodeSource {
 
   private final YarnClient client;
   private final UserGroupInformation user;
-  private final @Nullable ApplicationId application;
+  private final @Nullable ApplicationAttemptId attempt;
 
   YarnNodeSource(YarnClient client) {
     this.client = Objects.requireNonNull(client, "client");
@@ -38,13 +45,45 @@ final class YarnNodeSource implements NodeSource {
     } catch (IOException e) {
       throw new UncheckedIOException("cannot tell the current user", e);
     }
-    this.application = applicationOf(user);
+    this.attempt = attemptOf(user);
   }
 
   @Override
   public List<NodeReport> nodes() throws IOException, YarnException {
     checkCredentials();
-    return client.getNodeReports(NodeState.RUNNING);
+    return client.getNodeReports(NodeState.RUNNING, NodeState.DECOMMISSIONING);
+  }
+
+  @Override
+  public Optional<Set<ContainerId>> containers() throws IOException {
+    if (attempt == null) {
+      return Optional.empty();
+    }
+    try {
+      // With a timeline service, the client adds those that have ended.
+      return Optional.of(
+          client.getContainers(attempt).stream()
+              .filter(report -> report.getContainerState() != ContainerState.COMPLETE)
+              .map(ContainerReport::getContainerId)
+              .collect(Collectors.toSet()));
+    } catch (YarnException e) {
+      LOG.debug("No containers of {}; going by their nodes alone", attempt, e);
+      return Optional.empty();
+    }
+  }
+
+  /** Only a new application's id comes with the maximum allocation. */
+  @Override
+  public Optional<Resource> maximumAllocation() throws IOException, YarnException {
+    return Optional.ofNullable(
+        client.createApplication().getNewApplicationResponse().getMaximumResourceCapability());
+  }
+
+  @Override
+  public Set<String> tags() throws IOException {
+    checkCredentials();
+    ApplicationReport report = report();
+    return report == null ? Collections.emptySet() : report.getApplicationTags();
   }
 
   /** The label that the application was submitted with takes the place of the queue's default. */
@@ -80,21 +119,21 @@ final class YarnNodeSource implements NodeSource {
 
   private @Nullable ApplicationReport report() throws IOException {
     try {
-      return application == null ? null : client.getApplicationReport(application);
+      return attempt == null ? null : client.getApplicationReport(attempt.getApplicationId());
     } catch (YarnException e) {
-      LOG.debug("No report of {}; going by its queue alone", application, e);
+      LOG.debug("No report of {}; going by its queue alone", attempt, e);
       return null;
     }
   }
 
   /** Hadoop's clients do not say which application they serve, but the master's token does. */
-  private static @Nullable ApplicationId applicationOf(UserGroupInformation user) {
+  private static @Nullable ApplicationAttemptId attemptOf(UserGroupInformation user) {
     try {
       for (Token<? extends TokenIdentifier> token : user.getTokens()) {
         TokenIdentifier identifier =
             token.getKind().equals(AMRMTokenIdentifier.KIND_NAME) ? token.decodeIdentifier() : null;
         if (identifier instanceof AMRMTokenIdentifier) {
-          return ((AMRMTokenIdentifier) identifier).getApplicationAttemptId().getApplicationId();
+          return ((AMRMTokenIdentifier) identifier).getApplicationAttemptId();
         }
       }
     } catch (IOException e) {

@@ -15,6 +15,7 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.async.AMRMClientAsync;
@@ -29,6 +30,10 @@ import org.jspecify.annotations.Nullable;
  * the object that has it, but reads each request while holding it: so the first request, when it is
  * read, brings in all the others. With a client that works otherwise they simply follow one by one,
  * and any surplus is released.
+ *
+ * <p>The RM checks a withdrawal as it does an ask, and the client resends what was refused for
+ * ever. So a withdrawal goes out with no size and no label, which the RM accepts whatever has
+ * changed.
  */
 @InterfaceAudience.Private
 public final class ClientLink {
@@ -92,45 +97,72 @@ public final class ClientLink {
   }
 
   public void ask(Round round) {
+    // The client keeps this very object, and reads it for each heartbeat.
+    Resource size = Resource.newInstance(round.rules.resource);
     List<Ask> asks = new ArrayList<>();
     for (AskPlan.Request request : round.offer.requests()) {
-      asks.add(new Ask(round, request));
+      asks.add(new Ask(round, size, request, round.offer.isPlain(), round.rules.label));
     }
     asked.put(round.id, asks);
-    inOnePiece(asks, add);
+    inOnePiece(asks.get(0), add, () -> asks.subList(1, asks.size()).forEach(add));
   }
 
   public void withdraw(Round round) {
     List<Ask> asks = asked.remove(round.id);
-    if (asks != null) {
-      inOnePiece(asks, remove);
+    if (asks == null) {
+      return;
     }
+    if (round.rules.isOpportunistic() && !round.refused) {
+      // These are told apart by their size, and their withdrawals are not checked.
+      inOnePiece(asks.get(0), remove, () -> asks.subList(1, asks.size()).forEach(remove));
+      return;
+    }
+    Resource size = asks.get(0).getCapability();
+    // Only a request that is added can change the label.
+    Ask blank = new Ask(round, size, new AskPlan.Request(), true, "");
+    inOnePiece(
+        blank,
+        remove,
+        () -> {
+          asks.forEach(remove);
+          for (ResourceInformation amount : size.getResources()) {
+            size.setResourceValue(amount.getName(), 0);
+          }
+          add.accept(blank);
+        });
   }
 
   public void release(ContainerId id) {
     release.accept(id);
   }
 
-  private static void inOnePiece(List<Ask> asks, Consumer<ContainerRequest> call) {
-    Ask first = asks.get(0);
-    first.companions = () -> asks.subList(1, asks.size()).forEach(call);
-    call.accept(first);
-    first.bringCompanions();
+  /** Makes other calls and then one with a given request, with no heartbeat in between. */
+  private static void inOnePiece(Ask last, Consumer<ContainerRequest> call, Runnable others) {
+    last.companions = others;
+    call.accept(last);
+    if (last.bringCompanions() && last.isBlank()) {
+      call.accept(last);
+    }
   }
 
   /** A request that can bring others with it. */
   private static final class Ask extends ContainerRequest {
     private @Nullable Runnable companions;
 
-    Ask(Round round, AskPlan.Request request) {
+    Ask(
+        Round round,
+        Resource size,
+        AskPlan.Request request,
+        boolean relaxed,
+        @Nullable String label) {
       super(
-          round.rules.resource,
+          size,
           request.nodes.toArray(new String[0]),
           request.racks.toArray(new String[0]),
           Priority.newInstance(round.rules.priority),
           round.id,
-          round.offer.isPlain(),
-          round.rules.label,
+          relaxed,
+          label,
           ExecutionTypeRequest.newInstance(
               round.rules.executionType, round.rules.isOpportunistic()));
     }
@@ -142,12 +174,18 @@ public final class ClientLink {
       return super.getRacks();
     }
 
-    void bringCompanions() {
+    boolean isBlank() {
+      return getCapability().getMemorySize() == 0;
+    }
+
+    /** Returns whether they had yet to be brought. */
+    boolean bringCompanions() {
       Runnable pending = companions;
       companions = null;
       if (pending != null) {
         pending.run();
       }
+      return pending != null;
     }
   }
 }

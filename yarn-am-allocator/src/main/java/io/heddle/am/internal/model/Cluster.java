@@ -7,9 +7,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster as one set of node reports saw it. */
@@ -22,23 +26,51 @@ public final class Cluster {
 
   public final @Nullable QueueInfo queue;
 
-  /** The maximum allocation, where no registration gave it. */
-  public final @Nullable Resource maximum;
+  /** The maximum allocation of the whole cluster, if it was asked for and the source knows it. */
+  public @Nullable Resource maximum;
+
+  /** Nodes that still run containers but take no more. They are not among the hosts. */
+  public final Set<NodeId> draining = new HashSet<>();
+
+  /** The containers that the RM has for this application, if they were read. */
+  public @Nullable Set<ContainerId> containers;
+
+  /** Whether the application has the tag by which HeddleScheduler gathers a gang for it. */
+  public boolean hasGangTag;
+
+  /** The most and the least that any node has, type by type. Null without nodes. */
+  public final @Nullable Resource largest;
+
+  public final @Nullable Resource smallest;
 
   private final Set<String> racks = new HashSet<>();
 
-  public Cluster(
-      Collection<Host> hosts,
-      boolean portsInNames,
-      @Nullable QueueInfo queue,
-      @Nullable Resource maximum) {
+  public Cluster(Collection<Host> hosts, boolean portsInNames, @Nullable QueueInfo queue) {
     for (Host host : hosts) {
       this.hosts.put(host.key, host);
       racks.add(host.rack);
     }
+    this.largest = sizeOfNodes(hosts, Resources::componentwiseMax);
+    this.smallest = sizeOfNodes(hosts, Resources::componentwiseMin);
     this.portsInNames = portsInNames;
     this.queue = queue;
-    this.maximum = maximum;
+  }
+
+  private static @Nullable Resource sizeOfNodes(
+      Collection<Host> hosts, BinaryOperator<Resource> choice) {
+    return hosts.stream()
+        .flatMap(host -> host.nodes.stream())
+        .map(node -> node.capacity)
+        .distinct()
+        .reduce(choice)
+        .orElse(null);
+  }
+
+  /** Returns whether the RM has a node, be it draining or not. */
+  public boolean lists(NodeId id) {
+    Host host = hosts.get(Host.keyOf(id.getHost()));
+    return draining.contains(id)
+        || (host != null && host.nodes.stream().anyMatch(node -> node.port == id.getPort()));
   }
 
   /** Returns the label of the nodes that the scheduler will use for a group. */

@@ -25,7 +25,8 @@ public enum Fit {
     return (int) copies;
   }
 
-  private static long amount(Resource resource, ResourceInformation like) {
+  /** Returns how much a resource has of one type, in the units of the given amount. */
+  public static long amount(Resource resource, ResourceInformation like) {
     for (ResourceInformation each : resource.getResources()) {
       if (each.getName().equals(like.getName())) {
         return UnitsConversionUtil.convert(each.getUnits(), like.getUnits(), each.getValue());

@@ -17,6 +17,9 @@ public final class RequestIds {
   private static final long MARKER = 0x48;
   private static final int SERIAL_BITS = 24;
 
+  /** Hadoop's client keeps a table for each id for ever, so a group's ids come round again. */
+  private static final int CYCLE = 1024;
+
   /** One for the process, because several ContainerAllocators take turns on one client. */
   private static final AtomicInteger SERIAL = new AtomicInteger();
 
@@ -39,6 +42,6 @@ public final class RequestIds {
   }
 
   public static long next(long key) {
-    return (key << SERIAL_BITS) | (SERIAL.incrementAndGet() & ((1L << SERIAL_BITS) - 1));
+    return (key << SERIAL_BITS) | (SERIAL.incrementAndGet() & (CYCLE - 1));
   }
 }

@@ -33,6 +33,9 @@ public final class AskPlan {
   /** All the hosts that the plan chose among. */
   public final List<Candidate> candidates;
 
+  /** Whether it is an exact plan to which {@link Widening} has added other hosts. */
+  public boolean widened;
+
   private final Map<String, Integer> rackRooms;
 
   AskPlan(
@@ -60,6 +63,11 @@ public final class AskPlan {
 
   public boolean isPlain() {
     return rooms.isEmpty();
+  }
+
+  /** Returns whether it names the planner's own choice of free hosts, with no preference in it. */
+  boolean isFreeChoice() {
+    return !isPlain() && rackRooms.isEmpty() && busy + preferring + deferred == 0;
   }
 
   /**

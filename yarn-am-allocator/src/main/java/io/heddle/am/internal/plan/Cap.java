@@ -2,8 +2,6 @@ package io.heddle.am.internal.plan;
 
 import io.heddle.am.internal.model.CapLimit;
 import io.heddle.am.internal.model.Racks;
-import java.util.HashMap;
-import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
 
 /** A limit per host and per rack, and what counts against it: containers and open offers. */
@@ -33,45 +31,5 @@ public final class Cap {
 
   private static int room(int limit, int taken) {
     return limit == CapLimit.NONE ? CapLimit.NONE : Math.max(0, limit - taken);
-  }
-
-  /** Counts by host and rack. A host's rack may be learnt after its containers were counted. */
-  static final class Tally {
-    private final Racks racks;
-    private final Map<String, Integer> byHost = new HashMap<>();
-    private final Map<String, Integer> byRack = new HashMap<>();
-    private int rackChangesSeen;
-
-    Tally(Racks racks) {
-      this.racks = racks;
-    }
-
-    void add(String host, int containers) {
-      followRacks();
-      add(byHost, host, containers);
-      add(byRack, racks.of(host), containers);
-    }
-
-    private static void add(Map<String, Integer> counts, String key, int containers) {
-      counts.merge(key, containers, Integer::sum);
-      counts.remove(key, 0);
-    }
-
-    int onHost(String host) {
-      return byHost.getOrDefault(host, 0);
-    }
-
-    int inRack(String rack) {
-      followRacks();
-      return byRack.getOrDefault(rack, 0);
-    }
-
-    private void followRacks() {
-      if (rackChangesSeen != racks.changes()) {
-        rackChangesSeen = racks.changes();
-        byRack.clear();
-        byHost.forEach((host, containers) -> add(byRack, racks.of(host), containers));
-      }
-    }
   }
 }

@@ -12,7 +12,13 @@ public final class Caps {
   private final List<Cap> shared;
   private final List<Cap> all = new ArrayList<>();
 
-  public Caps(Cap own, List<Cap> shared) {
+  /** An earlier attempt's containers, whose groups may yet turn out to share a cap. */
+  private final Tally survivors;
+
+  private boolean sparing = true;
+
+  public Caps(Cap own, List<Cap> shared, Tally survivors) {
+    this.survivors = survivors;
     this.own = own;
     this.shared = shared;
     all.add(own);
@@ -22,7 +28,7 @@ public final class Caps {
   public int hostRoom(String host, boolean countOffers) {
     int room = CapLimit.NONE;
     for (Cap cap : all) {
-      room = Math.min(room, cap.hostRoom(host, countOffers));
+      room = Math.min(room, spare(cap, cap.hostRoom(host, countOffers), survivors.onHost(host)));
     }
     return room;
   }
@@ -30,9 +36,33 @@ public final class Caps {
   public int rackRoom(String rack, boolean countOffers) {
     int room = CapLimit.NONE;
     for (Cap cap : all) {
-      room = Math.min(room, cap.rackRoom(rack, countOffers));
+      room = Math.min(room, spare(cap, cap.rackRoom(rack, countOffers), survivors.inRack(rack)));
     }
     return room;
+  }
+
+  private int spare(Cap cap, int room, int survivorsThere) {
+    return sparing && !cap.equals(own) && room != CapLimit.NONE
+        ? Math.max(0, room - survivorsThere)
+        : room;
+  }
+
+  /** Returns whether places under the shared caps are being kept for survivors. */
+  public boolean sparesSurvivors() {
+    return sparing && !shared.isEmpty() && !survivors.hosts().isEmpty();
+  }
+
+  public void spareSurvivors(boolean spare) {
+    sparing = spare;
+  }
+
+  /** Returns whether one more container fits. A survivor need leave no place to other survivors. */
+  public boolean admit(String host, String rack, boolean survivor) {
+    boolean before = sparing;
+    sparing &= !survivor;
+    boolean fits = hostRoom(host, false) > 0 && rackRoom(rack, false) > 0;
+    sparing = before;
+    return fits;
   }
 
   /** Returns the group's own containers on a host. */

@@ -5,6 +5,7 @@ import io.heddle.am.internal.model.GroupRules;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,12 @@ public final class Demand {
   /** Whether the missing containers are of use only all at once. */
   public boolean gang;
 
+  /** Whether the RM would refuse this size just now, so that no node suits the group. */
+  public boolean oversize;
+
+  /** Whether hosts have left it unanswered in this wait, so that its own choice is in doubt. */
+  public boolean doubtsHosts;
+
   public long now;
 
   /** The time at which the group gives up. */
@@ -41,6 +48,9 @@ public final class Demand {
 
   /** Hosts on which the group wants no further container. */
   public Set<String> done = Collections.emptySet();
+
+  /** Hosts on which the group's container keeps failing, and waits to be started again. */
+  public Predicate<String> resting = host -> false;
 
   /** Hosts and racks that other groups have named, and that are best left to them. */
   public Set<String> namedByOthers = Collections.emptySet();

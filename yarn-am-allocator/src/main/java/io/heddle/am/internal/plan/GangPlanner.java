@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -53,7 +54,7 @@ public final class GangPlanner {
 
   private static @Nullable Map<Demand, AskPlan> inTurn(
       List<Demand> groups, Cluster cluster, Claims ahead, Planner.Room room, Planner.Style style) {
-    Map<Demand, AskPlan> plans = new HashMap<>();
+    Map<Demand, AskPlan> plans = new LinkedHashMap<>();
     Claims claims = ahead;
     for (Demand group : groups) {
       AskPlan plan = Planner.plan(group, cluster, claims, room, style);

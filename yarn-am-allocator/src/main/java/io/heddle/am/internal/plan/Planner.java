@@ -25,14 +25,14 @@ import org.apache.hadoop.classification.InterfaceAudience;
 @InterfaceAudience.Private
 public final class Planner {
   /** Above this much room, a wide offer names less of each host's. */
-  private static final int MAX_ROOM = 100_000;
+  static final int MAX_ROOM = 100_000;
 
   /** The room that a plan may use. */
   public enum Room {
     FREE,
     /** Also what the scheduler would have to reserve or preempt. */
     BUSY_TOO,
-    /** What there would be with no other work. Such a plan is never asked for. */
+    /** What there would be with no other work. */
     IF_IDLE
   }
 

@@ -141,7 +141,7 @@ public final class Survey {
     }
     usableByRack.merge(host.rack, most, Long::sum);
     int room = Math.min(group.missing, group.caps.hostRoom(host.key, true));
-    if (room == 0) {
+    if (room == 0 || group.resting.test(host.key)) {
       return;
     }
     Candidate candidate = candidate(host, nodes, room);
@@ -213,7 +213,7 @@ public final class Survey {
         if (largest == null || node.capacity.getMemorySize() > largest.getMemorySize()) {
           largest = node.capacity;
         }
-        if (fit.copies(group.size, node.capacity, null) > 0) {
+        if (!group.oversize && fit.copies(group.size, node.capacity, null) > 0) {
           suitable.add(node);
         }
       }

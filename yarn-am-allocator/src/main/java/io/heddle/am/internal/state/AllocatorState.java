@@ -2,9 +2,11 @@ package io.heddle.am.internal.state;
 
 import io.heddle.am.GroupStatus.State;
 import io.heddle.am.internal.model.CapLimit;
+import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Fit;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.GroupRules;
+import io.heddle.am.internal.model.Refusal;
 import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.model.SchedulerLimits;
 import io.heddle.am.internal.plan.Cap;
@@ -15,14 +17,18 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +49,7 @@ public final class AllocatorState {
   public final NodeReportCache reports;
 
   final Random random;
+  final MaximumAllocation maximum;
 
   private final LongSupplier clock;
   private final Map<Long, GroupState> groups = new LinkedHashMap<>();
@@ -52,8 +59,12 @@ public final class AllocatorState {
   /** Keys of groups that are gone, whose late grants are still to be released. */
   private final Set<Long> retiredKeys = Recent.set(REMEMBERED_STRANGERS);
 
-  /** Containers of an earlier attempt that wait for their group, or for their rack to be known. */
-  private final Map<ContainerId, Grant> unadopted = new LinkedHashMap<>();
+  private final Survivors survivors;
+  private final Reconciler reconciler = new Reconciler(this);
+  private final Notices notices = new Notices(this);
+
+  /** When each group last withdrew a round, for as long as a heartbeat may still fail for it. */
+  private final Map<GroupRules, Long> withdrawnAt = new HashMap<>();
 
   /** Containers that were released or have ended. News of them is of no use to anyone. */
   private final Set<ContainerId> gone = Recent.set(REMEMBERED_CONTAINERS);
@@ -68,6 +79,10 @@ public final class AllocatorState {
   private long beats;
   private long issuer;
   private long readAfterInheriting;
+  private long inheritedAt;
+
+  /** Whether this attempt has had a guaranteed container, after which no tag holds any back. */
+  private boolean served;
 
   public AllocatorState(
       SchedulerLimits scheduler,
@@ -81,6 +96,20 @@ public final class AllocatorState {
     this.clock = clock;
     this.effects = effects;
     this.reports = new NodeReportCache(timeouts);
+    this.maximum = new MaximumAllocation(scheduler.maximum, reports);
+    this.survivors = new Survivors(reports.racks);
+  }
+
+  /** Has the nodes read as they are at the registration. No group's first ask rests on that. */
+  public void readFirstReports() {
+    reports.demandAnyway();
+    reports.noteEventAfterNextRead();
+  }
+
+  /** Returns whether the next read must ask the RM for its maximum allocation. */
+  public boolean needsMaximum() {
+    return groups.values().stream()
+        .anyMatch(group -> group.isActive() && maximum.mustBeReadFor(group.rules.resource));
   }
 
   public long now() {
@@ -111,7 +140,7 @@ public final class AllocatorState {
         shared.add(sharedCaps.computeIfAbsent(cap, c -> new Cap(c, reports.racks)));
       }
       Cap own = new Cap(new CapLimit(rules.maxPerHost, rules.maxPerRack), reports.racks);
-      GroupState group = new GroupState(rules, new Caps(own, shared), this, gang);
+      GroupState group = new GroupState(rules, new Caps(own, shared, survivors.places), this, gang);
       groups.put(group.key, group);
       group.rounds.start();
       added.add(group);
@@ -122,10 +151,21 @@ public final class AllocatorState {
   /** Returns the running containers of an earlier attempt that wait for a group of some name. */
   public List<Container> adoptable(String name) {
     long key = RequestIds.keyOf(name);
-    return unadopted.values().stream()
+    return survivors.all().stream()
         .filter(grant -> keyOf(grant) == key)
         .map(grant -> grant.container)
         .collect(Collectors.toList());
+  }
+
+  /** Notes any container of this application, the framework's own too. */
+  public void noteContainer(Container container) {
+    served |= container.getExecutionType() != ExecutionType.OPPORTUNISTIC;
+  }
+
+  /** Returns whether HeddleScheduler may be holding all grants back until a gang is whole. */
+  boolean gathers() {
+    Cluster cluster = reports.lastWithNodes();
+    return !served && cluster != null && cluster.hasGangTag;
   }
 
   /** Takes in a grant, and returns whether it is the allocator's. */
@@ -163,10 +203,15 @@ public final class AllocatorState {
       return false;
     }
     readAfterInheriting = reports.next();
+    inheritedAt = now();
     if (!isKnown(grant.id) && !endedUnseen.contains(grant.id) && !adopt(grant)) {
-      unadopted.put(grant.id, grant);
+      survivors.add(grant);
     }
     return true;
+  }
+
+  long sinceInheriting() {
+    return now() - inheritedAt;
   }
 
   boolean hasReportsSinceInheriting() {
@@ -177,7 +222,7 @@ public final class AllocatorState {
   private boolean adopt(Grant grant) {
     GroupState group = groups.get(keyOf(grant));
     if (group != null) {
-      return group.adopt(grant);
+      return group.admission.offerSurvivor(grant);
     }
     boolean unwanted = retiredKeys.contains(keyOf(grant));
     if (unwanted) {
@@ -193,7 +238,7 @@ public final class AllocatorState {
     GroupState group = owners.get(id);
     if (group != null) {
       group.onCompleted(status);
-    } else if (unadopted.remove(id) != null) {
+    } else if (survivors.remove(id)) {
       gone.add(id);
     } else if (!gone.contains(id)) {
       endedUnseen.add(id);
@@ -215,19 +260,69 @@ public final class AllocatorState {
     }
   }
 
+  /**
+   * Takes in the RM's refusal of a heartbeat, and returns whether a round of the allocator's caused
+   * it. Such a round is withdrawn, so the next heartbeat passes.
+   */
+  public boolean onRefusal(Refusal refusal) {
+    Cluster cluster = reports.lastWithNodes();
+    Predicate<GroupRules> blamed =
+        rules ->
+            refusal.concerns(
+                rules,
+                cluster == null ? Objects.toString(rules.label, "") : cluster.partitionOf(rules));
+    for (GroupState group : groups.values()) {
+      Round round = group.rounds.open();
+      if (round != null && blamed.test(group.rules)) {
+        round.refused = true;
+        group.outlook.onRefusal(refusal);
+      }
+    }
+    forgetOldWithdrawals();
+    return withdrawnAt.keySet().stream().anyMatch(blamed);
+  }
+
+  void withdraw(Round round) {
+    forgetOldWithdrawals();
+    withdrawnAt.put(round.rules, now());
+    effects.withdraw(round);
+  }
+
+  private void forgetOldWithdrawals() {
+    withdrawnAt.values().removeIf(time -> now() - time > timeouts.echo());
+  }
+
+  /** Takes in the nodes that the RM has begun to decommission. */
+  public void onDraining(Set<NodeId> nodes) {
+    if (!nodes.isEmpty()) {
+      reports.noteEvent();
+      reports.demand();
+    }
+    notices.onDraining(groups.values(), nodes);
+  }
+
+  public void onPreemptionWarning(ContainerId id) {
+    GroupState group = owners.get(id);
+    Grant grant = group == null ? null : group.running(id);
+    if (group != null && grant != null) {
+      notices.onPreemptionWarning(group, grant);
+    }
+  }
+
   public void onHeadroom(@Nullable Resource headroom) {
     this.headroom = headroom;
   }
 
   public void onResourceManagerRestart() {
     groups.values().forEach(GroupState::onResourceManagerRestart);
+    reconciler.onResourceManagerRestart(owners.keySet());
   }
 
   public List<Container> releaseUnadopted() {
     List<Container> released = new ArrayList<>();
-    for (Grant grant : new ArrayList<>(unadopted.values())) {
+    for (Grant grant : survivors.all()) {
       if (!groups.containsKey(keyOf(grant))) {
-        unadopted.remove(grant.id);
+        survivors.remove(grant.id);
         release(grant.id);
         released.add(grant.container);
       }
@@ -241,7 +336,13 @@ public final class AllocatorState {
 
   /** Does whatever is due, and returns whether the owner should now read the node reports. */
   public boolean advance() {
-    unadopted.values().removeIf(this::adopt);
+    for (Grant grant : survivors.all()) {
+      if (adopt(grant)) {
+        survivors.remove(grant.id);
+      }
+    }
+    reconciler.advance(groups.values(), owners.size());
+    notices.advance(groups.values());
     groups.values().forEach(GroupState::update);
     List<GroupState> waiting = new ArrayList<>(groups.values());
     waiting.removeIf(group -> group.state() != State.WAITING);
@@ -259,7 +360,8 @@ public final class AllocatorState {
     }
     // An adoption can wait for a rack while its group is ready.
     boolean watching =
-        unadopted.values().stream().anyMatch(grant -> groups.containsKey(keyOf(grant)));
+        reports.isNeeded()
+            || survivors.all().stream().anyMatch(grant -> groups.containsKey(keyOf(grant)));
     long shortestWait = Long.MAX_VALUE;
     for (GroupState group : new ArrayList<>(groups.values())) {
       if (group.state() == State.WAITING) {
@@ -275,6 +377,11 @@ public final class AllocatorState {
       }
     }
     return watching && reports.begin(now(), shortestWait);
+  }
+
+  boolean isDraining(Grant grant) {
+    Cluster cluster = reports.latest();
+    return cluster != null && cluster.draining.contains(grant.container.getNodeId());
   }
 
   boolean canLaunch(Grant grant) {
@@ -299,9 +406,12 @@ public final class AllocatorState {
     return headroom == null ? Integer.MAX_VALUE : fit.copies(size, headroom, null);
   }
 
-  /** Returns what other waiting groups of the same gang or shared cap require or prefer. */
+  /** Returns what others of the same gang or shared cap require, prefer or may yet adopt. */
   Set<String> namedByOthers(GroupState group) {
     Set<String> names = new HashSet<>();
+    if (!group.rules.sharedCaps.isEmpty()) {
+      names.addAll(survivors.places.hosts());
+    }
     for (GroupState other :
         group.rules.sharedCaps.isEmpty() ? group.withItsGang() : groups.values()) {
       if (!other.equals(group)
@@ -320,6 +430,8 @@ public final class AllocatorState {
 
   void disown(ContainerId id) {
     owners.remove(id);
+    reconciler.forget(id);
+    notices.forget(id);
     gone.add(id);
   }
 
@@ -329,7 +441,7 @@ public final class AllocatorState {
   }
 
   private boolean isKnown(ContainerId id) {
-    return owners.containsKey(id) || unadopted.containsKey(id) || gone.contains(id);
+    return owners.containsKey(id) || survivors.contains(id) || gone.contains(id);
   }
 
   private static long keyOf(Grant grant) {

@@ -2,7 +2,6 @@ package io.heddle.am.internal.state;
 
 import io.heddle.am.GroupStatus.Reason;
 import io.heddle.am.internal.model.Cluster;
-import io.heddle.am.internal.model.Fit;
 import io.heddle.am.internal.model.GroupRules;
 import io.heddle.am.internal.model.Host;
 import io.heddle.am.internal.model.Places;
@@ -15,7 +14,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
-import org.apache.hadoop.yarn.api.records.Resource;
 import org.jspecify.annotations.Nullable;
 
 /** Why a group waits or can never succeed, in a reason and in words. */
@@ -31,23 +29,13 @@ public final class Diagnosis {
     this.text = text;
   }
 
-  /** One ask above the maximum makes every later heartbeat throw, even after it is removed. */
-  static @Nullable String aboveMaximum(GroupRules rules, @Nullable Resource maximum) {
-    return maximum == null || Fit.ALL_TYPES.copies(rules.resource, maximum, null) > 0
-        ? null
-        : rules.resource + " is above the maximum allocation of " + maximum;
-  }
-
   /**
    * Says why a group can never succeed, or returns null if it may.
    *
    * @param everSuited whether a large enough node was seen before, and so may come back
    */
   static @Nullable String impossible(GroupRules rules, Survey survey, boolean everSuited) {
-    String tooLarge = aboveMaximum(rules, survey.cluster.maximum);
-    if (tooLarge != null) {
-      return tooLarge;
-    }
+
     QueueInfo queue = survey.cluster.queue;
     if (queue != null && rules.label != null && !rules.label.isEmpty()) {
       Set<String> labels = new TreeSet<>();
@@ -81,6 +69,10 @@ public final class Diagnosis {
           Reason.NO_NODE_REPORTS,
           "waiting for node reports, with no answer for " + duration(unanswered));
     }
+    if (round != null && round.standing && allocator.gathers()) {
+      return new Diagnosis(
+          Reason.NO_ROOM, "the scheduler gathers room for all at once, under the tag heddle.gang");
+    }
     if (survey == null) {
       if (round != null && round.offer.isPlain()) {
         return ofScheduler(group, allocator);
@@ -93,6 +85,10 @@ public final class Diagnosis {
     Diagnosis main = ofHosts(group, survey, allocator);
     List<String> parts = new ArrayList<>();
     parts.add(main.text);
+    String oversize = allocator.maximum.objectionTo(group.rules.resource);
+    if (oversize != null) {
+      parts.add(oversize);
+    }
     if (survey.failing > 0) {
       parts.add(plural(survey.failing, "host") + " excluded for failing containers");
     }

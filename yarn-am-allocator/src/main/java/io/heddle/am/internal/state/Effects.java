@@ -29,6 +29,12 @@ public interface Effects {
   /** Reports that a container that was handed over has been released at the framework's wish. */
   void givenBack(GroupState group, Container container);
 
+  /** Reports that the node of a container that was handed over is being emptied. */
+  void draining(GroupState group, Container container);
+
+  /** Reports that the scheduler means to preempt a container that was handed over. */
+  void preemptionWarning(GroupState group, Container container);
+
   /** Reports that a group has become ready, failed or cancelled. */
   void settled(GroupState group);
 

@@ -9,6 +9,7 @@ import io.heddle.am.internal.plan.Claims;
 import io.heddle.am.internal.plan.Demand;
 import io.heddle.am.internal.plan.GangPlanner;
 import io.heddle.am.internal.plan.Planner;
+import io.heddle.am.internal.plan.Widening;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -26,6 +27,8 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * <p>The cluster knows nothing of gangs, so two can each get half of what they need. Hence a gang
  * asks only when the reports show room for all of it, lets go when the rest does not come, and then
  * pauses for a random time. After {@code reserveAfter} it asks for busy hosts too, now and then.
+ *
+ * <p>Under the tag {@code heddle.gang} the scheduler does know, and is left to gather the room.
  */
 final class Gang {
   /** Grants cannot stop coming before this many heartbeats could have brought them. */
@@ -230,6 +233,11 @@ final class Gang {
     lacking.forEach(member -> groups.put(member.demand(member.missing()), member));
     List<Demand> demands = new ArrayList<>(groups.keySet());
     Claims claims = precedence.claimsOn(members.get(0), cluster, true);
+    if (members.get(0).rounds.mayStand()
+        && GangPlanner.plan(demands, cluster, claims, Planner.Room.IF_IDLE) != null) {
+      leaveToTheScheduler(lacking, cluster, precedence);
+      return;
+    }
     Map<Demand, AskPlan> plans = GangPlanner.plan(demands, cluster, claims, Planner.Room.FREE);
     if (plans == null) {
       groups.forEach((demand, member) -> member.rounds.onNoAsk(demand, cluster, claims));
@@ -269,6 +277,7 @@ final class Gang {
       return;
     }
     racing = !reserving;
+    plans = Widening.of(plans);
     for (Map.Entry<Demand, GroupState> each : groups.entrySet()) {
       RoundController rounds = each.getValue().rounds;
       AskPlan plan = Objects.requireNonNull(plans.get(each.getKey()));
@@ -279,6 +288,19 @@ final class Gang {
               && plan.busy == 0
               && rounds.mayBePlain(precedence);
       rounds.begin(plain ? AskPlan.plain(plan.count) : plan);
+    }
+  }
+
+  private void leaveToTheScheduler(
+      List<GroupState> lacking, Cluster cluster, Precedence precedence) {
+    noRoom = false;
+    tooLarge = false;
+    for (GroupState member : lacking) {
+      RoundController rounds = member.rounds;
+      rounds.begin(
+          rounds.mayBePlain(precedence)
+              ? AskPlan.plain(member.missing())
+              : rounds.replan(cluster, Claims.NONE));
     }
   }
 

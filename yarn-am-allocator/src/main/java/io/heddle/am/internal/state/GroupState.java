@@ -2,7 +2,6 @@ package io.heddle.am.internal.state;
 
 import io.heddle.am.GroupStatus.Reason;
 import io.heddle.am.GroupStatus.State;
-import io.heddle.am.internal.model.CapLimit;
 import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.GroupRules;
@@ -42,6 +41,7 @@ public final class GroupState {
   final HostFailures failures;
   final RestartDelays restarts;
   final Outlook outlook;
+  final Admission admission;
   public final RoundController rounds;
 
   private final AllocatorState allocator;
@@ -80,7 +80,8 @@ public final class GroupState {
     this.failures = new HostFailures(rules.hostFailureLimit, rules.exclusionMillis);
     this.rounds = new RoundController(this, allocator);
     this.restarts = new RestartDelays(rules);
-    this.outlook = new Outlook(this, allocator.reports);
+    this.outlook = new Outlook(this, allocator);
+    this.admission = new Admission(this, allocator);
     this.sized = !rules.onEveryHost;
     this.limit = rules.adoptAll || rules.onEveryHost ? GroupRules.MAX_COUNT : 0;
     join(together == null && rules.allOrNothing ? new Gang(allocator) : together);
@@ -171,6 +172,15 @@ public final class GroupState {
     return patient;
   }
 
+  /** Returns the containers that were handed over and have not ended. */
+  List<Grant> running() {
+    return new ArrayList<>(handedOver.values());
+  }
+
+  @Nullable Grant running(ContainerId id) {
+    return handedOver.get(id);
+  }
+
   public List<Container> containers() {
     List<Container> containers = new ArrayList<>(handedOver.size());
     handedOver.values().forEach(grant -> containers.add(grant.container));
@@ -222,20 +232,18 @@ public final class GroupState {
     demand.deadline = deadline();
     demand.silent = rounds.silent();
     demand.done = done;
+    demand.oversize = allocator.maximum.objectionTo(rules.resource) != null;
+    demand.doubtsHosts = rounds.hasMetSilence();
+    if (rules.onEveryHost) {
+      demand.resting = restarts::isResting;
+    }
     demand.namedByOthers = allocator.namedByOthers(this);
     return demand;
   }
 
   /** Takes a grant if the group needs it and every rule allows it, or else releases it. */
   void onGrant(Grant grant, boolean alreadyEnded) {
-    boolean accepted =
-        !alreadyEnded
-            && rounds.issued(grant.container.getAllocationRequestId())
-            && allocator.canLaunch(grant)
-            && askable() > 0
-            && allows(grant)
-            && !failures.excludes(grant.host, allocator.now())
-            && !rounds.bypassesPreference(grant);
+    boolean accepted = !alreadyEnded && admission.accepts(grant);
     if (accepted) {
       hold(grant);
       size = grant.container.getResource();
@@ -253,23 +261,8 @@ public final class GroupState {
     rounds.onGrant(grant, accepted);
   }
 
-  /**
-   * Takes a running container of an earlier attempt, or releases it if there is no place.
-   *
-   * @return false if that cannot be decided until node reports give the container's rack
-   */
-  boolean adopt(Grant grant) {
-    boolean wanted = isActive() && (missing() > 0 || wanted() < limit);
-    // A group with nothing missing has no deadline that would end the wait.
-    if (wanted && !canJudge(grant) && (missing() > 0 || !allocator.hasReportsSinceInheriting())) {
-
-      return false;
-    }
-    if (!wanted || !allows(grant)) {
-      allocator.release(grant.id);
-      allocator.effects.notAdopted(this, grant.container);
-      return true;
-    }
+  /** Takes a running container of an earlier attempt, for which there is a place. */
+  void adopt(Grant grant) {
     if (missing() == 0) {
       owe(1);
     }
@@ -281,36 +274,25 @@ public final class GroupState {
       join(null);
       handOver();
     }
-    return true;
   }
 
-  private boolean isRackKnown(Grant grant) {
-    return !allocator.reports.racks.of(grant.host).isEmpty();
+  boolean mayGrow() {
+    return wanted() < limit;
   }
 
-  private boolean canJudge(Grant grant) {
-    return isRackKnown(grant)
-        || (caps.rackRoom("", false) == CapLimit.NONE
-            && !rules.required.hasRacks()
-            && !rules.excluded.hasRacks());
+  /** Returns what a container's failures in a row are counted by. */
+  String placeOf(Grant grant) {
+    return rules.onEveryHost ? grant.host : RestartDelays.ANYWHERE;
   }
 
-  private boolean allows(Grant grant) {
-    String rack = allocator.reports.racks.of(grant.host);
-    return isActive()
-        && canJudge(grant)
-        && rules.allows(grant.host, rack)
-        && caps.hostRoom(grant.host, false) > 0
-        && caps.rackRoom(rack, false) > 0;
-  }
-
-  private boolean isActive() {
+  boolean isActive() {
     return state == State.WAITING || state == State.READY;
   }
 
   private void hold(Grant grant) {
     caps.addHeld(grant.host, 1);
     allocator.own(grant.id, this);
+    outlook.onContainer();
   }
 
   private void letGo(Grant grant) {
@@ -328,7 +310,7 @@ public final class GroupState {
   private void handOver(Grant grant, boolean adopted) {
     owedSince.removeFirst();
     handedOver.put(grant.id, grant);
-    restarts.onStart(grant.id, allocator.now());
+    restarts.onStart(grant.id, placeOf(grant), allocator.now());
     allocator.effects.handedOver(this, grant.container, adopted);
   }
 
@@ -355,7 +337,10 @@ public final class GroupState {
         owe(1);
         replacing = true;
         restarts.onLoss(
-            grant.id, !HostFailures.wasTakenAway(status.getExitStatus()), allocator.now());
+            grant.id,
+            placeOf(grant),
+            !HostFailures.wasTakenAway(status.getExitStatus()),
+            allocator.now());
       } else {
         noteDone(grant);
       }
@@ -378,22 +363,33 @@ public final class GroupState {
     if (!handedOver.containsKey(id)) {
       return false;
     }
-    onCompleted(
-        ContainerStatus.newInstance(id, ContainerState.COMPLETE, why, ContainerExitStatus.INVALID));
-    allocator.release(id);
+    writeOff(id, ContainerExitStatus.INVALID, why);
     return true;
   }
 
-  public boolean release(ContainerId id) {
-    Grant grant = handedOver.remove(id);
-    if (grant == null) {
-      return false;
-    }
-    letGo(grant);
-    noteDone(grant);
+  /** Takes a container for lost, and releases it in case it still runs. */
+  void writeOff(ContainerId id, int exitStatus, String why) {
+    onCompleted(ContainerStatus.newInstance(id, ContainerState.COMPLETE, why, exitStatus));
     allocator.release(id);
-    allocator.effects.givenBack(this, grant.container);
-    return true;
+  }
+
+  public boolean release(ContainerId id) {
+    Grant grant = giveBack(id);
+    if (grant != null) {
+      noteDone(grant);
+    }
+    return grant != null;
+  }
+
+  /** Releases a container that was handed over, and returns it if the group had it. */
+  @Nullable Grant giveBack(ContainerId id) {
+    Grant grant = handedOver.remove(id);
+    if (grant != null) {
+      letGo(grant);
+      allocator.release(id);
+      allocator.effects.givenBack(this, grant.container);
+    }
+    return grant;
   }
 
   public void resize(int count) {
@@ -482,7 +478,6 @@ public final class GroupState {
       waitAgain();
     }
     if ((rules.onEveryHost || !withItsGang().stream().allMatch(GroupState::isComplete))
-        && !failIfImpossible(Diagnosis.aboveMaximum(rules, allocator.scheduler.maximum))
         && allocator.reports.finished() > seenRead
         && !rounds.awaitsFirstReports()) {
       newReports = true;
@@ -524,10 +519,11 @@ public final class GroupState {
   /** Drops grants on hosts that are gone, and has a group on every host want what they can hold. */
   void follow(Cluster cluster) {
     // ContainerAllocator sees no completions, so only this tells it of a lost node.
-    dropHeldBack(grant -> isRackKnown(grant) && !cluster.hosts.containsKey(grant.host));
+    dropHeldBack(grant -> admission.isRackKnown(grant) && !cluster.hosts.containsKey(grant.host));
     sized = true;
     if (rules.onEveryHost) {
       done.retainAll(cluster.hosts.keySet());
+      restarts.retain(cluster.hosts::containsKey);
       int count = (int) Math.min(limit, Survey.of(demand(missing() + 1), cluster).possible);
       oweAtMost(count);
       while (wanted() < count) {

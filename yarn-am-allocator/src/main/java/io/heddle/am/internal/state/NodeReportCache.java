@@ -3,6 +3,7 @@ package io.heddle.am.internal.state;
 import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Racks;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,12 @@ public final class NodeReportCache {
   private long finishedAt;
   private long lastEventDuring;
   private boolean urgent;
+  private boolean needed;
+  private boolean containersWanted;
+  private boolean readsContainers;
+  private @Nullable Cluster latest;
+  private @Nullable Cluster lastWithNodes;
+  private @Nullable Resource largestAtFirst;
   private @Nullable Cluster cluster;
   private String problem = "waiting for node reports";
   private boolean refused;
@@ -33,6 +40,25 @@ public final class NodeReportCache {
   /** Returns the cluster, or null if the last read failed or found no nodes. */
   public @Nullable Cluster cluster() {
     return cluster;
+  }
+
+  /** Returns the last read, even one with no running node, or null if it failed. */
+  @Nullable Cluster latest() {
+    return latest;
+  }
+
+  @Nullable Cluster lastWithNodes() {
+    return lastWithNodes;
+  }
+
+  /** Returns the largest node's size in the first reports, which follow the registration. */
+  @Nullable Resource largestAtFirst() {
+    return largestAtFirst;
+  }
+
+  /** Returns whether the read that has begun is to list the application's containers too. */
+  public boolean readsContainers() {
+    return readsContainers;
   }
 
   /** Says why there is no cluster. */
@@ -50,13 +76,18 @@ public final class NodeReportCache {
     return begun > finished ? now - begunAt : 0;
   }
 
-  long finished() {
+  public long finished() {
     return finished;
   }
 
   /** Notes a grant or a completion, which reports that were begun earlier may not show. */
   void noteEvent() {
-    lastEventDuring = begun;
+    lastEventDuring = Math.max(lastEventDuring, begun);
+  }
+
+  /** Keeps the next read from passing for a recent one. */
+  void noteEventAfterNextRead() {
+    lastEventDuring = next();
   }
 
   /** Returns the number of the next read, which comes at the usual pace. */
@@ -68,6 +99,22 @@ public final class NodeReportCache {
   long demand() {
     urgent = true;
     return next();
+  }
+
+  /** Like {@link #demand}, for a read that also lists the application's containers. */
+  long demandContainers() {
+    containersWanted = true;
+    return demandAnyway();
+  }
+
+  /** Like {@link #demand}, even if no group waits. */
+  long demandAnyway() {
+    needed = true;
+    return demand();
+  }
+
+  boolean isNeeded() {
+    return needed;
   }
 
   /** Like {@link #demand}, but lets groups that start together share one read. */
@@ -85,6 +132,9 @@ public final class NodeReportCache {
       return false;
     }
     urgent = false;
+    needed = false;
+    readsContainers = containersWanted;
+    containersWanted = false;
     begun++;
     begunAt = now;
     return true;
@@ -93,10 +143,14 @@ public final class NodeReportCache {
   public void succeeded(long now, Cluster read) {
     if (read.hosts.isEmpty()) {
       failed(now, "the ResourceManager reports no running nodes", false);
+      latest = read;
       return;
     }
     finished = begun;
     finishedAt = now;
+    latest = read;
+    lastWithNodes = read;
+    largestAtFirst = largestAtFirst == null ? read.largest : largestAtFirst;
     cluster = read;
     refused = false;
     racks.learn(read);
@@ -106,6 +160,7 @@ public final class NodeReportCache {
     this.finished = begun;
     this.finishedAt = now;
     this.cluster = null;
+    this.latest = null;
     this.problem = problem;
     this.refused = refused;
   }

@@ -3,6 +3,7 @@ package io.heddle.am.internal.state;
 import io.heddle.am.GroupStatus.State;
 import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.GroupRules;
+import io.heddle.am.internal.model.Refusal;
 import io.heddle.am.internal.plan.Survey;
 import org.jspecify.annotations.Nullable;
 
@@ -15,17 +16,23 @@ final class Outlook {
 
   private final GroupState group;
   private final GroupRules rules;
+  private final AllocatorState allocator;
   private final NodeReportCache reports;
   private @Nullable Survey survey;
   private boolean everSuited;
+
+  /** Whether the RM has refused the group's size, with no smaller cluster seen since. */
+  private boolean sizeWasRefused;
+
   private int suitableHosts = Integer.MAX_VALUE;
   private long hopelessSince = NEVER;
   private long shortOfHostsSince = NEVER;
 
-  Outlook(GroupState group, NodeReportCache reports) {
+  Outlook(GroupState group, AllocatorState allocator) {
+    this.allocator = allocator;
     this.group = group;
     this.rules = group.rules;
-    this.reports = reports;
+    this.reports = allocator.reports;
   }
 
   /** Returns the survey of this wait's latest reports, if there are any. */
@@ -59,6 +66,30 @@ final class Outlook {
         : survey.usable >= group.wanted() && !gangIsTooLarge();
   }
 
+  /** Notes that the group has got a container, so its size is one that the cluster can have. */
+  void onContainer() {
+    everSuited = true;
+    sizeWasRefused = false;
+  }
+
+  boolean sizeWasRefused() {
+    return sizeWasRefused;
+  }
+
+  /**
+   * Fails the group whose open round the RM has refused. A refused size may only mean that a node
+   * has just left, so that takes a second refusal, of an ask that fresh reports had allowed.
+   */
+  void onRefusal(Refusal refusal) {
+    boolean judged = reports.cluster() != null || reports.refused();
+    if (refusal.isAboutSize() && !(sizeWasRefused && judged)) {
+      sizeWasRefused = true;
+      group.rounds.end();
+    } else {
+      group.failIfImpossible("the ResourceManager refuses its requests: " + refusal.text);
+    }
+  }
+
   void restartGrace() {
     hopelessSince = NEVER;
   }
@@ -66,28 +97,41 @@ final class Outlook {
   void reset() {
     survey = null;
     shortOfHostsSince = NEVER;
+    sizeWasRefused = false;
+    group.caps.spareSurvivors(true);
     restartGrace();
   }
 
   /** Takes in new node reports, and fails the group if they leave it no hope. */
   void look(long now) {
     Cluster cluster = reports.cluster();
+    String oversize = allocator.maximum.objectionTo(rules.resource);
+    boolean mayComeBack = everSuited || rules.keepTrying;
+    boolean certain = cluster != null || allocator.maximum.wasExceededBy(rules.resource);
+    if (group.failIfImpossible(allocator.maximum.lastingObjectionTo(rules.resource))
+        || (certain && !mayComeBack && group.failIfImpossible(oversize))) {
+      return;
+    }
+    sizeWasRefused &= oversize == null;
     boolean hopeless;
     if (cluster == null) {
       survey = null;
       hopeless =
           reports.refused() && group.rounds.open() == null && !group.rounds.worksWithoutReports();
     } else {
+      boolean wasSparing = group.caps.sparesSurvivors();
+      if (wasSparing && cannotSpareSurvivors(cluster)) {
+        group.caps.spareSurvivors(false);
+      }
       group.follow(cluster);
       Survey seen = Survey.of(group.demand(group.missing()), cluster);
       survey = seen;
-      if (group.failIfImpossible(
-          Diagnosis.impossible(rules, seen, everSuited || rules.keepTrying))) {
+      if (group.failIfImpossible(Diagnosis.impossible(rules, seen, mayComeBack))) {
         return;
       }
       everSuited |= seen.largeEnough > 0;
       suitableHosts = seen.largeEnough;
-      hopeless = seen.possible < group.wanted() || gangIsTooLarge();
+      hopeless = seen.possible < group.wanted() || (gangIsTooLarge() && !wasSparing);
     }
     hopelessSince = hopeless ? Math.min(hopelessSince, now) : NEVER;
     if (hopeless && now - hopelessSince >= rules.graceMillis && !rules.keepTrying) {
@@ -95,6 +139,14 @@ final class Outlook {
     } else if (survey != null) {
       pardonIfShortOfHosts(survey, now);
     }
+  }
+
+  /** Their groups may share no cap with this one, or never come, so they must not stop it. */
+  private boolean cannotSpareSurvivors(Cluster cluster) {
+    long waited = rules.onEveryHost ? allocator.sinceInheriting() : group.waited();
+    return waited >= allocator.timeouts.sparing()
+        || gangIsTooLarge()
+        || Survey.of(group.demand(group.missing()), cluster).possible < group.wanted();
   }
 
   private void pardonIfShortOfHosts(Survey seen, long now) {

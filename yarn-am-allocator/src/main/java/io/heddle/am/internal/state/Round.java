@@ -7,7 +7,7 @@ import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
 
 /**
- * One offer under an allocation request id of its own.
+ * One offer, under an allocation request id that no recent round has had.
  *
  * <p>Its counts are never restated: a restated count crosses grants that are on their way, and the
  * scheduler then makes them again (YARN-1902). A round is only ever withdrawn whole.
@@ -32,6 +32,12 @@ public final class Round {
 
   /** Whether one of the hosts that left it unanswered may be reserved by another application. */
   boolean mayBeReserved;
+
+  /** Whether it stands until the scheduler has gathered the application's gang. */
+  boolean standing;
+
+  /** Whether the RM has refused a heartbeat because of it. */
+  public boolean refused;
 
   /** How many containers the group could have had when the round began. */
   long attainableAtStart;

@@ -1,6 +1,7 @@
 package io.heddle.am.internal.state;
 
 import io.heddle.am.internal.model.Cluster;
+import io.heddle.am.internal.model.Fit;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.plan.AskPlan;
@@ -9,6 +10,7 @@ import io.heddle.am.internal.plan.Claims;
 import io.heddle.am.internal.plan.Demand;
 import io.heddle.am.internal.plan.Planner;
 import io.heddle.am.internal.plan.Survey;
+import io.heddle.am.internal.plan.Widening;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Private
 public final class RoundController {
   /** Grants of rounds older than this many are released unseen. */
-  private static final int REMEMBERED = 64;
+  private static final int REMEMBERED = 32;
 
   /** The second heartbeat after a change is sure to have carried it, and to bring its answer. */
   static final int BEATS_TO_ANSWER = 2;
@@ -42,6 +44,10 @@ public final class RoundController {
   private long silentUntil;
   private int silences;
   private int unanswered;
+
+  /** Whether a plain ask was granted on a node that is draining, as it would be again. */
+  private boolean metDrainingNode;
+
   private @Nullable String roomKeptFor;
   private @Nullable Round open;
   private @Nullable AskPlan latestPlan;
@@ -87,6 +93,10 @@ public final class RoundController {
     return silent;
   }
 
+  boolean hasMetSilence() {
+    return silences > 0;
+  }
+
   void forgetSilence() {
     silent.clear();
   }
@@ -106,8 +116,19 @@ public final class RoundController {
     return recentIds.contains(requestId);
   }
 
+  /** A withdrawal shrinks the round's size, and a heartbeat that is just leaving may carry that. */
+  boolean isFullSize(Grant grant) {
+    Fit counted = allocator.scheduler.fit;
+    boolean late = open == null || grant.container.getAllocationRequestId() != open.id;
+    Fit fit = counted != null ? counted : late ? Fit.ALL_TYPES : Fit.MEMORY;
+    return fit.copies(group.rules.resource, grant.container.getResource(), null) > 0;
+  }
+
   void start() {
-    firstRead = allocator.reports.recentOrDemand(allocator.now());
+    firstRead =
+        allocator.maximum.wasExceededBy(group.rules.resource)
+            ? allocator.reports.demand()
+            : allocator.reports.recentOrDemand(allocator.now());
     neededRead = firstRead;
   }
 
@@ -129,6 +150,7 @@ public final class RoundController {
     fruitless = 0;
     unanswered = 0;
     silences = 0;
+    metDrainingNode = false;
     latestPlan = null;
     roomKeptFor = null;
     totalBeforeWait = total;
@@ -145,6 +167,7 @@ public final class RoundController {
   }
 
   void onGrant(Grant grant, boolean accepted) {
+    metDrainingNode |= allocator.isDraining(grant);
     if (accepted) {
       fruitless = 0;
       unanswered = 0;
@@ -205,9 +228,14 @@ public final class RoundController {
     long quiet = allocator.now() - round.activeAt;
     boolean settled = quiet >= allocator.timeouts.settle();
     if (round.outstanding() > group.askable()
-        || (newReports && lostItsHosts(round))
+        || (newReports && (lostItsHosts(round) || isOversize()))
         || mustYield(round, newReports, precedence)) {
       end();
+    } else if (round.standing && allocator.gathers()) {
+      // A withdrawal would cost the gang the room that it has gathered.
+      if (group.askable() > round.missingAtStart || (newReports && lacksHosts(round))) {
+        end();
+      }
     } else if (settled && round.granted > 0) {
       // Its first counts must not stay in the client, which would resend them after a restart.
       fruitless += round.accepted == 0 ? 1 : 0;
@@ -245,7 +273,10 @@ public final class RoundController {
     }
     boolean plain = round.offer.isPlain();
     if (!plain && round.offer.busy == 0 && !round.mayBeReserved && !lacksHeadroom()) {
-      fruitless++;
+      fruitless += allocator.gathers() ? 0 : 1;
+      end();
+    } else if (round.offer.widened) {
+      // It would keep all those hosts from the groups that share its caps.
       end();
     } else if (group.gang() != null
         && (plain ? allocator.reports.cluster() != null : !withRoom.isEmpty())) {
@@ -269,6 +300,18 @@ public final class RoundController {
 
   private boolean lacksHeadroom() {
     return !group.rules.isOpportunistic() && allocator.headroomFor(group.size()) == 0;
+  }
+
+  private boolean isOversize() {
+    return allocator.maximum.objectionTo(group.rules.resource) != null;
+  }
+
+  /** Returns whether hosts have joined that a standing round does not name. */
+  private boolean lacksHosts(Round round) {
+    Cluster cluster = allocator.reports.cluster();
+    return cluster != null
+        && !round.offer.isPlain()
+        && hasOtherRoom(replan(cluster, Claims.NONE), round);
   }
 
   private boolean lostItsHosts(Round round) {
@@ -348,7 +391,10 @@ public final class RoundController {
       return;
     }
     AskPlan plain = mayBePlain(precedence) ? AskPlan.plain(group.askable()) : null;
-    if (plain != null && total > 0) {
+    if (plain != null
+        && total > 0
+        && !allocator.maximum.mayFallBelow(group.rules.resource)
+        && !group.outlook.sizeWasRefused()) {
       begin(plain);
       return;
     }
@@ -357,10 +403,13 @@ public final class RoundController {
     if (cluster != null && plain == null) {
       Claims claims = precedence.claimsOn(group, cluster, false);
       AskPlan offer = replan(cluster, claims);
-      begin(offer);
+      begin(Widening.of(group.demand(group.askable()), offer));
       notePlan(offer, claims);
     } else if (cluster != null && plain != null) {
-      begin(Survey.of(group.demand(plain.count), cluster).possible > 0 ? plain : AskPlan.plain(0));
+      begin(
+          Survey.of(group.demand(plain.count), cluster).possible > 0 && !isOversize()
+              ? plain
+              : AskPlan.plain(0));
     } else if (mayAskBlindly(precedence)) {
       begin(AskPlan.plain(group.askable()));
     }
@@ -383,7 +432,22 @@ public final class RoundController {
   }
 
   private boolean hasNoHostRules() {
-    return !group.rules.hasPlacementRules() && !group.failures.excludesAny(allocator.now());
+    return !group.rules.hasPlacementRules()
+        && !metDrainingNode
+        && !group.failures.excludesAny(allocator.now());
+  }
+
+  /**
+   * Returns whether to ask for every host that could ever hold a container, and leave the choice
+   * and the waiting to a scheduler that gathers a gang. Other groups must choose their hosts
+   * themselves.
+   */
+  boolean mayStand() {
+    return allocator.gathers()
+        && group.withItsGang().stream()
+            .map(member -> member.rules)
+            .noneMatch(
+                r -> r.isOpportunistic() || !r.sharedCaps.isEmpty() || !r.preferred.isEmpty());
   }
 
   /** Has the node reports read if need be, and returns whether they are fresh enough already. */
@@ -409,6 +473,7 @@ public final class RoundController {
     NodeReportCache reports = allocator.reports;
     long patience = allocator.timeouts.timeout(0);
     return worksWithoutReports()
+        && !isOversize()
         && !isOutranked(precedence)
         && (reports.finished() >= neededRead || reports.unansweredFor(allocator.now()) >= patience);
   }
@@ -425,9 +490,10 @@ public final class RoundController {
   }
 
   /** Plans as if no round were open. What stands in for a plain ask may reserve, as that would. */
-  private AskPlan replan(Cluster cluster, Claims claims) {
+  AskPlan replan(Cluster cluster, Claims claims) {
+    boolean busyToo = group.mayReserve() || hasNoHostRules() || allocator.gathers();
     Planner.Room room =
-        group.mayReserve() || hasNoHostRules() ? Planner.Room.BUSY_TOO : Planner.Room.FREE;
+        mayStand() ? Planner.Room.IF_IDLE : busyToo ? Planner.Room.BUSY_TOO : Planner.Room.FREE;
     return Precedence.withoutOffers(
         Collections.singletonList(group),
         () ->
@@ -441,7 +507,12 @@ public final class RoundController {
     if (offer.count == 0) {
       return;
     }
-    Round round = new Round(RequestIds.next(group.key), group.rules, offer, group.askable());
+    long id = RequestIds.next(group.key);
+    while (recentIds.contains(id)) {
+      id = RequestIds.next(group.key);
+    }
+    Round round = new Round(id, group.rules, offer, group.askable());
+    round.standing = mayStand();
     round.attainableAtStart = group.outlook.attainable();
     open = round;
     total++;
@@ -459,7 +530,7 @@ public final class RoundController {
     countOffer(-1);
     open = null;
     neededRead = NOT_ASKED;
-    allocator.effects.withdraw(round);
+    allocator.withdraw(round);
     if (round.timedOut) {
       silentUntil = Math.max(silentUntil, allocator.now() + allocator.timeouts.silence(0));
     }

@@ -71,6 +71,31 @@ public final class Timeouts {
     return Math.min(10 * beat, Math.max(waited / 10, beat * Math.max(1, hosts / 1000)));
   }
 
+  /** The time between comparisons with the RM's books. It grows with the nodes and containers. */
+  long audit(int items) {
+    return Math.max(30, items / 20) * beat;
+  }
+
+  /** How long a node may take to find a restarted RM. NodeManagers try every 30 s. */
+  long recovery() {
+    return 120 * beat;
+  }
+
+  /** How long a group leaves an earlier attempt's containers their places, if it has no other. */
+  long sparing() {
+    return 60 * beat;
+  }
+
+  /** How long the RM must be silent about a victim, for its next warning to be a new one. */
+  long warning() {
+    return 30 * beat;
+  }
+
+  /** How long after a withdrawal a failure may still arrive that the round had caused. */
+  long echo() {
+    return 10 * beat;
+  }
+
   private static long doubled(int times) {
     return 1L << Math.min(times, 3);
   }

@@ -238,7 +238,8 @@ class AllocatorStatePropertiesTest {
     /** With no further word from anyone, every wait ends by itself. */
     void end() {
       groups.stream().filter(group -> group.rules.keepTrying).forEach(GroupState::cancel);
-      world.pass(121_000);
+      // A container may be found lost after 150 s, and its replacement has a deadline of its own.
+      world.pass(272_000);
       assertThat(groups).noneMatch(group -> group.state() == GroupStatus.State.WAITING);
       onTheWay.forEach(this::deliver);
       world.allocator.releaseUnadopted();
@@ -261,7 +262,10 @@ class AllocatorStatePropertiesTest {
         if (handedOver) {
           assertThat(released)
               .as("only the framework gives back %s", grant.id)
-              .isEqualTo(world.givenBack.contains(grant.id) || reportedFailed.contains(grant.id));
+              .isEqualTo(
+                  world.givenBack.contains(grant.id)
+                      || reportedFailed.contains(grant.id)
+                      || world.writtenOff.contains(grant.id));
         } else {
           assertThat(released || completed.contains(grant.id)).as("%s leaked", grant.id).isTrue();
         }

@@ -50,6 +50,9 @@ final class FakeCluster {
   /** Hosts that are listed but grant nothing, being dead or reserved. */
   final Set<String> silent = new HashSet<>();
 
+  /** Hosts that are being emptied. The scheduler does not heed that, like stock an attribute. */
+  final Set<String> draining = new HashSet<>();
+
   /** Gigabytes that other work takes. */
   final Map<String, Integer> taken = new HashMap<>();
 
@@ -163,14 +166,22 @@ final class FakeCluster {
     return taken.getOrDefault(host, 0) + granted.getOrDefault(host, 0);
   }
 
-  private Cluster report() {
+  private Cluster report(Master master) {
     List<Host> hosts = new ArrayList<>();
     for (String name : up) {
+      if (draining.contains(name)) {
+        continue;
+      }
       Host host = new Host(name, World.rackOf(name), World.rackOf(name));
       host.nodes.add(new Host.Node(1, "", size(HOST_GB), size(used(name))));
       hosts.add(host);
     }
-    return new Cluster(hosts, false, null, null);
+    Cluster cluster = new Cluster(hosts, false, null);
+    draining.forEach(host -> cluster.draining.add(NodeId.newInstance(host, 1)));
+    if (master.listsContainers && master.allocator.reports.readsContainers()) {
+      cluster.containers = Set.copyOf(master.live.keySet());
+    }
+    return cluster;
   }
 
   /** One application: its allocator, its client, and the scheduler's record of it. */
@@ -185,7 +196,12 @@ final class FakeCluster {
     final Map<ContainerId, Container> live = new LinkedHashMap<>();
     final List<Long> starts = new ArrayList<>();
     final List<Container> notAdopted = new ArrayList<>();
+    final List<Container> drainNotices = new ArrayList<>();
+    final List<Container> warnings = new ArrayList<>();
     int released;
+
+    /** Whether its source of node reports can list its containers. */
+    boolean listsContainers = true;
 
     /** The gigabytes that the queue may use. */
     int limit = 100_000;
@@ -249,7 +265,8 @@ final class FakeCluster {
       passUntil(2, () -> !group.containers().contains(container));
     }
 
-    private boolean remove(ContainerId id) {
+    /** Takes a container off the scheduler's books, and tells nobody. */
+    boolean remove(ContainerId id) {
       Container container = live.remove(id);
       if (container != null) {
         granted.merge(hostOf(container), -gigabytes(container.getResource()), Integer::sum);
@@ -293,7 +310,7 @@ final class FakeCluster {
 
     private void advance() {
       while (allocator.advance() && !reportsHang) {
-        allocator.reports.succeeded(now, report());
+        allocator.reports.succeeded(now, report(this));
       }
     }
 
@@ -328,6 +345,16 @@ final class FakeCluster {
 
     @Override
     public void givenBack(GroupState group, Container container) {}
+
+    @Override
+    public void draining(GroupState group, Container container) {
+      drainNotices.add(container);
+    }
+
+    @Override
+    public void preemptionWarning(GroupState group, Container container) {
+      warnings.add(container);
+    }
 
     @Override
     public void settled(GroupState group) {}

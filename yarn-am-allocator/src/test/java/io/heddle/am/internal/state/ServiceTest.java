@@ -128,15 +128,18 @@ class ServiceTest {
   }
 
   @Test
-  void containerFoundLateIsAdoptedUnlessTheGroupWasResized() {
-    GroupState group = started(group("agents", 1, 1).adoptAll());
+  void containerFoundLateIsAdoptedUnlessItWasReplacedOrTheGroupWasResized() {
+    GroupState group = started(group("stores", 3, 1).adoptAll());
 
-    master.inherit("agents", "h1");
-    assertThat(group.wanted()).isEqualTo(2);
-    group.resize(2);
-    master.inherit("agents", "h2");
+    IntStream.range(0, 3).forEach(index -> master.inherit("stores", World.host(index)));
+    assertThat(group.wanted()).isEqualTo(3);
+    assertThat(master.notAdopted).hasSize(3);
+    master.inherit("stores", "h3");
+    assertThat(group.wanted()).isEqualTo(4);
+    group.resize(4);
+    master.inherit("stores", "h4");
 
-    assertThat(master.notAdopted).hasSize(1);
+    assertThat(master.notAdopted).hasSize(4);
   }
 
   /** Returns the seconds between the first starts of a container that ends after some seconds. */

@@ -52,6 +52,7 @@ public final class World implements Effects {
   final List<ContainerId> handedOver = new ArrayList<>();
   final List<ContainerId> released = new ArrayList<>();
   final List<ContainerId> givenBack = new ArrayList<>();
+  final List<ContainerId> writtenOff = new ArrayList<>();
   final List<ContainerId> notAdopted = new ArrayList<>();
   long now;
   long issuer = 1;
@@ -98,7 +99,7 @@ public final class World implements Effects {
         host.nodes.add(new Host.Node(1, "", CAPACITY, full.contains(name) ? CAPACITY : null));
         hosts.add(host);
       }
-      reading = new Cluster(hosts, false, null, null);
+      reading = new Cluster(hosts, false, null);
     }
   }
 
@@ -194,6 +195,9 @@ public final class World implements Effects {
 
   @Override
   public void ended(GroupState group, Container container, ContainerStatus status) {
+    if (status.getDiagnostics().startsWith("The ResourceManager has not had it")) {
+      writtenOff.add(container.getId());
+    }
     assertThat(running.remove(container.getId())).isSameAs(group);
   }
 
@@ -201,6 +205,16 @@ public final class World implements Effects {
   public void givenBack(GroupState group, Container container) {
     assertThat(running.remove(container.getId())).isSameAs(group);
     givenBack.add(container.getId());
+  }
+
+  @Override
+  public void draining(GroupState group, Container container) {
+    assertThat(running).containsKey(container.getId());
+  }
+
+  @Override
+  public void preemptionWarning(GroupState group, Container container) {
+    assertThat(running).containsKey(container.getId());
   }
 
   @Override

@@ -12,6 +12,7 @@ import io.heddle.am.GroupStatus.Reason;
 import io.heddle.am.GroupStatus.State;
 import io.heddle.am.NodeSource;
 import io.heddle.tools.cluster.Await;
+import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.sim.MeteredClient;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
@@ -48,9 +49,14 @@ final class Framework implements GroupListener, AutoCloseable {
   final List<Container> finished = new CopyOnWriteArrayList<>();
   final List<Container> lost = new CopyOnWriteArrayList<>();
   final List<Container> released = new CopyOnWriteArrayList<>();
+  final List<Container> draining = new CopyOnWriteArrayList<>();
+  final List<Container> warned = new CopyOnWriteArrayList<>();
   final List<AllocationException> failures = new CopyOnWriteArrayList<>();
   final List<Container> ownGrants = new ArrayList<>();
   final List<ContainerStatus> ownCompletions = new ArrayList<>();
+
+  /** How many more heartbeats may fail for a request of the allocator's. */
+  int refusalsLeft;
 
   private final SimCluster cluster;
 
@@ -97,7 +103,15 @@ final class Framework implements GroupListener, AutoCloseable {
   }
 
   void heartbeat() {
-    Allocator.Others others = allocator.onHeartbeat(master.heartbeat());
+    Allocator.Others others;
+    try {
+      others = allocator.onHeartbeat(master.heartbeat());
+    } catch (ClusterException e) {
+      if (refusalsLeft-- > 0 && allocator.onHeartbeatFailed(e)) {
+        return;
+      }
+      throw e;
+    }
     ownGrants.addAll(others.allocated());
     ownCompletions.addAll(others.completed());
     if (cluster.rm().getResourceScheduler() instanceof FairScheduler fair) {
@@ -202,6 +216,16 @@ final class Framework implements GroupListener, AutoCloseable {
   @Override
   public void onReleased(ContainerGroup group, Container container) {
     released.add(container);
+  }
+
+  @Override
+  public void onDraining(ContainerGroup group, Container container) {
+    draining.add(container);
+  }
+
+  @Override
+  public void onPreemptionWarning(ContainerGroup group, Container container) {
+    warned.add(container);
   }
 
   @Override

@@ -35,6 +35,7 @@ class GuideTest {
       import org.apache.hadoop.yarn.client.api.*;
       import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
       import org.apache.hadoop.yarn.client.api.async.*;
+      import org.apache.hadoop.yarn.exceptions.YarnException;
       import org.apache.hadoop.yarn.util.ConverterUtils;
       """;
 

@@ -115,7 +115,8 @@ class KnownBugsTest extends TwelveHosts {
 
   @Test
   void grantsThatArriveDuringAndAfterTheMakingOfANewRoundKeepTheCapAndTheTotal() {
-    Semaphore reads = new Semaphore(1);
+    // One read at the registration, and one for the first round.
+    Semaphore reads = new Semaphore(2);
     SimApp app = cluster.submit("user", submission -> {});
     UnaryOperator<NodeSource> gated =
         nodes ->

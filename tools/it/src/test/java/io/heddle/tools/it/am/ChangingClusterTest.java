@@ -1,0 +1,272 @@
+package io.heddle.tools.it.am;
+
+import static io.heddle.tools.it.am.Framework.BRISK;
+import static io.heddle.tools.it.am.Framework.PATIENT;
+import static io.heddle.tools.it.am.Framework.group;
+import static io.heddle.tools.it.am.Framework.wholeHost;
+import static io.heddle.tools.it.am.Framework.workers;
+import static io.heddle.tools.it.fixture.Grants.hostsOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.heddle.am.ContainerGroup;
+import io.heddle.am.GroupSpec;
+import io.heddle.tools.cluster.Scheme;
+import io.heddle.tools.cluster.sim.SimApp;
+import io.heddle.tools.cluster.sim.SimCluster;
+import io.heddle.tools.cluster.sim.SimNode;
+import io.heddle.tools.cluster.sim.SimRacks;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A service on a cluster that is autoscaled, drained and restarted. */
+class ChangingClusterTest {
+  private static final Duration BEAT = Duration.ofMillis(10);
+
+  private static GroupSpec.Builder agents() {
+    return GroupSpec.onEveryHost("agents", Resource.newInstance(1024, 1));
+  }
+
+  /** Starts a master on the cluster's first host. */
+  private static Framework service(SimCluster cluster) {
+    SimApp app = cluster.submit("user", submission -> submission.setUnmanagedAM(false));
+    return new Framework(cluster, app, BEAT, nodes -> nodes);
+  }
+
+  private static Set<ContainerId> inScheduler(Framework framework) {
+    return framework.master.inScheduler().getLiveContainers().stream()
+        .filter(container -> !container.isAMContainer())
+        .map(RMContainer::getContainerId)
+        .collect(Collectors.toSet());
+  }
+
+  private static Set<ContainerId> idsOf(Stream<Container> containers) {
+    return containers.map(Container::getId).collect(Collectors.toSet());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void storeWhoseHostDiesWhileTheRmRestartsIsReplaced(boolean comesBackEmpty) {
+    try (SimCluster cluster = SimCluster.builder().recoverable().start()) {
+      SimNode home = cluster.addNode(wholeHost());
+      try (Framework framework = service(cluster)) {
+        cluster.addNodes(4, wholeHost());
+        ContainerGroup stores =
+            framework.request(
+                group("stores", 3).maxPerHost(1).keepTrying().excludeHosts(List.of(home.host())));
+        Container dead = framework.fill(stores).get(0);
+        SimNode node = cluster.node(dead.getNodeId());
+
+        node.silence();
+        cluster.restart(Map.of());
+        if (comesBackEmpty) {
+          cluster.addNode(node.host(), SimCluster.NODE_PORT, wholeHost());
+        }
+        framework.runUntil("the loss", () -> framework.lost.contains(dead));
+
+        assertThat(idsOf(framework.fill(stores).stream()))
+            .hasSize(3)
+            .isEqualTo(inScheduler(framework));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void agentLeavesADrainingHost(boolean byAttribute) {
+    try (SimCluster cluster = SimCluster.builder().start()) {
+      SimNode node = cluster.addNodes(3, wholeHost()).get(1);
+      try (Framework framework = new Framework(cluster, BRISK)) {
+        ContainerGroup agents = framework.request(agents());
+        framework.fill(agents);
+
+        if (byAttribute) {
+          cluster.admin().setAttribute(List.of(node.host()), "heddle-drain", "true");
+        } else {
+          cluster.admin().decommission(node.id());
+        }
+        framework.runUntil(
+            "the host to be empty",
+            () -> node.containers().isEmpty() && !framework.released.isEmpty());
+
+        assertThat(hostsOf(framework.draining)).containsExactly(node.host());
+        assertThat(framework.released).isEqualTo(framework.draining);
+        assertThat(framework.fill(agents)).hasSize(2);
+      }
+    }
+  }
+
+  @Test
+  void heartbeatsBringNoticesAtOnce() {
+    try (SimCluster cluster = SimCluster.builder().start()) {
+      cluster.addNodes(2, wholeHost());
+      try (Framework framework = new Framework(cluster, PATIENT)) {
+        List<Container> both = framework.fill(framework.request(workers(2).maxPerHost(1)));
+
+        cluster.admin().decommission(both.get(0).getNodeId());
+        cluster.dispatch(
+            new ContainerPreemptEvent(
+                framework.master.app().attemptId(),
+                cluster.scheduler().getRMContainer(both.get(1).getId()),
+                SchedulerEventType.MARK_CONTAINER_FOR_PREEMPTION));
+        framework.runUntil(
+            "both notices", () -> !framework.draining.isEmpty() && !framework.warned.isEmpty());
+
+        assertThat(framework.draining).containsExactly(both.get(0));
+        assertThat(framework.warned).containsExactly(both.get(1));
+        assertThat(framework.live()).isEqualTo(2);
+      }
+    }
+  }
+
+  static Stream<Arguments> stories() {
+    return Stream.of(Scheme.SINGLE, Scheme.FAIR, Scheme.HEDDLE)
+        .flatMap(
+            scheme ->
+                IntStream.range(0, Integer.getInteger("heddle.test.seeds", 1))
+                    .mapToObj(seed -> Arguments.of(scheme, seed)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("stories")
+  void serviceAlwaysComesBackToItsCountUnderItsCaps(Scheme scheme, int seed) {
+    try (SimCluster cluster = SimCluster.builder(scheme).hostsPerRack(3).recoverable().start()) {
+      cluster.addNode(wholeHost());
+      try (Framework framework = service(cluster)) {
+        Story story = new Story(cluster, framework, new Random(31L * seed + 7));
+        for (int round = 0; round < 6; round++) {
+          story.upset();
+          story.heal();
+        }
+        assertThat(framework.failures).isEmpty();
+        assertThat(framework.lost).isNotEmpty();
+      }
+    }
+  }
+
+  /** Random changes, a few at a time, after each few of which the cluster is large enough again. */
+  private static final class Story {
+    private static final int HOSTS = 7;
+    private static final long LARGE_MB = 32_768;
+
+    private final SimCluster cluster;
+    private final Framework framework;
+    private final Random random;
+    private final List<SimNode> hosts = new ArrayList<>();
+    private final List<String> history = new ArrayList<>();
+    private final ContainerGroup stores;
+    private final ContainerGroup agents;
+    private final ContainerGroup index;
+
+    Story(SimCluster cluster, Framework framework, Random random) {
+      this.cluster = cluster;
+      this.framework = framework;
+      this.random = random;
+      // An ask may cross the loss of the large node.
+      framework.refusalsLeft = Integer.MAX_VALUE;
+      addHosts();
+      stores = request(group("stores", 4).maxPerHost(1).maxPerRack(2));
+      agents = request(agents());
+      index = request(GroupSpec.builder("index", 1, Resource.newInstance(16_384, 1)));
+      heal();
+    }
+
+    private ContainerGroup request(GroupSpec.Builder spec) {
+      return framework.request(
+          spec.keepTrying()
+              .restartBackOff(BEAT, BEAT.multipliedBy(10))
+              .excludeFailingHosts(3, Duration.ZERO));
+    }
+
+    private void addHosts() {
+      if (hosts.stream().noneMatch(host -> host.capacity().getMemorySize() == LARGE_MB)) {
+        hosts.add(cluster.addNode(Resource.newInstance(LARGE_MB, 8)));
+      }
+      hosts.addAll(cluster.addNodes(Math.max(0, HOSTS - hosts.size()), wholeHost()));
+    }
+
+    void upset() {
+      for (int change = 0; change < 3; change++) {
+        SimNode host = hosts.get(random.nextInt(hosts.size()));
+        int kind = random.nextInt(7);
+        history.add(kind + " on " + host.host());
+        switch (kind) {
+          case 0 -> hosts.add(cluster.addNode(wholeHost()));
+          case 1 -> host.containers().forEach(container -> host.finish(container.getId(), 1));
+          case 2 -> cluster.restart(Map.of());
+          case 3 -> {
+            hosts.remove(host);
+            host.silence();
+            cluster.restart(Map.of());
+          }
+          case 4 -> {
+            hosts.remove(host);
+            cluster.heartbeatAll();
+            cluster.admin().decommission(host.id());
+            framework.runOn();
+            cluster.remove(List.of(host));
+          }
+          default -> {
+            hosts.remove(host);
+            cluster.remove(List.of(host));
+          }
+        }
+        for (int beat = random.nextInt(3); beat > 0; beat--) {
+          framework.runOn();
+          checkCaps();
+        }
+      }
+    }
+
+    void heal() {
+      addHosts();
+      try {
+        framework.runUntil("the service to be whole", this::isWhole);
+      } catch (RuntimeException e) {
+        throw new AssertionError(List.of(history, stores, agents, index).toString(), e);
+      }
+    }
+
+    /** The allocator, the scheduler and the nodes must all name the same containers. */
+    private boolean isWhole() {
+      checkCaps();
+      List<SimNode> all = Stream.concat(Stream.of(cluster.nodes().get(0)), hosts.stream()).toList();
+      Set<ContainerId> held =
+          idsOf(Stream.of(stores, agents, index).flatMap(group -> group.containers().stream()));
+      Set<ContainerId> running = idsOf(all.stream().flatMap(host -> host.containers().stream()));
+      running.remove(
+          framework.master.app().rmApp().getCurrentAppAttempt().getMasterContainer().getId());
+      return stores.containers().size() == 4
+          && index.containers().size() == 1
+          && agents.containers().size() == all.size()
+          && held.equals(inScheduler(framework))
+          && held.equals(running);
+    }
+
+    private void checkCaps() {
+      List<String> used = hostsOf(stores.containers());
+      List<String> racks = used.stream().map(SimRacks::rackOf).toList();
+      assertThat(used).doesNotHaveDuplicates();
+      assertThat(racks).allMatch(rack -> Collections.frequency(racks, rack) <= 2);
+      assertThat(hostsOf(agents.containers())).doesNotHaveDuplicates();
+    }
+  }
+}
