@@ -5,6 +5,7 @@ import io.heddle.am.ContainerGroup;
 import io.heddle.am.GroupListener;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
@@ -13,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs one command in each container of a group, and logs what becomes of them. */
-final class CommandListener implements GroupListener {
+class CommandListener implements GroupListener {
   private static final Logger LOG = LoggerFactory.getLogger(CommandListener.class);
 
   final CompletableFuture<AllocationException> failure = new CompletableFuture<>();
@@ -29,9 +30,17 @@ final class CommandListener implements GroupListener {
   /** If this throws, the allocator releases the container and gets another. */
   @Override
   public void onGranted(ContainerGroup group, Container container)
-      throws IOException, YarnException {
-    clients.launch(container, command, Collections.emptyMap());
+      throws IOException, YarnException, InterruptedException {
+    clients.launch(container, command, environment(group, container));
+    // A container that this one replaces is stopped once this call returns.
+    if (group.containers().size() > group.status().held()) {
+      clients.awaitRunning(container);
+    }
     LOG.info("Started {} on {}", container.getId(), container.getNodeId());
+  }
+
+  Map<String, String> environment(ContainerGroup group, Container container) {
+    return Collections.emptyMap();
   }
 
   @Override
@@ -51,6 +60,11 @@ final class CommandListener implements GroupListener {
         container.getId(),
         container.getNodeId(),
         status.getExitStatus());
+  }
+
+  @Override
+  public void onReleased(ContainerGroup group, Container container) {
+    LOG.info("Released {} on {}", container.getId(), container.getNodeId());
   }
 
   @Override

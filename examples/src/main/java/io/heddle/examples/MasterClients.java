@@ -14,6 +14,8 @@ import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ContainerSubState;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
@@ -31,6 +33,8 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
  */
 final class MasterClients implements AutoCloseable {
   private static final long HEARTBEAT_MILLIS = 250;
+
+  private static final int START_CHECKS = 120;
 
   final Allocator allocator;
 
@@ -79,6 +83,18 @@ final class MasterClients implements AutoCloseable {
         Collections.singletonList("exec 1>" + logs + "/stdout 2>" + logs + "/stderr; " + escaped);
     nodeManagers.startContainer(
         container, ContainerLaunchContext.newInstance(null, environment, script, null, null, null));
+  }
+
+  /** Waits a while for a launched container's process. A real service would probe its port. */
+  void awaitRunning(Container container) throws IOException, YarnException, InterruptedException {
+    for (int i = 0; i < START_CHECKS; i++) {
+      ContainerStatus status =
+          nodeManagers.getContainerStatus(container.getId(), container.getNodeId());
+      if (status.getContainerSubState() != ContainerSubState.SCHEDULED) {
+        return;
+      }
+      Thread.sleep(HEARTBEAT_MILLIS);
+    }
   }
 
   void unregister(FinalApplicationStatus status, String diagnostics)

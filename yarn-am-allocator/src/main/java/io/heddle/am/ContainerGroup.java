@@ -1,5 +1,6 @@
 package io.heddle.am;
 
+import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.state.GroupState;
 import java.util.List;
 import java.util.Objects;
@@ -13,9 +14,9 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 /**
  * A running group, from {@link Allocator#request}. Every method is safe from any thread.
  *
- * <p>A container that was handed over is the framework's: only {@link #release}, {@link #resize}
- * and {@link #reportFailure} give it back, or {@link Allocator#close} if the listener has not heard
- * of it.
+ * <p>A container that was handed over is the framework's: only {@link #release}, {@link #resize},
+ * {@link #replace}, {@link #reportFailure} and the group's own spec give it back, or {@link
+ * Allocator#close} if the listener has not heard of it.
  */
 @InterfaceAudience.Public
 public final class ContainerGroup {
@@ -68,6 +69,23 @@ public final class ContainerGroup {
     return driver.read(group::containers);
   }
 
+  /**
+   * Returns a container's rank, from 0 up. It does not change, even after the container has ended.
+   *
+   * @param container one that the group's listener was given
+   * @throws IllegalArgumentException if it is not a {@linkplain GroupSpec.Builder#ranked ranked}
+   *     container of this group
+   */
+  public int rankOf(Container container) {
+    long id = container.getAllocationRequestId();
+    int rank = RequestIds.rankIn(id);
+    if (rank == RequestIds.NO_RANK || RequestIds.keyIn(id) != RequestIds.keyOf(name())) {
+      throw new IllegalArgumentException(
+          container.getId() + " is not a ranked container of group \"" + name() + "\"");
+    }
+    return rank;
+  }
+
   /** Returns how the group stands, and why. */
   public GroupStatus status() {
     return driver.read(() -> new GroupStatus(group));
@@ -75,10 +93,11 @@ public final class ContainerGroup {
 
   /**
    * Grows or shrinks the group. Shrinking drops what is still missing first, then releases the
-   * newest containers. A failed group tries again; a cancelled one can only shrink.
+   * newest containers; a ranked group drops its highest ranks. A failed group tries again; a
+   * cancelled one can only shrink.
    *
-   * @param count the containers to have from now on, from 0 to 100,000; for a group on every host,
-   *     the most to have
+   * @param count the containers to have from now on, from 0 to 100,000; for an elastic group or one
+   *     on every host, the most to have
    */
   public void resize(int count) {
     Checks.count(count);
@@ -93,6 +112,19 @@ public final class ContainerGroup {
    */
   public boolean release(ContainerId id) {
     return driver.call(() -> group.release(id));
+  }
+
+  /**
+   * Gets a successor for a container, and releases the old one once {@link GroupListener#onGranted}
+   * has returned for the new. Until then both count against the caps, and the successor is a
+   * missing container like any other. To stop waiting for it, {@link #release} the old one: that
+   * does not shrink the group.
+   *
+   * @param id the container
+   * @return false if the group does not have that container, has failed or was cancelled
+   */
+  public boolean replace(ContainerId id) {
+    return driver.call(() -> group.replace(id));
   }
 
   /**

@@ -316,7 +316,7 @@ final class Driver implements AutoCloseable {
     } finally {
       sending = false;
     }
-    listeners.keySet().removeIf(group -> group.state() == State.CANCELLED && group.held() == 0);
+    listeners.keySet().removeIf(group -> group.state() == State.CANCELLED && group.isEmpty());
   }
 
   private void tick() {
@@ -449,6 +449,11 @@ final class Driver implements AutoCloseable {
     @Override
     public boolean isUnheard(GroupState group, ContainerId id) {
       return of(group).isUnheard(id);
+    }
+
+    @Override
+    public boolean isStarting(GroupState group, ContainerId id) {
+      return of(group).isStarting(id);
     }
 
     private Listeners of(GroupState group) {

@@ -46,7 +46,8 @@ public interface GroupListener {
   default void onNotAdopted(ContainerGroup group, Container container) {}
 
   /**
-   * Reports that a container exited with status 0. It is not replaced.
+   * Reports that a container exited with status 0. It is replaced only with {@link
+   * GroupSpec.Builder#restartOnSuccess}.
    *
    * @param group the container's group
    * @param container the container as it was handed over
@@ -65,7 +66,8 @@ public interface GroupListener {
 
   /**
    * Reports that a container was given back by {@link ContainerGroup#release} or {@link
-   * ContainerGroup#resize}, or by the allocator as the group's spec demands.
+   * ContainerGroup#resize}, after {@link ContainerGroup#replace}, for a restart of its gang, or to
+   * let its host drain.
    *
    * @param group the container's group
    * @param container the container as it was handed over

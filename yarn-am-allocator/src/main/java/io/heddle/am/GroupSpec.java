@@ -333,8 +333,81 @@ public final class GroupSpec {
       return this;
     }
 
-    /** Returns the description. The builder can be used again. */
+    /**
+     * Makes the group elastic. Its count is then a minimum, which starts as a {@linkplain
+     * #allOrNothing gang}; from there it grows as free room appears, after all other groups. It is
+     * ready, and cannot fail, while it has its minimum. Once a container finishes or is released,
+     * it grows no more until it is resized.
+     *
+     * @param maximum at least the count and at least 1, up to 100,000
+     */
+    public Builder growTo(int maximum) {
+      rules.growTo = Checks.atLeast(Math.max(1, rules.count), Checks.count(maximum), "growTo");
+      return allOrNothing();
+    }
+
+    /**
+     * Gives each container a {@linkplain ContainerGroup#rankOf rank}, from 0 up. A replacement gets
+     * the rank of its predecessor, and a later attempt adopts each container under the rank it had.
+     * The ResourceManager then keeps a request for each missing container, not one for all.
+     */
+    public Builder ranked() {
+      rules.ranked = true;
+      return this;
+    }
+
+    /**
+     * Has a replacement wait for the host of its predecessor, for the {@linkplain #preferenceDelay
+     * preference delay}, unless that host is draining or keeps failing. It implies {@link #ranked}.
+     */
+    public Builder preferPreviousHost() {
+      rules.preferPreviousHost = true;
+      return ranked();
+    }
+
+    /**
+     * Sets how many failed containers are replaced before the group fails, even one that keeps
+     * trying. Preemption, a lost node and the framework's own stop do not count, and {@link
+     * ContainerGroup#resize} starts the count again. The default is no limit.
+     *
+     * @param restarts 0 or more
+     */
+    public Builder maxRestarts(int restarts) {
+      rules.maxRestarts = Checks.atLeast(0, restarts, "maxRestarts");
+      return this;
+    }
+
+    /** Also replaces a container that exits with status 0, with the back-off of one that failed. */
+    public Builder restartOnSuccess() {
+      rules.restartOnSuccess = true;
+      return this;
+    }
+
+    /**
+     * Restarts the whole gang when one of this group's containers is to be replaced. This group and
+     * those {@linkplain Allocator#requestTogether requested with it} release all that they run, and
+     * start again together, with the containers that had finished. It implies {@link
+     * #allOrNothing}.
+     */
+    public Builder restartTogether() {
+      rules.restartTogether = true;
+      return allOrNothing();
+    }
+
+    /**
+     * Returns the description. The builder can be used again.
+     *
+     * @throws IllegalArgumentException if options contradict each other
+     */
     public GroupSpec build() {
+      if (rules.onEveryHost && (rules.ranked || rules.isElastic())) {
+        throw new IllegalArgumentException(
+            "a group on every host takes its count and its places from the hosts, so it cannot have"
+                + " ranked, preferPreviousHost or growTo");
+      }
+      if (rules.restartTogether && !rules.replaceLost) {
+        throw new IllegalArgumentException("restartTogether needs replaceLost");
+      }
       return new GroupSpec(rules.copy());
     }
   }

@@ -14,7 +14,7 @@ public final class GroupStatus implements Serializable {
   public enum State {
     /** Containers are missing, and the allocator is working on it. */
     WAITING,
-    /** No container is missing. A loss or growth makes the group wait again. */
+    /** No container is missing, or an elastic group has its minimum. It may come to wait again. */
     READY,
     /** The group gave up and asks for nothing, until {@link ContainerGroup#resize} is called. */
     FAILED,
@@ -43,7 +43,9 @@ public final class GroupStatus implements Serializable {
     /** The group can never succeed here, so nothing was asked for. */
     IMPOSSIBLE,
     /** A container keeps failing, so its replacement is delayed. */
-    BACKING_OFF
+    BACKING_OFF,
+    /** Containers have failed more often than the group allows. */
+    TOO_MANY_RESTARTS
   }
 
   /** Where the group is in its life. */
@@ -66,7 +68,7 @@ public final class GroupStatus implements Serializable {
 
   GroupStatus(GroupState group) {
     Diagnosis diagnosis = group.explain();
-    this.state = group.state();
+    this.state = group.shownState();
     this.reason = diagnosis.reason;
     this.wanted = group.wanted();
     this.held = group.held();

@@ -39,6 +39,9 @@ final class Listeners {
   /** Notices for those grants. */
   private final Map<ContainerId, Consumer<GroupListener>> dueAfterLaunch = new HashMap<>();
 
+  /** The grant whose call is under way. */
+  private volatile @Nullable ContainerId launching;
+
   private long queuedCalls;
 
   Listeners(
@@ -56,6 +59,10 @@ final class Listeners {
 
   boolean isUnheard(ContainerId id) {
     return unheard.contains(id);
+  }
+
+  boolean isStarting(ContainerId id) {
+    return isUnheard(id) || id.equals(launching);
   }
 
   /** Releases the grants that the listener will now never launch. */
@@ -79,6 +86,7 @@ final class Listeners {
       if (!unheard.remove(container.getId())) {
         return;
       }
+      launching = container.getId();
       if (notices != null) {
         tell(notices);
       }
@@ -88,6 +96,8 @@ final class Listeners {
     } catch (Throwable e) {
       LOG.warn("Group \"{}\" could not start {}", handle.name(), container.getId(), e);
       handle.reportFailure(container.getId(), e.toString());
+    } finally {
+      launching = null;
     }
   }
 
@@ -146,13 +156,13 @@ final class Listeners {
   }
 
   void add(CompletableFuture<List<Container>> future) {
-    if (group.state() == State.FAILED || group.state() == State.CANCELLED) {
+    if (group.shownState() == State.FAILED || group.shownState() == State.CANCELLED) {
       abandon(future, new GroupStatus(group));
       return;
     }
     futures.removeIf(CompletableFuture::isDone);
     futures.add(future);
-    if (group.state() == State.READY) {
+    if (group.shownState() == State.READY) {
       completeAfterTheCalls();
     }
   }
@@ -166,7 +176,7 @@ final class Listeners {
     List<CompletableFuture<List<Container>>> due;
     List<Container> containers;
     synchronized (lock) {
-      if (group.state() != State.READY || futures.isEmpty()) {
+      if (group.shownState() != State.READY || futures.isEmpty()) {
         return;
       }
       if (madeCalls < queuedCalls) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.service.Service;
@@ -101,7 +102,14 @@ public final class ClientLink {
     Resource size = Resource.newInstance(round.rules.resource);
     List<Ask> asks = new ArrayList<>();
     for (AskPlan.Request request : round.offer.requests()) {
-      asks.add(new Ask(round, size, request, round.offer.isPlain(), round.rules.label));
+      asks.add(
+          new Ask(
+              round,
+              round.idOf(asks.size()),
+              size,
+              request,
+              round.offer.isPlain(),
+              round.rules.label));
     }
     asked.put(round.id, asks);
     inOnePiece(asks.get(0), add, () -> asks.subList(1, asks.size()).forEach(add));
@@ -119,16 +127,22 @@ public final class ClientLink {
     }
     Resource size = asks.get(0).getCapability();
     // Only a request that is added can change the label.
-    Ask blank = new Ask(round, size, new AskPlan.Request(), true, "");
+    List<Ask> blanks =
+        asks.stream()
+            .map(Ask::getAllocationRequestId)
+            .distinct()
+            .map(id -> new Ask(round, id, size, new AskPlan.Request(), true, ""))
+            .collect(Collectors.toList());
     inOnePiece(
-        blank,
+        blanks.get(0),
         remove,
         () -> {
           asks.forEach(remove);
           for (ResourceInformation amount : size.getResources()) {
             size.setResourceValue(amount.getName(), 0);
           }
-          add.accept(blank);
+          blanks.forEach(add);
+          blanks.subList(1, blanks.size()).forEach(remove);
         });
   }
 
@@ -151,6 +165,7 @@ public final class ClientLink {
 
     Ask(
         Round round,
+        long id,
         Resource size,
         AskPlan.Request request,
         boolean relaxed,
@@ -160,7 +175,7 @@ public final class ClientLink {
           request.nodes.toArray(new String[0]),
           request.racks.toArray(new String[0]),
           Priority.newInstance(round.rules.priority),
-          round.id,
+          id,
           relaxed,
           label,
           ExecutionTypeRequest.newInstance(

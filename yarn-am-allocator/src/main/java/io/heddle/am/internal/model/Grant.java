@@ -11,6 +11,11 @@ public final class Grant {
   public final ContainerId id;
   public final String host;
 
+  /** The id of the round that asked for it. */
+  public final long round;
+
+  public final int rank;
+
   /** After this time on the allocator's clock, too little of the token's life is left. */
   public final long usableUntil;
 
@@ -21,6 +26,8 @@ public final class Grant {
     this.container = container;
     this.id = container.getId();
     this.host = Host.keyOf(container.getNodeId().getHost());
+    this.round = RequestIds.roundIn(container.getAllocationRequestId());
+    this.rank = RequestIds.rankIn(container.getAllocationRequestId());
     this.usableUntil = usableUntil;
     this.issuer = issuer;
   }

@@ -40,6 +40,15 @@ public final class GroupRules implements Cloneable {
   public boolean keepTrying;
   public boolean onEveryHost;
   public boolean adoptAll;
+  public boolean ranked;
+  public boolean preferPreviousHost;
+  public boolean restartOnSuccess;
+  public boolean restartTogether;
+  public int maxRestarts = Integer.MAX_VALUE;
+
+  /** The most containers of an elastic group; 0 for any other. */
+  public int growTo;
+
   public long firstRestartMillis = Duration.ofSeconds(1).toMillis();
   public long longestRestartMillis = Duration.ofMinutes(1).toMillis();
   public int hostFailureLimit = 3;
@@ -67,6 +76,10 @@ public final class GroupRules implements Cloneable {
 
   public boolean sharesACapWith(GroupRules other) {
     return !Collections.disjoint(sharedCaps, other.sharedCaps);
+  }
+
+  public boolean isElastic() {
+    return growTo > 0;
   }
 
   public boolean isOpportunistic() {

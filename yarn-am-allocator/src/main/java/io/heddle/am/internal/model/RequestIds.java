@@ -11,9 +11,14 @@ import org.apache.hadoop.classification.InterfaceAudience;
  *
  * <p>YARN keeps a container's id for life, so a later attempt can tell its group with no state of
  * its own. That attempt may run a later release: the layout must never change.
+ *
+ * <p>A ranked container has an id of its own, whose serial number is a set bit, 17 bits of rank and
+ * 6 bits for the round.
  */
 @InterfaceAudience.Private
 public final class RequestIds {
+  public static final int NO_RANK = -1;
+
   private static final long MARKER = 0x48;
   private static final int SERIAL_BITS = 24;
 
@@ -22,6 +27,10 @@ public final class RequestIds {
 
   /** One for the process, because several ContainerAllocators take turns on one client. */
   private static final AtomicInteger SERIAL = new AtomicInteger();
+
+  private static final long RANKED = 1L << (SERIAL_BITS - 1);
+  private static final int ROUND_BITS = 6;
+  private static final long RANK_MASK = RANKED - (1L << ROUND_BITS);
 
   private RequestIds() {}
 
@@ -43,5 +52,22 @@ public final class RequestIds {
 
   public static long next(long key) {
     return (key << SERIAL_BITS) | (SERIAL.incrementAndGet() & (CYCLE - 1));
+  }
+
+  /** Returns an id for a round of ranked containers, which is also that of its rank 0. */
+  public static long nextRanked(long key) {
+    return (next(key) & ~RANK_MASK) | RANKED;
+  }
+
+  public static long withRank(long round, int rank) {
+    return round | ((long) rank << ROUND_BITS);
+  }
+
+  public static int rankIn(long id) {
+    return (id & RANKED) == 0 ? NO_RANK : (int) ((id & RANK_MASK) >>> ROUND_BITS);
+  }
+
+  public static long roundIn(long id) {
+    return (id & RANKED) == 0 ? id : id & ~RANK_MASK;
   }
 }

@@ -3,6 +3,7 @@ package io.heddle.am.internal.plan;
 import io.heddle.am.internal.model.Fit;
 import io.heddle.am.internal.model.GroupRules;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -52,6 +53,9 @@ public final class Demand {
   /** Hosts on which the group's container keeps failing, and waits to be started again. */
   public Predicate<String> resting = host -> false;
 
+  /** For each missing container whose predecessor's host is preferred, that host. */
+  public List<Home> homes = Collections.emptyList();
+
   /** Hosts and racks that other groups have named, and that are best left to them. */
   public Set<String> namedByOthers = Collections.emptySet();
 
@@ -60,5 +64,16 @@ public final class Demand {
     this.caps = caps;
     this.failures = failures;
     this.size = size;
+  }
+
+  /** The host of a container's predecessor, and whether the container may still wait for it. */
+  public static final class Home {
+    public final String host;
+    public final boolean patient;
+
+    public Home(String host, boolean patient) {
+      this.host = host;
+      this.patient = patient;
+    }
   }
 }

@@ -20,7 +20,8 @@ import org.apache.hadoop.classification.InterfaceAudience;
  *
  * <p>An offer is wide where it can be: it names all free room and lets the scheduler choose. It is
  * exact, naming no more room than it asks for, where the choice matters: so that preferred hosts
- * are filled, groups that share a cap do not collide, and few busy hosts are reserved.
+ * are filled, groups that share a cap do not collide, and few busy hosts are reserved. Ranked
+ * containers are asked for one by one, so only an exact offer keeps them under their caps.
  */
 @InterfaceAudience.Private
 public final class Planner {
@@ -50,6 +51,7 @@ public final class Planner {
   private final Survey survey;
   private final int patient;
   private final boolean reserve;
+  private final List<Demand.Home> homes;
   private final Style style;
   private final Map<Candidate, Integer> picked = new LinkedHashMap<>();
   private final Map<String, Integer> takenInRack = new HashMap<>();
@@ -59,6 +61,7 @@ public final class Planner {
     this.survey = survey;
     this.patient = room == Room.IF_IDLE ? 0 : group.patient;
     this.reserve = room == Room.BUSY_TOO;
+    this.homes = room == Room.IF_IDLE ? Collections.emptyList() : group.homes;
     this.style = style;
   }
 
@@ -71,14 +74,17 @@ public final class Planner {
   }
 
   private AskPlan plan() {
-    int missing = group.missing;
-    boolean mayBeWide = style == Style.WIDE && group.rules.sharedCaps.isEmpty();
+    int awaitedHomes = takeHomes();
+    int returning = picked.values().stream().mapToInt(Integer::intValue).sum();
+    int missing = group.missing - returning - awaitedHomes;
+    boolean mayBeWide =
+        style == Style.WIDE && group.rules.sharedCaps.isEmpty() && !group.rules.ranked;
     List<Candidate> preferred = where(h -> isPreferred(h) && (patient > 0 || !survey.isSilent(h)));
     if (mayBeWide && reach(preferred, CapLimit.NONE) >= missing) {
       return wide(preferred, missing, missing, 0);
     }
     int preferring = take(preferred, missing, c -> c.free, picked);
-    int mayWait = Math.max(0, patient - preferring);
+    int mayWait = Math.max(0, Math.min(missing, patient) - preferring);
     int awaited =
         take(preferred, mayWait, c -> c.ceiling, reserve ? picked : new HashMap<>(picked));
     int absent =
@@ -113,13 +119,33 @@ public final class Planner {
       rest -= more;
     }
     return new AskPlan(
-        missing - deferred - rest,
+        returning + missing - deferred - rest,
         survey.candidates,
         picked,
         Collections.emptyMap(),
         busy,
-        preferring,
-        deferred);
+        returning + preferring,
+        awaitedHomes + deferred);
+  }
+
+  /**
+   * Takes a place on each predecessor's host that has one, and returns how many wait for theirs.
+   */
+  private int takeHomes() {
+    if (homes.isEmpty()) {
+      return 0;
+    }
+    Map<String, List<Candidate>> byHost =
+        survey.candidates.stream().collect(Collectors.groupingBy(c -> c.host.key));
+    int awaited = 0;
+    for (Demand.Home home : homes) {
+      if ((home.patient || !group.silent.containsKey(home.host))
+          && !group.failures.excludes(home.host, group.now)) {
+        List<Candidate> host = byHost.getOrDefault(home.host, Collections.emptyList());
+        awaited += take(host, 1, c -> c.free, picked) == 0 && home.patient ? 1 : 0;
+      }
+    }
+    return awaited;
   }
 
   private boolean isPreferred(Host host) {

@@ -21,11 +21,12 @@ final class Admission {
 
   /** Returns whether the group needs a grant, and every rule allows it. */
   boolean accepts(Grant grant) {
-    return group.rounds.issued(grant.container.getAllocationRequestId())
+    return group.rounds.issued(grant.round)
         && allocator.canLaunch(grant)
         && group.askable() > 0
         && group.rounds.isFullSize(grant)
         && allows(grant, false)
+        && (!rules.ranked || (group.ranks.isFree(grant.rank) && group.ranks.isWanted(grant.rank)))
         && !group.restarts.isResting(group.placeOf(grant))
         && !allocator.isDraining(grant)
         && !group.failures.excludes(grant.host, allocator.now())
@@ -38,9 +39,7 @@ final class Admission {
    * @return false if that cannot be decided until node reports give the container's rack
    */
   boolean offerSurvivor(Grant grant) {
-    // One that turns up after its replacement has started is no sign that the group had grown.
-    boolean grows = group.mayGrow() && inherited >= rules.count;
-    boolean wanted = group.isActive() && (group.missing() > 0 || grows);
+    boolean wanted = group.isActive() && hasPlaceFor(grant);
     // A group with nothing missing has no deadline that would end the wait.
     if (wanted
         && !canJudge(grant)
@@ -55,6 +54,18 @@ final class Admission {
       allocator.effects.notAdopted(group, grant.container);
     }
     return true;
+  }
+
+  private boolean hasPlaceFor(Grant survivor) {
+    int limit = group.sizing.limit();
+    if (rules.ranked) {
+      return group.ranks.isFree(survivor.rank)
+          && (survivor.rank < limit || group.ranks.isWanted(survivor.rank))
+          && (group.missing() > 0 || group.wanted() < limit);
+    }
+    // One that turns up after its replacement has started is no sign that the group had grown.
+    return group.missing() > 0
+        || (group.wanted() < limit && (inherited >= rules.count || rules.isElastic()));
   }
 
   boolean isRackKnown(Grant grant) {

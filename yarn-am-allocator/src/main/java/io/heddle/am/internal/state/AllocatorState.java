@@ -140,7 +140,8 @@ public final class AllocatorState {
         shared.add(sharedCaps.computeIfAbsent(cap, c -> new Cap(c, reports.racks)));
       }
       Cap own = new Cap(new CapLimit(rules.maxPerHost, rules.maxPerRack), reports.racks);
-      GroupState group = new GroupState(rules, new Caps(own, shared, survivors.places), this, gang);
+      GroupState group =
+          new GroupState(rules, new Caps(own, shared, survivors.places), this, gang, added);
       groups.put(group.key, group);
       group.rounds.start();
       added.add(group);
@@ -370,8 +371,8 @@ public final class AllocatorState {
             Math.min(
                 shortestWait, group.gang() != null && group.gang().isRacing() ? 0 : group.waited());
       } else if (group.state() == State.READY) {
-        watching |= group.rules.onEveryHost;
-      } else if (group.state() == State.CANCELLED && group.held() == 0) {
+        watching |= group.sizing.watchesCluster();
+      } else if (group.state() == State.CANCELLED && group.isEmpty()) {
         groups.remove(group.key);
         retiredKeys.add(group.key);
       }

@@ -1,6 +1,7 @@
 package io.heddle.am.internal.state;
 
 import io.heddle.am.GroupStatus.Reason;
+import io.heddle.am.GroupStatus.State;
 import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.GroupRules;
 import io.heddle.am.internal.model.Host;
@@ -10,6 +11,7 @@ import io.heddle.am.internal.plan.Candidate;
 import io.heddle.am.internal.plan.Survey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -56,6 +58,31 @@ public final class Diagnosis {
           + survey.largest;
     }
     return null;
+  }
+
+  /** Says how a group stands that has not failed, in one line. */
+  static Diagnosis ofState(GroupState group) {
+    State state = group.shownState();
+    return state == State.WAITING
+        ? ofWait(group, "is waiting")
+        : new Diagnosis(
+            Reason.NONE, headline(group, state == State.READY ? "is ready" : "was cancelled"));
+  }
+
+  static Diagnosis ofWait(GroupState group, String verb) {
+    Gang gang = group.gang();
+    Diagnosis cause = gang == null ? group.cause() : gang.explain(group);
+    return new Diagnosis(cause.reason, headline(group, verb) + ": " + cause.text);
+  }
+
+  static String headline(GroupState group, String verb) {
+    return String.format(
+        Locale.ROOT,
+        "Group \"%s\" %s with %d of %d containers",
+        group.rules.name,
+        verb,
+        group.held(),
+        group.wanted());
   }
 
   public static Diagnosis of(GroupState group, @Nullable Survey survey, AllocatorState allocator) {

@@ -38,6 +38,9 @@ public interface Effects {
   /** Reports that a group has become ready, failed or cancelled. */
   void settled(GroupState group);
 
+  /** Returns whether the listener has yet to return from its call for a grant. */
+  boolean isStarting(GroupState group, ContainerId id);
+
   /** Returns whether a grant was handed over, but the framework has yet to hear of it. */
   boolean isUnheard(GroupState group, ContainerId id);
 }

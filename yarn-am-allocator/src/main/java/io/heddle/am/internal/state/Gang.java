@@ -90,7 +90,7 @@ final class Gang {
   }
 
   void startIfComplete() {
-    members.forEach(GroupState::dropExpired);
+    members.forEach(member -> member.heldBack.dropExpired(allocator.now()));
     if (members.stream().allMatch(GroupState::isComplete)) {
       List<GroupState> starting = new ArrayList<>(members);
       // Every listener call is queued before any member's future.
@@ -163,7 +163,7 @@ final class Gang {
     }
     lacking.forEach(member -> member.rounds.end());
     if (members.stream()
-            .allMatch(member -> member.isSized() && member.askable() == member.missing())
+            .allMatch(member -> member.sizing.isSized() && member.askable() == member.missing())
         && isDue()) {
       ask(lacking, precedence);
     }
@@ -342,7 +342,7 @@ final class Gang {
     racing = false;
     hadItsTurn = false;
     pause(allocator.timeouts.drain());
-    members.forEach(member -> member.dropHeldBack(grant -> true));
+    members.forEach(member -> member.heldBack.drop(grant -> true));
   }
 
   private void pause(long millis) {

@@ -2,25 +2,22 @@ package io.heddle.am.internal.state;
 
 import io.heddle.am.GroupStatus.Reason;
 import io.heddle.am.GroupStatus.State;
-import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.GroupRules;
 import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.plan.Caps;
 import io.heddle.am.internal.plan.Demand;
 import io.heddle.am.internal.plan.HostFailures;
-import io.heddle.am.internal.plan.Survey;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
@@ -42,36 +39,36 @@ public final class GroupState {
   final RestartDelays restarts;
   final Outlook outlook;
   final Admission admission;
+  final Endings endings;
+  final Sizing sizing;
+  final Ranks ranks;
+  final Replacements replacements;
+  final HeldBack heldBack;
   public final RoundController rounds;
 
   private final AllocatorState allocator;
   private final Map<ContainerId, Grant> handedOver = new LinkedHashMap<>();
-  private final Map<ContainerId, Grant> heldBack = new LinkedHashMap<>();
 
   /** For each container that the framework is still owed, since when. Oldest first. */
   private final Deque<Long> owedSince = new ArrayDeque<>();
 
-  /** Hosts on which a group that is on every host has had its container, and wants no other. */
-  private final Set<String> done = new HashSet<>();
-
   /** The gang whose start the missing containers wait for, or null if each goes as it comes. */
   private @Nullable Gang gang;
-
-  /** The count up to which the group may grow by itself, by adoption or with the cluster. */
-  private int limit;
-
-  /** False until a group that is on every host has seen the cluster. */
-  private boolean sized;
 
   private State state = State.WAITING;
   private @Nullable Diagnosis failure;
   private Resource size;
-  private long firstExpiry = NEVER;
+
   private long seenRead;
   private boolean newReports;
   private boolean replacing;
 
-  GroupState(GroupRules rules, Caps caps, AllocatorState allocator, @Nullable Gang together) {
+  GroupState(
+      GroupRules rules,
+      Caps caps,
+      AllocatorState allocator,
+      @Nullable Gang together,
+      List<GroupState> peers) {
     this.rules = rules;
     this.key = RequestIds.keyOf(rules.name);
     this.caps = caps;
@@ -82,10 +79,13 @@ public final class GroupState {
     this.restarts = new RestartDelays(rules);
     this.outlook = new Outlook(this, allocator);
     this.admission = new Admission(this, allocator);
-    this.sized = !rules.onEveryHost;
-    this.limit = rules.adoptAll || rules.onEveryHost ? GroupRules.MAX_COUNT : 0;
+    this.endings = new Endings(this, allocator, peers);
+    this.sizing = new Sizing(this, allocator);
+    this.ranks = new Ranks(this, allocator);
+    this.replacements = new Replacements(this, allocator);
+    this.heldBack = new HeldBack(this::letGoAndRelease);
     join(together == null && rules.allOrNothing ? new Gang(allocator) : together);
-    owe(sized ? rules.count : 0);
+    owe(rules.count);
   }
 
   private void join(@Nullable Gang next) {
@@ -110,12 +110,22 @@ public final class GroupState {
     return state;
   }
 
+  /** Returns the state as the framework sees it: an elastic group is ready while it grows. */
+  public State shownState() {
+    return state == State.WAITING && sizing.hasEnough() ? State.READY : state;
+  }
+
   public int wanted() {
     return handedOver.size() + owedSince.size();
   }
 
   public int held() {
     return handedOver.size() + heldBack.size();
+  }
+
+  /** Returns whether it has no container at all, not even one that is leaving. */
+  public boolean isEmpty() {
+    return held() == 0 && replacements.all().isEmpty();
   }
 
   int missing() {
@@ -127,16 +137,12 @@ public final class GroupState {
     return Math.max(0, missing() - restarts.delayed());
   }
 
-  boolean isSized() {
-    return sized;
-  }
-
   boolean isComplete() {
-    return sized && isActive() && missing() == 0;
+    return sizing.isSized() && isActive() && missing() == 0;
   }
 
   boolean holdsBack() {
-    return !heldBack.isEmpty();
+    return heldBack.size() > 0;
   }
 
   boolean isReplacing() {
@@ -144,7 +150,7 @@ public final class GroupState {
   }
 
   boolean mayReserve() {
-    return waited() >= rules.reserveAfterMillis;
+    return waited() >= rules.reserveAfterMillis && !sizing.hasEnough();
   }
 
   /** Returns the size that a container really takes: the scheduler rounds what is asked for. */
@@ -157,7 +163,11 @@ public final class GroupState {
   }
 
   public long deadline() {
-    return rules.keepTrying ? NEVER : allocator.now() - waited() + rules.deadlineMillis;
+    return mayGiveUp() ? allocator.now() - waited() + rules.deadlineMillis : NEVER;
+  }
+
+  boolean mayGiveUp() {
+    return !rules.keepTrying && !sizing.hasEnough();
   }
 
   /** Returns how many missing containers may still wait for a preferred host. */
@@ -174,50 +184,32 @@ public final class GroupState {
 
   /** Returns the containers that were handed over and have not ended. */
   List<Grant> running() {
-    return new ArrayList<>(handedOver.values());
+    List<Grant> running = new ArrayList<>(replacements.all());
+    running.addAll(handedOver.values());
+    return running;
+  }
+
+  /** Returns those of them that are not being replaced. */
+  Collection<Grant> counted() {
+    return handedOver.values();
   }
 
   @Nullable Grant running(ContainerId id) {
-    return handedOver.get(id);
+    return handedOver.containsKey(id) ? handedOver.get(id) : replacements.get(id);
   }
 
   public List<Container> containers() {
-    List<Container> containers = new ArrayList<>(handedOver.size());
-    handedOver.values().forEach(grant -> containers.add(grant.container));
-    return Collections.unmodifiableList(containers);
+    return Collections.unmodifiableList(
+        running().stream().map(grant -> grant.container).collect(Collectors.toList()));
   }
 
   /** Says how the group stands, in one line. */
   public Diagnosis explain() {
-    if (failure != null && state == State.FAILED) {
-      return failure;
-    }
-    if (state != State.WAITING) {
-      return new Diagnosis(
-          Reason.NONE, headline(state == State.READY ? "is ready" : "was cancelled"));
-    }
-    return diagnose("is waiting");
-  }
-
-  private Diagnosis diagnose(String verb) {
-    Diagnosis cause = gang == null ? cause() : gang.explain(this);
-    return new Diagnosis(cause.reason, headline(verb) + ": " + cause.text);
+    return failure != null && state == State.FAILED ? failure : Diagnosis.ofState(this);
   }
 
   Diagnosis cause() {
     return Diagnosis.of(this, outlook.survey(), allocator);
-  }
-
-  private String headline(String verb) {
-    return "Group \""
-        + rules.name
-        + "\" "
-        + verb
-        + " with "
-        + held()
-        + " of "
-        + wanted()
-        + " containers";
   }
 
   /** Returns a snapshot of the group, as one that lacks a number of containers. */
@@ -231,7 +223,8 @@ public final class GroupState {
     demand.now = allocator.now();
     demand.deadline = deadline();
     demand.silent = rounds.silent();
-    demand.done = done;
+    demand.done = sizing.done;
+    demand.homes = ranks.homes(Math.min(missing, askable()));
     demand.oversize = allocator.maximum.objectionTo(rules.resource) != null;
     demand.doubtsHosts = rounds.hasMetSilence();
     if (rules.onEveryHost) {
@@ -247,8 +240,7 @@ public final class GroupState {
     if (accepted) {
       hold(grant);
       size = grant.container.getResource();
-      heldBack.put(grant.id, grant);
-      firstExpiry = Math.min(firstExpiry, grant.usableUntil);
+      heldBack.add(grant);
       if (gang == null) {
         handOver();
       }
@@ -263,26 +255,29 @@ public final class GroupState {
 
   /** Takes a running container of an earlier attempt, for which there is a place. */
   void adopt(Grant grant) {
-    if (missing() == 0) {
+    // A rank shows how far the group had grown.
+    while (missing() == 0 || (rules.ranked && !ranks.isWanted(grant.rank))) {
       owe(1);
     }
     hold(grant);
     handOver(grant, true);
     rounds.onAdoption();
-    if (rules.keepTrying) {
+    if (healsOneByOne()) {
       // Its gang has started, in an earlier attempt.
       join(null);
       handOver();
     }
   }
 
-  boolean mayGrow() {
-    return wanted() < limit;
+  private boolean healsOneByOne() {
+    return rules.keepTrying || rules.isElastic();
   }
 
   /** Returns what a container's failures in a row are counted by. */
   String placeOf(Grant grant) {
-    return rules.onEveryHost ? grant.host : RestartDelays.ANYWHERE;
+    return rules.onEveryHost
+        ? grant.host
+        : rules.ranked ? Integer.toString(grant.rank) : RestartDelays.ANYWHERE;
   }
 
   boolean isActive() {
@@ -293,18 +288,23 @@ public final class GroupState {
     caps.addHeld(grant.host, 1);
     allocator.own(grant.id, this);
     outlook.onContainer();
+    ranks.take(grant);
   }
 
   private void letGo(Grant grant) {
     caps.addHeld(grant.host, -1);
     allocator.disown(grant.id);
     restarts.forget(grant.id);
+    ranks.vacate(grant);
+  }
+
+  private void letGoAndRelease(Grant grant) {
+    letGo(grant);
+    allocator.release(grant.id);
   }
 
   void handOver() {
-    heldBack.values().forEach(grant -> handOver(grant, false));
-    heldBack.clear();
-    firstExpiry = NEVER;
+    heldBack.handAllTo(grant -> handOver(grant, false));
   }
 
   private void handOver(Grant grant, boolean adopted) {
@@ -321,30 +321,22 @@ public final class GroupState {
     rounds.hurry();
   }
 
+  void oweReplacement() {
+    owe(1);
+    replacing = true;
+  }
+
   void onCompleted(ContainerStatus status) {
-    Grant grant = heldBack.remove(status.getContainerId());
+    ContainerId id = status.getContainerId();
+    boolean leaving = replacements.get(id) != null;
+    Grant running = leaving ? replacements.remove(id) : handedOver.remove(id);
+    Grant grant = running == null ? heldBack.remove(id) : running;
     if (grant == null) {
-      grant = handedOver.remove(status.getContainerId());
-      if (grant == null) {
-        return;
-      }
-      boolean lost = status.getExitStatus() != ContainerExitStatus.SUCCESS;
-      // A grant that was taken away before the framework heard of it is owed still.
-      boolean neverHad =
-          HostFailures.wasTakenAway(status.getExitStatus())
-              && allocator.effects.isUnheard(this, grant.id);
-      if (lost && (rules.replaceLost || neverHad) && state != State.CANCELLED) {
-        owe(1);
-        replacing = true;
-        restarts.onLoss(
-            grant.id,
-            placeOf(grant),
-            !HostFailures.wasTakenAway(status.getExitStatus()),
-            allocator.now());
-      } else {
-        noteDone(grant);
-      }
-      allocator.effects.ended(this, grant.container, status);
+      return;
+    }
+    ranks.vacate(grant);
+    if (running != null) {
+      endings.onEnd(grant, status, leaving);
     }
     letGo(grant);
     if (HostFailures.blamesHost(status.getExitStatus())
@@ -353,14 +345,46 @@ public final class GroupState {
     }
   }
 
-  private void noteDone(Grant grant) {
-    if (rules.onEveryHost) {
-      done.add(grant.host);
+  /** Gives up the place of a container that has gone, and with it any successor that is owed. */
+  void retire(Grant grant, boolean successorIsOwed) {
+    if (successorIsOwed) {
+      heldBack.drop(other -> rules.ranked && other.rank == grant.rank);
+      oweAtMost(wanted() - 1);
+    }
+    ranks.retire(grant);
+    sizing.onRetired(grant.host);
+    if (sizing.hasEnough()) {
+      oweAtMost(sizing.promised());
     }
   }
 
+  /** Gives all containers back, to start again in a gang with those that had finished. */
+  void startOver(Gang next, int finished) {
+    sizing.startOver();
+    int count = sizing.countToStartWith(finished);
+    rounds.reset();
+    outlook.reset();
+    heldBack.drop(grant -> true);
+    counted().forEach(ranks::noteHost);
+    running().forEach(grant -> giveBack(grant.id));
+    ranks.revive(rules.isElastic() ? GroupRules.MAX_COUNT : finished);
+    join(next);
+    want(count);
+    restartWait();
+  }
+
+  public boolean replace(ContainerId id) {
+    Grant grant = isActive() ? handedOver.remove(id) : null;
+    if (grant != null) {
+      replacements.add(grant);
+      ranks.vacate(grant);
+      owe(1);
+    }
+    return replacements.get(id) != null;
+  }
+
   public boolean reportFailure(ContainerId id, String why) {
-    if (!handedOver.containsKey(id)) {
+    if (running(id) == null) {
       return false;
     }
     writeOff(id, ContainerExitStatus.INVALID, why);
@@ -374,57 +398,69 @@ public final class GroupState {
   }
 
   public boolean release(ContainerId id) {
+    boolean leaving = replacements.get(id) != null;
     Grant grant = giveBack(id);
-    if (grant != null) {
-      noteDone(grant);
+    if (grant != null && !leaving) {
+      retire(grant, false);
     }
     return grant != null;
   }
 
   /** Releases a container that was handed over, and returns it if the group had it. */
   @Nullable Grant giveBack(ContainerId id) {
-    Grant grant = handedOver.remove(id);
+    Grant grant = handedOver.containsKey(id) ? handedOver.remove(id) : replacements.remove(id);
     if (grant != null) {
-      letGo(grant);
-      allocator.release(id);
+      letGoAndRelease(grant);
       allocator.effects.givenBack(this, grant.container);
     }
     return grant;
   }
 
   public void resize(int count) {
-    limit = count;
+    int needed = sizing.resize(count);
+    int growth = state == State.CANCELLED ? 0 : needed - wanted();
+    endings.reset();
     if (state == State.FAILED) {
-      withItsGang().forEach(GroupState::tryAgain);
+      withItsGang().forEach(GroupState::restartWait);
     }
-    if (state != State.CANCELLED && !rules.onEveryHost) {
-      owe(count - wanted());
+    if (rules.ranked) {
+      ranks.revive(rules.isElastic() ? GroupRules.MAX_COUNT : growth);
+      int end = ranks.keep(count);
+      heldBack.drop(grant -> grant.rank >= end);
+      running().stream().filter(grant -> grant.rank >= end).forEach(grant -> giveBack(grant.id));
     }
+    owe(state == State.CANCELLED ? 0 : needed - wanted());
     oweAtMost(count);
     List<ContainerId> running = new ArrayList<>(handedOver.keySet());
     for (int i = running.size() - 1; i >= count; i--) {
-      release(running.get(i));
-    }
-    if (rules.onEveryHost) {
-      done.clear();
-      sized = false;
-      allocator.reports.demand();
+      giveBack(running.get(i));
     }
   }
 
-  private void oweAtMost(int count) {
+  /** Sets the count, as far as that takes no release of a running container. */
+  void want(int count) {
+    oweAtMost(count);
+    while (wanted() < count) {
+      owedSince.addLast(allocator.now());
+      state = State.WAITING;
+    }
+  }
+
+  void oweAtMost(int count) {
     while (wanted() > count && !owedSince.isEmpty()) {
       owedSince.removeLast();
       restarts.dropOne(owedSince.size());
     }
     // The oldest go, since they are the nearest to expiry.
-    dropHeldBack(grant -> missing() < 0);
+    heldBack.drop(grant -> missing() < 0);
   }
 
-  private void tryAgain() {
+  /** Has what is missing wait from now on. */
+  void restartWait() {
     int owed = owedSince.size();
     owedSince.clear();
     owe(owed);
+    rounds.forgetFruitless();
     waitAgain();
   }
 
@@ -438,46 +474,27 @@ public final class GroupState {
 
   /** Grants that were not launched die with the RM that made them, and no completion says so. */
   void onResourceManagerRestart() {
-    dropHeldBack(grant -> true);
+    heldBack.drop(grant -> true);
     rounds.onResourceManagerRestart();
     outlook.restartGrace();
-  }
-
-  void dropHeldBack(Predicate<Grant> unusable) {
-    firstExpiry = NEVER;
-    for (Iterator<Grant> grants = heldBack.values().iterator(); grants.hasNext(); ) {
-      Grant grant = grants.next();
-      if (unusable.test(grant)) {
-        grants.remove();
-        letGo(grant);
-        allocator.release(grant.id);
-      } else {
-        firstExpiry = Math.min(firstExpiry, grant.usableUntil);
-      }
-    }
-  }
-
-  void dropExpired() {
-    long now = allocator.now();
-    if (now >= firstExpiry) {
-      dropHeldBack(grant -> now >= grant.usableUntil);
-    }
   }
 
   /** Brings the group's state up to date with the time, the events and the node reports. */
   void update() {
     newReports = false;
+    replacements.relieved().forEach(grant -> giveBack(grant.id));
     if (!isActive()) {
       return;
     }
-    dropExpired();
+    heldBack.dropExpired(allocator.now());
+    sizing.update();
     if (restarts.advance(allocator.now())) {
       rounds.hurry();
     }
     if (state == State.READY && !isComplete()) {
       waitAgain();
     }
-    if ((rules.onEveryHost || !withItsGang().stream().allMatch(GroupState::isComplete))
+    if ((sizing.watchesCluster() || !withItsGang().stream().allMatch(GroupState::isComplete))
         && allocator.reports.finished() > seenRead
         && !rounds.awaitsFirstReports()) {
       newReports = true;
@@ -495,7 +512,7 @@ public final class GroupState {
 
   /** Makes the group ready. From now on it answers only for itself. */
   void start() {
-    join(rules.allOrNothing && !rules.keepTrying ? new Gang(allocator) : null);
+    join(rules.allOrNothing && !healsOneByOne() ? new Gang(allocator) : null);
     stop(State.READY);
   }
 
@@ -504,7 +521,7 @@ public final class GroupState {
     rounds.review(newReports, precedence);
     if (allocator.now() >= deadline()) {
       giveUp("reached its deadline of " + Diagnosis.duration(rules.deadlineMillis));
-    } else if (rounds.fruitless() >= rules.maxRounds && !rules.keepTrying) {
+    } else if (rounds.fruitless() >= rules.maxRounds && mayGiveUp()) {
       giveUp("gave up after " + Diagnosis.plural(rounds.fruitless(), "fruitless round"));
     }
   }
@@ -514,23 +531,6 @@ public final class GroupState {
     failure = null;
     // Reports from before this wait may be hours old.
     seenRead = allocator.reports.finished();
-  }
-
-  /** Drops grants on hosts that are gone, and has a group on every host want what they can hold. */
-  void follow(Cluster cluster) {
-    // ContainerAllocator sees no completions, so only this tells it of a lost node.
-    dropHeldBack(grant -> admission.isRackKnown(grant) && !cluster.hosts.containsKey(grant.host));
-    sized = true;
-    if (rules.onEveryHost) {
-      done.retainAll(cluster.hosts.keySet());
-      restarts.retain(cluster.hosts::containsKey);
-      int count = (int) Math.min(limit, Survey.of(demand(missing() + 1), cluster).possible);
-      oweAtMost(count);
-      while (wanted() < count) {
-        owedSince.addLast(allocator.now());
-        state = State.WAITING;
-      }
-    }
   }
 
   boolean failIfImpossible(@Nullable String why) {
@@ -543,7 +543,11 @@ public final class GroupState {
   }
 
   void giveUp(String how) {
-    fail(diagnose(how));
+    fail(Diagnosis.ofWait(this, how));
+  }
+
+  void giveUp(Reason reason, String when, String why) {
+    fail(new Diagnosis(reason, Diagnosis.headline(this, "gave up " + when) + ": " + why));
   }
 
   private void fail(Diagnosis why) {
@@ -552,7 +556,8 @@ public final class GroupState {
           member.equals(this)
               ? why
               : new Diagnosis(
-                  why.reason, member.headline("gave up with its gang") + ": " + why.text);
+                  why.reason,
+                  Diagnosis.headline(member, "gave up with its gang") + ": " + why.text);
       member.stop(State.FAILED);
     }
   }
@@ -560,7 +565,7 @@ public final class GroupState {
   private void stop(State next) {
     state = next;
     rounds.reset();
-    dropHeldBack(grant -> true);
+    heldBack.drop(grant -> true);
     outlook.reset();
     replacing = false;
     if (gang != null) {

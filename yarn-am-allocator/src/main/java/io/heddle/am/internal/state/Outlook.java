@@ -55,7 +55,7 @@ final class Outlook {
    * @param inDoubt the answer if it has not seen the cluster during this wait
    */
   boolean wantsRoom(boolean inDoubt) {
-    if (group.state() != State.WAITING || group.missing() == 0 || group.rounds.asksForAll()) {
+    if (group.shownState() != State.WAITING || group.missing() == 0 || group.rounds.asksForAll()) {
       return false;
     }
     if (survey == null) {
@@ -123,7 +123,10 @@ final class Outlook {
       if (wasSparing && cannotSpareSurvivors(cluster)) {
         group.caps.spareSurvivors(false);
       }
-      group.follow(cluster);
+      // ContainerAllocator sees no completions, so only this tells it of a lost node.
+      group.heldBack.drop(
+          grant -> group.admission.isRackKnown(grant) && !cluster.hosts.containsKey(grant.host));
+      group.sizing.follow(cluster);
       Survey seen = Survey.of(group.demand(group.missing()), cluster);
       survey = seen;
       if (group.failIfImpossible(Diagnosis.impossible(rules, seen, mayComeBack))) {
@@ -133,8 +136,9 @@ final class Outlook {
       suitableHosts = seen.largeEnough;
       hopeless = seen.possible < group.wanted() || (gangIsTooLarge() && !wasSparing);
     }
+    hopeless &= group.mayGiveUp();
     hopelessSince = hopeless ? Math.min(hopelessSince, now) : NEVER;
-    if (hopeless && now - hopelessSince >= rules.graceMillis && !rules.keepTrying) {
+    if (hopeless && now - hopelessSince >= rules.graceMillis) {
       group.giveUp("gave up after " + Diagnosis.duration(rules.graceMillis) + " of grace");
     } else if (survey != null) {
       pardonIfShortOfHosts(survey, now);

@@ -39,8 +39,11 @@ final class Precedence {
             .thenComparing(group -> hosts.getOrDefault(group, 0)));
   }
 
-  /** Priority is no preemption: a group keeps the scarce place that it has just lost. */
+  /** An elastic group grows last. A group keeps the scarce place that it has just lost. */
   private static int priorityAmong(List<GroupState> waiting, GroupState group) {
+    if (group.sizing.hasEnough()) {
+      return Integer.MAX_VALUE;
+    }
     int priority = group.rules.priority;
     if (group.isReplacing() && !group.rules.sharedCaps.isEmpty()) {
       for (GroupState other : waiting) {
@@ -89,7 +92,10 @@ final class Precedence {
           priority(other) < priority(group)
               || group.withItsGang().stream()
                   .anyMatch(member -> member.rules.sharesACapWith(other.rules));
-      boolean asking = ofAskingGangs && gang != null && other.rounds.open() != null;
+      // The scheduler knows neither gangs nor that an elastic group's growth comes last.
+      boolean asking =
+          other.rounds.open() != null
+              && (group.sizing.hasEnough() || (ofAskingGangs && gang != null));
       if (!group.withItsGang().contains(other)
           && (asking || (binds && other.outlook.wantsRoom(true)))) {
         ahead.add(claimOf(other, cluster));

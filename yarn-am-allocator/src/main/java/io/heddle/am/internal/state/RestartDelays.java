@@ -62,9 +62,14 @@ final class RestartDelays {
 
   /** Notes a loss that is to be replaced, and whether the container itself failed. */
   void onLoss(ContainerId id, String place, boolean failed, long now) {
-    Streak streak = running.remove(id);
+    int own = failuresOf(running.remove(id), now);
+    // A gang that restarts together has one streak, whichever member breaks it.
     int before =
-        streak == null || now - streak.time >= rules.longestRestartMillis ? 0 : streak.failures;
+        rules.restartTogether
+            ? running.values().stream()
+                .mapToInt(each -> failuresOf(each, now))
+                .reduce(own, Math::max)
+            : own;
     if (failed && before > 0) {
       // A replacement keeps at least half of its deadline for being placed.
       long longest =
@@ -77,6 +82,10 @@ final class RestartDelays {
     } else if (failed || before > 0) {
       addDue(place, Math.max(1, before));
     }
+  }
+
+  private int failuresOf(@Nullable Streak streak, long now) {
+    return streak == null || now - streak.time >= rules.longestRestartMillis ? 0 : streak.failures;
   }
 
   void forget(ContainerId id) {

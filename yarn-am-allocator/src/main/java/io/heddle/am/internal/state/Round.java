@@ -1,8 +1,10 @@
 package io.heddle.am.internal.state;
 
 import io.heddle.am.internal.model.GroupRules;
+import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.plan.AskPlan;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
 
@@ -47,12 +49,21 @@ public final class Round {
 
   long activeAtBeat;
 
-  Round(long id, GroupRules rules, AskPlan offer, int missingAtStart) {
+  /** The rank of each request, if the group is ranked. */
+  private final List<Integer> ranks;
+
+  Round(long id, GroupRules rules, AskPlan offer, List<Integer> ranks, int missingAtStart) {
+    this.ranks = ranks;
     this.id = id;
     this.rules = rules;
     this.offer = offer;
     this.missingAtStart = missingAtStart;
     offer.rooms.forEach((candidate, room) -> unused.put(candidate.host.key, room));
+  }
+
+  /** Returns the allocation request id of the offer's nth request. */
+  public long idOf(int request) {
+    return ranks.isEmpty() ? id : RequestIds.withRank(id, ranks.get(request));
   }
 
   int outstanding() {

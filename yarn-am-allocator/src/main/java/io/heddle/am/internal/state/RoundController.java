@@ -3,6 +3,7 @@ package io.heddle.am.internal.state;
 import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.model.Fit;
 import io.heddle.am.internal.model.Grant;
+import io.heddle.am.internal.model.GroupRules;
 import io.heddle.am.internal.model.RequestIds;
 import io.heddle.am.internal.plan.AskPlan;
 import io.heddle.am.internal.plan.Candidate;
@@ -97,6 +98,10 @@ public final class RoundController {
     return silences > 0;
   }
 
+  void forgetFruitless() {
+    fruitless = 0;
+  }
+
   void forgetSilence() {
     silent.clear();
   }
@@ -119,7 +124,7 @@ public final class RoundController {
   /** A withdrawal shrinks the round's size, and a heartbeat that is just leaving may carry that. */
   boolean isFullSize(Grant grant) {
     Fit counted = allocator.scheduler.fit;
-    boolean late = open == null || grant.container.getAllocationRequestId() != open.id;
+    boolean late = open == null || grant.round != open.id;
     Fit fit = counted != null ? counted : late ? Fit.ALL_TYPES : Fit.MEMORY;
     return fit.copies(group.rules.resource, grant.container.getResource(), null) > 0;
   }
@@ -160,7 +165,7 @@ public final class RoundController {
   /** Returns whether a grant took a place that is being kept for a preferred host. */
   boolean bypassesPreference(Grant grant) {
     return open != null
-        && grant.container.getAllocationRequestId() == open.id
+        && grant.round == open.id
         && open.offer.preferring + open.offer.deferred > 0
         && group.patient() > 0
         && !open.unused.containsKey(grant.host);
@@ -177,7 +182,7 @@ public final class RoundController {
     if (round == null) {
       return;
     }
-    if (grant.container.getAllocationRequestId() != round.id) {
+    if (grant.round != round.id) {
       // A late grant of an earlier round has taken a place that this one also offers.
       if (accepted) {
         end();
@@ -433,6 +438,8 @@ public final class RoundController {
 
   private boolean hasNoHostRules() {
     return !group.rules.hasPlacementRules()
+        && !group.ranks.hasHomes()
+        && !group.sizing.hasEnough()
         && !metDrainingNode
         && !group.failures.excludesAny(allocator.now());
   }
@@ -446,8 +453,14 @@ public final class RoundController {
     return allocator.gathers()
         && group.withItsGang().stream()
             .map(member -> member.rules)
-            .noneMatch(
-                r -> r.isOpportunistic() || !r.sharedCaps.isEmpty() || !r.preferred.isEmpty());
+            .allMatch(RoundController::leavesTheChoice);
+  }
+
+  private static boolean leavesTheChoice(GroupRules rules) {
+    return !rules.isOpportunistic()
+        && rules.sharedCaps.isEmpty()
+        && rules.preferred.isEmpty()
+        && !(rules.ranked && rules.hasPlacementRules());
   }
 
   /** Has the node reports read if need be, and returns whether they are fresh enough already. */
@@ -465,7 +478,9 @@ public final class RoundController {
   /** Reports only serve to check a group with no rules. But a label is never sent unchecked. */
   boolean worksWithoutReports() {
     String label = group.rules.label;
-    return !group.rules.hasPlacementRules() && (label == null || label.isEmpty() || total > 0);
+    return !group.rules.hasPlacementRules()
+        && !group.sizing.hasEnough()
+        && (label == null || label.isEmpty() || total > 0);
   }
 
   /** Returns whether to send a plain ask, since the node reports have failed or are overdue. */
@@ -507,11 +522,8 @@ public final class RoundController {
     if (offer.count == 0) {
       return;
     }
-    long id = RequestIds.next(group.key);
-    while (recentIds.contains(id)) {
-      id = RequestIds.next(group.key);
-    }
-    Round round = new Round(id, group.rules, offer, group.askable());
+    Round round =
+        new Round(nextId(), group.rules, offer, group.ranks.assign(offer), group.askable());
     round.standing = mayStand();
     round.attainableAtStart = group.outlook.attainable();
     open = round;
@@ -520,6 +532,14 @@ public final class RoundController {
     touch(round);
     countOffer(1);
     allocator.effects.ask(round);
+  }
+
+  private long nextId() {
+    long id;
+    do {
+      id = group.rules.ranked ? RequestIds.nextRanked(group.key) : RequestIds.next(group.key);
+    } while (recentIds.contains(id));
+    return id;
   }
 
   void end() {

@@ -9,6 +9,7 @@ import io.heddle.am.Specs;
 import io.heddle.am.internal.model.CapLimit;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.GroupRules;
+import io.heddle.am.internal.model.RequestIds;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -99,15 +100,18 @@ class AllocatorStatePropertiesTest {
         groups.add(group);
         most.put(
             group,
-            group.rules.onEveryHost || group.rules.adoptAll
-                ? GroupRules.MAX_COUNT
-                : group.rules.count);
+            group.rules.isElastic()
+                ? group.rules.growTo
+                : group.rules.onEveryHost || group.rules.adoptAll
+                    ? GroupRules.MAX_COUNT
+                    : group.rules.count);
       }
     }
 
     private GroupRules anyRules(String name) {
+      boolean everywhere = random.nextInt(8) == 0;
       GroupSpec.Builder spec =
-          (random.nextInt(8) == 0
+          (everywhere
                   ? GroupSpec.onEveryHost(name, World.SIZE)
                   : World.group(name, random.nextInt(7)))
               .priority(random.nextInt(3))
@@ -124,6 +128,13 @@ class AllocatorStatePropertiesTest {
       sometimes(spec::allOrNothing);
       sometimes(() -> sometimes(spec::keepTrying));
       sometimes(() -> sometimes(spec::adoptAll));
+      sometimes(() -> sometimes(spec::restartOnSuccess));
+      sometimes(() -> sometimes(() -> spec.maxRestarts(random.nextInt(3))));
+      sometimes(() -> sometimes(() -> spec.restartTogether().replaceLost(true)));
+      if (!everywhere) {
+        sometimes(random.nextBoolean() ? spec::ranked : spec::preferPreviousHost);
+        sometimes(() -> sometimes(() -> spec.growTo(7)));
+      }
       return Specs.rulesOf(spec);
     }
 
@@ -167,7 +178,9 @@ class AllocatorStatePropertiesTest {
         case 2 -> toggle(random.nextBoolean() ? world.up : world.full, anyHost());
         case 3 -> restart();
         case 4 -> {
-          Grant inherited = world.mint(pick(groups).key << 24, anyHost());
+          GroupState group = pick(groups);
+          long ranked = RequestIds.withRank(RequestIds.nextRanked(group.key), random.nextInt(9));
+          Grant inherited = world.mint(group.rules.ranked ? ranked : group.key << 24, anyHost());
           delivered.add(inherited);
           world.allocator.onInherited(inherited);
         }
@@ -184,14 +197,14 @@ class AllocatorStatePropertiesTest {
     /** The client resends every open ask in full, and the machine may or may not be told. */
     private void restart() {
       world.issuer++;
-      world.asks.replaceAll((round, left) -> new World.Ask(round.offer));
+      world.asks.replaceAll((round, left) -> new World.Ask(round));
       sometimes(world.allocator::onResourceManagerRestart);
     }
 
     private void changeOfMind() {
       GroupState group = pick(groups);
       ContainerId any = world.running.isEmpty() ? null : pick(world.running.keySet());
-      int choice = random.nextInt(10);
+      int choice = random.nextInt(13);
       if (choice < 4) {
         most.put(group, random.nextInt(8));
         group.resize(most.get(group));
@@ -201,6 +214,8 @@ class AllocatorStatePropertiesTest {
         group.cancel();
       } else if (choice == 7 && any != null) {
         world.running.get(any).release(any);
+      } else if (choice >= 10 && any != null) {
+        world.running.get(any).replace(any);
       } else if (any != null) {
         reportedFailed.add(any);
         world.running.get(any).reportFailure(any, "test");
@@ -215,7 +230,14 @@ class AllocatorStatePropertiesTest {
     void checkCaps() {
       for (GroupState group : groups) {
         List<String> hosts = world.hostsOf(group::equals);
-        assertThat(hosts.size()).isLessThanOrEqualTo(most.get(group));
+        assertThat(hosts.size() - group.replacements.all().size())
+            .isLessThanOrEqualTo(most.get(group));
+        if (group.rules.ranked) {
+          assertThat(group.counted().stream().map(grant -> grant.rank))
+              .as("%s", group.explain().text)
+              .doesNotHaveDuplicates()
+              .allMatch(group.ranks::isWanted);
+        }
         assertThat(hosts).allMatch(host -> group.rules.allows(host, World.rackOf(host)));
         checkCap(hosts, group.rules.maxPerHost, group.rules.maxPerRack);
         assertThat(world.asks.keySet().stream().filter(round -> round.rules == group.rules).count())
@@ -237,7 +259,9 @@ class AllocatorStatePropertiesTest {
 
     /** With no further word from anyone, every wait ends by itself. */
     void end() {
-      groups.stream().filter(group -> group.rules.keepTrying).forEach(GroupState::cancel);
+      groups.stream()
+          .filter(group -> group.rules.keepTrying || group.rules.isElastic())
+          .forEach(GroupState::cancel);
       // A container may be found lost after 150 s, and its replacement has a deadline of its own.
       world.pass(272_000);
       assertThat(groups).noneMatch(group -> group.state() == GroupStatus.State.WAITING);

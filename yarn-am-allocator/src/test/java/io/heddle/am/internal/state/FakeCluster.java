@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -200,6 +201,9 @@ final class FakeCluster {
     final List<Container> warnings = new ArrayList<>();
     int released;
 
+    /** Whether the listener has yet to return from any call. */
+    boolean slowToLaunch;
+
     /** Whether its source of node reports can list its containers. */
     boolean listsContainers = true;
 
@@ -242,6 +246,12 @@ final class FakeCluster {
     void inherit(String group, String host) {
       Container container = mint(RequestIds.next(RequestIds.keyOf(group)), host, size(1));
       allocator.onInherited(new Grant(container, Long.MAX_VALUE, 0));
+    }
+
+    /** Passes in a ranked container of an earlier attempt. */
+    void inherit(String group, String host, int rank) {
+      long id = RequestIds.withRank(RequestIds.nextRanked(RequestIds.keyOf(group)), rank);
+      allocator.onInherited(new Grant(mint(id, host, size(1)), Long.MAX_VALUE, 0));
     }
 
     void end(Container container, int exitStatus) {
@@ -290,8 +300,12 @@ final class FakeCluster {
       for (Round round :
           asks.keySet().stream().sorted(Comparator.comparingInt(r -> r.rules.priority)).toList()) {
         int size = gigabytes(round.rules.resource);
-        if (used(host) + size <= HOST_GB && usage + size <= limit && asks.get(round).take(host)) {
-          Grant grant = new Grant(mint(round.id, host, round.rules.resource), now + 480_000, 1);
+        Optional<Long> id =
+            used(host) + size <= HOST_GB && usage + size <= limit
+                ? asks.get(round).take(host)
+                : Optional.empty();
+        if (id.isPresent()) {
+          Grant grant = new Grant(mint(id.get(), host, round.rules.resource), now + 480_000, 1);
           incoming.add(() -> allocator.onGrant(grant));
           return true;
         }
@@ -316,7 +330,7 @@ final class FakeCluster {
 
     @Override
     public void ask(Round round) {
-      outgoing.add(() -> asks.put(round, new World.Ask(round.offer)));
+      outgoing.add(() -> asks.put(round, new World.Ask(round)));
     }
 
     @Override
@@ -358,6 +372,11 @@ final class FakeCluster {
 
     @Override
     public void settled(GroupState group) {}
+
+    @Override
+    public boolean isStarting(GroupState group, ContainerId id) {
+      return slowToLaunch;
+    }
 
     @Override
     public boolean isUnheard(GroupState group, ContainerId id) {

@@ -117,6 +117,11 @@ class FlatHeapTest implements Effects {
   public void settled(GroupState group) {}
 
   @Override
+  public boolean isStarting(GroupState group, ContainerId id) {
+    return false;
+  }
+
+  @Override
   public boolean isUnheard(GroupState group, ContainerId id) {
     return false;
   }

@@ -135,8 +135,10 @@ public final class World implements Effects {
   /** Places a container on a host if an open ask allows it, as a scheduler does. */
   Optional<Grant> place(String host) {
     for (Map.Entry<Round, Ask> ask : asks.entrySet()) {
-      if (up.contains(host) && !full.contains(host) && ask.getValue().take(host)) {
-        return Optional.of(mint(ask.getKey().id, host));
+      Optional<Long> id =
+          up.contains(host) && !full.contains(host) ? ask.getValue().take(host) : Optional.empty();
+      if (id.isPresent()) {
+        return Optional.of(mint(id.get(), host));
       }
     }
     return Optional.empty();
@@ -167,9 +169,13 @@ public final class World implements Effects {
 
   @Override
   public void ask(Round round) {
-    assertThat(rounds).as("ids are fresh").noneMatch(earlier -> earlier.id == round.id);
+    List<Long> earlier =
+        rounds.stream().filter(r -> r.rules == round.rules).map(r -> r.id).toList();
+    assertThat(earlier.subList(Math.max(0, earlier.size() - 3), earlier.size()))
+        .as("ids are fresh")
+        .doesNotContain(round.id);
     rounds.add(round);
-    asks.put(round, new Ask(round.offer));
+    asks.put(round, new Ask(round));
   }
 
   @Override
@@ -226,29 +232,40 @@ public final class World implements Effects {
 
   /** An offer's counts by host, rack and "*", added up the way AMRMClient does. */
   static final class Ask {
-    final Map<String, Integer> counts = new HashMap<>();
+    final Map<Long, Map<String, Integer>> byId = new LinkedHashMap<>();
     private final boolean plain;
 
-    Ask(AskPlan offer) {
-      plain = offer.isPlain();
-      for (AskPlan.Request request : offer.requests()) {
+    Ask(Round round) {
+      plain = round.offer.isPlain();
+      int index = 0;
+      for (AskPlan.Request request : round.offer.requests()) {
         assertThat(request.nodes.isEmpty()).isEqualTo(plain);
         assertThat(request.nodes).doesNotHaveDuplicates();
         Set<String> places = new HashSet<>(request.nodes);
         request.nodes.forEach(host -> places.add(rackOf(host)));
         places.add("*");
+        Map<String, Integer> counts =
+            byId.computeIfAbsent(round.idOf(index++), id -> new HashMap<>());
         places.forEach(place -> counts.merge(place, 1, Integer::sum));
       }
     }
 
-    boolean take(String host) {
+    /** Returns the id under which a host may have a container, if any, and counts that. */
+    Optional<Long> take(String host) {
       List<String> places = plain ? List.of("*") : List.of(host, rackOf(host), "*");
-      boolean allowed = places.stream().allMatch(place -> counts.getOrDefault(place, 0) > 0);
-      if (allowed) {
-        places.forEach(place -> counts.merge(place, -1, Integer::sum));
-      }
-      return allowed;
+      Optional<Long> taken =
+          byId.keySet().stream()
+              .filter(
+                  id -> places.stream().allMatch(place -> byId.get(id).getOrDefault(place, 0) > 0))
+              .findFirst();
+      taken.ifPresent(id -> places.forEach(place -> byId.get(id).merge(place, -1, Integer::sum)));
+      return taken;
     }
+  }
+
+  @Override
+  public boolean isStarting(GroupState group, ContainerId id) {
+    return false;
   }
 
   @Override

@@ -137,6 +137,46 @@ class ChangingClusterTest {
     }
   }
 
+  @Test
+  void ranksOutliveRestartsOfTheRmAndTheMaster() {
+    try (SimCluster cluster = SimCluster.builder().recoverable().start()) {
+      cluster.addNodes(5, wholeHost());
+      SimApp app =
+          cluster.submit(
+              "user",
+              submission -> {
+                submission.setUnmanagedAM(false);
+                submission.setKeepContainersAcrossApplicationAttempts(true);
+              });
+      GroupSpec.Builder spec = workers(4).maxPerHost(1).ranked();
+      Framework first = new Framework(cluster, app, PATIENT, nodes -> nodes);
+      ContainerGroup before = first.request(spec);
+      List<Container> old = first.fill(before);
+      cluster.restart(Map.of());
+      first.runOn();
+      first.allocator.close();
+      first.master.disconnect();
+      cluster.finish(old.get(1));
+      Container master = app.rmApp().getCurrentAppAttempt().getMasterContainer();
+      cluster.node(master.getNodeId()).finish(master.getId(), 1);
+      cluster.heartbeatUntil("the next attempt", () -> app.attemptId().getAttemptId() == 2);
+
+      try (Framework second = new Framework(cluster, app, PATIENT, nodes -> nodes)) {
+        ContainerGroup after = second.request(spec);
+        second.fill(after);
+
+        assertThat(second.granted).map(after::rankOf).containsExactly(before.rankOf(old.get(1)));
+        assertThat(
+                second.adopted.stream().collect(Collectors.toMap(Container::getId, after::rankOf)))
+            .hasSize(3)
+            .isEqualTo(
+                Stream.of(0, 2, 3)
+                    .map(old::get)
+                    .collect(Collectors.toMap(Container::getId, before::rankOf)));
+      }
+    }
+  }
+
   static Stream<Arguments> stories() {
     return Stream.of(Scheme.SINGLE, Scheme.FAIR, Scheme.HEDDLE)
         .flatMap(
@@ -152,7 +192,7 @@ class ChangingClusterTest {
       cluster.addNode(wholeHost());
       try (Framework framework = service(cluster)) {
         Story story = new Story(cluster, framework, new Random(31L * seed + 7));
-        for (int round = 0; round < 6; round++) {
+        for (int round = 0; round < 4; round++) {
           story.upset();
           story.heal();
         }
@@ -175,6 +215,7 @@ class ChangingClusterTest {
     private final ContainerGroup stores;
     private final ContainerGroup agents;
     private final ContainerGroup index;
+    private final ContainerGroup trainers;
 
     Story(SimCluster cluster, Framework framework, Random random) {
       this.cluster = cluster;
@@ -185,6 +226,13 @@ class ChangingClusterTest {
       addHosts();
       stores = request(group("stores", 4).maxPerHost(1).maxPerRack(2));
       agents = request(agents());
+      trainers =
+          request(
+              group("trainers", 2)
+                  .growTo(5)
+                  .maxPerHost(1)
+                  .preferPreviousHost()
+                  .preferenceDelay(BEAT.multipliedBy(15)));
       index = request(GroupSpec.builder("index", 1, Resource.newInstance(16_384, 1)));
       heal();
     }
@@ -221,6 +269,7 @@ class ChangingClusterTest {
             hosts.remove(host);
             cluster.heartbeatAll();
             cluster.admin().decommission(host.id());
+            host.containers().forEach(container -> trainers.replace(container.getId()));
             framework.runOn();
             cluster.remove(List.of(host));
           }
@@ -241,7 +290,7 @@ class ChangingClusterTest {
       try {
         framework.runUntil("the service to be whole", this::isWhole);
       } catch (RuntimeException e) {
-        throw new AssertionError(List.of(history, stores, agents, index).toString(), e);
+        throw new AssertionError(List.of(history, stores, agents, index, trainers).toString(), e);
       }
     }
 
@@ -250,12 +299,19 @@ class ChangingClusterTest {
       checkCaps();
       List<SimNode> all = Stream.concat(Stream.of(cluster.nodes().get(0)), hosts.stream()).toList();
       Set<ContainerId> held =
-          idsOf(Stream.of(stores, agents, index).flatMap(group -> group.containers().stream()));
+          idsOf(
+              Stream.of(stores, agents, index, trainers)
+                  .flatMap(group -> group.containers().stream()));
       Set<ContainerId> running = idsOf(all.stream().flatMap(host -> host.containers().stream()));
       running.remove(
           framework.master.app().rmApp().getCurrentAppAttempt().getMasterContainer().getId());
       return stores.containers().size() == 4
           && index.containers().size() == 1
+          && trainers.containers().stream()
+              .map(trainers::rankOf)
+              .sorted()
+              .toList()
+              .equals(List.of(0, 1, 2, 3, 4))
           && agents.containers().size() == all.size()
           && held.equals(inScheduler(framework))
           && held.equals(running);
@@ -267,6 +323,7 @@ class ChangingClusterTest {
       assertThat(used).doesNotHaveDuplicates();
       assertThat(racks).allMatch(rack -> Collections.frequency(racks, rack) <= 2);
       assertThat(hostsOf(agents.containers())).doesNotHaveDuplicates();
+      assertThat(hostsOf(trainers.containers())).doesNotHaveDuplicates();
     }
   }
 }

@@ -13,25 +13,37 @@ import io.heddle.examples.ExampleService;
 import io.heddle.examples.ExampleTraining;
 import io.heddle.tools.cluster.local.LocalApp;
 import io.heddle.tools.cluster.local.LocalCluster;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.DecommissionType;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.NMClient;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.api.ResourceManagerAdministrationProtocol;
+import org.apache.hadoop.yarn.server.api.protocolrecords.RefreshNodesRequest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The allocator on real NodeManagers, with every master behind the interceptor. */
 @Tag("long")
@@ -40,11 +52,18 @@ class RealNodesIT {
 
   private static LocalCluster cluster;
   private static LocalApp failing;
+  private static Path excluded;
 
   /** It spends most of its time waiting out the grace, so it runs beside the other tests. */
   @BeforeAll
-  static void startClusterAndTheFailingApplication() {
-    cluster = LocalCluster.builder().nodes(HOSTS).start();
+  static void startClusterAndTheFailingApplication(@TempDir Path folder) throws IOException {
+    excluded = Files.createFile(folder.resolve("excluded"));
+    cluster =
+        LocalCluster.builder()
+            .nodes(HOSTS)
+            .set(YarnConfiguration.RM_NODES_EXCLUDE_FILE_PATH, excluded)
+            .set("yarn.scheduler.capacity.maximum-am-resource-percent", 0.5)
+            .start();
     failing = LocalApp.submit(cluster, ExampleMaster.class, "" + HOSTS, "exit 3");
   }
 
@@ -160,6 +179,71 @@ class RealNodesIT {
             all.subList(4, 8).stream()
                 .map(id -> contentOf(app.logs(id).resolve("stdout").toFile()).trim()))
         .containsExactlyInAnyOrder("2 0 of 4", "2 1 of 4", "2 2 of 4", "2 3 of 4");
+  }
+
+  /** Returns, by container, the rank that each process of an application has printed. */
+  private static Map<ContainerId, String> ranksOf(LocalApp app) {
+    Map<ContainerId, String> ranks = new TreeMap<>();
+    for (ContainerId id : workersOf(app)) {
+      File output = app.logs(id).resolve("stdout").toFile();
+      if (output.length() > 0) {
+        ranks.put(id, contentOf(output).trim());
+      }
+    }
+    return ranks;
+  }
+
+  private static void decommission(String hosts) throws Exception {
+    Files.writeString(excluded, hosts);
+    ResourceManagerAdministrationProtocol admin =
+        ClientRMProxy.createRMProxy(cluster.conf(), ResourceManagerAdministrationProtocol.class);
+    admin.refreshNodes(RefreshNodesRequest.newInstance(DecommissionType.GRACEFUL, 600));
+    RPC.stopProxy(admin);
+  }
+
+  @Test
+  void elasticExamplesGrowAndMoveOffADrainingHostWithNoGap() throws Exception {
+    cluster.await("the application that counts hosts to end", failing::hasEnded);
+    String command = "echo $RANK; sleep 600";
+    LocalApp service = LocalApp.submit(cluster, ExampleService.class, "--servers", "1:2", command);
+    LocalApp training = LocalApp.submit(cluster, ExampleTraining.class, "1:2", command);
+    try {
+      cluster.await("both to grow", () -> ranksOf(service).size() + ranksOf(training).size() == 5);
+      assertThat(ranksOf(service).values()).containsExactly("0", "1");
+      assertThat(ranksOf(training).values()).containsExactlyInAnyOrder("0", "1", "2");
+      // The servers and the workers each have two of the three hosts, so one host has both.
+      Map<String, ContainerId> servers = byHost(service, "");
+      Map<String, ContainerId> workers = byHost(training, "0");
+      String host =
+          servers.keySet().stream().filter(workers::containsKey).findFirst().orElseThrow();
+
+      decommission(host);
+
+      checkMove(service, servers.get(host), 3);
+      checkMove(training, workers.get(host), 4);
+    } finally {
+      decommission("");
+      cluster.yarn().killApplication(service.id());
+      cluster.yarn().killApplication(training.id());
+    }
+  }
+
+  private static Map<String, ContainerId> byHost(LocalApp app, String exceptRank) {
+    return ranksOf(app).entrySet().stream()
+        .filter(each -> !each.getValue().equals(exceptRank))
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toMap(id -> app.ranOn().get(id).name(), id -> id));
+  }
+
+  private static void checkMove(LocalApp app, ContainerId old, int started) {
+    cluster.await(
+        "the move",
+        () -> app.masterOutput().contains("Released " + old) && ranksOf(app).size() == started);
+    ContainerId successor = workersOf(app).get(started - 1);
+
+    assertThat(ranksOf(app).get(successor)).isEqualTo(ranksOf(app).get(old));
+    assertThat(app.ranOn().get(successor)).isNotEqualTo(app.ranOn().get(old));
+    assertThat(app.masterOutput()).containsSubsequence("Started " + successor, "Released " + old);
   }
 
   @Test
