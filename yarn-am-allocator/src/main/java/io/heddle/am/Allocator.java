@@ -264,7 +264,7 @@ public final class Allocator implements AutoCloseable {
     private final ClientLink link;
     private final RegisterApplicationMasterResponse registration;
     private final NodeSource nodes;
-    private Timeouts timeouts = Timeouts.DEFAULT;
+    private long beat = Timeouts.DEFAULT.beat;
 
     private Builder(
         ClientLink link, RegisterApplicationMasterResponse registration, NodeSource nodes) {
@@ -281,7 +281,7 @@ public final class Allocator implements AutoCloseable {
      *     least 10 milliseconds
      */
     public Builder heartbeatInterval(Duration interval) {
-      this.timeouts = new Timeouts(Checks.millis(10, interval, "heartbeatInterval"));
+      this.beat = Checks.millis(10, interval, "heartbeatInterval");
       return this;
     }
 
@@ -293,6 +293,7 @@ public final class Allocator implements AutoCloseable {
     public Allocator build() {
       ClusterReader reader =
           new ClusterReader(nodes, link.configuration(), registration.getQueue());
+      Timeouts timeouts = new Timeouts(beat, link.nodesReconnectMillis());
       Driver driver = Driver.start(link, reader, SchedulerLimits.of(registration), timeouts);
       driver.onInherited(registration.getContainersFromPreviousAttempts());
       if (registration.getMaximumResourceCapability() != null) {

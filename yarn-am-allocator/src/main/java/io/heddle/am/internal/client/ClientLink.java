@@ -93,6 +93,16 @@ public final class ClientLink {
     return conf == null ? new YarnConfiguration() : conf;
   }
 
+  /** Returns the time between a NodeManager's tries to reach the RM, by this process's settings. */
+  public long nodesReconnectMillis() {
+    Configuration conf = configuration();
+    return conf.getLong(
+        YarnConfiguration.NM_RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS,
+        conf.getLong(
+            YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS,
+            YarnConfiguration.DEFAULT_RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS));
+  }
+
   public @Nullable Resource headroom() {
     return headroom.get();
   }

@@ -7,6 +7,9 @@ import org.apache.hadoop.classification.InterfaceAudience;
 /** Each host's rack. A host keeps it while the ResourceManager does not list the host. */
 @InterfaceAudience.Private
 public final class Racks {
+  /** An autoscaled cluster goes through names without end. */
+  private static final int MOST_UNLISTED = 100_000;
+
   private final Map<String, String> byHost = new HashMap<>();
   private int changes;
 
@@ -21,6 +24,10 @@ public final class Racks {
   }
 
   public void learn(Cluster cluster) {
+    if (byHost.size() > cluster.hosts.size() + MOST_UNLISTED) {
+      byHost.keySet().retainAll(cluster.hosts.keySet());
+      changes++;
+    }
     for (Host host : cluster.hosts.values()) {
       if (!host.rack.equals(byHost.put(host.key, host.rack))) {
         changes++;

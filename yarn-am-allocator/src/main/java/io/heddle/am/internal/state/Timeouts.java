@@ -6,12 +6,16 @@ import org.apache.hadoop.classification.InterfaceAudience;
 /** Every wait of the allocator's own, in milliseconds, as a multiple of the heartbeat interval. */
 @InterfaceAudience.Private
 public final class Timeouts {
-  public static final Timeouts DEFAULT = new Timeouts(1000);
+  public static final Timeouts DEFAULT = new Timeouts(1000, 30_000);
 
   public final long beat;
 
-  public Timeouts(long beat) {
+  /** The time between a NodeManager's tries to reach an RM that is down. */
+  private final long reconnect;
+
+  public Timeouts(long beat, long reconnect) {
     this.beat = beat;
+    this.reconnect = reconnect;
   }
 
   /** How long an ask takes to go out, be placed and come back. */
@@ -76,9 +80,12 @@ public final class Timeouts {
     return Math.max(30, items / 20) * beat;
   }
 
-  /** How long a node may take to find a restarted RM. NodeManagers try every 30 s. */
+  /**
+   * How long a node may take to find a restarted RM. However fast the heartbeats, that is several
+   * tries.
+   */
   long recovery() {
-    return 120 * beat;
+    return Math.max(120 * beat, 4 * reconnect);
   }
 
   /** How long a group leaves an earlier attempt's containers their places, if it has no other. */

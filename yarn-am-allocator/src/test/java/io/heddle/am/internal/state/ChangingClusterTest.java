@@ -230,4 +230,11 @@ class ChangingClusterTest {
     cluster.passUntil(60, () -> job.stream().allMatch(group -> group.state() == State.READY));
     assertThat(master.live).hasSize(5);
   }
+
+  @ParameterizedTest
+  @CsvSource({"1000, 30000, 120", "100, 30000, 120", "1000, 1000, 120", "1000, 60000, 240"})
+  void nodesGetSeveralTriesToFindTheRmHoweverFastTheHeartbeats(
+      long beat, long retry, long seconds) {
+    assertThat(new Timeouts(beat, retry).recovery()).isEqualTo(1000 * seconds);
+  }
 }

@@ -29,7 +29,6 @@ import org.junit.jupiter.api.Test;
 class FlatHeapTest implements Effects {
   private static final ApplicationAttemptId ATTEMPT =
       ApplicationAttemptId.newInstance(ApplicationId.newInstance(1, 1), 1);
-  private static final NodeId NODE = NodeId.newInstance("h0", 1);
 
   private final Client client = new Client();
   private final ClientLink link = ClientLink.to(client);
@@ -51,23 +50,26 @@ class FlatHeapTest implements Effects {
     client.init(new Configuration(false));
     allocator.add(List.of(Specs.rulesOf(World.group("stores", 1).keepTrying())), false);
     // By then every bounded memory is full.
-    long before = heapAfter(150_000);
+    long before = heapAfter(190_000);
 
     assertThat(heapAfter(1_000_000) - before).isLessThan(10_000_000);
     Reference.reachabilityFence(this);
   }
 
   private long heapAfter(int total) {
-    Host host = new Host("h0", "/r0", "/r0");
-    host.nodes.add(new Host.Node(1, "", World.SIZE, null));
-    Cluster cluster = new Cluster(List.of(host), false, null);
     while (replacements < total) {
+      // Each container is on a host that has just joined.
+      String name = "h" + replacements;
+      Host host = new Host(name, "/r0", "/r0");
+      host.nodes.add(new Host.Node(1, "", World.SIZE, null));
+      Cluster cluster = new Cluster(List.of(host), false, null);
       now += 1000;
       while (allocator.advance()) {
         allocator.reports.succeeded(now, cluster);
       }
       ContainerId id = ContainerId.newContainerId(ATTEMPT, ++replacements);
-      Container container = Container.newInstance(id, NODE, "", World.SIZE, null, null);
+      Container container =
+          Container.newInstance(id, NodeId.newInstance(name, 1), "", World.SIZE, null, null);
       container.setAllocationRequestId(open.id);
       allocator.onGrant(new Grant(container, Long.MAX_VALUE, 1));
       allocator.onCompleted(
