@@ -43,7 +43,7 @@ final class AskWalk extends QueueWalk {
   private @Nullable FiCaSchedulerApp holdingApp;
   private int holdingPriority;
 
-  // The most urgent ask there that would hold them up in Hadoop, but that a rule lets them pass.
+  // The first ask there that would end its turn in Hadoop, but that a rule lets the others pass.
   private @Nullable Ask passed;
 
   // The latest ask that was found asleep or put to sleep, and why.
@@ -107,15 +107,13 @@ final class AskWalk extends QueueWalk {
     return ask.isLike(refused) ? refusal : null;
   }
 
-  void letsLessUrgentPass(Ask ask) {
+  void letsOthersPass(Ask ask) {
     passed = passed != null && passed.app.equals(ask.app) ? passed : ask;
   }
 
-  /** Whether the ask has its turn only because a more urgent one has let it pass. */
+  /** Whether the ask has its turn only because an earlier one has let it pass. */
   boolean hasPassed(Ask ask) {
-    return passed != null
-        && passed.app.equals(ask.app)
-        && ask.key.getPriority().getPriority() > passed.key.getPriority().getPriority();
+    return passed != null && passed.app.equals(ask.app) && !ask.key.equals(passed.key);
   }
 
   void end() {

@@ -254,7 +254,7 @@ public final class PlacementPipeline {
       if (wait.holdsUpLessUrgent()) {
         walk.holdsUpLessUrgent(ask);
       } else if (wait.kind == Wait.Kind.STANDING_ASIDE && ask.isPlain()) {
-        walk.letsLessUrgentPass(ask);
+        walk.letsOthersPass(ask);
       }
       if (turn != null) {
         turn.waits(wait.until);

@@ -36,6 +36,9 @@ final class Clearing {
   /** Whether the ask has had a container there meanwhile, so that this is for its next. */
   boolean hasServed;
 
+  /** Whether it has killed anything. */
+  boolean hasKilled;
+
   /** When it is given up, unless a round finds that there is more to clear. */
   long expiry;
 

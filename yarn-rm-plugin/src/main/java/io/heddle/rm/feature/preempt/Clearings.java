@@ -89,6 +89,14 @@ final class Clearings {
     return !fruitless.rulesOut(ask, now) && losers.maySaveUp(ask.app, partition);
   }
 
+  /** Once may be chance. The second time, its own kills have probably lowered a limit. */
+  void killedInVainFor(Ask ask, long now) {
+    if (fruitless.needsHold(ask, now)) {
+      fruitless.leftUnused(ask, now);
+    }
+    fruitless.missed(ask, now);
+  }
+
   boolean areNeededFor(Ask ask, long now) {
     return fruitless.needsHold(ask, now);
   }

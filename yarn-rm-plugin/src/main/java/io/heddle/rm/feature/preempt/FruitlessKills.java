@@ -26,7 +26,7 @@ final class FruitlessKills {
     this.clock = clock;
   }
 
-  /** One of Hadoop's kills was for the ask, which has had no container since. */
+  /** A kill was for the ask, which has had no container since. */
   void missed(Ask ask, long now) {
     missedAt.put(ask.state(), now);
   }

@@ -162,6 +162,9 @@ final class RoundPlanner {
           || !plan.mayGain(clearing.ask.app)
           || (!choice.victims.isEmpty() && !allowsUser(clearing.ask, coming - 1))
           || (clearing.hasServed && !isOwedMore(clearing.ask))) {
+        if (clearing.hasKilled && !clearing.hasServed && !forGang) {
+          clearings.killedInVainFor(clearing.ask, now);
+        }
         // The rest of a gang's may be too few now, so it is planned afresh.
         clearings.of(plan).stream()
             .filter(
@@ -182,6 +185,7 @@ final class RoundPlanner {
               .allMatch(since -> since != null && now - since >= wait);
       commit(clearing, choice, shortage);
       if (ripe) {
+        clearing.hasKilled |= !choice.victims.isEmpty();
         choice
             .containers()
             .forEach(
