@@ -81,7 +81,7 @@ final class ClusterReader {
     }
     Cluster cluster = new Cluster(hosts, portsInNames, queue);
     if (!Objects.equals(cluster.largest, maximumHoldsFor)) {
-      maximum = withMaximum ? source.maximumAllocation().orElse(null) : null;
+      maximum = withMaximum ? source.maximumAllocation(queueName).orElse(null) : null;
       maximumHoldsFor = withMaximum ? cluster.largest : null;
     }
     cluster.maximum = maximum;

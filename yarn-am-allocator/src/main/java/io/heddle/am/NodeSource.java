@@ -68,13 +68,15 @@ public interface NodeSource {
   }
 
   /**
-   * Returns the cluster's maximum allocation as it is now. It is called only for a group that is
-   * above the registration's maximum, which without it is never asked for.
+   * Returns the largest size that the application's queue allows now. It is called only for a group
+   * that is above the registration's maximum, which without it is never asked for. Return nothing
+   * if in doubt, since one request that is too large fails a whole heartbeat.
    *
+   * @param queue the queue named in the application's registration; empty for the whole cluster
    * @throws IOException if it cannot be read now
    * @throws YarnException if the ResourceManager refuses
    */
-  default Optional<Resource> maximumAllocation() throws IOException, YarnException {
+  default Optional<Resource> maximumAllocation(String queue) throws IOException, YarnException {
     return Optional.empty();
   }
 

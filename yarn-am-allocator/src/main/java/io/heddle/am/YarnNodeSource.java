@@ -1,5 +1,16 @@
 package io.heddle.am;
 
+import org.apache.hadoop.yarn.util.Records;
+import org.apache.hadoop.yarn.client.ClientRMProxy;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
+import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
+import java.util.Arrays;
+import java.security.PrivilegedExceptionAction;
+import io.heddle.am.internal.model.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collections;
@@ -37,6 +48,9 @@ final class YarnNodeSource implements NodeSource {
   private final YarnClient client;
   private final UserGroupInformation user;
   private final @Nullable ApplicationAttemptId attempt;
+  private @Nullable ApplicationClientProtocol rm;
+  private @Nullable Resource queueMaximum;
+  private List<Object> queueMaximumHoldsFor = Collections.emptyList();
 
   YarnNodeSource(YarnClient client) {
     this.client = Objects.requireNonNull(client, "client");
@@ -72,11 +86,65 @@ final class YarnNodeSource implements NodeSource {
     }
   }
 
-  /** Only a new application's id comes with the maximum allocation. */
+  /** A new application's id comes with the cluster's maximum, and a queue's moves only with that. */
   @Override
-  public Optional<Resource> maximumAllocation() throws IOException, YarnException {
-    return Optional.ofNullable(
-        client.createApplication().getNewApplicationResponse().getMaximumResourceCapability());
+  public synchronized Optional<Resource> maximumAllocation(String name)
+      throws IOException, YarnException {
+    GetNewApplicationResponse fresh = client.createApplication().getNewApplicationResponse();
+    Resource ofCluster = fresh.getMaximumResourceCapability();
+    if (name.isEmpty()) {
+      return Optional.ofNullable(ofCluster);
+    }
+    ApplicationReport report = report();
+    String queue = report == null ? name : report.getQueue();
+    List<Object> circumstances = Arrays.asList(queue, ofCluster);
+    if (queueMaximum == null || !circumstances.equals(queueMaximumHoldsFor)) {
+      queueMaximum = maximumOf(queue, fresh.getApplicationId(), report);
+      queueMaximumHoldsFor = circumstances;
+    }
+    return Optional.ofNullable(queueMaximum);
+  }
+
+  /**
+   * After the registration, the RM names a queue's maximum only when it refuses something larger. A
+   * refused heartbeat could end the master, so this offers an application that no queue can take.
+   * The RM refuses that before it stores anything.
+   */
+  private @Nullable Resource maximumOf(
+      String queue, ApplicationId unused, @Nullable ApplicationReport own) {
+    ApplicationSubmissionContext tooLarge = Records.newRecord(ApplicationSubmissionContext.class);
+    tooLarge.setApplicationId(unused);
+    tooLarge.setQueue(queue);
+    tooLarge.setResource(Resource.newInstance(Long.MAX_VALUE, 1));
+    tooLarge.setAMContainerSpec(Records.newRecord(ContainerLaunchContext.class));
+    if (own != null) {
+      // Placement rules may go by these.
+      tooLarge.setApplicationName(own.getName());
+      tooLarge.setApplicationTags(own.getApplicationTags());
+    }
+    try {
+      rm().submitApplication(SubmitApplicationRequest.newInstance(tooLarge));
+      return null;
+    } catch (IOException | YarnException e) {
+      LOG.debug("Asked for the maximum allocation of queue {}", queue, e);
+      Refusal refusal = Refusal.in(e);
+      return refusal == null ? null : refusal.maximum();
+    }
+  }
+
+  /** For calls that the client would take to other servers too. An idle connection ends itself. */
+  private synchronized ApplicationClientProtocol rm() throws IOException {
+    if (rm == null) {
+      PrivilegedExceptionAction<ApplicationClientProtocol> connect =
+          () -> ClientRMProxy.createRMProxy(client.getConfig(), ApplicationClientProtocol.class);
+      try {
+        rm = user.doAs(connect);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new IOException("interrupted while connecting to the ResourceManager", e);
+      }
+    }
+    return rm;
   }
 
   @Override

@@ -26,7 +26,7 @@ public final class Cluster {
 
   public final @Nullable QueueInfo queue;
 
-  /** The maximum allocation of the whole cluster, if it was asked for and the source knows it. */
+  /** The present maximum allocation, if it was asked for and the source knows it. */
   public @Nullable Resource maximum;
 
   /** Nodes that still run containers but take no more. They are not among the hosts. */

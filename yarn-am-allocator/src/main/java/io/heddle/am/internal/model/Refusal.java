@@ -7,7 +7,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.util.UnitsConversionUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Private
 public final class Refusal {
   private static final Pattern SIZE = Pattern.compile("Requested resource=<([^>]*)>");
+  private static final Pattern MAXIMUM = Pattern.compile("maximum allowed allocation=<([^>]*)>");
+  private static final Pattern AMOUNT = Pattern.compile("([^ :]+): ?(\\d+)([A-Za-z]*)");
   private static final Pattern NONE_IN_QUEUE =
       Pattern.compile("invalidResources=\\[name: ([^,]+),");
   private static final Pattern DEVICE =
@@ -48,6 +53,32 @@ public final class Refusal {
   /** Returns whether the ask was above the maximum allocation, which moves with the nodes. */
   public boolean isAboutSize() {
     return SIZE.matcher(message).find();
+  }
+
+  /** Returns the maximum allocation that the RM names, in the types that this process knows. */
+  public @Nullable Resource maximum() {
+    String amounts = find(MAXIMUM);
+    if (amounts == null) {
+      return null;
+    }
+    Resource maximum = Resource.newInstance(0, 0);
+    Matcher amount = AMOUNT.matcher(amounts);
+    while (amount.find()) {
+      String name = amount.group(1);
+      long value = Long.parseLong(amount.group(2));
+      if (name.equals("memory")) {
+        maximum.setMemorySize(value);
+      } else if (name.equals("vCores")) {
+        maximum.setVirtualCores((int) value);
+      } else {
+        for (ResourceInformation type : maximum.getResources()) {
+          if (type.getName().equals(name)) {
+            type.setValue(UnitsConversionUtil.convert(amount.group(3), type.getUnits(), value));
+          }
+        }
+      }
+    }
+    return maximum;
   }
 
   /** Returns whether the RM would say this of a group's asks, which carry the given label. */

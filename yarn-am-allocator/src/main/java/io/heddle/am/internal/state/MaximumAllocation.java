@@ -23,7 +23,7 @@ final class MaximumAllocation {
 
   /** Returns whether the RM must be asked for today's maximum before a size is sent. */
   boolean mustBeReadFor(Resource size) {
-    return registered == null || exceeds(size, registered);
+    return registered == null || (exceeds(size, registered) && lastingObjectionTo(size) == null);
   }
 
   boolean wasExceededBy(Resource size) {
@@ -52,7 +52,8 @@ final class MaximumAllocation {
   /** Says that the RM would refuse a size just now, or returns null. */
   @Nullable String objectionTo(Resource size) {
     Cluster cluster = reports.lastWithNodes();
-    Resource told = cluster == null || cluster.maximum == null ? registered : cluster.maximum;
+    Resource latest = cluster != null && mustBeReadFor(size) ? cluster.maximum : null;
+    Resource told = latest == null ? registered : latest;
     if (exceeds(size, told)) {
       return above(size, told);
     }
