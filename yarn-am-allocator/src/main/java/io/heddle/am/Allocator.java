@@ -293,7 +293,7 @@ public final class Allocator implements AutoCloseable {
     public Allocator build() {
       ClusterReader reader =
           new ClusterReader(nodes, link.configuration(), registration.getQueue());
-      Timeouts timeouts = new Timeouts(beat, link.nodesReconnectMillis());
+      Timeouts timeouts = new Timeouts(beat, link.nodesReconnectMillis(), link.nodesExpiryMillis());
       Driver driver = Driver.start(link, reader, SchedulerLimits.of(registration), timeouts);
       driver.onInherited(registration.getContainersFromPreviousAttempts());
       if (registration.getMaximumResourceCapability() != null) {

@@ -85,7 +85,10 @@ final class ClusterReader {
       maximumHoldsFor = withMaximum ? cluster.largest : null;
     }
     cluster.maximum = maximum;
-    cluster.containers = withContainers ? source.containers().orElse(null) : null;
+    // In a federation, an RM lists neither the containers nor the nodes of the others.
+    boolean whole = !conf.getBoolean(YarnConfiguration.FEDERATION_ENABLED, false);
+    cluster.containers = withContainers && whole ? source.containers().orElse(null) : null;
+    cluster.mayOmitNodes = !(whole && source instanceof YarnNodeSource);
     cluster.hasGangTag = hasGangTag;
     cluster.draining.addAll(draining);
     return cluster;

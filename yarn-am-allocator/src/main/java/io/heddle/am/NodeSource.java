@@ -57,8 +57,8 @@ public interface NodeSource {
   }
 
   /**
-   * Returns the containers that the ResourceManager has for the application. Without them, a
-   * container whose end is never reported is found lost only if its node is gone too.
+   * Returns all containers that the ResourceManager has for the application. Without them, a
+   * container whose end is never reported is not found lost.
    *
    * @throws IOException if they cannot be read now
    * @throws YarnException if the ResourceManager refuses

@@ -1,18 +1,10 @@
 package io.heddle.am;
 
-import org.apache.hadoop.yarn.util.Records;
-import org.apache.hadoop.yarn.client.ClientRMProxy;
-import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
-import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
-import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
-import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
-import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
-import java.util.Arrays;
-import java.security.PrivilegedExceptionAction;
 import io.heddle.am.internal.model.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.security.PrivilegedExceptionAction;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -23,20 +15,28 @@ import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.security.token.TokenIdentifier;
+import org.apache.hadoop.yarn.api.ApplicationClientProtocol;
+import org.apache.hadoop.yarn.api.protocolrecords.GetContainersRequest;
+import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.SubmitApplicationRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.ContainerReport;
-import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.QueueInfo;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.apache.hadoop.yarn.security.client.RMDelegationTokenIdentifier;
+import org.apache.hadoop.yarn.util.Records;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -74,10 +74,9 @@ final class YarnNodeSource implements NodeSource {
       return Optional.empty();
     }
     try {
-      // With a timeline service, the client adds those that have ended.
+      // The client would wait for a timeline server, and add every container that it ever saw.
       return Optional.of(
-          client.getContainers(attempt).stream()
-              .filter(report -> report.getContainerState() != ContainerState.COMPLETE)
+          rm().getContainers(GetContainersRequest.newInstance(attempt)).getContainerList().stream()
               .map(ContainerReport::getContainerId)
               .collect(Collectors.toSet()));
     } catch (YarnException e) {
@@ -86,7 +85,9 @@ final class YarnNodeSource implements NodeSource {
     }
   }
 
-  /** A new application's id comes with the cluster's maximum, and a queue's moves only with that. */
+  /**
+   * A new application's id comes with the cluster's maximum, and a queue's moves only with that.
+   */
   @Override
   public synchronized Optional<Resource> maximumAllocation(String name)
       throws IOException, YarnException {

@@ -103,6 +103,14 @@ public final class ClientLink {
             YarnConfiguration.DEFAULT_RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS));
   }
 
+  /** Returns how long the RM waits for a silent node, by this process's settings. */
+  public long nodesExpiryMillis() {
+    return configuration()
+        .getLong(
+            YarnConfiguration.RM_NM_EXPIRY_INTERVAL_MS,
+            YarnConfiguration.DEFAULT_RM_NM_EXPIRY_INTERVAL_MS);
+  }
+
   public @Nullable Resource headroom() {
     return headroom.get();
   }

@@ -35,6 +35,9 @@ public final class Cluster {
   /** The containers that the RM has for this application, if they were read. */
   public @Nullable Set<ContainerId> containers;
 
+  /** Whether a node that is not listed may be running, as with a framework's own source. */
+  public boolean mayOmitNodes;
+
   /** Whether the application has the tag by which HeddleScheduler gathers a gang for it. */
   public boolean hasGangTag;
 

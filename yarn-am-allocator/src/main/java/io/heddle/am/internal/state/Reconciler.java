@@ -50,6 +50,10 @@ final class Reconciler {
   void advance(Collection<GroupState> groups, int held) {
     NodeReportCache reports = allocator.reports;
     if (reports.finished() >= awaitedRead) {
+      if (allocator.now() - dueAt >= allocator.timeouts.outage()) {
+        // The client waits for an RM that is down, and the next one knows no containers at first.
+        missingSince.clear();
+      }
       awaitedRead = NEVER;
       dueAt = NEVER;
       compare(groups, reports.latest());
@@ -59,7 +63,7 @@ final class Reconciler {
     } else if (dueAt == NEVER) {
       Cluster cluster = reports.cluster();
       int size = missingSince.isEmpty() && cluster != null ? cluster.hosts.size() + held : 0;
-      dueAt = allocator.now() + allocator.timeouts.audit(size);
+      dueAt = allocator.now() + allocator.timeouts.audit(size, reports.refused());
     } else if (allocator.now() >= dueAt && awaitedRead == NEVER) {
       awaitedRead = reports.demandContainers();
     }
@@ -81,12 +85,20 @@ final class Reconciler {
     long now = allocator.now();
     for (GroupState group : groups) {
       for (Grant grant : group.running()) {
-        if (cluster.lists(grant.container.getNodeId())) {
+        boolean nodeIsThere = cluster.lists(grant.container.getNodeId());
+        if (nodeIsThere) {
           unconfirmed.remove(grant.id);
         }
-        if (unconfirmed.contains(grant.id) || (listed != null && !listed.contains(grant.id))) {
+        if (listed != null
+            ? !listed.contains(grant.id)
+            : unconfirmed.contains(grant.id) && !cluster.mayOmitNodes) {
           long since = before.getOrDefault(grant.id, now);
-          if (now - since < allocator.timeouts.recovery()) {
+          // It may run on behind a NodeManager that is down. A service would rather have its count.
+          long patience =
+              nodeIsThere || group.rules.keepTrying
+                  ? allocator.timeouts.recovery()
+                  : allocator.timeouts.nodeLoss();
+          if (now - since < patience) {
             missingSince.put(grant.id, since);
           } else {
             writtenOff.add(grant.id);

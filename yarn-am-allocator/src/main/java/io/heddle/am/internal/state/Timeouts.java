@@ -6,14 +6,18 @@ import org.apache.hadoop.classification.InterfaceAudience;
 /** Every wait of the allocator's own, in milliseconds, as a multiple of the heartbeat interval. */
 @InterfaceAudience.Private
 public final class Timeouts {
-  public static final Timeouts DEFAULT = new Timeouts(1000, 30_000);
+  public static final Timeouts DEFAULT = new Timeouts(1000, 30_000, 600_000);
 
   public final long beat;
 
   /** The time between a NodeManager's tries to reach an RM that is down. */
   private final long reconnect;
 
-  public Timeouts(long beat, long reconnect) {
+  /** How long the RM waits for a silent node. */
+  private final long expiry;
+
+  public Timeouts(long beat, long reconnect, long expiry) {
+    this.expiry = expiry;
     this.beat = beat;
     this.reconnect = reconnect;
   }
@@ -75,9 +79,12 @@ public final class Timeouts {
     return Math.min(10 * beat, Math.max(waited / 10, beat * Math.max(1, hosts / 1000)));
   }
 
-  /** The time between comparisons with the RM's books. It grows with the nodes and containers. */
-  long audit(int items) {
-    return Math.max(30, items / 20) * beat;
+  /**
+   * The time between comparisons with the RM's books. It grows with the nodes and containers, and
+   * is long after a refusal, which Hadoop logs at both ends.
+   */
+  long audit(int items, boolean refused) {
+    return (refused ? 1800 : Math.max(30, items / 20)) * beat;
   }
 
   /**
@@ -86,6 +93,16 @@ public final class Timeouts {
    */
   long recovery() {
     return Math.max(120 * beat, 4 * reconnect);
+  }
+
+  /** How long a node may stay away before an RM that had not restarted would call it lost. */
+  long nodeLoss() {
+    return Math.max(recovery(), expiry);
+  }
+
+  /** How long a read must take to suggest that the RM was down meanwhile. */
+  long outage() {
+    return recovery() / 4;
   }
 
   /** How long a group leaves an earlier attempt's containers their places, if it has no other. */

@@ -9,6 +9,7 @@ import io.heddle.am.GroupSpec;
 import io.heddle.am.GroupStatus.Reason;
 import io.heddle.am.GroupStatus.State;
 import io.heddle.am.SharedCap;
+import io.heddle.am.internal.model.Cluster;
 import io.heddle.am.internal.state.FakeCluster.Master;
 import java.time.Duration;
 import java.util.List;
@@ -80,6 +81,70 @@ class ChangingClusterTest {
 
     assertThat(group.containers()).contains(slow);
     assertThat(master.released).isZero();
+  }
+
+  @Test
+  void timeInWhichTheRmIsDownCountsAgainstNoContainer() {
+    GroupState group = started(group("stores", 3, 1).keepTrying());
+    List<Container> all = group.containers();
+    master.live.clear();
+    cluster.pass(35);
+
+    // Hadoop's client waits for the next RM, which answers before any node has found it.
+    master.reportsHang = true;
+    cluster.pass(600);
+    Cluster empty = new Cluster(List.of(), false, null);
+    empty.containers = Set.of();
+    master.allocator.reports.succeeded(cluster.now, empty);
+    master.reportsHang = false;
+    cluster.pass(20);
+    all.forEach(container -> master.live.put(container.getId(), container));
+    cluster.pass(600);
+
+    assertThat(group.containers()).isEqualTo(all);
+  }
+
+  @Test
+  void jobWaitsForAnAbsentHostAsLongAsTheRmWould() {
+    GroupState group = started(group("workers", 3, 1).maxPerHost(1));
+    Container away = group.containers().get(0);
+    master.live.remove(away.getId());
+    cluster.up.remove(hostOf(away));
+    master.allocator.onResourceManagerRestart();
+
+    cluster.pass(599);
+    assertThat(group.containers()).contains(away);
+    cluster.passUntil(40, () -> !group.containers().contains(away));
+  }
+
+  @Test
+  void containerThatTheRmHasIsKeptThoughItsHostIsNotListed() {
+    GroupState group = started(group("stores", 3, 1).maxPerHost(1).keepTrying());
+    cluster.up.remove(hostsOf(group).get(0));
+    master.allocator.onResourceManagerRestart();
+
+    cluster.pass(3600);
+
+    assertThat(master.released).isZero();
+  }
+
+  @Test
+  void masterWhoseTokenHasExpiredSeldomTriesItAgain() {
+    GroupState group = started(group("workers", 3, 1));
+    NodeReportCache reports = master.allocator.reports;
+    long before = reports.finished();
+    master.reportsHang = true;
+
+    cluster.pass(
+        3600,
+        () -> {
+          if (reports.unansweredFor(cluster.now) > 0) {
+            reports.failed(cluster.now, "the token has expired", true);
+          }
+        });
+
+    assertThat(reports.finished() - before).isEqualTo(2);
+    assertThat(group.state()).isEqualTo(State.READY);
   }
 
   @Test
@@ -235,6 +300,6 @@ class ChangingClusterTest {
   @CsvSource({"1000, 30000, 120", "100, 30000, 120", "1000, 1000, 120", "1000, 60000, 240"})
   void nodesGetSeveralTriesToFindTheRmHoweverFastTheHeartbeats(
       long beat, long retry, long seconds) {
-    assertThat(new Timeouts(beat, retry).recovery()).isEqualTo(1000 * seconds);
+    assertThat(new Timeouts(beat, retry, 600_000).recovery()).isEqualTo(1000 * seconds);
   }
 }

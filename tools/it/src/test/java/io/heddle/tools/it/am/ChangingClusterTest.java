@@ -7,9 +7,11 @@ import static io.heddle.tools.it.am.Framework.wholeHost;
 import static io.heddle.tools.it.am.Framework.workers;
 import static io.heddle.tools.it.fixture.Grants.hostsOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import io.heddle.am.ContainerGroup;
 import io.heddle.am.GroupSpec;
+import io.heddle.am.NodeSource;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
@@ -22,12 +24,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
@@ -85,6 +92,63 @@ class ChangingClusterTest {
         assertThat(idsOf(framework.fill(stores).stream()))
             .hasSize(3)
             .isEqualTo(inScheduler(framework));
+      }
+    }
+  }
+
+  @Test
+  void storeOnAHostThatTheFrameworksOwnSourceHidesOutlivesARestart() {
+    try (SimCluster cluster = SimCluster.builder().recoverable().start()) {
+      cluster.addNodes(3, wholeHost());
+      Set<String> hidden = ConcurrentHashMap.newKeySet();
+      AtomicInteger reads = new AtomicInteger();
+      UnaryOperator<NodeSource> hiding =
+          source ->
+              () -> {
+                reads.incrementAndGet();
+                return source.nodes().stream()
+                    .filter(node -> !hidden.contains(node.getNodeId().getHost()))
+                    .toList();
+              };
+      SimApp app = cluster.submit("user", submission -> submission.setUnmanagedAM(false));
+      try (Framework framework = new Framework(cluster, app, BEAT, hiding)) {
+        ContainerGroup stores = framework.request(group("stores", 1).keepTrying());
+        hidden.addAll(hostsOf(framework.fill(stores)));
+
+        cluster.restart(Map.of());
+        framework.runOn();
+        reads.set(0);
+        framework.runUntil("more comparisons than a loss takes", () -> reads.get() > 7);
+
+        assertThat(framework.lost).isEmpty();
+      }
+    }
+  }
+
+  /** No timeline server runs, and Hadoop's client would try again and again to reach it. */
+  @Test
+  void containersAreReadFromTheRmAlone() {
+    try (SimCluster cluster = SimCluster.builder().start()) {
+      cluster.addNode(wholeHost());
+      try (Framework framework = new Framework(cluster, PATIENT)) {
+        List<Container> all = framework.fill(framework.request(workers(2)));
+        YarnConfiguration conf = cluster.conf();
+        conf.setBoolean(YarnConfiguration.TIMELINE_SERVICE_ENABLED, true);
+        conf.set(YarnConfiguration.TIMELINE_SERVICE_ADDRESS, "127.0.0.1:1");
+        YarnClient yarn = YarnClient.createYarnClient();
+        NodeSource source =
+            framework.master.as(
+                () -> {
+                  yarn.init(conf);
+                  yarn.start();
+                  return NodeSource.of(yarn);
+                });
+        try {
+          assertThat(assertTimeoutPreemptively(Duration.ofSeconds(9), source::containers))
+              .hasValue(idsOf(all.stream()));
+        } finally {
+          yarn.stop();
+        }
       }
     }
   }
