@@ -344,6 +344,7 @@ public final class AllocatorState {
     }
     reconciler.advance(groups.values(), owners.size());
     notices.advance(groups.values());
+    groups.values().forEach(group -> group.endings.advance());
     groups.values().forEach(GroupState::update);
     List<GroupState> waiting = new ArrayList<>(groups.values());
     waiting.removeIf(group -> group.state() != State.WAITING);

@@ -5,6 +5,7 @@ import io.heddle.am.GroupStatus.State;
 import io.heddle.am.internal.model.Grant;
 import io.heddle.am.internal.model.GroupRules;
 import io.heddle.am.internal.plan.HostFailures;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
@@ -20,8 +21,13 @@ final class Endings {
 
   private int restarts;
 
-  /** The containers that have finished in this run. They run again if the gang restarts. */
-  private int finished;
+  /** Whether this attempt has had the group whole, or has started it again. */
+  private boolean started;
+
+  /**
+   * A rank for each container that has finished in this run. They run again if the gang restarts.
+   */
+  private final List<Integer> finished = new ArrayList<>();
 
   Endings(GroupState group, AllocatorState allocator, List<GroupState> peers) {
     this.group = group;
@@ -33,7 +39,7 @@ final class Endings {
   /** Forgets the past, since the framework has set the count anew. */
   void reset() {
     restarts = 0;
-    finished = 0;
+    finished.clear();
   }
 
   /**
@@ -50,16 +56,19 @@ final class Endings {
     boolean replaced =
         group.state() != State.CANCELLED
             && (succeeded ? rules.restartOnSuccess : rules.replaceLost || neverHad || leaving);
+    boolean needed = !leaving || group.replacements.awaitsSuccessor(grant);
     if (replaced && !leaving) {
       group.oweReplacement();
       group.ranks.noteHost(grant);
       group.restarts.onLoss(grant.id, group.placeOf(grant), !takenAway, allocator.now());
-    } else if (!replaced && (!leaving || group.replacements.awaitsSuccessor(grant))) {
+    } else if (!replaced && needed) {
       group.retire(grant, leaving);
-      finished += succeeded ? 1 : 0;
+      if (succeeded) {
+        finished.add(grant.rank);
+      }
     }
     allocator.effects.ended(group, grant.container, status);
-    if (!replaced || !group.isActive()) {
+    if (!replaced || !needed || !group.isActive()) {
       return;
     }
     if (!takenAway && restarts++ >= rules.maxRestarts) {
@@ -72,12 +81,32 @@ final class Endings {
     }
   }
 
+  void onStart() {
+    started = true;
+  }
+
+  /** Returns whether a grant would replace a member of a gang that an earlier attempt started. */
+  boolean inheritsABrokenGang() {
+    return rules.restartTogether
+        && !started
+        && !group.sizing.runsItsMinimum()
+        && peers.stream().anyMatch(peer -> !peer.counted().isEmpty());
+  }
+
+  /** Restarts such a gang only once it has a grant, since the member may yet turn up. */
+  void advance() {
+    if (group.holdsBack() && inheritsABrokenGang()) {
+      restartAll();
+    }
+  }
+
   private void restartAll() {
     Gang gang = new Gang(allocator);
     for (GroupState peer : peers) {
       if (peer.isActive()) {
         peer.startOver(gang, peer.endings.finished);
-        peer.endings.finished = 0;
+        peer.endings.finished.clear();
+        peer.endings.onStart();
       }
     }
   }

@@ -167,7 +167,7 @@ public final class GroupState {
   }
 
   boolean mayGiveUp() {
-    return !rules.keepTrying && !sizing.hasEnough();
+    return !rules.keepTrying && !sizing.runsItsMinimum();
   }
 
   /** Returns how many missing containers may still wait for a preferred host. */
@@ -241,7 +241,7 @@ public final class GroupState {
       hold(grant);
       size = grant.container.getResource();
       heldBack.add(grant);
-      if (gang == null) {
+      if (gang == null && !endings.inheritsABrokenGang()) {
         handOver();
       }
     } else if (!alreadyEnded) {
@@ -265,7 +265,9 @@ public final class GroupState {
     if (healsOneByOne()) {
       // Its gang has started, in an earlier attempt.
       join(null);
-      handOver();
+      if (!endings.inheritsABrokenGang()) {
+        handOver();
+      }
     }
   }
 
@@ -359,15 +361,15 @@ public final class GroupState {
   }
 
   /** Gives all containers back, to start again in a gang with those that had finished. */
-  void startOver(Gang next, int finished) {
+  void startOver(Gang next, List<Integer> finished) {
     sizing.startOver();
-    int count = sizing.countToStartWith(finished);
+    int count = sizing.countToStartWith(finished.size());
     rounds.reset();
     outlook.reset();
     heldBack.drop(grant -> true);
     counted().forEach(ranks::noteHost);
     running().forEach(grant -> giveBack(grant.id));
-    ranks.revive(rules.isElastic() ? GroupRules.MAX_COUNT : finished);
+    ranks.startOver(finished);
     join(next);
     want(count);
     restartWait();
@@ -488,6 +490,7 @@ public final class GroupState {
     }
     heldBack.dropExpired(allocator.now());
     sizing.update();
+    replacements.keepPlaces();
     if (restarts.advance(allocator.now())) {
       rounds.hurry();
     }
@@ -513,6 +516,7 @@ public final class GroupState {
   /** Makes the group ready. From now on it answers only for itself. */
   void start() {
     join(rules.allOrNothing && !healsOneByOne() ? new Gang(allocator) : null);
+    endings.onStart();
     stop(State.READY);
   }
 

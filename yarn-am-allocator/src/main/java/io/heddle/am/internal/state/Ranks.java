@@ -90,6 +90,15 @@ final class Ranks {
     }
   }
 
+  /** Brings back the ranks that have finished. An elastic group may grow into any. */
+  void startOver(List<Integer> finished) {
+    if (rules.isElastic()) {
+      retired.clear();
+    } else if (rules.ranked) {
+      finished.forEach(retired::clear);
+    }
+  }
+
   /** Brings the lowest retired ranks back into use. */
   void revive(int count) {
     retired.stream()

@@ -20,6 +20,9 @@ final class Replacements {
   private final AllocatorState allocator;
   private final Map<ContainerId, Grant> leaving = new LinkedHashMap<>();
 
+  /** How many containers the group had when the present moves began. */
+  private int countBefore;
+
   Replacements(GroupState group, AllocatorState allocator) {
     this.group = group;
     this.allocator = allocator;
@@ -38,6 +41,7 @@ final class Replacements {
   }
 
   void add(Grant grant) {
+    countBefore = Math.max(leaving.isEmpty() ? 0 : countBefore, group.counted().size() + 1);
     leaving.put(grant.id, grant);
   }
 
@@ -50,7 +54,23 @@ final class Replacements {
     ContainerId holder = group.ranks.holderOf(grant.rank);
     return group.rules.ranked
         ? group.ranks.isWanted(grant.rank) && (holder == null || group.running(holder) == null)
-        : group.wanted() > group.counted().size();
+        : target() > group.counted().size();
+  }
+
+  /**
+   * Keeps a place for each rank's successor. In an elastic group another rank may have taken it.
+   */
+  void keepPlaces() {
+    long awaited =
+        all().stream().filter(this::awaitsSuccessor).map(grant -> grant.rank).distinct().count();
+    if (group.rules.ranked && group.counted().size() + awaited > group.wanted()) {
+      group.want(group.counted().size() + (int) awaited);
+    }
+  }
+
+  /** An elastic group's growth may never come, so a move does not wait for it. */
+  private int target() {
+    return group.sizing.hasEnough() ? Math.min(countBefore, group.wanted()) : group.wanted();
   }
 
   /**
@@ -66,7 +86,7 @@ final class Replacements {
           .collect(Collectors.toList());
     }
     long launched = group.counted().stream().filter(grant -> !isStarting(grant.id)).count();
-    long spare = launched + leaving.size() - group.wanted();
+    long spare = launched + leaving.size() - target();
     return all().stream().limit(Math.max(0, spare)).collect(Collectors.toList());
   }
 

@@ -26,6 +26,7 @@ final class Sizing {
   private int retired;
 
   private boolean hadEnough;
+  private boolean ranItsMinimum;
 
   Sizing(GroupState group, AllocatorState allocator) {
     this.group = group;
@@ -52,6 +53,13 @@ final class Sizing {
   /** Returns whether an elastic group has its minimum, so that what it asks for is a bonus. */
   boolean hasEnough() {
     return rules.isElastic() && group.gang() == null && group.counted().size() >= minimum();
+  }
+
+  /** Returns whether an elastic group has its minimum, with the containers that are being moved. */
+  boolean runsItsMinimum() {
+    return rules.isElastic()
+        && group.gang() == null
+        && group.counted().size() + group.replacements.all().size() >= minimum();
   }
 
   private int minimum() {
@@ -91,6 +99,10 @@ final class Sizing {
 
   /** Follows an elastic group across its minimum. */
   void update() {
+    if (ranItsMinimum && !runsItsMinimum()) {
+      group.restartWait();
+    }
+    ranItsMinimum = runsItsMinimum();
     boolean enough = hasEnough();
     if (enough == hadEnough) {
       return;

@@ -241,6 +241,82 @@ class TrainingTest {
     assertThat(group.state()).isEqualTo(State.READY);
   }
 
+  @Test
+  void elasticGroupThatCannotGrowStillLetsAMovedContainerGo() {
+    master.limit = 3;
+    GroupState group = started(group("stores", 2, 1).growTo(10));
+    cluster.pass(30);
+    Container old = group.containers().get(0);
+
+    group.replace(old.getId());
+    cluster.pass(30);
+    assertThat(group.containers()).hasSize(3).contains(old);
+    master.limit = 4;
+    cluster.pass(60);
+
+    assertThat(master.live.values()).hasSize(4).doesNotContain(old);
+  }
+
+  @Test
+  void containerOfAnotherRankIsNoSuccessor() {
+    cluster.fill("h3", "h4", "h5");
+    GroupState group = started(group("workers", 3, 8).growTo(5).ranked());
+    cluster.fillAll();
+    endRank(group, 2, 0);
+    Container old = byRank(group).get(0);
+
+    group.replace(old.getId());
+    master.inherit("workers", "h5", 4);
+    cluster.pass(10);
+    cluster.free("h3");
+    cluster.pass(30);
+
+    assertThat(byRank(group)).containsOnlyKeys(0, 1, 4);
+    assertThat(master.live.values()).hasSize(3).doesNotContain(old);
+  }
+
+  @Test
+  void elasticGroupDoesNotFailWhileItMovesOneOfItsMinimum() {
+    cluster.fill("h2", "h3", "h4", "h5");
+    GroupState group = started(group("workers", 2, 8).growTo(4).deadline(Duration.ofMinutes(1)));
+    Container old = group.containers().get(0);
+
+    group.replace(old.getId());
+    cluster.pass(600, () -> assertThat(group.state()).isNotEqualTo(State.FAILED));
+
+    cluster.lose(hostOf(old));
+    cluster.pass(59, () -> assertThat(group.state()).isNotEqualTo(State.FAILED));
+    cluster.settle(5, group, State.FAILED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, ContainerExitStatus.KILLED_BY_APPMASTER, ContainerExitStatus.PREEMPTED})
+  void endOfAContainerThatHasItsSuccessorRestartsNothing(int exitStatus) {
+    GroupState group = started(group("workers", 3, 1).ranked().restartTogether().maxRestarts(0));
+    Container old = group.containers().get(0);
+    master.slowToLaunch = true;
+    group.replace(old.getId());
+    cluster.passUntil(10, () -> group.containers().size() == 4);
+
+    master.end(old, exitStatus);
+    cluster.pass(30);
+
+    assertThat(master.starts).hasSize(4);
+    assertThat(group.state()).isEqualTo(State.READY);
+  }
+
+  @Test
+  void restartedGangRunsTheRanksThatFinishedAndNotThoseThatWereReleased() {
+    GroupState group = started(group("workers", 4, 1).ranked().restartTogether());
+    group.release(byRank(group).get(0).getId());
+    endRank(group, 3, 0);
+
+    endRank(group, 1, 1);
+    cluster.settle(30, group, State.READY);
+
+    assertThat(byRank(group)).containsOnlyKeys(1, 2, 3);
+  }
+
   @ParameterizedTest
   @CsvSource({"1, 3", "0, 3", "-102, 10"})
   void serviceIsRestartedUpToItsLimit(int exitStatus, int starts) {
@@ -278,6 +354,24 @@ class TrainingTest {
     assertThat(byRank(workers)).containsOnlyKeys(0, 1, 2, 3, 4);
     endRank(workers, 3, 1);
     assertThat(workers.explain().text).contains("gave up after 1 restart", "exit status 1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, false, 3", "2, false, 0", "2, true, 0"})
+  void nextAttemptKeepsAGangThatRestartsTogetherOnlyIfItIsWhole(
+      int survivors, boolean keepTrying, int kept) {
+    for (int rank = 0; rank < survivors; rank++) {
+      master.inherit("workers", World.host(rank), rank);
+    }
+    List<Container> old = List.copyOf(master.live.values());
+    GroupSpec.Builder spec = group("workers", 3, 1).ranked().restartTogether().maxRestarts(0);
+
+    GroupState group = master.request(keepTrying ? spec.keepTrying() : spec);
+    cluster.pass(30);
+
+    assertThat(byRank(group)).containsOnlyKeys(0, 1, 2);
+    assertThat(master.live.values()).hasSize(3).filteredOn(old::contains).hasSize(kept);
+    assertThat(master.starts).hasSize(survivors + 3 - kept);
   }
 
   @Test
