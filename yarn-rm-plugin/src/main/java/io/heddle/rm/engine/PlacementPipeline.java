@@ -253,7 +253,8 @@ public final class PlacementPipeline {
       wakeBy(wait.until.until(), walk.now);
       if (wait.holdsUpLessUrgent()) {
         walk.holdsUpLessUrgent(ask);
-      } else if (wait.kind == Wait.Kind.STANDING_ASIDE && ask.isPlain()) {
+      }
+      if (wait.savesUp() && ask.rules().check.hasFilters() && ask.isPlain()) {
         walk.letsOthersPass(ask);
       }
       if (turn != null) {

@@ -175,10 +175,18 @@ public final class Preemption implements Feature {
     return losers.maySaveUp(ask.app, pool);
   }
 
-  /** A reservation would be first to get the room of one of Hadoop's victims. */
+  /**
+   * A reservation would be first to get the room of one of Hadoop's victims. And if marks make
+   * room, Hadoop kills in place of reserving.
+   */
   @Override
   public boolean mayReserveOn(Ask ask, TrackedNode node) {
-    return !orders.freeRoomForOthers(node, ask);
+    return !orders.freeRoomForOthers(node, ask)
+        && !(isSteering()
+            && node.hasKillable()
+            && node.hasRoom(ask.size())
+            && !node.hasFree(ask.size())
+            && hasOwnMarks(ask, node));
   }
 
   /**
@@ -216,18 +224,22 @@ public final class Preemption implements Feature {
    */
   @Override
   public boolean mayKillOn(Ask ask, TrackedNode node) {
-    boolean alone = ((CSQueue) ask.app.getQueue()).getIntraQueuePreemptionDisabled();
     return !isSteering()
         || (Resources.fitsIn(features.neededTogether(ask), ask.resource)
             && !fruitless.rulesOut(ask, clock.millis())
-            && node.node.getKillableContainers().values().stream()
-                .filter(marked -> !marked.completed())
-                .map(asks::applicationOf)
-                .noneMatch(
-                    app ->
-                        app != null
-                            && (app.equals(ask.app)
-                                || (alone && app.getQueue().equals(ask.app.getQueue())))));
+            && !hasOwnMarks(ask, node));
+  }
+
+  private boolean hasOwnMarks(Ask ask, TrackedNode node) {
+    boolean alone = ((CSQueue) ask.app.getQueue()).getIntraQueuePreemptionDisabled();
+    return node.node.getKillableContainers().values().stream()
+        .filter(marked -> !marked.completed())
+        .map(asks::applicationOf)
+        .anyMatch(
+            app ->
+                app != null
+                    && (app.equals(ask.app)
+                        || (alone && app.getQueue().equals(ask.app.getQueue()))));
   }
 
   @Override

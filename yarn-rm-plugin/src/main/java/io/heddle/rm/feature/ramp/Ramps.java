@@ -122,6 +122,9 @@ public final class Ramps implements Feature {
         stock.advance(ask, (Partition) pool, now);
       }
       return objection(ask, pool, now);
+    } else if (!(pool instanceof Partition)) {
+      // The partition looks larger from there, which would make the ramp sink.
+      return objection(ask, pool, now);
     }
     List<Ramp> asked = new ArrayList<>(2);
     Wait wait =

@@ -108,6 +108,13 @@ final class Tenant {
         }
       } catch (ClusterException refused) {
         excuse(refused, current);
+      } catch (NullPointerException e) {
+        // So Hadoop answers, with any scheduler, if the application is removed during the call.
+        if (LIVE.contains(record.getState())
+            || !e.getStackTrace()[0].getClassName().endsWith("DefaultAMSProcessor")) {
+          throw e;
+        }
+        master = null;
       }
     }
 

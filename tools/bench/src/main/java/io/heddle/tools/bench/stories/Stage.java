@@ -313,6 +313,13 @@ final class Stage implements AutoCloseable {
     return liveJobs().stream()
         .flatMap(job -> job.inScheduler().getLiveContainers().stream())
         .filter(container -> container.getState() == RMContainerState.RUNNING)
+        // One that lazy preemption has marked dies with the next grant, whoever makes that.
+        .filter(
+            one ->
+                !scheduler()
+                    .getNode(one.getNodeId())
+                    .getKillableContainers()
+                    .containsKey(one.getContainerId()))
         .map(RMContainer::getContainerId)
         .collect(Collectors.toSet());
   }
