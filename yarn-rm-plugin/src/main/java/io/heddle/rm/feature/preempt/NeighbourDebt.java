@@ -70,7 +70,7 @@ final class NeighbourDebt {
 
   /** Whether one application may lose containers to another. */
   boolean owes(FiCaSchedulerApp loser, FiCaSchedulerApp app) {
-    if (loser.equals(app)) {
+    if (loser.equals(app) || (priorityFirst && priorityOf(app) < priorityOf(loser))) {
       return false;
     } else if (outranks(app, debtor)
         && outranks(app, loser)
@@ -79,10 +79,7 @@ final class NeighbourDebt {
     } else if (loser.equals(debtor) && isFair() && limits.isBelow(limits.used(app), kept)) {
       return true;
     }
-    return overUserLimit
-        && sameUser(loser)
-        && !sameUser(app)
-        && !(priorityFirst && priorityOf(app) < priorityOf(loser));
+    return overUserLimit && sameUser(loser) && !sameUser(app);
   }
 
   /**
