@@ -1,5 +1,6 @@
 package io.heddle.am.internal.state;
 
+import static io.heddle.am.internal.state.FakeCluster.agents;
 import static io.heddle.am.internal.state.FakeCluster.group;
 import static io.heddle.am.internal.state.FakeCluster.hostOf;
 import static io.heddle.am.internal.state.FakeCluster.hostsOf;
@@ -29,16 +30,6 @@ class ChangingClusterTest {
   private final FakeCluster cluster = new FakeCluster(5, 1);
   private final Master master = cluster.master();
 
-  private GroupState started(GroupSpec.Builder spec) {
-    GroupState group = master.request(spec);
-    cluster.settle(5, group, State.READY);
-    return group;
-  }
-
-  private static GroupSpec.Builder agents() {
-    return GroupSpec.onEveryHost("agents", FakeCluster.size(1));
-  }
-
   @ParameterizedTest
   @CsvSource({
     // host is gone, restart is seen, containers are listed
@@ -49,7 +40,7 @@ class ChangingClusterTest {
   })
   void containerWhoseEndIsNeverReportedIsReplaced(boolean gone, boolean seen, boolean listed) {
     master.listsContainers = listed;
-    GroupState group = started(group("stores", 3, 1).maxPerHost(1).keepTrying());
+    GroupState group = master.started(group("stores", 3, 1).maxPerHost(1).keepTrying());
     Container dead = group.containers().get(0);
 
     master.remove(dead.getId());
@@ -66,7 +57,7 @@ class ChangingClusterTest {
 
   @Test
   void containerWhoseHostIsSlowToFindTheRmIsKept() {
-    GroupState group = started(group("stores", 3, 1).maxPerHost(1));
+    GroupState group = master.started(group("stores", 3, 1).maxPerHost(1));
     Container slow = group.containers().get(0);
 
     for (int restart = 0; restart < 3; restart++) {
@@ -85,7 +76,7 @@ class ChangingClusterTest {
 
   @Test
   void timeInWhichTheRmIsDownCountsAgainstNoContainer() {
-    GroupState group = started(group("stores", 3, 1).keepTrying());
+    GroupState group = master.started(group("stores", 3, 1).keepTrying());
     List<Container> all = group.containers();
     master.live.clear();
     cluster.pass(35);
@@ -106,7 +97,7 @@ class ChangingClusterTest {
 
   @Test
   void jobWaitsForAnAbsentHostAsLongAsTheRmWould() {
-    GroupState group = started(group("workers", 3, 1).maxPerHost(1));
+    GroupState group = master.started(group("workers", 3, 1).maxPerHost(1));
     Container away = group.containers().get(0);
     master.live.remove(away.getId());
     cluster.up.remove(hostOf(away));
@@ -119,7 +110,7 @@ class ChangingClusterTest {
 
   @Test
   void containerThatTheRmHasIsKeptThoughItsHostIsNotListed() {
-    GroupState group = started(group("stores", 3, 1).maxPerHost(1).keepTrying());
+    GroupState group = master.started(group("stores", 3, 1).maxPerHost(1).keepTrying());
     cluster.up.remove(hostsOf(group).get(0));
     master.allocator.onResourceManagerRestart();
 
@@ -130,7 +121,7 @@ class ChangingClusterTest {
 
   @Test
   void masterWhoseTokenHasExpiredSeldomTriesItAgain() {
-    GroupState group = started(group("workers", 3, 1));
+    GroupState group = master.started(group("workers", 3, 1));
     NodeReportCache reports = master.allocator.reports;
     long before = reports.finished();
     master.reportsHang = true;
@@ -150,7 +141,7 @@ class ChangingClusterTest {
   @Test
   void hostThatASourceLeavesOutCostsNoContainer() {
     master.listsContainers = false;
-    GroupState group = started(group("stores", 3, 1).maxPerHost(1));
+    GroupState group = master.started(group("stores", 3, 1).maxPerHost(1));
     master.allocator.onResourceManagerRestart();
     cluster.pass(2);
 
@@ -162,7 +153,7 @@ class ChangingClusterTest {
 
   @Test
   void containerThatComesBackAfterItsReplacementIsReleased() {
-    GroupState group = started(group("stores", 1, 1));
+    GroupState group = master.started(group("stores", 1, 1));
     Container zombie = group.containers().get(0);
     master.live.remove(zombie.getId());
     cluster.pass(1000);
@@ -175,7 +166,7 @@ class ChangingClusterTest {
 
   @Test
   void agentLeavesADrainingHostAndComesBackWithIt() {
-    GroupState group = started(agents());
+    GroupState group = master.started(agents());
 
     cluster.draining.add("h2");
     cluster.pass(12);
@@ -189,7 +180,7 @@ class ChangingClusterTest {
 
   @Test
   void otherContainersHearOnceOfEachDrainAndRunOn() {
-    GroupState group = started(group("stores", 5, 1).maxPerHost(1));
+    GroupState group = master.started(group("stores", 5, 1).maxPerHost(1));
 
     cluster.draining.add("h2");
     master.allocator.onDraining(Set.of(NodeId.newInstance("h2", 1)));
@@ -216,7 +207,7 @@ class ChangingClusterTest {
 
   @Test
   void repeatedWarningIsHeardOnceAndALaterOneAgain() {
-    ContainerId victim = started(group("workers", 2, 1)).containers().get(0).getId();
+    ContainerId victim = master.started(group("workers", 2, 1)).containers().get(0).getId();
 
     cluster.pass(60, () -> master.allocator.onPreemptionWarning(victim));
     assertThat(master.warnings).hasSize(1);
@@ -228,7 +219,8 @@ class ChangingClusterTest {
 
   @Test
   void agentThatKeepsFailingDelaysOnlyItsOwnHost() {
-    GroupState group = started(agents().restartBackOff(Duration.ofMinutes(5), Duration.ofHours(1)));
+    GroupState group =
+        master.started(agents().restartBackOff(Duration.ofMinutes(5), Duration.ofHours(1)));
     for (int failure = 0; failure < 2; failure++) {
       cluster.passUntil(5, () -> hostsOf(group).contains("h0"));
       master.endAndHear(
@@ -255,7 +247,7 @@ class ChangingClusterTest {
     IntStream.range(0, survivors).forEach(index -> master.inherit("workers", World.host(index)));
     cluster.taken.put("h4", 6);
 
-    started(group("master", 1, 1).share(alone));
+    master.started(group("master", 1, 1).share(alone));
     master.request(group("workers", survivors, 1).share(alone));
 
     assertThat(master.notAdopted).hasSize(released);

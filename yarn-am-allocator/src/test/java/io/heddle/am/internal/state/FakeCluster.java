@@ -73,6 +73,10 @@ final class FakeCluster {
     return GroupSpec.builder(name, count, size(gigabytes));
   }
 
+  static GroupSpec.Builder agents() {
+    return GroupSpec.onEveryHost("agents", size(1));
+  }
+
   static Resource size(int gigabytes) {
     return Resource.newInstance(gigabytes * 1024L, 1);
   }
@@ -228,6 +232,12 @@ final class FakeCluster {
 
     GroupState request(GroupSpec.Builder spec) {
       return add(false, spec).get(0);
+    }
+
+    GroupState started(GroupSpec.Builder spec) {
+      GroupState group = request(spec);
+      settle(5, group, State.READY);
+      return group;
     }
 
     List<GroupState> together(GroupSpec.Builder... specs) {

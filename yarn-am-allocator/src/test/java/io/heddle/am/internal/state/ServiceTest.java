@@ -1,5 +1,6 @@
 package io.heddle.am.internal.state;
 
+import static io.heddle.am.internal.state.FakeCluster.agents;
 import static io.heddle.am.internal.state.FakeCluster.group;
 import static io.heddle.am.internal.state.FakeCluster.hostsOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,21 +24,11 @@ class ServiceTest {
   private final FakeCluster cluster = new FakeCluster(5, 1);
   private final Master master = cluster.master();
 
-  private GroupState started(GroupSpec.Builder spec) {
-    GroupState group = master.request(spec);
-    cluster.settle(5, group, State.READY);
-    return group;
-  }
-
-  private static GroupSpec.Builder agents() {
-    return GroupSpec.onEveryHost("agents", FakeCluster.size(1));
-  }
-
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void groupThatKeepsTryingReplacesOthersWhileAHostIsAwayForHours(boolean gang) {
     GroupSpec.Builder spec = group("workers", 5, 1).maxPerHost(1).keepTrying();
-    GroupState group = started(gang ? spec.allOrNothing() : spec);
+    GroupState group = master.started(gang ? spec.allOrNothing() : spec);
 
     cluster.lose("h4");
     cluster.pass(7200);
@@ -55,7 +46,7 @@ class ServiceTest {
 
   @Test
   void groupOnEveryHostFollowsTheCluster() {
-    GroupState group = started(agents().excludeHosts(List.of("h1")));
+    GroupState group = master.started(agents().excludeHosts(List.of("h1")));
     assertThat(hostsOf(group)).containsExactlyInAnyOrder("h0", "h2", "h3", "h4");
 
     cluster.lose("h0");
@@ -78,7 +69,7 @@ class ServiceTest {
 
   @Test
   void hostWhoseContainerIsDoneGetsAnotherOnlyWhenItJoinsAgain() {
-    GroupState group = started(agents());
+    GroupState group = master.started(agents());
     String finished = hostsOf(group).get(0);
     master.endAndHear(group, 0, 0);
     group.release(group.containers().get(0).getId());
@@ -95,7 +86,7 @@ class ServiceTest {
 
   @Test
   void resizeSetsTheMostThatAGroupOnEveryHostHas() {
-    GroupState group = started(agents().maxPerHost(2));
+    GroupState group = master.started(agents().maxPerHost(2));
     assertThat(group.held()).isEqualTo(10);
 
     group.resize(0);
@@ -120,7 +111,7 @@ class ServiceTest {
           default -> agents();
         };
 
-    GroupState group = started(spec);
+    GroupState group = master.started(spec);
 
     assertThat(group.containers()).hasSize(kept);
     assertThat(master.notAdopted).hasSize(7 - kept);
@@ -129,7 +120,7 @@ class ServiceTest {
 
   @Test
   void containerFoundLateIsAdoptedUnlessItWasReplacedOrTheGroupWasResized() {
-    GroupState group = started(group("stores", 3, 1).adoptAll());
+    GroupState group = master.started(group("stores", 3, 1).adoptAll());
 
     IntStream.range(0, 3).forEach(index -> master.inherit("stores", World.host(index)));
     assertThat(group.wanted()).isEqualTo(3);
@@ -144,7 +135,7 @@ class ServiceTest {
 
   /** Returns the seconds between the first starts of a container that ends after some seconds. */
   private List<Long> gaps(GroupSpec.Builder spec, int exitStatus, int life, int starts) {
-    GroupState group = started(spec);
+    GroupState group = master.started(spec);
     while (master.starts.size() < starts) {
       cluster.pass(life);
       master.endAndHear(group, 0, exitStatus);
@@ -176,7 +167,7 @@ class ServiceTest {
   @Test
   void oneFailingContainerDelaysNoOtherAndIsTheFirstToBeDropped() {
     GroupState group =
-        started(
+        master.started(
             group("workers", 5, 1).restartBackOff(Duration.ofMinutes(1), Duration.ofMinutes(2)));
     master.endAndHear(group, 4, 1);
     cluster.settle(3, group, State.READY);
@@ -199,7 +190,7 @@ class ServiceTest {
   void excludingEveryHostNeverStopsTheTriesForLong(int count, boolean keepTrying) {
     GroupSpec.Builder spec =
         group("workers", count, 1).maxPerHost(1).restartBackOff(Duration.ZERO, Duration.ZERO);
-    GroupState group = started(keepTrying ? spec.keepTrying() : spec);
+    GroupState group = master.started(keepTrying ? spec.keepTrying() : spec);
 
     cluster.pass(
         1500,
@@ -213,7 +204,7 @@ class ServiceTest {
 
   @Test
   void groupWhoseOnlyHostIsExcludedUntilItsDeadlineFailsAfterTheGrace() {
-    GroupState group = started(group("workers", 1, 1).requireHosts(List.of("h0")));
+    GroupState group = master.started(group("workers", 1, 1).requireHosts(List.of("h0")));
 
     cluster.passUntil(
         30,
