@@ -4,6 +4,8 @@ import java.util.Iterator;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -36,19 +38,64 @@ public final class ResizeBooks {
                 PreemptionGuard.unmark(scheduler, listed);
               }
             });
+    promoteInsteadOfGrowing(app, updates);
     updates.getIncreaseRequests().forEach(update -> beforeResize(app, update.getContainerId()));
+    refuseDemotionWhileGrowing(app, updates);
     for (Iterator<UpdateContainerRequest> all = updates.getDecreaseRequests().iterator();
         all.hasNext(); ) {
       UpdateContainerRequest update = all.next();
       if (hasUnseenGrowth(app, update.getContainerId())) {
         all.remove();
-        // On that list Hadoop refuses it, and tells the AM that an update is outstanding.
-        updates.getIncreaseRequests().add(update);
+        refuse(update, updates);
       } else {
         beforeResize(app, update.getContainerId());
         PreemptionGuard.unmark(scheduler, app.getRMContainer(update.getContainerId()));
       }
     }
+  }
+
+  /**
+   * Hadoop answers an ask to grow an opportunistic container by promoting it at its old size. It
+   * charges only the growth, and credits the whole at the end. A true promotion charges the whole.
+   */
+  private static void promoteInsteadOfGrowing(FiCaSchedulerApp app, ContainerUpdates updates) {
+    for (Iterator<UpdateContainerRequest> all = updates.getIncreaseRequests().iterator();
+        all.hasNext(); ) {
+      UpdateContainerRequest growth = all.next();
+      RMContainer container = app.getRMContainer(growth.getContainerId());
+      if (container != null && container.getExecutionType() == ExecutionType.OPPORTUNISTIC) {
+        all.remove();
+        updates
+            .getPromotionRequests()
+            .add(
+                UpdateContainerRequest.newInstance(
+                    growth.getContainerVersion(),
+                    growth.getContainerId(),
+                    ContainerUpdateType.PROMOTE_EXECUTION_TYPE,
+                    null,
+                    ExecutionType.GUARANTEED));
+      }
+    }
+  }
+
+  /** The growth would later be miscounted in the same way. */
+  private static void refuseDemotionWhileGrowing(FiCaSchedulerApp app, ContainerUpdates updates) {
+    for (Iterator<UpdateContainerRequest> all = updates.getDemotionRequests().iterator();
+        all.hasNext(); ) {
+      UpdateContainerRequest demotion = all.next();
+      ContainerId id = demotion.getContainerId();
+      if (hasUnseenGrowth(app, id)
+          || app.getSchedulerKeys().stream()
+              .anyMatch(key -> id.equals(key.getContainerToUpdate()))) {
+        all.remove();
+        refuse(demotion, updates);
+      }
+    }
+  }
+
+  /** Listed as a second growth, an update gets Hadoop's error that another is outstanding. */
+  private static void refuse(UpdateContainerRequest update, ContainerUpdates updates) {
+    updates.getIncreaseRequests().add(update);
   }
 
   /**

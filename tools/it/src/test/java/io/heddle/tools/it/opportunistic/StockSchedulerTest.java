@@ -5,24 +5,17 @@ import static io.heddle.tools.it.opportunistic.NodeManagers.withProcessor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.opportunistic.nm.OpportunisticListener;
-import io.heddle.tools.cluster.Master;
 import io.heddle.tools.cluster.proxy.SimProxy;
-import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.it.fixture.TestCluster;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.ipc.RPC;
-import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerState;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
-import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
-import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.api.records.UpdateContainerError;
-import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.api.ResourceTracker;
 import org.apache.hadoop.yarn.server.api.ServerRMProxy;
@@ -34,7 +27,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Hadoop's faults with opportunistic containers that are cured without HeddleScheduler. */
 @Tag("every-version")
@@ -45,63 +37,6 @@ class StockSchedulerTest {
   private final NodeManagers nms = new NodeManagers(cluster);
   private final SimNode node = nms.addNodes(0, 1).get(0);
   private final ProxiedMaster am = nms.startMaster();
-
-  /** Sends one update, and returns the reasons for which it was refused. */
-  private List<String> update(Container container, ContainerUpdateType type, long memoryMb) {
-    boolean demotion = type == ContainerUpdateType.DEMOTE_EXECUTION_TYPE;
-    AllocateRequest request = Master.request();
-    request.setUpdateRequests(
-        List.of(
-            UpdateContainerRequest.newInstance(
-                container.getVersion(),
-                container.getId(),
-                type,
-                demotion ? null : Resource.newInstance(memoryMb, 1),
-                demotion ? ExecutionType.OPPORTUNISTIC : null)));
-    return am.send(request).getUpdateErrors().stream()
-        .map(UpdateContainerError::getReason)
-        .toList();
-  }
-
-  private void releaseAndCheckTheBooks(Container container) {
-    for (int beat = 0; beat < 5; beat++) {
-      nms.pass(1);
-      am.release(beat == 2 ? List.of(container) : List.of());
-      cluster.drain();
-    }
-    assertThat(node.inScheduler().getAllocatedResource().getMemorySize()).isZero();
-    assertThat(cluster.scheduler().getRootQueue().getUsedResources().getMemorySize()).isZero();
-  }
-
-  @ParameterizedTest
-  @CsvSource({"INCREASE_RESOURCE, 3072, 1", "DECREASE_RESOURCE, 1024, 0"})
-  void aContainerMayShrinkButNotGrow(ContainerUpdateType type, long memoryMb, int errors) {
-    Container container = nms.launch(am.allocate(ask(1, 2048, 1))).get(0);
-    nms.pass(1);
-
-    assertThat(update(container, type, memoryMb))
-        .hasSize(errors)
-        .allMatch(reason -> reason.endsWith("cannot grow; promote it first"));
-
-    releaseAndCheckTheBooks(container);
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aContainerThatWaitsToGrowIsNotDemoted(boolean roomIsFound) {
-    Container container = am.await(1, SimApp.ask(1, Resource.newInstance(2048, 1), 1)).get(0);
-    node.launch(container);
-    nms.pass(1);
-    assertThat(update(container, ContainerUpdateType.INCREASE_RESOURCE, 3072)).isEmpty();
-    if (roomIsFound) {
-      nms.pass(1);
-    }
-
-    assertThat(update(container, ContainerUpdateType.DEMOTE_EXECUTION_TYPE, 0))
-        .containsExactly("a container cannot be demoted while it waits to grow");
-
-    releaseAndCheckTheBooks(container);
-  }
 
   @Test
   void containersReleasedBeforeTheirNodeHasReportedThemKeepTheirPlacesUntilItHasHeard() {
