@@ -5,6 +5,7 @@ import static io.heddle.tools.selftest.Probe.expect;
 
 import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.Master;
+import io.heddle.tools.cluster.local.Daemon;
 import io.heddle.tools.cluster.local.GatedJob;
 import io.heddle.tools.cluster.local.GatedJob.Failure;
 import io.heddle.tools.cluster.local.LocalApp;
@@ -20,10 +21,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 
 /** The seams of yarn-nm-interceptor. The stories share one real NodeManager, and leave it empty. */
@@ -44,7 +47,17 @@ final class NodeProbes {
               INTERCEPTOR,
               "EarlierAttempts",
               "Second attempts keep their proxy over a restart",
-              NodeProbes::secondAttemptsKeepTheirProxy));
+              NodeProbes::secondAttemptsKeepTheirProxy),
+          new Probe<>(
+              INTERCEPTOR,
+              "HeartbeatRpc",
+              "Releasing one opportunistic container loses no other",
+              NodeProbes::releaseLosesNoOther),
+          new Probe<>(
+              INTERCEPTOR,
+              "OpportunisticListener",
+              "A NodeManager without the listener names the key, and fails no job",
+              NodeProbes::missingListenerFailsNoJob));
 
   private NodeProbes() {}
 
@@ -122,6 +135,42 @@ final class NodeProbes {
       job.awaitGranted(1);
     }
     jobs.forEach(GatedJob::close);
+  }
+
+  private static void releaseLosesNoOther(LocalCluster cluster) {
+    // Hadoop's fault needs a race, so the outcome alone would prove little.
+    expect(
+        "Heartbeats are guarded",
+        cluster.nodes().get(0).logText().contains("guards the heartbeats"),
+        true);
+    try (GatedJob job = new GatedJob(RemoteMaster.start(cluster, submission -> {}))) {
+      job.ask(Master.ask(1, 1024, 3));
+      job.awaitStarted(3);
+      job.release(job.granted().subList(0, 1));
+      awaitStates(cluster, 1 + 2, 0);
+      job.finish(3);
+      expect("Failures", job.failures(), List.of());
+    }
+  }
+
+  /** Comes last, since the listener is back only after another restart. */
+  private static void missingListenerFailsNoJob(LocalCluster cluster) {
+    String key = YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS;
+    Daemon node = cluster.nodes().get(0);
+    node.set(Map.of(key, NodeManager.DefaultContainerStateListener.class.getName()));
+    restartNode(cluster);
+    node.set(Map.of(key, cluster.conf().get(key)));
+
+    expectOnlyOptedInJobsAtTheProxy(cluster);
+    expect("Lines that name the key", StringUtils.countMatches(node.logText(), key + " lacks"), 1);
+  }
+
+  static void expectOnlyOptedInJobsAtTheProxy(LocalCluster cluster) {
+    try (RemoteMaster plain = RemoteMaster.start(cluster, LocalApp::optOut);
+        RemoteMaster optedIn = RemoteMaster.start(cluster, submission -> {})) {
+      expect("A plain job is sent to the proxy", plain.isProxied(), false);
+      expect("One that opted in is", optedIn.isProxied(), true);
+    }
   }
 
   private static void restartNode(LocalCluster cluster) {
