@@ -4,8 +4,10 @@ import io.heddle.opportunistic.hadoop.Reporter;
 import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.opportunistic.settings.ProxiedMasters;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Text;
@@ -33,15 +35,19 @@ public final class MasterRouting {
   /** Tells an AM where the proxy listens. */
   public static final String ADDRESS_VARIABLE = "YARN_AM_SCHEDULER";
 
+  private static final Pattern ADDRESS_IN_LIST =
+      Pattern.compile("(?<=^|,)\\s*" + ADDRESS_VARIABLE + "=[^,]*,?");
   private static final Map<ApplicationAttemptId, Token<AMRMTokenIdentifier>> RM_TOKENS =
       new ConcurrentHashMap<>();
 
+  private final Configuration conf;
   private final @Nullable String forcedBy;
   private final ProxiedMasters proxied;
   private final boolean proxyIsOn;
   private final String proxyAddress;
 
   MasterRouting(Configuration conf, Reporter reporter) {
+    this.conf = conf;
     this.forcedBy = keyThatProxiesAll(conf);
     this.proxied = read(conf, reporter);
     this.proxyIsOn = conf.getBoolean(YarnConfiguration.AMRM_PROXY_ENABLED, false);
@@ -65,11 +71,18 @@ public final class MasterRouting {
     return null;
   }
 
-  /** Whether every container is told the proxy's address, so that no AM may get the RM's token. */
-  static boolean isAddressSetForAll(Configuration conf) {
+  /**
+   * Takes the proxy's address out of the environment that a NodeManager gives all containers, in
+   * memory: only the listener knows which token an AM holds. Hadoop may load its files again at any
+   * time, so this comes before each step of a container.
+   */
+  void dropAddressForAll() {
     String key = YarnConfiguration.NM_ADMIN_USER_ENV;
-    return conf.getRaw(key + "." + ADDRESS_VARIABLE) != null
-        || conf.get(key, "").contains(ADDRESS_VARIABLE + "=");
+    conf.unset(key + "." + ADDRESS_VARIABLE);
+    Matcher address = ADDRESS_IN_LIST.matcher(Objects.toString(conf.getRaw(key), ""));
+    if (address.find()) {
+      conf.set(key, address.replaceAll(""));
+    }
   }
 
   /** Keeps the ResourceManager's token for an AM that is about to start. */

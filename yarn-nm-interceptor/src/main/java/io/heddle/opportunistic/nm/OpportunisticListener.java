@@ -65,9 +65,7 @@ public final class OpportunisticListener implements ContainerStateTransitionList
             + " can harm containers until you add it",
         key,
         name);
-    if (MasterRouting.isAddressSetForAll(context.getConf())) {
-      return;
-    }
+
     OpportunisticListener listener = new OpportunisticListener();
     listener.startRouting(context);
     // The dispatcher may be walking the present list, so that one must not change.
@@ -86,7 +84,11 @@ public final class OpportunisticListener implements ContainerStateTransitionList
   @Override
   public void preTransition(ContainerImpl container, ContainerState before, ContainerEvent event) {
     MasterRouting current = routing;
-    if (current != null && event.getType() == ContainerEventType.INIT_CONTAINER) {
+    if (current == null) {
+      return;
+    }
+    guarded("route AMs", current::dropAddressForAll);
+    if (event.getType() == ContainerEventType.INIT_CONTAINER) {
       guarded("route AMs", () -> current.route(container));
     }
   }

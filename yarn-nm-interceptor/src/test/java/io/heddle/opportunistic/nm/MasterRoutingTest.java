@@ -9,6 +9,7 @@ import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Reporter;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
@@ -20,6 +21,7 @@ import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.apache.hadoop.yarn.server.api.ContainerType;
 import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.AMRMProxyApplicationContextImpl;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
+import org.apache.hadoop.yarn.util.Apps;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.Logger;
@@ -76,14 +78,21 @@ class MasterRoutingTest {
 
   @ParameterizedTest
   @CsvSource({
-    "admin-env.YARN_AM_SCHEDULER, host:8049, true",
-    "admin-env, 'A=1,YARN_AM_SCHEDULER=host:8049', true",
-    "admin-env, A=1, false"
+    "admin-env.YARN_AM_SCHEDULER, host:8049,",
+    "admin-env, YARN_AM_SCHEDULER={{NM_HOST}}:8049,",
+    "admin-env, 'A=1,YARN_AM_SCHEDULER=host:8049', A",
+    "admin-env, 'A=1, YARN_AM_SCHEDULER=host:8049,B=2', A B",
+    "admin-env, MY_YARN_AM_SCHEDULER=1, MY_YARN_AM_SCHEDULER"
   })
-  void anAddressForEveryContainerIsNoticed(String key, String value, boolean forAll) {
+  void containersGetTheSitesEnvironmentWithoutTheProxysAddress(
+      String key, String value, String kept) {
     Configuration site = new Configuration(false);
     site.set("yarn.nodemanager." + key, value);
+    Map<String, String> environment = new TreeMap<>();
 
-    assertThat(MasterRouting.isAddressSetForAll(site)).isEqualTo(forAll);
+    new MasterRouting(site, new Reporter(mock(Logger.class), Clock.SYSTEM)).dropAddressForAll();
+
+    Apps.setEnvFromInputProperty(environment, YarnConfiguration.NM_ADMIN_USER_ENV, "", site, ":");
+    assertThat(String.join(" ", environment.keySet())).isEqualTo(kept == null ? "" : kept);
   }
 }

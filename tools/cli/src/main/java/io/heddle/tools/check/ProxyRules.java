@@ -75,19 +75,18 @@ final class ProxyRules {
     }
     for (String variable : variables) {
       Optional<String> key = keyThatSets(variable);
-      if (key.isPresent()) {
+      if (key.isPresent() && variable.equals(VARIABLE) && (interceptor || listener)) {
+        site.warn(
+            key.get(),
+            "It sets " + VARIABLE + ", which Heddle ignores.",
+            "Only the jobs that opt in go to the proxy.",
+            "Remove the variable.");
+      } else if (key.isPresent()) {
         site.error(
             key.get(),
             "It gives " + variable + " to every ApplicationMaster, whichever token that one holds.",
             "ApplicationMasters that follow it cannot register, and their applications fail.",
-            "Remove the variable"
-                + (interceptor && !listener
-                    ? ", and in the same restart add "
-                        + ListenerRules.LISTENER
-                        + " to "
-                        + ListenerRules.KEY
-                        + "."
-                    : ". Heddle's listener sends the jobs that opt in to the proxy."));
+            "Remove the variable. Heddle's listener sends the jobs that opt in to the proxy.");
         return false;
       }
     }

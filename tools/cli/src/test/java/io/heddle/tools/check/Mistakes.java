@@ -266,18 +266,12 @@ final class Mistakes {
             ADDRESS,
             "${env.YARN_AM_SCHEDULER:-"),
         new Case(allProxied("plain address").site(ADDRESS, "rm:8030"), ADDRESS, "InvalidToken"),
-        site("variable for all", AM_VARIABLE, "{{NM_HOST}}:8049", "Remove the variable"),
-        site(
-            "variable in the list",
-            "yarn.nodemanager.admin-env",
-            "A=1,YARN_AM_SCHEDULER={{NM_HOST}}:8049",
-            "Remove the variable"),
         new Case(
             new Mistake("variable in place of the listener")
                 .site(LISTENERS, "")
                 .site(AM_VARIABLE, "{{NM_HOST}}:8049"),
-            AM_VARIABLE,
-            "in the same restart add"),
+            LISTENERS,
+            "not its listener"),
         new Case(
             allProxied("listener removed too soon").site(PIPELINE, "").site(LISTENERS, ""),
             PROXY,
@@ -286,6 +280,7 @@ final class Mistakes {
             new Mistake("variable left behind")
                 .site(PROXY, "")
                 .site(PIPELINE, "")
+                .site(LISTENERS, "")
                 .site(AM_VARIABLE, "{{NM_HOST}}:8049"),
             AM_VARIABLE,
             "Remove the variable"),
@@ -305,6 +300,12 @@ final class Mistakes {
 
   static List<Case> warnings() {
     return List.of(
+        site("variable for all", AM_VARIABLE, "{{NM_HOST}}:8049", "Remove the variable"),
+        site(
+            "variable in the list",
+            "yarn.nodemanager.admin-env",
+            "A=1,YARN_AM_SCHEDULER={{NM_HOST}}:8049",
+            "Remove the variable"),
         site("foreign scheduler", SCHEDULER, "com.example.OwnScheduler", "was not checked"),
         capacity(
             "foreign policy", POLICY + ".pack.class", "com.example.PackPolicy", "was not checked"),

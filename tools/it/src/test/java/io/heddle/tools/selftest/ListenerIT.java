@@ -3,6 +3,7 @@ package io.heddle.tools.selftest;
 import static io.heddle.tools.it.fixture.Grants.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.opportunistic.nm.OpportunisticListener;
 import io.heddle.tools.cluster.Master;
 import io.heddle.tools.cluster.local.Daemon;
 import io.heddle.tools.cluster.local.GatedJob;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the proxy and the queue do to jobs, on one real NodeManager. */
 @Tag("long")
@@ -80,28 +82,29 @@ class ListenerIT {
     }
   }
 
-  @Test
-  void theNodeManagersHeartbeatsPassThroughTheListener() {
-    assertThat(cluster.nodes().get(0).logText()).contains("guards the heartbeats");
-  }
-
-  @Test
-  @Order(Order.DEFAULT + 2)
-  void aNodeManagerWithoutTheListenerNamesTheKeyAndFailsNoAm() {
-    String key = YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS;
-    Daemon node = cluster.nodes().get(0);
-    String another = NodeManager.DefaultContainerStateListener.class.getName();
-    node.set(Map.of(key, another, "heddle.opportunistic.proxied-masters", "opted-in")).restart();
+  @ParameterizedTest
+  @ValueSource(
+      classes = {NodeManager.DefaultContainerStateListener.class, OpportunisticListener.class})
+  @Order(Order.DEFAULT + 1)
+  void theProxysAddressInEveryContainersEnvironmentFailsNoAm(Class<?> listener) {
+    cluster
+        .nodes()
+        .get(0)
+        .set(
+            Map.of(
+                YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS,
+                listener.getName(),
+                YarnConfiguration.NM_ADMIN_USER_ENV + ".YARN_AM_SCHEDULER",
+                "127.0.0.1:8049"))
+        .restart();
     cluster.awaitReady();
 
-    assertThat(RemoteMaster.start(cluster, LocalApp::optOut).isProxied()).isFalse();
-    assertThat(RemoteMaster.start(cluster, submission -> {}).isProxied()).isTrue();
-    assertThat(node.logText()).containsOnlyOnce(key + " lacks");
+    NodeProbes.expectOnlyOptedInJobsAtTheProxy(cluster);
   }
 
-  /** Runs late, since it leaves a NodeManager that sends no new AM to the proxy. */
+  /** Runs last, since it leaves a NodeManager that sends no new AM to the proxy. */
   @Test
-  @Order(Order.DEFAULT + 1)
+  @Order(Order.DEFAULT + 2)
   void anAmKeepsItsProxyOverTheRestartThatBeginsARollBack() {
     GatedJob earlier = new GatedJob(RemoteMaster.start(cluster, submission -> {}));
     Daemon node = earlier.master().node();
