@@ -2,11 +2,13 @@ package io.heddle.opportunistic.rm;
 
 import io.heddle.opportunistic.hadoop.Conversions;
 import io.heddle.opportunistic.model.Ask;
+import io.heddle.opportunistic.model.NodeLoad;
 import io.heddle.opportunistic.model.Rules;
 import io.heddle.opportunistic.model.Size;
 import io.heddle.opportunistic.wire.Briefing;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -40,7 +42,7 @@ final class Briefer {
       QueueRules queue,
       List<Ask> totals,
       List<String> places,
-      Set<NodeId> chosen,
+      Map<NodeId, NodeLoad> chosen,
       double enough) {
     Rules rules = queue.toRules();
     Set<String> partitions = new LinkedHashSet<>();

@@ -63,7 +63,7 @@ final class DirectPlacement {
             rules,
             book.totals(Call.MAX_WAITING),
             book.wantedPlaces(Call.MAX_PLACES, random),
-            Collections.emptySet(),
+            Collections.emptyMap(),
             Double.POSITIVE_INFINITY);
     ClusterView view = new ClusterView(clock::monotonicMillis, random);
     view.learn(briefing.sample, Collections.emptyList(), Collections.emptyList());

@@ -118,7 +118,7 @@ final class NodeLoads {
   private Site siteOf(SchedulerNode node) {
     String partition = node.getPartition();
     return new Site(
-        node.getNodeID().toString(),
+        node.getRMNode().getNodeAddress(),
         node.getNodeName(),
         node.getRackName(),
         partition,

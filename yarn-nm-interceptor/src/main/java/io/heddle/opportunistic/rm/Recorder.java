@@ -151,10 +151,7 @@ final class Recorder {
       if (address == null) {
         return Optional.of(Refusal.OUTDATED);
       }
-      outcome.nodes.add(address.id);
-      if (outcome.containers.size() >= allowance) {
-        return Optional.of(Refusal.OVER_CAP);
-      }
+
       synchronized (nodeLocks[Math.floorMod(address.id.hashCode(), LOCKS)]) {
         return admit(proposal, token, address);
       }
@@ -166,6 +163,10 @@ final class Recorder {
       SchedulerApplicationAttempt application = scheduler.getApplicationAttempt(attempt.id);
       SchedulerNode node = scheduler.getSchedulerNode(address.id);
       NodeLoad load = node == null ? null : loads.loadOf(node);
+      outcome.nodes.compute(address.id, (id, earlier) -> load);
+      if (outcome.containers.size() >= allowance) {
+        return Optional.of(Refusal.OVER_CAP);
+      }
       Size size = Conversions.toSize(token.getResource());
       if (application == null
           || node == null
@@ -199,6 +200,7 @@ final class Recorder {
         return Optional.of(Refusal.OUTDATED);
       }
       outcome.containers.add(container);
+      outcome.nodes.put(address.id, load.plus(size));
       outcome.grants.add(new Grant(proposal.key, load.site.id, load.site.name, load.site.rack));
       metrics.granted.incr();
       metrics.grantedToQueue.incr(queue > 0 ? 1 : 0);

@@ -67,7 +67,7 @@ final class Sampler {
    * @param enough the idle places for such containers after which no more nodes need be read
    */
   Sample sample(
-      Set<NodeId> chosen,
+      Map<NodeId, NodeLoad> chosen,
       List<String> places,
       Set<String> partitions,
       Size typical,
@@ -75,10 +75,13 @@ final class Sampler {
     if (cluster.size() <= sampleSize) {
       return new Sample(loadsOf(cluster.keySet()), true);
     }
-    Set<NodeId> seen = new LinkedHashSet<>(chosen);
+    Set<NodeId> seen = new LinkedHashSet<>();
     refresh(Double.isInfinite(enough) ? SWEEP_WHEN_SHORT : SWEEP);
     addNamed(places, seen);
-    List<NodeLoad> nodes = loadsOf(seen);
+    seen.removeAll(chosen.keySet());
+    List<NodeLoad> nodes = new ArrayList<>(chosen.values());
+    nodes.addAll(loadsOf(seen));
+    seen.addAll(chosen.keySet());
     int share = Math.max(1, sampleSize / Math.min(partitions.size(), MAX_PARTITIONS));
     partitions.stream()
         .limit(MAX_PARTITIONS)

@@ -9,7 +9,6 @@ import io.heddle.tools.cluster.proxy.SimProxy;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
-import io.heddle.tools.jobs.Placement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -90,15 +89,16 @@ final class ScalingCase {
       this.master = new Master(new SimProxy(cluster, conf).pipeline(app, clock::get, link));
     }
 
-    /** The processor counts a released container until its node has confirmed the end. */
+    /**
+     * The processor counts a released container until its node has confirmed the end. Stock's nodes
+     * confirm too, so that both sides' calls find the machine's caches in the same state.
+     */
     private void reportEnds(List<Container> released) {
       for (Container container : released) {
-        if (Placement.isMinted(container.getId())) {
-          SimNode node = cluster.node(container.getNodeId());
-          node.launch(container);
-          node.finish(container.getId(), 0);
-          node.heartbeat();
-        }
+        SimNode node = cluster.node(container.getNodeId());
+        node.launch(container);
+        node.finish(container.getId(), 0);
+        node.heartbeat();
       }
       cluster.drain();
     }
