@@ -1,5 +1,6 @@
 package io.heddle.rm;
 
+import io.heddle.rm.feature.sharing.SharedPartitions;
 import io.heddle.rm.engine.ActivityRecorder;
 import io.heddle.rm.engine.AskHook;
 import io.heddle.rm.engine.Asks;
@@ -190,6 +191,7 @@ public final class HeddleScheduler extends CapacityScheduler {
             this, nodes, asks, placer, pipeline, limits, changes, features, metrics, clock));
     features.add(new FailingNodes(this, nodes, demand, changes, features, metrics, clock));
     features.add(new WholeNodes(asks, features));
+    features.add(new SharedPartitions(asks, demand, limits, clock));
     features.add(new HeldBackJobs(this, nodes, asks, demand, changes, features, clock));
     features.add(new ScalingAdvice(this, asks, demand, metrics, clock));
     lock.run(() -> features.configure(manager.settings()));

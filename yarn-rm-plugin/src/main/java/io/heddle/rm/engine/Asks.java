@@ -1,5 +1,6 @@
 package io.heddle.rm.engine;
 
+import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.nodes.ApplicationRules;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.NodeTable;
@@ -62,6 +63,12 @@ public final class Asks {
 
   public @Nullable FiCaSchedulerApp applicationOf(RMContainer container) {
     return scheduler.getApplicationAttempt(container.getApplicationAttemptId());
+  }
+
+  /** The partition of a container's node; none if that has left. Needs no lock. */
+  public String partitionOf(RMContainer container) {
+    TrackedNode node = nodes.get(container.getNodeId());
+    return node == null ? "" : node.node.getPartition();
   }
 
   /** Whether a rule or a plugin may keep the application off a node. */

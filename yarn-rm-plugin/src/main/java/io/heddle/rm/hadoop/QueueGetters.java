@@ -1,5 +1,7 @@
 package io.heddle.rm.hadoop;
 
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import java.util.Map;
 import java.util.Collection;
 import java.util.Collections;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -31,6 +33,15 @@ public final class QueueGetters {
   public static Collection<FiCaSchedulerApp> awaitingAdmission(CSQueue leaf) {
     return ((OrderingPolicy<FiCaSchedulerApp>) get(leaf, "getPendingAppsOrderingPolicy"))
         .getSchedulableEntities();
+  }
+
+  /** A leaf's containers in a labelled partition that asked for no label. */
+  @SuppressWarnings("unchecked") // As Hadoop declares it.
+  public static Collection<RMContainer> unlabelledIn(CSQueue leaf, String partition) {
+    Collection<RMContainer> listed =
+        ((Map<String, ? extends Collection<RMContainer>>) get(leaf, "getIgnoreExclusivityRMContainers"))
+            .get(partition);
+    return listed == null ? Collections.emptyList() : listed;
   }
 
   /** A queue's {@code minimum-user-limit-percent}, as a share. */
