@@ -48,6 +48,11 @@ public final class Candidate {
     return nodes.stream().anyMatch(node -> node.used != null && node.used.getMemorySize() > 0);
   }
 
+  /** Returns whether the host has less free memory than it had in an earlier plan. */
+  public boolean isFullerThan(Candidate earlier) {
+    return freeMemory < earlier.freeMemory;
+  }
+
   /** Returns the node that takes the host's nth container. */
   Host.Node nodeOf(int slot) {
     int node = 0;

@@ -96,7 +96,7 @@ public final class Diagnosis {
           Reason.NO_NODE_REPORTS,
           "waiting for node reports, with no answer for " + duration(unanswered));
     }
-    if (round != null && round.standing && allocator.gathers()) {
+    if (round != null && ((round.standing && allocator.gathers()) || group.isGatheredFor())) {
       return new Diagnosis(
           Reason.NO_ROOM, "the scheduler gathers room for all at once, under the tag heddle.gang");
     }

@@ -75,6 +75,9 @@ final class Gang {
   /** Whether the queue's limit may be why hosts did not answer. */
   private boolean lackedHeadroom;
 
+  /** Whether hosts that it had chosen did not answer, or did not come free under the tag. */
+  private boolean choiceFailed;
+
   Gang(AllocatorState allocator) {
     this.allocator = allocator;
   }
@@ -87,6 +90,19 @@ final class Gang {
   /** Returns whether the room that it asked for may go to others at any moment. */
   boolean isRacing() {
     return racing;
+  }
+
+  /**
+   * Returns whether the scheduler gathers room on hosts that the gang has chosen. No grant shows
+   * its progress, and a withdrawal gives all that room up.
+   */
+  boolean isGatheredFor() {
+    return (reserving || racing) && isTagged();
+  }
+
+  private boolean isTagged() {
+    return allocator.gathers()
+        && members.stream().noneMatch(member -> member.rules.isOpportunistic());
   }
 
   void startIfComplete() {
@@ -110,21 +126,25 @@ final class Gang {
     sawIdleRoom = false;
     noRoom = false;
     tooLarge = false;
+    choiceFailed = false;
   }
 
   void onProgress() {
     Timeouts timeouts = allocator.timeouts;
     letGoAt =
         allocator.now()
-            + (reserving
-                ? timeouts.reservation(vainReservations, allocator.random)
-                : timeouts.partialHold(allocator.random));
+            + (isGatheredFor()
+                ? timeouts.gathering(allocator.random)
+                : reserving
+                    ? timeouts.reservation(vainReservations, allocator.random)
+                    : timeouts.partialHold(allocator.random));
     letGoAtBeat = allocator.beats() + BEATS_TO_STALL;
     roomGoneAt = NEVER;
   }
 
   void onSilence() {
     lackedHeadroom = !hasHeadroom();
+    choiceFailed = true;
   }
 
   private boolean hasHeadroom() {
@@ -150,6 +170,7 @@ final class Gang {
     if ((reserving || isHolding())
         && allocator.now() >= letGoAt
         && allocator.hasBeatSince(letGoAtBeat)) {
+      choiceFailed |= isGatheredFor();
       letGo();
     }
     List<GroupState> lacking = new ArrayList<>(members);
@@ -233,7 +254,7 @@ final class Gang {
     lacking.forEach(member -> groups.put(member.demand(member.missing()), member));
     List<Demand> demands = new ArrayList<>(groups.keySet());
     Claims claims = precedence.claimsOn(members.get(0), cluster, true);
-    if (members.get(0).rounds.mayStand()
+    if ((members.get(0).rounds.mayStand() || takesAnyHosts(precedence))
         && GangPlanner.plan(demands, cluster, claims, Planner.Room.IF_IDLE) != null) {
       leaveToTheScheduler(lacking, cluster, precedence);
       return;
@@ -247,7 +268,7 @@ final class Gang {
       onCollision();
     }
     if (plans == null
-        && allocator.now() >= reserveAgainAt
+        && (allocator.now() >= reserveAgainAt || isTagged())
         && lacking.stream().anyMatch(this::mayReserve)) {
       plans = GangPlanner.plan(demands, cluster, claims, Planner.Room.BUSY_TOO);
       if (plans != null && !reserving) {
@@ -291,16 +312,34 @@ final class Gang {
     }
   }
 
+  /**
+   * A scheduler that grants all or nothing never shows which chosen host is in the way. So it gets
+   * the choice. What breaks a rule is released, and is then asked for as without the tag. With
+   * required hosts that would be nearly all, and the scheduler might have preempted for it.
+   */
+  private boolean takesAnyHosts(Precedence precedence) {
+    return choiceFailed
+        && isTagged()
+        && members.stream().allMatch(member -> member.rules.required.isEmpty())
+        && members.stream().noneMatch(member -> member.rounds.isOutranked(precedence));
+  }
+
   private void leaveToTheScheduler(
       List<GroupState> lacking, Cluster cluster, Precedence precedence) {
     noRoom = false;
     tooLarge = false;
+    racing = false;
+    reserving = false;
     for (GroupState member : lacking) {
       RoundController rounds = member.rounds;
-      rounds.begin(
-          rounds.mayBePlain(precedence)
-              ? AskPlan.plain(member.missing())
-              : rounds.replan(cluster, Claims.NONE));
+      if (!rounds.mayStand()) {
+        rounds.begin(AskPlan.plain(member.missing()));
+        Objects.requireNonNull(rounds.open()).standing = true;
+      } else if (rounds.mayBePlain(precedence)) {
+        rounds.begin(AskPlan.plain(member.missing()));
+      } else {
+        rounds.begin(rounds.replan(cluster, Claims.NONE));
+      }
     }
   }
 
@@ -321,10 +360,13 @@ final class Gang {
 
   /**
    * Where room stays free, more will gather by itself. Reserving then mostly takes it from other
-   * gangs, so it is left until preemption is the last hope.
+   * gangs, so it is left until preemption is the last hope. Under the tag, gangs take turns.
    */
   private boolean mayReserve(GroupState member) {
     GroupRules rules = member.rules;
+    if (isTagged() && !rules.reserveAfterIsSet) {
+      return true;
+    }
     return member.mayReserve()
         && (reserving
             || rules.reserveAfterIsSet

@@ -102,6 +102,10 @@ public final class GroupState {
     return gang;
   }
 
+  boolean isGatheredFor() {
+    return gang != null && gang.isGatheredFor();
+  }
+
   List<GroupState> withItsGang() {
     return gang == null ? Collections.singletonList(this) : gang.members;
   }

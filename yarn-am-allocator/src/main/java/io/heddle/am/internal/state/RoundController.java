@@ -51,6 +51,7 @@ public final class RoundController {
 
   private @Nullable String roomKeptFor;
   private @Nullable Round open;
+  private @Nullable Gathering gathering;
   private @Nullable AskPlan latestPlan;
   private int total;
   private int totalBeforeWait;
@@ -241,6 +242,10 @@ public final class RoundController {
       if (group.askable() > round.missingAtStart || (newReports && lacksHosts(round))) {
         end();
       }
+    } else if (gathering != null && allocator.gathers()) {
+      if (group.askable() > round.missingAtStart || (newReports && gathering.isInVain())) {
+        end();
+      }
     } else if (settled && round.granted > 0) {
       // Its first counts must not stay in the client, which would resend them after a restart.
       fruitless += round.accepted == 0 ? 1 : 0;
@@ -290,7 +295,7 @@ public final class RoundController {
     }
   }
 
-  private void noteSilence(Collection<String> hosts) {
+  void noteSilence(Collection<String> hosts) {
     if (hosts.isEmpty()) {
       return;
     }
@@ -431,7 +436,7 @@ public final class RoundController {
     return hasNoHostRules() && !isOutranked(precedence);
   }
 
-  private boolean isOutranked(Precedence precedence) {
+  boolean isOutranked(Precedence precedence) {
     Cluster cluster = allocator.reports.cluster();
     return cluster != null && precedence.isOutranked(group, cluster, true);
   }
@@ -525,6 +530,7 @@ public final class RoundController {
     Round round =
         new Round(nextId(), group.rules, offer, group.ranks.assign(offer), group.askable());
     round.standing = mayStand();
+    gathering = group.isGatheredFor() ? new Gathering(group, round, allocator) : null;
     round.attainableAtStart = group.outlook.attainable();
     open = round;
     total++;

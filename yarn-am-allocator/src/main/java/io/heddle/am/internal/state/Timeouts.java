@@ -69,6 +69,11 @@ public final class Timeouts {
     return 2 * doubled(Math.min(earlierTimes, 2)) * partialHold(random);
   }
 
+  /** How long the scheduler may gather room on hosts that a gang has chosen: 240 to 480 beats. */
+  long gathering(Random random) {
+    return 16 * partialHold(random);
+  }
+
   /** The time until it asks for them again: 120 to 240 beats, later up to 8 times that. */
   long betweenReservations(int earlierTimes, Random random) {
     return 8 * doubled(earlierTimes) * partialHold(random);

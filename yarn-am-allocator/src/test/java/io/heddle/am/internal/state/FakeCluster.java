@@ -182,6 +182,7 @@ final class FakeCluster {
       hosts.add(host);
     }
     Cluster cluster = new Cluster(hosts, false, null);
+    cluster.hasGangTag = master.gangTag > 0;
     draining.forEach(host -> cluster.draining.add(NodeId.newInstance(host, 1)));
     if (master.listsContainers && master.allocator.reports.readsContainers()) {
       cluster.containers = Set.copyOf(master.live.keySet());
@@ -223,6 +224,11 @@ final class FakeCluster {
     /** Whether a read of the node reports, once begun, gets no answer. */
     boolean reportsHang;
 
+    /** The value of the tag heddle.gang: its first grants are withheld until there are so many. */
+    int gangTag;
+
+    private final Map<Grant, Round> withheld = new LinkedHashMap<>();
+    private boolean served;
     private final int phase = random.nextInt(4);
     private final List<GroupState> groups = new ArrayList<>();
     private final Map<Round, World.Ask> asks = new LinkedHashMap<>();
@@ -316,11 +322,26 @@ final class FakeCluster {
                 : Optional.empty();
         if (id.isPresent()) {
           Grant grant = new Grant(mint(id.get(), host, round.rules.resource), now + 480_000, 1);
-          incoming.add(() -> allocator.onGrant(grant));
+          withheld.put(grant, round);
+          served |= withheld.size() >= gangTag;
+          if (served) {
+            withheld.keySet().forEach(each -> incoming.add(() -> deliver(each)));
+            withheld.clear();
+          }
           return true;
         }
       }
       return false;
+    }
+
+    private void deliver(Grant grant) {
+      allocator.noteContainer(grant.container);
+      allocator.onGrant(grant);
+    }
+
+    private void forget(Round round) {
+      asks.remove(round);
+      withheld.entrySet().removeIf(each -> each.getValue() == round && remove(each.getKey().id));
     }
 
     private void heartbeat() {
@@ -345,7 +366,7 @@ final class FakeCluster {
 
     @Override
     public void withdraw(Round round) {
-      outgoing.add(() -> asks.remove(round));
+      outgoing.add(() -> forget(round));
     }
 
     @Override
