@@ -48,7 +48,8 @@ public final class BusyBench implements Callable<Integer> {
     CPU,
     RPC,
     HEAP,
-    PAGE
+    PAGE,
+    HARD
   }
 
   static final class Schemes extends SchemeConverter {
@@ -67,8 +68,8 @@ public final class BusyBench implements Callable<Integer> {
       names = "--measure",
       paramLabel = "WHAT",
       description =
-          "cpu; rpc, for 50 AM threads over RPC; heap, for each application and waiting ask; or"
-              + " page, for the replies under /heddle/ and their cost, in the first case.")
+          "cpu; rpc, for 50 AM threads over RPC; heap, for each application and waiting ask;"
+              + " page, for the replies under /heddle/ and their cost, in the first case; or hard, for the --hard-cases.")
   Measure measure = Measure.CPU;
 
   @Option(
@@ -77,6 +78,13 @@ public final class BusyBench implements Callable<Integer> {
       paramLabel = "CASE",
       description = "The cases to run, of these and constraints-room.")
   List<BusyCase> cases = List.copyOf(EnumSet.range(BusyCase.FULL, BusyCase.CONSTRAINTS));
+
+  @Option(
+      names = "--hard-cases",
+      split = ",",
+      paramLabel = "CASE",
+      description = "Jobs and events that could stall a scheduler.")
+  List<HardCase> hardCases = List.of(HardCase.values());
 
   @Option(
       names = "--schemes",
@@ -153,6 +161,7 @@ public final class BusyBench implements Callable<Integer> {
         switch (measure) {
           case HEAP -> heap(shape);
           case PAGE -> page(shape);
+          case HARD -> hard(shape);
           case CPU, RPC -> throughput(shape);
         };
     PrintWriter out = spec.commandLine().getOut();
@@ -229,6 +238,38 @@ public final class BusyBench implements Callable<Integer> {
     progress.accept(
         "%s, %s: %s per CPU-second"
             .formatted(play.cluster.busy, play.cluster.scheme, Table.number("%,.0f", rate)));
+  }
+
+  private String hard(Shape shape) {
+    Progress progress = new Progress(spec.commandLine().getErr());
+    Table table = new Table("Case", "Scheme", "CPU", "Heddle over this", "Unit");
+    for (HardCase hard : EnumSet.copyOf(hardCases)) {
+      if (rehearsalSeconds > 0) {
+        schemes.forEach(scheme -> hard.play.cost(scheme, shape.shrunkTo(REHEARSAL_NODES), steps));
+      }
+      Map<Scheme, Double> costs = new LinkedHashMap<>();
+      List<Scheme> order = new ArrayList<>(schemes);
+      for (int turn = 0; turn < turns; turn++) {
+        for (Scheme scheme : order) {
+          ManagementFactory.getMemoryMXBean().gc();
+          double cost = hard.play.cost(scheme, shape, steps);
+          costs.merge(scheme, cost / turns, Double::sum);
+          progress.accept(
+              "%s, %s: %s %s".formatted(hard, scheme, Table.number("%,.2f", cost), hard.unit));
+        }
+        Collections.reverse(order);
+      }
+      double heddle = costs.getOrDefault(Scheme.HEDDLE, Double.NaN);
+      costs.forEach(
+          (scheme, cost) ->
+              table.row(
+                  hard,
+                  scheme,
+                  Table.number("%,.2f", cost),
+                  Table.number("%.2fx", heddle / cost),
+                  hard.unit));
+    }
+    return "CPU of all Java threads. Less is better.\n\n" + table;
   }
 
   private String page(Shape shape) {

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -56,6 +57,11 @@ final class BusyCluster implements AutoCloseable {
 
   /** Starts with all nodes and queues, and no application. */
   BusyCluster(Scheme scheme, BusyCase busy, Shape shape) {
+    this(scheme, busy, shape, UnaryOperator.identity());
+  }
+
+  BusyCluster(
+      Scheme scheme, BusyCase busy, Shape shape, UnaryOperator<SimCluster.Builder> customise) {
     this.scheme = scheme;
     this.busy = busy;
     this.shape = shape;
@@ -78,7 +84,7 @@ final class BusyCluster implements AutoCloseable {
     if (scheme.equals(PageCost.WITH_PAGE)) {
       builder.web();
     }
-    sim = builder.start();
+    sim = customise.apply(builder).start();
     try {
       sim.addNodes(shape.nodes(), Resource.newInstance(NODE_GB * 1024, NODE_GB));
       if (scheme.equals(WITH_RULES)) {

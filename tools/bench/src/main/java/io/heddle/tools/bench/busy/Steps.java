@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntPredicate;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -44,6 +45,7 @@ abstract class Steps implements AutoCloseable {
   /** The applications before this one have a constraint that no node meets. */
   private final int firstServable;
 
+  private IntPredicate asking = app -> true;
   private int nextCaller;
 
   /** Belongs to the scheduler's thread. */
@@ -87,6 +89,11 @@ abstract class Steps implements AutoCloseable {
     for (int app = 0; app < firstServable; app++) {
       send(app, demands.get(app).impossibleRequest());
     }
+  }
+
+  /** From now on, only the applications with these numbers ask for more. */
+  final void letOnlyAsk(IntPredicate apps) {
+    asking = apps;
   }
 
   /** Nodes lend only once they have reported for a whole window, and then by rounds. */
@@ -141,7 +148,9 @@ abstract class Steps implements AutoCloseable {
     int app = (nextCaller + number) % apps.size();
     Demand demand = demands.get(app);
     AllocateResponse reply =
-        send(app, app < firstServable ? Master.request() : demand.nextRequest());
+        send(
+            app,
+            app < firstServable || !asking.test(app) ? Master.request() : demand.nextRequest());
     demand.completed(reply.getCompletedContainersStatuses().size());
     for (Container container : reply.getAllocatedContainers()) {
       if (app < firstServable) {

@@ -70,6 +70,20 @@ class BusyBenchTest {
 
   @Tag("long")
   @Test
+  void everyHardCaseRunsOnBothSchedulers() {
+    CommandRun run =
+        bench(
+            TINY.replace("--steps 4", "--steps 2")
+                + "--measure hard --schemes heddle,single-tuned");
+
+    assertThat(run.exitCode()).as(run.err()).isZero();
+    for (HardCase hard : HardCase.values()) {
+      assertThat(run.out()).containsPattern("(?m)^" + hard + " +single-tuned +[\\d,.]+ +[\\d,.]+x");
+    }
+  }
+
+  @Tag("long")
+  @Test
   void callsCanGoOverRpc() {
     assertThat(row(bench(TINY + "--measure rpc --cases ids --schemes heddle"), "ids heddle").get(2))
         .isBetween(4.0, 30.0);
