@@ -1,14 +1,15 @@
 package io.heddle.rm;
 
-import io.heddle.rm.feature.sharing.SharedPartitions;
 import io.heddle.rm.engine.ActivityRecorder;
 import io.heddle.rm.engine.AskHook;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Committer;
 import io.heddle.rm.engine.Demand;
+import io.heddle.rm.engine.EventRepairs;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.engine.Headroom;
+import io.heddle.rm.engine.NodeEvents;
 import io.heddle.rm.engine.OffSwitch;
 import io.heddle.rm.engine.PassRunner;
 import io.heddle.rm.engine.PlacementPipeline;
@@ -29,10 +30,12 @@ import io.heddle.rm.feature.lending.Lending;
 import io.heddle.rm.feature.masters.WholeNodes;
 import io.heddle.rm.feature.preempt.Preemption;
 import io.heddle.rm.feature.ramp.Ramps;
+import io.heddle.rm.feature.sharing.SharedPartitions;
 import io.heddle.rm.hadoop.AllocatorSeam;
 import io.heddle.rm.hadoop.EventBatches;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
 import io.heddle.rm.hadoop.LostContainerGuard;
+import io.heddle.rm.hadoop.NodeBatch;
 import io.heddle.rm.hadoop.NodeBooks;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.hadoop.PreemptionPolicy;
@@ -58,7 +61,6 @@ import io.heddle.rm.web.Pages;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
@@ -86,6 +88,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicat
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.QueueEntitlement;
@@ -94,11 +97,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppRemovedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +120,8 @@ public final class HeddleScheduler extends CapacityScheduler {
   private final LocalityDelayBypass localityDelay = new LocalityDelayBypass();
   private final LostContainerGuard lostContainers = new LostContainerGuard();
 
+  private final NodeBatch nodeBatch = new NodeBatch();
+
   private Clock clock;
 
   private EventBatches events;
@@ -129,6 +129,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   private HeddleSortingManager manager;
   private SchedulerEvents tracker;
 
+  private NodeEvents nodeEvents;
   private PassRunner passes;
   private Headroom headroom;
 
@@ -174,7 +175,8 @@ public final class HeddleScheduler extends CapacityScheduler {
     Placer placer = new Placer(manager, changes, limits, features, reasons);
     Demand demand = new Demand(nodes, limits, placer, features);
     QueueWalker walker = new QueueWalker(this, limits, localityDelay);
-    Committer committer = new Committer(this, manager, asks, changes, features, metrics, clock);
+    Committer committer =
+        new Committer(this, manager, asks, limits, changes, features, metrics, clock);
     ActivityRecorder activities =
         new ActivityRecorder(activitiesManager, getResourceCalculator(), nodes, reasons);
     PlacementPipeline pipeline =
@@ -201,11 +203,13 @@ public final class HeddleScheduler extends CapacityScheduler {
     Diagnosis diagnosis = new Diagnosis(manager, nodes, asks, limits, features, placer, reasons);
     waiting = new WaitingWork(this, nodes, diagnosis, features.causes(), lock, metrics, clock);
     recordActivities = () -> waiting.recordActivities(activities);
+    nodeEvents = new NodeEvents(this, nodeBatch, changes, features, clock);
     SchedulingLoop loop =
         new SchedulingLoop(
             this,
             manager::settings,
             nodes,
+            nodeEvents,
             changes,
             pipeline,
             reservations,
@@ -216,7 +220,9 @@ public final class HeddleScheduler extends CapacityScheduler {
 
     headroom = new Headroom(limits, features);
     tracker = new SchedulerEvents(this, asks, changes, features, clock);
-    passes = new PassRunner(this, manager, nodes, changes, loop, features, lock, metrics, clock);
+    passes =
+        new PassRunner(
+            this, manager, nodes, nodeEvents, changes, loop, features, lock, metrics, clock);
 
     pages =
         new Pages(this, () -> manager.config().source, nodes, features, waiting, metrics, clock);
@@ -414,6 +420,11 @@ public final class HeddleScheduler extends CapacityScheduler {
   }
 
   @Override
+  public CSQueue getRootQueue() {
+    return nodeBatch.rootFor(super.getRootQueue());
+  }
+
+  @Override
   public int getNumClusterNodes() {
     return localityDelay.isOnThisThread() ? 1 : super.getNumClusterNodes();
   }
@@ -425,7 +436,10 @@ public final class HeddleScheduler extends CapacityScheduler {
       if (event.getType() == SchedulerEventType.NODE_UPDATE) {
         super.handle(event);
       } else {
-        passes.handle(event, () -> tracker.handle(event, () -> handleInHadoop(event)));
+        passes.handle(
+            event,
+            () ->
+                tracker.handle(event, () -> nodeEvents.handle(event, () -> handleInHadoop(event))));
       }
     } finally {
       batch.close();
@@ -440,27 +454,8 @@ public final class HeddleScheduler extends CapacityScheduler {
       }
     } else if (event instanceof AppAttemptAddedSchedulerEvent) {
       addAttempt((AppAttemptAddedSchedulerEvent) event);
-    } else if (event instanceof AppAttemptRemovedSchedulerEvent) {
-      QueueBooks.removeAttempt(
-          this, (AppAttemptRemovedSchedulerEvent) event, () -> super.handle(event));
-    } else if (event instanceof AppRemovedSchedulerEvent) {
-      QueueBooks.beforeRemoval(this, ((AppRemovedSchedulerEvent) event).getApplicationID());
-      super.handle(event);
-    } else if (event instanceof ContainerPreemptEvent) {
-      PreemptionGuard.handle(this, (ContainerPreemptEvent) event, () -> super.handle(event));
-    } else if (event instanceof NodeAddedSchedulerEvent) {
-      super.handle(event);
-      NodeBooks.afterJoining(this, ((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID());
-    } else if (event instanceof NodeLabelsUpdateSchedulerEvent) {
-      Set<NodeId> ids = ((NodeLabelsUpdateSchedulerEvent) event).getUpdatedNodeToLabels().keySet();
-      lock.holdEnds();
-      try {
-        NodeBooks.relabel(this, ids, () -> super.handle(event));
-      } finally {
-        lock.resumeEnds();
-      }
     } else {
-      super.handle(event);
+      EventRepairs.around(event, this, lock, () -> super.handle(event));
     }
   }
 

@@ -20,6 +20,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.Activi
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityLevel;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivityState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.ResourceCalculator;
@@ -31,14 +32,17 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class ActivityRecorder {
+  private static final long RECORDING_MILLIS = 1000;
   private static final int MOST_NODES = 100;
   private static final int LONGEST_TEXT = 1000;
 
   private final ActivitiesManager activities;
   private final ResourceCalculator calculator;
   private final NodeTable nodes;
+
   private final RoomReasons reasons;
   private boolean recorded;
+  private long applicationRecordedAt;
 
   public ActivityRecorder(
       ActivitiesManager activities,
@@ -48,6 +52,7 @@ public final class ActivityRecorder {
     this.activities = activities;
     this.calculator = calculator;
     this.nodes = nodes;
+
     this.reasons = reasons;
   }
 
@@ -67,6 +72,11 @@ public final class ActivityRecorder {
     boolean recording = activities.getOptionalDiagnosticsCollector().isPresent();
     recorded |= recording;
     return recording;
+  }
+
+  /** Whether some application's activities have just been recorded, and so probably still are. */
+  boolean followsAnApplication() {
+    return Clock.SYSTEM.wallMillis() - applicationRecordedAt < RECORDING_MILLIS;
   }
 
   /** Whether anything was recorded since the last call. */
@@ -132,15 +142,37 @@ public final class ActivityRecorder {
    * them sooner.
    */
   public void recordIfAsked(FiCaSchedulerApp app, Supplier<Map<Ask, String>> explanations) {
+    if (begin(app)) {
+      explanations.get().forEach((ask, text) -> record(ask, null, text, ActivityLevel.REQUEST));
+      end(app);
+    }
+  }
+
+  /** Runs an application's turn in Heddle's walk, which may be the first to meet its recording. */
+  CSAssignment recordTurnIfAsked(FiCaSchedulerApp app, Supplier<CSAssignment> turn) {
+    if (!begin(app)) {
+      return turn.get();
+    }
+    try {
+      return turn.get();
+    } finally {
+      end(app);
+    }
+  }
+
+  private boolean begin(FiCaSchedulerApp app) {
     // Hadoop ends a recording by the date, whatever the scheduler's clock.
     ActivitiesLogger.APP.startAppAllocationRecording(
         activities, null, Clock.SYSTEM.wallMillis(), app);
-    if (checkRecording()) {
-      explanations.get().forEach((ask, text) -> record(ask, null, text, ActivityLevel.REQUEST));
-      ActivitiesLogger.APP.finishSkippedAppAllocationRecording(
-          activities, app.getApplicationId(), ActivityState.SKIPPED, "");
-      ActivitiesLogger.NODE.finishNodeUpdateRecording(
-          activities, ActivitiesManager.EMPTY_NODE_ID, "");
-    }
+    return checkRecording();
+  }
+
+  /** A grant has closed its own entry already. */
+  private void end(FiCaSchedulerApp app) {
+    applicationRecordedAt = Clock.SYSTEM.wallMillis();
+    ActivitiesLogger.APP.finishSkippedAppAllocationRecording(
+        activities, app.getApplicationId(), ActivityState.SKIPPED, "");
+    ActivitiesLogger.NODE.finishNodeUpdateRecording(
+        activities, ActivitiesManager.EMPTY_NODE_ID, "");
   }
 }

@@ -8,7 +8,9 @@ import io.heddle.rm.queues.QueueWalk;
 import java.util.Collections;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,9 @@ final class AskWalk extends QueueWalk {
   final @Nullable FiCaSchedulerNode node;
 
   private final BiFunction<AskWalk, AskHook, ShownNodes> placer;
+
+  /** Set while someone may have asked for an application's activities. */
+  @Nullable ActivityRecorder activities;
 
   // The ask that is having its turn.
   private @Nullable AskHook asking;
@@ -70,6 +75,11 @@ final class AskWalk extends QueueWalk {
 
   void begin() {
     CURRENT.set(this);
+  }
+
+  @Override
+  protected CSAssignment give(FiCaSchedulerApp app, Supplier<CSAssignment> assign) {
+    return activities == null ? assign.get() : activities.recordTurnIfAsked(app, assign);
   }
 
   @Nullable ShownNodes nodesFor(AskHook hook) {

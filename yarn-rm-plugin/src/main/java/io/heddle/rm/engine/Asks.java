@@ -1,9 +1,9 @@
 package io.heddle.rm.engine;
 
-import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.nodes.ApplicationRules;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Rule;
 import java.util.ArrayList;
 import java.util.List;

@@ -9,13 +9,16 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Wait;
+import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.HealthReport;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.Collections;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -24,6 +27,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCo
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /** Commits what the queues propose, and keeps the records that the stock loop keeps. */
@@ -32,6 +36,7 @@ public final class Committer {
   private final CapacityScheduler scheduler;
   private final HeddleSortingManager manager;
   private final Asks asks;
+  private final LimitsSource limits;
   private final ChangeTracker changes;
   private final Features features;
   private final SchedulerMetrics metrics;
@@ -44,6 +49,7 @@ public final class Committer {
       CapacityScheduler scheduler,
       HeddleSortingManager manager,
       Asks asks,
+      LimitsSource limits,
       ChangeTracker changes,
       Features features,
       SchedulerMetrics metrics,
@@ -51,6 +57,7 @@ public final class Committer {
     this.scheduler = scheduler;
     this.manager = manager;
     this.asks = asks;
+    this.limits = limits;
     this.changes = changes;
     this.features = features;
     this.metrics = metrics;
@@ -72,7 +79,7 @@ public final class Committer {
     }
     RMContainer unreserved = proposal.getExcessReservation();
 
-    boolean mayKill = walk.partition.hasKillable();
+    Resource killable = walk.partition.hasKillable() ? killableIn(walk) : null;
     if (!commit.anythingAllocatedOrReserved()) {
       changes.applicationChanged(proposal.getApplication(), true);
       return tryCommit(commit, unreserved) ? Outcome.COMMITTED : Outcome.NOTHING;
@@ -108,9 +115,8 @@ public final class Committer {
         unreserved != null
             || walk.purpose == AskWalk.Purpose.FULFIL
             || (ask != null && ask.reservations() > 0));
-    if (mayKill) {
-      // Hadoop may have killed containers of any queue.
-      changes.everythingChanged();
+    if (killable != null) {
+      reportKills(app, commit, Resources.subtract(killable, killableIn(walk)));
     }
     changes.tagsChanged(proposed.getRmContainer().getAllocationTags());
 
@@ -136,6 +142,33 @@ public final class Committer {
       features.took(app, node, proposed.isAllocated() ? proposed.getRmContainer() : null, walk.now);
     }
     return Outcome.COMMITTED;
+  }
+
+  private Resource killableIn(AskWalk walk) {
+    return limits.inHadoop(walk.partition.name()).killable(scheduler.getRootQueue());
+  }
+
+  /**
+   * Hadoop kills a grant's victims unannounced. To keep a parent within its maximum, it may also
+   * kill marked containers that the commit does not list.
+   */
+  private void reportKills(
+      FiCaSchedulerApp gaining,
+      ResourceCommitRequest<FiCaSchedulerApp, FiCaSchedulerNode> commit,
+      Resource killed) {
+    for (SchedulerContainer<FiCaSchedulerApp, FiCaSchedulerNode> victim :
+        commit.getFirstAllocatedOrReservedContainer().getToRelease()) {
+      changes.applicationChanged(victim.getSchedulerApplicationAttempt(), true);
+      RMContainer container = victim.getRmContainer();
+      // The others are reservations that the grant replaces.
+      if (container.getState() == RMContainerState.KILLED) {
+        Resources.subtractFrom(killed, container.getAllocatedResource());
+        features.forEach(feature -> feature.killedFor(gaining, container));
+      }
+    }
+    if (!Resources.isNone(killed)) {
+      changes.everythingChanged();
+    }
   }
 
   void publishHealth() {

@@ -83,6 +83,9 @@ public interface Feature extends NodeTable.Listener {
   default void took(
       FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {}
 
+  /** A grant has had a container killed that lazy preemption had marked. */
+  default void killedFor(FiCaSchedulerApp app, RMContainer victim) {}
+
   /** Hadoop's constraint processor is about to place a container, and will ask no feature. */
   default void bypassed(FiCaSchedulerApp app, TrackedNode node) {}
 

@@ -31,6 +31,7 @@ public final class PassRunner {
   private final CapacityScheduler scheduler;
   private final HeddleSortingManager manager;
   private final NodeTable nodes;
+  private final NodeEvents nodeEvents;
   private final ChangeTracker changes;
   private final SchedulingLoop loop;
   private final Features features;
@@ -48,6 +49,7 @@ public final class PassRunner {
       CapacityScheduler scheduler,
       HeddleSortingManager manager,
       NodeTable nodes,
+      NodeEvents nodeEvents,
       ChangeTracker changes,
       SchedulingLoop loop,
       Features features,
@@ -57,6 +59,7 @@ public final class PassRunner {
     this.scheduler = scheduler;
     this.manager = manager;
     this.nodes = nodes;
+    this.nodeEvents = nodeEvents;
     this.changes = changes;
     this.loop = loop;
     this.features = features;
@@ -121,12 +124,15 @@ public final class PassRunner {
         () -> {
           if (event instanceof PassEvent) {
             queued.set(false);
+            nodeEvents.endBatch();
             return noteRoom(loop.runIfDue());
+          } else if (nodeEvents.changesNothing(event)) {
+            return false;
           }
           full = false;
           handler.run();
           changes.wake();
-          return loop.isAnythingPending();
+          return nodeEvents.isInBatch() || loop.isAnythingPending();
         });
   }
 

@@ -13,6 +13,9 @@ final class PassTimer {
 
   private static final long WATCH_MILLIS = 10_000;
 
+  private static final long RECORDING_MILLIS = 200;
+
+  private volatile long recordAt = Long.MIN_VALUE;
   private volatile boolean unfinished;
   private volatile long dueAt = Long.MIN_VALUE;
   private volatile long watchedUntil = Long.MIN_VALUE;
@@ -24,6 +27,15 @@ final class PassTimer {
 
   boolean isWatched(long now) {
     return now < watchedUntil;
+  }
+
+  /** Whether to look through all applications for those whose activities are asked for. */
+  boolean takeRecording(long now) {
+    boolean due = isWatched(now) && now >= recordAt;
+    if (due) {
+      recordAt = now + RECORDING_MILLIS;
+    }
+    return due;
   }
 
   boolean isDue(long now) {

@@ -95,22 +95,26 @@ public final class PlacementPipeline {
    */
   Outcome place(Partition partition, SchedulingMode mode, boolean watched, long now) {
     QueueTraversal traversal = walker.traversals.get(partition, mode);
+    traversal.readHeadroom();
+    boolean recorded =
+        watched
+            && (activities.begin(ActivitiesManager.EMPTY_NODE_ID)
+                || activities.followsAnApplication());
     if (traversal.servesUnlabelled()
-        && !watched
+        && !recorded
         && !ownTraversal(partition).canShare(walker.minimumAllocation())) {
       return Outcome.NOTHING;
     }
     AskWalk walk = new AskWalk(AskWalk.Purpose.PLACE, traversal, null, this::nodesFor, now);
-    if (!watched) {
-      Outcome outcome = run(walk, false);
+    walk.activities = watched ? activities : null;
+    try {
+      Outcome outcome = run(walk, recorded);
       wakeBy(traversal.nextWaking(), now);
       return outcome;
-    }
-    activities.begin(ActivitiesManager.EMPTY_NODE_ID);
-    try {
-      return run(walk, true);
     } finally {
-      activities.end(ActivitiesManager.EMPTY_NODE_ID, partition);
+      if (watched) {
+        activities.end(ActivitiesManager.EMPTY_NODE_ID, partition);
+      }
     }
   }
 
@@ -237,7 +241,7 @@ public final class PlacementPipeline {
     if (choice.killable == null) {
       return requireNonNull(shown);
     }
-    // Only Hadoop knows whether this queue may preempt. If not, it goes on to the next node.
+    // If Hadoop finds too little to kill there, it goes on to the next node.
     FiCaSchedulerNode killable = choice.killable.node;
     return (shown != null ? shown : ShownNodes.probe(killable)).after(killable);
   }

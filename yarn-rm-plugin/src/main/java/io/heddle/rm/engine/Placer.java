@@ -2,6 +2,7 @@ package io.heddle.rm.engine;
 
 import io.heddle.rm.index.NodeOrder;
 import io.heddle.rm.nodes.ActivePolicy;
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.Partition;
@@ -13,11 +14,14 @@ import io.heddle.rm.placement.Fit;
 import io.heddle.rm.placement.NodeSelector;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
+import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import java.util.Iterator;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,23 +66,29 @@ public final class Placer {
               ? pool.foreignOrder(
                   () -> ask.hook.customOrder(walk), node -> false, ask.rules().scorers)
               : policy.orderOf(pool, ask.rules().scorers);
-      Choice<TrackedNode> byKill =
-          pool.hasKillable()
-                  && limits
-                          .inHadoop(pool.name())
-                          .checkQueues(ask.app, ask.resource, ask.reservations() > 0)
-                      != null
-              ? selector(ask, state, order, pool, walk.now).chooseKillable()
-              : null;
-      if (byKill != null) {
-        return byKill;
+      boolean mayKill = walk.traversal.mayKill((CSQueue) ask.app.getQueue());
+      // The walk counts marked containers as headroom, and the commit only those that it kills.
+      boolean needsHeadroom = pool.hasKillable() && lacksHeadroom(ask, walk, false);
+      if (needsHeadroom && (ask.reservations() == 0 || lacksHeadroom(ask, walk, true))) {
+        return orUntilHeadroom(
+            selector(ask, state, order, pool, walk.now)
+                .chooseKillable(mayKill, whyNoNode(ask, pool)),
+            ask,
+            pool,
+            ask.reservations() > 0);
       }
       Choice<TrackedNode> choice =
           selector(ask, state, order, pool, walk.now)
               .choose(
                   atOnce ? 0 : localityWait(),
-                  features.mayReserve(ask, pool, walk.now) ? manager.settings().maxReservations : 0,
+                  mayKill,
+                  !needsHeadroom && features.mayReserve(ask, pool, walk.now)
+                      ? manager.settings().maxReservations
+                      : 0,
                   whyNoNode(ask, pool));
+      if (needsHeadroom) {
+        orUntilHeadroom(choice, ask, pool, false);
+      }
       // Someone else's order is followed as it is.
       boolean ours = !ownOrder && policy.isHeddles() && ask.rules().scorers.isEmpty();
       return choice.free != null && ours && !ask.namesPlaces() && features.spares(ask, choice.free)
@@ -89,6 +99,25 @@ public final class Placer {
       state.policyFailed();
       return Choice.none(Wait.retrySoon(pool, walk.now, "Its policy has failed."));
     }
+  }
+
+  /** Has a refusal end with the lack of headroom too. Only the partition's own is watched. */
+  private Choice<TrackedNode> orUntilHeadroom(
+      Choice<TrackedNode> choice, Ask ask, Partition pool, boolean forAReservation) {
+    Limits inHadoop = limits.inHadoop(pool.name());
+    Resource needed = inHadoop.needed(ask.app, ask.resource, forAReservation);
+    if (choice.refusal != null && inHadoop.fits(needed, inHadoop.unused())) {
+      choice.refusal.until.untilAnyChange();
+    } else if (choice.refusal != null) {
+      choice.refusal.until.untilHeadroom(Amounts.toArray(needed, ask.size().length));
+    }
+    return choice;
+  }
+
+  private boolean lacksHeadroom(Ask ask, AskWalk walk, boolean forAReservation) {
+    return limits
+        .inHadoop(walk.partition.name())
+        .lacksHeadroom(ask.app, ask.resource, forAReservation, walk.traversal.mode);
   }
 
   /**

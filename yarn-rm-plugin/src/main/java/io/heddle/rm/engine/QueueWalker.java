@@ -33,7 +33,7 @@ public final class QueueWalker {
 
   /**
    * The proposal, if there is one. Hadoop's own walk gives the same, at a cost that grows with all
-   * that waits. But only it records activities, and counts lazy preemption's victims as headroom.
+   * that waits. But only it records the queues' activities.
    */
   @Nullable CSAssignment propose(AskWalk walk, boolean recorded) {
     if (walk.node != null && walk.purpose == AskWalk.Purpose.FULFIL) {
@@ -41,9 +41,7 @@ public final class QueueWalker {
       ApplicationAttemptId holder = walk.node.getReservedContainer().getApplicationAttemptId();
       CSQueue leaf = (CSQueue) scheduler.getApplicationAttempt(holder).getQueue();
       return proposeFrom(leaf, walk, wholeOf(RMNodeLabelsManager.NO_LABEL));
-    } else if (!recorded
-        && walk.purpose == AskWalk.Purpose.PLACE
-        && !walk.partition.hasKillable()) {
+    } else if (!recorded && walk.purpose == AskWalk.Purpose.PLACE) {
       return during(walk, () -> walk.traversal.propose(walk));
     }
     ResourceLimits whole = wholeOf(walk.traversal.servedPartition());

@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
@@ -49,7 +50,9 @@ public final class SchedulerEvents {
           SchedulerEventType.RELEASE_CONTAINER,
           SchedulerEventType.CONTAINER_EXPIRED,
           SchedulerEventType.KILL_RESERVED_CONTAINER,
-          SchedulerEventType.MARK_CONTAINER_FOR_PREEMPTION);
+          SchedulerEventType.MARK_CONTAINER_FOR_PREEMPTION,
+          SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE,
+          SchedulerEventType.MARK_CONTAINER_FOR_NONKILLABLE);
   private static final Set<SchedulerEventType> ABOUT_APPLICATIONS =
       EnumSet.of(
           SchedulerEventType.APP_ADDED,
@@ -72,6 +75,7 @@ public final class SchedulerEvents {
   private final Set<FiCaSchedulerApp> resizers =
       Collections.newSetFromMap(Collections.synchronizedMap(new WeakHashMap<>()));
   private volatile boolean anyResizer;
+  private final Set<FiCaSchedulerNode> draining = Collections.newSetFromMap(new WeakHashMap<>());
 
   public SchedulerEvents(
       CapacityScheduler scheduler,
@@ -98,8 +102,17 @@ public final class SchedulerEvents {
    */
   public void resize(NodeId id, ResourceOption size, Runnable resize) {
     features.around((feature, next) -> feature.onResize(id, size, next), resize);
-    nodes.track(id, scheduler.getNodeTracker().getNode(id));
-    changes.everythingChanged();
+    FiCaSchedulerNode node = scheduler.getNodeTracker().getNode(id);
+    nodes.track(id, node);
+    if (node == null || node.getRMNode().getState() != NodeState.DECOMMISSIONING) {
+      draining.remove(node);
+      changes.everythingChanged();
+    } else if (draining.add(node)) {
+      changes.everythingChanged();
+    } else {
+      // It shrinks as each container ends, which gives no ask a node.
+      changes.queuesChanged();
+    }
   }
 
   /** Moves a reservation, as preemption also does, if its ask may use the other node. */
@@ -149,7 +162,12 @@ public final class SchedulerEvents {
     if (ABOUT_APPLICATIONS.contains(event.getType())) {
       // It may have created a queue, or let applications of other queues run.
       changes.queuesChanged();
-    } else if (mayChangeShares(event)) {
+    } else if (event instanceof ContainerPreemptEvent) {
+      // A mark of lazy preemption is headroom for the queues above the victim.
+      changes.applicationChanged(
+          asks.applicationOf(((ContainerPreemptEvent) event).getContainer()), false);
+    } else if (mayChangeShares(event)
+        && event.getType() != SchedulerEventType.NODE_RESOURCE_UPDATE) {
       changes.everythingChanged();
     }
     ClusterNodeTracker<FiCaSchedulerNode> tracker = scheduler.getNodeTracker();

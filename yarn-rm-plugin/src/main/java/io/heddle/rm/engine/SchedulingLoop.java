@@ -28,6 +28,7 @@ public final class SchedulingLoop {
   private final CapacityScheduler scheduler;
   private final Supplier<SchedulerSettings> settings;
   private final NodeTable nodes;
+  private final NodeEvents nodeEvents;
   private final ChangeTracker changes;
   private final PlacementPipeline pipeline;
   private final Reservations reservations;
@@ -57,6 +58,7 @@ public final class SchedulingLoop {
       CapacityScheduler scheduler,
       Supplier<SchedulerSettings> settings,
       NodeTable nodes,
+      NodeEvents nodeEvents,
       ChangeTracker changes,
       PlacementPipeline pipeline,
       Reservations reservations,
@@ -68,6 +70,7 @@ public final class SchedulingLoop {
     this.scheduler = scheduler;
     this.settings = settings;
     this.nodes = nodes;
+    this.nodeEvents = nodeEvents;
     this.changes = changes;
     this.pipeline = pipeline;
     this.reservations = reservations;
@@ -134,7 +137,7 @@ public final class SchedulingLoop {
   boolean runIfDue() {
     long start = clock.nanos();
     now = TimeUnit.NANOSECONDS.toMillis(start);
-    if (!isDue(now) || !Recovery.isOver(scheduler)) {
+    if (!isDue(now) || !nodeEvents.allowPass(now) || !Recovery.isOver(scheduler)) {
       return false;
     }
 
@@ -179,7 +182,7 @@ public final class SchedulingLoop {
     features.forEach(feature -> feature.beforePass(now));
     boolean finished = settleReservations() && placeEverywhere();
     boolean unfinished = features.afterPass(now, finished) || !finished;
-    if (timer.isWatched(now)) {
+    if (timer.takeRecording(now)) {
       recordActivities.run();
     }
     return unfinished;

@@ -1,5 +1,6 @@
 package io.heddle.rm.hadoop;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -23,12 +24,31 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /** Corrects what Hadoop leaves wrong in the queues when a node joins or gets a new label. */
 @InterfaceAudience.Private
 public final class NodeBooks {
   private NodeBooks() {}
+
+  /** The nodes that an event moves to another partition. */
+  public static List<NodeId> relabelledBy(
+      NodeLabelsUpdateSchedulerEvent event, CapacityScheduler scheduler) {
+    List<NodeId> moved = new ArrayList<>(0);
+    event
+        .getUpdatedNodeToLabels()
+        .forEach(
+            (id, labels) -> {
+              SchedulerNode node = scheduler.getSchedulerNode(id);
+              if (node != null
+                  && !node.getPartition()
+                      .equals(labels.isEmpty() ? "" : labels.iterator().next())) {
+                moved.add(id);
+              }
+            });
+    return moved;
+  }
 
   /**
    * Has Hadoop {@code relabel} nodes. It moves the charge of all that a node lists, even of

@@ -1,5 +1,6 @@
 package io.heddle.rm.hadoop;
 
+import java.util.ArrayList;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
@@ -69,6 +70,19 @@ public final class PreemptionGuard {
         && node.getKillableContainers().containsKey(container.getContainerId())) {
       node.markContainerToNonKillable(container.getContainerId());
       scheduler.getPreemptionManager().removeKillableContainer(entryOf(container, node, app));
+    }
+  }
+
+  /**
+   * Takes the marks off a node's containers that have ended. Until the node has stopped them,
+   * Hadoop would choose them as victims again, and then refuse the commit.
+   */
+  public static void unmarkEnded(FiCaSchedulerNode node) {
+    synchronized (node) {
+      new ArrayList<>(node.getKillableContainers().values())
+          .stream()
+              .filter(RMContainer::completed)
+              .forEach(ended -> node.markContainerToNonKillable(ended.getContainerId()));
     }
   }
 

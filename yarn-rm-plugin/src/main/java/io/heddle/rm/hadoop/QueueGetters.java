@@ -1,11 +1,11 @@
 package io.heddle.rm.hadoop;
 
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
-import java.util.Map;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueResourceQuotas;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
@@ -39,7 +39,8 @@ public final class QueueGetters {
   @SuppressWarnings("unchecked") // As Hadoop declares it.
   public static Collection<RMContainer> unlabelledIn(CSQueue leaf, String partition) {
     Collection<RMContainer> listed =
-        ((Map<String, ? extends Collection<RMContainer>>) get(leaf, "getIgnoreExclusivityRMContainers"))
+        ((Map<String, ? extends Collection<RMContainer>>)
+                get(leaf, "getIgnoreExclusivityRMContainers"))
             .get(partition);
     return listed == null ? Collections.emptyList() : listed;
   }

@@ -1,5 +1,6 @@
 package io.heddle.rm.nodes;
 
+import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.placement.NodeHold;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -231,6 +232,9 @@ public final class NodeTable {
       return false;
     }
     lock.assertHeld();
+    if (tracked.hasKillable()) {
+      PreemptionGuard.unmarkEnded(tracked.node);
+    }
     listener.beforeRead(tracked, review);
     boolean changed = tracked.home.update(tracked);
     if (changed || !tracked.isOpen()) {

@@ -1,7 +1,6 @@
 package io.heddle.rm.nodes;
 
 import io.heddle.rm.index.NodeState;
-import java.util.Arrays;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -10,12 +9,14 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 @InterfaceAudience.Private
 public final class Partition extends Pool {
   private final long[] room;
+  private final long[] freeRoom;
   private int nodesWithKillable;
   private int containers;
 
   Partition(String name, NodeTable table) {
     super(name, table);
     this.room = new long[table.types()];
+    this.freeRoom = new long[table.types()];
   }
 
   /** Whether some open node has room for the minimum allocation. */
@@ -50,31 +51,39 @@ public final class Partition extends Pool {
 
   @Override
   protected void remove(TrackedNode node) {
-    count(node, false, false, 0);
+    count(node, false, 0, 0);
     super.remove(node);
   }
 
   @Override
   protected boolean update(TrackedNode node) {
     boolean changed = super.update(node);
+    long killable = node.node.getTotalKillableResources().getMemorySize();
+    if (killable < node.countedKillable) {
+      // A job's own marks keep it from the others on that node.
+      freedNodes().remove(node.freed);
+    }
     count(
         node,
         node.isOpen() && node.hasRoom(table.minimumAllocation),
-        node.hasKillable(),
+        killable,
         node.node.getNumContainers());
     return changed;
   }
 
-  private void count(TrackedNode node, boolean roomy, boolean killable, int running) {
+  private void count(TrackedNode node, boolean roomy, long killable, int running) {
     containers += running - node.countedContainers;
     node.countedContainers = running;
-    nodesWithKillable += Boolean.compare(killable, node.countedKillable);
+    nodesWithKillable += Boolean.compare(killable > 0, node.countedKillable > 0);
     node.countedKillable = killable;
     if (roomy) {
       Resource free = node.node.getUnallocatedResource();
       Resource victims = node.node.getTotalKillableResources();
-      Arrays.setAll(room, type -> Amounts.of(free, type) + Amounts.of(victims, type));
-      freedNodes().update(node.freed, room);
+      for (int type = 0; type < room.length; type++) {
+        freeRoom[type] = Amounts.of(free, type);
+        room[type] = freeRoom[type] + Amounts.of(victims, type);
+      }
+      freedNodes().update(node.freed, room, freeRoom);
     } else {
       freedNodes().remove(node.freed);
     }

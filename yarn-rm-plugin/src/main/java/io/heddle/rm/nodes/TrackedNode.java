@@ -50,8 +50,8 @@ public final class TrackedNode implements Candidate {
 
   boolean live;
 
-  /** Whether its partition counts it as having killable containers. */
-  boolean countedKillable;
+  /** The memory of its killable containers, as its partition last counted it. */
+  long countedKillable;
 
   int countedContainers;
 

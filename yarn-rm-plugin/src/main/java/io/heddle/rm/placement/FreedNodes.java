@@ -14,7 +14,11 @@ public final class FreedNodes {
   public static final class Entry {
     final int name;
     final int rack;
+
+    /** With what lazy preemption has marked, and without. */
     final long[] room;
+
+    final long[] free;
     long gainedIn;
     @Nullable Entry older;
     private @Nullable Entry newer;
@@ -23,6 +27,7 @@ public final class FreedNodes {
       this.name = WakeCondition.bitOf(name);
       this.rack = WakeCondition.bitOf(rack);
       this.room = new long[types];
+      this.free = new long[types];
     }
   }
 
@@ -31,11 +36,24 @@ public final class FreedNodes {
   /** Goes up with every gain. */
   long version;
 
+  /**
+   * What the partition's queues had left when the latest walk began, if any container was marked.
+   */
+  long @Nullable [] headroom;
+
   /** Stands for changes that give no open node room. */
   private final Entry roomless;
 
   public FreedNodes(int types) {
     roomless = new Entry("", "", types);
+  }
+
+  int types() {
+    return roomless.room.length;
+  }
+
+  public void setHeadroom(long @Nullable [] left) {
+    headroom = left;
   }
 
   /** Whether any node has room. */
@@ -51,11 +69,17 @@ public final class FreedNodes {
     update(roomless, roomless.room);
   }
 
-  /** Records a node's room. It has gained if it was not listed, or has more of any type. */
+  /** For a node on which nothing is marked. */
   public void update(Entry node, long[] room) {
+    update(node, room, room);
+  }
+
+  /** Records a node's room. It has gained if it was not listed, or has more of any type. */
+  public void update(Entry node, long[] room, long[] free) {
     boolean gained = node.gainedIn == 0;
     for (int type = 0; type < room.length; type++) {
-      gained |= room[type] > node.room[type];
+      gained |= room[type] > node.room[type] || free[type] > node.free[type];
+      node.free[type] = free[type];
       node.room[type] = room[type];
     }
     if (gained) {

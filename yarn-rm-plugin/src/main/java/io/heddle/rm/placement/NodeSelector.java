@@ -74,10 +74,12 @@ public final class NodeSelector<N extends Candidate> {
    * Searches, once.
    *
    * @param waitMillis how long the ask holds out for its busy hosts or racks
+   * @param mayKill whether its queue may have marked containers killed
    * @param maxReservations how many nodes its application may have reserved
    * @param reason puts it into words, should there be no node
    */
-  public Choice<N> choose(long waitMillis, int maxReservations, Supplier<Reason> reason) {
+  public Choice<N> choose(
+      long waitMillis, boolean mayKill, int maxReservations, Supplier<Reason> reason) {
     N free = freeNode(waitMillis);
     if (free != null) {
       return Choice.of(free);
@@ -85,7 +87,7 @@ public final class NodeSelector<N extends Candidate> {
     SearchWaits<N> waits = new SearchWaits<>(request, state, screen, pool, now, reason);
     // Before the next search, which changes what the screen tolerates.
     Wait wait = holdingOut ? waits.forPlaces(state.localityWait.deadline(waitMillis)) : null;
-    N killable = pool.hasKillable() ? screen.avoidedLast(this::withKillableRoom) : null;
+    N killable = mayKill && pool.hasKillable() ? screen.avoidedLast(this::withKillableRoom) : null;
     boolean mayReserve = !holdingOut && request.mayReserve(maxReservations);
     N closest = mayReserve ? screen.avoidedLast(this::closestToFitting) : null;
     if (killable != null || closest != null) {
@@ -93,17 +95,24 @@ public final class NodeSelector<N extends Candidate> {
     }
     wait = wait != null ? wait : waits.ifNoNodeSuits();
     return Choice.none(
-        wait != null ? wait : waits.forRoom(mayReserve ? pool.minimumAllocation() : size, order));
+        wait != null
+            ? wait
+            : waits.forRoom(mayReserve ? pool.minimumAllocation() : size, mayKill, order));
   }
 
   /**
    * Searches, once, for an ask that free room cannot serve, since only a kill gives it headroom.
    */
-  public @Nullable Choice<N> chooseKillable() {
-    Predicate<N> needsKill =
-        node -> node.hasKillable() && !node.hasFree(size) && mayKillOn.test(node);
-    N killable = screen.avoidedLast(() -> first(order.fitting(size, screen.and(needsKill, null))));
-    return killable == null ? null : new Choice<>(null, killable, null, null);
+  public Choice<N> chooseKillable(boolean mayKill, Supplier<Reason> reason) {
+    Predicate<N> needsKill = node -> killsOn(node) && !node.hasFree(size);
+    N killable =
+        mayKill
+            ? screen.avoidedLast(() -> first(order.fitting(size, screen.and(needsKill, null))))
+            : null;
+    return killable != null
+        ? new Choice<>(null, killable, null, null)
+        : Choice.none(
+            new SearchWaits<>(request, state, screen, pool, now, reason).forMarks(mayKill, order));
   }
 
   /** The wait of an ask that no node of the pool suits, however empty; null for any other. */
@@ -149,9 +158,13 @@ public final class NodeSelector<N extends Candidate> {
     return anyRoom ? anywhere() : null;
   }
 
+  /** Hadoop may decline to kill on a node that is overfull until it has stopped the last victim. */
+  private boolean killsOn(N node) {
+    return node.hasKillable() && node.hasFree(new long[size.length]) && mayKillOn.test(node);
+  }
+
   private @Nullable N withKillableRoom() {
-    Predicate<N> wanted =
-        node -> node.hasKillable() && (!holdingOut || isHeldOutFor(node)) && mayKillOn.test(node);
+    Predicate<N> wanted = node -> (!holdingOut || isHeldOutFor(node)) && killsOn(node);
     return first(order.fitting(size, screen.and(wanted, null)));
   }
 

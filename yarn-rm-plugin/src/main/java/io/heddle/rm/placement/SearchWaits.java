@@ -82,7 +82,7 @@ final class SearchWaits<N extends Candidate> {
   }
 
   /** For any other ask. {@code size} is the room on one node that would let it run or reserve. */
-  Wait forRoom(long[] size, NodeOrder<N> order) {
+  Wait forRoom(long[] size, boolean mayKill, NodeOrder<N> order) {
     int refusals = screen.refusals();
     boolean refused = screen.hasFilters() && (refusals > 0 || state.hasRefusals());
     boolean confined = screen.finalRefusals() > MANY_REFUSALS && !screen.hasPlugins();
@@ -100,20 +100,42 @@ final class SearchWaits<N extends Candidate> {
       untilRoomWithinRules(until, size);
     } else if (refusals > MANY_REFUSALS) {
       until.endBy(now + refusals / REFUSALS_PER_MILLI);
-    } else {
+    } else if (!pool.hasKillable()) {
       until.untilRoom(size);
+    } else if (mayKill) {
+      until.untilFreeRoom(size).untilRoom(request.size());
+    } else {
+      until.untilFreeRoom(size);
     }
     if (order.changesUnannounced() && pool.hasRoomFor(size)) {
       until.endBy(now + Wait.RETRY_MILLIS);
     }
-    // Less urgent asks need not wait if they might use nodes that this one may not. A blacklist is
-    // the whole application's, but anything else could bar this ask alone.
+    return waitOf(kindWithoutRoom(order), until);
+  }
+
+  /**
+   * Less urgent asks need not wait if they might use nodes that this one may not. A blacklist is
+   * the whole application's, but anything else could bar this ask alone.
+   */
+  private Wait.Kind kindWithoutRoom(NodeOrder<N> order) {
     boolean choosy = screen.hasFilters() || order.changesUnannounced();
     boolean takesAnyNode =
         request.relaxesTo(Request.ANYWHERE)
             && !request.isConstrained()
             && !(choosy && pool.hasRoomFor(request.size()));
-    return waitOf(takesAnyNode ? Wait.Kind.FIRST_IN_LINE : Wait.Kind.STANDING_ASIDE, until);
+    return takesAnyNode ? Wait.Kind.FIRST_IN_LINE : Wait.Kind.STANDING_ASIDE;
+  }
+
+  /**
+   * For an ask that only a kill could serve. Whoever knows its limits adds the wait for headroom.
+   */
+  Wait forMarks(boolean mayKill, NodeOrder<N> order) {
+    Wait barred = ifNoNodeSuits();
+    if (barred != null) {
+      return barred;
+    }
+    WakeCondition until = after(Wait.LONGEST_MILLIS);
+    return waitOf(kindWithoutRoom(order), mayKill ? until.untilRoom(request.size()) : until);
   }
 
   /** Room on the many nodes that its rules forbid does not wake the ask. */

@@ -59,7 +59,7 @@ public final class Wait {
             Kind.STANDING_ASIDE,
             pool,
             () -> new Reason(Cause.NEXT_PASS, what + " The next pass tries again.", null));
-    wait.until.untilRoom(new long[pool.minimumAllocation().length]);
+    wait.until.untilAnyChange();
     return wait;
   }
 

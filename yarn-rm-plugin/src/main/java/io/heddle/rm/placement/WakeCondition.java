@@ -23,6 +23,8 @@ public final class WakeCondition {
 
   // The least size, in each type, that is wanted.
   private long @Nullable [] anywhere;
+  private long @Nullable [] freeAnywhere;
+  private long @Nullable [] headroom;
   private long @Nullable [] atPlaces;
   private long @Nullable [] places;
 
@@ -44,7 +46,23 @@ public final class WakeCondition {
     return this;
   }
 
-  /** Likewise for the nodes of one name or rack. */
+  /** It is met when a container ends or is marked on any node, even one that is reserved. */
+  public WakeCondition untilAnyChange() {
+    return untilRoom(new long[freed.types()]);
+  }
+
+  /** Like {@link #untilRoom}, but what lazy preemption has marked does not count. */
+  WakeCondition untilFreeRoom(long[] size) {
+    freeAnywhere = least(freeAnywhere, size);
+    return this;
+  }
+
+  /** It is met while the partition has this much headroom without kills, or nothing is marked. */
+  public void untilHeadroom(long[] amount) {
+    headroom = least(headroom, amount);
+  }
+
+  /** Like {@link #untilRoom} for the nodes of one name or rack. */
   public void untilRoomAt(String place, long[] size) {
     atPlaces = least(atPlaces, size);
     int bit = bitOf(place);
@@ -65,6 +83,12 @@ public final class WakeCondition {
     if (other.anywhere != null) {
       untilRoom(other.anywhere);
     }
+    if (other.freeAnywhere != null) {
+      untilFreeRoom(other.freeAnywhere);
+    }
+    if (other.headroom != null) {
+      untilHeadroom(other.headroom);
+    }
     if (other.atPlaces != null && other.places != null) {
       atPlaces = least(atPlaces, other.atPlaces);
       long[] own = places();
@@ -75,14 +99,16 @@ public final class WakeCondition {
   }
 
   public boolean isMet(long now) {
-    if (now >= until) {
+    if (now >= until
+        || (headroom != null && (freed.headroom == null || covers(freed.headroom, headroom)))) {
       return true;
     }
-    if (anywhere != null || atPlaces != null) {
+    if (anywhere != null || freeAnywhere != null || atPlaces != null) {
       for (FreedNodes.Entry node = freed.newest;
           node != null && node.gainedIn > seen;
           node = node.older) {
         if (covers(node.room, anywhere)
+            || covers(node.free, freeAnywhere)
             || (covers(node.room, atPlaces) && (has(node.name) || has(node.rack)))) {
           return true;
         }

@@ -48,6 +48,7 @@ final class LeafQueueState extends QueueState {
     if (admits && !limit.equals(publishedLimit)) {
       return serveAsHadoop(walk, limit, result);
     }
+    boolean mayKill = traversal.mayKill(queue);
     usualUserLimit = null;
     for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(policy, limits.partition);
         apps.hasNext(); ) {
@@ -73,6 +74,7 @@ final class LeafQueueState extends QueueState {
         ResourceLimits own =
             new ResourceLimits(Resources.subtract(limit, result.keptBack), toUnreserve);
         own.setHeadroom(result.available);
+        own.setIsAllowPreemption(mayKill);
         CSAssignment answer = give(app, turn, walk, own);
         if (isProposal(answer)) {
           publish(limit, limits);
@@ -102,8 +104,11 @@ final class LeafQueueState extends QueueState {
       FiCaSchedulerApp app, Turn turn, QueueWalk walk, ResourceLimits limits) {
     walk.turn = turn;
     try {
-      return app.assignContainers(
-          traversal.scheduler.getClusterResource(), walk, limits, traversal.mode, null);
+      return walk.give(
+          app,
+          () ->
+              app.assignContainers(
+                  traversal.scheduler.getClusterResource(), walk, limits, traversal.mode, null));
     } finally {
       walk.turn = null;
     }

@@ -13,6 +13,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsMana
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.QueueCapacities;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -26,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The limits of queues and users in one partition. This is Heddle's only copy of the arithmetic
  * that Hadoop does in methods that only its queues can call. It covers every ancestor and every
- * resource type that the calculator counts, and leaves out lazy preemption's killable containers.
- * It is good for as long as the cluster keeps its size.
+ * resource type that the calculator counts, and only the walk counts lazy preemption's killable
+ * containers as headroom. It is good for as long as the cluster keeps its size.
  */
 @InterfaceAudience.Private
 public final class Limits {
@@ -175,6 +176,19 @@ public final class Limits {
       }
     }
     return null;
+  }
+
+  /** Whether Hadoop's commit would refuse a container that has nothing killed for it. */
+  public boolean lacksHeadroom(
+      FiCaSchedulerApp app, Resource size, boolean hasReserved, SchedulingMode mode) {
+    return !fits(needed(app, size, hasReserved), unused())
+        || (mode == SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY
+            && checkQueues(app, size, hasReserved) != null);
+  }
+
+  /** The headroom that a container needs, which is less if reservations can give way to it. */
+  public Resource needed(FiCaSchedulerApp app, Resource size, boolean hasReserved) {
+    return hasReserved ? Resources.subtract(size, headroomOf(app, Resources.none())) : size;
   }
 
   /** What a queue's own maximum leaves; negative if it is over that. */
@@ -358,6 +372,20 @@ public final class Limits {
   /** What a queue may grow to, by what its parent has {@code available}. */
   Resource allowedBy(CSQueue parent, Resource available, Resource used) {
     return calculator.roundDown(Resources.add(available, used), parent.getMinimumAllocation());
+  }
+
+  /** What lazy preemption has marked in a queue. A parent counts it as headroom. */
+  public Resource killable(CSQueue queue) {
+    return scheduler.getPreemptionManager().getKillableResource(queue.getQueuePath(), partition);
+  }
+
+  /** Whether a leaf may have marked containers killed, which is while it is below its guarantee. */
+  boolean mayKill(CSQueue leaf) {
+    QueueCapacities shares = leaf.getQueueCapacities();
+    Resource guarantee = leaf.getQueueResourceQuotas().getEffectiveMinResource(partition);
+    return guarantee.equals(Resources.none())
+        ? shares.getAbsoluteUsedCapacity(partition) < shares.getAbsoluteCapacity(partition)
+        : isBelow(used(leaf), guarantee);
   }
 
   /** Whether a queue that has reached its limit gets a turn, because it could give up some. */

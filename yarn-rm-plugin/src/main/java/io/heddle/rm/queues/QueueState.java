@@ -95,6 +95,9 @@ abstract class QueueState {
             : limits.allowedBy(parent.queue, offered, used);
     boolean ownLimit = traversal.servesUnlabelled() || !limits.isBelow(allowed, maximum);
     Resource limit = ownLimit ? maximum : allowed;
+    if (traversal.partition.hasKillable() && this instanceof ParentQueueState) {
+      used = Resources.subtract(used, limits.killable(queue));
+    }
     Resource headroom = Resources.subtract(limit, used);
     VisitResult result = new VisitResult(walk.newCondition(), limits, headroom);
     CSAssignment proposal = accessible ? serve(walk, used, limit, result) : null;

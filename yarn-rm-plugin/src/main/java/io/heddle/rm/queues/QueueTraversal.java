@@ -1,5 +1,6 @@
 package io.heddle.rm.queues;
 
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Partition;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -8,6 +9,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -33,6 +35,9 @@ public final class QueueTraversal {
 
   /** The applications that Hadoop's leaf has met, and so given a way to work out their headroom. */
   final Set<FiCaSchedulerApp> introduced = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  /** The leaves whose asks may have gone to sleep without a look at marked containers. */
+  private final Set<CSQueue> barredFromKills = Collections.newSetFromMap(new IdentityHashMap<>());
 
   final LimitsSource limits;
   private @Nullable QueueState root;
@@ -78,6 +83,23 @@ public final class QueueTraversal {
         || now.fits(now.isAskedFor() ? Resources.add(amount, keptBack) : amount, now.unused());
   }
 
+  /** Whether lazy preemption has marked containers, and a leaf's asks may have them killed. */
+  public boolean mayKill(CSQueue leaf) {
+    boolean may = partition.hasKillable() && limits().mayKill(leaf);
+    if (!may && partition.hasKillable()) {
+      barredFromKills.add(leaf);
+    }
+    return may;
+  }
+
+  /** Comes before each walk, for the asks that sleep until there is headroom. */
+  public void readHeadroom() {
+    int types = partition.minimumAllocation().length;
+    partition
+        .freedNodes()
+        .setHeadroom(partition.hasKillable() ? Amounts.toArray(limits().unused(), types) : null);
+  }
+
   Limits limits() {
     return limits.inHadoop(partition.name());
   }
@@ -92,7 +114,13 @@ public final class QueueTraversal {
     if (asksToo && app.isStopped()) {
       introduced.remove(app);
     }
-    QueueState leaf = states.get(app.getQueue());
+    CSQueue queue = (CSQueue) app.getQueue();
+    if (!barredFromKills.isEmpty() && barredFromKills.contains(queue) && limits().mayKill(queue)) {
+      barredFromKills.remove(queue);
+      QueueOrder.applicationsOf(queue, partition.name())
+          .forEachRemaining(other -> sleepers.wake(other, true));
+    }
+    QueueState leaf = states.get(queue);
     if (leaf != null) {
       leaf.changed();
     } else {

@@ -2,7 +2,10 @@ package io.heddle.rm.queues;
 
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.placement.WakeCondition;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.CandidateNodeSet;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,11 @@ public abstract class QueueWalk implements CandidateNodeSet<FiCaSchedulerNode> {
   /** A condition that waits for nothing yet. */
   WakeCondition newCondition() {
     return new WakeCondition(traversal.partition.freedNodes(), now + Wait.LONGEST_MILLIS);
+  }
+
+  /** Runs an application's turn. */
+  protected CSAssignment give(FiCaSchedulerApp app, Supplier<CSAssignment> assign) {
+    return assign.get();
   }
 
   public @Nullable Turn turn() {

@@ -10,6 +10,7 @@ import static org.mockito.Mockito.when;
 
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.config.Schema;
+import io.heddle.rm.hadoop.NodeBatch;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
@@ -67,15 +68,17 @@ class SchedulingLoopTest {
             });
     Clock clock = () -> TimeUnit.MILLISECONDS.toNanos(now);
     SchedulerSettings settings = new SchedulerSettings(conf, Schema.CORE, new ArrayList<>());
+    Features features = new Features(null, null, new OffSwitch(new SchedulerMetrics()));
     loop =
         new SchedulingLoop(
             scheduler,
             () -> settings,
             nodes,
+            new NodeEvents(scheduler, new NodeBatch(), changes, features, clock),
             changes,
             pipeline,
             mock(Reservations.class),
-            new Features(null, null, new OffSwitch(new SchedulerMetrics())),
+            features,
             () -> {},
             metrics,
             clock);

@@ -249,7 +249,7 @@ class NodeSelectorTest {
     state.enter(++epoch);
     Choice<FakeNode> choice =
         new NodeSelector<>(request, state, filters, pool.index, pool, now)
-            .choose(WAIT, 10, () -> null);
+            .choose(WAIT, true, 10, () -> null);
     refusal = choice.refusal;
     if (choice.free != null) {
       return choice.free.name;

@@ -201,7 +201,7 @@ class PlacementRulesTest {
     FitCheck check = new FitCheck(PlacementRules.filtersOf(tags("nodes.require=az=x")));
     Wait wait =
         new NodeSelector<>(request, new AskState(), check, large.index, large, 0)
-            .choose(0, 10, () -> null)
+            .choose(0, true, 10, () -> null)
             .refusal;
 
     large.change(node, same -> same.used = 0);

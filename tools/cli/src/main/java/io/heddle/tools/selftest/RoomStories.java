@@ -90,6 +90,18 @@ final class RoomStories {
     }
   }
 
+  static void queuesFollowManyNodes(SimCluster.Builder builder) {
+    try (SimCluster cluster = builder.start()) {
+      List<SimNode> nodes = cluster.addNodes(20, gb(16));
+      cluster.remove(nodes.subList(0, 5));
+      expect(
+          "Megabytes that the queue is guaranteed",
+          cluster.scheduler().getQueue("default").getEffectiveCapacity("").getMemorySize(),
+          15 * 16 * 1024L);
+      expect("Containers", obtain(cluster.startApp("default"), anywhere(15, 16)).size(), 15);
+    }
+  }
+
   static void growthCountsOnce(SimCluster.Builder builder) {
     try (SimCluster cluster = builder.start()) {
       cluster.addNodes(1, gb(16));

@@ -93,6 +93,11 @@ final class SchedulerProbes {
               RoomStories::nodeLosesItsLabelAndLeaves),
           new Probe<>(
               SCHEDULER,
+              "NodeBatch",
+              "Queues follow many nodes that join and leave at once",
+              RoomStories::queuesFollowManyNodes),
+          new Probe<>(
+              SCHEDULER,
               "WithheldGrants Diagnostics",
               "A gang comes whole, and says why it waits",
               RoomStories::gangComesWhole),

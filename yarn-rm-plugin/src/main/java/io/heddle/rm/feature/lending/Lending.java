@@ -10,6 +10,7 @@ import io.heddle.rm.engine.PlacementPipeline;
 import io.heddle.rm.engine.Placer;
 import io.heddle.rm.engine.Recovery;
 import io.heddle.rm.engine.SchedulerEvents;
+import io.heddle.rm.hadoop.NodeBooks;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
@@ -300,9 +301,7 @@ public final class Lending implements Feature {
   /** Keeps true sizes true while Hadoop changes its nodes. */
   @Override
   public void onEvent(SchedulerEvent event, Runnable next) {
-    if (totals.isEcho(event)) {
-      return;
-    } else if (event instanceof ContainerPreemptEvent) {
+    if (event instanceof ContainerPreemptEvent) {
       RMContainer victim = ((ContainerPreemptEvent) event).getContainer();
       if (event.getType() == SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE
           && loans.isBorrowed(victim)) {
@@ -316,12 +315,11 @@ public final class Lending implements Feature {
       totals.withdrawFrom(((NodeRemovedSchedulerEvent) event).getRemovedRMNode().getNodeID());
       loans.withTrueSizes(next);
     } else if (event instanceof NodeLabelsUpdateSchedulerEvent) {
-      List<NodeId> moved = totals.relabelled((NodeLabelsUpdateSchedulerEvent) event);
+      List<NodeId> moved =
+          NodeBooks.relabelledBy((NodeLabelsUpdateSchedulerEvent) event, scheduler);
       moved.forEach(totals::withdrawFrom);
       next.run();
-      if (!moved.isEmpty()) {
-        loans.recount();
-      }
+      loans.recount();
     } else {
       next.run();
       if (event instanceof NodeAddedSchedulerEvent) {

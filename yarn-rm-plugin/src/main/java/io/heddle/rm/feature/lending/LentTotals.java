@@ -2,11 +2,8 @@ package io.heddle.rm.feature.lending;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -14,28 +11,21 @@ import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeResourceUpdateEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Adds lent room to the partitions' totals, from which Hadoop works out every queue's limits.
  *
- * <p>The label manager keeps those totals, and answers each change of a node's size with an event
- * that walks all queues and drops the node's reservation. So one node carries a whole partition's
- * lent room there, and its events are swallowed. The scheduler's table of nodes, and with it the
- * maximum allocation, is never told.
+ * <p>The label manager keeps those totals, and goes through all queues for each change of a node's
+ * size. So one node carries a whole partition's lent room there. The scheduler's table of nodes,
+ * and with it the maximum allocation, is never told.
  */
 final class LentTotals {
   private final CapacityScheduler scheduler;
   private final Map<String, Carrier> carriers = new HashMap<>();
-
-  /** For each node, how many of the label manager's events are still to come. */
-  private final Map<NodeId, Integer> echoes = new HashMap<>();
 
   private volatile @Nullable Resource added;
   private boolean changed;
@@ -72,7 +62,7 @@ final class LentTotals {
     if (!amount.equals(Resources.none())) {
       carriers.put(partition, carrier);
     }
-    echoes.merge(carrier.node, 1, Integer::sum);
+
     scheduler
         .getRMContext()
         .getNodeLabelManager()
@@ -101,40 +91,6 @@ final class LentTotals {
     Resource cluster = scheduler.getClusterResource();
     scheduler.getRootQueue().updateClusterResource(cluster, new ResourceLimits(cluster));
     return true;
-  }
-
-  /** Whether an event only answers a change made here. */
-  boolean isEcho(SchedulerEvent event) {
-    if (echoes.isEmpty() || !(event instanceof NodeLabelsUpdateSchedulerEvent)) {
-      return false;
-    }
-    Map<NodeId, Set<String>> labels =
-        ((NodeLabelsUpdateSchedulerEvent) event).getUpdatedNodeToLabels();
-    NodeId id = labels.size() == 1 ? labels.keySet().iterator().next() : null;
-    if (id == null
-        || !echoes.containsKey(id)
-        || !relabelled((NodeLabelsUpdateSchedulerEvent) event).isEmpty()) {
-      return false;
-    }
-    echoes.computeIfPresent(id, (same, count) -> count > 1 ? count - 1 : null);
-    return true;
-  }
-
-  /** The nodes that an event moves to another partition. */
-  List<NodeId> relabelled(NodeLabelsUpdateSchedulerEvent event) {
-    List<NodeId> moved = new ArrayList<>(0);
-    event
-        .getUpdatedNodeToLabels()
-        .forEach(
-            (id, labels) -> {
-              SchedulerNode node = scheduler.getSchedulerNode(id);
-              if (node != null
-                  && !node.getPartition()
-                      .equals(labels.isEmpty() ? "" : labels.iterator().next())) {
-                moved.add(id);
-              }
-            });
-    return moved;
   }
 
   /**

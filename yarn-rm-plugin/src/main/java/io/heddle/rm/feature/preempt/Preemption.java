@@ -200,12 +200,11 @@ public final class Preemption implements Feature {
     if (container != null && node.hold() != null) {
       clearings.granted(node, app);
     }
-    if (container != null && round != null && round.isLazy) {
-      // Lazy preemption kills as it grants.
-      node.node.getKillableContainers().values().stream()
-          .filter(RMContainer::completed)
-          .forEach(victim -> fruitless.killed(victim, app));
-    }
+  }
+
+  @Override
+  public void killedFor(FiCaSchedulerApp app, RMContainer victim) {
+    fruitless.killed(victim, app);
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
+import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
@@ -52,6 +53,9 @@ public final class SharedPartitions implements Feature {
    */
   private final Map<List<Object>, Long> lastEnds = new ConcurrentHashMap<>();
 
+  /** By leaf, user, size and partition, for the turns between two grants. */
+  private final Map<List<Object>, Boolean> verdicts = new HashMap<>();
+
   private volatile long patienceMillis;
 
   public SharedPartitions(Asks asks, Demand demand, LimitsSource limits, Clock clock) {
@@ -93,18 +97,40 @@ public final class SharedPartitions implements Feature {
 
   @Override
   public @Nullable Wait objection(Ask ask, Pool pool, long now) {
+    return objection(ask, pool, now, new HashMap<>());
+  }
+
+  @Override
+  public @Nullable Wait admit(Ask ask, Pool pool, long now) {
+    return objection(ask, pool, now, verdicts);
+  }
+
+  private @Nullable Wait objection(Ask ask, Pool pool, long now, Map<List<Object>, Boolean> known) {
     if (!(pool instanceof Partition) || pool.name().equals(ask.partition())) {
       return null;
     }
     Partition partition = (Partition) pool;
-    return endedLately(ask.app.getQueue(), partition, now)
-            && new Comparison(ask, partition, now).keepsAnyOut()
+    boolean keepsOut =
+        endedLately(ask.app.getQueue(), partition, now)
+            && known.computeIfAbsent(
+                Arrays.asList(ask.app.getQueue(), ask.user(), ask.resource, partition),
+                none -> new Comparison(ask, partition, now).keepsAnyOut());
+    // Nothing announces that the labelled ask has stopped waiting, so this one stays awake.
+    return keepsOut
         ? Wait.until(
-            now + Wait.REFUSAL_MILLIS,
-            Wait.Kind.HELD_BACK,
-            partition,
-            () -> RoomReasons.savedForOwnAsks(partition))
+            now, Wait.Kind.HELD_BACK, partition, () -> RoomReasons.savedForOwnAsks(partition))
         : null;
+  }
+
+  @Override
+  public void beforePass(long now) {
+    verdicts.clear();
+  }
+
+  @Override
+  public void took(
+      FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {
+    verdicts.clear();
   }
 
   /** One ask without a label, against the labelled ones that share a limit with it. */
@@ -125,7 +151,9 @@ public final class SharedPartitions implements Feature {
     boolean keepsAnyOut() {
       List<FiCaSchedulerApp> waiting = new ArrayList<>();
       CSQueue done = null;
-      for (CSQueue queue = leafOf(unlabelled); queue.getParent() != null; queue = queue.getParent()) {
+      for (CSQueue queue = leafOf(unlabelled);
+          queue.getParent() != null;
+          queue = queue.getParent()) {
         gather(queue, done, waiting);
         done = queue;
       }
@@ -156,7 +184,8 @@ public final class SharedPartitions implements Feature {
           .anyMatch(
               ask ->
                   wouldMeetACommonLimit(ask)
-                      && (endedLately(app.getApplicationId(), partition, now) || isWithinLimitsAlone(ask))
+                      && (endedLately(app.getApplicationId(), partition, now)
+                          || isWithinLimitsAlone(ask))
                       && demand.waitsForRoom(ask, partition, now));
     }
 

@@ -206,14 +206,22 @@ public final class SimApp {
         FinishApplicationMasterRequest.newInstance(FinalApplicationStatus.SUCCEEDED, "", "");
     Await.until(
         id + " to unregister",
-        () -> asMaster(() -> service().finishApplicationMaster(request)).getIsUnregistered());
+        () -> {
+          cluster.drain();
+          return asMaster(() -> service().finishApplicationMaster(request)).getIsUnregistered();
+        });
     Container own = attempt().getMasterContainer();
     if (own != null) {
       SimNode node = cluster.node(own.getNodeId());
       node.finish(own.getId(), 0);
       node.heartbeat();
     }
-    Await.until(id + " to finish", () -> rmApp().getState() == RMAppState.FINISHED);
+    Await.until(
+        id + " to finish",
+        () -> {
+          cluster.drain();
+          return rmApp().getState() == RMAppState.FINISHED;
+        });
     cluster.drain();
   }
 

@@ -13,12 +13,16 @@ import io.heddle.rm.placement.Cause;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
+import io.heddle.tools.cluster.sim.VirtualClock;
 import io.heddle.tools.it.fixture.Why;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationPriorityRequest;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -27,8 +31,12 @@ import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.ActivitiesManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAttributesUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 
 /**
  * A seeded story on a busy cluster with a random tree of queues, three levels deep. Its capacities
@@ -40,10 +48,12 @@ final class WalkStory {
   private static final int STEPS = 250;
   private static final int NODES = 12;
 
+  private final VirtualClock clock = new VirtualClock();
   private final Random dice;
   private final boolean byHadoop;
   private final int kind;
   private final boolean exclusive;
+  private final boolean lazy;
 
   /** No node reports within a story, so stock's pace would hold all growth up. */
   private final SimCluster.Builder builder = heddle().set("heddle.scheduler.ramp", 0);
@@ -60,6 +70,7 @@ final class WalkStory {
     this.dice = new Random(seed * 7919);
     this.byHadoop = byHadoop;
     this.exclusive = seed % 4 >= 2;
+    this.lazy = seed % 5 == 0 || seed % 5 == 2;
     this.kind = (int) (seed % 3);
     if (seed % 2 == 1) {
       builder.dominantResources();
@@ -69,8 +80,11 @@ final class WalkStory {
   /** Says who got what after each step. */
   List<String> play() throws Exception {
     configure();
-    try (SimCluster started = builder.start()) {
+    try (SimCluster started = builder.onClock(clock).start()) {
       cluster = started;
+      // Which marked containers Hadoop kills goes by the hash of their ids.
+      FieldUtils.writeStaticField(ResourceManager.class, "clusterTimeStamp", 1L, true);
+
       cluster.admin().addLabel(LABEL, exclusive);
       for (int node = 0; node < NODES; node++) {
         cluster.addNode(Resource.newInstance((24 + dice.nextInt(17)) * 1024L, 16));
@@ -85,6 +99,8 @@ final class WalkStory {
         watch();
         story.add(step + ": " + step());
         cluster.drain();
+        // An ask whose commit Hadoop has refused is tried again after 50 ms.
+        clock.moveTo(60L * (step + 1));
         if (byHadoop) {
           cluster.dispatch(new NodeAttributesUpdateSchedulerEvent(Map.of()));
         }
@@ -127,10 +143,18 @@ final class WalkStory {
         .isEmpty();
   }
 
-  /** Turning to the activities API has passes use Hadoop's walk. */
-  private void watch() {
+  /** A walk that is recorded for the activities API is Hadoop's. This asks for every one. */
+  private void watch() throws IllegalAccessException {
     if (byHadoop) {
-      cluster.scheduler().getActivitiesManager();
+      Set<NodeId> always =
+          new HashSet<>() {
+            @Override
+            public boolean remove(Object node) {
+              return ActivitiesManager.EMPTY_NODE_ID.equals(node);
+            }
+          };
+      FieldUtils.writeField(
+          cluster.scheduler().getActivitiesManager(), "activeRecordedNodes", always, true);
     }
   }
 
@@ -141,6 +165,7 @@ final class WalkStory {
         .set(YarnConfiguration.MAX_CLUSTER_LEVEL_APPLICATION_PRIORITY, 10)
         // A watched pass walks a full partition, where an ask would begin to hold out, not borrow.
         .set(LOCALITY_WAIT, exclusive && dice.nextBoolean() ? "1h" : "0")
+        .set(CAPACITY + "lazy-preemption-enabled", lazy)
         .set(MAX_RESERVATIONS, dice.nextInt(3))
         // Hadoop admits applications by the limit of whichever partition it walked last.
         .set(CAPACITY + "maximum-am-resource-percent", 100)
@@ -246,6 +271,8 @@ final class WalkStory {
           app,
           app.blacklist(add ? host : List.of(), add ? List.of() : host).getAllocatedContainers());
       return "a blacklist changes";
+    } else if (event < 12 && lazy && !running.isEmpty()) {
+      return markOrUnmark(any(List.copyOf(running.keySet())), event > 4);
     } else if (event < 24 && !running.isEmpty()) {
       Container container = any(List.copyOf(running.keySet()));
       SimApp owner = running.remove(container);
@@ -258,6 +285,22 @@ final class WalkStory {
       return container.getResource() + " ends on " + container.getNodeId();
     }
     return ask(app, node);
+  }
+
+  private String markOrUnmark(Container container, boolean mark) {
+    RMContainer victim = cluster.scheduler().getRMContainer(container.getId());
+    if (victim != null) {
+      cluster.dispatch(
+          new ContainerPreemptEvent(
+              victim.getApplicationAttemptId(),
+              victim,
+              mark
+                  ? SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE
+                  : SchedulerEventType.MARK_CONTAINER_FOR_NONKILLABLE));
+    }
+    return container.getResource()
+        + (mark ? " is marked on " : " is spared on ")
+        + container.getNodeId();
   }
 
   private String ask(SimApp app, SimNode node) {
@@ -276,7 +319,7 @@ final class WalkStory {
     return "application " + app.id().getId() + " asks " + id + " for " + count;
   }
 
-  private void start() {
+  private void start() throws IllegalAccessException {
     watch();
     String queue = any(leaves);
     // A name that is no path is that of a user, who is mapped to a queue of their own.
