@@ -81,6 +81,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.Allocation;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
@@ -490,6 +491,8 @@ public final class HeddleScheduler extends CapacityScheduler {
       RMContainer container, ContainerStatus status, RMContainerEventType event) {
     if (event == RMContainerEventType.FINISHED || event == RMContainerEventType.RELEASED) {
       features.exited(container, status.getExitStatus());
+    } else if (container.getState() == RMContainerState.ALLOCATED) {
+      features.forEach(feature -> feature.takenBack(container));
     }
     QueueBooks.beforeEnd(container);
     tracker.trackEnd(

@@ -162,6 +162,9 @@ public interface Feature extends NodeTable.Listener {
    */
   default void exited(RMContainer container, int exitStatus) {}
 
+  /** A grant is being taken back before its master has heard of it. Without the lock. */
+  default void takenBack(RMContainer grant) {}
+
   /** The node as Hadoop is to see it in a heartbeat. Without the lock. */
   default RMNode beforeHeartbeat(RMNode node) {
     return node;

@@ -59,6 +59,11 @@ final class FruitlessKills {
     undone.finishedTask(jobOf(container));
   }
 
+  /** Needs no lock. */
+  void takenBack(RMContainer grant) {
+    undone.lost(jobOf(grant), 0, clock.wallMillis(), clock.wallMillis());
+  }
+
   void forgetOld() {
     undone.forgetOld(clock.wallMillis());
   }
@@ -74,7 +79,7 @@ final class FruitlessKills {
       return pause("it did not take the room that was made for it");
     }
     return undone.isPaused(ask.app.getApplicationId(), clock.wallMillis())
-        ? pause("what preemption gave it was preempted in turn, again and again")
+        ? pause("what preemption gave it was preempted in turn or given back, again and again")
         : null;
   }
 

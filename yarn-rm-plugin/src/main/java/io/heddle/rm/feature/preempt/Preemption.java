@@ -212,6 +212,12 @@ public final class Preemption implements Feature {
     fruitless.exited(container);
   }
 
+  /** A gang that times out gives back what the kills have brought it. */
+  @Override
+  public void takenBack(RMContainer grant) {
+    fruitless.takenBack(grant);
+  }
+
   @Override
   public @Nullable String remark(Ask ask, Partition partition) {
     return isSteering() ? fruitless.why(ask, clock.millis()) : null;

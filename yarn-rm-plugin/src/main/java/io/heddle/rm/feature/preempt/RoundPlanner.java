@@ -35,7 +35,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * Hadoop's own victims would serve are left to Hadoop, and others get a {@link Clearing}.
  */
 final class RoundPlanner {
-  /** The least that it takes from a kill to the next warning. */
+  /** What it takes from a kill to the grant. */
   private static final long GRANT_MILLIS = 3000;
 
   /** So long after the deadline, no further ask is even looked at, and Hadoop's orders stand. */
@@ -270,7 +270,11 @@ final class RoundPlanner {
       List<Partition> pools = nodes.poolsOf(ask.partition());
       int atATime = Math.max(1, demand.slots(ask, pools, count, node -> ask.resource, now));
       int waits = (count + atATime - 1) / atATime;
-      if (waits * (plan.round.killWaitMillis + GRANT_MILLIS) > features.keepsRoomMillis(ask, now)
+      // The next warning on a node comes only in the round after the grant.
+      long needed =
+          waits * (plan.round.killWaitMillis + GRANT_MILLIS)
+              + (waits - 1) * plan.round.intervalMillis;
+      if (needed > features.keepsRoomMillis(ask, now)
           || !victims.couldFreeHeadroom(ask, count, plan)
           || !allowsUser(ask, count - 1)) {
         return false;
