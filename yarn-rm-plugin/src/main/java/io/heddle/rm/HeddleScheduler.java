@@ -182,7 +182,7 @@ public final class HeddleScheduler extends CapacityScheduler {
         new ActivityRecorder(activitiesManager, getResourceCalculator(), nodes, reasons);
     PlacementPipeline pipeline =
         new PlacementPipeline(
-            manager, changes, asks, walker, features, placer, committer, activities);
+            manager, changes, asks, walker, features, placer, committer, activities, clock);
 
     features.add(new Gangs(this, nodes, asks, demand, limits, changes, features, metrics));
     features.add(new Ramps(this, stockIsAsynchronous, nodes, limits, features, metrics));

@@ -5,12 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
 import io.heddle.rm.hadoop.ShownNodes;
 import io.heddle.rm.nodes.ChangeTracker;
+import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Choice;
 import io.heddle.rm.placement.FitCheck;
+import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Request;
+import io.heddle.rm.placement.SearchRations;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.QueueTraversal;
@@ -26,6 +30,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssign
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.AssignmentInformation;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +66,9 @@ public final class PlacementPipeline {
   private final Placer placer;
   private final Committer committer;
   private final ActivityRecorder activities;
+  private final Clock clock;
+  private final SearchRations<FiCaSchedulerApp> rations = new SearchRations<>();
+
   private long deadline = Long.MAX_VALUE;
 
   public PlacementPipeline(
@@ -71,7 +79,8 @@ public final class PlacementPipeline {
       Features features,
       Placer placer,
       Committer committer,
-      ActivityRecorder activities) {
+      ActivityRecorder activities,
+      Clock clock) {
     this.manager = manager;
     this.changes = changes;
     this.asks = asks;
@@ -80,6 +89,7 @@ public final class PlacementPipeline {
     this.placer = placer;
     this.committer = committer;
     this.activities = activities;
+    this.clock = clock;
   }
 
   /** Wakes whoever the changes since the last call concern. It comes before every walk. */
@@ -96,6 +106,7 @@ public final class PlacementPipeline {
   Outcome place(Partition partition, SchedulingMode mode, boolean watched, long now) {
     QueueTraversal traversal = walker.traversals.get(partition, mode);
     traversal.readHeadroom();
+    rations.beginWalk(now);
     boolean recorded =
         watched
             && (activities.begin(ActivitiesManager.EMPTY_NODE_ID)
@@ -172,7 +183,7 @@ public final class PlacementPipeline {
       return decline(walk, ask, asleep);
     }
     Wait shared = walk.refusalOfItsLike(ask);
-    Wait objection = shared != null ? shared : features.admit(ask, walk.partition, walk.now);
+    Wait objection = shared != null ? shared : admit(walk, ask);
     if (objection != null) {
       return putToSleep(walk, ask, objection);
     }
@@ -185,10 +196,37 @@ public final class PlacementPipeline {
         && hook.isUnconstrained()
         && turn.lacksHeadroom(ask.resource)) {
       Wait barred = placer.ifNoNodeSuits(ask, walk.partition, walk.now);
-      return barred == null ? decline(walk, ask, null) : putToSleep(walk, ask, barred);
+      return barred == null ? decline(walk, ask, null) : foundNoNode(walk, ask, barred);
     }
     Choice<TrackedNode> choice = placer.choose(ask, walk, features.placesAtOnce(ask.app));
-    return choice.refusal == null ? show(walk, ask, choice) : putToSleep(walk, ask, choice.refusal);
+    return choice.refusal == null
+        ? show(walk, ask, choice)
+        : foundNoNode(walk, ask, choice.refusal);
+  }
+
+  private @Nullable Wait admit(AskWalk walk, Ask ask) {
+    long putOff = rations.putOffUntil(ask.app, ask.state());
+    return putOff > walk.now
+        ? Wait.until(
+            putOff,
+            Wait.Kind.HELD_BACK,
+            walk.partition,
+            () ->
+                new Reason(
+                    Cause.NEXT_PASS,
+                    "Its application has so many asks that they take turns.",
+                    null))
+        : features.admit(ask, walk.partition, walk.now);
+  }
+
+  private ShownNodes foundNoNode(AskWalk walk, Ask ask, Wait wait) {
+    rations.searchedInVain(
+        ask.app,
+        ask.state(),
+        walk.partition.members().size(),
+        manager.settings().passMaxTime.toMillis(),
+        clock.millis());
+    return putToSleep(walk, ask, wait);
   }
 
   private @Nullable Ask begin(AskHook hook) {

@@ -41,6 +41,15 @@ public final class Diagnosis {
    */
   static final int MOST_ASKS = 100;
 
+  /** Each can take a look at every node, under the lock. The rest are only counted. */
+  private static final int MOST_GROUPS = 2 * MOST_ASKS;
+
+  private static final Reason BEHIND_MANY =
+      new Reason(
+          Cause.OTHERS_AHEAD,
+          "Over " + MOST_GROUPS + " other kinds of ask of its application come first.",
+          null);
+
   private final HeddleSortingManager manager;
   private final NodeTable nodes;
   private final Asks asks;
@@ -88,7 +97,8 @@ public final class Diagnosis {
     Reason common = unadmitted != null ? unadmitted : features.offSwitch.whyOff();
     for (List<Ask> alike : group(app, partition, now)) {
       Ask ask = Collections.min(alike, Comparator.comparingLong(Ask::waitingSince));
-      Finding finding = common != null ? new Finding(common, false) : of(ask, before, now);
+      Reason given = common == null && found.size() >= MOST_GROUPS ? BEHIND_MANY : common;
+      Finding finding = given != null ? new Finding(given, false) : of(ask, before, now);
       found.put(new WaitingAsk(alike, ask, policy, finding.reason, finding.savesUp, now), ask);
       before = finding.savesUp ? before.behindOwn(ask) : before;
     }

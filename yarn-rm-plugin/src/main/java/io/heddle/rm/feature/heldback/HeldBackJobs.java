@@ -38,6 +38,9 @@ public final class HeldBackJobs implements Feature {
   /** Reviews take no more than one part in this many of the scheduler's time. */
   private static final int TIME_SHARE = 100;
 
+  /** Each can take a look at every node. A job with more kinds of ask counts as not held back. */
+  private static final int MOST_KINDS_OF_ASK = 64;
+
   private static final long LONGEST_REST_MILLIS = 30_000;
 
   private final CapacityScheduler scheduler;
@@ -199,10 +202,14 @@ public final class HeldBackJobs implements Feature {
 
   private boolean allAsks(FiCaSchedulerApp app, BiPredicate<Ask, Partition> isBarred) {
     boolean any = false;
+    int kinds = 0;
     Ask before = null;
     for (Ask ask : asks.of(app)) {
       if (ask.wanted() <= 0 || ask.isLike(before)) {
         continue;
+      }
+      if (++kinds > MOST_KINDS_OF_ASK) {
+        return false;
       }
       before = ask;
       for (Partition pool : nodes.poolsOf(ask.partition())) {

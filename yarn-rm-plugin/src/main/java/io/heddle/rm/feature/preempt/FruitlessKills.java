@@ -69,18 +69,26 @@ final class FruitlessKills {
   }
 
   boolean rulesOut(Ask ask, long now) {
-    return why(ask, now) != null;
+    return leftRoomUnused(ask, now) || isUndone(ask);
   }
 
   /** Why nothing is killed for an ask; null if something may be. */
   @Nullable String why(Ask ask, long now) {
-    Long since = unusedAt.get(ask.state());
-    if (since != null && ask.waitingSince() <= since && now - since < UndoneKills.PAUSE_MILLIS) {
+    if (leftRoomUnused(ask, now)) {
       return pause("it did not take the room that was made for it");
     }
-    return undone.isPaused(ask.app.getApplicationId(), clock.wallMillis())
+    return isUndone(ask)
         ? pause("what preemption gave it was preempted in turn or given back, again and again")
         : null;
+  }
+
+  private boolean leftRoomUnused(Ask ask, long now) {
+    Long since = unusedAt.get(ask.state());
+    return since != null && ask.waitingSince() <= since && now - since < UndoneKills.PAUSE_MILLIS;
+  }
+
+  private boolean isUndone(Ask ask) {
+    return undone.isPaused(ask.app.getApplicationId(), clock.wallMillis());
   }
 
   private static String pause(String cause) {

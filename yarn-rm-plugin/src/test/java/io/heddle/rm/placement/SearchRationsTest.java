@@ -1,0 +1,57 @@
+package io.heddle.rm.placement;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SearchRationsTest {
+  private static final long PASS_MILLIS = 100;
+
+  private final SearchRations<String> rations = new SearchRations<>();
+  private final List<AskState> asks = Stream.generate(AskState::new).limit(1000).toList();
+  private long now;
+
+  /** Every ask is awake, and none finds a node. Returns those that were searched for. */
+  private List<AskState> walk(int nodes, long millisPerSearch) {
+    long began = now;
+    rations.beginWalk(began);
+    List<AskState> searched = new ArrayList<>();
+    for (AskState ask : asks) {
+      if (rations.putOffUntil("job", ask) <= began) {
+        now += millisPerSearch;
+        searched.add(ask);
+        rations.searchedInVain("job", ask, nodes, PASS_MILLIS, now);
+      }
+    }
+    return searched;
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "quick searches all run,             2000,  0, 1000",
+    "slow ones stop after a pass's time, 2000,  1,  101",
+    "a pause is not the job's fault,       10, 50, 1000"
+  })
+  void howManyAsksOneWalkSearchesFor(String name, int nodes, long millisPerSearch, int searches) {
+    assertThat(walk(nodes, millisPerSearch)).hasSize(searches);
+    assertThat(rations.putOffUntil("another job", new AskState())).isLessThan(0);
+  }
+
+  @Test
+  void eachAskHasOneSearchBeforeAnyHasTwoAndTheyTakeAFifthOfTheTime() {
+    List<AskState> searched = new ArrayList<>();
+    while (searched.size() < 2 * asks.size()) {
+      searched.addAll(walk(2000, 1));
+      now += 10;
+    }
+
+    assertThat(searched.subList(0, asks.size())).isEqualTo(asks);
+    assertThat(searched.subList(asks.size(), 2 * asks.size())).isEqualTo(asks);
+    assertThat((double) searched.size() / now).isBetween(0.1, 0.2);
+  }
+}
