@@ -45,6 +45,7 @@ public final class MasterRouting {
   private final ProxiedMasters proxied;
   private final boolean proxyIsOn;
   private final String proxyAddress;
+  private volatile boolean droppedAddress;
 
   MasterRouting(Configuration conf, Reporter reporter) {
     this.conf = conf;
@@ -78,9 +79,13 @@ public final class MasterRouting {
    */
   void dropAddressForAll() {
     String key = YarnConfiguration.NM_ADMIN_USER_ENV;
-    conf.unset(key + "." + ADDRESS_VARIABLE);
+    if (conf.getRaw(key + "." + ADDRESS_VARIABLE) != null) {
+      droppedAddress = true;
+      conf.unset(key + "." + ADDRESS_VARIABLE);
+    }
     Matcher address = ADDRESS_IN_LIST.matcher(Objects.toString(conf.getRaw(key), ""));
     if (address.find()) {
+      droppedAddress = true;
       conf.set(key, address.replaceAll(""));
     }
   }
@@ -111,7 +116,7 @@ public final class MasterRouting {
     Map<String, String> environment = container.getLaunchContext().getEnvironment();
     if (token == null) {
       // No interceptor of Heddle's saw the token. Only an AM that dials the proxy can work now.
-      if (proxyIsOn && forcedBy == null) {
+      if (forcedBy == null ? proxyIsOn : droppedAddress) {
         environment.put(ADDRESS_VARIABLE, proxyOn(identity));
       }
     } else if (forcedBy != null

@@ -22,6 +22,7 @@ import org.apache.hadoop.yarn.server.api.ContainerType;
 import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.AMRMProxyApplicationContextImpl;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
 import org.apache.hadoop.yarn.util.Apps;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.slf4j.Logger;
@@ -54,13 +55,7 @@ class MasterRoutingTest {
     }
     Credentials credentials = new Credentials();
     credentials.addToken(new Text(), token(PROXY, ""));
-    Container container = mock(Container.class, RETURNS_DEEP_STUBS);
-    when(container.getContainerId()).thenReturn(ID);
-    when(container.getCredentials()).thenReturn(credentials);
-    when(container.getLaunchContext().getEnvironment()).thenReturn(environment);
-    when(container.getContainerTokenIdentifier().getNmHostAddress()).thenReturn("node:8041");
-    when(container.getContainerTokenIdentifier().getContainerType())
-        .thenReturn(ContainerType.APPLICATION_MASTER);
+    Container container = master(environment, credentials);
     ApplicationAttemptId attempt = ID.getApplicationAttemptId();
 
     MasterRouting.keepToken(
@@ -70,6 +65,32 @@ class MasterRoutingTest {
 
     assertThat(environment.get("YARN_AM_SCHEDULER")).isEqualTo(address);
     assertThat(credentials.getAllTokens()).containsExactly(token(address == null ? RM : PROXY, ""));
+  }
+
+  @Test
+  void anAmBehindAnotherInterceptorAloneKeepsTheSitesWayToTheProxy() {
+    YarnConfiguration conf = new YarnConfiguration();
+    conf.setBoolean(YarnConfiguration.DIST_SCHEDULING_ENABLED, true);
+    conf.set("yarn.nodemanager.admin-env.YARN_AM_SCHEDULER", "{{NM_HOST}}:8049");
+    Map<String, String> environment = new HashMap<>();
+    MasterRouting routing = new MasterRouting(conf, new Reporter(mock(Logger.class), Clock.SYSTEM));
+
+    routing.dropAddressForAll();
+    routing.route(master(environment, new Credentials()));
+
+    assertThat(environment).containsEntry("YARN_AM_SCHEDULER", "node:8049");
+  }
+
+  private static Container master(Map<String, String> environment, Credentials credentials) {
+    Container container = mock(Container.class, RETURNS_DEEP_STUBS);
+    when(container.getContainerId()).thenReturn(ID);
+    when(container.getCredentials()).thenReturn(credentials);
+    when(container.getLaunchContext().getEnvironment()).thenReturn(environment);
+    when(container.getContainerTokenIdentifier().getNmHostAddress()).thenReturn("node:8041");
+    when(container.getContainerTokenIdentifier().getContainerType())
+        .thenReturn(ContainerType.APPLICATION_MASTER);
+
+    return container;
   }
 
   private static Token<AMRMTokenIdentifier> token(byte[] secret, String service) {

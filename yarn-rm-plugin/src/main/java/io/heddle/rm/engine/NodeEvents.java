@@ -69,21 +69,29 @@ public final class NodeEvents {
         && node.getTotalResource().equals(resize.getResourceOption().getResource());
   }
 
+  /** Ends the batch for an event that may need the limits. */
+  void before(SchedulerEvent event) {
+    // A node's attributes follow it at once, and have no bearing on them.
+    if (!joinsBatch(event) && event.getClass() != NodeAttributesUpdateSchedulerEvent.class) {
+      endBatch();
+    }
+  }
+
   /** Has Hadoop handle any event but a heartbeat. */
   public void handle(SchedulerEvent event, Runnable handle) {
-    // The first node gives queues their guarantees, and Hadoop's own loop would not wait.
-    if (BATCHED.contains(event.getType())
-        && scheduler.getNumClusterNodes() > 0
-        && features.offSwitch.isOn()) {
+    if (joinsBatch(event)) {
       openedAt = batch.isOpen() ? openedAt : clock.millis();
       batch.add(handle);
     } else {
-      // A node's attributes follow it at once, and have no bearing on the limits.
-      if (event.getClass() != NodeAttributesUpdateSchedulerEvent.class) {
-        endBatch();
-      }
       handle.run();
     }
+  }
+
+  /** The first node gives queues their guarantees, and Hadoop's own loop would not wait. */
+  private boolean joinsBatch(SchedulerEvent event) {
+    return BATCHED.contains(event.getType())
+        && scheduler.getNumClusterNodes() > 0
+        && features.offSwitch.isOn();
   }
 
   boolean isInBatch() {
@@ -98,7 +106,7 @@ public final class NodeEvents {
     return !batch.isOpen();
   }
 
-  void endBatch() {
+  private void endBatch() {
     if (batch.isOpen()) {
       batch.close(scheduler);
       features.forEach(Feature::queuesChanged);

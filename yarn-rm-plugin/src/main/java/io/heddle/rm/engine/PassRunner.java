@@ -122,12 +122,13 @@ public final class PassRunner {
     features.forEach(feature -> feature.beforeEvent(event));
     queueIf(
         () -> {
+          if (nodeEvents.changesNothing(event)) {
+            return false;
+          }
+          nodeEvents.before(event);
           if (event instanceof PassEvent) {
             queued.set(false);
-            nodeEvents.endBatch();
             return noteRoom(loop.runIfDue());
-          } else if (nodeEvents.changesNothing(event)) {
-            return false;
           }
           full = false;
           handler.run();

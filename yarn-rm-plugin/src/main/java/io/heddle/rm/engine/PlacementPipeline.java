@@ -19,7 +19,9 @@ import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.QueueTraversal;
 import io.heddle.rm.queues.Turn;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -67,7 +69,7 @@ public final class PlacementPipeline {
   private final Committer committer;
   private final ActivityRecorder activities;
   private final Clock clock;
-  private final SearchRations<FiCaSchedulerApp> rations = new SearchRations<>();
+  private final Map<String, SearchRations<FiCaSchedulerApp>> rationsByPartition = new HashMap<>();
 
   private long deadline = Long.MAX_VALUE;
 
@@ -106,7 +108,7 @@ public final class PlacementPipeline {
   Outcome place(Partition partition, SchedulingMode mode, boolean watched, long now) {
     QueueTraversal traversal = walker.traversals.get(partition, mode);
     traversal.readHeadroom();
-    rations.beginWalk(now);
+    rationsIn(partition).beginWalk(now);
     boolean recorded =
         watched
             && (activities.begin(ActivitiesManager.EMPTY_NODE_ID)
@@ -205,11 +207,12 @@ public final class PlacementPipeline {
   }
 
   private @Nullable Wait admit(AskWalk walk, Ask ask) {
+    SearchRations<FiCaSchedulerApp> rations = rationsIn(walk.partition);
     long putOff = rations.putOffUntil(ask.app, ask.state());
     return putOff > walk.now
         ? Wait.until(
             putOff,
-            Wait.Kind.HELD_BACK,
+            rations.kindOf(ask.app, ask.state()),
             walk.partition,
             () ->
                 new Reason(
@@ -219,13 +222,19 @@ public final class PlacementPipeline {
         : features.admit(ask, walk.partition, walk.now);
   }
 
+  private SearchRations<FiCaSchedulerApp> rationsIn(Partition partition) {
+    return rationsByPartition.computeIfAbsent(partition.name(), none -> new SearchRations<>());
+  }
+
   private ShownNodes foundNoNode(AskWalk walk, Ask ask, Wait wait) {
-    rations.searchedInVain(
-        ask.app,
-        ask.state(),
-        walk.partition.members().size(),
-        manager.settings().passMaxTime.toMillis(),
-        clock.millis());
+    rationsIn(walk.partition)
+        .searchedInVain(
+            ask.app,
+            ask.state(),
+            wait.kind,
+            walk.partition.members().size(),
+            manager.settings().passMaxTime.toMillis(),
+            clock.millis());
     return putToSleep(walk, ask, wait);
   }
 

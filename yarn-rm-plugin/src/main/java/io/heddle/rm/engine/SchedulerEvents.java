@@ -102,7 +102,13 @@ public final class SchedulerEvents {
    */
   public void resize(NodeId id, ResourceOption size, Runnable resize) {
     features.around((feature, next) -> feature.onResize(id, size, next), resize);
+    // Hadoop's own loop counts on the restated labels, which NodeEvents drops, to end a
+    // reservation.
     FiCaSchedulerNode node = scheduler.getNodeTracker().getNode(id);
+    RMContainer reservation = node == null ? null : node.getReservedContainer();
+    if (reservation != null && !features.offSwitch.isOn()) {
+      scheduler.killReservedContainer(reservation);
+    }
     nodes.track(id, node);
     if (node == null || node.getRMNode().getState() != NodeState.DECOMMISSIONING) {
       draining.remove(node);

@@ -118,7 +118,7 @@ public final class SchedulingLoop {
       long time = clock.millis();
       nodes.heard(node, time);
       boolean unfinished = isDue(time) && runIfDue();
-      if (Recovery.isOver(scheduler) && features.offSwitch.isOn()) {
+      if (Recovery.isOver(scheduler) && features.offSwitch.isOn() && !nodeEvents.isInBatch()) {
         pipeline.explainIfAsked(node, time);
       }
       if (pipeline.takeRecorded()) {

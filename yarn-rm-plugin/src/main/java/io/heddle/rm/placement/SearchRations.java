@@ -1,12 +1,9 @@
 package io.heddle.rm.placement;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +21,11 @@ public final class SearchRations<A> {
 
   private static final int REST_PER_PASS = 5;
 
+  /** One search counts for no more than this part of a pass, since it may have met a pause. */
+  private static final int LEAST_SEARCHES = 10;
+
   private static final class Round {
-    final Set<AskState> searched = Collections.newSetFromMap(new IdentityHashMap<>());
+    final Map<AskState, Wait.Kind> searched = new HashMap<>();
     long restsUntil;
 
     /** Unless the application has to rest again. */
@@ -36,14 +36,15 @@ public final class SearchRations<A> {
 
   // The run of fruitless searches in progress, which are all one application's.
   private final List<AskState> run = new ArrayList<>();
+  private final List<Wait.Kind> runKinds = new ArrayList<>();
   private @Nullable A runner;
-  private long runBegan;
+  private long lastSearchEnded;
+  private long runMillis;
   private long runNodes;
 
   /** Comes before each walk through the queues. */
   public void beginWalk(long now) {
-    runner = null;
-    run.clear();
+    endRun();
     if (!rounds.isEmpty()) {
       rounds.values().removeIf(round -> now >= round.endsAt);
     }
@@ -55,26 +56,50 @@ public final class SearchRations<A> {
     if (round == null) {
       return Long.MIN_VALUE;
     }
-    return round.searched.contains(ask) ? round.endsAt : round.restsUntil;
+    return round.searched.containsKey(ask) ? round.endsAt : round.restsUntil;
   }
 
-  /** A search of so many nodes has just ended with none. A pass may take {@code passMillis}. */
-  public void searchedInVain(A app, AskState ask, int nodes, long passMillis, long now) {
-    if (!app.equals(runner)) {
+  /** An ask that is put off bears on the others as it did after its last search. */
+  public Wait.Kind kindOf(A app, AskState ask) {
+    Round round = rounds.get(app);
+    return round == null
+        ? Wait.Kind.HELD_BACK
+        : round.searched.getOrDefault(ask, Wait.Kind.HELD_BACK);
+  }
+
+  /** A search among so many nodes has just found none. A pass may take {@code passMillis}. */
+  public void searchedInVain(
+      A app, AskState ask, Wait.Kind kind, int nodes, long passMillis, long now) {
+    if (app.equals(runner)) {
+      runMillis += Math.min(now - lastSearchEnded, Math.max(1, passMillis / LEAST_SEARCHES));
+    } else {
+      endRun();
       runner = app;
-      runBegan = now;
-      runNodes = 0;
-      run.clear();
     }
-    Round open = rounds.get(app);
-    (open == null ? run : open.searched).add(ask);
+    lastSearchEnded = now;
     runNodes += nodes;
-    if (runNodes >= LEAST_NODES && now - runBegan >= passMillis) {
+    run.add(ask);
+    runKinds.add(kind);
+    Round open = rounds.get(app);
+    if (open != null) {
+      open.searched.put(ask, kind);
+    }
+    if (runNodes >= LEAST_NODES && runMillis >= passMillis) {
       Round round = rounds.computeIfAbsent(app, none -> new Round());
-      round.searched.addAll(run);
+      for (int i = 0; i < run.size(); i++) {
+        round.searched.put(run.get(i), runKinds.get(i));
+      }
       round.restsUntil = now + REST_PER_PASS * passMillis;
       round.endsAt = round.restsUntil + REST_PER_PASS * passMillis;
-      runner = null;
+      endRun();
     }
+  }
+
+  private void endRun() {
+    runner = null;
+    runMillis = 0;
+    runNodes = 0;
+    run.clear();
+    runKinds.clear();
   }
 }

@@ -25,7 +25,7 @@ class SearchRationsTest {
       if (rations.putOffUntil("job", ask) <= began) {
         now += millisPerSearch;
         searched.add(ask);
-        rations.searchedInVain("job", ask, nodes, PASS_MILLIS, now);
+        rations.searchedInVain("job", ask, Wait.Kind.FIRST_IN_LINE, nodes, PASS_MILLIS, now);
       }
     }
     return searched;
@@ -40,6 +40,24 @@ class SearchRationsTest {
   void howManyAsksOneWalkSearchesFor(String name, int nodes, long millisPerSearch, int searches) {
     assertThat(walk(nodes, millisPerSearch)).hasSize(searches);
     assertThat(rations.putOffUntil("another job", new AskState())).isLessThan(0);
+  }
+
+  @Test
+  void onePauseAmongQuickSearchesStartsNoRound() {
+    for (int ask = 0; ask < 100; ask++) {
+      rations.searchedInVain(
+          "job", asks.get(ask), Wait.Kind.BARRED, 5000, PASS_MILLIS, ask < 50 ? 0 : 5000);
+    }
+
+    assertThat(rations.putOffUntil("job", asks.get(0))).isLessThan(0);
+  }
+
+  @Test
+  void anUrgentAskThatIsPutOffStillHoldsUpTheOthers() {
+    walk(2000, 1);
+
+    assertThat(rations.kindOf("job", asks.get(0))).isEqualTo(Wait.Kind.FIRST_IN_LINE);
+    assertThat(rations.kindOf("job", asks.get(999))).isEqualTo(Wait.Kind.HELD_BACK);
   }
 
   @Test

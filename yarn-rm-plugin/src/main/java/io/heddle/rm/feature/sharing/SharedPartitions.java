@@ -11,6 +11,7 @@ import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -55,6 +57,9 @@ public final class SharedPartitions implements Feature {
 
   /** By leaf, user, size and partition, for the turns between two grants. */
   private final Map<List<Object>, Boolean> verdicts = new HashMap<>();
+
+  /** Finding that out reads all containers without a label, and their grants do not change it. */
+  private final Map<AskState, Long> beyondLimitsUntil = new WeakHashMap<>();
 
   private volatile long patienceMillis;
 
@@ -205,6 +210,17 @@ public final class SharedPartitions implements Feature {
 
     /** Whether it would pass all its limits if no container without a label ran there. */
     private boolean isWithinLimitsAlone(Ask labelled) {
+      if (beyondLimitsUntil.getOrDefault(labelled.state(), now) > now) {
+        return false;
+      }
+      boolean within = countsAsWithinLimits(labelled);
+      if (!within) {
+        beyondLimitsUntil.put(labelled.state(), now + Wait.REFUSAL_MILLIS);
+      }
+      return within;
+    }
+
+    private boolean countsAsWithinLimits(Ask labelled) {
       for (CSQueue queue = leafOf(labelled); queue.getParent() != null; queue = queue.getParent()) {
         if (!own.fits(labelled.resource, Resources.add(own.headroom(queue), sharedBy(queue)))) {
           return false;

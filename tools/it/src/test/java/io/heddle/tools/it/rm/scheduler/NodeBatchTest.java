@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Counts what nodes that join, leave and drain cost. Events wait in one line until a drain. */
 @Tag("every-version")
@@ -109,6 +110,22 @@ class NodeBatchTest {
     assertThat(app.allocate(anywhere(8, 16))).hasSize(granted);
     cluster.drain();
     assertThat(app.allocate()).hasSize(2 - granted);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aNodeThatBecomesTooSmallLosesItsReservationWhoeverSchedules(boolean on) throws Exception {
+    start(twoQueues().set("heddle.scheduler.enabled", on));
+    cluster.addNodes(4, gb(8));
+    SimNode large = cluster.nodes().get(0);
+    cluster.startApp("b").await(1, anywhere(1, 10));
+    cluster.startApp("a").allocate(anywhere(1, 14));
+    cluster.heartbeatAll();
+    assertThat(cluster.reservedNodes()).containsExactly(large.id());
+
+    cluster.admin().resize(large.id(), gb(12));
+
+    assertThat(cluster.reservedNodes()).isEmpty();
   }
 
   @Test
