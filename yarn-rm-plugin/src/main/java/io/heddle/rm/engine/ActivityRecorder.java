@@ -39,7 +39,6 @@ public final class ActivityRecorder {
   private final ActivitiesManager activities;
   private final ResourceCalculator calculator;
   private final NodeTable nodes;
-
   private final RoomReasons reasons;
   private boolean recorded;
   private long applicationRecordedAt;
@@ -52,7 +51,6 @@ public final class ActivityRecorder {
     this.activities = activities;
     this.calculator = calculator;
     this.nodes = nodes;
-
     this.reasons = reasons;
   }
 

@@ -3,8 +3,6 @@ package io.heddle.rm.hadoop;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import org.apache.hadoop.classification.InterfaceAudience;
-import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +56,6 @@ public final class NodeBatch {
 
   public void close(CapacityScheduler scheduler) {
     open = false;
-    Resource cluster = scheduler.getClusterResource();
-    scheduler.getRootQueue().updateClusterResource(cluster, new ResourceLimits(cluster));
+    NodeBooks.updateQueues(scheduler);
   }
 }

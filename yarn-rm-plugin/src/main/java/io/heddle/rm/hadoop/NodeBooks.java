@@ -169,9 +169,14 @@ public final class NodeBooks {
 
   private static void restoreGuarantees(CapacityScheduler scheduler, CSQueue top) {
     if (!HadoopVersion.IS_3_3 && restoreGuarantees(top)) {
-      Resource cluster = scheduler.getClusterResource();
-      scheduler.getRootQueue().updateClusterResource(cluster, new ResourceLimits(cluster));
+      updateQueues(scheduler);
     }
+  }
+
+  /** Has Hadoop work out all queues' limits for the cluster's present size. */
+  public static void updateQueues(CapacityScheduler scheduler) {
+    Resource cluster = scheduler.getClusterResource();
+    scheduler.getRootQueue().updateClusterResource(cluster, new ResourceLimits(cluster));
   }
 
   /**

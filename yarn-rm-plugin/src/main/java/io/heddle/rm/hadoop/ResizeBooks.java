@@ -85,7 +85,7 @@ public final class ResizeBooks {
       UpdateContainerRequest demotion = all.next();
       ContainerId id = demotion.getContainerId();
       if (hasUnseenGrowth(app, id)
-          || app.getSchedulerKeys().stream()
+          || QueueBooks.updatesOf(app).stream()
               .anyMatch(key -> id.equals(key.getContainerToUpdate()))) {
         all.remove();
         refuse(demotion, updates);

@@ -1,8 +1,6 @@
 package io.heddle.rm.placement;
 
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +33,7 @@ public final class SearchRations<A> {
   private final Map<A, Round> rounds = new HashMap<>();
 
   // The run of fruitless searches in progress, which are all one application's.
-  private final List<AskState> run = new ArrayList<>();
-  private final List<Wait.Kind> runKinds = new ArrayList<>();
+  private final Map<AskState, Wait.Kind> run = new HashMap<>();
   private @Nullable A runner;
   private long lastSearchEnded;
   private long runMillis;
@@ -78,17 +75,14 @@ public final class SearchRations<A> {
     }
     lastSearchEnded = now;
     runNodes += nodes;
-    run.add(ask);
-    runKinds.add(kind);
+    run.put(ask, kind);
     Round open = rounds.get(app);
     if (open != null) {
       open.searched.put(ask, kind);
     }
     if (runNodes >= LEAST_NODES && runMillis >= passMillis) {
       Round round = rounds.computeIfAbsent(app, none -> new Round());
-      for (int i = 0; i < run.size(); i++) {
-        round.searched.put(run.get(i), runKinds.get(i));
-      }
+      round.searched.putAll(run);
       round.restsUntil = now + REST_PER_PASS * passMillis;
       round.endsAt = round.restsUntil + REST_PER_PASS * passMillis;
       endRun();
@@ -100,6 +94,5 @@ public final class SearchRations<A> {
     runMillis = 0;
     runNodes = 0;
     run.clear();
-    runKinds.clear();
   }
 }

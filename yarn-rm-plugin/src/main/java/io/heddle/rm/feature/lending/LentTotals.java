@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.lending;
 
+import io.heddle.rm.hadoop.NodeBooks;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
@@ -10,7 +11,6 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeResourceUpdateEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -88,8 +88,7 @@ final class LentTotals {
       return false;
     }
     changed = false;
-    Resource cluster = scheduler.getClusterResource();
-    scheduler.getRootQueue().updateClusterResource(cluster, new ResourceLimits(cluster));
+    NodeBooks.updateQueues(scheduler);
     return true;
   }
 
