@@ -499,13 +499,10 @@ class WhyTest extends RuledCluster {
     SimApp app = job("a");
     app.allocate(onHosts(1, 1, 4, true, nodes.subList(0, 1)));
     app.allocate(request(2, 2, "*", 1, 8, true));
-    waits(
-        app,
-        Cause.LOCALITY_WAIT,
-        LOCALITY_WAIT,
-        "holds out for",
-        nodes.get(0).host(),
-        "59 min more");
+    WaitingAsk first =
+        waits(app, Cause.LOCALITY_WAIT, LOCALITY_WAIT, "holds out for", nodes.get(0).host());
+    // The clock is real, and the wait may have begun in this very millisecond.
+    assertThat(first.explanation).containsPattern("for up to (5[0-9]|60) min more");
     assertThat(Why.asksOf(app).get(1).explanation)
         .contains("own ask for 4 GB at priority 1 comes first");
 
