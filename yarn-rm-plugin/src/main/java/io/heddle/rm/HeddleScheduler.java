@@ -1,36 +1,11 @@
 package io.heddle.rm;
 
-import io.heddle.rm.engine.ActivityRecorder;
 import io.heddle.rm.engine.AskHook;
-import io.heddle.rm.engine.Asks;
-import io.heddle.rm.engine.Committer;
-import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.EventRepairs;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
-import io.heddle.rm.engine.Headroom;
-import io.heddle.rm.engine.NodeEvents;
 import io.heddle.rm.engine.OffSwitch;
-import io.heddle.rm.engine.PassRunner;
-import io.heddle.rm.engine.PlacementPipeline;
-import io.heddle.rm.engine.Placer;
-import io.heddle.rm.engine.QueueWalker;
-import io.heddle.rm.engine.Reservations;
-import io.heddle.rm.engine.RoomReasons;
-import io.heddle.rm.engine.SchedulerEvents;
-import io.heddle.rm.engine.SchedulingLoop;
 import io.heddle.rm.engine.Submissions;
-import io.heddle.rm.explain.Diagnosis;
-import io.heddle.rm.explain.WaitingWork;
-import io.heddle.rm.feature.autoscale.ScalingAdvice;
-import io.heddle.rm.feature.gang.Gangs;
-import io.heddle.rm.feature.health.FailingNodes;
-import io.heddle.rm.feature.heldback.HeldBackJobs;
-import io.heddle.rm.feature.lending.Lending;
-import io.heddle.rm.feature.masters.WholeNodes;
-import io.heddle.rm.feature.preempt.Preemption;
-import io.heddle.rm.feature.ramp.Ramps;
-import io.heddle.rm.feature.sharing.SharedPartitions;
 import io.heddle.rm.hadoop.AllocatorSeam;
 import io.heddle.rm.hadoop.EventBatches;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
@@ -54,10 +29,8 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.SchedulerLock;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.queues.HadoopLedger;
-import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
-import io.heddle.rm.web.Pages;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -75,7 +48,6 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -128,15 +100,8 @@ public final class HeddleScheduler extends CapacityScheduler {
   private EventBatches events;
   private NodeTable nodes;
   private HeddleSortingManager manager;
-  private SchedulerEvents tracker;
 
-  private NodeEvents nodeEvents;
-  private PassRunner passes;
-  private Headroom headroom;
-
-  private WaitingWork waiting;
-  private Runnable recordActivities;
-  private Pages pages;
+  private SchedulerParts parts;
 
   private boolean stockIsAsynchronous;
   private boolean refreshing;
@@ -161,72 +126,21 @@ public final class HeddleScheduler extends CapacityScheduler {
     SeamCheck.require(
         manager != null && getNumAsyncSchedulerThreads() == 0,
         "its asynchronous scheduling could not be turned off");
-    wire();
-    stockLoop.check(rmContext, super::nodeUpdate);
-    manager.init(conf);
-  }
-
-  private void wire() {
-    Asks asks = new Asks(this, nodes, manager);
-    LimitsSource limits =
-        new LimitsSource(this, features::ownRoom, () -> manager.config().looksBeyondReservations);
-    boolean preempts =
-        getConfig().getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false);
-    RoomReasons reasons = new RoomReasons(manager, nodes, limits, features, clock, preempts);
-    Placer placer = new Placer(manager, changes, limits, features, reasons);
-    Demand demand = new Demand(nodes, limits, placer, features);
-    QueueWalker walker = new QueueWalker(this, limits, localityDelay);
-    Committer committer =
-        new Committer(this, manager, asks, limits, changes, features, metrics, clock);
-    ActivityRecorder activities =
-        new ActivityRecorder(activitiesManager, getResourceCalculator(), nodes, reasons);
-    PlacementPipeline pipeline =
-        new PlacementPipeline(
-            manager, changes, asks, walker, features, placer, committer, activities, clock);
-
-    features.add(new Gangs(this, nodes, asks, demand, limits, changes, features, metrics));
-    features.add(new Ramps(this, stockIsAsynchronous, nodes, limits, features, metrics));
-    features.add(
-        new Preemption(
-            this, nodes, asks, demand, pipeline, limits, changes, features, metrics, clock));
-    features.add(
-        new Lending(
-            this, nodes, asks, placer, pipeline, limits, changes, features, metrics, clock));
-    features.add(new FailingNodes(this, nodes, demand, changes, features, metrics, clock));
-    features.add(new WholeNodes(asks, features));
-    features.add(new SharedPartitions(asks, demand, limits, clock));
-    features.add(new HeldBackJobs(this, nodes, asks, demand, changes, features, clock));
-    features.add(new ScalingAdvice(this, asks, demand, metrics, clock));
-    lock.run(() -> features.configure(manager.settings()));
-
-    Reservations reservations =
-        new Reservations(this, manager, asks, changes, features, placer, pipeline, metrics);
-    Diagnosis diagnosis = new Diagnosis(manager, nodes, asks, limits, features, placer, reasons);
-    waiting = new WaitingWork(this, nodes, diagnosis, features.causes(), lock, metrics, clock);
-    recordActivities = () -> waiting.recordActivities(activities);
-    nodeEvents = new NodeEvents(this, nodeBatch, changes, features, clock);
-    SchedulingLoop loop =
-        new SchedulingLoop(
+    parts =
+        new SchedulerParts(
             this,
-            manager::settings,
+            manager,
             nodes,
-            nodeEvents,
             changes,
-            pipeline,
-            reservations,
             features,
-            recordActivities,
+            nodeBatch,
+            localityDelay,
+            stockIsAsynchronous,
+            lock,
             metrics,
             clock);
-
-    headroom = new Headroom(limits, features);
-    tracker = new SchedulerEvents(this, asks, changes, features, clock);
-    passes =
-        new PassRunner(
-            this, manager, nodes, nodeEvents, changes, loop, features, lock, metrics, clock);
-
-    pages =
-        new Pages(this, () -> manager.config().source, nodes, features, waiting, metrics, clock);
+    stockLoop.check(rmContext, super::nodeUpdate);
+    manager.init(conf);
   }
 
   /**
@@ -258,9 +172,9 @@ public final class HeddleScheduler extends CapacityScheduler {
     super.serviceStart();
     manager.start();
     metrics.register();
-    waiting.start();
+    parts.waiting.start();
     features.forEach(Feature::start);
-    pages.mount(rmContext);
+    parts.pages.mount(rmContext);
     String version = HeddleScheduler.class.getPackage().getImplementationVersion();
     SchedulerLog.LOG.info(
         "HeddleScheduler {} started: {}",
@@ -276,9 +190,9 @@ public final class HeddleScheduler extends CapacityScheduler {
       manager.stop();
     }
     // Hadoop's own stop fails, and buries the cause, if the start got no further than the settings.
-    if (pages != null) {
-      pages.clear();
-      waiting.stop();
+    if (parts != null) {
+      parts.pages.clear();
+      parts.waiting.stop();
       super.serviceStop();
     }
   }
@@ -300,7 +214,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       refreshing = false;
       refreshed = null;
       // The next pass must not walk the ordering policies that the refresh has replaced.
-      passes.startAfresh();
+      parts.passes.startAfresh();
       writeLock.unlock();
     }
   }
@@ -344,12 +258,12 @@ public final class HeddleScheduler extends CapacityScheduler {
     boolean fromAm = !app.isWaitingForAMContainer();
     boolean constrained = hasAny(constrainedAsks);
     boolean asked =
-        tracker.beforeUpdates(updates)
+        parts.tracker.beforeUpdates(updates)
             || hasAny(asks)
             || constrained
             || hasAny(blacklistAdditions)
             || hasAny(blacklistRemovals);
-    boolean resizes = tracker.resizes(app, updates);
+    boolean resizes = parts.tracker.resizes(app, updates);
     boolean locked = resizes || features.locksCall(app, releases);
     Supplier<Allocation> call =
         () -> {
@@ -373,13 +287,13 @@ public final class HeddleScheduler extends CapacityScheduler {
                     updates);
           }
           // An opportunistic container, or a victim of lazy preemption, ends unannounced.
-          boolean withdrew = tracker.withdrawDeadUpdates(app);
-          return passes.afterCall(app, reply, asked || withdrew, hasAny(releases), fromAm);
+          boolean withdrew = parts.tracker.withdrawDeadUpdates(app);
+          return parts.passes.afterCall(app, reply, asked || withdrew, hasAny(releases), fromAm);
         };
     lock.assertMayTake(app, null);
     EventBatches.Batch batch = events.open();
     try {
-      return headroom.correct(app, locked ? lock.call(call) : call.get());
+      return parts.headroom.correct(app, locked ? lock.call(call) : call.get());
     } finally {
       batch.close();
     }
@@ -398,7 +312,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   protected void nodeUpdate(RMNode node) {
     stockLoop.heartbeat(features.beforeHeartbeat(node), super::nodeUpdate);
-    passes.afterHeartbeat(node.getNodeID());
+    parts.passes.afterHeartbeat(node.getNodeID());
   }
 
   @Override
@@ -437,10 +351,11 @@ public final class HeddleScheduler extends CapacityScheduler {
       if (event.getType() == SchedulerEventType.NODE_UPDATE) {
         super.handle(event);
       } else {
-        passes.handle(
+        parts.passes.handle(
             event,
             () ->
-                tracker.handle(event, () -> nodeEvents.handle(event, () -> handleInHadoop(event))));
+                parts.tracker.handle(
+                    event, () -> parts.nodeEvents.handle(event, () -> handleInHadoop(event))));
       }
     } finally {
       batch.close();
@@ -482,7 +397,8 @@ public final class HeddleScheduler extends CapacityScheduler {
   public void updateNodeResource(RMNode node, ResourceOption option) {
     lock.run(
         () ->
-            tracker.resize(node.getNodeID(), option, () -> super.updateNodeResource(node, option)));
+            parts.tracker.resize(
+                node.getNodeID(), option, () -> super.updateNodeResource(node, option)));
   }
 
   /** May be called without the lock, by an AM that releases a container. */
@@ -495,7 +411,7 @@ public final class HeddleScheduler extends CapacityScheduler {
       features.forEach(feature -> feature.takenBack(container));
     }
     QueueBooks.beforeEnd(container);
-    tracker.trackEnd(
+    parts.tracker.trackEnd(
         container,
         () -> lock.runEnd(() -> super.completedContainerInternal(container, status, event)));
   }
@@ -523,7 +439,7 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public boolean moveReservedContainer(RMContainer reservation, FiCaSchedulerNode target) {
     lock.assertMayTake(getApplicationAttempt(reservation.getApplicationAttemptId()), target);
-    return lock.call(() -> tracker.move(reservation, target));
+    return lock.call(() -> parts.tracker.move(reservation, target));
   }
 
   /** The placement constraint processor chooses its own nodes, and commits on its own threads. */
@@ -533,7 +449,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     lock.assertMayTake(app, node);
     return lock.call(
         () ->
-            tracker.beforePlacing((FiCaSchedulerApp) app, request, node.getNodeID())
+            parts.tracker.beforePlacing((FiCaSchedulerApp) app, request, node.getNodeID())
                 && super.attemptAllocationOnNode(app, request, node));
   }
 
@@ -542,7 +458,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     writeLock.lock();
     lock.holdEnds();
     try {
-      passes.startAfresh();
+      parts.passes.startAfresh();
       SchedulerApplication<FiCaSchedulerApp> moved = applications.get(id);
       FiCaSchedulerApp app = moved == null ? null : moved.getCurrentAppAttempt();
       if (app == null) {
@@ -582,10 +498,10 @@ public final class HeddleScheduler extends CapacityScheduler {
   @Override
   public ActivitiesManager getActivitiesManager() {
     if (isInState(STATE.STARTED) && !lock.isHeld()) {
-      passes.watch();
+      parts.passes.watch();
       // A survey knows who is ahead. Where no node reports, no pass would record anything.
-      waiting.report();
-      lock.run(recordActivities);
+      parts.waiting.report();
+      lock.run(parts.recordActivities);
     }
     return super.getActivitiesManager();
   }

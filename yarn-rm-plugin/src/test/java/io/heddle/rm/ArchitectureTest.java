@@ -69,7 +69,7 @@ class ArchitectureTest {
         .that()
         .resideOutsideOfPackages(packages(String.join(" ", MAY_IMPORT.keySet()) + " feature.*"))
         .should()
-        .haveNameMatching(ROOT + "(HeddleScheduler.*|HeddleSchema|package-info)")
+        .haveNameMatching(ROOT + "(HeddleScheduler.*|SchedulerParts|HeddleSchema|package-info)")
         .check(SOURCE);
     slices().matching("io.heddle.(**)").should().beFreeOfCycles().check(SOURCE);
   }

@@ -27,6 +27,8 @@ final class AskWalk extends QueueWalk {
     EXPLAIN
   }
 
+  static final long NO_RETRY = Long.MIN_VALUE;
+
   private static final ThreadLocal<@Nullable AskWalk> CURRENT = new ThreadLocal<>();
 
   final Purpose purpose;
@@ -39,6 +41,12 @@ final class AskWalk extends QueueWalk {
 
   /** Set while someone may have asked for an application's activities. */
   @Nullable ActivityRecorder activities;
+
+  /** When the pass must end. */
+  long endNanos = Long.MAX_VALUE;
+
+  /** The CPU time at which the latest search began, if only time had woken its ask. */
+  long retryBegan = NO_RETRY;
 
   // The ask that is having its turn.
   private @Nullable AskHook asking;

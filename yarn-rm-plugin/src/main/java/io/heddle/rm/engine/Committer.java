@@ -107,7 +107,7 @@ public final class Committer {
                 walk.partition, walk.now, "Hadoop did not accept the node that was chosen.");
         walk.traversal.sleepers.add(app, ask.state(), wait, Collections.emptySet());
       }
-      return Outcome.REFUSED;
+      return Outcome.UNFINISHED;
     }
     // What Hadoop allows an ask depends on its reservations, and on how many more it wants.
     changes.applicationChanged(

@@ -6,6 +6,7 @@ import io.heddle.rm.hadoop.LocalityDelayBypass;
 import io.heddle.rm.hadoop.ShownNodes;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.CpuBudget;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
@@ -19,11 +20,14 @@ import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.QueueTraversal;
 import io.heddle.rm.queues.Turn;
+import io.heddle.rm.report.SchedulerMetrics;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
@@ -68,6 +72,8 @@ public final class PlacementPipeline {
   private final Placer placer;
   private final Committer committer;
   private final ActivityRecorder activities;
+  private final CpuBudget budget;
+  private final MutableCounterLong turns;
   private final Clock clock;
   private final Map<String, SearchRations<FiCaSchedulerApp>> rationsByPartition = new HashMap<>();
 
@@ -82,7 +88,12 @@ public final class PlacementPipeline {
       Placer placer,
       Committer committer,
       ActivityRecorder activities,
+      CpuBudget budget,
+      SchedulerMetrics metrics,
       Clock clock) {
+    this.budget = budget;
+    this.turns =
+        metrics.counter("AskTurns", "Turns that asks have had, whether or not they were served");
     this.manager = manager;
     this.changes = changes;
     this.asks = asks;
@@ -104,11 +115,13 @@ public final class PlacementPipeline {
    * Serves the next ask in a partition.
    *
    * @param watched whether someone may be reading the activities API
+   * @param endNanos when the pass must end
    */
-  Outcome place(Partition partition, SchedulingMode mode, boolean watched, long now) {
+  Outcome place(
+      Partition partition, SchedulingMode mode, boolean watched, long now, long endNanos) {
     QueueTraversal traversal = walker.traversals.get(partition, mode);
     traversal.readHeadroom();
-    rationsIn(partition).beginWalk(now);
+    boolean carriesOn = rationsIn(partition).beginWalk(now);
     boolean recorded =
         watched
             && (activities.begin(ActivitiesManager.EMPTY_NODE_ID)
@@ -120,10 +133,13 @@ public final class PlacementPipeline {
     }
     AskWalk walk = new AskWalk(AskWalk.Purpose.PLACE, traversal, null, this::nodesFor, now);
     walk.activities = watched ? activities : null;
+    walk.endNanos = endNanos;
     try {
       Outcome outcome = run(walk, recorded);
       wakeBy(traversal.nextWaking(), now);
-      return outcome;
+      return outcome == Outcome.NOTHING && (carriesOn || walk.isCutShort())
+          ? Outcome.UNFINISHED
+          : outcome;
     } finally {
       if (watched) {
         activities.end(ActivitiesManager.EMPTY_NODE_ID, partition);
@@ -170,6 +186,10 @@ public final class PlacementPipeline {
 
   /** What Hadoop is shown when an ask has its turn. */
   private ShownNodes nodesFor(AskWalk walk, AskHook hook) {
+    if (walk.isCutShort()) {
+      return ShownNodes.NONE;
+    }
+    turns.incr();
     Ask ask = begin(hook);
     if (ask != null && walk.node != null && walk.purpose == AskWalk.Purpose.FULFIL) {
       hook.policyName = manager.policyOf(ask.app).name();
@@ -177,17 +197,31 @@ public final class PlacementPipeline {
     } else if (ask == null || !mayHaveTurn(walk, ask)) {
       return ShownNodes.NONE;
     }
-    Wait asleep = walk.traversal.sleepers.of(ask.app, hook.state, walk.now);
-    if (asleep != null) {
-      walk.refused(ask, asleep);
+    Wait last = walk.traversal.sleepers.of(ask.app, hook.state);
+    if (last != null && !last.until.isMet(walk.now)) {
+      walk.refused(ask, last);
+      return decline(walk, ask, last);
+    } else if (last != null) {
+      walk.traversal.sleepers.remove(ask.app, hook.state);
     }
-    if (asleep != null || walk.purpose == AskWalk.Purpose.EXPLAIN) {
-      return decline(walk, ask, asleep);
+    if (walk.purpose == AskWalk.Purpose.EXPLAIN) {
+      return decline(walk, ask, null);
     }
-    Wait shared = walk.refusalOfItsLike(ask);
-    Wait objection = shared != null ? shared : admit(walk, ask);
+    Wait given = walk.refusalOfItsLike(ask);
+    given = given != null ? given : putOff(walk, ask);
+    if (given != null) {
+      return putToSleep(walk, ask, given);
+    }
+    walk.retryBegan =
+        last != null && walk.now >= last.until.until() ? clock.cpuNanos() : AskWalk.NO_RETRY;
+    return search(walk, ask);
+  }
+
+  /** Admission and choice. */
+  private ShownNodes search(AskWalk walk, Ask ask) {
+    Wait objection = features.admit(ask, walk.partition, walk.now);
     if (objection != null) {
-      return putToSleep(walk, ask, objection);
+      return searchedInVain(walk, ask, objection);
     }
     // Without headroom a search is in vain, but the queue must not save up for an ask that no node
     // suits. Nor for one from another partition, unless this one can share: only show() finds that
@@ -195,23 +229,23 @@ public final class PlacementPipeline {
     Turn turn = walk.turn();
     if (turn != null
         && !walk.traversal.servesUnlabelled()
-        && hook.isUnconstrained()
+        && ask.hook.isUnconstrained()
         && turn.lacksHeadroom(ask.resource)) {
       Wait barred = placer.ifNoNodeSuits(ask, walk.partition, walk.now);
-      return barred == null ? decline(walk, ask, null) : foundNoNode(walk, ask, barred);
+      return barred == null ? decline(walk, ask, null) : searchedInVain(walk, ask, barred);
     }
     Choice<TrackedNode> choice = placer.choose(ask, walk, features.placesAtOnce(ask.app));
     return choice.refusal == null
         ? show(walk, ask, choice)
-        : foundNoNode(walk, ask, choice.refusal);
+        : searchedInVain(walk, ask, choice.refusal);
   }
 
-  private @Nullable Wait admit(AskWalk walk, Ask ask) {
+  private @Nullable Wait putOff(AskWalk walk, Ask ask) {
     SearchRations<FiCaSchedulerApp> rations = rationsIn(walk.partition);
-    long putOff = rations.putOffUntil(ask.app, ask.state());
-    return putOff > walk.now
+    long until = rations.putOffUntil(ask.app, ask.state());
+    return until > walk.now || rations.passesOver(ask.state())
         ? Wait.until(
-            putOff,
+            Math.max(until, walk.now),
             rations.kindOf(ask.app, ask.state()),
             walk.partition,
             () ->
@@ -219,22 +253,34 @@ public final class PlacementPipeline {
                     Cause.NEXT_PASS,
                     "Its application has so many asks that they take turns.",
                     null))
-        : features.admit(ask, walk.partition, walk.now);
+        : null;
   }
 
   private SearchRations<FiCaSchedulerApp> rationsIn(Partition partition) {
     return rationsByPartition.computeIfAbsent(partition.name(), none -> new SearchRations<>());
   }
 
-  private ShownNodes foundNoNode(AskWalk walk, Ask ask, Wait wait) {
-    rationsIn(walk.partition)
-        .searchedInVain(
-            ask.app,
-            ask.state(),
-            wait.kind,
-            walk.partition.members().size(),
-            manager.settings().passMaxTime.toMillis(),
-            clock.millis());
+  private ShownNodes searchedInVain(AskWalk walk, Ask ask, Wait wait) {
+    if (walk.retryBegan != AskWalk.NO_RETRY) {
+      wait.until.putOffTo(
+          budget.charge(
+              CpuBudget.Use.RETRIES,
+              ask.app.getApplicationId(),
+              clock.cpuNanos() - walk.retryBegan,
+              walk.now));
+    }
+    long nanos = clock.nanos();
+    SearchRations<FiCaSchedulerApp> rations = rationsIn(walk.partition);
+    rations.searchedInVain(
+        ask.app,
+        ask.state(),
+        wait.kind,
+        walk.partition.members().size(),
+        manager.settings().passMaxTime.toMillis(),
+        TimeUnit.NANOSECONDS.toMillis(nanos));
+    if (nanos >= walk.endNanos && rations.cutWalkShort()) {
+      walk.cutShort();
+    }
     return putToSleep(walk, ask, wait);
   }
 
@@ -253,6 +299,9 @@ public final class PlacementPipeline {
   }
 
   private ShownNodes putToSleep(AskWalk walk, Ask ask, Wait wait) {
+    if (ask.state().holds > 0) {
+      wait.until.countHeldNodes();
+    }
     walk.traversal.sleepers.add(ask.app, ask.state(), wait, ask.hook.tags());
     walk.refused(ask, wait);
     return decline(walk, ask, wait);

@@ -1,5 +1,7 @@
 package io.heddle.rm.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.rm.nodes.ActiveConfig;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
@@ -19,8 +21,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -28,8 +32,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 /** Carries out each {@link ReservationReview}: a reservation is fulfilled, moved or dropped. */
 @InterfaceAudience.Private
 public final class Reservations {
-  /** How often all reservations are looked at, for what only the passing of time brings about. */
-  private static final long SWEEP_MILLIS = 1000;
 
   private final CapacityScheduler scheduler;
   private final HeddleSortingManager manager;
@@ -45,8 +47,6 @@ public final class Reservations {
 
   /** For each partition, the room that would let one of its reservations run elsewhere. */
   private final Map<Partition, WakeCondition> forFreeRoom = new HashMap<>();
-
-  private long nextSweep = Long.MIN_VALUE;
 
   public Reservations(
       CapacityScheduler scheduler,
@@ -68,12 +68,8 @@ public final class Reservations {
     this.nodes = asks.nodes;
   }
 
-  /** Has all reservations reviewed, if that is due. */
-  void sweep(long now) {
-    if (now < nextSweep) {
-      return;
-    }
-    nextSweep = now + SWEEP_MILLIS;
+  /** Has all reservations reviewed. */
+  void sweep() {
     Set<ContainerId> standing = new HashSet<>();
     for (TrackedNode node : nodes.reserved()) {
       changes.readAgain(node);
@@ -103,8 +99,13 @@ public final class Reservations {
   }
 
   private boolean takeFreeRoom(Partition partition, long now) {
-    WakeCondition wake = new WakeCondition(partition.freedNodes(), Long.MAX_VALUE);
+    WakeCondition wake = new WakeCondition(partition.freedNodes(), Long.MAX_VALUE).countHeldNodes();
     forFreeRoom.put(partition, wake);
+    Set<Object> holders =
+        nodes.held().stream()
+            .map(node -> requireNonNull(node.hold()).application)
+            .collect(Collectors.toSet());
+    Map<Resource, Boolean> openRoom = new HashMap<>();
     boolean moved = false;
     for (TrackedNode node : new ArrayList<>(nodes.reserved())) {
       RMContainer reservation = node.node.getReservedContainer();
@@ -113,12 +114,21 @@ public final class Reservations {
       }
       long[] size = Amounts.toArray(reservation.getReservedResource(), nodes.types());
       wake.untilRoom(size);
-      boolean stuck = !node.hasFree(size) || !node.isLive(now);
-      Ask ask = stuck && partition.hasRoomFor(size) ? asks.ofReservation(reservation) : null;
+      boolean mayFindRoom =
+          openRoom.computeIfAbsent(
+                  reservation.getReservedResource(),
+                  same ->
+                      partition.anyOrder().fitting(size, other -> other.hold() == null).hasNext())
+              || (!holders.isEmpty() && holders.contains(asks.applicationOf(reservation)));
+      Ask ask =
+          mayFindRoom && (!node.hasFree(size) || !node.isLive(now))
+              ? asks.ofReservation(reservation)
+              : null;
       TrackedNode target = ask == null ? null : placer.findFree(ask, partition, now);
       if (target != null && scheduler.moveReservedContainer(reservation, target.node)) {
         metrics.reservationsMoved.incr();
         pipeline.catchUp();
+        openRoom.clear();
         moved = true;
       }
     }

@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
@@ -27,10 +28,15 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ClusterNodeTracker;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAttributesUpdateSchedulerEvent;
@@ -38,6 +44,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsU
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the node table, the {@link ChangeTracker} and the features what Hadoop's events and calls
@@ -114,7 +121,7 @@ public final class SchedulerEvents {
       draining.remove(node);
       changes.everythingChanged();
     } else if (draining.add(node)) {
-      changes.everythingChanged();
+      changes.nodesChanged();
     } else {
       // It shrinks as each container ends, which gives no ask a node.
       changes.queuesChanged();
@@ -164,14 +171,22 @@ public final class SchedulerEvents {
       ApplicationAttemptId id = ((AppAttemptRemovedSchedulerEvent) event).getApplicationAttemptID();
       changes.applicationChanged(scheduler.getApplicationAttempt(id), true);
     }
+    CSQueue before = leafOf(event);
     handle.run();
     if (ABOUT_APPLICATIONS.contains(event.getType())) {
-      // It may have created a queue, or let applications of other queues run.
-      changes.queuesChanged();
+      CSQueue leaf = before != null ? before : leafOf(event);
+      if (leaf != null) {
+        changes.applicationsChanged(leaf);
+      } else {
+        changes.queuesChanged();
+      }
     } else if (event instanceof ContainerPreemptEvent) {
       // A mark of lazy preemption is headroom for the queues above the victim.
       changes.applicationChanged(
           asks.applicationOf(((ContainerPreemptEvent) event).getContainer()), false);
+    } else if (event instanceof NodeAddedSchedulerEvent
+        || event instanceof NodeRemovedSchedulerEvent) {
+      changes.nodesChanged();
     } else if (mayChangeShares(event)
         && event.getType() != SchedulerEventType.NODE_RESOURCE_UPDATE) {
       changes.everythingChanged();
@@ -229,6 +244,24 @@ public final class SchedulerEvents {
   /** Cancels the updates of containers that have ended, and says whether there were any. */
   public boolean withdrawDeadUpdates(FiCaSchedulerApp app) {
     return anyUpdates && QueueBooks.withdrawDeadUpdates(app);
+  }
+
+  /** The queue of the application that an event adds or removes, while the scheduler knows that. */
+  private @Nullable CSQueue leafOf(SchedulerEvent event) {
+    ApplicationId id;
+    if (event instanceof AppAddedSchedulerEvent) {
+      id = ((AppAddedSchedulerEvent) event).getApplicationId();
+    } else if (event instanceof AppRemovedSchedulerEvent) {
+      id = ((AppRemovedSchedulerEvent) event).getApplicationID();
+    } else if (event instanceof AppAttemptAddedSchedulerEvent) {
+      id = ((AppAttemptAddedSchedulerEvent) event).getApplicationAttemptId().getApplicationId();
+    } else if (event instanceof AppAttemptRemovedSchedulerEvent) {
+      id = ((AppAttemptRemovedSchedulerEvent) event).getApplicationAttemptID().getApplicationId();
+    } else {
+      return null;
+    }
+    SchedulerApplication<FiCaSchedulerApp> app = scheduler.getSchedulerApplications().get(id);
+    return app == null ? null : (CSQueue) app.getQueue();
   }
 
   private static Collection<NodeId> nodesOf(SchedulerEvent event, ClusterNodeTracker<?> tracker) {

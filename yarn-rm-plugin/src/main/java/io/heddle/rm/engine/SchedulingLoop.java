@@ -3,6 +3,7 @@ package io.heddle.rm.engine;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.CpuBudget;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
@@ -25,6 +26,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Scheduli
  */
 @InterfaceAudience.Private
 public final class SchedulingLoop {
+  /** How often all reservations are looked at, for what only the passing of time brings about. */
+  private static final long SWEEP_MILLIS = 1000;
+
   private final CapacityScheduler scheduler;
   private final Supplier<SchedulerSettings> settings;
   private final NodeTable nodes;
@@ -35,12 +39,14 @@ public final class SchedulingLoop {
   private final Features features;
   private final Runnable recordActivities;
   private final SchedulerMetrics metrics;
+  private final CpuBudget budget;
   private final Clock clock;
 
   private final PassTimer timer = new PassTimer();
   private final Failures failures;
 
   private volatile long lastPass;
+  private long nextSweep = Long.MIN_VALUE;
 
   // The pass in progress.
   private long now;
@@ -64,8 +70,10 @@ public final class SchedulingLoop {
       Reservations reservations,
       Features features,
       Runnable recordActivities,
+      CpuBudget budget,
       SchedulerMetrics metrics,
       Clock clock) {
+    this.budget = budget;
     this.recordActivities = recordActivities;
     this.scheduler = scheduler;
     this.settings = settings;
@@ -178,9 +186,8 @@ public final class SchedulingLoop {
       pipeline.catchUp();
       return false;
     }
-    reservations.sweep(now);
     features.forEach(feature -> feature.beforePass(now));
-    boolean finished = settleReservations() && placeEverywhere();
+    boolean finished = (now >= nextSweep ? sweep() : settleReservations()) && placeEverywhere();
     boolean unfinished = features.afterPass(now, finished) || !finished;
     if (timer.takeRecording(now)) {
       recordActivities.run();
@@ -188,7 +195,19 @@ public final class SchedulingLoop {
     return unfinished;
   }
 
-  /** Says whether it got to its end. */
+  /** Settles all reservations, and says whether it got to its end. */
+  private boolean sweep() {
+    long cpu = clock.cpuNanos();
+    reservations.sweep();
+    boolean finished = settleReservations();
+    nextSweep =
+        Math.max(
+            now + SWEEP_MILLIS,
+            budget.charge(CpuBudget.Use.REVIEWS, reservations, clock.cpuNanos() - cpu, now));
+    return finished;
+  }
+
+  /** Settles those that are up for review, and says whether it got to its end. */
   private boolean settleReservations() {
     pipeline.catchUp();
     while (changes.hasReviews()) {
@@ -252,7 +271,7 @@ public final class SchedulingLoop {
         return false;
       }
       begun = true;
-      Outcome outcome = pipeline.place(partition, mode, timer.isWatched(now), now);
+      Outcome outcome = pipeline.place(partition, mode, timer.isWatched(now), now, endNanos);
       if (outcome == Outcome.NOTHING) {
         partitions.remove(index);
       } else {

@@ -44,11 +44,8 @@ public final class Diagnosis {
   /** Each can take a look at every node, under the lock. The rest are only counted. */
   private static final int MOST_GROUPS = 2 * MOST_ASKS;
 
-  private static final Reason BEHIND_MANY =
-      new Reason(
-          Cause.OTHERS_AHEAD,
-          "Over " + MOST_GROUPS + " other kinds of ask of its application come first.",
-          null);
+  /** So on a large cluster fewer are looked at: no more than this many nodes' worth. */
+  private static final int MOST_NODES = 200_000;
 
   private final HeddleSortingManager manager;
   private final NodeTable nodes;
@@ -94,15 +91,24 @@ public final class Diagnosis {
     String policy = manager.policyOf(app).name();
     Map<WaitingAsk, Ask> found = new LinkedHashMap<>();
     Ahead before = ahead;
+    int size = nodes.partitions().stream().mapToInt(pool -> pool.members().size()).sum();
+    int most = Math.min(MOST_GROUPS, 1 + MOST_NODES / (1 + size));
     Reason common = unadmitted != null ? unadmitted : features.offSwitch.whyOff();
     for (List<Ask> alike : group(app, partition, now)) {
       Ask ask = Collections.min(alike, Comparator.comparingLong(Ask::waitingSince));
-      Reason given = common == null && found.size() >= MOST_GROUPS ? BEHIND_MANY : common;
+      Reason given = common == null && found.size() >= most ? behindMany(most) : common;
       Finding finding = given != null ? new Finding(given, false) : of(ask, before, now);
       found.put(new WaitingAsk(alike, ask, policy, finding.reason, finding.savesUp, now), ask);
       before = finding.savesUp ? before.behindOwn(ask) : before;
     }
     return found;
+  }
+
+  private static Reason behindMany(int count) {
+    return new Reason(
+        Cause.OTHERS_AHEAD,
+        "Over " + count + " other kinds of ask of its application come first.",
+        null);
   }
 
   /** Asks that must have the same cause, as Flink's have, are looked at once. */

@@ -4,6 +4,7 @@ import io.heddle.rm.engine.ActivityRecorder;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.hadoop.Diagnostics;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.CpuBudget;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.SchedulerLock;
 import io.heddle.rm.placement.Cause;
@@ -11,8 +12,6 @@ import io.heddle.rm.placement.Reason;
 import io.heddle.rm.queues.QueueOrder;
 import io.heddle.rm.report.RepeatedTask;
 import io.heddle.rm.report.SchedulerMetrics;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -31,25 +30,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Says why applications wait: on request, and every few seconds in the gauges and the diagnostics.
- * Surveys are spaced by what they cost, so no amount of asking takes much from scheduling.
+ * Surveys draw on the {@link CpuBudget}, so no amount of asking takes much from scheduling.
  */
 @InterfaceAudience.Private
 public final class WaitingWork {
   private static final long INTERVAL_MILLIS = 5000;
 
-  /** A survey stands for so many times its cost, unasked and when asked for. */
-  private static final int REST_PER_WORK = 200;
-
-  private static final int ASKED_REST_PER_WORK = 40;
+  /** When nobody asks for one, a survey stands so many times as long as the budget demands. */
+  private static final int UNASKED_RESTS = 5;
 
   /** Nobody is made to wait for a new survey if the last one took longer than this. */
   private static final long LONGEST_ASKED_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
 
   private static final long STRETCH_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
   private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-
-  /** Costs are in CPU time, so that a pause of the collector does not put the next survey off. */
-  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
@@ -60,6 +54,7 @@ public final class WaitingWork {
 
   private final SchedulerLock lock;
   private final Clock clock;
+  private final CpuBudget budget;
 
   private final WaitNotes notes = new WaitNotes();
   private final Map<Cause, MutableGaugeLong> gauges = new HashMap<>();
@@ -76,8 +71,10 @@ public final class WaitingWork {
       Diagnosis diagnosis,
       List<Cause> causes,
       SchedulerLock lock,
+      CpuBudget budget,
       SchedulerMetrics metrics,
       Clock clock) {
+    this.budget = budget;
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.diagnosis = diagnosis;
@@ -169,15 +166,14 @@ public final class WaitingWork {
   private Result recent() {
     Result result = latest;
     return result != null
-            && (result.costNanos > LONGEST_ASKED_NANOS
-                || result.stands(ASKED_REST_PER_WORK, clock.nanos()))
+            && (result.costNanos > LONGEST_ASKED_NANOS || result.stands(1, clock.millis()))
         ? result
         : renew(result);
   }
 
   private void surveyIfDue() {
     Result result = latest;
-    if (result == null || !result.stands(REST_PER_WORK, clock.nanos())) {
+    if (result == null || !result.stands(UNASKED_RESTS, clock.millis())) {
       renew(result);
     }
   }
@@ -196,7 +192,7 @@ public final class WaitingWork {
   private Result survey() {
     // This object's monitor is held, and so must come before the scheduler's lock.
     lock.assertNotHeld();
-    long cpuBefore = THREADS.getCurrentThreadCpuTime();
+    long cpuBefore = clock.cpuNanos();
     Survey survey =
         lock.call(
             () ->
@@ -206,7 +202,10 @@ public final class WaitingWork {
       // The lock is not fair: taken again at once, it would let no one else in.
       LockSupport.parkNanos(PAUSE_NANOS);
     }
-    return new Result(survey, THREADS.getCurrentThreadCpuTime() - cpuBefore, clock.nanos());
+    long cost = clock.cpuNanos() - cpuBefore;
+    long now = clock.millis();
+    return new Result(
+        survey, cost, now, budget.charge(CpuBudget.Use.SURVEYS, this, cost, now) - now);
   }
 
   /** Takes a survey on for one stretch, and says whether more is left. */
@@ -239,16 +238,18 @@ public final class WaitingWork {
     final WaitingReport report;
     final long costNanos;
     final long endedAt;
+    final long restMillis;
 
-    Result(Survey survey, long costNanos, long endedAt) {
+    Result(Survey survey, long costNanos, long endedAt, long restMillis) {
+      this.restMillis = restMillis;
       this.survey = survey;
       this.report = survey.report();
       this.costNanos = costNanos;
       this.endedAt = endedAt;
     }
 
-    boolean stands(int restPerWork, long now) {
-      return now - endedAt < costNanos * restPerWork;
+    boolean stands(int rests, long now) {
+      return now - endedAt < rests * restMillis;
     }
   }
 }

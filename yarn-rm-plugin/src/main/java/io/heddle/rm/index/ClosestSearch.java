@@ -17,13 +17,15 @@ final class ClosestSearch<N> {
   static final int BUDGET = 256;
 
   private final long[] request;
+  private final long[] least;
   private final Screen<? super N> screen;
   private @Nullable Entry<N> best;
   private double bestShortfall = Double.POSITIVE_INFINITY;
   private int budget;
   private boolean cohortRefused;
 
-  ClosestSearch(long[] request, Screen<? super N> screen) {
+  ClosestSearch(long[] request, long[] least, Screen<? super N> screen) {
+    this.least = least;
     this.request = request;
     this.screen = screen;
   }
@@ -42,7 +44,9 @@ final class ClosestSearch<N> {
       return;
     }
     double shortfall = shortfall(top.own);
-    if (shortfall < bestShortfall && top.holds(Measure.TOTAL, request)) {
+    if (shortfall < bestShortfall
+        && top.holds(Measure.TOTAL, request)
+        && top.holds(Measure.ROOM, least)) {
       if (screen.admits(top.node)) {
         best = top;
         bestShortfall = shortfall;
@@ -62,7 +66,9 @@ final class ClosestSearch<N> {
   }
 
   private double bound(@Nullable Entry<N> top) {
-    return top == null || !top.subtreeMayHold(Measure.TOTAL, request)
+    return top == null
+            || !top.subtreeMayHold(Measure.TOTAL, request)
+            || !top.subtreeMayHold(Measure.ROOM, least)
         ? Double.POSITIVE_INFINITY
         : shortfall(top.largest);
   }

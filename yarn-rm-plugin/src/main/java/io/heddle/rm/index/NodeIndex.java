@@ -138,8 +138,8 @@ public final class NodeIndex<N> implements NodeOrder<N> {
   }
 
   @Override
-  public @Nullable N closestToFitting(long[] request, Screen<? super N> screen) {
-    return new ClosestSearch<N>(request, screen).run(cohorts);
+  public @Nullable N closestToFitting(long[] request, long[] least, Screen<? super N> screen) {
+    return new ClosestSearch<N>(request, least, screen).run(cohorts);
   }
 
   /** How many entries {@link #fitting} has looked at so far: its cost, free of any clock. */

@@ -29,6 +29,9 @@ public interface NodeOrder<N> {
    */
   Iterator<N> fittingAmong(Collection<? extends N> nodes, long[] request);
 
-  /** The admitted node that lacks the least for the request and would hold it if empty, if any. */
-  @Nullable N closestToFitting(long[] request, Screen<? super N> screen);
+  /**
+   * Of the admitted nodes that have the {@code least} room and would hold the request if empty, the
+   * one that lacks the least for it.
+   */
+  @Nullable N closestToFitting(long[] request, long[] least, Screen<? super N> screen);
 }

@@ -51,6 +51,7 @@ public final class ActiveConfig {
 
   private final QueuePlacementRules placementRules;
   private final RMContext context;
+  private final SchedulerMetrics metrics;
   private final Map<SchedulerApplicationAttempt, ApplicationRules> byApplication =
       new WeakHashMap<>();
 
@@ -73,6 +74,7 @@ public final class ActiveConfig {
     choices = config.choices;
     placementRules = config.rules;
     this.context = context;
+    this.metrics = metrics;
     filteredAttributes.addAll(placementRules.attributes());
     spread = new ActivePolicy(PolicyDefinition.defaultSpread(), context, conf, clock);
     List<Problem> problems = new ArrayList<>();
@@ -137,7 +139,8 @@ public final class ActiveConfig {
               plugins,
               placementRules
                   .of(path)
-                  .and(Rules.ofTags(tags, source.schema.rules, new ArrayList<>())));
+                  .and(Rules.ofTags(tags, source.schema.rules, new ArrayList<>())),
+              metrics);
       rules.queue = queue;
       byApplication.put(app, rules);
     }
@@ -146,7 +149,7 @@ public final class ActiveConfig {
 
   ApplicationRules clusterWideRules() {
     return new ApplicationRules(
-        CapacitySchedulerConfiguration.ROOT, clusterWidePolicy(), plugins, Rules.NONE);
+        CapacitySchedulerConfiguration.ROOT, clusterWidePolicy(), plugins, Rules.NONE, metrics);
   }
 
   ActivePolicy clusterWidePolicy() {

@@ -4,6 +4,7 @@ import io.heddle.rm.placement.Filter;
 import io.heddle.rm.placement.FitCheck;
 import io.heddle.rm.placement.PlacementRules;
 import io.heddle.rm.placement.Rules;
+import io.heddle.rm.report.SchedulerMetrics;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -25,7 +26,12 @@ public final class ApplicationRules {
   /** The queue that they were read for, which a move changes. */
   @Nullable CSQueue queue;
 
-  ApplicationRules(String queuePath, ActivePolicy policy, List<ActivePlugin> plugins, Rules rules) {
+  ApplicationRules(
+      String queuePath,
+      ActivePolicy policy,
+      List<ActivePlugin> plugins,
+      Rules rules,
+      SchedulerMetrics metrics) {
 
     this.policy = policy;
     this.rules = rules;
@@ -38,6 +44,6 @@ public final class ApplicationRules {
         scorers.add(plugin);
       }
     }
-    this.check = new FitCheck(filters);
+    this.check = new FitCheck(filters, metrics.nodesChecked::incr);
   }
 }

@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
 
@@ -39,10 +40,16 @@ public final class ChangeTracker {
     /** A container with this allocation tag has come or gone. */
     void tagChanged(String tag);
 
+    /** An application has come to this leaf or left it. The leaf may be new. */
+    void applicationsChanged(CSQueue leaf);
+
     /** Queues, their limits or their active applications may be others. */
     void queuesChanged();
 
-    /** So may nodes, their attributes and the settings. */
+    /** So may the nodes in service: some have joined, have left or have begun to drain. */
+    void nodesChanged();
+
+    /** So may their labels, attributes and sizes, and the settings. */
     void everythingChanged();
   }
 
@@ -51,6 +58,7 @@ public final class ChangeTracker {
   private final Queue<Consumer<Listener>> news = new ConcurrentLinkedQueue<>();
   private final Set<TrackedNode> upForReview = new LinkedHashSet<>();
   private long filterEpoch;
+  private boolean nodesChanged;
 
   /** Something happened outside a pass that may let a waiting request be placed. */
   public void wake() {
@@ -97,8 +105,17 @@ public final class ChangeTracker {
     }
   }
 
+  public void applicationsChanged(CSQueue leaf) {
+    news.add(listener -> listener.applicationsChanged(leaf));
+  }
+
   public void queuesChanged() {
     news.add(Listener::queuesChanged);
+  }
+
+  /** Needs the lock. Many such changes are told as one. */
+  public void nodesChanged() {
+    nodesChanged = true;
   }
 
   public void everythingChanged() {
@@ -109,6 +126,10 @@ public final class ChangeTracker {
   public void tell(Listener listener) {
     for (Consumer<Listener> one = news.poll(); one != null; one = news.poll()) {
       one.accept(listener);
+    }
+    if (nodesChanged) {
+      nodesChanged = false;
+      listener.nodesChanged();
     }
   }
 

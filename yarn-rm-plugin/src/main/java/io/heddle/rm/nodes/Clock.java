@@ -1,5 +1,7 @@
 package io.heddle.rm.nodes;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -8,7 +10,20 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 /** The plugin's only source of time. */
 @InterfaceAudience.Private
 public interface Clock {
-  Clock SYSTEM = System::nanoTime;
+  Clock SYSTEM =
+      new Clock() {
+        private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+
+        @Override
+        public long nanos() {
+          return System.nanoTime();
+        }
+
+        @Override
+        public long cpuNanos() {
+          return threads.getCurrentThreadCpuTime();
+        }
+      };
 
   /** A replay brings its own time, through Hadoop's {@code setClock}. */
   static Clock of(CapacityScheduler scheduler) {
@@ -16,6 +31,11 @@ public interface Clock {
   }
 
   long nanos();
+
+  /** The calling thread's CPU time, to which a pause of the collector adds nothing. */
+  default long cpuNanos() {
+    return nanos();
+  }
 
   /** On the scale of Hadoop's monotonic time, with which it stamps heartbeats. */
   default long millis() {

@@ -84,9 +84,10 @@ final class ForeignOrder implements NodeOrder<TrackedNode> {
 
   @Override
   public @Nullable TrackedNode closestToFitting(
-      long[] request, Screen<? super TrackedNode> screen) {
+      long[] request, long[] least, Screen<? super TrackedNode> screen) {
     Set<TrackedNode> listed = listed().collect(Collectors.toSet());
-    return index.closestToFitting(request, node -> listed.contains(node) && screen.admits(node));
+    return index.closestToFitting(
+        request, least, node -> listed.contains(node) && screen.admits(node));
   }
 
   private Stream<TrackedNode> listed() {

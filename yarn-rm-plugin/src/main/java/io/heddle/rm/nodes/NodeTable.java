@@ -144,8 +144,8 @@ public final class NodeTable {
       node.setHold(null);
       hold.ask.holds--;
       held.remove(node);
-      // Those who were refused the node wait for it to gain room, which it may not.
-      changes.everythingChanged();
+      // Those who were refused the node wait for it to gain room, so all of its room counts as new.
+      node.home.freedNodes().remove(node.freed);
       changes.beginFilterEpoch();
       changes.nodeChanged(node);
     }

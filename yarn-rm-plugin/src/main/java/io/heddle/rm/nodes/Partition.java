@@ -63,6 +63,7 @@ public final class Partition extends Pool {
       // A job's own marks keep it from the others on that node.
       freedNodes().remove(node.freed);
     }
+    node.freed.held = node.hold() != null;
     count(
         node,
         node.isOpen() && node.hasRoom(table.minimumAllocation),

@@ -40,7 +40,11 @@ public final class FitCheck {
   private final Set<Filter.Role> roles = EnumSet.noneOf(Filter.Role.class);
   private final Set<String> attributes = new HashSet<>();
 
-  public FitCheck(List<Filter> filters) {
+  private final Runnable counter;
+
+  /** The {@code counter} is run for each node that is judged. */
+  public FitCheck(List<Filter> filters, Runnable counter) {
+    this.counter = counter;
     this.filters = new ArrayList<>(filters);
     this.filters.sort(Comparator.comparing(filter -> filter.role));
     for (Filter filter : filters) {
@@ -59,6 +63,7 @@ public final class FitCheck {
 
   /** With {@code stopsAtAvoid}, an answer of {@code AVOID} may hide a stricter one. */
   Fit fit(RequestView container, Candidate node, long now, boolean stopsAtAvoid) {
+    counter.run();
     Request request = container instanceof Request ? (Request) container : null;
     Fit fit = request == null ? Fit.FITS : byHadoop(request, node);
     boolean update = request != null && request.isUpdate();

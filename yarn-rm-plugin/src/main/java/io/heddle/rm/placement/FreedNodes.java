@@ -19,6 +19,10 @@ public final class FreedNodes {
     final long[] room;
 
     final long[] free;
+
+    /** Whether it is set aside for one ask. */
+    public boolean held;
+
     long gainedIn;
     @Nullable Entry older;
     private @Nullable Entry newer;

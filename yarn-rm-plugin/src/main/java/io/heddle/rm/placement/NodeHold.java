@@ -7,13 +7,17 @@ import org.apache.hadoop.classification.InterfaceAudience;
 public final class NodeHold {
   public final AskState ask;
 
+  /** The application whose ask that is. */
+  public final Object application;
+
   /** What the ask is told. */
   public final Reason reason;
 
   final Fit refusal;
 
   /** {@code toOthers} is what other asks are told of the node. */
-  public NodeHold(AskState ask, Reason reason, String toOthers) {
+  public NodeHold(AskState ask, Object application, Reason reason, String toOthers) {
+    this.application = application;
     this.ask = ask;
     this.reason = reason;
     this.refusal = new Fit(Fit.Kind.NOT_NOW, Fit.Hurdle.HOLD, toOthers);

@@ -178,7 +178,7 @@ public final class NodeSelector<N extends Candidate> {
             node.hasFree(pool.minimumAllocation())
                 && !(node.hasKillable() && node.hasRoom(size) && mayKillOn.test(node))
                 && mayReserveOn.test(node);
-    return order.closestToFitting(size, screen.and(worthReserving, null));
+    return order.closestToFitting(size, pool.minimumAllocation(), screen.and(worthReserving, null));
   }
 
   private boolean keepsHoldingOut(long waitMillis, boolean forHosts) {

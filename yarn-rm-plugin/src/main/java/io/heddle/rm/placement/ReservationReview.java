@@ -73,7 +73,12 @@ public final class ReservationReview<N extends Candidate> {
         screen.and(other -> other.releasedAt() > stalledSince && !stall.hasTried(other), null);
     N target = null;
     try {
-      target = screen.avoidedLast(() -> order.get().closestToFitting(request.size(), lively));
+      target =
+          screen.avoidedLast(
+              () ->
+                  order
+                      .get()
+                      .closestToFitting(request.size(), new long[request.size().length], lively));
       return target;
     } finally {
       if (target == null) {

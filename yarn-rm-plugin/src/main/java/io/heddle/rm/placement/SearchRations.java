@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * searches fill a pass rests, and others have their turns. It then goes on with the asks that it
  * has not searched for yet, so that its first asks cannot starve its last.
  *
+ * <p>Likewise for all applications together: a walk that is cut short is carried on by the next.
+ *
  * @param <A> the caller's handle on an application
  */
 @InterfaceAudience.Private
@@ -39,12 +41,36 @@ public final class SearchRations<A> {
   private long runMillis;
   private long runNodes;
 
-  /** Comes before each walk through the queues. */
-  public void beginWalk(long now) {
-    endRun();
+  // The fruitless searches of the walk in progress, and of those that it carries on.
+  private Map<AskState, Wait.Kind> walk = new HashMap<>();
+  private long walkNodes;
+  private boolean cutShort;
+  private boolean carriesOn;
+
+  /** Comes before each walk through the queues, and says whether that carries on the last. */
+  public boolean beginWalk(long now) {
+    carriesOn = cutShort;
+    cutShort = false;
+    if (!carriesOn) {
+      endRun();
+      walk = walk.isEmpty() ? walk : new HashMap<>();
+      walkNodes = 0;
+    }
     if (!rounds.isEmpty()) {
       rounds.values().removeIf(round -> now >= round.endsAt);
     }
+    return carriesOn;
+  }
+
+  /** The pass is out of time. Says whether searches are to blame, so that the walk must end. */
+  public boolean cutWalkShort() {
+    cutShort = walkNodes >= LEAST_NODES;
+    return cutShort;
+  }
+
+  /** Whether an ask has had its search in this walk, before that was cut short. */
+  public boolean passesOver(AskState ask) {
+    return carriesOn && walk.containsKey(ask);
   }
 
   /** Until when an ask must put its search off; in the past if it need not. */
@@ -59,9 +85,8 @@ public final class SearchRations<A> {
   /** An ask that is put off bears on the others as it did after its last search. */
   public Wait.Kind kindOf(A app, AskState ask) {
     Round round = rounds.get(app);
-    return round == null
-        ? Wait.Kind.HELD_BACK
-        : round.searched.getOrDefault(ask, Wait.Kind.HELD_BACK);
+    Wait.Kind inWalk = walk.getOrDefault(ask, Wait.Kind.HELD_BACK);
+    return round == null ? inWalk : round.searched.getOrDefault(ask, inWalk);
   }
 
   /** A search among so many nodes has just found none. A pass may take {@code passMillis}. */
@@ -76,6 +101,8 @@ public final class SearchRations<A> {
     lastSearchEnded = now;
     runNodes += nodes;
     run.put(ask, kind);
+    walkNodes += nodes;
+    walk.put(ask, kind);
     Round open = rounds.get(app);
     if (open != null) {
       open.searched.put(ask, kind);

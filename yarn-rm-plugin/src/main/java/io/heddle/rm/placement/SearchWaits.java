@@ -88,6 +88,7 @@ final class SearchWaits<N extends Candidate> {
     boolean confined = screen.finalRefusals() > MANY_REFUSALS && !screen.hasPlugins();
     WakeCondition until = after(refused && !confined ? Wait.REFUSAL_MILLIS : Wait.LONGEST_MILLIS);
     List<N> suitable = request.isConstrained() ? fewSuitable() : null;
+    boolean anyRoom = false;
     if (suitable != null) {
       suitable.forEach(node -> until.untilRoomAt(node.name(), size));
     } else if (!request.relaxesTo(Request.ANYWHERE)) {
@@ -100,17 +101,26 @@ final class SearchWaits<N extends Candidate> {
       untilRoomWithinRules(until, size);
     } else if (refusals > MANY_REFUSALS) {
       until.endBy(now + refusals / REFUSALS_PER_MILLI);
-    } else if (!pool.hasKillable()) {
+    } else {
+      untilAnyRoom(until, size, mayKill);
+      anyRoom = !request.isConstrained();
+    }
+    if (order.changesUnannounced() && pool.hasRoomFor(size)) {
+      until.endBy(now + Wait.RETRY_MILLIS);
+    }
+    Wait wait = waitOf(kindWithoutRoom(order), until);
+    wait.suitable = anyRoom ? state.suitable : null;
+    return wait;
+  }
+
+  private void untilAnyRoom(WakeCondition until, long[] size, boolean mayKill) {
+    if (!pool.hasKillable()) {
       until.untilRoom(size);
     } else if (mayKill) {
       until.untilFreeRoom(size).untilRoom(request.size());
     } else {
       until.untilFreeRoom(size);
     }
-    if (order.changesUnannounced() && pool.hasRoomFor(size)) {
-      until.endBy(now + Wait.RETRY_MILLIS);
-    }
-    return waitOf(kindWithoutRoom(order), until);
   }
 
   /**
@@ -135,7 +145,7 @@ final class SearchWaits<N extends Candidate> {
       return barred;
     }
     WakeCondition until = after(Wait.LONGEST_MILLIS);
-    return waitOf(kindWithoutRoom(order), mayKill ? until.untilRoom(request.size()) : until);
+    return waitOf(kindWithoutRoom(order), mayKill ? until.untilRoomByKills(request.size()) : until);
   }
 
   /** Room on the many nodes that its rules forbid does not wake the ask. */

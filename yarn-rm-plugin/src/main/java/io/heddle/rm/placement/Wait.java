@@ -2,6 +2,7 @@ package io.heddle.rm.placement;
 
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.jspecify.annotations.Nullable;
 
 /** A refusal to serve an ask now: why, until when, and what that means for other asks. */
 @InterfaceAudience.Private
@@ -34,6 +35,12 @@ public final class Wait {
 
   /** Whether it also ends when one of the application's own containers starts or ends. */
   public final boolean endsWithOwnContainers;
+
+  /**
+   * Set if any node's room ends the wait: a node that suits the ask. While that one is in service,
+   * no other that joins or leaves changes anything but the room.
+   */
+  public @Nullable Candidate suitable;
 
   /** Few refusals are ever read, and putting one into words can take a look at every node. */
   private final Supplier<Reason> reason;

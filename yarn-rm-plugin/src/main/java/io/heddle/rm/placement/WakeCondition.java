@@ -20,13 +20,20 @@ public final class WakeCondition {
   private final FreedNodes freed;
   private long seen;
   private long until;
+  private boolean countsHeld;
 
   // The least size, in each type, that is wanted.
   private long @Nullable [] anywhere;
   private long @Nullable [] freeAnywhere;
+  private long @Nullable [] byKills;
   private long @Nullable [] headroom;
   private long @Nullable [] atPlaces;
   private long @Nullable [] places;
+
+  /**
+   * The largest size that waits for {@link #byKills}. A node with so much free suits none of them.
+   */
+  private long @Nullable [] largestByKills;
 
   /** A condition that ignores the room freed so far, and is met at a time if not sooner. */
   public WakeCondition(FreedNodes freed, long until) {
@@ -57,6 +64,17 @@ public final class WakeCondition {
     return this;
   }
 
+  /** Like {@link #untilRoom}, but only where it takes a marked container to make that room. */
+  WakeCondition untilRoomByKills(long[] size) {
+    return untilRoomByKills(size, size);
+  }
+
+  private WakeCondition untilRoomByKills(long[] least, long[] largest) {
+    byKills = least(byKills, least);
+    largestByKills = most(largestByKills, largest);
+    return this;
+  }
+
   /** It is met while the partition has this much headroom without kills, or nothing is marked. */
   public void untilHeadroom(long[] amount) {
     headroom = least(headroom, amount);
@@ -69,8 +87,19 @@ public final class WakeCondition {
     places()[bit / Long.SIZE] |= 1L << bit;
   }
 
+  /** Room on a node that is held for some ask counts too. */
+  public WakeCondition countHeldNodes() {
+    countsHeld = true;
+    return this;
+  }
+
   public void endBy(long time) {
     until = Math.min(until, time);
+  }
+
+  /** Time alone meets it no sooner than this. */
+  public void putOffTo(long time) {
+    until = Math.max(until, time);
   }
 
   public long until() {
@@ -80,11 +109,15 @@ public final class WakeCondition {
   /** It is met when another is, which must have just been found not to be. */
   public void include(WakeCondition other) {
     endBy(other.until);
+    countsHeld |= other.countsHeld;
     if (other.anywhere != null) {
       untilRoom(other.anywhere);
     }
     if (other.freeAnywhere != null) {
       untilFreeRoom(other.freeAnywhere);
+    }
+    if (other.byKills != null && other.largestByKills != null) {
+      untilRoomByKills(other.byKills, other.largestByKills);
     }
     if (other.headroom != null) {
       untilHeadroom(other.headroom);
@@ -103,19 +136,24 @@ public final class WakeCondition {
         || (headroom != null && (freed.headroom == null || covers(freed.headroom, headroom)))) {
       return true;
     }
-    if (anywhere != null || freeAnywhere != null || atPlaces != null) {
+    if (anywhere != null || freeAnywhere != null || byKills != null || atPlaces != null) {
       for (FreedNodes.Entry node = freed.newest;
           node != null && node.gainedIn > seen;
           node = node.older) {
-        if (covers(node.room, anywhere)
-            || covers(node.free, freeAnywhere)
-            || (covers(node.room, atPlaces) && (has(node.name) || has(node.rack)))) {
+        if ((countsHeld || !node.held) && isMetBy(node)) {
           return true;
         }
       }
     }
     seen = freed.version;
     return false;
+  }
+
+  private boolean isMetBy(FreedNodes.Entry node) {
+    return covers(node.room, anywhere)
+        || covers(node.free, freeAnywhere)
+        || (covers(node.room, byKills) && !covers(node.free, largestByKills))
+        || (covers(node.room, atPlaces) && (has(node.name) || has(node.rack)));
   }
 
   private long[] places() {
@@ -139,6 +177,15 @@ public final class WakeCondition {
       }
     }
     return true;
+  }
+
+  private static long[] most(long @Nullable [] one, long[] other) {
+    if (one == null || covers(other, one)) {
+      return other;
+    }
+    long[] most = one.clone();
+    Arrays.setAll(most, type -> Math.max(one[type], other[type]));
+    return most;
   }
 
   private static long[] least(long @Nullable [] one, long[] other) {

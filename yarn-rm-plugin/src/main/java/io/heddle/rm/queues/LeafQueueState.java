@@ -35,9 +35,12 @@ final class LeafQueueState extends QueueState {
     policy = QueueGetters.orderOf(queue);
     users = (UsersManager) queue.getAbstractUsersManager();
 
-    admits =
-        traversal.partition.name().isEmpty()
-            && queue.getNumApplications() > policy.getNumSchedulableEntities();
+    admits = traversal.partition.name().isEmpty() && hasUnadmitted();
+    traversal.anyAwaitsAdmission |= hasUnadmitted();
+  }
+
+  boolean hasUnadmitted() {
+    return queue.getNumApplications() > policy.getNumSchedulableEntities();
   }
 
   @Override
@@ -51,19 +54,23 @@ final class LeafQueueState extends QueueState {
     boolean mayKill = traversal.mayKill(queue);
     usualUserLimit = null;
     for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(policy, limits.partition);
-        apps.hasNext(); ) {
+        apps.hasNext() && !walk.isCutShort(); ) {
       FiCaSchedulerApp app = apps.next();
       if (full && !limits.mayUnreserve(used, limit, app.getCurrentReservation())) {
         return null;
       }
-      if (!QueueOrder.hasAsks(app, traversal.servedPartition())) {
+      // Most applications sleep, and reading anything of theirs takes a lock.
+      Turn turn = traversal.sleepers.lastTurnOf(app, walk.now);
+      if (turn != null && limits.fits(turn.largest, result.available)) {
+        result.include(turn);
+        continue;
+      } else if (!QueueOrder.hasAsks(app, traversal.servedPartition())) {
         continue;
       }
       if (traversal.introduced.add(app)) {
         return serveAsHadoop(walk, limit, result);
       }
       Resource headroom = limits.headroomOf(app, result.available);
-      Turn turn = traversal.sleepers.lastTurnOf(app, walk.now);
       if (turn == null || !limits.fits(turn.largest, headroom)) {
         Resource toUnreserve = overUserLimit(app, limits);
         if (toUnreserve == null) {
@@ -93,9 +100,7 @@ final class LeafQueueState extends QueueState {
           traversal.sleepers.add(app, turn);
         }
       }
-      result.wake.include(turn.wake);
-      result.limited |= turn.limited;
-      result.need(turn.largest);
+      result.include(turn);
     }
     return null;
   }

@@ -53,7 +53,7 @@ final class ParentQueueState extends QueueState {
     }
     for (QueueState child : QueueRank.standsFor(policy) ? waiting : inPolicysOrder()) {
       CSAssignment proposal = child.visit(walk, result);
-      if (proposal != null) {
+      if (proposal != null || walk.isCutShort()) {
         return proposal;
       }
     }

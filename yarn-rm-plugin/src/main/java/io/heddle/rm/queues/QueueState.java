@@ -101,7 +101,7 @@ abstract class QueueState {
     Resource headroom = Resources.subtract(limit, used);
     VisitResult result = new VisitResult(walk.newCondition(), limits, headroom);
     CSAssignment proposal = accessible ? serve(walk, used, limit, result) : null;
-    if (proposal != null) {
+    if (proposal != null || walk.isCutShort()) {
       return proposal;
     }
     // Hadoop takes either the parent's allowance or the queue's maximum whole, by the largest

@@ -2,6 +2,7 @@ package io.heddle.rm.queues;
 
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.TrackedNode;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -40,6 +41,10 @@ public final class QueueTraversal {
   private final Set<CSQueue> barredFromKills = Collections.newSetFromMap(new IdentityHashMap<>());
 
   final LimitsSource limits;
+
+  /** Whether any leaf of the tree had applications that it had not admitted. */
+  boolean anyAwaitsAdmission;
+
   private @Nullable QueueState root;
 
   QueueTraversal(
@@ -128,9 +133,29 @@ public final class QueueTraversal {
     }
   }
 
+  /** An application's end may let those of any other queue be admitted. */
+  void applicationsChanged(CSQueue leaf) {
+    QueueState known = states.get(leaf);
+    if (known == null || anyAwaitsAdmission || ((LeafQueueState) known).hasUnadmitted()) {
+      queuesChanged();
+    } else {
+      known.changed();
+    }
+  }
+
+  void nodesChanged() {
+    queuesChanged();
+    sleepers.wakeIf(
+        wait ->
+            wait.suitable == null
+                || !partition.has(wait.suitable)
+                || !((TrackedNode) wait.suitable).seemsLive());
+  }
+
   void queuesChanged() {
     if (root != null) {
       root = null;
+      anyAwaitsAdmission = false;
       states.clear();
     }
   }

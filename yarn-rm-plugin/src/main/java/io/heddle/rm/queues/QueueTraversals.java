@@ -6,6 +6,7 @@ import io.heddle.rm.nodes.Partition;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -54,8 +55,19 @@ public final class QueueTraversals implements ChangeTracker.Listener {
   }
 
   @Override
+  public void applicationsChanged(CSQueue leaf) {
+    traversals.forEach(traversal -> traversal.applicationsChanged(leaf));
+  }
+
+  @Override
   public void queuesChanged() {
     traversals.forEach(QueueTraversal::queuesChanged);
+  }
+
+  @Override
+  public void nodesChanged() {
+    traversals.removeIf(traversal -> traversal.partition.members().isEmpty());
+    traversals.forEach(QueueTraversal::nodesChanged);
   }
 
   @Override

@@ -22,6 +22,8 @@ public abstract class QueueWalk implements CandidateNodeSet<FiCaSchedulerNode> {
   /** The turn in progress, unless Hadoop's queues are giving the turns. */
   @Nullable Turn turn;
 
+  private boolean cutShort;
+
   protected QueueWalk(QueueTraversal traversal, long now) {
     this.traversal = traversal;
     this.now = now;
@@ -35,6 +37,18 @@ public abstract class QueueWalk implements CandidateNodeSet<FiCaSchedulerNode> {
   /** Runs an application's turn. */
   protected CSAssignment give(FiCaSchedulerApp app, Supplier<CSAssignment> assign) {
     return assign.get();
+  }
+
+  /** No further ask has a turn, and whoever has missed one stays awake. */
+  public void cutShort() {
+    cutShort = true;
+    if (turn != null) {
+      turn.wake.endBy(now);
+    }
+  }
+
+  public boolean isCutShort() {
+    return cutShort;
   }
 
   public @Nullable Turn turn() {

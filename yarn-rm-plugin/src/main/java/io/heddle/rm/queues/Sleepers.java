@@ -1,5 +1,7 @@
 package io.heddle.rm.queues;
 
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Wait;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
@@ -25,15 +28,14 @@ public final class Sleepers {
 
   private boolean anyFiltered;
 
-  /** Why an ask is asleep; null if it is not. */
-  public @Nullable Wait of(FiCaSchedulerApp app, AskState ask, long now) {
+  /** What an ask was put to sleep with, if anything. Once that is over, it must be removed. */
+  public @Nullable Wait of(FiCaSchedulerApp app, AskState ask) {
     Map<AskState, Wait> own = asks.get(app);
-    Wait wait = own == null ? null : own.get(ask);
-    if (own == null || wait == null || !wait.until.isMet(now)) {
-      return wait;
-    }
-    own.remove(ask);
-    return null;
+    return own == null ? null : own.get(ask);
+  }
+
+  public void remove(FiCaSchedulerApp app, AskState ask) {
+    requireNonNull(asks.get(app)).remove(ask);
   }
 
   /**
@@ -81,6 +83,16 @@ public final class Sleepers {
                     tag, (same, apps) -> apps.remove(app) && apps.isEmpty() ? null : apps));
       }
     }
+  }
+
+  /** Wakes the asks whose waits {@code end}, and their applications. */
+  void wakeIf(Predicate<Wait> end) {
+    asks.forEach(
+        (app, own) -> {
+          if (own.values().removeIf(end)) {
+            applications.remove(app);
+          }
+        });
   }
 
   List<FiCaSchedulerApp> watching(String tag) {

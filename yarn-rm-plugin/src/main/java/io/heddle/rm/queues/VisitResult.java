@@ -33,7 +33,14 @@ final class VisitResult {
     this.available = available;
   }
 
-  void need(Resource amount) {
+  /** Adds a turn that came to nothing. */
+  void include(Turn turn) {
+    wake.include(turn.wake);
+    limited |= turn.limited;
+    need(turn.largest);
+  }
+
+  private void need(Resource amount) {
     if (!limits.fits(amount, needed)) {
       needed = Resources.componentwiseMax(needed, amount);
     }

@@ -54,6 +54,8 @@ public final class SchedulerMetrics implements MetricsSource {
   public final MutableCounterLong pluginFailures =
       counter("PluginFailures", "Calls in which a plugin threw");
   public final MutableCounterLong passFailures = counter("PassFailures", "Passes that threw");
+  public final MutableCounterLong nodesChecked =
+      counter("NodesChecked", "Checks of whether an ask may use a node");
   public final MutableGaugeInt reservedNodes =
       registry.newGauge("ReservedNodes", "Nodes that are reserved now", 0);
 

@@ -13,6 +13,7 @@ import io.heddle.rm.config.Schema;
 import io.heddle.rm.hadoop.NodeBatch;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.CpuBudget;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
@@ -58,7 +59,7 @@ class SchedulingLoopTest {
     when(nodes.get(any())).thenReturn(mock(TrackedNode.class));
     when(scheduler.getRootQueue().getQueueResourceUsage()).thenReturn(usage);
     when(pipeline.takeDeadline()).thenReturn(Long.MAX_VALUE);
-    when(pipeline.place(any(), any(), anyBoolean(), anyLong()))
+    when(pipeline.place(any(), any(), anyBoolean(), anyLong(), anyLong()))
         .thenAnswer(
             call -> {
               boolean shares = call.getArgument(1) == SchedulingMode.IGNORE_PARTITION_EXCLUSIVITY;
@@ -80,6 +81,7 @@ class SchedulingLoopTest {
             mock(Reservations.class),
             features,
             () -> {},
+            new CpuBudget(),
             metrics,
             clock);
   }

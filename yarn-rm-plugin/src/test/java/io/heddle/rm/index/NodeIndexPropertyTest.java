@@ -235,7 +235,7 @@ class NodeIndexPropertyTest {
           nodes.stream()
               .filter(node -> node.open && eligible.test(node) && largeEnough(node, request))
               .collect(Collectors.toList());
-      Node closest = index.closestToFitting(request, eligible::test);
+      Node closest = index.closestToFitting(request, new long[request.length], eligible::test);
       if (large.isEmpty()) {
         assertThat(closest).isNull();
       } else {

@@ -105,8 +105,11 @@ class NodeIndexTest {
       pack.update("using " + used, using(used, 1, 0), true);
     }
 
-    assertThat(pack.closestToFitting(new long[] {16, 1, 0}, node -> true)).isEqualTo("using 50");
-    assertThat(pack.closestToFitting(new long[] {65, 1, 0}, node -> true)).isNull();
+    assertThat(pack.closestToFitting(new long[] {16, 1, 0}, new long[3], node -> true))
+        .isEqualTo("using 50");
+    assertThat(pack.closestToFitting(new long[] {64, 1, 0}, new long[] {64, 1, 0}, node -> true))
+        .isNull();
+    assertThat(pack.closestToFitting(new long[] {65, 1, 0}, new long[3], node -> true)).isNull();
   }
 
   private static NodeState using(long memory, long vcores, long gpus) {

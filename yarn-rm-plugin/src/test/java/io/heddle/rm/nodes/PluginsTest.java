@@ -151,6 +151,7 @@ public class PluginsTest {
 
   private ApplicationRules rulesOf(String queue) {
     ActiveConfig config = build(null);
-    return new ApplicationRules(queue, config.spread, config.plugins(), Rules.NONE);
+    return new ApplicationRules(
+        queue, config.spread, config.plugins(), Rules.NONE, new SchedulerMetrics());
   }
 }

@@ -113,7 +113,7 @@ final class FakeNode implements Candidate {
   }
 
   void holdFor(FakeRequest ask) {
-    hold = new NodeHold(ask.state, new Reason(Cause.RESERVATION, "", null), "Held");
+    hold = new NodeHold(ask.state, "job", new Reason(Cause.RESERVATION, "", null), "Held");
   }
 
   @Override

@@ -54,7 +54,8 @@ final class FakePool implements NodePool<FakeNode> {
 
   static FitCheck plugins(NodeFilter... plugins) {
     return new FitCheck(
-        Stream.of(plugins).map(one -> new Filter(one, Filter.Role.PLUGIN, "plugin")).toList());
+        Stream.of(plugins).map(one -> new Filter(one, Filter.Role.PLUGIN, "plugin")).toList(),
+        () -> {});
   }
 
   void change(String name, Consumer<FakeNode> change) {

@@ -54,7 +54,7 @@ class PlacementRulesTest {
   }
 
   private String choose(String ofQueue, String ofJob) {
-    FitCheck check = new FitCheck(PlacementRules.filtersOf(both(ofQueue, ofJob)));
+    FitCheck check = new FitCheck(PlacementRules.filtersOf(both(ofQueue, ofJob)), () -> {});
     FakeNode node =
         new NodeSelector<>(request, new AskState(), check, pool.index, pool, 0).freeNode(0);
     assertThat(problems).isEmpty();
@@ -69,7 +69,7 @@ class PlacementRulesTest {
     "nodes.require=lifecycle!=spot, nodes.require=az!=y nodes.require=az=x, heddle.nodes.require=az=x"
   })
   void aRefusalNamesTheKeyOrTheTagBehindIt(String ofQueue, String ofJob, String source) {
-    FitCheck check = new FitCheck(PlacementRules.filtersOf(both(ofQueue, ofJob)));
+    FitCheck check = new FitCheck(PlacementRules.filtersOf(both(ofQueue, ofJob)), () -> {});
 
     assertThat(check.fit(request, pool.nodes.get("a1"), 0).filter.source).isEqualTo(source);
   }
@@ -198,7 +198,7 @@ class PlacementRulesTest {
     FakePool large = FakePool.spread("wanted=64");
     large.change("wanted", same -> same.attributes.put("az", "x"));
     IntStream.range(0, 300).forEach(i -> large.update(new FakeNode("other" + i, 8)));
-    FitCheck check = new FitCheck(PlacementRules.filtersOf(tags("nodes.require=az=x")));
+    FitCheck check = new FitCheck(PlacementRules.filtersOf(tags("nodes.require=az=x")), () -> {});
     Wait wait =
         new NodeSelector<>(request, new AskState(), check, large.index, large, 0)
             .choose(0, true, 10, () -> null)

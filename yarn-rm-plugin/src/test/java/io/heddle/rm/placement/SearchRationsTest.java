@@ -72,4 +72,22 @@ class SearchRationsTest {
     assertThat(searched.subList(asks.size(), 2 * asks.size())).isEqualTo(asks);
     assertThat((double) searched.size() / now).isBetween(0.1, 0.2);
   }
+
+  @Test
+  void aWalkThatIsCutShortIsCarriedOnPastTheAsksThatItHasSearchedFor() {
+    rations.beginWalk(0);
+    for (int job = 0; job < 50; job++) {
+      assertThat(rations.cutWalkShort()).as("so few searches are not to blame").isFalse();
+      rations.searchedInVain(
+          "job" + job, asks.get(job), Wait.Kind.FIRST_IN_LINE, 2000, PASS_MILLIS, job);
+    }
+    assertThat(rations.cutWalkShort()).isTrue();
+
+    assertThat(rations.beginWalk(100)).isTrue();
+    assertThat(asks.stream().filter(rations::passesOver)).isEqualTo(asks.subList(0, 50));
+    assertThat(rations.kindOf("job0", asks.get(0))).isEqualTo(Wait.Kind.FIRST_IN_LINE);
+
+    assertThat(rations.beginWalk(101)).isFalse();
+    assertThat(asks).noneMatch(rations::passesOver);
+  }
 }

@@ -8,6 +8,7 @@ import io.heddle.rm.engine.Features;
 import io.heddle.rm.hadoop.QueueBooks;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.CpuBudget;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
@@ -35,13 +36,8 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 public final class HeldBackJobs implements Feature {
   private static final long REVIEW_MILLIS = 1000;
 
-  /** Reviews take no more than one part in this many of the scheduler's time. */
-  private static final int TIME_SHARE = 100;
-
   /** Each can take a look at every node. A job with more kinds of ask counts as not held back. */
   private static final int MOST_KINDS_OF_ASK = 64;
-
-  private static final long LONGEST_REST_MILLIS = 30_000;
 
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
@@ -49,6 +45,7 @@ public final class HeldBackJobs implements Feature {
   private final Demand demand;
   private final ChangeTracker changes;
   private final Features features;
+  private final CpuBudget budget;
   private final Clock clock;
 
   /** Those that do not count as active in their queues. */
@@ -72,7 +69,9 @@ public final class HeldBackJobs implements Feature {
       Demand demand,
       ChangeTracker changes,
       Features features,
+      CpuBudget budget,
       Clock clock) {
+    this.budget = budget;
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.asks = asks;
@@ -91,12 +90,12 @@ public final class HeldBackJobs implements Feature {
   @Override
   public void beforePass(long now) {
     if (now >= nextReview) {
+      long cpu = clock.cpuNanos();
       review(now);
       nextReview =
-          now
-              + Math.min(
-                  LONGEST_REST_MILLIS,
-                  Math.max(REVIEW_MILLIS, TIME_SHARE * (clock.millis() - now)));
+          Math.max(
+              now + REVIEW_MILLIS,
+              budget.charge(CpuBudget.Use.REVIEWS, this, clock.cpuNanos() - cpu, now));
     } else if (!inactive.isEmpty()) {
       nodes.catchUp();
       // Others would take the room that it can now use, since their limits leave it no share.

@@ -37,6 +37,7 @@ final class Clearings {
   private final ChangeTracker changes;
   private final Features features;
   private final Losers losers;
+  private final HeldUpJobs heldUp;
   private final FruitlessKills fruitless;
   private final MutableCounterLong started;
   private final List<Clearing> standing = new ArrayList<>();
@@ -48,8 +49,10 @@ final class Clearings {
       ChangeTracker changes,
       Features features,
       Losers losers,
+      HeldUpJobs heldUp,
       FruitlessKills fruitless,
       SchedulerMetrics metrics) {
+    this.heldUp = heldUp;
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.asks = asks;
@@ -155,8 +158,11 @@ final class Clearings {
     clearing.expiry = now + plan.round.longestGrantMillis();
     standing.add(clearing);
     nodes.hold(
-        node, new NodeHold(ask.state(), reason, "Preemption is clearing the node for another ask"));
+        node,
+        new NodeHold(
+            ask.state(), ask.app, reason, "Preemption is clearing the node for another ask"));
     nodes.reviewReservationsOf(ask.app);
+    changes.applicationChanged(ask.app, true);
     changes.nodeChanged(node);
     started.incr();
     return clearing;
@@ -167,6 +173,8 @@ final class Clearings {
     if (clearing.stands()) {
       nodes.release(clearing.node);
     }
+    heldUp.add(clearing.ask.app);
+    heldUp.wake();
   }
 
   /** Makes these the clearing's victims. */
@@ -196,7 +204,8 @@ final class Clearings {
     noteKill(victim, plan, served);
     PreemptionGuard.kill(scheduler, victim);
     changes.nodeChanged(nodes.get(victim.getNodeId()));
-    changes.everythingChanged();
+    changes.applicationChanged(asks.applicationOf(victim), true);
+    served.forEach(ask -> changes.applicationChanged(ask.app, true));
   }
 
   /** Comes before every kill of a plan's, whoever carries it out. */

@@ -32,6 +32,9 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * ask.
  */
 final class HadoopsVictims {
+  /** If so many victims that help are not enough for one container, more are not looked for. */
+  private static final int MOST_HELPERS = 128;
+
   private final RoundPlan plan;
   private final Partition partition;
   private final NodeTable nodes;
@@ -92,11 +95,13 @@ final class HadoopsVictims {
 
   /** Whether those that help are enough for one container. */
   boolean suffice(Ask ask, Shortage shortage, Predicate<RMContainer> helps) {
-    List<RMContainer> helpers = chosen.stream().filter(helps).collect(Collectors.toList());
-    return !helpers.isEmpty()
-        && (shortage.isNone()
-            || plan.budget.countsExtra
-            || victims.wouldEnd(helpers, ask, shortage, plan));
+    boolean oneWillDo = shortage.isNone() || plan.budget.countsExtra;
+    List<RMContainer> helpers =
+        chosen.stream()
+            .filter(helps)
+            .limit(oneWillDo ? 1 : MOST_HELPERS)
+            .collect(Collectors.toList());
+    return !helpers.isEmpty() && (oneWillDo || victims.wouldEnd(helpers, ask, shortage, plan));
   }
 
   /** Whether the ask had better be left to them than have nodes cleared. */

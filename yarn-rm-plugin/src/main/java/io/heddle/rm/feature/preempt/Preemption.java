@@ -40,6 +40,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
@@ -73,6 +74,7 @@ public final class Preemption implements Feature {
   private final ChangeTracker changes;
   private final Clock clock;
   private final StandingOrders orders = new StandingOrders();
+  private final HeldUpJobs heldUp;
   private final Losers losers;
   private final FruitlessKills fruitless;
   private final Clearings clearings;
@@ -108,10 +110,12 @@ public final class Preemption implements Feature {
     this.offSwitch = features.offSwitch;
     this.clock = clock;
     this.changes = changes;
+    this.heldUp = new HeldUpJobs(changes);
     this.losers = new Losers(nodes, clock);
     this.fruitless = new FruitlessKills(asks, clock);
     this.clearings =
-        new Clearings(scheduler, nodes, asks, changes, features, losers, fruitless, metrics);
+        new Clearings(
+            scheduler, nodes, asks, changes, features, losers, heldUp, fruitless, metrics);
     this.victims = new Victims(nodes, asks, limits, features, clearings, clock);
     RoundPlanner planner =
         new RoundPlanner(
@@ -161,6 +165,15 @@ public final class Preemption implements Feature {
     return null;
   }
 
+  @Override
+  public @Nullable Wait admit(Ask ask, Pool pool, long now) {
+    Wait objection = objection(ask, pool, now);
+    if (objection != null) {
+      heldUp.add(ask.app);
+    }
+    return objection;
+  }
+
   private static Wait keptForOthers(Pool pool, long now, String text) {
     return Wait.until(
         now + Wait.REFUSAL_MILLIS,
@@ -172,7 +185,11 @@ public final class Preemption implements Feature {
   /** A reservation would take the headroom that a kill has freed, and then move to its room. */
   @Override
   public boolean mayReserve(Ask ask, Pool pool, long now) {
-    return losers.maySaveUp(ask.app, pool);
+    boolean may = losers.maySaveUp(ask.app, pool);
+    if (!may) {
+      heldUp.add(ask.app);
+    }
+    return may;
   }
 
   /**
@@ -262,7 +279,10 @@ public final class Preemption implements Feature {
     boolean served = false;
     for (Clearing clearing : clearings.all()) {
       TrackedNode node = clearing.node;
-      if (finished && clearing.isClear() && node.node.getReservedContainer() == null) {
+      if (finished
+          && clearing.isClear()
+          && node.node.getReservedContainer() == null
+          && hasHeadroom(clearing)) {
         pipeline.catchUp();
         PlacementPipeline.Chooser chooser =
             (ask, unused) ->
@@ -281,10 +301,22 @@ public final class Preemption implements Feature {
     clearings.review(now);
     orders.forget(now, finished && !served);
     if (losers.forget(now, finished && !served)) {
-      changes.everythingChanged();
+      heldUp.wake();
       return true;
     }
     return served;
+  }
+
+  private boolean hasHeadroom(Clearing clearing) {
+    Ask ask = clearing.ask;
+    return !limits
+        .inHadoop(clearing.partition.name())
+        .lacksHeadroom(ask.app, ask.resource, true, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
+  }
+
+  @Override
+  public void nodeChanged(TrackedNode node) {
+    orders.nodeChanged(node);
   }
 
   /** Only the thread that handles the scheduler's events touches the round and its plans. */

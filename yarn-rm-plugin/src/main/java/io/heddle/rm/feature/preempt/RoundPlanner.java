@@ -38,8 +38,10 @@ final class RoundPlanner {
   /** What it takes from a kill to the grant. */
   private static final long GRANT_MILLIS = 3000;
 
-  /** So long after the deadline, no further ask is even looked at, and Hadoop's orders stand. */
-  private static final long OVERTIME_MILLIS = 1000;
+  /**
+   * Past the deadline and so many applications, no other is looked at, and Hadoop's orders stand.
+   */
+  private static final int LEAST_APPLICATIONS = 64;
 
   private static final int NODES_TRIED_WITH_OTHERS = 3;
 
@@ -100,6 +102,7 @@ final class RoundPlanner {
     private final HadoopsVictims hadoops;
     private final Map<List<?>, List<TrackedNode>> cheapest = new HashMap<>();
     private boolean hasSearched;
+    private int applications;
 
     Planning(RoundPlan plan, Predicate<Ask> concerned, long deadline) {
       this.plan = plan;
@@ -125,7 +128,7 @@ final class RoundPlanner {
                 && PreemptionBudget.isAnyLeft(credit)
                 && (!budget.owed.isEmpty() || plan.kind == RoundPlan.Kind.FOR_GUARANTEE)) {
               FiCaSchedulerApp app = apps.next();
-              if (clock.millis() > deadline + OVERTIME_MILLIS) {
+              if (++applications > LEAST_APPLICATIONS && clock.millis() > deadline) {
                 plan.leaveAllToHadoop();
                 return;
               }

@@ -207,7 +207,7 @@ final class RoundPlans {
   private void serveGuarantees(PreemptionRound round, RoundPlan between) {
     Partition partition = between.partition;
     long now = clock.millis();
-    deadline = now + planningMillis;
+    deadline = now + planningMillis / 2;
     Predicate<Ask> overlooked =
         ask ->
             clearings.all().stream()
@@ -346,6 +346,9 @@ final class RoundPlans {
     }
     killedFor.values().removeIf(time -> time < tooOld);
     for (Ask ask : killedFor.keySet()) {
+      if (clock.millis() > now + planningMillis / 2) {
+        break;
+      }
       Partition partition = nodes.partition(ask.partition());
       Ask fresh = ask.readAgain();
       if (partition != null && fresh != null && fresh.wanted() > 0) {

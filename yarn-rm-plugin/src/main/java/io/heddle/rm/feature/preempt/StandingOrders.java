@@ -2,9 +2,12 @@ package io.heddle.rm.feature.preempt;
 
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Wait;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 
 /** Those of Hadoop's orders that stand, and the asks that the victims' room is meant for. */
@@ -26,6 +29,17 @@ final class StandingOrders {
   }
 
   private final Map<TrackedNode, Map<RMContainer, Order>> byNode = new HashMap<>();
+
+  /** Those on which a victim may have stopped. */
+  private final Set<TrackedNode> changed = new HashSet<>();
+
+  private long nextSweep = Long.MIN_VALUE;
+
+  void nodeChanged(TrackedNode node) {
+    if (!byNode.isEmpty() && byNode.containsKey(node)) {
+      changed.add(node);
+    }
+  }
 
   void add(RMContainer victim, TrackedNode node, List<Ask> served, long now, long expiry) {
     byNode
@@ -60,15 +74,26 @@ final class StandingOrders {
 
   /** Follows a pass, as {@link Losers#forget} does. */
   void forget(long now, boolean offered) {
-    byNode.forEach(
-        (node, orders) ->
+    if (now >= nextSweep) {
+      nextSweep = now + Wait.REFUSAL_MILLIS;
+      changed.addAll(byNode.keySet());
+    }
+    for (TrackedNode node : changed) {
+      byNode.computeIfPresent(
+          node,
+          (same, orders) -> {
             orders
                 .entrySet()
                 .removeIf(
                     one ->
                         one.getValue().expiry <= now
                             || (offered
-                                && !node.node.isValidContainer(one.getKey().getContainerId()))));
-    byNode.values().removeIf(Map::isEmpty);
+                                && !node.node.isValidContainer(one.getKey().getContainerId())));
+            return orders.isEmpty() ? null : orders;
+          });
+    }
+    if (offered) {
+      changed.clear();
+    }
   }
 }

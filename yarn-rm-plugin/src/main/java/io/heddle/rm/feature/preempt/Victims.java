@@ -111,7 +111,10 @@ final class Victims {
     Map<TrackedNode, VictimChoice<?>> costs = new LinkedHashMap<>();
     Shortage none = new Shortage();
     for (TrackedNode node : plan.partition.members()) {
-      VictimChoice<RMContainer> choice = on(node, ask, none, plan, any -> false);
+      VictimChoice<RMContainer> choice =
+          plan.budget.owed.isEmpty() && !node.hasRoom(ask.size())
+              ? null
+              : on(node, ask, none, plan, any -> false);
       if (choice != null) {
         costs.put(node, choice);
       }
@@ -248,8 +251,13 @@ final class Victims {
       Predicate<RMContainer> warned) {
     long now = clock.wallMillis();
     for (RMContainer container : containers) {
-      FiCaSchedulerApp app = container.completed() ? null : asks.applicationOf(container);
-      if (app == null || app.equals(ask.app) || !limits.isInOwnRoom(container)) {
+      FiCaSchedulerApp app = asks.applicationOf(container);
+      // Most containers are of no debtor, and that can be seen without their locks.
+      if (app == null
+          || app.equals(ask.app)
+          || !(plan.partition.hasKillable() || plan.mayLose(app, ask))
+          || container.completed()
+          || !limits.isInOwnRoom(container)) {
         continue;
       }
       boolean marked = isMarked(container);

@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -78,6 +79,12 @@ public final class BusyBench implements Callable<Integer> {
       paramLabel = "CASE",
       description = "The cases to run, of these and constraints-room.")
   List<BusyCase> cases = List.copyOf(EnumSet.range(BusyCase.FULL, BusyCase.CONSTRAINTS));
+
+  @Option(
+      names = "--still",
+      description =
+          "Measure cpu without churn: no application or node is replaced, and nothing preempts.")
+  boolean still;
 
   @Option(
       names = "--hard-cases",
@@ -203,9 +210,15 @@ public final class BusyBench implements Callable<Integer> {
   }
 
   private void run(Scheme scheme, BusyCase busy, Shape shape, Consumer<Steps> action) {
-    try (BusyCluster cluster = new BusyCluster(scheme, busy, shape);
+    boolean churns = measure == Measure.CPU && !still;
+    try (BusyCluster cluster =
+            new BusyCluster(
+                scheme, busy, shape, churns ? BusyCluster::preempting : UnaryOperator.identity());
         Steps play = measure == Measure.RPC ? new RpcSteps(cluster) : new DirectSteps(cluster)) {
       play.fill();
+      if (churns && play instanceof DirectSteps direct) {
+        direct.startChurn();
+      }
       action.accept(play);
     }
   }
@@ -232,9 +245,9 @@ public final class BusyBench implements Callable<Integer> {
     ManagementFactory.getMemoryMXBean().gc();
     play.warmUp(warmUp);
     long allocations = tally.allocations.sum();
-    double cpuSeconds = tally.cpuSeconds;
+    double cpuSeconds = tally.allCpuSeconds();
     play.measure(steps, tally);
-    double rate = (tally.allocations.sum() - allocations) / (tally.cpuSeconds - cpuSeconds);
+    double rate = (tally.allocations.sum() - allocations) / (tally.allCpuSeconds() - cpuSeconds);
     progress.accept(
         "%s, %s: %s per CPU-second"
             .formatted(play.cluster.busy, play.cluster.scheme, Table.number("%,.0f", rate)));
@@ -242,20 +255,23 @@ public final class BusyBench implements Callable<Integer> {
 
   private String hard(Shape shape) {
     Progress progress = new Progress(spec.commandLine().getErr());
-    Table table = new Table("Case", "Scheme", "CPU", "Heddle over this", "Unit");
+    Table table = new Table("Case", "Scheme", "CPU", "Heddle over this", "Longest hold", "Unit");
     for (HardCase hard : EnumSet.copyOf(hardCases)) {
       if (rehearsalSeconds > 0) {
         schemes.forEach(scheme -> hard.play.cost(scheme, shape.shrunkTo(REHEARSAL_NODES), steps));
       }
       Map<Scheme, Double> costs = new LinkedHashMap<>();
+      Map<Scheme, Double> holds = new LinkedHashMap<>();
       List<Scheme> order = new ArrayList<>(schemes);
       for (int turn = 0; turn < turns; turn++) {
         for (Scheme scheme : order) {
           ManagementFactory.getMemoryMXBean().gc();
-          double cost = hard.play.cost(scheme, shape, steps);
-          costs.merge(scheme, cost / turns, Double::sum);
+          HardCase.Cost cost = hard.play.cost(scheme, shape, steps);
+          costs.merge(scheme, cost.cpu() / turns, Double::sum);
+          holds.merge(scheme, cost.longestHoldMillis(), Math::max);
           progress.accept(
-              "%s, %s: %s %s".formatted(hard, scheme, Table.number("%,.2f", cost), hard.unit));
+              "%s, %s: %s %s"
+                  .formatted(hard, scheme, Table.number("%,.2f", cost.cpu()), hard.unit));
         }
         Collections.reverse(order);
       }
@@ -267,9 +283,11 @@ public final class BusyBench implements Callable<Integer> {
                   scheme,
                   Table.number("%,.2f", cost),
                   Table.number("%.2fx", heddle / cost),
+                  Table.number("%,.0f ms", holds.getOrDefault(scheme, Double.NaN)),
                   hard.unit));
     }
-    return "CPU of all Java threads. Less is better.\n\n" + table;
+    return "CPU of all Java threads, and of the longest hold of the write lock. Less is better.\n\n"
+        + table;
   }
 
   private String page(Shape shape) {

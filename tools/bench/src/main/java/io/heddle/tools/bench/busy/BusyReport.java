@@ -12,7 +12,8 @@ final class BusyReport {
   private BusyReport() {}
 
   static String direct(Map<BusyCase, Map<Scheme, Tally>> results) {
-    return "Allocations per CPU-second of all Java threads; the collector's time is given apart.\n"
+    return "Allocations per CPU-second of all Java threads and the collector.\n"
+        + "Lock: CPU under the write lock for each container. Hold: the longest.\n"
         + "Call, Heartbeat: the 99th percentile of CPU. Ratio: Heddle's rate over this row's.\n\n"
         + table(results, "Per CPU-second", Tally::perCpuSecond);
   }
@@ -39,7 +40,9 @@ final class BusyReport {
             "Node-local",
             "Call",
             "Heartbeat",
-            "Collector");
+            "Collector",
+            "Lock",
+            "Hold");
     Map<Scheme, DescriptiveStatistics> ratios = new LinkedHashMap<>();
     results.forEach(
         (busy, tallies) ->
@@ -65,7 +68,9 @@ final class BusyReport {
                       Table.number("%.1f%%", 100 * local),
                       Table.number("%,.2f ms", tally.callNanos.getPercentile(99) / 1e6),
                       Table.number("%,.2f ms", tally.heartbeatNanos.getPercentile(99) / 1e6),
-                      Table.number("%.0f%%", 100 * tally.collectorSeconds / tally.cpuSeconds));
+                      Table.number("%.0f%%", 100 * tally.collectorSeconds / tally.allCpuSeconds()),
+                      Table.number("%,.0f us", tally.lockMicrosPerContainer()),
+                      Table.number("%,.0f ms", tally.longestHoldMillis));
                 }));
     StringBuilder text = new StringBuilder(table + "\n");
     ratios.forEach(

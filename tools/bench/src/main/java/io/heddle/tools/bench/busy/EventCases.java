@@ -1,22 +1,20 @@
 package io.heddle.tools.bench.busy;
 
-import io.heddle.tools.bench.shared.CpuClock;
 import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 
 /** The {@link HardCase}s in which something happens to a busy cluster. */
 final class EventCases {
-  private static final String PREEMPTION = "yarn.resourcemanager.monitor.capacity.preemption.";
+
   private static final int STEPS_PER_ROUND = 3;
   private static final int DRAINING_NODES = 10;
   private static final int CONTAINERS_PER_JOB = 10;
@@ -26,15 +24,13 @@ final class EventCases {
   private EventCases() {}
 
   /** On half the nodes, half the queues hold everything when the others begin to ask. */
-  static double lazyPreemption(Scheme scheme, Shape shape, int steps) {
-    Scheme preempting =
+  static HardCase.Cost lazyPreemption(Scheme scheme, Shape shape, int steps) {
+    Scheme lazy =
         scheme
-            .with(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, true)
-            .with(PREEMPTION + "monitoring_interval", Duration.ofHours(1).toMillis())
-            .with(PREEMPTION + "max_wait_before_kill", 0)
+            .with(CapacitySchedulerConfiguration.PREEMPTION_WAIT_TIME_BEFORE_KILL, 0)
             .with("yarn.scheduler.capacity.lazy-preemption-enabled", true);
     Shape half = new Shape(shape.nodes() / 2, shape.queues(), shape.apps(), shape.calls());
-    try (BusyCluster cluster = new BusyCluster(preempting, BusyCase.FULL, half);
+    try (BusyCluster cluster = new BusyCluster(lazy, BusyCase.FULL, half, BusyCluster::preempting);
         Steps play = new DirectSteps(cluster)) {
       // Applications take the queues in turn, and the number of queues is even.
       play.letOnlyAsk(app -> app % 2 == 0);
@@ -55,7 +51,7 @@ final class EventCases {
   }
 
   /** With three times the applications, the activities API records one walk in each step. */
-  static double activities(Scheme scheme, Shape shape, int steps) {
+  static HardCase.Cost activities(Scheme scheme, Shape shape, int steps) {
     int apps = 3 * shape.apps();
     return onAFullCluster(
         scheme,
@@ -65,7 +61,7 @@ final class EventCases {
         cluster -> cluster.scheduler().getActivitiesManager().recordNextNodeUpdateActivities(null));
   }
 
-  static double draining(Scheme scheme, Shape shape, int steps) {
+  static HardCase.Cost draining(Scheme scheme, Shape shape, int steps) {
     return onAFullCluster(
         scheme,
         shape,
@@ -78,18 +74,18 @@ final class EventCases {
   }
 
   /** Half the nodes register at once, beside four times the queues. */
-  static double joining(Scheme scheme, Shape shape) {
+  static HardCase.Cost joining(Scheme scheme, Shape shape) {
     Shape nearlyEmpty = new Shape(1, 4 * shape.queues(), shape.apps(), shape.calls());
     try (BusyCluster cluster = new BusyCluster(scheme, BusyCase.FULL, nearlyEmpty)) {
       cluster.startApps();
-      CpuClock clock = new CpuClock();
+      CostMeter meter = new CostMeter(cluster.sim);
       cluster.sim.addNodes(shape.nodes() / 2, NODE);
-      return 1000 * clock.seconds();
+      return meter.per(1);
     }
   }
 
   /** From the first node's registration with a new ResourceManager until the next grant. */
-  static double failover(Scheme scheme, Shape shape) {
+  static HardCase.Cost failover(Scheme scheme, Shape shape) {
     try (BusyCluster cluster =
         new BusyCluster(scheme, BusyCase.FULL, shape, SimCluster.Builder::recoverable)) {
       Resource size = Resource.newInstance(1024, 1);
@@ -105,22 +101,22 @@ final class EventCases {
           });
       cluster.sim.restart(Map.of());
 
-      CpuClock clock = new CpuClock();
+      CostMeter meter = new CostMeter(cluster.sim);
       cluster.sim.nodes().forEach(SimNode::register);
       cluster.sim.drain();
       apps.get(0).register();
       apps.get(0).await(1, SimApp.ask(2, size, 1));
-      double millis = 1000 * clock.seconds();
+      HardCase.Cost cost = meter.per(1);
       int recovered = cluster.sim.scheduler().getRootQueueMetrics().getAllocatedContainers() - 1;
       if (recovered < all) {
         throw new ClusterException(
             "Only " + recovered + " of " + all + " containers were recovered");
       }
-      return millis;
+      return cost;
     }
   }
 
-  private static double onAFullCluster(
+  private static HardCase.Cost onAFullCluster(
       Scheme scheme,
       Shape shape,
       int steps,
@@ -135,13 +131,13 @@ final class EventCases {
     }
   }
 
-  private static double millisPerContainer(Steps play, int steps, IntConsumer beforeStep) {
+  private static HardCase.Cost millisPerContainer(Steps play, int steps, IntConsumer beforeStep) {
     Tally tally = new Tally();
-    CpuClock clock = new CpuClock();
+    CostMeter meter = new CostMeter(play.cluster.sim);
     for (int step = 0; step < steps; step++) {
       beforeStep.accept(step);
       play.measure(1, tally);
     }
-    return 1000 * clock.seconds() / tally.allocations.sum();
+    return meter.per(tally.allocations.sum());
   }
 }

@@ -10,16 +10,19 @@ enum HardCase {
   UNLIKE_ASKS(
       "ms a second", (scheme, shape, steps) -> WaitingCases.asks(scheme, shape, steps, false)),
   GANGS("ms a second", WaitingCases::gangs),
-  LARGE_GANG("ms in all", (scheme, shape, steps) -> WaitingCases.largeGang(scheme, shape)),
+  LARGE_GANG("ms in all", (scheme, shape, steps) -> WaitingCases.largeJob(scheme, shape, true)),
+  LARGE_JOB("ms in all", (scheme, shape, steps) -> WaitingCases.largeJob(scheme, shape, false)),
   LAZY("ms a container", EventCases::lazyPreemption),
   ACTIVITIES("ms a container", EventCases::activities),
   DRAINING("ms a container", EventCases::draining),
   JOINING("ms in all", (scheme, shape, steps) -> EventCases.joining(scheme, shape)),
   FAILOVER("ms in all", (scheme, shape, steps) -> EventCases.failover(scheme, shape));
 
-  /** Plays a case, and returns its CPU in the case's unit. */
+  /** A play's CPU in the case's unit, and the most that one hold of the write lock took. */
+  record Cost(double cpu, double longestHoldMillis) {}
+
   interface Play {
-    double cost(Scheme scheme, Shape shape, int steps);
+    Cost cost(Scheme scheme, Shape shape, int steps);
   }
 
   final String unit;

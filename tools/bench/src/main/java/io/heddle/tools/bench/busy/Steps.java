@@ -9,13 +9,16 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
 
 /**
@@ -37,8 +40,11 @@ abstract class Steps implements AutoCloseable {
   /** Where the steps are counted. */
   volatile Tally tally = new Tally();
 
+  final LockMeter lock;
+
   private final List<SimNode> nodes;
   private final List<Demand> demands = new ArrayList<>();
+  private final Map<NodeId, SimNode> nodesById = new HashMap<>();
   private final List<Container> running = new ArrayList<>();
   private final Random dice = new Random(1);
 
@@ -47,13 +53,16 @@ abstract class Steps implements AutoCloseable {
 
   private IntPredicate asking = app -> true;
   private int nextCaller;
+  private int replaced;
 
   /** Belongs to the scheduler's thread. */
   private long cpuAtLastHeartbeat;
 
   Steps(BusyCluster cluster) {
     this.cluster = cluster;
-    this.nodes = cluster.sim.nodes();
+    this.nodes = new ArrayList<>(cluster.sim.nodes());
+    nodes.forEach(node -> nodesById.put(node.id(), node));
+    this.lock = LockMeter.on(cluster.sim);
     this.apps = cluster.startApps();
     this.firstServable = cluster.busy.hasConstraints() ? apps.size() / 10 : 0;
     for (int i = 0; i < apps.size(); i++) {
@@ -91,6 +100,25 @@ abstract class Steps implements AutoCloseable {
     }
   }
 
+  /** One application ends, and another of its queue and user takes its place. */
+  final void replaceApplication(int app) {
+    SimApp old = apps.get(app);
+    old.finish();
+    apps.set(app, cluster.sim.startApp(old.rmApp().getQueue(), old.rmApp().getUser()));
+    demands.set(app, new Demand(cluster.busy, cluster.shape, nodes, apps.size() + replaced++));
+    if (app < firstServable) {
+      send(app, demands.get(app).impossibleRequest());
+    }
+  }
+
+  final void replaceNode(SimNode old) {
+    cluster.sim.remove(List.of(old));
+    SimNode next = cluster.addNodeLike(old);
+    nodes.set(nodes.indexOf(old), next);
+    nodesById.remove(old.id());
+    nodesById.put(next.id(), next);
+  }
+
   /** From now on, only the applications with these numbers ask for more. */
   final void letOnlyAsk(IntPredicate apps) {
     asking = apps;
@@ -124,6 +152,8 @@ abstract class Steps implements AutoCloseable {
   final void measure(int steps, Tally into) {
     tally = into;
     long collecting = collectorMillis();
+    double locked = lock.seconds();
+    lock.takeLongestMillis();
     CpuClock clock = new CpuClock();
     long start = System.nanoTime();
     for (int step = 0; step < steps && System.nanoTime() - start < LONGEST_NANOS; step++) {
@@ -133,6 +163,8 @@ abstract class Steps implements AutoCloseable {
     into.seconds += (System.nanoTime() - start) / 1e9;
     into.cpuSeconds += clock.seconds();
     into.collectorSeconds += (collectorMillis() - collecting) / 1e3;
+    into.lockSeconds += lock.seconds() - locked;
+    into.longestHoldMillis = Math.max(into.longestHoldMillis, lock.takeLongestMillis());
     cluster.requireAllNodes();
   }
 
@@ -156,7 +188,11 @@ abstract class Steps implements AutoCloseable {
       if (app < firstServable) {
         throw new ClusterException(container.getId() + " was granted against its constraint");
       }
-      SimNode node = cluster.sim.node(container.getNodeId());
+      SimNode node = nodesById.get(container.getNodeId());
+      if (node == null) {
+        // It has left since the grant.
+        continue;
+      }
       node.launch(container);
       demand.granted(container, node, tally);
       synchronized (running) {
@@ -168,10 +204,12 @@ abstract class Steps implements AutoCloseable {
   private void step(int finishes) {
     long start = System.nanoTime();
     synchronized (running) {
-      for (int i = 0; i < finishes && !running.isEmpty(); i++) {
+      for (int left = finishes; left > 0 && !running.isEmpty(); ) {
         Collections.swap(running, dice.nextInt(running.size()), running.size() - 1);
         Container ended = running.remove(running.size() - 1);
-        cluster.sim.node(ended.getNodeId()).finish(ended.getId(), 0);
+        SimNode node = nodesById.get(ended.getNodeId());
+        // It may have ended with its application or its node, or by preemption.
+        left -= node != null && node.finish(ended.getId(), 0) ? 1 : 0;
       }
     }
     exchange();

@@ -22,8 +22,19 @@ final class Tally {
   double collectorSeconds;
   double seconds;
 
+  double lockSeconds;
+  double longestHoldMillis;
+
+  double allCpuSeconds() {
+    return cpuSeconds + collectorSeconds;
+  }
+
   double perCpuSecond() {
-    return allocations.sum() / cpuSeconds;
+    return allocations.sum() / allCpuSeconds();
+  }
+
+  double lockMicrosPerContainer() {
+    return 1e6 * lockSeconds / allocations.sum();
   }
 
   double perSecond() {

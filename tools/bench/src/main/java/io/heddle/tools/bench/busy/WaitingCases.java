@@ -1,6 +1,5 @@
 package io.heddle.tools.bench.busy;
 
-import io.heddle.tools.bench.shared.CpuClock;
 import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.cluster.sim.SimApp;
@@ -35,7 +34,7 @@ final class WaitingCases {
   private WaitingCases() {}
 
   /** Jobs wait for one node in a hundred, and those are full. */
-  static double jobsUnderARule(Scheme scheme, Shape shape, int steps) {
+  static HardCase.Cost jobsUnderARule(Scheme scheme, Shape shape, int steps) {
     try (SimCluster cluster = start(scheme, shape)) {
       List<SimNode> few = cluster.nodes().subList(0, Math.max(1, shape.nodes() / 100));
       cluster.admin().setAttribute(few.stream().map(SimNode::host).toList(), "kind", "rare");
@@ -44,39 +43,39 @@ final class WaitingCases {
       for (int job = 0; job < JOBS; job++) {
         askForRare(cluster, scheme, 5, 4, ask -> 1);
       }
-      return millisPerSecond(cluster, steps, new CpuClock());
+      return millisPerSecond(cluster, steps, new CostMeter(cluster));
     }
   }
 
   /** One call makes an ask for each node, and no node meets any. Unlike ones differ in priority. */
-  static double asks(Scheme scheme, Shape shape, int steps, boolean alike) {
+  static HardCase.Cost asks(Scheme scheme, Shape shape, int steps, boolean alike) {
     try (SimCluster cluster = start(scheme, shape)) {
-      CpuClock clock = new CpuClock();
+      CostMeter meter = new CostMeter(cluster);
       askForRare(cluster, scheme, shape.nodes(), 4, ask -> alike ? 1 : ask);
-      return millisPerSecond(cluster, steps, clock);
+      return millisPerSecond(cluster, steps, meter);
     }
   }
 
   /** Gangs want eight whole nodes each, on a half-free cluster with no empty node. */
-  static double gangs(Scheme scheme, Shape shape, int steps) {
+  static HardCase.Cost gangs(Scheme scheme, Shape shape, int steps) {
     try (SimCluster cluster = start(scheme, shape)) {
       int overHalf = BusyCluster.NODE_GB / 2 + 1;
       job(cluster).await(shape.nodes(), SimApp.ask(1, gb(overHalf), shape.nodes()));
       for (int gang = 0; gang < shape.nodes() / 4; gang++) {
         job(cluster, "heddle.gang=8").allocate(SimApp.ask(1, gb(BusyCluster.NODE_GB), 8));
       }
-      return millisPerSecond(cluster, steps, new CpuClock());
+      return millisPerSecond(cluster, steps, new CostMeter(cluster));
     }
   }
 
-  /** One gang takes five containers for each node. */
-  static double largeGang(Scheme scheme, Shape shape) {
+  /** One job takes five containers for each node. */
+  static HardCase.Cost largeJob(Scheme scheme, Shape shape, boolean gang) {
     try (SimCluster cluster = start(scheme, shape)) {
       int count = Math.min(10_000, 5 * shape.nodes());
-      SimApp app = job(cluster, "heddle.gang=" + count);
-      CpuClock clock = new CpuClock();
+      SimApp app = job(cluster, "heddle.gang=" + (gang ? count : 1));
+      CostMeter meter = new CostMeter(cluster);
       app.await(count, SimApp.ask(1, gb(4), count));
-      return 1000 * clock.seconds();
+      return meter.per(1);
     }
   }
 
@@ -137,7 +136,7 @@ final class WaitingCases {
   }
 
   /** Every node reports once a second, and nothing may be granted meanwhile. */
-  private static double millisPerSecond(SimCluster cluster, int seconds, CpuClock clock) {
+  private static HardCase.Cost millisPerSecond(SimCluster cluster, int seconds, CostMeter meter) {
     List<SimNode> nodes = cluster.nodes();
     int running = allocated(cluster);
     long next = System.nanoTime();
@@ -153,7 +152,7 @@ final class WaitingCases {
     if (allocated(cluster) != running) {
       throw new ClusterException("An ask that should have waited was granted");
     }
-    return 1000 * clock.seconds() / seconds;
+    return meter.per(seconds);
   }
 
   private static int allocated(SimCluster cluster) {

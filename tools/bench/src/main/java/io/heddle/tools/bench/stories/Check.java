@@ -64,6 +64,8 @@ enum Check {
   SWITCH_LOSES_NOTHING,
   /** At most one job more than under stock gives up on a broken node, beside sound room. */
   JOBS_OUTLIVE_BROKEN_NODES,
+  /** No event or round costs more asks' turns, or looks at nodes, than its changes explain. */
+  WORK_IS_BOUNDED,
   /** A job that has succeeded has no note of a wait in its diagnostics. */
   LAST_WORD_IS_ITS_OWN;
 

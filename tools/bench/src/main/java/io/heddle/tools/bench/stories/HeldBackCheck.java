@@ -50,15 +50,16 @@ final class HeldBackCheck {
     }
     Map<Job, Integer> before = new HashMap<>();
     stage.liveJobs().forEach(job -> before.put(job, size(job)));
-    long timeouts = stage.metric("GangTimeouts");
+    long timeouts = timeouts(stage);
     boolean settledAgain = stage.settle();
     if (!settled && settledAgain && stage.setup.steers()) {
       stage.ledger.fail(
           Check.HELD_BACK_COSTS_NOTHING, "kills go on until %s is withdrawn", withdrawn);
     }
-    // A gang that times out frees room, whoever has withdrawn. So does a job that gives up.
+    // A gang or a reservation that times out frees room, whoever has withdrawn. So does a job that
+    // gives up.
     boolean anyEnded = !before.keySet().stream().allMatch(Job::isLive);
-    if (settled && settledAgain && !anyEnded && stage.metric("GangTimeouts") == timeouts) {
+    if (settled && settledAgain && !anyEnded && timeouts(stage) == timeouts) {
       for (Job job : stage.liveJobs()) {
         int had = before.getOrDefault(job, 0);
         if (!mayGain.contains(job) && size(job) > had) {
@@ -73,6 +74,10 @@ final class HeldBackCheck {
       }
     }
     return settledAgain;
+  }
+
+  private static long timeouts(Stage stage) {
+    return stage.metric("GangTimeouts") + stage.metric("ReservationsMoved");
   }
 
   private static int size(Job job) {

@@ -57,7 +57,10 @@ final class Job {
   private final Ledger ledger;
   private final Map<Integer, Ask> asks = new TreeMap<>();
   private final List<ContainerId> releases = new ArrayList<>();
-  private List<String> blacklist = List.of();
+
+  /** Null while the scheduler keeps its rules. */
+  private @Nullable List<String> blacklist;
+
   private @Nullable ApplicationAttemptId attempt;
   private boolean registered;
 
@@ -211,8 +214,27 @@ final class Job {
     return ledger.round < stalledUntil;
   }
 
-  void avoid(List<String> hosts) {
-    blacklist = hosts;
+  /** From now on it asks for no more than its caps allow, and blacklists what its rules forbid. */
+  void keepRulesItself() {
+    blacklist = List.of();
+    int places = new Rules(stage, this).placesLeft();
+    asks().forEach(ask -> ask.wanted = Math.min(ask.wanted, ask.held.size() + places));
+  }
+
+  private @Nullable ResourceBlacklistRequest updateBlacklist() {
+    List<String> before = blacklist;
+    if (before == null) {
+      return null;
+    }
+    Rules rules = new Rules(stage, this);
+    List<String> now =
+        stage.fleet.hosts().stream()
+            .filter(host -> !rules.allowAnother(host, false))
+            .map(host -> host.node.host())
+            .toList();
+    blacklist = now;
+    return ResourceBlacklistRequest.newInstance(
+        now, before.stream().filter(host -> !now.contains(host)).toList());
   }
 
   void finish(int count) {
@@ -283,14 +305,8 @@ final class Job {
     mayComeSingly |= missing > 0 && missing < gang();
     AllocateResponse reply =
         app.send(
-            AllocateRequest.newInstance(
-                0,
-                0,
-                requests,
-                List.copyOf(releases),
-                ResourceBlacklistRequest.newInstance(blacklist, List.of())));
+            AllocateRequest.newInstance(0, 0, requests, List.copyOf(releases), updateBlacklist()));
     releases.clear();
-    blacklist = List.of();
     headroom = reply.getAvailableResources();
     take(reply.getAllocatedContainers());
     reply.getCompletedContainersStatuses().forEach(this::lose);

@@ -86,7 +86,11 @@ final class ReportChecks {
     return ClusterException.attempt(
         "ask why " + job.name + " waits",
         () -> {
-          Object waiting = FieldUtils.readField(stage.scheduler(), "waiting", true);
+          Object owner = stage.scheduler();
+          if (FieldUtils.getField(owner.getClass(), "parts", true) != null) {
+            owner = FieldUtils.readField(owner, "parts", true);
+          }
+          Object waiting = FieldUtils.readField(owner, "waiting", true);
           Object answer = MethodUtils.invokeMethod(waiting, "explain", job.app.id());
           List<String> causes = new ArrayList<>();
           for (Object ask : (List<?>) FieldUtils.readField(answer, "asks", true)) {

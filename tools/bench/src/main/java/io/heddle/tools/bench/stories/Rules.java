@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 
@@ -58,6 +59,20 @@ final class Rules {
 
   int leftInRack(String rack) {
     return perRack - (int) hostsOfTasks().filter(host -> host.node.rack().equals(rack)).count();
+  }
+
+  /** How many more containers its caps allow on all hosts together. */
+  int placesLeft() {
+    return stage.fleet.hosts().stream()
+        .filter(host -> host.node.inScheduler() != null && allow(host, false))
+        .collect(
+            Collectors.groupingBy(
+                host -> host.node.rack(),
+                Collectors.summingInt(host -> Math.max(0, leftOnHost(host)))))
+        .entrySet()
+        .stream()
+        .mapToInt(rack -> Math.max(0, Math.min(rack.getValue(), leftInRack(rack.getKey()))))
+        .sum();
   }
 
   /** Whether its rules let it start one more container there. */

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -79,31 +78,18 @@ final class ServiceChecks {
     if (settled ? suspects.isEmpty() : !stage.setup.steers()) {
       return false;
     }
-    int before = stage.ledger.round;
+
     int kills = stage.ledger.kills.size();
-    Map<Job, Integer> reserved = new HashMap<>();
-    stage.liveJobs().forEach(job -> reserved.put(job, reservationsOf(job)));
-    Set<Job> admitted = stage.admittedJobs();
-    stage.handOver();
+    Map<Job, Integer> held = new HashMap<>();
+    stage.liveJobs().forEach(job -> held.put(job, job.held().size()));
+    Takeover takeover = new Takeover(stage);
     if (stage.settle() && !settled) {
       stage.ledger.fail(Check.IT_SETTLES, "after %d kills there is no end in sight", kills);
     }
-    // A restart drops all reservations, which frees some of the limits at their owners' cost.
-    boolean robbed =
-        stage.liveJobs().stream()
-            .anyMatch(
-                job ->
-                    reserved.getOrDefault(job, 0)
-                        > reservationsOf(job)
-                            + stage.ledger.grantsAfter(before).stream()
-                                .filter(one -> one.job().equals(job))
-                                .count());
-    // So does a job that stock feeds to a broken node until it gives up, or that it does not admit.
-    boolean anyEnded = !stage.admittedJobs().containsAll(admitted);
-    for (Suspect suspect : robbed || anyEnded ? List.<Suspect>of() : suspects) {
+    for (Suspect suspect : takeover.hasCostAJob() ? List.<Suspect>of() : suspects) {
       Wait wait = suspect.waiting();
       long served =
-          stage.ledger.grantsAfter(before).stream()
+          stage.ledger.grantsAfter(takeover.round).stream()
               .filter(grant -> grant.job().equals(wait.job()) && grant.ask() == wait.id())
               .filter(grant -> isKept(wait, grant))
               .map(grant -> stage.fleet.host(grant.container().getNodeId()))
@@ -114,15 +100,14 @@ final class ServiceChecks {
       boolean killed = stage.ledger.kills.size() > kills;
       boolean asSuspected =
           suspect.check() == Check.STOCK_PREEMPTS_NO_MORE ? killed : !killed || suspect.owed();
-      if (served >= wait.together() && asSuspected) {
+      // A grant may only replace what the job has lost.
+      boolean gains =
+          wait.isMaster() || wait.job().held().size() > held.getOrDefault(wait.job(), 0);
+      if (served >= wait.together() && gains && asSuspected) {
         stage.ledger.fail(suspect.check(), "%s; stock serves it", suspect.finding());
       }
     }
     return true;
-  }
-
-  private static int reservationsOf(Job job) {
-    return job.inScheduler().getReservedContainers().size();
   }
 
   private static boolean isKept(Wait wait, Ledger.Grant grant) {
@@ -165,7 +150,7 @@ final class ServiceChecks {
 
       } else if (!owed.isEmpty()
           && !gang
-          && (stage.setup.preemptsWithinQueues() || anyQueueOwes(stage, wait))) {
+          && (aNeighbourMayOwe(stage, wait) || anyQueueOwes(stage, wait))) {
         suspects.add(
             new Suspect(
                 wait,
@@ -176,6 +161,16 @@ final class ServiceChecks {
       }
     }
     return suspects;
+  }
+
+  private static boolean aNeighbourMayOwe(Stage stage, Wait wait) {
+    return stage.setup.preemptsWithinQueues()
+        && stage.liveJobs().stream()
+            .anyMatch(
+                job ->
+                    !job.equals(wait.job())
+                        && job.queue().equals(wait.job().queue())
+                        && !job.held().isEmpty());
   }
 
   private static boolean anyQueueOwes(Stage stage, Wait wait) {

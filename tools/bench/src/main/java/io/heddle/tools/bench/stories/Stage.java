@@ -104,14 +104,24 @@ final class Stage implements AutoCloseable {
   void play(List<Line> events) throws IOException {
     afterStart();
     for (Line event : events) {
-      apply(event);
-      cluster.drain();
-      watch.look(changesRules(event.verb()));
-      Books.addUp(this);
+      play(event);
     }
     while (liveJobs().stream().anyMatch(Job::isStalled)) {
       pass(1);
     }
+  }
+
+  void play(Line event) throws IOException {
+    // A wait is made of rounds, and a restart begins the counts again.
+    Runnable countWork =
+        event.verb() == Verb.WAIT || event.verb() == Verb.RESTART
+            ? () -> {}
+            : WorkCheck.begin(this, event);
+    apply(event);
+    cluster.drain();
+    countWork.run();
+    watch.look(changesRules(event.verb()));
+    Books.addUp(this);
   }
 
   /** From now on no container ends by itself, so that the cluster can settle. */
@@ -149,26 +159,17 @@ final class Stage implements AutoCloseable {
   }
 
   /**
-   * Restarts as stock, which takes over the same nodes, containers and asks. Jobs blacklist the
-   * hosts that their rules forbid at this moment.
+   * Restarts as stock, which takes over the same nodes, containers and asks. Jobs then keep their
+   * rules themselves.
    */
   void handOver() throws IOException {
-    Map<Job, List<String>> blacklists = new HashMap<>();
-    for (Job job : liveJobs()) {
-      Rules rules = new Rules(this, job);
-      blacklists.put(
-          job,
-          fleet.hosts().stream()
-              .filter(host -> !rules.allowAnother(host, false))
-              .map(host -> host.node.host())
-              .toList());
-    }
+    liveJobs().forEach(Job::keepRulesItself);
     countFailures();
     heddle = false;
     handedOver = true;
     restart(Map.of(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName()), true);
     liveJobs().forEach(Job::reorderInQueue);
-    blacklists.forEach(Job::avoid);
+
     // Every ask is back before the first heartbeat, or those of masters would go ahead.
     jobs.values().forEach(Job::call);
   }
@@ -196,6 +197,7 @@ final class Stage implements AutoCloseable {
 
   private void round(long span) {
     ledger.round++;
+    Runnable countWork = WorkCheck.begin(this, "round " + ledger.round);
     seconds += span;
     clock.moveTo(seconds * 1000);
     if (setup.preempts() && seconds - preemptedAt >= PREEMPTION_SECONDS) {
@@ -207,6 +209,7 @@ final class Stage implements AutoCloseable {
     }
     fleet.heartbeat();
     jobs.values().stream().filter(job -> !job.isStalled()).forEach(Job::call);
+    countWork.run();
     watch.look(false);
   }
 

@@ -3,7 +3,6 @@ package io.heddle.tools.bench.stories;
 import io.heddle.tools.bench.stories.Usage.Share;
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Judges a cluster whose tasks come and go, and which therefore never settles. Once things get no
@@ -90,12 +89,10 @@ final class TurnoverChecks {
     if (!isSuspect()) {
       return false;
     }
-    Set<Job> admitted = stage.admittedJobs();
-    stage.handOver();
+    Takeover takeover = new Takeover(stage);
     stage.pass(Usage.SECONDS);
     Usage stock = new Usage(stage);
-    // A restart may admit other jobs, and one that stock feeds to a broken node gives up.
-    if (stage.admittedJobs().equals(admitted)) {
+    if (!takeover.hasCostAJob() && !takeover.hasAdmittedMore()) {
       owed.forEach(wait -> guaranteeHolds(wait, stock));
       isAsBusy(stock);
       killsAreFew(stock);

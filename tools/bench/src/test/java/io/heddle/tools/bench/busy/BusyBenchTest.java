@@ -32,7 +32,7 @@ class BusyBenchTest {
             .findFirst()
             .orElseThrow();
     return Arrays.stream(
-            line.substring(start.length()).replaceAll("[,x%B]| ms", "").strip().split(" +"))
+            line.substring(start.length()).replaceAll("[,x%B]| [mu]s", "").strip().split(" +"))
         .map(cell -> cell.equals("-") ? Double.NaN : Double.parseDouble(cell))
         .toList();
   }

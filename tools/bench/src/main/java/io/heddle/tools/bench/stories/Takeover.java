@@ -1,0 +1,46 @@
+package io.heddle.tools.bench.stories;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Stock's takeover of the state that Heddle has reached, and whether that is a fair control. */
+final class Takeover {
+  /** The last round under Heddle. */
+  final int round;
+
+  private final Stage stage;
+  private final Set<Job> admitted;
+  private final Map<Job, Integer> reserved = new HashMap<>();
+
+  Takeover(Stage stage) throws IOException {
+    this.stage = stage;
+    this.round = stage.ledger.round;
+    this.admitted = stage.admittedJobs();
+    stage.liveJobs().forEach(job -> reserved.put(job, reservationsOf(job)));
+    stage.handOver();
+  }
+
+  /**
+   * Whether the restart itself has freed room at some job's cost. It drops all reservations and may
+   * admit other jobs, and a job that stock feeds to a broken node gives up.
+   */
+  boolean hasCostAJob() {
+    return !stage.admittedJobs().containsAll(admitted)
+        || stage.liveJobs().stream()
+            .anyMatch(job -> reserved.getOrDefault(job, 0) > reservationsOf(job) + grantsOf(job));
+  }
+
+  boolean hasAdmittedMore() {
+    return !admitted.containsAll(stage.admittedJobs());
+  }
+
+  private long grantsOf(Job job) {
+    return stage.ledger.grantsAfter(round).stream().filter(one -> one.job().equals(job)).count();
+  }
+
+  private static int reservationsOf(Job job) {
+    return job.inScheduler().getReservedContainers().size();
+  }
+}
