@@ -128,13 +128,15 @@ public final class SimNode {
     running.put(container.getId(), new Running(container));
   }
 
-  /** Ends a container, and says whether it was running. The next heartbeat reports it. */
-  public synchronized boolean finish(ContainerId container, int exitStatus) {
+  public synchronized boolean runs(ContainerId container) { return running.containsKey(container); }
+
+/** Ends a running container; the next heartbeat says so. */
+public synchronized void finish(ContainerId container, int exitStatus) {
     Running ended = running.remove(container);
     if (ended != null) {
       finished.add(status(ended.container(), ContainerState.COMPLETE, exitStatus));
     }
-    return ended != null;
+    
   }
 
   /** Registers with the containers that it runs, as after a restart of either side. */
