@@ -46,6 +46,15 @@ groups:
           summary: Asks wait that no node of the cluster can serve ({{ $labels.cause }}).
           description: Change the job, or add the node. It is named at /heddle/ on {{ $labels.instance }}.
 
+      - alert: HeddleMasterHasNoNode
+        expr: heddle_scheduler_masters_without_node > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A rule or a plugin keeps an ApplicationMaster off every node, so its job cannot start.
+          description: Add such a node, or change the rule. It is named at /heddle/ on {{ $labels.instance }}.
+
       - alert: HeddleExceptions
         expr: >-
           increase(heddle_scheduler_pass_failures[10m])

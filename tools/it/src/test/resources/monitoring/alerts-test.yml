@@ -28,6 +28,7 @@ tests:
       - { series: 'heddle_scheduler_oldest_waiting_ask_seconds{job="a"}', values: "0+60x70" }
       - { series: 'heddle_scheduler_waiting_asks_by_cause_too_large{job="a"}', values: "1x70" }
       - { series: 'heddle_scheduler_waiting_asks_by_cause_unknown_host{job="a"}', values: "2x70" }
+      - { series: 'heddle_scheduler_masters_without_node{job="a"}', values: "1x70" }
       - { series: 'heddle_scheduler_pass_failures{job="a"}', values: "0x70" }
       - { series: 'heddle_scheduler_policy_failures{job="a"}', values: "0x70" }
       - { series: 'heddle_scheduler_plugin_failures{job="a"}', values: "0x65 1x5" }
@@ -43,6 +44,7 @@ tests:
           - { labels: '{alertname="HeddleAskWaitsLong",job="a"}', value: 1 }
           - { labels: '{alertname="HeddleAskFitsNoNode",job="a",cause="too_large"}', value: 1 }
           - { labels: '{alertname="HeddleAskFitsNoNode",job="a",cause="unknown_host"}', value: 1 }
+          - { labels: '{alertname="HeddleMasterHasNoNode",job="a"}', value: 1 }
           - { labels: '{alertname="HeddleExceptions",job="a"}', value: 1 }
           - { labels: '{alertname="HeddleSwitchedItselfOff",job="a"}', value: 1 }
           - { labels: '{alertname="HeddleNodeFails",job="a",host="n7"}', value: 1 }

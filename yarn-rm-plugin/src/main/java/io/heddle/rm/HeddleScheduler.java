@@ -6,6 +6,7 @@ import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.engine.OffSwitch;
 import io.heddle.rm.engine.Submissions;
+import io.heddle.rm.explain.ConstraintWatch;
 import io.heddle.rm.hadoop.AllocatorSeam;
 import io.heddle.rm.hadoop.EventBatches;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
@@ -34,6 +35,8 @@ import io.heddle.rm.report.SchedulerMetrics;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
@@ -83,7 +86,8 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Public
 @SuppressWarnings("NullAway.Init") // serviceInit sets the parts before any other thread sees them.
-public final class HeddleScheduler extends CapacityScheduler {
+public final class HeddleScheduler extends CapacityScheduler
+    implements Consumer<Function<ApplicationAttemptId, List<ResourceRequest>>> {
   private final SchedulerMetrics metrics = new SchedulerMetrics();
   private final SchedulerLock lock = new SchedulerLock(writeLock);
   private final Features features =
@@ -141,6 +145,19 @@ public final class HeddleScheduler extends CapacityScheduler {
             clock);
     stockLoop.check(rmContext, super::nodeUpdate);
     manager.init(conf);
+    ConstraintWatch.addTo(conf);
+  }
+
+  /**
+   * Takes a way to read the asks that a processor of AMs' calls keeps from the scheduler. It has
+   * only Java's and Hadoop's types, because the interceptor's jar calls it and must work without
+   * this one.
+   */
+  @Override
+  @SeamCheck.Own
+  @InterfaceAudience.Private
+  public void accept(Function<ApplicationAttemptId, List<ResourceRequest>> asksElsewhere) {
+    parts.elsewhere.add(asksElsewhere);
   }
 
   /**
@@ -256,6 +273,7 @@ public final class HeddleScheduler extends CapacityScheduler {
     }
     // The ResourceManager itself asks for the AM's container, on its central dispatcher.
     boolean fromAm = !app.isWaitingForAMContainer();
+    parts.elsewhere.inCallOf(app);
     boolean constrained = hasAny(constrainedAsks);
     boolean asked =
         parts.tracker.beforeUpdates(updates)

@@ -15,6 +15,7 @@ import io.heddle.rm.engine.Reservations;
 import io.heddle.rm.engine.RoomReasons;
 import io.heddle.rm.engine.SchedulerEvents;
 import io.heddle.rm.engine.SchedulingLoop;
+import io.heddle.rm.explain.AsksElsewhere;
 import io.heddle.rm.explain.Diagnosis;
 import io.heddle.rm.explain.WaitingWork;
 import io.heddle.rm.feature.autoscale.ScalingAdvice;
@@ -49,6 +50,7 @@ final class SchedulerParts {
   final WaitingWork waiting;
   final Runnable recordActivities;
   final Pages pages;
+  final AsksElsewhere elsewhere = new AsksElsewhere();
 
   SchedulerParts(
       CapacityScheduler scheduler,
@@ -69,7 +71,9 @@ final class SchedulerParts {
             scheduler, features::ownRoom, () -> manager.config().looksBeyondReservations);
     boolean preempts =
         scheduler.getConfig().getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false);
-    RoomReasons reasons = new RoomReasons(manager, nodes, limits, features, clock, preempts);
+    RoomReasons reasons =
+        new RoomReasons(
+            manager, nodes, limits, features, clock, scheduler.getRMContext(), preempts);
     Placer placer = new Placer(manager, changes, limits, features, reasons);
     Demand demand = new Demand(nodes, limits, placer, features);
     QueueWalker walker = new QueueWalker(scheduler, limits, localityDelay);
@@ -105,12 +109,14 @@ final class SchedulerParts {
     features.add(new SharedPartitions(asks, demand, limits, clock));
     features.add(
         new HeldBackJobs(scheduler, nodes, asks, demand, changes, features, budget, clock));
-    features.add(new ScalingAdvice(scheduler, asks, demand, metrics, clock));
+    features.add(new ScalingAdvice(scheduler, asks, demand, budget, metrics, clock));
     lock.run(() -> features.configure(manager.settings()));
 
     Reservations reservations =
         new Reservations(scheduler, manager, asks, changes, features, placer, pipeline, metrics);
-    Diagnosis diagnosis = new Diagnosis(manager, nodes, asks, limits, features, placer, reasons);
+    Diagnosis diagnosis =
+        new Diagnosis(
+            scheduler, elsewhere, manager, nodes, asks, limits, features, placer, reasons);
     waiting =
         new WaitingWork(
             scheduler, nodes, diagnosis, features.causes(), lock, budget, metrics, clock);
@@ -139,6 +145,13 @@ final class SchedulerParts {
 
     pages =
         new Pages(
-            scheduler, () -> manager.config().source, nodes, features, waiting, metrics, clock);
+            scheduler,
+            () -> manager.config().source,
+            nodes,
+            features,
+            waiting,
+            lock,
+            metrics,
+            clock);
   }
 }

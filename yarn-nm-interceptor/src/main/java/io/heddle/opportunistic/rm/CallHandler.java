@@ -18,6 +18,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
@@ -93,6 +95,7 @@ final class CallHandler {
     this.placesForAll = settings.get(OpportunisticSettings.PLACE_IN_RESOURCEMANAGER);
     this.labelsEnabled = YarnConfiguration.areNodeLabelsEnabled(conf);
     this.enforcedPartitions = YarnConfiguration.getExclusiveEnforcedPartitions(conf);
+    showWaitingAsksTo(scheduler);
     Reporter.register(ProcessorMetrics.NAME, "Heddle's opportunistic processor", metrics);
     reporter.started(
         "processor",
@@ -105,6 +108,23 @@ final class CallHandler {
                 OpportunisticSettings.ALLOWED_RESOURCE_TYPES)
             + "; queues hold up to "
             + loads.queueLimit());
+  }
+
+  /** HeddleScheduler lists them on its page. */
+  @SuppressWarnings("unchecked") // As it declares itself, in types that both jars have.
+  private void showWaitingAsksTo(CapacityScheduler page) {
+    if (page instanceof Consumer && page.getClass().getName().startsWith("io.heddle.")) {
+      ((Consumer<Function<ApplicationAttemptId, List<ResourceRequest>>>) page)
+          .accept(
+              id -> {
+                Attempt attempt = attempts.get(id);
+                return attempt == null
+                    ? Collections.emptyList()
+                    : attempt.waiting.totals(Call.MAX_WAITING).stream()
+                        .map(Conversions::toRequest)
+                        .collect(Collectors.toList());
+              });
+    }
   }
 
   void register(

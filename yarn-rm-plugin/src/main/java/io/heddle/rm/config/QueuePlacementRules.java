@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 
@@ -32,7 +34,7 @@ public final class QueuePlacementRules {
   /** By queue path or template path, and then by rule. */
   private final Map<String, Map<String, String>> values = new TreeMap<>();
 
-  private final Set<String> attributes = new TreeSet<>();
+  private final Map<String, Set<String>> attributesByKey = new TreeMap<>();
 
   /** Reads the rules, and adds what is wrong with them to {@code problems}. */
   public QueuePlacementRules(Configuration conf, Schema schema, List<Problem> problems) {
@@ -55,7 +57,8 @@ public final class QueuePlacementRules {
         (path, own) ->
             own.forEach(
                 (rule, value) ->
-                    attributes.addAll(
+                    attributesByKey.put(
+                        QueueTree.PREFIX + path + MARK + rule,
                         PlacementRules.attributesOf(
                             Rules.ofKey(
                                 QueueTree.PREFIX + path + MARK,
@@ -112,7 +115,30 @@ public final class QueuePlacementRules {
 
   /** The node attributes that any queue's rules read. */
   public Set<String> attributes() {
-    return attributes;
+    return attributesByKey.values().stream()
+        .flatMap(Set::stream)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** One for each attribute of a rule that is {@code unknown} to the nodes. */
+  public List<ConfigWarning> warningsOnAttributes(Predicate<String> unknown) {
+    List<ConfigWarning> warnings = new ArrayList<>();
+    attributesByKey.forEach(
+        (key, names) ->
+            names.stream()
+                .filter(unknown)
+                .forEach(
+                    name ->
+                        warnings.add(
+                            new ConfigWarning(
+                                key,
+                                "No node has had the attribute "
+                                    + name
+                                    + " since this ResourceManager became active.",
+                                "A term with = is met by no node, and one with != by every node.",
+                                "Correct the name, or give nodes that attribute: yarn nodeattributes -list shows those in use.",
+                                false))));
+    return warnings;
   }
 
   /** The full key of each rule that is set, with the path that it is set on. */

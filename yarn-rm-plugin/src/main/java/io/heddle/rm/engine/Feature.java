@@ -6,6 +6,7 @@ import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Ledger;
 import java.util.Collections;
@@ -208,9 +209,17 @@ public interface Feature extends NodeTable.Listener {
     return Collections.emptyList();
   }
 
-  /** A sentence on why the feature does not help an ask that finds no room, if it might have. */
-  default @Nullable String remark(Ask ask, Partition partition) {
-    return null;
+  /**
+   * Adds to the reason of an ask that finds no room why the feature does not help, if it might
+   * have.
+   */
+  default Reason remark(Reason reason, Ask ask, Partition partition) {
+    return reason;
+  }
+
+  /** The nodes that the feature keeps work from, and why. Without the lock. */
+  default Map<TrackedNode, String> troubledNodes() {
+    return Collections.emptyMap();
   }
 
   /** What operators should know of now, in sentences that anyone may read. Without the lock. */

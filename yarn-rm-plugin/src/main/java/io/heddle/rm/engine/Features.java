@@ -215,8 +215,12 @@ public final class Features implements NodeTable.Listener {
     return causes;
   }
 
-  @Nullable String remark(Ask ask, Partition partition) {
-    return first(feature -> feature.remark(ask, partition));
+  Reason remark(Reason reason, Ask ask, Partition partition) {
+    Reason whole = reason;
+    for (Feature feature : all) {
+      whole = feature.remark(whole, ask, partition);
+    }
+    return whole;
   }
 
   @Override

@@ -15,12 +15,19 @@ import org.jspecify.annotations.Nullable;
 final class FreeRoom {
   final long[] total;
 
+  /** Without the scraps that are too small for any container. */
+  final long[] usable;
+
+  /** Those with room that are silent or draining. */
+  final List<TrackedNode> down = new ArrayList<>();
+
   private final List<TrackedNode> nodes = new ArrayList<>();
   private final List<long[]> free = new ArrayList<>();
   private final Map<Resource, ForSize> bySize = new HashMap<>();
 
   FreeRoom(Partition partition, int types, long now) {
     total = new long[types];
+    usable = new long[types];
     for (TrackedNode node : partition.members()) {
       Resource unallocated = node.node.getUnallocatedResource();
       if (unallocated.getMemorySize() > 0 && node.isLive(now)) {
@@ -28,6 +35,11 @@ final class FreeRoom {
         nodes.add(node);
         free.add(room);
         Arrays.setAll(total, type -> total[type] + room[type]);
+        if (node.hasFree(partition.minimumAllocation())) {
+          Arrays.setAll(usable, type -> usable[type] + room[type]);
+        }
+      } else if (unallocated.getMemorySize() > 0) {
+        down.add(node);
       }
     }
   }

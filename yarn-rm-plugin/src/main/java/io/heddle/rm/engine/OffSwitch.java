@@ -1,6 +1,7 @@
 package io.heddle.rm.engine;
 
 import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.report.SchedulerLog;
@@ -73,7 +74,7 @@ public final class OffSwitch {
 
   private String switchOff(String why) {
     String text = why + " Hadoop's own loop places containers.";
-    off = new Reason(Cause.OFF, text, KEY);
+    off = new Reason(Cause.OFF, text, Advice.set(KEY, true));
     offGauge.set(1);
     return text;
   }

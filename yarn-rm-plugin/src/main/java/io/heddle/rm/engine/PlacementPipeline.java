@@ -261,13 +261,14 @@ public final class PlacementPipeline {
   }
 
   private ShownNodes searchedInVain(AskWalk walk, Ask ask, Wait wait) {
-    if (walk.retryBegan != AskWalk.NO_RETRY) {
-      wait.until.putOffTo(
+    if (walk.retryBegan != AskWalk.NO_RETRY && wait.isRetried()) {
+      long next =
           budget.charge(
               CpuBudget.Use.RETRIES,
               ask.app.getApplicationId(),
               clock.cpuNanos() - walk.retryBegan,
-              walk.now));
+              walk.now);
+      wait.until.putOffTo(Math.min(next, walk.now + Wait.LONGEST_MILLIS));
     }
     long nanos = clock.nanos();
     SearchRations<FiCaSchedulerApp> rations = rationsIn(walk.partition);

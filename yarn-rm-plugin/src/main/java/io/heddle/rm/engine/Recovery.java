@@ -1,5 +1,6 @@
 package io.heddle.rm.engine;
 
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -14,7 +15,10 @@ public final class Recovery {
       new Reason(
           Cause.RECOVERY,
           "The ResourceManager has just started, and waits for the nodes to report what they run.",
-          YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS);
+          Advice.set(
+              YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS,
+              0,
+              Advice.Effect.RESTART));
 
   private Recovery() {}
 

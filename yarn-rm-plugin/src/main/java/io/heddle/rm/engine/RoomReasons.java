@@ -3,16 +3,20 @@ package io.heddle.rm.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.nodes.AbsentNode;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Fit;
 import io.heddle.rm.placement.Obstacle;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Request;
+import io.heddle.rm.placement.Scope;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
@@ -23,9 +27,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +49,7 @@ public final class RoomReasons {
   private final Features features;
   private final Clock clock;
   private final boolean preempts;
-  private final NodeReasons nodeReasons;
+  public final NodeReasons nodeReasons;
   private final Map<Partition, FreeRoom> freeRoom = new HashMap<>();
 
   /** {@code preempts} is whether Hadoop's preemption is on. */
@@ -52,6 +59,7 @@ public final class RoomReasons {
       LimitsSource limits,
       Features features,
       Clock clock,
+      RMContext context,
       boolean preempts) {
     this.manager = manager;
     this.table = table;
@@ -59,16 +67,17 @@ public final class RoomReasons {
     this.features = features;
     this.clock = clock;
     this.preempts = preempts;
-    this.nodeReasons = new NodeReasons(table);
+    this.nodeReasons = new NodeReasons(table, context);
   }
 
   /** The nodes' free room is read once for a whole run of asks. This ends the run. */
   public void forgetRoom() {
     freeRoom.clear();
+    nodeReasons.forgetAbsent();
   }
 
   /** For an ask that has a node set aside or reserved; null for any other. */
-  public @Nullable Reason ofItsOwnNodes(Ask ask) {
+  private @Nullable Reason ofItsOwnNodes(Ask ask) {
     TrackedNode held =
         ask.state().holds == 0 ? null : closest(ask, table.held().stream().filter(ask::holds));
     if (held != null) {
@@ -86,7 +95,7 @@ public final class RoomReasons {
             reserved.id(),
             others > 0 ? " and " + Words.count(others, "other node") : "",
             progress(ask, reserved)),
-        SchedulerSettings.PREFIX + "reservations.patience",
+        null,
         reserved.id());
   }
 
@@ -101,17 +110,27 @@ public final class RoomReasons {
   /** The reason behind every {@link Wait} that a search gives. */
   public Reason whyNoNode(Ask ask, Partition pool) {
     long now = clock.millis();
-    Reason reason = ofItsOwnNodes(ask);
-    reason = reason != null ? reason : nodeReasons.ofAll(ask, pool, now);
-    if (reason != null) {
-      return reason;
+    Reason own = ofItsOwnNodes(ask);
+    Reason reason = own != null ? null : nodeReasons.ofAll(ask, pool, now);
+    if (reason != null || (own != null && !own.cause.equals(Cause.RESERVATION))) {
+      return requireNonNull(own != null ? own : reason);
     }
     FreeRoom room = freeRoom.computeIfAbsent(pool, none -> new FreeRoom(pool, table.types(), now));
     boolean strict = !ask.relaxesTo(Request.ANYWHERE);
     Collection<TrackedNode> nodes = strict ? pool.candidatesFor(ask) : room.of(ask).roomy;
     reason = ofNodesWithRoom(ask, nodes, now);
-    if (reason != null) {
-      return reason;
+    if (reason == null && !strict) {
+      reason = ofNodesThatAreDown(ask, room, now);
+    }
+    if (own != null) {
+      // A reservation is only a consequence of whatever keeps the ask from idle room.
+      return reason != null && reason.cause.comesBefore(Cause.RESERVATION)
+          ? withShare(reason.followedBy(own.text), ask, pool)
+          : withShare(own, ask, pool);
+    } else if (reason != null) {
+      return reason.cause.equals(Cause.OTHERS_AHEAD)
+          ? reason.within(Scope.of(pool.name()))
+          : reason;
     }
     TrackedNode closest =
         strict ? closest(ask, nodes.stream().filter(node -> node.isLive(now))) : null;
@@ -150,13 +169,27 @@ public final class RoomReasons {
               + " with "
               + Words.amount(ask.size())
               + " free.",
-          MAX_RESERVATIONS);
+          Advice.set(MAX_RESERVATIONS, 0));
     }
     Obstacle<TrackedNode> obstacle = nodeReasons.obstacle(ask, refused, now);
     return obstacle == null
         ? null
         : nodeReasons.describe(
             ask, obstacle, Words.which(obstacle.stopped, refused.size()) + " with room");
+  }
+
+  /** Null unless a node that is silent or draining would hold the ask. */
+  private @Nullable Reason ofNodesThatAreDown(Ask ask, FreeRoom room, long now) {
+    List<TrackedNode> down =
+        room.down.stream()
+            .filter(
+                node ->
+                    node.hasFree(ask.size()) && ask.fit(node, now).hurdle == Fit.Hurdle.LIVENESS)
+            .collect(Collectors.toList());
+    Obstacle<TrackedNode> obstacle = nodeReasons.obstacle(ask, down, now);
+    return obstacle == null
+        ? null
+        : nodeReasons.describe(ask, obstacle, Words.which(down.size(), down.size()) + " with room");
   }
 
   /** For an ask that could run on this node now. */
@@ -168,7 +201,7 @@ public final class RoomReasons {
             String.format(
                 "%s has room, but it holds out for %s for up to %s more.",
                 node.id(), Words.names(NodeReasons.placesOf(ask)), Words.duration(holdsOut - now)),
-            SchedulerSettings.PREFIX + "locality-wait")
+            Advice.set(SchedulerSettings.PREFIX + "locality-wait", 0))
         : new Reason(
             Cause.NEXT_PASS,
             node.id()
@@ -180,43 +213,87 @@ public final class RoomReasons {
   private Reason withoutRoom(Ask ask, Partition pool, FreeRoom room) {
     String none =
         "No node in " + Words.partition(pool.name()) + " has " + Words.amount(ask.size()) + " free";
+    TrackedNode closest = room.of(ask).closest;
+    Reason reason;
+    if (closest != null && FreeRoom.cover(room.usable, ask.size()) >= 1) {
+      int most = manager.settings().maxReservations;
+      boolean limited = !ask.mayReserve(most) && ask.mayReserve(Integer.MAX_VALUE);
+      reason =
+          new Reason(
+              Cause.FRAGMENTATION,
+              String.format(
+                  "%s, though %s is free in all. The closest is %s, with %s.%s",
+                  none,
+                  Words.room(room.total),
+                  closest.id(),
+                  Words.room(freeOn(closest)),
+                  limited
+                      ? " The application may reserve no more than "
+                          + Words.count(most, "node")
+                          + "."
+                      : ""),
+              limited && couldReserve(ask, pool)
+                  ? Advice.set(MAX_RESERVATIONS, ask.applicationReservations() + 1)
+                  : null,
+              closest.id());
+    } else {
+      reason =
+          new Reason(
+              Cause.CLUSTER_FULL,
+              String.format(
+                  "%s: %s of %s is free in all.",
+                  none,
+                  Words.room(room.total),
+                  limits.inHadoop(pool.name()).describe(limits.inHadoop(pool.name()).size())),
+              null);
+    }
+    List<AbsentNode> absent = nodeReasons.absentFor(ask);
+    if (!absent.isEmpty()) {
+      reason =
+          reason.followedBy(
+              "Out of service: "
+                  + Words.count(absent.size(), "node")
+                  + ". "
+                  + absent.get(0).reason());
+    }
+    return withShare(reason.within(Scope.of(pool.name())), ask, pool);
+  }
+
+  private boolean couldReserve(Ask ask, Partition pool) {
+    Limits now = limits.inHadoop(pool.name());
+    return now.fits(ask.resource, now.unused())
+        && pool.anyOrder()
+                .closestToFitting(
+                    ask.size(),
+                    pool.minimumAllocation(),
+                    node -> ask.fit(node, clock.millis()).isUsable())
+            != null;
+  }
+
+  /** Adds how the ask's queue stands, and what would have room made for it. */
+  private Reason withShare(Reason reason, Ask ask, Partition pool) {
     Limits now = limits.inHadoop(pool.name());
     CSQueue queue = (CSQueue) ask.app.getQueue();
-    String remark = features.remark(ask, pool);
-    String share =
-        String.format(
-            "%s holds %s, and is guaranteed %s.%s",
-            queue.getQueuePath(),
-            now.describe(now.used(queue)),
-            now.describe(now.guarantee(queue)),
-            remark == null ? "" : " " + remark);
-    TrackedNode closest = room.of(ask).closest;
-    if (closest != null && FreeRoom.cover(room.total, ask.size()) >= 1) {
-      int most = manager.settings().maxReservations;
-      return new Reason(
-          Cause.FRAGMENTATION,
-          String.format(
-              "%s, though %s is free in all. The closest is %s, with %s.%s %s",
-              none,
-              Words.amount(room.total),
-              closest.id(),
-              Words.amount(freeOn(closest)),
-              ask.mayReserve(most)
-                  ? ""
-                  : " The application may reserve no more than " + Words.count(most, "node") + ".",
-              share),
-          MAX_RESERVATIONS,
-          closest.id());
-    }
-    boolean owed = now.fits(Resources.add(now.used(queue), ask.resource), now.guarantee(queue));
-    return new Reason(
-        Cause.CLUSTER_FULL,
-        String.format(
-            "%s: %s of %s is free in all. %s",
-            none, Words.amount(room.total), now.describe(now.size()), share),
-        !owed
-            ? Words.key(queue, pool.name(), "capacity")
-            : preempts ? null : YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS);
+    Resource held = ask.reservations() > 0 ? now.running(queue) : now.used(queue);
+    boolean owed = now.fits(Resources.add(held, ask.resource), now.guarantee(queue));
+    Reason whole =
+        features.remark(
+            reason.followedBy(
+                String.format(
+                    "%s holds %s, and is guaranteed %s.",
+                    queue.getQueuePath(),
+                    now.describe(now.running(queue)),
+                    now.describe(now.guarantee(queue)))),
+            ask,
+            pool);
+    return whole.orAdvising(
+        () ->
+            owed == preempts
+                ? null
+                : owed
+                    ? Advice.set(
+                        YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, true, Advice.Effect.RESTART)
+                    : now.advice().onGuarantee(queue, ask.resource));
   }
 
   private @Nullable TrackedNode closest(Ask ask, Stream<TrackedNode> nodes) {
@@ -229,7 +306,7 @@ public final class RoomReasons {
     return "It needs "
         + Words.amount(ask.size())
         + ", and "
-        + Words.amount(freeOn(node))
+        + Words.room(freeOn(node))
         + " is free there.";
   }
 

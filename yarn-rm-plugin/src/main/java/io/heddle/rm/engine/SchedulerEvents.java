@@ -12,6 +12,7 @@ import io.heddle.rm.placement.Fit;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.Consumer;
@@ -121,7 +122,7 @@ public final class SchedulerEvents {
       draining.remove(node);
       changes.everythingChanged();
     } else if (draining.add(node)) {
-      changes.nodesChanged();
+      nodes.trackAfresh(id, node);
     } else {
       // It shrinks as each container ends, which gives no ask a node.
       changes.queuesChanged();
@@ -184,15 +185,29 @@ public final class SchedulerEvents {
       // A mark of lazy preemption is headroom for the queues above the victim.
       changes.applicationChanged(
           asks.applicationOf(((ContainerPreemptEvent) event).getContainer()), false);
-    } else if (event instanceof NodeAddedSchedulerEvent
-        || event instanceof NodeRemovedSchedulerEvent) {
-      changes.nodesChanged();
     } else if (mayChangeShares(event)
+        && !concernsOnlyItsNodes(event)
         && event.getType() != SchedulerEventType.NODE_RESOURCE_UPDATE) {
       changes.everythingChanged();
     }
     ClusterNodeTracker<FiCaSchedulerNode> tracker = scheduler.getNodeTracker();
-    nodesOf(event, tracker).forEach(id -> nodes.track(id, tracker.getNode(id)));
+    for (NodeId id : nodesOf(event, tracker)) {
+      if (concernsOnlyItsNodes(event)) {
+        nodes.trackAfresh(id, tracker.getNode(id));
+      } else {
+        nodes.track(id, tracker.getNode(id));
+      }
+    }
+  }
+
+  /** The containers that a node brings back may bear on constraints anywhere in its rack. */
+  private static boolean concernsOnlyItsNodes(SchedulerEvent event) {
+    if (event instanceof NodeAddedSchedulerEvent) {
+      List<?> recovered = ((NodeAddedSchedulerEvent) event).getContainerReports();
+      return recovered == null || recovered.isEmpty();
+    }
+    return event instanceof NodeRemovedSchedulerEvent
+        || event instanceof NodeAttributesUpdateSchedulerEvent;
   }
 
   /** Has Hadoop {@code end} a container or a reservation. An AM calls this without the lock. */

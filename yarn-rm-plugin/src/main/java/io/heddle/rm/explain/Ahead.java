@@ -2,13 +2,18 @@ package io.heddle.rm.explain;
 
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.engine.Ask;
+import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
+import io.heddle.rm.placement.Scope;
 import io.heddle.rm.queues.Limits;
+import io.heddle.rm.queues.QueueKeys;
 import io.heddle.rm.report.Words;
 import java.util.Locale;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FifoOrderingPolicy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,7 +86,12 @@ final class Ahead {
   }
 
   /** Adds who would get room first, to the reason of an ask for which no node has any. */
-  Reason withoutRoom(Ask ask, String partition, Reason reason) {
+  Reason withoutRoom(Ask ask, String partition, Reason given) {
+    // What its queue gains from a refresh would go to those who are ahead there.
+    Reason reason =
+        inQueue == 0 || given.cause.comesBefore(Cause.RESERVATION)
+            ? given
+            : given.advisingOnly(advice -> advice.effect != Advice.Effect.REFRESH);
     int before = inQueue + elsewhere;
     if (before == 0 || !lacksRoom(reason.cause)) {
       return reason.cause.equals(Cause.CLUSTER_FULL)
@@ -89,23 +99,28 @@ final class Ahead {
           : reason;
     }
     return new Reason(
-        Cause.OTHERS_AHEAD,
-        String.format(
-            Locale.ROOT,
-            "%s %s %s first: %d in its queue, and %d in queues that are served before it.",
-            reason.text,
-            Words.count(before, "application"),
-            before == 1 ? "comes" : "come",
-            inQueue,
-            elsewhere),
-        orderKey(ask, partition, inQueue > 0));
+            Cause.OTHERS_AHEAD,
+            String.format(
+                Locale.ROOT,
+                "%s %s %s first: %d in its queue, and %d in queues that are served before it.",
+                reason.text,
+                Words.count(before, "application"),
+                before == 1 ? "comes" : "come",
+                inQueue,
+                elsewhere),
+            null,
+            reason.node)
+        .within(reason.scope)
+        .orAdvising(reason::advice)
+        .orAdvising(
+            () -> elsewhere == 0 ? fairOrder(ask, partition, Advice.Effect.NEXT_CONTAINER) : null);
   }
 
   /** Who keeps an ask from a node that it would take; null if nobody does. */
   @Nullable Reason despiteRoom(Ask ask, TrackedNode node, Limits limits) {
     Ask first = saverInQueue != null ? saverInQueue : saver;
     String why;
-    String setting = null;
+    Advice advice = null;
     if (own != null && !own.key.getPriority().equals(ask.key.getPriority())) {
       why =
           "the application's own ask for "
@@ -114,29 +129,32 @@ final class Ahead {
               + own.key.getPriority()
               + " comes first.";
     } else if (!limits.fits(ask.resource, limits.unused())) {
-      why =
-          "the queues are charged for all of it: larger asks have reserved "
-              + limits.describe(limits.reserved())
-              + ".";
-      setting = SchedulerSettings.PREFIX + "reservations.max-per-application";
+      why = "the queues are charged for all of it, since larger asks have reserved nodes.";
+      advice = Advice.set(SchedulerSettings.PREFIX + "reservations.max-per-application", 0);
     } else if (first != null) {
       why =
-          "it is saved up for an ask for "
-              + Words.amount(first.size())
-              + " in "
-              + first.queue()
+          "it is saved up for a larger ask of "
+              + (first.app.equals(ask.app) ? "its own" : "another application")
               + ", which comes first.";
-      setting = orderKey(ask, node.partition(), saverInQueue != null);
+      advice = first.equals(saver) ? fairOrder(ask, node.partition(), Advice.Effect.REFRESH) : null;
     } else {
       return null;
     }
-    return new Reason(Cause.OTHERS_AHEAD, node.id() + " has room, but " + why, setting);
+    return new Reason(Cause.OTHERS_AHEAD, node.id() + " has room, but " + why, advice)
+        .within(Scope.of(node.partition()));
   }
 
-  private static String orderKey(Ask ask, String partition, boolean withinQueue) {
+  /** Null unless fair order would put the ask before the first of its queue. */
+  private @Nullable Advice fairOrder(Ask ask, String partition, Advice.Effect effect) {
     CSQueue queue = (CSQueue) ask.app.getQueue();
-    return withinQueue
-        ? Words.key(queue, "ordering-policy")
-        : Words.key(queue, partition, "capacity");
+    return saverInQueue != null
+            && QueueGetters.orderOf(queue) instanceof FifoOrderingPolicy
+            && holds(ask, partition) < holds(saverInQueue, partition)
+        ? Advice.set(QueueKeys.of(queue, "ordering-policy"), "fair", effect)
+        : null;
+  }
+
+  private static long holds(Ask ask, String partition) {
+    return ask.app.getAppAttemptResourceUsage().getUsed(partition).getMemorySize();
   }
 }

@@ -3,19 +3,28 @@ package io.heddle.rm.explain;
 import io.heddle.rm.engine.Recovery;
 import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
+import io.heddle.rm.placement.Scope;
+import io.heddle.rm.queues.LimitAdvice;
 import io.heddle.rm.queues.Limits;
+import io.heddle.rm.queues.LimitsSource;
+import io.heddle.rm.queues.QueueKeys;
 import io.heddle.rm.report.Words;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -31,7 +40,12 @@ final class ApplicationReasons {
 
   private final Map<CSQueue, Set<FiCaSchedulerApp>> unadmitted = new HashMap<>();
 
-  ApplicationReasons(CapacityScheduler scheduler, NodeTable nodes) {
+  private final Map<List<Object>, Long> byUser = new HashMap<>();
+  private final Map<CSQueue, Resource> unadmittedMasters = new HashMap<>();
+  private final LimitsSource limits;
+
+  ApplicationReasons(CapacityScheduler scheduler, NodeTable nodes, LimitsSource limits) {
+    this.limits = limits;
     this.scheduler = scheduler;
     this.nodes = nodes;
   }
@@ -57,28 +71,51 @@ final class ApplicationReasons {
       int most = ((AbstractCSQueue) queue).getMaxParallelApps();
       if (most < Integer.MAX_VALUE && runnableIn(queue) >= most) {
         return new Reason(
-            Cause.PARALLEL_APPS,
-            queue.getQueuePath()
-                + " already runs the "
-                + Words.count(most, "application")
-                + " that it may run at once.",
-            Words.key(queue, "max-parallel-apps"));
+                Cause.PARALLEL_APPS,
+                queue.getQueuePath()
+                    + " already runs the "
+                    + Words.count(most, "application")
+                    + " that it may run at once.",
+                Advice.set(
+                    QueueKeys.of(queue, "max-parallel-apps"),
+                    Math.max(most + 1, queue.getNumApplications()),
+                    Advice.Effect.NEXT_APPLICATION))
+            .within(new Scope(queue.getQueuePath(), "", null, true));
       }
     }
     int most = scheduler.getConfiguration().getMaxParallelAppsForUser(app.getUser());
-    return most == Integer.MAX_VALUE
+    return most == Integer.MAX_VALUE || ofUser(app, true) < most
         ? new Reason(
             Cause.PARALLEL_APPS,
             "A limit on running applications held it when it was submitted. Hadoop looks again when another application ends.",
-            Words.key((CSQueue) app.getQueue(), "max-parallel-apps"))
+            null)
         : new Reason(
-            Cause.PARALLEL_APPS,
-            "User "
-                + app.getUser()
-                + " already runs the "
-                + Words.count(most, "application")
-                + " that one user may run at once.",
-            Words.CAPACITY + "user." + app.getUser() + ".max-parallel-apps");
+                Cause.PARALLEL_APPS,
+                "User "
+                    + app.getUser()
+                    + " already runs the "
+                    + Words.count(most, "application")
+                    + " that one user may run at once.",
+                Advice.set(
+                    CapacitySchedulerConfiguration.PREFIX
+                        + "user."
+                        + app.getUser()
+                        + ".max-parallel-apps",
+                    most + ofUser(app, false),
+                    Advice.Effect.NEXT_APPLICATION))
+            .within(new Scope(CapacitySchedulerConfiguration.ROOT, "", app.getUser(), true));
+  }
+
+  /** How many applications of the same user are runnable, or are not. */
+  private long ofUser(FiCaSchedulerApp app, boolean runnable) {
+    if (byUser.isEmpty()) {
+      scheduler.getSchedulerApplications().values().stream()
+          .map(SchedulerApplication::getCurrentAppAttempt)
+          .filter(Objects::nonNull)
+          .forEach(
+              one -> byUser.merge(Arrays.asList(one.getUser(), one.isRunnable()), 1L, Long::sum));
+    }
+    return byUser.getOrDefault(Arrays.asList(app.getUser(), runnable), 0L);
   }
 
   private static int runnableIn(CSQueue queue) {
@@ -94,39 +131,47 @@ final class ApplicationReasons {
     Resource size = app.getAMResource(partition);
     Resource used = queue.getQueueResourceUsage().getAMUsed(partition);
     Resource limit = queue.getQueueResourceUsage().getAMLimit(partition);
-    String setting = Words.key(queue, partition, "maximum-am-resource-percent");
+    LimitAdvice advice = limits.inHadoop(partition).advice();
+    // Hadoop admits in order, so a limit must have room for all that wait.
+    Resource all =
+        unadmittedMasters.computeIfAbsent(
+            queue,
+            leaf ->
+                QueueGetters.awaitingAdmission(leaf).stream()
+                    .map(one -> one.getAMResource(one.getAppAMNodePartitionName()))
+                    .reduce(Resources.none(), Resources::add));
     UsersManager.User user = Limits.usersOf(app).getUser(app.getUser());
     if (user == null
         || !scheduler.getResourceCalculator().fitsIn(Resources.add(used, size), limit)) {
       return new Reason(
-          Cause.AM_LIMIT,
-          "Queue's AM resource limit exceeded: ApplicationMasters hold "
-              + amount(used)
-              + " of the "
-              + amount(limit)
-              + " that "
-              + queue.getQueuePath()
-              + " allows them, and this one needs "
-              + amount(size)
-              + ".",
-          setting);
+              Cause.AM_LIMIT,
+              "Queue's AM resource limit exceeded: ApplicationMasters hold "
+                  + amount(used)
+                  + " of the "
+                  + amount(limit)
+                  + " that "
+                  + queue.getQueuePath()
+                  + " allows them, and this one needs "
+                  + amount(size)
+                  + ".",
+              advice.onMasters(queue, Resources.add(used, all)))
+          .within(new Scope(queue.getQueuePath(), partition, null, true));
     }
     return new Reason(
-        Cause.AM_LIMIT,
-        "User's AM resource limit exceeded: the ApplicationMasters of "
-            + app.getUser()
-            + " hold "
-            + amount(user.getConsumedAMResources(partition))
-            + " of the "
-            + amount(QueueGetters.masterLimitOfUser(app, partition))
-            + " that "
-            + queue.getQueuePath()
-            + " allows one user's, and this one needs "
-            + amount(size)
-            + ".",
-        Limits.usersOf(app).getUserLimitFactor() < 0
-            ? setting
-            : Words.key(queue, "user-limit-factor"));
+            Cause.AM_LIMIT,
+            "User's AM resource limit exceeded: the ApplicationMasters of "
+                + app.getUser()
+                + " hold "
+                + amount(user.getConsumedAMResources(partition))
+                + " of the "
+                + amount(QueueGetters.masterLimitOfUser(app, partition))
+                + " that "
+                + queue.getQueuePath()
+                + " allows one user's, and this one needs "
+                + amount(size)
+                + ".",
+            advice.onMastersOfUser(app, Resources.add(user.getConsumedAMResources(partition), all)))
+        .within(new Scope(queue.getQueuePath(), partition, app.getUser(), true));
   }
 
   private String amount(Resource resource) {

@@ -7,6 +7,7 @@ import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.engine.NodeReasons;
 import io.heddle.rm.engine.Placer;
+import io.heddle.rm.engine.Recovery;
 import io.heddle.rm.engine.RoomReasons;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.NodeTable;
@@ -26,6 +27,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +58,13 @@ public final class Diagnosis {
   private final Placer placer;
   private final RoomReasons roomReasons;
   private final NodeReasons nodeReasons;
+  private final CapacityScheduler scheduler;
+  private final AsksElsewhere elsewhere;
+  private Holders holders;
 
   public Diagnosis(
+      CapacityScheduler scheduler,
+      AsksElsewhere elsewhere,
       HeddleSortingManager manager,
       NodeTable nodes,
       Asks asks,
@@ -71,12 +79,46 @@ public final class Diagnosis {
     this.features = features;
     this.placer = placer;
     this.roomReasons = roomReasons;
-    this.nodeReasons = new NodeReasons(nodes);
+    this.nodeReasons = roomReasons.nodeReasons;
+    this.scheduler = scheduler;
+    this.elsewhere = elsewhere;
+    this.holders = new Holders(scheduler, nodes, asks);
   }
 
   /** Has the next asks judged by the room that is free then. */
   void startAfresh() {
     roomReasons.forgetRoom();
+    holders = new Holders(scheduler, nodes, asks);
+  }
+
+  /** What an application waits for beside its asks in the scheduler. */
+  List<WaitingAsk> besideItsAsks(
+      FiCaSchedulerApp app, ApplicationReasons admission, long now, long wallMillis) {
+    List<WaitingAsk> found =
+        elsewhere.of(app, reason -> explain(reason, app, now), nodes.types(), now);
+    Reason unadmitted =
+        found.isEmpty()
+                && app.getUnmanagedAM()
+                && app.getSchedulerKeys().isEmpty()
+                && Recovery.isOver(scheduler)
+            ? admission.ofApplication(app)
+            : null;
+    return unadmitted == null
+        ? found
+        : Collections.singletonList(
+            new WaitingAsk(explain(unadmitted, app, now), wallMillis - app.getStartTime()));
+  }
+
+  private Explanation explain(Reason reason, FiCaSchedulerApp app, long now) {
+    return new Explanation(
+        reason,
+        holders.of(reason, now),
+        () ->
+            limits
+                .inHadoop(requireNonNull(reason.scope).partition)
+                .advice()
+                .onFewerMasters((CSQueue) app.getQueue()),
+        scheduler.getConfiguration());
   }
 
   /**
@@ -98,7 +140,10 @@ public final class Diagnosis {
       Ask ask = Collections.min(alike, Comparator.comparingLong(Ask::waitingSince));
       Reason given = common == null && found.size() >= most ? behindMany(most) : common;
       Finding finding = given != null ? new Finding(given, false) : of(ask, before, now);
-      found.put(new WaitingAsk(alike, ask, policy, finding.reason, finding.savesUp, now), ask);
+      found.put(
+          new WaitingAsk(
+              alike, ask, policy, explain(finding.reason, app, now), finding.savesUp, now),
+          ask);
       before = finding.savesUp ? before.behindOwn(ask) : before;
     }
     return found;
@@ -157,9 +202,9 @@ public final class Diagnosis {
     if (objection != null && objection.reason.cause.comesBefore(Cause.QUEUE_LIMIT)) {
       return objection;
     }
-    Reason saving = roomReasons.ofItsOwnNodes(ask);
-    if (saving != null && ask.reservations() + ask.state().holds >= ask.wanted()) {
-      return new Finding(saving, true);
+    int saving = ask.reservations() + ask.state().holds;
+    if (saving >= ask.wanted()) {
+      return new Finding(roomReasons.whyNoNode(ask, pool), true);
     }
     Limits inHadoop = limits.inHadoop(pool.name());
     Finding limit = ofLimits(ask, inHadoop, pool.name().equals(ask.partition()));
@@ -168,7 +213,7 @@ public final class Diagnosis {
     } else if (objection != null && objection.reason.cause.comesBefore(Cause.RESERVATION)) {
       return objection;
     }
-    TrackedNode free = saving == null ? placer.preview(ask, pool, now) : null;
+    TrackedNode free = saving == 0 ? placer.preview(ask, pool, now) : null;
     if (free == null) {
       return new Finding(
           ahead.withoutRoom(ask, pool.name(), roomReasons.whyNoNode(ask, pool)), true);

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
@@ -35,6 +36,7 @@ final class Survey {
 
   private final Map<Object, List<FiCaSchedulerApp>> notRunnable;
   private final Deque<Place> places = new ArrayDeque<>();
+  private final Deque<FiCaSchedulerApp> everyone;
   private final Map<FiCaSchedulerApp, List<WaitingAsk>> asks = new HashMap<>();
   private final Map<List<Object>, Ahead> standings = new HashMap<>();
 
@@ -52,10 +54,14 @@ final class Survey {
     this.admission = admission;
     this.notes = notes;
     this.clock = clock;
-    this.notRunnable =
+    this.everyone =
         scheduler.getSchedulerApplications().values().stream()
             .map(SchedulerApplication::getCurrentAppAttempt)
-            .filter(app -> app != null && !app.isRunnable())
+            .filter(Objects::nonNull)
+            .collect(Collectors.toCollection(ArrayDeque::new));
+    this.notRunnable =
+        everyone.stream()
+            .filter(app -> !app.isRunnable())
             .collect(Collectors.groupingBy(FiCaSchedulerApp::getQueue));
     diagnosis.startAfresh();
     CSQueue root = scheduler.getRootQueue();
@@ -91,7 +97,7 @@ final class Survey {
   boolean advance() {
     Place place = places.poll();
     if (place == null) {
-      return false;
+      return lookElsewhere(everyone.poll());
     }
     if (last == null || !last.partition.equals(place.partition)) {
       ahead = Ahead.NOBODY;
@@ -124,6 +130,15 @@ final class Survey {
     return true;
   }
 
+  private boolean lookElsewhere(@Nullable FiCaSchedulerApp app) {
+    if (app != null && !app.isStopped()) {
+      diagnosis
+          .besideItsAsks(app, admission, clock.millis(), clock.wallMillis())
+          .forEach(ask -> asks.computeIfAbsent(app, none -> new ArrayList<>(1)).add(ask));
+    }
+    return app != null;
+  }
+
   /** Who was ahead of an application; null if it was not waiting in that partition. */
   @Nullable Ahead aheadOf(FiCaSchedulerApp app, String partition) {
     return standings.get(Arrays.asList(app.getApplicationAttemptId(), partition));
@@ -139,7 +154,10 @@ final class Survey {
   WaitingApplication describe(FiCaSchedulerApp app, List<WaitingAsk> own) {
     own.sort(Comparator.comparingInt(ask -> ask.priority));
     return new WaitingApplication(
-        app, scheduler.getRMContext().getRMApps().get(app.getApplicationId()), own);
+        clock.wallMillis(),
+        app,
+        scheduler.getRMContext().getRMApps().get(app.getApplicationId()),
+        own);
   }
 
   /** One application's place in one partition's order. */

@@ -55,7 +55,7 @@ final class WaitNotes {
                 + wanted
                 + ". "
                 + ask.explanation
-                + (ask.setting == null ? "" : " See " + ask.setting + "."),
+                + (ask.advice == null ? "" : " " + ask.advice),
             LONGEST_NOTE));
   }
 

@@ -13,30 +13,43 @@ import org.jspecify.annotations.Nullable;
 /** An application and what it waits for. */
 @InterfaceAudience.Private
 public final class WaitingApplication {
+  private static final long ONE_CALL_MILLIS = 500;
+
   public final ApplicationId id;
   public final String name;
   public final String user;
   public final String queue;
 
-  /** That of its oldest ask. */
+  /** This and the next two are those of its oldest ask. */
   public final long ageMillis;
 
-  public final long containers;
-
-  /** That of its first ask; {@link Cause#NEXT_PASS} if it has none. */
   public final Cause cause;
+  public final String explanation;
+
+  public final long containers;
 
   /** The most urgent first. Empty if nothing waits. */
   public final List<WaitingAsk> asks;
 
-  WaitingApplication(FiCaSchedulerApp app, @Nullable RMApp submitted, List<WaitingAsk> asks) {
+  /** By the wall clock. */
+  public final long takenAtMillis;
+
+  WaitingApplication(
+      long takenAtMillis, FiCaSchedulerApp app, @Nullable RMApp submitted, List<WaitingAsk> asks) {
+    this.takenAtMillis = takenAtMillis;
     this.id = app.getApplicationId();
     this.name = submitted == null ? "" : submitted.getName();
     this.user = app.getUser();
     this.queue = ((CSQueue) app.getQueue()).getQueuePath();
-    this.ageMillis = asks.stream().mapToLong(ask -> ask.ageMillis).max().orElse(0);
+    // Of those that were made in one call, the most urgent.
+    WaitingAsk oldest = null;
+    for (WaitingAsk ask : asks) {
+      oldest = oldest == null || ask.ageMillis > oldest.ageMillis + ONE_CALL_MILLIS ? ask : oldest;
+    }
+    this.ageMillis = oldest == null ? 0 : oldest.ageMillis;
+    this.explanation = oldest == null ? "" : oldest.explanation;
     this.containers = asks.stream().mapToLong(ask -> ask.count).sum();
-    this.cause = asks.isEmpty() ? Cause.NEXT_PASS : asks.get(0).cause;
+    this.cause = oldest == null ? Cause.NEXT_PASS : oldest.cause;
     this.asks = Collections.unmodifiableList(asks);
   }
 }

@@ -1,12 +1,15 @@
 package io.heddle.rm.explain;
 
 import io.heddle.rm.engine.Ask;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
-import io.heddle.rm.placement.Reason;
 import io.heddle.rm.report.Words;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.jspecify.annotations.Nullable;
 
 /** One ask that waits, or several of an application that are alike. Its texts hold users' words. */
@@ -31,8 +34,14 @@ public final class WaitingAsk {
   public final Cause cause;
   public final String explanation;
 
-  /** The key or the tag that would change the cause, if there is one. */
-  public final @Nullable String setting;
+  /** Null if no setting helps. */
+  public final @Nullable Advice advice;
+
+  /**
+   * Who holds the room that it waits for, the largest first. Only here are other applications
+   * named.
+   */
+  public final List<Holding> holders;
 
   /** The node that the explanation is about, if there is one. */
   public final @Nullable String node;
@@ -42,20 +51,69 @@ public final class WaitingAsk {
 
   final boolean savesUp;
 
-  WaitingAsk(List<Ask> alike, Ask oldest, String policy, Reason reason, boolean savesUp, long now) {
-    this.priority = oldest.key.getPriority().getPriority();
-    this.requestId = oldest.key.getAllocationRequestId();
-    this.master = oldest.isMaster();
-    this.ageMillis = Math.max(0, now - oldest.waitingSince());
-    this.size = Words.byType(oldest.size());
-    this.count = alike.stream().mapToLong(Ask::wanted).sum();
-    this.partition = oldest.partition();
+  WaitingAsk(
+      List<Ask> alike, Ask oldest, String policy, Explanation why, boolean savesUp, long now) {
+    this(
+        oldest.key.getPriority().getPriority(),
+        oldest.key.getAllocationRequestId(),
+        oldest.isMaster(),
+        now - oldest.waitingSince(),
+        oldest.size(),
+        alike.stream().mapToLong(Ask::wanted).sum(),
+        oldest.partition(),
+        policy,
+        why,
+        alike.size(),
+        savesUp);
+  }
+
+  /** For asks that the scheduler does not hold. */
+  WaitingAsk(List<ResourceRequest> alike, int types, Explanation why, long ageMillis) {
+    this(
+        alike.get(0).getPriority().getPriority(),
+        alike.get(0).getAllocationRequestId(),
+        false,
+        ageMillis,
+        Amounts.toArray(alike.get(0).getCapability(), types),
+        alike.stream().mapToLong(ResourceRequest::getNumContainers).sum(),
+        StringUtils.defaultString(alike.get(0).getNodeLabelExpression()),
+        "none",
+        why,
+        alike.size(),
+        false);
+  }
+
+  /** For an application that is not admitted, and has asked for nothing. */
+  WaitingAsk(Explanation why, long ageMillis) {
+    this(0, 0, true, ageMillis, new long[0], 0, "", "none", why, 1, false);
+  }
+
+  private WaitingAsk(
+      int priority,
+      long requestId,
+      boolean master,
+      long ageMillis,
+      long[] size,
+      long count,
+      String partition,
+      String policy,
+      Explanation why,
+      int asks,
+      boolean savesUp) {
+    this.priority = priority;
+    this.requestId = requestId;
+    this.master = master;
+    this.ageMillis = Math.max(0, ageMillis);
+    this.size = Words.byType(size);
+    this.count = count;
+    this.partition = partition;
     this.policy = policy;
-    this.cause = reason.cause;
-    this.explanation = reason.text;
-    this.setting = reason.setting;
-    this.node = reason.node;
-    this.asks = alike.size();
+    this.cause = why.reason.cause;
+    this.explanation = why.text;
+    this.advice = why.advice;
+    this.holders = why.holders;
+    this.node = why.reason.node;
+    this.asks = asks;
     this.savesUp = savesUp;
   }
 }

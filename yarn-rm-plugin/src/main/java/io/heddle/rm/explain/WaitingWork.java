@@ -60,6 +60,7 @@ public final class WaitingWork {
   private final Map<Cause, MutableGaugeLong> gauges = new HashMap<>();
   private final MutableGaugeLong waitingAsks;
   private final MutableGaugeLong oldestWaitingAsk;
+  private final MutableGaugeLong mastersWithoutANode;
 
   private final RepeatedTask timer;
 
@@ -86,6 +87,10 @@ public final class WaitingWork {
     this.timer =
         new RepeatedTask("heddle-waiting-survey", "work out why applications wait", clock::millis);
     this.waitingAsks = metrics.gauge("WaitingAsks", "Asks that wait for containers");
+    this.mastersWithoutANode =
+        metrics.gauge(
+            "MastersWithoutNode",
+            "ApplicationMasters that a rule or a plugin keeps off every node");
     this.oldestWaitingAsk =
         metrics.gauge(
             "OldestWaitingAskSeconds", "The longest that an ask has gone without a container");
@@ -108,6 +113,16 @@ public final class WaitingWork {
     return recent().report;
   }
 
+  /** Like {@link #explain} while the budget allows, and otherwise as of the latest survey. */
+  public @Nullable WaitingApplication explainWithinBudget(ApplicationId id) {
+    return budget.<@Nullable WaitingApplication>survey(
+        diagnosis,
+        clock,
+        () -> explain(id),
+        () ->
+            report().applications.stream().filter(app -> app.id.equals(id)).findAny().orElse(null));
+  }
+
   /** What one application waits for now; null if the scheduler has no attempt of it. */
   public @Nullable WaitingApplication explain(ApplicationId id) {
     SchedulerApplication<FiCaSchedulerApp> known = scheduler.getSchedulerApplications().get(id);
@@ -122,7 +137,19 @@ public final class WaitingWork {
         partitionsOf(app).stream().allMatch(one -> old.aheadOf(app, one) != null)
             ? old
             : renew(result).survey;
-    return order.describe(app, new ArrayList<>(lock.call(() -> diagnose(app, order)).keySet()));
+    return order.describe(
+        app,
+        lock.call(
+            () -> {
+              List<WaitingAsk> asks = new ArrayList<>(diagnose(app, order).keySet());
+              asks.addAll(
+                  diagnosis.besideItsAsks(app, admission(), clock.millis(), clock.wallMillis()));
+              return asks;
+            }));
+  }
+
+  private ApplicationReasons admission() {
+    return new ApplicationReasons(scheduler, nodes, diagnosis.limits);
   }
 
   /** Explains the applications whose activities someone has asked for. Needs the lock. */
@@ -146,7 +173,7 @@ public final class WaitingWork {
 
   private Map<WaitingAsk, Ask> diagnose(FiCaSchedulerApp app, @Nullable Survey order) {
     diagnosis.startAfresh();
-    Reason unadmitted = new ApplicationReasons(scheduler, nodes).ofApplication(app);
+    Reason unadmitted = admission().ofApplication(app);
     Map<WaitingAsk, Ask> asks = new LinkedHashMap<>();
     for (String partition : partitionsOf(app)) {
       Ahead ahead = order == null ? null : order.aheadOf(app, partition);
@@ -193,11 +220,7 @@ public final class WaitingWork {
     // This object's monitor is held, and so must come before the scheduler's lock.
     lock.assertNotHeld();
     long cpuBefore = clock.cpuNanos();
-    Survey survey =
-        lock.call(
-            () ->
-                new Survey(
-                    scheduler, diagnosis, new ApplicationReasons(scheduler, nodes), notes, clock));
+    Survey survey = lock.call(() -> new Survey(scheduler, diagnosis, admission(), notes, clock));
     while (lock.call(() -> advance(survey))) {
       // The lock is not fair: taken again at once, it would let no one else in.
       LockSupport.parkNanos(PAUSE_NANOS);
@@ -226,6 +249,15 @@ public final class WaitingWork {
         app -> app.asks.forEach(ask -> counts.merge(ask.cause, ask.asks, Integer::sum)));
     gauges.forEach((cause, gauge) -> gauge.set(counts.getOrDefault(cause, 0)));
     waitingAsks.set(counts.values().stream().mapToInt(Integer::intValue).sum());
+    mastersWithoutANode.set(
+        report.applications.stream()
+            .flatMap(app -> app.asks.stream())
+            .filter(
+                ask ->
+                    ask.master
+                        && !ask.savesUp
+                        && (ask.cause.equals(Cause.RULE) || ask.cause.equals(Cause.PLUGIN)))
+            .count());
     oldestWaitingAsk.set(
         report.applications.isEmpty()
             ? 0

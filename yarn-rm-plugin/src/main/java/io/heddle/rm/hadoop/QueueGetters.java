@@ -50,6 +50,11 @@ public final class QueueGetters {
     return ((Number) get(users, "getUserLimit")).doubleValue() / 100;
   }
 
+  /** Whether a queue was created on demand in the way that Hadoop 3.4 has added. */
+  public static boolean isDynamic(CSQueue queue) {
+    return !HadoopVersion.IS_3_3 && (Boolean) get(queue, "isDynamicQueue");
+  }
+
   /** What the masters of an application's user may hold in its queue. */
   public static Resource masterLimitOfUser(FiCaSchedulerApp app, String partition) {
     return (Resource)

@@ -1,6 +1,7 @@
 package io.heddle.rm.nodes;
 
 import io.heddle.rm.placement.WakeCondition;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Queue;
 import java.util.Set;
@@ -46,10 +47,10 @@ public final class ChangeTracker {
     /** Queues, their limits or their active applications may be others. */
     void queuesChanged();
 
-    /** So may the nodes in service: some have joined, have left or have begun to drain. */
-    void nodesChanged();
+    /** So may they, as these nodes have joined, left, begun to drain or got other attributes. */
+    void nodesChanged(Set<TrackedNode> changed);
 
-    /** So may their labels, attributes and sizes, and the settings. */
+    /** So may nodes' labels and sizes, and the settings. */
     void everythingChanged();
   }
 
@@ -58,7 +59,7 @@ public final class ChangeTracker {
   private final Queue<Consumer<Listener>> news = new ConcurrentLinkedQueue<>();
   private final Set<TrackedNode> upForReview = new LinkedHashSet<>();
   private long filterEpoch;
-  private boolean nodesChanged;
+  private Set<TrackedNode> changedNodes = new HashSet<>();
 
   /** Something happened outside a pass that may let a waiting request be placed. */
   public void wake() {
@@ -113,9 +114,9 @@ public final class ChangeTracker {
     news.add(Listener::queuesChanged);
   }
 
-  /** Needs the lock. Many such changes are told as one. */
-  public void nodesChanged() {
-    nodesChanged = true;
+  /** Many such changes are told as one. */
+  void nodeReplaced(TrackedNode node) {
+    changedNodes.add(node);
   }
 
   public void everythingChanged() {
@@ -127,9 +128,10 @@ public final class ChangeTracker {
     for (Consumer<Listener> one = news.poll(); one != null; one = news.poll()) {
       one.accept(listener);
     }
-    if (nodesChanged) {
-      nodesChanged = false;
-      listener.nodesChanged();
+    if (!changedNodes.isEmpty()) {
+      Set<TrackedNode> changed = changedNodes;
+      changedNodes = new HashSet<>();
+      listener.nodesChanged(changed);
     }
   }
 

@@ -4,7 +4,9 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The CPU for work that only the passing of time calls for: a fortieth of one core in all. Whoever
@@ -14,6 +16,15 @@ import org.apache.hadoop.classification.InterfaceAudience;
 @InterfaceAudience.Private
 public final class CpuBudget {
   private static final int REST_PER_WORK = 40;
+
+  /**
+   * Work that someone asks for may run ahead by this much rest, which is a quarter second of CPU.
+   */
+  private static final long CREDIT_MILLIS = 10_000;
+
+  /** Beyond this, being up to date counts for more than the budget. */
+  private static final long LONGEST_REST_NANOS = TimeUnit.SECONDS.toNanos(60);
+
   private static final long TIDY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   /** What the budget is spent on. */
@@ -22,7 +33,7 @@ public final class CpuBudget {
     RETRIES,
     /** Regular looks at all reservations, or all applications. */
     REVIEWS,
-    /** Explanations of why asks wait. */
+    /** Explanations of why asks wait, and other answers that look at all hosts. */
     SURVEYS
   }
 
@@ -39,8 +50,27 @@ public final class CpuBudget {
     }
     Map<Object, Long> workers = restsUntil.computeIfAbsent(use, none -> new HashMap<>());
     long from = Math.max(now, workers.computeIfAbsent(worker, none -> now));
-    long until = from + cpuNanos * REST_PER_WORK * restsUntil.size() * workers.size();
+    long until =
+        Math.min(
+            now + LONGEST_REST_NANOS,
+            from + cpuNanos * REST_PER_WORK * restsUntil.size() * workers.size());
     workers.put(worker, until);
     return TimeUnit.NANOSECONDS.toMillis(until);
+  }
+
+  /**
+   * Runs and charges a survey that someone has asked for, unless that worker has used its credit
+   * up.
+   */
+  public <T extends @Nullable Object> T survey(
+      Object worker, Clock clock, Supplier<T> work, Supplier<T> otherwise) {
+    long now = clock.millis();
+    if (charge(Use.SURVEYS, worker, 0, now) - now > CREDIT_MILLIS) {
+      return otherwise.get();
+    }
+    long cpu = clock.cpuNanos();
+    T result = work.get();
+    charge(Use.SURVEYS, worker, clock.cpuNanos() - cpu, clock.millis());
+    return result;
   }
 }

@@ -61,6 +61,7 @@ public final class NodeTable {
   private final Map<String, Partition> partitions = new LinkedHashMap<>();
   private final Set<TrackedNode> reserved = new LinkedHashSet<>();
   private final Set<TrackedNode> held = new LinkedHashSet<>();
+  private final Set<String> seenAttributes = ConcurrentHashMap.newKeySet();
   private ActiveConfig config;
 
   /** Takes the minimum allocation in each of the resource types that count. */
@@ -87,6 +88,11 @@ public final class NodeTable {
   /** Needs no lock. */
   public @Nullable TrackedNode get(NodeId id) {
     return byId.get(id);
+  }
+
+  /** Whether nodes have joined, and none has ever had this attribute. Needs no lock. */
+  public boolean hasNeverSeen(String attribute) {
+    return !byId.isEmpty() && !seenAttributes.contains(attribute);
   }
 
   /** How many resource types count. */
@@ -187,7 +193,23 @@ public final class NodeTable {
     }
     tracked.home.add(tracked);
     tracked.readAttributes(config.filteredAttributes());
+    seenAttributes.addAll(tracked.attributes().keySet());
     refresh(tracked, clock.millis());
+  }
+
+  /** Like {@link #track}, for a node that asks may now use and could not before, or the reverse. */
+  public void trackAfresh(NodeId id, @Nullable FiCaSchedulerNode node) {
+    TrackedNode before = byId.get(id);
+    if (before != null) {
+      changes.nodeReplaced(before);
+      // All of its room counts as new.
+      before.home.freedNodes().remove(before.freed);
+    }
+    track(id, node);
+    TrackedNode after = byId.get(id);
+    if (after != null) {
+      changes.nodeReplaced(after);
+    }
   }
 
   /** Reads a node again, after its heartbeat. */
@@ -276,7 +298,7 @@ public final class NodeTable {
     reserved.forEach(changes::readAgain);
   }
 
-  ActiveConfig config() {
+  public ActiveConfig config() {
     return config;
   }
 

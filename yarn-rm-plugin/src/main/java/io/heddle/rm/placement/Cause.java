@@ -37,6 +37,8 @@ public final class Cause {
   public static final Cause HOSTS_FULL = core("hosts-full", "Its hosts are full");
   public static final Cause FRAGMENTATION = core("fragmentation", "Fragmentation");
   public static final Cause CLUSTER_FULL = core("cluster-full", "Cluster full");
+  public static final Cause OPPORTUNISTIC = core("opportunistic", "Opportunistic");
+  public static final Cause PROCESSOR = core("constraint-processor", "Constraint processor");
   public static final Cause NEXT_PASS = core("next-pass", "About to be placed");
 
   /** The name in the API and in metrics. */

@@ -12,9 +12,6 @@ final class SearchWaits<N extends Candidate> {
   /** After so many refusals, searching again at every freed node would cost too much. */
   private static final int MANY_REFUSALS = 256;
 
-  /** The ask then rests instead, for a millisecond for every so many refused nodes. */
-  private static final int REFUSALS_PER_MILLI = 100;
-
   /** An ask whose constraints no more nodes than this meet waits for those alone. */
   private static final int FEW_NODES = 16;
 
@@ -48,23 +45,24 @@ final class SearchWaits<N extends Candidate> {
     }
     state.suitable = null;
     List<N> mayChange = new ArrayList<>();
+    List<N> byThemselves = new ArrayList<>();
     for (N node : pool.candidatesFor(request)) {
       Fit fit = screen.fit(node);
       if (fit.suits()) {
         state.suitable = node;
         return null;
-      } else if (fit.mayComeToSuit() || fit.hurdle == Fit.Hurdle.LIVENESS) {
+      } else if (mayHelp(fit)) {
         mayChange.add(node);
+        if (fit.filter == null) {
+          byThemselves.add(node);
+        }
       }
     }
     boolean unannounced = screen.hasPlugins() || (screen.hasFilters() && !mayChange.isEmpty());
     WakeCondition until = after(unannounced ? Wait.REFUSAL_MILLIS : Wait.LONGEST_MILLIS);
-    if (mayChange.size() > MANY_REFUSALS) {
-      until.endBy(now + mayChange.size() / REFUSALS_PER_MILLI);
-    } else {
-      mayChange.forEach(node -> until.untilRoomAt(node.name(), pool.minimumAllocation()));
-    }
-    return waitOf(Wait.Kind.BARRED, until);
+    (mayChange.size() > MANY_REFUSALS ? byThemselves : mayChange)
+        .forEach(node -> until.untilRoomAt(node.name(), pool.minimumAllocation()));
+    return outlastingNodes(waitOf(Wait.Kind.BARRED, until), false);
   }
 
   /** For an ask that holds out for its hosts or racks. */
@@ -97,20 +95,37 @@ final class SearchWaits<N extends Candidate> {
           until.untilRoomAt(place, size);
         }
       }
-    } else if (confined) {
-      untilRoomWithinRules(until, size);
     } else if (refusals > MANY_REFUSALS) {
-      until.endBy(now + refusals / REFUSALS_PER_MILLI);
+      untilRoomWhereItMayRun(until, size);
     } else {
       untilAnyRoom(until, size, mayKill);
-      anyRoom = !request.isConstrained();
+      anyRoom = true;
     }
     if (order.changesUnannounced() && pool.hasRoomFor(size)) {
       until.endBy(now + Wait.RETRY_MILLIS);
     }
-    Wait wait = waitOf(kindWithoutRoom(order), until);
-    wait.suitable = anyRoom ? state.suitable : null;
+    return outlastingNodes(waitOf(kindWithoutRoom(order), until), anyRoom);
+  }
+
+  /**
+   * Other nodes end a wait only if the one that suited the ask is among them, or one that could
+   * serve it.
+   *
+   * @param anyRoom whether their room ends it anyway
+   */
+  private Wait outlastingNodes(Wait wait, boolean anyRoom) {
+    Candidate suitable = state.suitable;
+    wait.outlasts =
+        changed ->
+            !changed.contains(suitable)
+                && (anyRoom
+                    || changed.stream()
+                        .noneMatch(node -> pool.has(node) && mayHelp(screen.fit(node))));
     return wait;
+  }
+
+  private static boolean mayHelp(Fit fit) {
+    return fit.mayComeToSuit() || fit.hurdle == Fit.Hurdle.LIVENESS;
   }
 
   private void untilAnyRoom(WakeCondition until, long[] size, boolean mayKill) {
@@ -148,11 +163,13 @@ final class SearchWaits<N extends Candidate> {
     return waitOf(kindWithoutRoom(order), mayKill ? until.untilRoomByKills(request.size()) : until);
   }
 
-  /** Room on the many nodes that its rules forbid does not wake the ask. */
-  private void untilRoomWithinRules(WakeCondition until, long[] size) {
+  /**
+   * Room on the many nodes that refuse the ask does not wake it. A filter is asked again in time.
+   */
+  private void untilRoomWhereItMayRun(WakeCondition until, long[] size) {
     for (N node : pool.members()) {
       Fit fit = screen.fit(node);
-      if (fit.mayComeToSuit() || fit.hurdle == Fit.Hurdle.LIVENESS) {
+      if (mayHelp(fit) && (fit.kind != Fit.Kind.NOT_NOW || fit.filter == null)) {
         until.untilRoomAt(node.name(), size);
       }
       if (fit.kind == Fit.Kind.NOT_NOW) {

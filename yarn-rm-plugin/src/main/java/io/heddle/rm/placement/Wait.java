@@ -1,8 +1,9 @@
 package io.heddle.rm.placement;
 
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
-import org.jspecify.annotations.Nullable;
 
 /** A refusal to serve an ask now: why, until when, and what that means for other asks. */
 @InterfaceAudience.Private
@@ -37,10 +38,10 @@ public final class Wait {
   public final boolean endsWithOwnContainers;
 
   /**
-   * Set if any node's room ends the wait: a node that suits the ask. While that one is in service,
-   * no other that joins or leaves changes anything but the room.
+   * Whether it stands although these nodes have joined, left, begun to drain or got other
+   * attributes.
    */
-  public @Nullable Candidate suitable;
+  public Predicate<Set<? extends Candidate>> outlasts = changed -> false;
 
   /** Few refusals are ever read, and putting one into words can take a look at every node. */
   private final Supplier<Reason> reason;
@@ -77,6 +78,11 @@ public final class Wait {
   /** Whether the application's less urgent asks wait behind this one, as they do in Hadoop. */
   public boolean holdsUpLessUrgent() {
     return kind == Kind.FIRST_IN_LINE;
+  }
+
+  /** Whether its time is only that of another try, which may be put off. Others are deadlines. */
+  public boolean isRetried() {
+    return kind == Kind.STANDING_ASIDE || kind == Kind.BARRED;
   }
 
   /** Whether its queue may save up headroom for the ask. */

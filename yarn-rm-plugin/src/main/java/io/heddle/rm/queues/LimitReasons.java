@@ -2,7 +2,7 @@ package io.heddle.rm.queues;
 
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
-import io.heddle.rm.report.Words;
+import io.heddle.rm.placement.Scope;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -17,17 +17,19 @@ final class LimitReasons {
     this.where = limits.partition.isEmpty() ? "" : " in partition " + limits.partition;
   }
 
-  Reason atMaximum(CSQueue queue, Resource size) {
+  Reason atMaximum(CSQueue queue, FiCaSchedulerApp app, Resource size) {
     return new Reason(
-        Cause.QUEUE_LIMIT,
-        String.format(
-            "%s holds %s of the %s that it may have%s, and a container needs %s.",
-            queue.getQueuePath(),
-            limits.describe(limits.used(queue)),
-            limits.describe(limits.maximum(queue)),
-            where,
-            limits.describe(size)),
-        Words.key(queue, limits.partition, "maximum-capacity"));
+            Cause.QUEUE_LIMIT,
+            String.format(
+                "%s holds %s of the %s that it may have%s, and a container needs %s.",
+                queue.getQueuePath(),
+                limits.describe(limits.used(queue)),
+                limits.describe(limits.maximum(queue)),
+                where,
+                limits.describe(size)),
+            null)
+        .orAdvising(() -> limits.advice().onMaximum(queue, app))
+        .within(new Scope(queue.getQueuePath(), limits.partition, null, false));
   }
 
   /** {@code shared} is whether other users keep the limit below what one alone could have. */
@@ -41,11 +43,13 @@ final class LimitReasons {
                 + " users who want more"
             : "one user " + limits.describe(limit);
     return new Reason(
-        Cause.USER_LIMIT,
-        String.format(
-            "User %s holds %s%s, and %s allows %s.",
-            app.getUser(), limits.describe(held), where, queue.getQueuePath(), allowed),
-        Words.key(queue, shared ? "minimum-user-limit-percent" : "user-limit-factor"));
+            Cause.USER_LIMIT,
+            String.format(
+                "User %s holds %s%s, and %s allows %s.",
+                app.getUser(), limits.describe(held), where, queue.getQueuePath(), allowed),
+            null)
+        .orAdvising(() -> limits.advice().onUserLimit(app, shared))
+        .within(new Scope(queue.getQueuePath(), limits.partition, app.getUser(), false));
   }
 
   String neverWithinMaximum(CSQueue queue, Resource needed) {

@@ -153,12 +153,23 @@ public final class Limits {
     Resource guarantee = guarantee(queue);
     float factor = usersOf(app).getUserLimitFactor();
     Resource ofUsualUser =
-        !HadoopVersion.IS_3_3 && (factor == -1 || guarantee.equals(Resources.none()))
+        isUserBoundByMaximum(app)
             ? roundDown(maximum(queue), queue)
             : Resources.multiplyAndRoundDown(
                 Resources.max(calculator, size(), guarantee, minimum), factor);
     return Resources.multiplyAndNormalizeDown(
         calculator, Resources.roundUp(calculator, ofUsualUser, minimum), weightOf(app), minimum);
+  }
+
+  /** Whether {@code user-limit-factor} does not count. */
+  boolean isUserBoundByMaximum(FiCaSchedulerApp app) {
+    return !HadoopVersion.IS_3_3
+        && (usersOf(app).getUserLimitFactor() == -1
+            || guarantee(queueOf(app)).equals(Resources.none()));
+  }
+
+  public LimitAdvice advice() {
+    return new LimitAdvice(this, scheduler.getConfiguration());
   }
 
   /**
@@ -172,7 +183,7 @@ public final class Limits {
     for (CSQueue queue = queueOf(app); queue.getParent() != null; queue = queue.getParent()) {
       Resource headroom = headroom(queue);
       if (!fits(size, hasReserved ? headroomOf(app, headroom) : headroom) && hasOwnMaximum(queue)) {
-        return new LimitReasons(this).atMaximum(queue, size);
+        return new LimitReasons(this).atMaximum(queue, app, size);
       }
     }
     return null;
@@ -443,7 +454,11 @@ public final class Limits {
     return Resources.normalizeDown(calculator, amount, queue.getMinimumAllocation());
   }
 
-  private static float weightOf(FiCaSchedulerApp app) {
+  static double heaviestIn(UsersManager users) {
+    return users.getUsers().values().stream().mapToDouble(user -> user.getWeight()).max().orElse(1);
+  }
+
+  static float weightOf(FiCaSchedulerApp app) {
     UsersManager.User user = usersOf(app).getUser(app.getUser());
     return user == null ? 1 : user.getWeight();
   }

@@ -143,13 +143,9 @@ public final class QueueTraversal {
     }
   }
 
-  void nodesChanged() {
+  void nodesChanged(Set<TrackedNode> changed) {
     queuesChanged();
-    sleepers.wakeIf(
-        wait ->
-            wait.suitable == null
-                || !partition.has(wait.suitable)
-                || !((TrackedNode) wait.suitable).seemsLive());
+    sleepers.wakeIf(wait -> !wait.outlasts.test(changed));
   }
 
   void queuesChanged() {

@@ -3,8 +3,10 @@ package io.heddle.rm.queues;
 import io.heddle.rm.hadoop.ConstraintTags;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.nodes.TrackedNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -65,9 +67,9 @@ public final class QueueTraversals implements ChangeTracker.Listener {
   }
 
   @Override
-  public void nodesChanged() {
+  public void nodesChanged(Set<TrackedNode> changed) {
     traversals.removeIf(traversal -> traversal.partition.members().isEmpty());
-    traversals.forEach(QueueTraversal::nodesChanged);
+    traversals.forEach(traversal -> traversal.nodesChanged(changed));
   }
 
   @Override

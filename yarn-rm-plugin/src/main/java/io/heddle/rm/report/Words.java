@@ -11,14 +11,11 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
 /** Amounts, counts and names as an operator says them. */
 @InterfaceAudience.Private
 public final class Words {
-  public static final String CAPACITY = CapacitySchedulerConfiguration.PREFIX;
 
   private static final long MB_PER_GB = 1024;
   private static final long MB_PER_TB = 1024 * MB_PER_GB;
@@ -35,9 +32,9 @@ public final class Words {
     return Collections.unmodifiableMap(named);
   }
 
-  /** The first {@code types} types of a resource. */
+  /** The first {@code types} types of a resource, as {@link #room}. */
   public static String amount(Resource resource, int types) {
-    return amount(
+    return room(
         Arrays.stream(resource.getResources())
             .limit(types)
             .mapToLong(one -> Math.max(0, one.getValue()))
@@ -46,11 +43,23 @@ public final class Words {
 
   /** Such as "4 GB", or "4 GB, 2 vcores" if more than memory counts. */
   public static String amount(long[] amounts) {
+    return amount(amounts, false);
+  }
+
+  /**
+   * What is free, held or allowed. Unlike a container's size, it names the devices that it has none
+   * of.
+   */
+  public static String room(long[] amounts) {
+    return amount(amounts, true);
+  }
+
+  private static String amount(long[] amounts, boolean withZeros) {
     StringBuilder text = new StringBuilder(memory(amounts[0]));
     for (int type = 1; type < amounts.length; type++) {
       if (type == Resource.VCORES_INDEX) {
         text.append(", ").append(count(amounts[type], "vcore"));
-      } else if (amounts[type] > 0) {
+      } else if (amounts[type] > 0 || withZeros) {
         ResourceInformation info = ResourceUtils.getResourceTypesArray()[type];
         text.append(", ")
             .append(amounts[type])
@@ -62,9 +71,12 @@ public final class Words {
     return text.toString();
   }
 
+  /** Never rounded up, and exact at the sizes of containers: 8150 MB must not read as 8 GB. */
   static String memory(long mb) {
-    long unit = mb >= 10 * MB_PER_TB ? MB_PER_TB : mb >= MB_PER_GB || mb == 0 ? MB_PER_GB : 1;
-    long tenths = Math.round(10.0 * mb / unit);
+    boolean inGb =
+        mb == 0 || mb >= 16 * MB_PER_GB || (mb >= MB_PER_GB && mb % (MB_PER_GB / 2) == 0);
+    long unit = mb >= 10 * MB_PER_TB ? MB_PER_TB : inGb ? MB_PER_GB : 1;
+    long tenths = 10 * mb / unit;
     return tenths / 10
         + (tenths % 10 == 0 ? "" : "." + tenths % 10)
         + (unit == 1 ? " MB" : unit == MB_PER_GB ? " GB" : " TB");
@@ -107,16 +119,5 @@ public final class Words {
     return names.size() > MOST_NAMES
         ? first + " and " + (names.size() - MOST_NAMES) + " more"
         : first;
-  }
-
-  /** One of a queue's keys. */
-  public static String key(CSQueue queue, String name) {
-    return CAPACITY + queue.getQueuePath() + "." + name;
-  }
-
-  /** One of those that a queue has for each partition. */
-  public static String key(CSQueue queue, String partition, String name) {
-    return key(
-        queue, partition.isEmpty() ? name : "accessible-node-labels." + partition + "." + name);
   }
 }

@@ -7,6 +7,8 @@ import io.heddle.common.settings.Setting;
 import io.heddle.rm.config.ConfigWarning;
 import io.heddle.rm.config.SchedulerConfig;
 import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.nodes.NodeTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -23,8 +25,10 @@ final class ConfigView {
 
   private final CapacityScheduler scheduler;
   private final Supplier<SchedulerConfig> config;
+  private final NodeTable nodes;
 
-  ConfigView(CapacityScheduler scheduler, Supplier<SchedulerConfig> config) {
+  ConfigView(CapacityScheduler scheduler, Supplier<SchedulerConfig> config, NodeTable nodes) {
+    this.nodes = nodes;
     this.scheduler = scheduler;
     this.config = config;
   }
@@ -50,6 +54,8 @@ final class ConfigView {
                 && !key.startsWith(SchedulerSettings.PREFIX));
     warnings().forEach(warning -> keys.add(warning.key));
     ObjectNode json = JsonNodeFactory.instance.objectNode().put("source", sourceOf(scheduler));
+    ArrayNode ofNodes = json.putArray("warningsOnNodes");
+    unknownAttributes().forEach(warning -> put(ofNodes, warning));
     ObjectNode properties = json.putObject("properties");
     ConfigRedactor secrets = new ConfigRedactor(scheduler.getConfig());
     keys.forEach(key -> properties.put(key, secrets.redact(key, conf.get(key))));
@@ -61,15 +67,7 @@ final class ConfigView {
     List<ConfigWarning> warnings = warnings();
     json.put("moreWarnings", Math.max(0, warnings.size() - MOST_WARNINGS));
     ArrayNode list = json.putArray("warnings");
-    warnings.stream()
-        .limit(MOST_WARNINGS)
-        .forEach(
-            warning ->
-                list.addObject()
-                    .put("key", warning.key)
-                    .put("problem", warning.problem)
-                    .put("consequence", warning.consequence)
-                    .put("fix", warning.fix));
+    warnings.stream().limit(MOST_WARNINGS).forEach(warning -> put(list, warning));
     ArrayNode settings = json.putArray("settings");
     for (Setting<?> setting : config.get().schema.settings) {
       String key = SchedulerSettings.PREFIX + setting.key();
@@ -84,6 +82,20 @@ final class ConfigView {
   }
 
   private List<ConfigWarning> warnings() {
-    return config.get().warnings;
+    List<ConfigWarning> all = new ArrayList<>(unknownAttributes());
+    all.addAll(config.get().warnings);
+    return all;
+  }
+
+  private List<ConfigWarning> unknownAttributes() {
+    return config.get().rules.warningsOnAttributes(nodes::hasNeverSeen);
+  }
+
+  private static void put(ArrayNode list, ConfigWarning warning) {
+    list.addObject()
+        .put("key", warning.key)
+        .put("problem", warning.problem)
+        .put("consequence", warning.consequence)
+        .put("fix", warning.fix);
   }
 }

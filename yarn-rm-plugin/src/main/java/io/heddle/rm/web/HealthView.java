@@ -5,11 +5,22 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.SchedulerLock;
 import io.heddle.rm.report.SchedulerMetrics;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
-/** How the scheduler is doing. It takes none of the scheduler's locks, so it answers in a hang. */
+/**
+ * How the scheduler is doing. It waits only briefly for the scheduler's lock, so it answers in a
+ * hang.
+ */
 final class HealthView {
+  private static final long LOCK_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private final SchedulerLock lock;
+  private final AtomicBoolean probing = new AtomicBoolean();
+  private volatile boolean stalled;
   private final CapacityScheduler scheduler;
   private final ConfigView config;
   private final Features features;
@@ -20,8 +31,10 @@ final class HealthView {
       CapacityScheduler scheduler,
       ConfigView config,
       Features features,
+      SchedulerLock lock,
       SchedulerMetrics metrics,
       Clock clock) {
+    this.lock = lock;
     this.features = features;
     this.scheduler = scheduler;
     this.config = config;
@@ -36,6 +49,7 @@ final class HealthView {
             .objectNode()
             .put("version", HealthView.class.getPackage().getImplementationVersion())
             .put("user", call.userName())
+            .put("stalled", isStalled())
             .put("takenAt", clock.wallMillis())
             .put("activeSince", scheduler.getStartTime());
     ObjectNode figures =
@@ -49,5 +63,17 @@ final class HealthView {
       config.putSummary(json);
     }
     return json;
+  }
+
+  /** One call at a time waits for the lock. The others take its last result. */
+  private boolean isStalled() {
+    if (probing.compareAndSet(false, true)) {
+      try {
+        stalled = lock.tryCall(LOCK_WAIT_NANOS, () -> false, () -> true);
+      } finally {
+        probing.set(false);
+      }
+    }
+    return stalled;
   }
 }

@@ -1,8 +1,10 @@
 package io.heddle.rm.web;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.heddle.rm.nodes.AbsentNode;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.report.Words;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /** One node at one moment, as a row of the node map. It is read without the scheduler's lock. */
@@ -35,6 +38,7 @@ final class NodeRow {
                 "reserved"));
     columns.addAll(ofFeatures);
     columns.add("measured");
+    columns.add("reason");
     return columns;
   }
 
@@ -47,8 +51,10 @@ final class NodeRow {
   private final String state;
   private final int containers;
   private final @Nullable Resource reserved;
+  private final @Nullable String reason;
 
-  NodeRow(TrackedNode tracked, long now) {
+  /** {@code trouble} is why a feature keeps work from the node, if one does. */
+  NodeRow(TrackedNode tracked, @Nullable String trouble, long now) {
     RMNode reported = tracked.node.getRMNode();
     RMContainer reservation = tracked.node.getReservedContainer();
     OpportunisticContainersStatus status = reported.getOpportunisticContainersStatus();
@@ -60,24 +66,38 @@ final class NodeRow {
             + (status == null
                 ? 0
                 : status.getRunningOpportContainers() + status.getQueuedOpportContainers());
-    if (tracked.isLive(now)) {
-      state = "running";
+    int applications = reported.getRunningApps().size();
+    if (reported.getState() == NodeState.DECOMMISSIONING) {
+      state = "decommissioning";
+      reason = "It takes no new container, and leaves once its applications have ended.";
+    } else if (!tracked.isLive(now)) {
+      state = "silent";
+      reason =
+          "It has not reported for "
+              + Words.duration(now - tracked.node.getLastHeartbeatMonotonicTime())
+              + ".";
+    } else if (trouble != null) {
+      state = "failing";
+      reason = trouble;
     } else {
-      state = reported.getState() == NodeState.DECOMMISSIONING ? "decommissioning" : "silent";
+      state = "running";
+      reason =
+          containers > 0 || applications == 0
+              ? null
+              : "It runs nothing, but may hold shuffle data of "
+                  + Words.count(applications, "running application")
+                  + ".";
     }
-    this.idle =
-        state.equals("running")
-            && containers == 0
-            && reserved == null
-            && reported.getRunningApps().isEmpty();
+    this.idle = state.equals("running") && containers == 0 && reserved == null && applications == 0;
   }
 
-  /** Takes whether all the nodes on its host are idle. */
+  /** Takes whether all the nodes on its host are idle, and whether any ask's size may be shown. */
   void write(
       JsonGenerator json,
       Collection<Function<TrackedNode, Resource>> ofFeatures,
       int types,
-      boolean hostIsEmpty)
+      boolean hostIsEmpty,
+      boolean showsAsks)
       throws IOException {
     json.writeStartArray();
     json.writeString(tracked.node.getNodeID().toString());
@@ -87,12 +107,36 @@ final class NodeRow {
     json.writeNumber(containers);
     write(json, tracked.ownSize(), types);
     write(json, tracked.node.getAllocatedResource(), types);
-    write(json, reserved, types);
+    write(json, reserved, showsAsks ? types : 0);
     for (Function<TrackedNode, Resource> column : ofFeatures) {
       Resource amount = column.apply(tracked);
       write(json, Amounts.isAnyAboveZero(amount) ? amount : null, types);
     }
     writeMeasured(json);
+    json.writeString(reason);
+    json.writeEndArray();
+  }
+
+  /** Such a node adds nothing to the cluster, so its amounts are 0. */
+  static void write(JsonGenerator json, AbsentNode absent, int features, int types)
+      throws IOException {
+    json.writeStartArray();
+    for (String text :
+        Arrays.asList(
+            absent.node.getNodeID().toString(),
+            absent.node.getRackName(),
+            absent.partition,
+            absent.state)) {
+      json.writeString(text);
+    }
+    json.writeNumber(0);
+    write(json, Resources.none(), types);
+    write(json, Resources.none(), types);
+    // What is reserved, the features' columns, and what is measured.
+    for (int column = 0; column < features + 2; column++) {
+      json.writeNull();
+    }
+    json.writeString(absent.reason());
     json.writeEndArray();
   }
 

@@ -6,13 +6,18 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.heddle.common.log.LogText;
+import io.heddle.rm.engine.Features;
+import io.heddle.rm.nodes.AbsentNode;
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.report.Words;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +28,7 @@ import java.util.function.Function;
 import javax.servlet.http.HttpServletResponse;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -31,7 +37,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 
-/** The node map, which names no application and so is the same for all, and one node's details. */
+/** The node map, which names no application, and one node's details. */
 final class NodesView {
   private static final JsonFactory JSON = new JsonFactory();
 
@@ -46,47 +52,55 @@ final class NodesView {
   private final NodeTable nodes;
   private final Map<String, Function<TrackedNode, Resource>> amounts;
   private final Clock clock;
-  private byte[] map = {};
-  private long staleAt;
+  private final Features features;
+
+  /** Only administrators see the sizes of reservations, which are applications' asks. */
+  private final Cached forAdmins = new Cached();
+
+  private final Cached forOthers = new Cached();
 
   NodesView(
       CapacityScheduler scheduler,
       NodeTable nodes,
+      Features features,
       Map<String, Function<TrackedNode, Resource>> amounts,
       Clock clock) {
+    this.features = features;
     this.scheduler = scheduler;
     this.nodes = nodes;
 
     this.amounts = amounts;
     this.clock = clock;
-    this.staleAt = clock.nanos();
   }
 
   /** Returns JSON, in rows because names for the fields would treble its size. */
-  synchronized byte[] all() {
+  synchronized byte[] all(Call call) {
+    Cached map = call.isAdmin() ? forAdmins : forOthers;
     long start = clock.nanos();
-    if (start - staleAt >= 0) {
-      ByteArrayOutputStream bytes = new ByteArrayOutputStream(map.length);
+    if (map.json.length == 0 || start - map.staleAt >= 0) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream(map.json.length);
       try (JsonGenerator json = JSON.createGenerator(bytes)) {
-        writeMap(json);
+        writeMap(json, call.isAdmin());
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
-      map = bytes.toByteArray();
+      map.json = bytes.toByteArray();
       long end = clock.nanos();
-      staleAt = end + Math.min(LONGEST_REST_NANOS, (end - start) * REST_PER_WORK);
+      map.staleAt = end + Math.min(LONGEST_REST_NANOS, (end - start) * REST_PER_WORK);
     }
-    return map;
+    return map.json;
   }
 
-  private void writeMap(JsonGenerator json) throws IOException {
+  private void writeMap(JsonGenerator json, boolean showsAsks) throws IOException {
+    Map<TrackedNode, String> troubled = new HashMap<>();
+    features.forEach(feature -> troubled.putAll(feature.troubledNodes()));
     long now = clock.millis();
     List<NodeRow> rows = new ArrayList<>();
     Set<String> hostsInUse = new HashSet<>();
     for (SchedulerNode node : scheduler.getAllNodes()) {
       TrackedNode tracked = nodes.get(node.getNodeID());
       if (tracked != null) {
-        NodeRow row = new NodeRow(tracked, now);
+        NodeRow row = new NodeRow(tracked, troubled.get(tracked), now);
         rows.add(row);
         if (!row.idle) {
           hostsInUse.add(row.host);
@@ -97,6 +111,14 @@ final class NodesView {
     json.writeStartObject();
     json.writeNumberField("takenAt", clock.wallMillis());
     json.writeNumberField("countedTypes", nodes.types());
+    json.writeNumberField(
+        "retired",
+        scheduler.getRMContext().getInactiveRMNodes().values().stream()
+            .filter(
+                node ->
+                    node.getState() == NodeState.DECOMMISSIONED
+                        || node.getState() == NodeState.SHUTDOWN)
+            .count());
     json.writeArrayFieldStart("types");
     for (ResourceInformation type : types) {
       json.writeString(type.getName());
@@ -109,7 +131,10 @@ final class NodesView {
     json.writeEndArray();
     json.writeArrayFieldStart("rows");
     for (NodeRow row : rows) {
-      row.write(json, amounts.values(), types.length, !hostsInUse.contains(row.host));
+      row.write(json, amounts.values(), types.length, !hostsInUse.contains(row.host), showsAsks);
+    }
+    for (AbsentNode absent : AbsentNode.allIn(scheduler.getRMContext())) {
+      NodeRow.write(json, absent, amounts.size(), types.length);
     }
     json.writeEndArray();
     json.writeEndObject();
@@ -128,7 +153,12 @@ final class NodesView {
     RMContainer reservation = node.getReservedContainer();
     ApplicationId holder =
         reservation == null ? null : reservation.getApplicationAttemptId().getApplicationId();
-    json.put("reservedFor", holder != null && call.mayView(holder) ? holder.toString() : null);
+    json.putNull("reservedFor");
+    if (reservation != null && holder != null && call.mayView(holder)) {
+      json.put("reservedFor", holder.toString());
+      Words.byType(Amounts.toArray(reservation.getReservedResource(), nodes.types()))
+          .forEach(json.putObject("reserved")::put);
+    }
 
     Map<ApplicationId, List<RMContainer>> byApplication = new TreeMap<>();
     for (RMContainer container : node.getCopiedListOfRunningContainers()) {
@@ -170,5 +200,10 @@ final class NodesView {
           HttpServletResponse.SC_NOT_FOUND, "the scheduler has no node " + LogText.printable(name));
     }
     return tracked.node;
+  }
+
+  private static final class Cached {
+    byte[] json = {};
+    long staleAt;
   }
 }

@@ -3,6 +3,7 @@ package io.heddle.rm.web;
 import static java.util.Collections.singletonMap;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.heddle.rm.nodes.Clock;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.regex.Matcher;
@@ -80,6 +81,8 @@ public final class PageServlet extends HttpServlet {
       answer = singletonMap("error", refusal.getMessage());
     }
     byte[] body = answer instanceof byte[] ? (byte[]) answer : JSON.writeValueAsBytes(answer);
+    // The page works out how old an answer is by this, since the browser's clock may be off.
+    response.setHeader("Heddle-Time", Long.toString(Clock.SYSTEM.wallMillis()));
     response.setContentType("application/json");
     response.setContentLength(body.length);
     response.getOutputStream().write(body);

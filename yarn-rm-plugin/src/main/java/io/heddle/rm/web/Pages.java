@@ -6,6 +6,7 @@ import io.heddle.rm.explain.WaitingWork;
 import io.heddle.rm.hadoop.WebServerSeam;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.SchedulerLock;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
@@ -44,6 +45,7 @@ public final class Pages {
       NodeTable table,
       Features features,
       WaitingWork work,
+      SchedulerLock lock,
       SchedulerMetrics metrics,
       Clock clock) {
     Map<String, Function<TrackedNode, Resource>> amounts = new LinkedHashMap<>();
@@ -51,14 +53,14 @@ public final class Pages {
     features.forEach(
         feature -> feature.pages().forEach((path, answer) -> json.put(path, call -> answer.get())));
     WaitingView waiting = new WaitingView(scheduler.getRMContext(), work);
-    NodesView nodes = new NodesView(scheduler, table, amounts, clock);
-    ConfigView config = new ConfigView(scheduler, inForce);
+    NodesView nodes = new NodesView(scheduler, table, features, amounts, clock);
+    ConfigView config = new ConfigView(scheduler, inForce, table);
     json.put("/waiting", waiting::all);
     json.put("/waiting/", waiting::one);
-    json.put("/nodes", call -> nodes.all());
+    json.put("/nodes", nodes::all);
     json.put("/nodes/", nodes::one);
     json.put("/queues", new QueuesView(scheduler, inForce)::all);
-    json.put("/health", new HealthView(scheduler, config, features, metrics, clock)::all);
+    json.put("/health", new HealthView(scheduler, config, features, lock, metrics, clock)::all);
     json.put("/configuration", config::keys);
   }
 

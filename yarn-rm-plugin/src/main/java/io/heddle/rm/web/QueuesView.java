@@ -3,12 +3,17 @@ package io.heddle.rm.web;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.heddle.common.settings.Setting;
 import io.heddle.rm.config.PluginDefinition;
 import io.heddle.rm.config.PolicyDefinition;
+import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.config.SchedulerConfig;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -31,7 +36,11 @@ final class QueuesView {
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     json.put("source", ConfigView.sourceOf(scheduler));
     ArrayNode list = json.putArray("queues");
-    queues.stream().filter(call::mayView).forEach(queue -> put(list.addObject(), queue, config));
+    Set<String> labels =
+        new TreeSet<>(scheduler.getRMContext().getNodeLabelManager().getClusterNodeLabelNames());
+    queues.stream()
+        .filter(call::mayView)
+        .forEach(queue -> put(list.addObject(), queue, labels, config));
     return json.put("hidden", queues.size() - list.size());
   }
 
@@ -45,16 +54,21 @@ final class QueuesView {
     }
   }
 
-  private static void put(ObjectNode json, CSQueue queue, SchedulerConfig config) {
+  private void put(ObjectNode json, CSQueue queue, Set<String> labels, SchedulerConfig config) {
     String path = queue.getQueuePath();
     boolean leaf = queue.getChildQueues() == null;
     json.put("path", path)
         .put("leaf", leaf)
         .put("state", queue.getState().name())
-        .put("applications", queue.getNumApplications())
-        .put("used", queue.getAbsoluteUsedCapacity())
-        .put("guaranteed", queue.getAbsoluteCapacity())
-        .put("maximum", queue.getAbsoluteMaximumCapacity());
+        .put("applications", queue.getNumApplications());
+    putShares(json, queue, "");
+    ArrayNode partitions = json.putArray("partitions");
+    for (String label : labels) {
+      if (queue.getQueueCapacities().getAbsoluteMaximumCapacity(label) > 0
+          || queue.getQueueResourceUsage().getUsed(label).getMemorySize() > 0) {
+        putShares(partitions.addObject().put("name", label), queue, label);
+      }
+    }
     if (leaf) {
       putPolicy(json.putObject("policy"), path, config);
     }
@@ -80,8 +94,22 @@ final class QueuesView {
     }
   }
 
+  /** What is used includes what is reserved, as in Hadoop. */
+  private static void putShares(ObjectNode json, CSQueue queue, String partition) {
+    float used = queue.getQueueCapacities().getAbsoluteUsedCapacity(partition);
+    long usedMb = queue.getQueueResourceUsage().getUsed(partition).getMemorySize();
+    json.put("used", used)
+        .put(
+            "reserved",
+            used
+                * (float) queue.getQueueResourceUsage().getReserved(partition).getMemorySize()
+                / (float) Math.max(1, usedMb))
+        .put("guaranteed", queue.getQueueCapacities().getAbsoluteCapacity(partition))
+        .put("maximum", queue.getQueueCapacities().getAbsoluteMaximumCapacity(partition));
+  }
+
   /** The key is null where nothing is chosen, and the scheduler spreads by itself. */
-  private static void putPolicy(ObjectNode json, String path, SchedulerConfig config) {
+  private void putPolicy(ObjectNode json, String path, SchedulerConfig config) {
 
     String name = config.choices.of(path);
     PolicyDefinition policy =
@@ -92,5 +120,20 @@ final class QueuesView {
     json.put("name", policy.name())
         .put("class", policy.className())
         .put("key", name.isEmpty() ? null : config.choices.keyOf(path));
+    ObjectNode settings = json.putObject("settings");
+    for (List<Setting<?>> group :
+        Arrays.asList(
+            policy.isPack() ? PolicySettings.PACK : PolicySettings.SPREAD,
+            PolicySettings.LOAD_GUARD)) {
+      for (Setting<?> setting : group) {
+        String value =
+            scheduler
+                .getConfiguration()
+                .getTrimmed(PolicySettings.PREFIX + name + "." + setting.key(), "");
+        if (!value.isEmpty()) {
+          settings.put(setting.key(), value);
+        }
+      }
+    }
   }
 }

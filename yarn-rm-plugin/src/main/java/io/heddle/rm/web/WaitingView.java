@@ -12,6 +12,7 @@ import io.heddle.rm.explain.WaitingApplication;
 import io.heddle.rm.explain.WaitingAsk;
 import io.heddle.rm.explain.WaitingReport;
 import io.heddle.rm.explain.WaitingWork;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,6 +77,10 @@ final class WaitingView {
     Map<Cause, List<WaitingApplication>> byCause = new TreeMap<>(Cause.ORDER);
     visible.forEach(app -> byCause.computeIfAbsent(app.cause, any -> new ArrayList<>()).add(app));
     ArrayNode sums = json.putArray("causes");
+    if (causes.size() == 1) {
+      // The page's filter stays in sight when its last application has gone.
+      byCause.putIfAbsent(causes.get(0), Collections.emptyList());
+    }
     byCause.forEach((cause, apps) -> putSums(putCause(sums.addObject(), cause), apps));
     json.put("matching", matching.size());
     ArrayNode list = json.putArray("applications");
@@ -86,7 +91,7 @@ final class WaitingView {
           .put("queue", app.queue)
           .put("ageMillis", app.ageMillis)
           .put("containers", app.containers)
-          .put("explanation", app.asks.isEmpty() ? "" : app.asks.get(0).explanation);
+          .put("explanation", app.explanation);
     }
     return json;
   }
@@ -101,7 +106,7 @@ final class WaitingView {
     if (!call.mayView(id)) {
       throw call.forbidden(id.toString());
     }
-    WaitingApplication waiting = admitted(() -> work.explain(id));
+    WaitingApplication waiting = admitted(() -> work.explainWithinBudget(id));
     List<WaitingAsk> asks = waiting == null ? Collections.emptyList() : waiting.asks;
     ObjectNode json =
         JsonNodeFactory.instance
@@ -115,10 +120,14 @@ final class WaitingView {
                 "diagnostics",
                 StringUtils.abbreviate(app.getDiagnostics().toString(), LONGEST_DIAGNOSTICS))
             .put("containers", waiting == null ? 0 : waiting.containers)
+            .put("takenAt", waiting == null ? null : waiting.takenAtMillis)
             .put("moreAsks", Math.max(0, asks.size() - MOST_ASKS));
     new TreeSet<>(app.getApplicationTags()).forEach(json.putArray("tags")::add);
     ArrayNode list = json.putArray("asks");
-    asks.stream().limit(MOST_ASKS).forEach(ask -> putAsk(list.addObject(), ask));
+    HoldersView holders = new HoldersView(call, context);
+    asks.stream()
+        .limit(MOST_ASKS)
+        .forEach(ask -> holders.put(putAsk(list.addObject(), ask), ask.holders));
     return json;
   }
 
@@ -172,10 +181,10 @@ final class WaitingView {
     return json.put("cause", cause.key).put("title", cause.title);
   }
 
-  private static void putAsk(ObjectNode json, WaitingAsk ask) {
+  private static ObjectNode putAsk(ObjectNode json, WaitingAsk ask) {
     putCause(json, ask.cause)
         .put("explanation", ask.explanation)
-        .put("setting", ask.setting)
+        .put("setting", ask.advice == null ? null : ask.advice.setting)
         .put("node", ask.node)
         .put("ageMillis", ask.ageMillis)
         .put("count", ask.count)
@@ -186,6 +195,18 @@ final class WaitingView {
         .put("policy", ask.policy);
     ObjectNode size = json.putObject("size");
     ask.size.forEach(size::put);
+    Advice advice = ask.advice;
+    if (advice != null) {
+      ObjectNode also =
+          json.putObject("advice")
+              .put("text", advice.toString())
+              .put("present", advice.present)
+              .put("value", advice.value)
+              .put("effect", advice.effect.key())
+              .putObject("also");
+      advice.also.forEach(also::put);
+    }
+    return json;
   }
 
   private static ApplicationId idOf(String text) {

@@ -26,13 +26,13 @@ class CpuBudgetTest {
       last = budget.charge(Use.RETRIES, "dear", MILLI, 0);
     }
 
-    assertThat(last).isEqualTo(80_000);
+    assertThat(last).isEqualTo(60_000);
     assertThat(budget.charge(Use.RETRIES, "cheap", MILLI, 0)).isEqualTo(80);
     assertThat(budget.charge(Use.SURVEYS, "survey", 10 * MILLI, 0)).isEqualTo(800);
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 0", "1, 1", "30, 1", "500, 2"})
+  @CsvSource({"1, 0", "1, 1", "30, 1", "200, 2"})
   void allTogetherTakeAFortiethOfTheTime(int jobs, int reviews) {
     long[] next = new long[jobs + reviews];
     long spent = 0;

@@ -29,6 +29,7 @@ class PagesTest {
             new Features(null, null, new OffSwitch(new SchedulerMetrics())),
             null,
             null,
+            null,
             () -> 0);
 
     pages.mount(context);

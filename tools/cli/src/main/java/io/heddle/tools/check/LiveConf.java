@@ -30,6 +30,18 @@ final class LiveConf implements ConfSource {
       JsonNode inForce = rm.get("heddle/configuration");
       String place = inForce.path("source").asText();
       inForce
+          .path("warningsOnNodes")
+          .forEach(
+              one ->
+                  findings.accept(
+                      new Finding(
+                          Finding.Severity.WARNING,
+                          place,
+                          one.path("key").asText(),
+                          one.path("problem").asText(),
+                          one.path("consequence").asText(),
+                          one.path("fix").asText())));
+      inForce
           .path("properties")
           .fields()
           .forEachRemaining(

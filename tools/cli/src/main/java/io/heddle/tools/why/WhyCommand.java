@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -59,9 +60,11 @@ public final class WhyCommand implements Callable<Integer> {
         "State: "
             + state
             + ". "
-            + (containers == 0
+            + (app.path("asks").isEmpty()
                 ? "The scheduler has no ask of it waiting."
-                : "It waits for " + Words.count(containers, "container") + "."));
+                : containers == 0
+                    ? "It is not admitted."
+                    : "It waits for " + Words.count(containers, "container") + "."));
     for (JsonNode ask : app.path("asks")) {
       lines.add("");
       lines.add(summary(ask));
@@ -72,6 +75,10 @@ public final class WhyCommand implements Callable<Integer> {
       if (ask.hasNonNull("setting")) {
         lines.add("  Setting: " + text(ask, "setting"));
       }
+      if (ask.has("advice")) {
+        lines.add("  Advice:  " + text(ask.path("advice"), "text"));
+      }
+      lines.addAll(holders(ask.path("holders")));
     }
     long more = app.path("moreAsks").asLong();
     if (more > 0) {
@@ -80,9 +87,47 @@ public final class WhyCommand implements Callable<Integer> {
     return lines;
   }
 
-  private static String summary(JsonNode ask) {
+  private static List<String> holders(JsonNode holders) {
+    List<String> lines = new ArrayList<>();
+    if (holders.path("users").size() > 1) {
+      holders
+          .path("users")
+          .forEach(
+              user ->
+                  lines.add(
+                      "user %s: %s in %s"
+                          .formatted(
+                              text(user, "user"),
+                              amounts(user.path("holds")),
+                              Words.count(user.path("applications").asLong(), "application"))));
+    }
+    for (JsonNode app : holders.path("applications")) {
+      lines.add(
+          "%s (%s) of %s in %s: %s%s"
+              .formatted(
+                  text(app, "id"),
+                  text(app, "name"),
+                  text(app, "user"),
+                  text(app, "queue"),
+                  amounts(app.path("holds")),
+                  app.path("masterAlone").asBoolean() ? ", only its ApplicationMaster" : ""));
+    }
+    if (holders.path("more").asLong() > 0) {
+      lines.add(Words.count(holders.path("more").asLong(), "smaller application"));
+    }
+    if (holders.path("hidden").asLong() > 0) {
+      lines.add(
+          Words.count(holders.path("hidden").asLong(), "application")
+              + " that the ACLs hide from you");
+    }
+    return IntStream.range(0, lines.size())
+        .mapToObj(at -> (at == 0 ? "  Held by: " : "           ") + lines.get(at))
+        .toList();
+  }
+
+  private static String amounts(JsonNode byType) {
     List<String> size = new ArrayList<>();
-    ask.path("size")
+    byType
         .fields()
         .forEachRemaining(
             amount -> {
@@ -90,13 +135,21 @@ public final class WhyCommand implements Callable<Integer> {
                 size.add(Words.amount(amount.getKey(), amount.getValue().asLong()));
               }
             });
+    return String.join(", ", size);
+  }
+
+  private static String summary(JsonNode ask) {
+    if (ask.path("count").asLong() == 0) {
+      return "Admission to its queue, waiting for "
+          + Words.duration(ask.path("ageMillis").asDouble());
+    }
     String partition = text(ask, "partition");
     return "%s of %s, waiting for %s (priority %s, policy %s%s)"
         .formatted(
             ask.path("master").asBoolean()
                 ? "An ApplicationMaster"
                 : Words.count(ask.path("count").asLong(), "container"),
-            String.join(", ", size),
+            amounts(ask.path("size")),
             Words.duration(ask.path("ageMillis").asDouble()),
             text(ask, "priority"),
             text(ask, "policy"),

@@ -29,7 +29,10 @@ final class HostSurvey {
   private final Map<String, Shortfall> partitions = new TreeMap<>();
   private final int types;
 
+  private final long takenAt;
+
   HostSurvey(CapacityScheduler scheduler, Asks asks, Demand demand, Clock clock) {
+    takenAt = clock.wallMillis();
     types = Amounts.typesOf(scheduler.getResourceCalculator());
     Map<String, HostLoad> hosts = new TreeMap<>();
     for (SchedulerNode node : scheduler.getAllNodes()) {
@@ -75,6 +78,7 @@ final class HostSurvey {
 
   Map<String, Object> toJson() {
     Map<String, Object> json = new LinkedHashMap<>();
+    json.put("takenAt", takenAt);
     json.put("empty", empty);
     json.put("shuffleOnly", shuffleOnly);
     json.put(

@@ -1,9 +1,12 @@
 package io.heddle.rm.feature.autoscale;
 
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.CpuBudget;
 import io.heddle.rm.report.RepeatedTask;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.Collections;
@@ -12,6 +15,7 @@ import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.metrics2.lib.MutableGaugeLong;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Surveys the hosts for each REST call, and now and then for the metrics. A reader of metrics must
@@ -30,13 +34,17 @@ public final class ScalingAdvice implements Feature {
   private final MutableGaugeLong drainable;
   private final MutableGaugeLong needed;
   private final RepeatedTask timer;
+  private final CpuBudget budget;
+  private @Nullable HostSurvey latest;
 
   public ScalingAdvice(
       CapacityScheduler scheduler,
       Asks asks,
       Demand demand,
+      CpuBudget budget,
       SchedulerMetrics metrics,
       Clock clock) {
+    this.budget = budget;
     this.asks = asks;
     this.demand = demand;
     this.scheduler = scheduler;
@@ -61,7 +69,11 @@ public final class ScalingAdvice implements Feature {
 
   @Override
   public Map<String, Supplier<?>> pages() {
-    return Collections.singletonMap("/hosts", () -> survey().toJson());
+    return Collections.singletonMap("/hosts", () -> surveyWithinBudget().toJson());
+  }
+
+  private synchronized HostSurvey surveyWithinBudget() {
+    return budget.survey(this, clock, this::survey, () -> requireNonNull(latest));
   }
 
   /** One at a time, so that many callers cannot take more than one core. */
@@ -71,6 +83,7 @@ public final class ScalingAdvice implements Feature {
     shuffleOnly.set(survey.shuffleOnly.size());
     drainable.set(survey.inUse.stream().filter(host -> host.masters == 0).count());
     needed.set(survey.hostsNeeded());
+    latest = survey;
     return survey;
   }
 }

@@ -14,6 +14,7 @@ import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Rule;
@@ -263,7 +264,10 @@ public final class Gangs implements Feature {
             new Reason(
                 CAUSE,
                 "Its gang of " + gang.size + " " + why + ".",
-                Rule.PREFIX + SIZE.name() + "=" + lostTogether(gang.app)));
+                kind == Wait.Kind.HELD_BACK
+                    ? Advice.set(SchedulerSettings.PREFIX + MAX_IDLE.key(), 1)
+                    : Advice.ofRule(
+                        Rule.PREFIX + SIZE.name() + "=" + lostTogether(gang.app), "1")));
   }
 
   @Override

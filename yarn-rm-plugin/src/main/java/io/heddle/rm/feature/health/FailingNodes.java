@@ -127,9 +127,14 @@ public final class FailingNodes implements Feature {
 
   @Override
   public List<String> notices() {
-    List<String> notices = new ArrayList<>();
-    failing.forEach((node, standing) -> notices.add(describe(node, standing)));
-    return notices;
+    return new ArrayList<>(troubledNodes().values());
+  }
+
+  @Override
+  public Map<TrackedNode, String> troubledNodes() {
+    Map<TrackedNode, String> reasons = new LinkedHashMap<>();
+    failing.forEach((node, standing) -> reasons.put(node, describe(node, standing)));
+    return reasons;
   }
 
   private String describe(TrackedNode node, Standing standing) {

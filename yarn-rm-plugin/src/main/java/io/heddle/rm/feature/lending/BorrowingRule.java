@@ -4,9 +4,14 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.placement.Advice;
+import io.heddle.rm.placement.Rule;
+import io.heddle.rm.queues.QueueKeys;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
 
 /** Says who may run in lent room. */
 final class BorrowingRule {
@@ -30,6 +35,19 @@ final class BorrowingRule {
         && !ask.isMaster()
         && !ask.isUpdate()
         && !Amounts.hasDevices(ask.resource);
+  }
+
+  /** Null unless the ask could borrow, and no one has said whether it may. */
+  @Nullable Advice adviceFor(Ask ask) {
+    return !asks.rule(ask.app, LendingSettings.USE_LENT_ROOM).isPresent()
+            && features.lostTogether(ask.app) == 1
+            && !ask.isUpdate()
+            && !Amounts.hasDevices(ask.resource)
+        ? Advice.set(
+            QueueKeys.of(
+                (CSQueue) ask.app.getQueue(), Rule.PREFIX + LendingSettings.USE_LENT_ROOM.name()),
+            true)
+        : null;
   }
 
   boolean allows(RMContainer container) {

@@ -19,6 +19,7 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.placement.WakeCondition;
@@ -27,7 +28,9 @@ import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerMetrics;
+import io.heddle.rm.report.Words;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,6 +92,10 @@ public final class Lending implements Feature {
   private final BorrowingRule rule;
   private final LentPlacer lentPlacer;
   private final Map<TrackedNode, NodeWatch> watches = new LinkedHashMap<>();
+
+  /** How many nodes would lend but for their CPU load, as of the latest round. */
+  private final Map<Partition, Long> stoppedByCpu = new HashMap<>();
+
   private SchedulerSettings passLimits;
   private LendingSettings settings;
   private long nextRound = Long.MIN_VALUE;
@@ -182,17 +189,28 @@ public final class Lending implements Feature {
   }
 
   @Override
-  public @Nullable String remark(Ask ask, Partition partition) {
+  public Reason remark(Reason reason, Ask ask, Partition partition) {
     if (!settings.lends || ask.isMaster()) {
-      return null;
+      return reason;
     }
     boolean offered = lentRoom.of(partition).hasRoomFor(ask.size());
-    if (rule.allows(ask)) {
-      return offered ? null : "No node has that much left to lend.";
+    if (!rule.allows(ask)) {
+      return offered
+          ? reason
+              .followedBy("Lent room would hold it, but it may not borrow.")
+              .orAdvising(() -> rule.adviceFor(ask))
+          : reason;
+    } else if (offered) {
+      return reason;
     }
-    return offered
-        ? "Lent room would hold it, but it may not borrow (see the rule use-lent-room)."
-        : null;
+    long busy = stoppedByCpu.getOrDefault(partition, 0L);
+    return busy == 0
+        ? reason.followedBy("No node has that much left to lend.")
+        : reason
+            .followedBy("CPU load has stopped lending on " + Words.count(busy, "node") + ".")
+            .orAdvising(
+                () ->
+                    Advice.set(SchedulerSettings.PREFIX + LendingSettings.WATCH_CPU.key(), false));
   }
 
   @Override
@@ -395,12 +413,15 @@ public final class Lending implements Feature {
   /** Adds up the offers, and ends those that no heartbeat has ended. */
   private Map<Partition, Room> offers(long now) {
     Map<Partition, Room> offers = new LinkedHashMap<>();
+    stoppedByCpu.clear();
     for (NodeWatch watch : watches.values()) {
       if (watch.offer.memoryMb > 0 && !(settings.isOn() && watch.isFresh(now))) {
         watch.updateOffer(settings, now);
       }
       if (watch.offer.memoryMb > 0) {
         offers.merge(watch.node.home(), watch.offer, Room::plus);
+      } else if (watch.isStoppedByCpu()) {
+        stoppedByCpu.merge(watch.node.home(), 1L, Long::sum);
       }
     }
     return offers;

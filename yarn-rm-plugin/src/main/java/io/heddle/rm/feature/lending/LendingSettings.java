@@ -44,7 +44,7 @@ public final class LendingSettings {
   private static final Setting<Double> MEMORY_RATIO =
       ratio("lending.memory-ratio", "1.3", "memory");
   private static final Setting<Double> CPU_RATIO = ratio("lending.cpu-ratio", "1.5", "vcores");
-  private static final Setting<Boolean> WATCH_CPU =
+  static final Setting<Boolean> WATCH_CPU =
       Setting.flag(
           "lending.watch-cpu", true, "Whether busy processors stop lending and take room back.");
 

@@ -40,6 +40,9 @@ final class NodeLender<C> {
   private long restUntil = Long.MIN_VALUE;
   private int restWindows = 1;
 
+  /** Whether the latest offer was none only for the CPU load. */
+  boolean stoppedByCpu;
+
   // What a dry run takes to be borrowed: the most that it has offered lately.
   private long assumedMb;
   private long assumedUntil;
@@ -75,6 +78,7 @@ final class NodeLender<C> {
    * @param young the containers whose use says nothing yet; asked only if it matters
    */
   Room offer(Room size, Room borrowed, Supplier<Room> young, LendingSettings settings, long now) {
+    stoppedByCpu = false;
     if (window == null || !window.isFull(now) || !isFresh(now) || now < restUntil) {
       return Room.NONE;
     }
@@ -85,7 +89,8 @@ final class NodeLender<C> {
             line * size.memoryMb - window.containersMb());
     double spareCpu = line - Math.max(window.cpu(), sample.cpu);
     long mostMb = Math.round((settings.memoryRatio - 1) * size.memoryMb) - borrowed.memoryMb;
-    if (spareMb <= 0 || mostMb <= 0 || (settings.watchesCpu && spareCpu <= 0)) {
+    stoppedByCpu = spareMb > 0 && mostMb > 0 && settings.watchesCpu && spareCpu <= 0;
+    if (spareMb <= 0 || mostMb <= 0 || stoppedByCpu) {
       return Room.NONE;
     }
     Room unknown = young.get();

@@ -209,4 +209,8 @@ final class NodeWatch {
   private Room allocated() {
     return roomOf(node.node.getAllocatedResource());
   }
+
+  boolean isStoppedByCpu() {
+    return lender.stoppedByCpu;
+  }
 }

@@ -9,6 +9,7 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.NodeHold;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.report.SchedulerLog;
@@ -152,7 +153,7 @@ final class Clearings {
         new Reason(
             Preemption.CAUSE,
             "Preemption is clearing " + node.id() + " for it.",
-            CapacitySchedulerConfiguration.PREEMPTION_WAIT_TIME_BEFORE_KILL,
+            Advice.set(CapacitySchedulerConfiguration.PREEMPTION_WAIT_TIME_BEFORE_KILL, 0),
             node.id());
     Clearing clearing = new Clearing(node, ask, plan);
     clearing.expiry = now + plan.round.longestGrantMillis();

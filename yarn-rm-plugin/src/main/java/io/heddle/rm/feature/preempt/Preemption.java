@@ -236,8 +236,9 @@ public final class Preemption implements Feature {
   }
 
   @Override
-  public @Nullable String remark(Ask ask, Partition partition) {
-    return isSteering() ? fruitless.why(ask, clock.millis()) : null;
+  public Reason remark(Reason reason, Ask ask, Partition partition) {
+    String why = isSteering() ? fruitless.why(ask, clock.millis()) : null;
+    return why == null ? reason : reason.followedBy(why);
   }
 
   /**

@@ -11,6 +11,7 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
@@ -197,7 +198,7 @@ public final class Ramps implements Feature {
         "Beyond its guarantee a queue or user grows by one partition in "
             + Words.duration(rampMillis)
             + ".",
-        KEY);
+        Advice.set(KEY, 0));
   }
 
   private Ramp rampOf(Object owner, Pool pool) {

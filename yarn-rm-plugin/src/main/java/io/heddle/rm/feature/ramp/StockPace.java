@@ -3,6 +3,7 @@ package io.heddle.rm.feature.ramp;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.LimitsSource;
@@ -96,7 +97,7 @@ final class StockPace {
                 Ramps.CAUSE,
                 "Beyond its guarantee it grows no faster than under stock, because others"
                     + " may yet want theirs, and preemption could not take the room back.",
-                Ramps.KEY));
+                Advice.set(Ramps.KEY, 0)));
   }
 
   /** A container on a host that was asked for takes up less of a heartbeat. It has three places. */

@@ -2,8 +2,8 @@
 
 import { el } from "./dom.js";
 import { linkTo } from "./route.js";
-import { age } from "./waiting.js";
-import { badge, facts, heading, key, nothing } from "./widgets.js";
+import { age, applicationLink } from "./waiting.js";
+import { badge, facts, heading, hiddenByAcls, key, nothing, table } from "./widgets.js";
 import { count, sentence, size } from "./words.js";
 
 /** @type {import("./main.js").View} */
@@ -56,7 +56,11 @@ function askCard(ask) {
     el(
       "header",
       {},
-      el("h2", {}, `${what} of ${size(Object.entries(ask.size))}`),
+      el(
+        "h2",
+        {},
+        ask.count === 0 ? "Admission to its queue" : `${what} of ${size(Object.entries(ask.size))}`,
+      ),
       age(ask.ageMillis),
     ),
     el("div.cause", {}, el("h3", {}, ask.title), el("p", {}, sentence(ask.explanation))),
@@ -75,7 +79,52 @@ function askCard(ask) {
             ask.node,
           ),
       ],
-      ["What would change it", ask.setting && key(ask.setting)],
+      ["What would change it", ask.advice && key(ask.advice.text)],
     ]),
+    ask.holders && holders(ask.holders),
+  );
+}
+
+/** @param {import("./api.js").Holders} those */
+function holders({ users, applications, more, hidden }) {
+  return el(
+    "div.holders",
+    {},
+    el("h3", {}, "Who holds the room"),
+    users.length > 1 &&
+      el(
+        "p.footnote",
+        {},
+        users
+          .map(
+            (one) =>
+              `${one.user}: ${size(Object.entries(one.holds))} in ${count(one.applications, "application")}`,
+          )
+          .join(" · "),
+      ),
+    applications.length > 0 &&
+      table(
+        "holding",
+        ["Application", "User and queue", "Holds"],
+        applications.map((app) => ({
+          key: app.id,
+          cells: [
+            [applicationLink(app), el("small", {}, app.id)],
+            [app.user, el("small", {}, app.queue)],
+            [
+              size(Object.entries(app.holds)),
+              el(
+                "small",
+                {},
+                [app.masterAlone && "only its ApplicationMaster", app.waits && "wants more"]
+                  .filter(Boolean)
+                  .join(", "),
+              ),
+            ],
+          ],
+        })),
+      ),
+    more > 0 && el("p.footnote", {}, `Not shown: ${count(more, "smaller application")}.`),
+    hiddenByAcls(hidden, "application"),
   );
 }

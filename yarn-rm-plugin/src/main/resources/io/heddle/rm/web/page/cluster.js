@@ -5,7 +5,7 @@
  *
  * @typedef {{name: string, rack: string, partition: string, state: string, containers: number,
  *   total: number[], allocated: number[], reserved: ?number[], lent: ?number[],
- *   measured: ?number[]}} ClusterNode
+ *   measured: ?number[], reason: ?string}} ClusterNode
  * @typedef {{types: string[], countedTypes: number, nodes: ClusterNode[]}} Cluster
  * @typedef {{label: string, of: (node: ClusterNode, cluster: Cluster) => ?number}} Measure
  */
@@ -35,8 +35,8 @@ export const MARKS = {
   reserved: { label: "Reserved", has: (node) => node.reserved !== null },
   lent: { label: "Lending", has: (node) => node.lent !== null },
   down: {
-    label: "Silent or leaving",
-    has: (node) => node.state === "silent" || node.state === "decommissioning",
+    label: "Out of service",
+    has: (node) => node.state !== "running" && node.state !== "empty",
   },
 };
 
@@ -72,7 +72,7 @@ export function clusterOf(reply) {
 
 /**
  * @param {Cluster} cluster
- * @param {"total" | "allocated" | "lent" | "measured"} amounts
+ * @param {"total" | "allocated" | "reserved" | "lent" | "measured"} amounts
  * @param {number} type
  */
 export function sum({ nodes }, amounts, type) {

@@ -27,7 +27,7 @@ const COUNTERS = {
 export const healthView = {
   feeds: () => ({}),
 
-  render(_, { health }) {
+  render(_, { health, doubt }) {
     if (!health) {
       return [];
     }
@@ -40,7 +40,7 @@ export const healthView = {
       el(
         "div.tiles",
         {},
-        schedulerTile(health),
+        schedulerTile(health, doubt),
         tile({
           label: "Mean pass",
           value: `${(metrics.PassAvgMicros / 1000).toFixed(2)} ms`,
@@ -109,9 +109,9 @@ export const healthView = {
  * @param {Health} health
  * @returns {{text: string, tone: string}}
  */
-export function verdictOn({ metrics, notices, warnings = [], moreWarnings = 0 }) {
+export function verdictOn({ stalled, metrics, notices, warnings = [], moreWarnings = 0 }) {
   const failures = FAILURES.reduce((all, name) => all + metrics[name], 0);
-  if (metrics.SecondsSinceLastPass > STALLED_SECONDS) {
+  if (stalled || metrics.SecondsSinceLastPass > STALLED_SECONDS) {
     return { text: "Stalled", tone: "bad" };
   }
   if (metrics.SwitchedOff > 0) {
@@ -128,15 +128,22 @@ export function verdictOn({ metrics, notices, warnings = [], moreWarnings = 0 })
     : { text: "Healthy", tone: "good" };
 }
 
-/** @param {Health} health */
-export function schedulerTile(health) {
-  const { text, tone } = verdictOn(health);
+/**
+ * @param {Health} health
+ * @param {import("./api.js").Verdict} [doubt] why that may no longer be true
+ */
+export function schedulerTile(health, doubt) {
+  const { text, tone } = doubt ?? verdictOn(health);
   const since = duration(health.metrics.SecondsSinceLastPass * 1000);
   return tile({
     label: "Scheduler",
     value: text,
     tone,
-    note: `last pass ${since} ago`,
+    note: doubt
+      ? "its state is unknown"
+      : health.stalled
+        ? "its lock cannot be had"
+        : `last pass ${since} ago`,
     href: "#/health",
   });
 }
@@ -154,10 +161,7 @@ function warningsCard({ warnings, moreWarnings = 0 }) {
     "Keys that have no effect",
     null,
     warnings.length === 0
-      ? nothing(
-          "None found.",
-          "Misspelt keys, and policies on unknown queues, would show here.",
-        )
+      ? nothing("None found.", "Misspelt keys, and policies on unknown queues, would show here.")
       : table(
           "warnings",
           ["Key", "Problem", "Fix"],

@@ -10,7 +10,7 @@ import { queuesView } from "./queues.js";
 import { currentRoute, linkTo, linkWith } from "./route.js";
 import { waitingView } from "./waiting.js";
 import { badge, nothing } from "./widgets.js";
-import { sentence } from "./words.js";
+import { duration, sentence } from "./words.js";
 
 /** @typedef {import("./route.js").Route} Route */
 /** @typedef {import("./api.js").Data} Data */
@@ -22,6 +22,12 @@ import { sentence } from "./words.js";
 
 const TICK_MILLIS = 250;
 
+/** An older answer says nothing of the scheduler's health. */
+const FRESH_MILLIS = 10_000;
+
+/** The panel of a node that has left says so for this long. */
+const FAREWELL_MILLIS = 5000;
+
 /** @type {{page: string, title: string, view: View}[]} */
 const TABS = [
   { page: "", title: "Overview", view: overviewView },
@@ -31,14 +37,20 @@ const TABS = [
   { page: "health", title: "Health", view: healthView },
 ];
 
-const [tabs, status, pause, trouble, main] = ["tabs", "status", "pause", "trouble", "view"].map(
-  (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
-);
+const [tabs, status, age, pause, trouble, main] = [
+  "tabs",
+  "status",
+  "age",
+  "pause",
+  "trouble",
+  "view",
+].map((id) => /** @type {HTMLElement} */ (document.getElementById(id)));
 
 /** @type {Map<string, Feed>} By the field of the data that each fills. */
 let feeds = new Map();
 let route = currentRoute();
 let paused = false;
+let doubtShown = "";
 
 function tab() {
   return TABS.find(({ page }) => page === route.page) ?? TABS[0];
@@ -56,15 +68,16 @@ function navigate() {
   const wanted = Object.entries({ health: "health", ...view().feeds(route) }).filter(
     ([, url]) => url,
   );
+  const earlier = feeds;
   feeds = new Map(
     wanted.map(([field, url]) => {
       const old = feeds.get(field);
       // While a search is on its way, the last result stays.
-      const meanwhile =
-        samePage && old?.url.split("?")[0] === url.split("?")[0] ? old.data : undefined;
+      const meanwhile = samePage && old?.url.split("?")[0] === url.split("?")[0] ? old : undefined;
       return [field, old?.url === url ? old : new Feed(url, meanwhile)];
     }),
   );
+  earlier.forEach((feed, field) => feeds.get(field) !== feed && feed.close());
   if (!samePage) {
     main.replaceChildren();
     main.focus();
@@ -80,16 +93,55 @@ function poll() {
       feed.poll(render);
     }
   }
+  // Silence brings no reply, so only the passing of time can show it.
+  if ((doubt()?.text ?? "") === doubtShown) {
+    renderState();
+  } else {
+    render();
+  }
+}
+
+/** @returns {import("./api.js").Verdict | undefined} why nothing can be said of the scheduler's health */
+function doubt() {
+  const health = feeds.get("health");
+  if (health?.error) {
+    return { text: "No answer", tone: "bad" };
+  }
+  if (paused) {
+    return { text: "Paused" };
+  }
+  return health && Date.now() - health.takenAt > FRESH_MILLIS
+    ? { text: "Out of date", tone: "warn" }
+    : undefined;
+}
+
+/** What the header says of the scheduler, and of how far the view can be trusted. */
+function renderState() {
+  const health = /** @type {Data["health"]} */ (feeds.get("health")?.data);
+  const verdict = doubt() ?? (health && verdictOn(health));
+  const current = [...feeds]
+    .filter(([field, feed]) => field !== "node" || feed.status !== 404)
+    .map(([, feed]) => feed);
+  const failed = current.find((feed) => feed.error);
+  const oldest = Math.min(...current.map((feed) => feed.takenAt).filter(Number.isFinite));
+  const old = Number.isFinite(oldest) && duration(Date.now() - oldest);
+  const why = failed && (health?.stalled && !doubt() ? "the scheduler is stalled" : failed.error);
+  update(status, [verdict && badge(verdict.text, verdict.tone)]);
+  update(age, [old && `Data from ${old} ago`]);
+  update(trouble, [
+    why
+      ? el("p", {}, sentence(why), Boolean(failed.data) && " What you see is out of date.")
+      : paused && el("p.mild", {}, "Paused. What you see is out of date."),
+  ]);
 }
 
 function render() {
   /** @type {Data} */
   const data = Object.fromEntries([...feeds].map(([field, feed]) => [field, feed.data]));
-  const failed = [...feeds.values()].find((feed) => feed.error);
   const loading = [...feeds.values()].some((feed) => feed.isNew && !feed.data);
-  const verdict = feeds.get("health")?.error
-    ? { text: "No answer", tone: "bad" }
-    : data.health && verdictOn(data.health);
+  data.doubt = doubt();
+  doubtShown = data.doubt?.text ?? "";
+  closePanelIfGone(data);
   document.title = `${tab().title} · Heddle`;
   update(
     tabs,
@@ -97,15 +149,24 @@ function render() {
       el("a", { href: linkTo(one.page), "aria-current": one === tab() && "page" }, one.title),
     ),
   );
-  update(status, [verdict && badge(verdict.text, verdict.tone)]);
-  update(trouble, [
-    failed &&
-      el("p", {}, sentence(failed.error), Boolean(failed.data) && " What you see is out of date."),
-  ]);
+  renderState();
   update(main, [
     ...view().render(route, data),
     loading && nothing("", "Waiting for the ResourceManager…"),
   ]);
+}
+
+/** @param {Data} data */
+function closePanelIfGone({ nodes }) {
+  const name = route.choices.node;
+  if (name && nodes && !nodes.rows.some(([one]) => one === name)) {
+    setTimeout(() => {
+      if (route.choices.node === name) {
+        history.replaceState(null, "", linkWith({ node: "" }));
+        navigate();
+      }
+    }, FAREWELL_MILLIS);
+  }
 }
 
 addEventListener("hashchange", navigate);
@@ -129,6 +190,15 @@ addEventListener("keydown", (event) => {
 pause.addEventListener("click", () => {
   paused = !paused;
   pause.textContent = paused ? "Resume" : "Pause";
+  render();
+});
+main.addEventListener("click", ({ target }) => {
+  const list = target instanceof HTMLButtonElement && target.closest(".copy")?.querySelector("pre");
+  if (list) {
+    // The clipboard's own API is only for HTTPS.
+    getSelection()?.selectAllChildren(list);
+    document.execCommand("copy");
+  }
 });
 
 navigate();

@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 import { linkWith } from "./route.js";
 import { applicationLink } from "./waiting.js";
 import { badge, card, facts, hiddenByAcls, meter } from "./widgets.js";
-import { amount, count, MEMORY, number, quantity, size, typeName } from "./words.js";
+import { amount, count, MEMORY, number, quantity, sentence, size, typeName } from "./words.js";
 
 /** @typedef {import("./cluster.js").ClusterNode} ClusterNode */
 /** @typedef {import("./cluster.js").Cluster} Cluster */
@@ -28,6 +28,7 @@ export function nodeCard(node, cluster, href, chosen) {
     ),
     usage(node, cluster),
     el("div.marks", {}, marks(node, cluster)),
+    node.reason && el("small.reason", {}, node.reason),
   );
 }
 
@@ -44,6 +45,7 @@ export function nodePanel(node, cluster, details) {
     el("a", { href: linkWith({ node: "" }) }, "Close"),
     el("div.node", {}, usage(node, cluster), el("div.marks", {}, marks(node, cluster))),
     facts([
+      ["Why", node.reason],
       ["Rack", node.rack],
       ["Partition", node.partition || "default"],
       [
@@ -54,6 +56,7 @@ export function nodePanel(node, cluster, details) {
       ],
       ["Containers", number(node.containers)],
       ["Reserved for", reservedFor && applicationLink({ id: reservedFor, name: "" })],
+      ["Reserved", details?.reserved && size(Object.entries(details.reserved))],
       ["Attributes", named.length > 0 && named],
     ]),
     el(
@@ -107,8 +110,9 @@ function marks(node, { types, countedTypes }) {
     size(types.slice(0, countedTypes).map((type, at) => [type, amounts[at]]));
   return [
     MARKS.empty.has(node) && badge("Empty host", "good"),
-    MARKS.down.has(node) && badge(node.state === "silent" ? "Silent" : "Decommissioning", "bad"),
-    node.reserved && badge(`Reserved for ${write(node.reserved)}`, "warn"),
+    MARKS.down.has(node) && badge(sentence(node.state).slice(0, -1), "bad"),
+    node.reserved &&
+      badge(node.reserved.length > 0 ? `Reserved for ${write(node.reserved)}` : "Reserved", "warn"),
     node.lent && badge(`Lends ${write(node.lent)}`, "lent"),
   ];
 }

@@ -5,11 +5,13 @@ import { el } from "./dom.js";
 import { nodeCard, nodePanel } from "./node-details.js";
 import { HEAT_STEPS, nodeMap } from "./node-map.js";
 import { linkTo } from "./route.js";
-import { card, chip, heading, nothing, search } from "./widgets.js";
+import { card, chip, copyable, heading, nothing, search, table } from "./widgets.js";
 import { count, number } from "./words.js";
 
 /** @typedef {import("./cluster.js").Cluster} Cluster */
 /** @typedef {import("./route.js").Choices} Choices */
+
+const MOST_ROWS = 500;
 
 /** @type {import("./main.js").View} */
 export const nodesView = {
@@ -28,24 +30,77 @@ export const nodesView = {
     return [
       heading(
         "Nodes",
-        `${count(cluster.nodes.length, "node")} in ${count(racks, "rack")}.`,
-        search("Search name, rack or partition", choices.q),
+        `${count(cluster.nodes.length, "node")} in ${count(racks, "rack")}${troubles(cluster)}.${nodes.retired > 0 ? ` Not shown: ${number(nodes.retired)} shut down or decommissioned.` : ""}`,
+        search("Search name, rack, partition or state", choices.q),
       ),
       el(
         "div.with-panel",
         {},
         nodesCard(cluster, choices, { mostCards: 24, height: Math.max(360, innerHeight - 280) }),
-        chosen && nodePanel(chosen, cluster, details),
+        chosen ? nodePanel(chosen, cluster, details) : choices.node && farewell(choices.node),
       ),
     ];
   },
 };
 
+/** @param {Cluster} cluster */
+function troubles({ nodes }) {
+  const states = nodes
+    .filter(MARKS.down.has)
+    .map((node) => node.state)
+    .sort();
+  const counts = [...new Set(states)].map(
+    (state) => `${number(states.filter((one) => one === state).length)} ${state}`,
+  );
+  return counts.length > 0 ? `, of them ${counts.join(", ")}` : "";
+}
+
+/** @param {string} name */
+function farewell(name) {
+  const panel = card(name, null, nothing("This node is no longer in the cluster."));
+  panel.classList.add("panel");
+  return panel;
+}
+
+/**
+ * @param {import("./cluster.js").ClusterNode[]} nodes
+ * @param {(node: {name: string}) => string} linkOf
+ */
+function nodeList(nodes, linkOf) {
+  return el(
+    "div",
+    { "data-key": "list" },
+    copyable([...new Set(nodes.map((node) => node.name.replace(/:\d+$/, "")))], "host"),
+    table(
+      "hosts",
+      ["Node", "Rack", "State", "#Containers", "Why"],
+      nodes
+        .slice(0, MOST_ROWS)
+        .map((node) => ({
+          key: node.name,
+          cells: [
+            el("a", { href: linkOf(node) }, node.name),
+            node.rack,
+            node.state,
+            number(node.containers),
+            node.reason,
+          ],
+        })),
+    ),
+    nodes.length > MOST_ROWS &&
+      el(
+        "p.footnote",
+        {},
+        `The table has the first ${number(MOST_ROWS)}, and the list above it all.`,
+      ),
+  );
+}
+
 /**
  * Its links lead to the page of the nodes, wherever it stands.
  *
  * @param {Cluster} cluster
- * @param {Choices} choices q, show and by say which nodes are shown and how; node is the open one
+ * @param {Choices} choices q, show, by and as say which nodes are shown and how; node is the open one
  * @param {{mostCards: number, height: number}} room
  */
 export function nodesCard(cluster, choices, { mostCards, height }) {
@@ -54,11 +109,12 @@ export function nodesCard(cluster, choices, { mostCards, height }) {
   const words = (choices.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   const found = cluster.nodes.filter((node) =>
     words.every((word) =>
-      `${node.name} ${node.rack} ${node.partition}`.toLowerCase().includes(word),
+      `${node.name} ${node.rack} ${node.partition} ${node.state}`.toLowerCase().includes(word),
     ),
   );
   const shown = Object.hasOwn(MARKS, choices.show) ? found.filter(MARKS[choices.show].has) : found;
   const measure = MEASURES[Object.hasOwn(MEASURES, choices.by) ? choices.by : ""];
+  const asList = choices.as === "list";
   const asMap = shown.length > mostCards;
 
   const marks = el(
@@ -73,27 +129,32 @@ export function nodesCard(cluster, choices, { mostCards, height }) {
         el("b", {}, number(found.filter(has).length)),
       ),
     ),
+    chip(link({ as: asList ? "" : "list" }), asList, "As a list"),
   );
   const result = card(
     shown.length === cluster.nodes.length ? "All nodes" : count(shown.length, "node"),
     marks,
     shown.length === 0 &&
       nothing(cluster.nodes.length === 0 ? "No node has joined yet." : "No node matches."),
-    asMap
-      ? nodeMap({
-          nodes: shown,
-          shareOf: (node) => measure.of(node, cluster),
-          measure: measure.label,
-          chosen: choices.node ?? "",
-          linkOf,
-          height,
-        })
-      : el(
-          "div.node-cards",
-          {},
-          shown.map((node) => nodeCard(node, cluster, linkOf(node), node.name === choices.node)),
-        ),
-    shown.length > 0 && el("footer", {}, asMap ? mapLegend(measure, link) : cardLegend()),
+    asList
+      ? nodeList(shown, linkOf)
+      : asMap
+        ? nodeMap({
+            nodes: shown,
+            shareOf: (node) => measure.of(node, cluster),
+            measure: measure.label,
+            chosen: choices.node ?? "",
+            linkOf,
+            height,
+          })
+        : el(
+            "div.node-cards",
+            {},
+            shown.map((node) => nodeCard(node, cluster, linkOf(node), node.name === choices.node)),
+          ),
+    shown.length > 0 &&
+      !asList &&
+      el("footer", {}, asMap ? mapLegend(measure, link) : cardLegend()),
   );
   result.dataset.key = "nodes";
   return result;

@@ -16,7 +16,7 @@ const CAUSES_SHOWN = 8;
 export const overviewView = {
   feeds: () => ({ waiting: `waiting?limit=${LONGEST_SHOWN}`, nodes: "nodes" }),
 
-  render(_, { waiting, nodes, health }) {
+  render(_, { waiting, nodes, health, doubt }) {
     const cluster = nodes && clusterOf(nodes);
     return [
       el("h1.unseen", {}, "Overview"),
@@ -25,7 +25,7 @@ export const overviewView = {
         {},
         waiting && waitingTiles(waiting),
         cluster && resourceTiles(cluster),
-        health && schedulerTile(health),
+        health && schedulerTile(health, doubt),
       ),
       waiting && el("div.columns", {}, causesCard(waiting, CAUSES_SHOWN), longestCard(waiting)),
       cluster && nodesCard(cluster, {}, { mostCards: 10, height: 380 }),
@@ -34,18 +34,24 @@ export const overviewView = {
 };
 
 /** @param {import("./api.js").Waiting} waiting */
-function waitingTiles({ count: applications, containers, oldestMillis, applications: [oldest] }) {
+function waitingTiles({
+  count: applications,
+  containers,
+  hidden,
+  oldestMillis,
+  applications: [oldest],
+}) {
   return [
     tile({
       label: "Applications waiting",
       value: number(applications),
-      note: `for ${count(containers, "container")}`,
+      note: `for ${count(containers, "container")}${hidden > 0 ? ` · ${number(hidden)} more hidden` : ""}`,
       href: linkTo("waiting"),
     }),
     tile({
       label: "Longest wait",
       value: oldest ? duration(oldestMillis) : "None",
-      note: oldest ? oldest.title : "nothing waits",
+      note: oldest ? oldest.title : hidden > 0 ? "none of yours waits" : "nothing waits",
       href: linkTo(oldest ? `waiting/${oldest.id}` : "waiting"),
     }),
   ];
@@ -58,7 +64,10 @@ function resourceTiles(cluster) {
     const allocated = share(sum(cluster, "allocated", at), total);
     const measured = share(sum(cluster, "measured", at), total);
     const lent = share(sum(cluster, "lent", at), total);
+    const reserved = share(sum(cluster, "reserved", at), total);
     const note = [
+      at >= cluster.countedTypes && "not counted: see resource-calculator",
+      reserved > 0 && `${percent(reserved)} reserved`,
       measured > 0 && `${percent(measured)} in use`,
       lent > 0 && `${percent(lent)} lent`,
     ];

@@ -39,7 +39,7 @@ export const queuesView = {
           ? nothing("No queue matches.")
           : table(
               "queues",
-              ["Queue", "Share of the default partition", "#Applications", "Policy", "Rules"],
+              ["Queue", "Share of each partition", "#Applications", "Policy", "Rules"],
               shown.map(row),
             ),
         found.length > shown.length &&
@@ -57,7 +57,8 @@ export const queuesView = {
 };
 
 /** @param {Queue} queue */
-function row({ path, state, applications, used, guaranteed, maximum, policy, rules }) {
+function row(queue) {
+  const { path, state, applications, partitions, policy, rules } = queue;
   const name = path.lastIndexOf(".") + 1;
   const depth = path.split(".").length - 1;
   return {
@@ -71,23 +72,42 @@ function row({ path, state, applications, used, guaranteed, maximum, policy, rul
         state !== "RUNNING" && badge(state.toLowerCase(), "warn"),
       ),
       [
-        meter({ limit: maximum, measured: used, guarantee: guaranteed }),
-        el(
-          "small",
-          {},
-          `${percent(used)} used, ${percent(guaranteed)} guaranteed, ${percent(maximum)} at most`,
-        ),
+        shares(queue, partitions.length > 0 ? "default" : ""),
+        ...partitions.map((one) => shares(one, one.name)),
       ],
       number(applications),
       policy && [
         el("span.badge", { title: policy.class, "data-tone": "accent" }, policy.name),
         source(policy.key),
+        ...Object.entries(policy.settings).map(([setting, value]) =>
+          el("small", {}, `${setting} = ${value}`),
+        ),
       ],
       rules.map((rule) =>
         el("div.rule", {}, badge(`${rule.name} = ${rule.value}`), source(rule.key)),
       ),
     ],
   };
+}
+
+/**
+ * @param {import("./api.js").Shares} those
+ * @param {string} partition its name, if it needs one
+ */
+function shares({ used, reserved, guaranteed, maximum }, partition) {
+  return el(
+    "div.shares",
+    {},
+    meter({ limit: maximum, measured: used, guarantee: guaranteed }),
+    el(
+      "small",
+      {},
+      partition && `${partition}: `,
+      `${percent(used - reserved)} allocated, `,
+      reserved > 0 && `${percent(reserved)} reserved, `,
+      `${percent(guaranteed)} guaranteed, ${percent(maximum)} at most`,
+    ),
+  );
 }
 
 /** @param {?string} full */

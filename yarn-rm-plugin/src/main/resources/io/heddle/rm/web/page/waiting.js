@@ -2,7 +2,17 @@
 
 import { el } from "./dom.js";
 import { linkTo, linkWith, queryOf } from "./route.js";
-import { badge, card, chip, heading, hiddenByAcls, nothing, search, table } from "./widgets.js";
+import {
+  badge,
+  card,
+  chip,
+  copyable,
+  heading,
+  hiddenByAcls,
+  nothing,
+  search,
+  table,
+} from "./widgets.js";
 import { count, duration, number, sentence } from "./words.js";
 
 /** @typedef {import("./api.js").Waiting} Waiting */
@@ -10,18 +20,21 @@ import { count, duration, number, sentence } from "./words.js";
 const AGES = ["under 1 min", "to 10 min", "to 1 h", "over 1 h"];
 const PAGE = 100;
 const MOST_ROWS = 2000;
+const LARGEST_LIMIT = "10000";
 
 /** @type {import("./main.js").View} */
 export const waitingView = {
-  feeds: ({ choices: { q = "", cause = "", limit = "" } }) => ({
-    waiting: `waiting${queryOf({ q, cause, limit })}`,
+  feeds: ({ choices: { q = "", cause = "", limit = "", as } }) => ({
+    waiting: `waiting${queryOf({ q, cause, limit: as === "list" ? LARGEST_LIMIT : limit })}`,
   }),
 
   render({ choices }, { waiting }) {
     if (!waiting) {
       return [];
     }
-    const shown = waiting.applications.length;
+    const asList = choices.as === "list";
+    const rows = waiting.applications.slice(0, asList ? Number(choices.limit) || PAGE : undefined);
+    const shown = rows.length;
     return [
       heading(
         "Waiting",
@@ -47,12 +60,18 @@ export const waitingView = {
           link.dataset.key = one.cause;
           return link;
         }),
+        chip(linkWith({ as: asList ? "" : "list" }), asList, "As a list"),
       ),
       el(
         "section.card",
         {},
+        asList &&
+          copyable(
+            waiting.applications.map((app) => app.id),
+            "id",
+          ),
         shown > 0
-          ? applicationTable(waiting)
+          ? applicationTable(rows)
           : waiting.count > 0
             ? nothing("No waiting application matches.")
             : nothingWaits(waiting),
@@ -161,12 +180,12 @@ export function age(millis) {
   return el("span.age", {}, el(`i.age${at}`), duration(millis));
 }
 
-/** @param {Waiting} waiting */
-function applicationTable(waiting) {
+/** @param {import("./api.js").Waiter[]} applications */
+function applicationTable(applications) {
   return table(
     "waiters",
     ["Application", "Cause", "User and queue", "#Containers", "#Waiting"],
-    waiting.applications.map((app) => ({
+    applications.map((app) => ({
       key: app.id,
       cells: [
         [applicationLink(app), el("small", {}, app.id)],
@@ -183,7 +202,7 @@ function applicationTable(waiting) {
 function nothingWaits({ hidden }) {
   return hidden > 0
     ? nothing("None of your applications waits.")
-    : nothing("Nothing waits.", "The scheduler has served every ask.");
+    : nothing("Nothing waits.", "No ask is open, and every application is admitted.");
 }
 
 /** @param {Waiting} waiting */

@@ -172,3 +172,21 @@ export function nothing(title, detail) {
 export function hiddenByAcls(hidden, noun) {
   return hidden > 0 && el("p.footnote", {}, `ACLs hide ${count(hidden, noun)} from you.`);
 }
+
+/**
+ * One name a line, with a button that copies them all.
+ *
+ * @param {string[]} names
+ * @param {string} noun
+ */
+export function copyable(names, noun) {
+  return (
+    names.length > 0 &&
+    el(
+      "div.copy",
+      {},
+      el("pre", { tabindex: "0" }, names.join("\n")),
+      el("button", { type: "button" }, `Copy ${count(names.length, noun)}`),
+    )
+  );
+}

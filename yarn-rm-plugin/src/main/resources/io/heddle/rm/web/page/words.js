@@ -57,7 +57,8 @@ export function amount(type, value) {
     return TYPES[type] ? count(value, TYPES[type][1]) : `${number(value)} ${type}`;
   }
   const unit = Math.min(3, Math.floor(Math.log2(Math.max(1, value)) / 10));
-  return `${number(value / 1024 ** unit)} ${["MB", "GB", "TB", "PB"][unit]}`;
+  // Never up: a node of 8150 MB does not hold 8 GB.
+  return `${number(Math.floor((10 * value) / 1024 ** unit) / 10)} ${["MB", "GB", "TB", "PB"][unit]}`;
 }
 
 /**

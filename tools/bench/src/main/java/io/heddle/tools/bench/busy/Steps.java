@@ -209,7 +209,10 @@ abstract class Steps implements AutoCloseable {
         Container ended = running.remove(running.size() - 1);
         SimNode node = nodesById.get(ended.getNodeId());
         // It may have ended with its application or its node, or by preemption.
-        if (node != null && node.runs(ended.getId())) { node.finish(ended.getId(), 0); left--; }
+        if (node != null && node.runs(ended.getId())) {
+          node.finish(ended.getId(), 0);
+          left--;
+        }
       }
     }
     exchange();

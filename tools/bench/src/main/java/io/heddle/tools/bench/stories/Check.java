@@ -32,6 +32,12 @@ enum Check {
   /** A job that is at its cap on every node is told of no room for another container. */
   HEADROOM_SHOWS_CAP,
   WAIT_HAS_CAUSE,
+  /**
+   * Hadoop accepts the change that a wait advises, and the ask then moves or shows its next cause.
+   */
+  ADVICE_HOLDS,
+  /** No job's explanation names another job, its user, or a queue that is not above its own. */
+  EXPLANATIONS_KEEP_SECRETS,
   /** When asks that their own rules or gangs hold back are withdrawn, no other job gains. */
   HELD_BACK_COSTS_NOTHING,
   /** Stock, taking over the same containers and asks, finds no free room for an ask that waits. */

@@ -1,7 +1,6 @@
 package io.heddle.tools.bench.stories;
 
 import io.heddle.tools.cluster.ClusterException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.apache.commons.lang3.reflect.FieldUtils;
@@ -75,11 +74,21 @@ final class ReportChecks {
     }
   }
 
+  static List<String> causes(Stage stage, Job job) {
+    return asksOf(stage, job).stream()
+        .map(
+            ask ->
+                ClusterException.attempt(
+                    "read a cause", () -> FieldUtils.readField(ask, "cause", true)))
+        .map(cause -> cause.toString().toLowerCase(Locale.ROOT).replace('_', '-'))
+        .toList();
+  }
+
   /**
    * What {@code heddle why} would say. The page takes longer to start than a story to play, so this
    * asks what stands behind it, by name, which works for an earlier release's jar too.
    */
-  static List<String> causes(Stage stage, Job job) {
+  static List<?> asksOf(Stage stage, Job job) {
     if (!stage.isHeddle()) {
       return List.of();
     }
@@ -90,14 +99,10 @@ final class ReportChecks {
           if (FieldUtils.getField(owner.getClass(), "parts", true) != null) {
             owner = FieldUtils.readField(owner, "parts", true);
           }
-          Object waiting = FieldUtils.readField(owner, "waiting", true);
-          Object answer = MethodUtils.invokeMethod(waiting, "explain", job.app.id());
-          List<String> causes = new ArrayList<>();
-          for (Object ask : (List<?>) FieldUtils.readField(answer, "asks", true)) {
-            String cause = FieldUtils.readField(ask, "cause", true).toString();
-            causes.add(cause.toLowerCase(Locale.ROOT).replace('_', '-'));
-          }
-          return causes;
+          Object answer =
+              MethodUtils.invokeMethod(
+                  FieldUtils.readField(owner, "waiting", true), "explain", job.app.id());
+          return (List<?>) FieldUtils.readField(answer, "asks", true);
         });
   }
 

@@ -295,15 +295,19 @@ final class Stage implements AutoCloseable {
     }
   }
 
+  void refresh(Map<String, String> changes) throws IOException, YarnException {
+    cluster.refreshQueues(changes);
+    setup.keys().putAll(changes);
+    if (!setup.isSwitchedOn()) {
+      jobs.values().forEach(Job::switchedOff);
+    }
+    takeOverPreemption();
+  }
+
   private void refresh(Line event) {
     Set<ContainerId> before = containers();
     try {
-      cluster.refreshQueues(Setup.expand(event));
-      setup.keys().putAll(Setup.expand(event));
-      if (!setup.isSwitchedOn()) {
-        jobs.values().forEach(Job::switchedOff);
-      }
-      takeOverPreemption();
+      refresh(Setup.expand(event));
       if (event.has(Setup.SWITCH) && !containers().containsAll(before)) {
         ledger.fail(Check.SWITCH_LOSES_NOTHING, "'%s' ends a container that ran", event);
       }

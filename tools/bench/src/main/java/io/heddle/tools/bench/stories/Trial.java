@@ -171,7 +171,15 @@ final class Trial {
       settled = settleAfter(stage, GANG_TIMER_SECONDS);
     }
     Books.addUp(stage);
-    return ServiceChecks.askStock(stage, settled);
+    boolean explains = settled && !OtherPlugin.isInUse();
+    if (explains) {
+      AdviceChecks.keepSecrets(stage);
+    }
+    boolean handedOver = ServiceChecks.askStock(stage, settled);
+    if (explains && !handedOver) {
+      AdviceChecks.followOne(stage);
+    }
+    return handedOver;
   }
 
   private static void judgeRoom(Stage stage) {

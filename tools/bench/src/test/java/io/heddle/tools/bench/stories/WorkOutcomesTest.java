@@ -14,6 +14,7 @@ class WorkOutcomesTest extends Outcomes {
       String.join(
           "\n",
           "set heddle.scheduler.reservations.max-per-application=0 maximum-am-resource-percent=100",
+          "set heddle.scheduler.ramp=0",
           TWO_QUEUES,
           nodes(8, "mb=66560"),
           "job big queue=root.a\nask big count=16 mb=32768",
@@ -33,7 +34,7 @@ class WorkOutcomesTest extends Outcomes {
     "drain n8,                                           0",
     "leave n8,                                           0",
     "job late queue=root.b; end late,                    0",
-    "job late queue=root.a; ask late count=1 mb=2048,    2",
+    "job late queue=root.b; ask late count=1 mb=2048,    2",
     "end j20,                                            0",
     "wait seconds=3,                                     0"
   })

@@ -128,15 +128,16 @@ public final class SimNode {
     running.put(container.getId(), new Running(container));
   }
 
-  public synchronized boolean runs(ContainerId container) { return running.containsKey(container); }
+  public synchronized boolean runs(ContainerId container) {
+    return running.containsKey(container);
+  }
 
-/** Ends a running container; the next heartbeat says so. */
-public synchronized void finish(ContainerId container, int exitStatus) {
+  /** Ends a running container; the next heartbeat says so. */
+  public synchronized void finish(ContainerId container, int exitStatus) {
     Running ended = running.remove(container);
     if (ended != null) {
       finished.add(status(ended.container(), ContainerState.COMPLETE, exitStatus));
     }
-    
   }
 
   /** Registers with the containers that it runs, as after a restart of either side. */

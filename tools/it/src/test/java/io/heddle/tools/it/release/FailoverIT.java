@@ -49,10 +49,15 @@ class FailoverIT {
         browser.awaitText(".waiters", app.id().toString());
         assertThat(browser.eval("location.href")).isEqualTo(active.web() + "heddle/#/waiting");
 
-        active.kill();
-        browser.awaitText("#trouble", "out of date");
-        cluster.await("the failover", () -> stateOf(standby).equals("ACTIVE"));
-        active.start();
+        // It goes on accepting connections, and later finds that it is the standby.
+        active.freeze();
+        try {
+          browser.awaitText("#trouble", "out of date");
+          assertThat(browser.text("#status")).isEqualTo("No answer");
+          cluster.await("the failover", () -> stateOf(standby).equals("ACTIVE"));
+        } finally {
+          active.thaw();
+        }
         cluster.await(
             "the page to follow",
             () -> browser.eval("location.href").equals(standby.web() + "heddle/#/waiting"));

@@ -42,7 +42,7 @@ class WaitReportsTest {
       assertThat(diagnostics(served))
           .startsWith(
               "Heddle: it has waited 60 s for 1 container of 16 GB. No node in the default partition has 16 GB free")
-          .endsWith("See yarn.scheduler.capacity.root.default.capacity.");
+          .endsWith("No setting helps.");
       assertThat(diagnostics(cancelled)).isEmpty();
       assertThat(metric("OldestWaitingAskSeconds")).isEqualTo(60);
       assertThat(metric("WaitingAsks")).isEqualTo(2);

@@ -22,10 +22,15 @@ import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.cluster.sim.SimRacks;
 import io.heddle.tools.it.fixture.Why;
 import io.heddle.workbench.example.StableMasters;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.resource.PlacementConstraints;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -40,7 +45,6 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 @Tag("every-version")
 class WhyTest extends RuledCluster {
-  private static final String RULE = CAPACITY + "root.a.heddle.";
 
   private WaitingAsk waits(SimApp app, Cause cause, String setting, String... words) {
     // Who is ahead is as of the latest survey.
@@ -48,8 +52,16 @@ class WhyTest extends RuledCluster {
         "the cause " + cause + ", not: " + whyWaits(app), () -> Why.firstAskOf(app).cause == cause);
     WaitingAsk ask = Why.firstAskOf(app);
     assertThat(ask.explanation).contains(words);
-    assertThat(ask.setting).isEqualTo(setting);
+    assertThat(ask.advice == null ? null : ask.advice.setting).isEqualTo(setting);
+    assertThat(ask.explanation.contains("No setting helps.")).isEqualTo(setting == null);
     return ask;
+  }
+
+  /** Does just what the advice says. */
+  private void follow(WaitingAsk ask) throws Exception {
+    Map<String, String> changes = new HashMap<>(ask.advice.also);
+    changes.put(ask.advice.setting, ask.advice.value);
+    cluster.refreshQueues(changes);
   }
 
   private void set(String key, Object value) throws Exception {
@@ -110,18 +122,18 @@ class WhyTest extends RuledCluster {
         CAPACITY + "root.a.user-limit-factor",
         "User ada holds 100 GB, and root.a allows one user 96 GB");
 
-    set(CAPACITY + "root.a.user-limit-factor", 10);
+    follow(Why.firstAskOf(app));
     waits(
         app,
         Cause.QUEUE_LIMIT,
         CAPACITY + "root.a.maximum-capacity",
         "root.a holds 128 GB of the 128 GB");
 
-    set(CAPACITY + "root.a.maximum-capacity", 100);
+    follow(Why.firstAskOf(app));
     waits(
         app,
         Cause.CLUSTER_FULL,
-        CAPACITY + "root.a.capacity",
+        null,
         "0 GB of 256 GB is free",
         "holds 256 GB, and is guaranteed 128 GB");
 
@@ -156,7 +168,7 @@ class WhyTest extends RuledCluster {
         CAPACITY + "root.p.maximum-capacity",
         "root.p holds 32 GB of the 32 GB");
 
-    set(CAPACITY + "root.p.maximum-capacity", 50);
+    follow(Why.firstAskOf(app));
     isServed(app);
     // Only a stopped queue may be removed afterwards.
     set(CAPACITY + "root.p.state", "STOPPED");
@@ -177,7 +189,7 @@ class WhyTest extends RuledCluster {
         "User ada holds",
         "shared by 2 users");
 
-    set(CAPACITY + "root.a.minimum-user-limit-percent", 100);
+    follow(Why.firstAskOf(app));
     isServed(app);
   }
 
@@ -196,7 +208,7 @@ class WhyTest extends RuledCluster {
                 .master)
         .isTrue();
 
-    set(CAPACITY + "root.a.maximum-am-resource-percent", 0.5);
+    follow(Why.firstAskOf(app));
     masterIsServed(app);
   }
 
@@ -212,7 +224,7 @@ class WhyTest extends RuledCluster {
         CAPACITY + "root.a.user-limit-factor",
         "hold 1 GB of the 1 GB that root.a allows one user's");
 
-    set(CAPACITY + "root.a.user-limit-factor", 1);
+    follow(Why.firstAskOf(app));
     masterIsServed(app);
   }
 
@@ -228,9 +240,15 @@ class WhyTest extends RuledCluster {
     SimApp first = cluster.startApp("a", "ada");
     SimApp app = cluster.startApp("a", "ada");
     app.allocate(anywhere(1, 4));
-    waits(app, Cause.PARALLEL_APPS, CAPACITY + key, words);
-
+    SimApp third = cluster.startApp("a", "ada");
+    assertThat(waits(third, Cause.PARALLEL_APPS, CAPACITY + key, words).count)
+        .as("it has asked for nothing")
+        .isZero();
+    WaitingAsk ask = waits(app, Cause.PARALLEL_APPS, CAPACITY + key, words);
+    assertThat(ask.holders).extracting(one -> one.application).containsExactly(first.id());
+    follow(ask);
     cluster.admin().kill(List.of(first.rmApp()));
+    isServed(third);
     isServed(app);
   }
 
@@ -245,6 +263,14 @@ class WhyTest extends RuledCluster {
     SimNode leaving = cluster.addNode(gb(16));
     fill(job("b"), leaving, 1, 16);
     app.allocate(anywhere(1, 16));
+    leaving.reportHealth(false);
+    cluster.drain();
+    waits(
+        app,
+        Cause.NODES_DOWN,
+        null,
+        "The only node that could hold it",
+        leaving.id() + " is unhealthy");
     cluster.remove(List.of(leaving));
     assertThat(
             waits(
@@ -375,7 +401,7 @@ class WhyTest extends RuledCluster {
         "wants a node with zone=x",
         "all 2 nodes");
 
-    set(RULE + "nodes.require", "none");
+    follow(Why.firstAskOf(app));
     waits(app, Cause.RULE, "heddle.max-per-host=1", "allows 1 on a host");
 
     cluster.addNodes(1, nodes.get(0).capacity());
@@ -399,7 +425,7 @@ class WhyTest extends RuledCluster {
         "The plugin stable refuses all 2 nodes",
         "on-demand");
 
-    set("heddle.scheduler.plugins", "");
+    follow(Why.firstAskOf(app));
     masterIsServed(app);
   }
 
@@ -435,12 +461,12 @@ class WhyTest extends RuledCluster {
         "has 32 GB free, though 56 GB is free in all",
         closest + ", with 24 GB");
 
-    set(MAX_RESERVATIONS, 1);
+    follow(Why.firstAskOf(app));
     assertThat(
             waits(
                     app,
                     Cause.RESERVATION,
-                    "heddle.scheduler.reservations.patience",
+                    YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS,
                     "has reserved " + closest,
                     "needs 32 GB, and 24 GB is free")
                 .node)
@@ -463,14 +489,14 @@ class WhyTest extends RuledCluster {
     waits(
         app,
         Cause.OTHERS_AHEAD,
-        CAPACITY + "root.a.ordering-policy",
+        null,
         "2 applications come first: 1 in its queue, and 1 in queues");
 
     cluster.finish(running.get(0));
     isServed(owed);
     cluster.finish(running.get(1));
     isServed(first);
-    waits(app, Cause.CLUSTER_FULL, CAPACITY + "root.a.capacity", "next in line");
+    waits(app, Cause.CLUSTER_FULL, null, "next in line");
   }
 
   @Test
@@ -485,9 +511,8 @@ class WhyTest extends RuledCluster {
         app,
         Cause.OTHERS_AHEAD,
         CAPACITY + "root.a.ordering-policy",
-        "has room, but it is saved up for an ask for 40 GB in root.a");
-
-    first.allocate(anywhere(0, 40));
+        "has room, but it is saved up for a larger ask of another application");
+    follow(Why.firstAskOf(app));
     isServed(app);
   }
 
@@ -506,7 +531,7 @@ class WhyTest extends RuledCluster {
     assertThat(Why.asksOf(app).get(1).explanation)
         .contains("own ask for 4 GB at priority 1 comes first");
 
-    set(LOCALITY_WAIT, 0);
+    follow(Why.firstAskOf(app));
     isServed(app);
   }
 
@@ -518,7 +543,7 @@ class WhyTest extends RuledCluster {
     app.allocate(anywhere(24, 4));
     waits(app, Ramps.CAUSE, "heddle.scheduler.ramp", "grows by one partition in 24 h");
 
-    set("heddle.scheduler.ramp", 0);
+    follow(Why.firstAskOf(app));
     isServed(app);
   }
 
@@ -539,5 +564,150 @@ class WhyTest extends RuledCluster {
     app.register();
     app.allocate(anywhere(1, 4));
     isServed(app);
+  }
+
+  @Test
+  void aPartitionInWhichTheQueueHasNoShare() throws Exception {
+    SimNode node = cluster.addNodes(2, gb(64)).get(0);
+    cluster.admin().addLabel("fast", true);
+    cluster.admin().label(node.host(), "fast");
+    cluster.refreshQueues(
+        Map.of(
+            CAPACITY + "root.accessible-node-labels.fast.capacity",
+            "100",
+            CAPACITY + "root.b.accessible-node-labels.fast.capacity",
+            "100"));
+    SimApp app = job("a");
+    ResourceRequest labelled = anywhere(1, 4);
+    labelled.setNodeLabelExpression("fast");
+    app.allocate(labelled);
+
+    follow(
+        waits(
+            app,
+            Cause.QUEUE_LIMIT,
+            CAPACITY + "root.a.accessible-node-labels.fast.capacity",
+            "in partition fast"));
+    isServed(app);
+  }
+
+  @Test
+  void scrapsAreNotRoomAndSizesAreNotRounded() {
+    SimNode large = cluster.addNode(gb(8));
+    fill(job("b"), large, 1, 8);
+    cluster.addNodes(4, Resource.newInstance(8150, 64));
+    SimApp whole = job("a");
+    whole.allocate(anywhere(1, 8));
+    cluster.remove(List.of(large));
+    SimApp app = job("a");
+    app.allocate(anywhere(33, 1));
+
+    assertThat(
+            waits(
+                    whole,
+                    Cause.TOO_LARGE,
+                    YarnConfiguration.NM_PMEM_MB,
+                    "8 GB is too large",
+                    "has 8150 MB")
+                .advice)
+        .hasToString(
+            "Set "
+                + YarnConfiguration.NM_PMEM_MB
+                + " (now 8150) to 8192, and restart that NodeManager.");
+    assertThat(waits(app, Cause.CLUSTER_FULL, null, "3928 MB of").holders)
+        .extracting(one -> one.application, one -> one.amount.getMemorySize())
+        .containsExactly(tuple(app.id(), 28 * 1024L));
+  }
+
+  @Test
+  void mastersAloneFillTheCluster() throws Exception {
+    cluster.addNodes(2, gb(1));
+    SimApp app = managed("a");
+    SimApp other = managed("a");
+    SimApp third = managed("a");
+    for (SimApp one : List.of(app, other)) {
+      one.register();
+      one.allocate(anywhere(1, 1));
+    }
+
+    WaitingAsk ask =
+        waits(
+            app,
+            Cause.CLUSTER_FULL,
+            CAPACITY + "maximum-am-resource-percent",
+            "ApplicationMasters alone hold that room",
+            "wait for each other");
+    assertThat(ask.holders).hasSize(2).allMatch(one -> one.masterAlone && one.waits);
+    follow(ask);
+    cluster.admin().kill(List.of(other.rmApp()));
+    isServed(app);
+    assertThat(masterOf(third)).isNull();
+  }
+
+  @Test
+  void aRuleAndNotTheReservationKeepsAMasterFromIdleRoom() throws Exception {
+    List<SimNode> nodes = cluster.addNodes(2, gb(8));
+    cluster.admin().setAttribute(List.of(nodes.get(0).host()), "kind", "firm");
+    fill(job("b"), nodes.get(0), 1, 7);
+    set(CAPACITY + "root.heddle.am.nodes.require", "kind=firm");
+    SimApp app =
+        cluster.submit(
+            "user",
+            submission -> {
+              submission.setQueue("a");
+              submission.setUnmanagedAM(false);
+              submission.setResource(gb(2));
+            });
+
+    follow(
+        waits(
+            app,
+            Cause.RULE,
+            CAPACITY + "root.heddle.am.nodes.require",
+            "kind=firm",
+            "It has reserved",
+            "is guaranteed 8 GB"));
+    masterIsServed(app);
+  }
+
+  @Test
+  void silentHostsAndNotPreemption() throws Exception {
+    List<SimNode> nodes = cluster.addNodes(4, gb(8));
+    fill(job("b"), nodes.get(0), 1, 8);
+    for (SimNode node : nodes.subList(1, 4)) {
+      node.silence();
+      node.backdateHeartbeat(Duration.ofDays(30));
+    }
+    SimApp app = job("a");
+    app.allocate(anywhere(1, 4));
+
+    waits(app, Cause.NODES_DOWN, null, "all 3 nodes with room");
+    nodes.get(1).resume();
+    isServed(app);
+  }
+
+  @Test
+  void fairOrderPutsASmallJobFirstForTheNextRoom() throws Exception {
+    cluster.addNodes(1, gb(64));
+    List<Container> running = job("a").allocate(anywhere(20, 4));
+    SimApp app = job("a");
+    app.allocate(anywhere(1, 4));
+
+    follow(waits(app, Cause.OTHERS_AHEAD, CAPACITY + "root.a.ordering-policy", "1 in its queue"));
+    cluster.finish(running.get(0));
+    isServed(app);
+  }
+
+  @Test
+  void anOpportunisticAskThatHadoopsAllocatorHolds() {
+    SimApp app = job("a");
+    ResourceRequest ask = anywhere(3, 1);
+    ask.setExecutionTypeRequest(
+        ExecutionTypeRequest.newInstance(ExecutionType.OPPORTUNISTIC, true));
+    cluster.addNodes(1, gb(64));
+    ask.setNodeLabelExpression("none-such");
+    app.allocate(ask);
+
+    assertThat(waits(app, Cause.OPPORTUNISTIC, null, "It is opportunistic").count).isEqualTo(3);
   }
 }

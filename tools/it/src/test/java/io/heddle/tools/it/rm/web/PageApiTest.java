@@ -23,7 +23,9 @@ import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
+import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -85,6 +87,8 @@ class PageApiTest {
     JsonNode ask = boss.json("waiting/" + app.id()).at("/asks/0");
     assertThat(ask.get("cause").asText()).isEqualTo("user-limit");
     assertThat(ask.get("setting").asText()).isEqualTo(ROOT + "etl.user-limit-factor");
+    assertThat(ask.at("/advice/present").isNull()).isTrue();
+    assertThat(ask.at("/advice/value").asText()).isEqualTo("3");
     assertThat(ask.get("policy").asText()).isEqualTo("tight");
     assertThat(ask.at("/size/memory-mb").asInt()).isEqualTo(1024);
   }
@@ -111,6 +115,65 @@ class PageApiTest {
       assertThat(json.toString().contains(id)).as(path).isEqualTo(shown);
       assertThat(json.toString().contains("secret")).as(path).isEqualTo(shown);
     }
+  }
+
+  @Test
+  void thoseWhoHoldTheRoomAreListedAsFarAsTheAclsAllow() {
+    SimApp secret = heldByItsUserLimit("secret");
+    SimApp app = cluster.startApp("default", "bob");
+    app.await(11, anywhere(12, 1));
+    String path = "waiting/" + app.id();
+
+    JsonNode all = boss.json(path).at("/asks/0/holders");
+    assertThat(all.get("applications").findValuesAsText("id"))
+        .containsExactly("" + app.id(), "" + secret.id());
+    assertThat(all.get("users"))
+        .map(one -> one.get("user").asText() + one.at("/holds/memory-mb"))
+        .containsExactly("bob11264", "ada5120");
+    JsonNode own = as("bob").json(path);
+    assertThat(own.at("/asks/0/holders/hidden").asInt()).isOne();
+    assertThat(own.toString()).doesNotContain("" + secret.id(), "secret", "ada", "etl", "5120");
+  }
+
+  @Test
+  void unhealthyNodesAndHostsThatAreKeptForTheirDataSayWhy() {
+    List<SimNode> nodes = cluster.addNodes(2, gb(8));
+    Container task = fill(cluster.startApp("default", "bob"), nodes.get(0), 1, 1).get(0);
+    cluster.heartbeatAll();
+    cluster.finish(task);
+    nodes
+        .get(1)
+        .report(
+            status ->
+                status.setNodeHealthStatus(
+                    NodeHealthStatus.newInstance(false, "1/1 local-dirs are bad", 0)));
+    cluster.heartbeatAll();
+
+    assertThat(
+            boss.awaitJson(
+                    "nodes",
+                    json ->
+                        json.toString()
+                            .contains(nodes.get(1).id() + " is unhealthy: 1/1 local-dirs are bad."))
+                .toString())
+        .contains("shuffle data of 1 running application");
+  }
+
+  @Test
+  void aRuleOnAnAttributeThatNoNodeHasHadIsReported() throws Exception {
+    SimNode node = cluster.addNode(gb(8));
+    cluster.admin().setAttribute(List.of(node.host()), "lifecycle", "spot");
+    cluster.refreshQueues(
+        Map.of(
+            ROOT + "heddle.nodes.require",
+            "lifecyle!=spot",
+            ROOT + "heddle.nodes.prefer",
+            "lifecycle=spot"));
+
+    assertThat(boss.json("health").get("warnings").findValuesAsText("key"))
+        .containsExactly(ROOT + "heddle.nodes.require");
+    assertThat(CommandRun.of("check", "--rm", cluster.web(), "--user", "boss").out())
+        .contains("No node has had the attribute lifecyle");
   }
 
   @Test
@@ -162,16 +225,24 @@ class PageApiTest {
         .forEach(row -> rows.put(row.get(0).asText(), row.toString().replaceFirst(".*\"\",", "")));
     assertThat(map.get("columns"))
         .map(JsonNode::asText)
-        .endsWith("state", "containers", "total", "allocated", "reserved", "lent", "measured");
+        .endsWith(
+            "state", "containers", "total", "allocated", "reserved", "lent", "measured", "reason");
     assertThat(rows.get("" + nodes.get(0).id()))
-        .isEqualTo("\"running\",2,[8192,1],[2048,2],null,null,[700,1.5]]");
+        .isEqualTo("\"running\",2,[8192,1],[2048,2],null,null,[700,1.5],null]");
     assertThat(rows.get("" + nodes.get(1).id())).startsWith("\"decommissioning\",1,");
     assertThat(rows.get("" + nodes.get(2).id())).startsWith("\"empty\",0,");
     assertThat(rows.get("" + large.id()))
-        .isEqualTo("\"running\",1,[16384,1],[10240,1],[12288,1],null,null]");
+        .isEqualTo("\"running\",1,[16384,1],[10240,1],[12288,1],null,null,null]");
     assertThat(boss.json("nodes/" + large.id()).get("reservedFor").asText())
         .isEqualTo(app.id().toString());
     assertThat(as("ada").json("nodes/" + large.id()).get("reservedFor").isNull()).isTrue();
+    assertThat(
+            as("ada")
+                .awaitJson("nodes", json -> json.toString().contains("[10240,1],[],"))
+                .toString())
+        .doesNotContain("12288");
+    assertThat(as("bob").json("nodes/" + large.id()).at("/reserved/memory-mb").asInt())
+        .isEqualTo(12288);
   }
 
   @ParameterizedTest
@@ -227,7 +298,11 @@ class PageApiTest {
 
     assertThat(run.exitCode()).as(run.err()).isZero();
     assertThat(run.out())
-        .contains("6 containers of 1 GB", "User limit: ", ROOT + "etl.user-limit-factor")
+        .contains(
+            "6 containers of 1 GB",
+            "User limit: ",
+            ROOT + "etl.user-limit-factor (not set now) to 3",
+            "Held by: " + app.id())
         .doesNotContain("\u001b", "\nState: fine");
   }
 

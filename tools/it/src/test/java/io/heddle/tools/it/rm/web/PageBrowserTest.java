@@ -16,6 +16,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -151,5 +153,62 @@ class PageBrowserTest {
     }
     assertThat(backgrounds).hasSize(2);
     assertThat(browser.text("#status")).isEqualTo("1 warning");
+  }
+
+  @Test
+  void noTileClaimsHealthWithoutAFreshAnswer() throws IllegalAccessException {
+    String tile = ".tile[href='#/health']";
+    assertThat(browser.awaitText("#age", "Data from")).endsWith(" s ago");
+    browser.hang(true);
+    browser.awaitText(tile, "No answer");
+    assertThat(browser.text("#trouble")).contains("does not answer", "out of date");
+    assertThat(Integer.parseInt(browser.text("#age").replaceAll("\\D", "")))
+        .isGreaterThanOrEqualTo(5);
+    browser.hang(false);
+    browser.awaitText(tile, "last pass");
+
+    Lock lock = (Lock) FieldUtils.readField(cluster.scheduler(), "writeLock", true);
+    lock.lock();
+    try {
+      browser.awaitText(tile, "Stalled");
+    } finally {
+      lock.unlock();
+    }
+
+    browser.eval("document.getElementById('pause').click()");
+    assertThat(browser.awaitText(tile, "Paused")).doesNotContain("last pass");
+    assertThat(browser.eval("getComputedStyle(document.getElementById('trouble')).position"))
+        .isEqualTo("sticky");
+  }
+
+  @Test
+  void thePanelOfANodeThatLeavesSaysSoAndCloses() {
+    SimNode node = cluster.nodes().get(0);
+    browser.open(cluster.web() + "heddle/#/nodes?node=" + node.id());
+    browser.awaitText(".panel", "Empty host");
+    cluster.remove(List.of(node));
+
+    browser.awaitText(".panel", "no longer in the cluster");
+    assertThat(browser.text("#trouble")).isEmpty();
+    Await.until("the panel to close", () -> browser.eval("location.hash").equals("#/nodes"));
+    browser.errors().removeIf(error -> error.contains("404"));
+  }
+
+  @Test
+  void filteredHostsAndApplicationsCanBeCopied() {
+    List<String> hosts =
+        cluster.addNodes(30, gb(1)).stream()
+            .peek(node -> node.reportHealth(false))
+            .map(SimNode::host)
+            .toList();
+    browser.open(cluster.web() + "heddle/#/nodes?q=unhealthy&as=list");
+    browser.awaitText(".copy button", "Copy 30 hosts");
+    browser.eval("document.querySelector('.copy button').click()");
+    assertThat(browser.eval("getSelection().toString()").lines()).containsExactlyElementsOf(hosts);
+
+    browser.open(cluster.web() + "heddle/#/waiting?q=ada&as=list");
+    assertThat(browser.awaitText(".copy pre", "application_")).isEqualTo("" + hostile.id());
+    browser.open(cluster.web() + "heddle/#/waiting?cause=user-limit");
+    assertThat(browser.awaitText(".chip[aria-current][data-key]", "User limit")).endsWith("0");
   }
 }

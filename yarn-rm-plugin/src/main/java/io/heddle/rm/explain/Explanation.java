@@ -1,0 +1,44 @@
+package io.heddle.rm.explain;
+
+import io.heddle.rm.placement.Advice;
+import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.Reason;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Reason} as people are shown it: with who holds the room, and what to change. */
+final class Explanation {
+  final Reason reason;
+  final String text;
+  final @Nullable Advice advice;
+  final List<Holding> holders;
+
+  /** {@code instead} is the advice where masters alone hold the room, which no preemption frees. */
+  Explanation(Reason reason, Holders.Group holders, Supplier<Advice> instead, Configuration conf) {
+    Advice given = reason.advice();
+    if (reason.scope != null
+        && !reason.cause.comesBefore(Cause.RESERVATION)
+        && holders.areMastersAlone()
+        && !reason.cause.equals(Cause.FRAGMENTATION)) {
+      given = instead.get();
+    }
+    if (given != null && given.present == null) {
+      given = given.from(conf.getTrimmed(given.setting));
+    }
+    this.reason = reason;
+    this.advice =
+        given == null
+                || (given.value != null
+                    && given.value.equals(given.present)
+                    && !reason.cause.equals(Cause.OFF))
+            ? null
+            : given;
+    this.holders = holders.holdings;
+    this.text =
+        reason.text
+            + (holders.remark == null ? "" : " " + holders.remark)
+            + (advice != null || reason.cause.equals(Cause.NEXT_PASS) ? "" : " No setting helps.");
+  }
+}

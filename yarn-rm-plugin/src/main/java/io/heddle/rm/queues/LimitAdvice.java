@@ -1,0 +1,279 @@
+package io.heddle.rm.queues;
+
+import static java.util.Objects.requireNonNull;
+
+import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.placement.Advice;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/** Works out the values that would lift one partition's {@link Limits}, and that Hadoop accepts. */
+@InterfaceAudience.Private
+public final class LimitAdvice {
+  /** Preemption spares a queue that is only a little over its guarantee. */
+  private static final double WELL_OVER = 1.25;
+
+  private final Limits limits;
+  private final Configuration conf;
+
+  LimitAdvice(Limits limits, Configuration conf) {
+    this.limits = limits;
+    this.conf = conf;
+  }
+
+  /** So that an application's queue, or one above it, may hold all that is asked for there. */
+  Advice onMaximum(CSQueue queue, FiCaSchedulerApp app) {
+    if (!limits.partition.isEmpty()
+        && limits.maximum(queue).getMemorySize() == 0
+        && hasNoShare((CSQueue) app.getQueue())) {
+      return onShareOfPartition((CSQueue) app.getQueue());
+    }
+    Resource needed =
+        Resources.add(
+            Resources.add(limits.used(queue), askedOf(queue)), queue.getMinimumAllocation());
+    Resource fixed = fixedMaximumOf(queue);
+    String key = QueueKeys.of(queue, limits.partition, "maximum-capacity");
+    if (fixed.getMemorySize() == 0) {
+      CSQueue parent = queue.getParent();
+      return Advice.set(
+          key,
+          Math.min(
+              100,
+              percentOf(
+                  needed, parent.getParent() == null ? limits.size() : limits.maximum(parent))));
+    }
+    for (CSQueue above = queue.getParent(); above.getParent() != null; above = above.getParent()) {
+      needed =
+          fixedMaximumOf(above).getMemorySize() == 0
+              ? needed
+              : Resources.componentwiseMin(needed, fixedMaximumOf(above));
+    }
+    return Advice.set(key, amounts(Resources.componentwiseMax(fixed, needed)));
+  }
+
+  /** {@code shared} is whether other users keep the limit below what one alone could have. */
+  @Nullable Advice onUserLimit(FiCaSchedulerApp app, boolean shared) {
+    CSQueue queue = (CSQueue) app.getQueue();
+    UsersManager users = Limits.usersOf(app);
+    if (shared) {
+      // Hadoop refuses a percentage that, times any user's weight, is over 100.
+      int most = (int) (100 / Math.max(1, Limits.heaviestIn(users)));
+      return most > 100 * QueueGetters.leastUserShare(users) + 1
+          ? Advice.set(QueueKeys.of(queue, "minimum-user-limit-percent"), most)
+          : onWeight(app);
+    } else if (limits.isUserBoundByMaximum(app)) {
+      return onWeight(app);
+    }
+    Resource base =
+        Resources.componentwiseMax(limits.guarantee(queue), queue.getMinimumAllocation());
+    double times =
+        limits.largestShare(Resources.add(limits.usedByUser(app), askedOf(queue)), base)
+            / Limits.weightOf(app);
+    return onFactor(queue, times, users);
+  }
+
+  /** So that a leaf admits masters that hold this much in all. */
+  public @Nullable Advice onMasters(CSQueue leaf, Resource needed) {
+    Resource guarantee = limits.guarantee(leaf);
+    if (guarantee.getMemorySize() == 0) {
+      return !limits.partition.isEmpty() && hasNoShare(leaf) ? onShareOfPartition(leaf) : null;
+    }
+    return Advice.set(
+        QueueKeys.of(leaf, limits.partition, "maximum-am-resource-percent"),
+        BigDecimal.valueOf(percentOf(needed, guarantee) + 1, 2));
+  }
+
+  /** Likewise for one user's, of whom each may have at least an equal part. */
+  public @Nullable Advice onMastersOfUser(FiCaSchedulerApp app, Resource needed) {
+    CSQueue leaf = (CSQueue) app.getQueue();
+    UsersManager users = Limits.usersOf(app);
+    double part = Math.min(1, Limits.weightOf(app)) / Math.max(1.0, users.getUsers().size());
+    if (users.getUserLimitFactor() < 0 || limits.guarantee(leaf).getMemorySize() == 0) {
+      return onMasters(leaf, Resources.multiply(needed, 1 / part));
+    }
+    double percent = leaf.getQueueCapacities().getMaxAMResourcePercentage(limits.partition);
+    return onFactor(
+        leaf,
+        limits.largestShare(needed, limits.guarantee(leaf)) / Math.max(percent * part, 1e-6),
+        users);
+  }
+
+  /** So that masters leave room for tasks. */
+  public Advice onFewerMasters(CSQueue leaf) {
+    String own = QueueKeys.of(leaf, limits.partition, "maximum-am-resource-percent");
+    double half =
+        Math.min(1, leaf.getQueueCapacities().getMaxAMResourcePercentage(limits.partition)) / 2;
+    return Advice.set(
+        conf.get(own) != null
+            ? own
+            : CapacitySchedulerConfiguration.MAXIMUM_APPLICATION_MASTERS_RESOURCE_PERCENT,
+        BigDecimal.valueOf(Math.max(1, Math.round(100 * half)), 2),
+        Advice.Effect.NEXT_APPLICATION);
+  }
+
+  /** So that a leaf is owed one more container by a sibling; null if none holds enough. */
+  public @Nullable Advice onGuarantee(CSQueue leaf, Resource size) {
+    CSQueue parent = leaf.getParent();
+    Resource whole = limits.guarantee(parent);
+    CSQueue donor =
+        parent.getChildQueues().stream()
+            .filter(
+                one ->
+                    !one.equals(leaf) && !one.getPreemptionDisabled() && !QueueKeys.isOnDemand(one))
+            .max(Comparator.comparingDouble(one -> limits.largestShare(limits.running(one), whole)))
+            .orElse(null);
+    Resource needed =
+        Resources.add(Resources.add(limits.used(leaf), size), leaf.getMinimumAllocation());
+    if (donor == null
+        || QueueKeys.isOnDemand(leaf)
+        || whole.getMemorySize() == 0
+        || !limits.fits(needed, limits.maximum(leaf))) {
+      return null;
+    }
+    long percent = percentOf(needed, whole);
+    double own = 100 * limits.largestShare(limits.guarantee(leaf), whole);
+    double left = 100 * limits.largestShare(limits.guarantee(donor), whole) - (percent - own);
+    if (percent <= own
+        || left < 1
+        || limits.largestShare(Resources.subtract(limits.running(donor), size), whole)
+            < WELL_OVER * left / 100) {
+      return null;
+    }
+    String key = capacityKey(leaf);
+    String present = conf.getTrimmed(key, "0");
+    String theirs = conf.getTrimmed(capacityKey(donor), "0");
+    if (present.startsWith("[") || theirs.startsWith("[") || own == 0) {
+      return Advice.set(key, null, Advice.Effect.REFRESH);
+    }
+    // Percentages and weights alike keep their sum.
+    String unit = present.endsWith("w") ? "w" : "";
+    BigDecimal more =
+        BigDecimal.valueOf(numberIn(present).doubleValue() * (percent / own - 1))
+            .setScale(1, RoundingMode.CEILING);
+    return Advice.set(key, plain(numberIn(present).add(more)) + unit)
+        .with(
+            Collections.singletonMap(
+                capacityKey(donor),
+                plain(numberIn(theirs).subtract(more).max(BigDecimal.ZERO)) + unit));
+  }
+
+  /**
+   * Each queue from the root down that has no share takes all, or half of its largest sibling's.
+   */
+  private Advice onShareOfPartition(CSQueue leaf) {
+    String usual = conf.getTrimmed(QueueKeys.of(leaf, "capacity"), "");
+    if (usual.startsWith("[")) {
+      return Advice.set(capacityKey(leaf), null, Advice.Effect.REFRESH);
+    }
+    Map<String, String> values = new TreeMap<>();
+    for (CSQueue queue = leaf; queue != null; queue = queue.getParent()) {
+      if (shareOf(queue).signum() > 0) {
+        continue;
+      }
+      CSQueue largest =
+          queue.getParent() == null || QueueKeys.isOnDemand(queue)
+              ? queue
+              : Collections.max(
+                  queue.getParent().getChildQueues(), Comparator.comparing(this::shareOf));
+      if (queue.getParent() != null
+          && conf.getTrimmed(QueueKeys.of(queue, "capacity"), "").endsWith("w")) {
+        values.put(capacityKey(queue), plain(shareOf(largest).max(BigDecimal.ONE)) + "w");
+      } else if (shareOf(largest).signum() == 0) {
+        values.put(capacityKey(queue), "100");
+      } else {
+        String half = plain(shareOf(largest).multiply(BigDecimal.valueOf(5, 1)));
+        values.put(capacityKey(queue), half);
+        values.put(capacityKey(largest), half);
+      }
+    }
+    String first =
+        values.containsKey(capacityKey(leaf))
+            ? capacityKey(leaf)
+            : values.keySet().iterator().next();
+    return Advice.set(first, requireNonNull(values.remove(first))).with(values);
+  }
+
+  private boolean hasNoShare(@Nullable CSQueue queue) {
+    return queue != null && (shareOf(queue).signum() == 0 || hasNoShare(queue.getParent()));
+  }
+
+  /** As it is configured. A share that is given as an amount counts as 1. */
+  private BigDecimal shareOf(CSQueue queue) {
+    String text = conf.getTrimmed(capacityKey(queue), "0");
+    return text.startsWith("[") ? BigDecimal.ONE : numberIn(text);
+  }
+
+  private static @Nullable Advice onWeight(FiCaSchedulerApp app) {
+    return Limits.weightOf(app) >= 1
+        ? null
+        : Advice.set(
+            QueueKeys.of((CSQueue) app.getQueue(), "user-settings." + app.getUser() + ".weight"),
+            1);
+  }
+
+  private static Advice onFactor(CSQueue leaf, double times, UsersManager users) {
+    return Advice.set(
+        QueueKeys.of(leaf, "user-limit-factor"),
+        (long)
+            Math.max(Math.ceil(Math.min(times, 1e6)), Math.floor(users.getUserLimitFactor()) + 1));
+  }
+
+  /**
+   * Less would go to those who are ahead. Asks without a label may be waiting for another
+   * partition.
+   */
+  private Resource askedOf(CSQueue queue) {
+    Resource pending = queue.getQueueResourceUsage().getPending(limits.partition);
+    return pending.getMemorySize() > 0 ? pending : queue.getQueueResourceUsage().getPending();
+  }
+
+  private Resource fixedMaximumOf(CSQueue queue) {
+    return queue.getQueueResourceQuotas().getConfiguredMaxResource(limits.partition);
+  }
+
+  private String capacityKey(CSQueue queue) {
+    return QueueKeys.of(queue, limits.partition, "capacity");
+  }
+
+  private long percentOf(Resource part, Resource whole) {
+    return (long) Math.ceil(100 * Math.min(1e6, limits.largestShare(part, whole)));
+  }
+
+  private static BigDecimal numberIn(String text) {
+    return NumberUtils.toScaledBigDecimal(
+        NumberUtils.toDouble(StringUtils.stripEnd(text, "w%")), 4, RoundingMode.HALF_UP);
+  }
+
+  private static String plain(BigDecimal number) {
+    return number.stripTrailingZeros().toPlainString();
+  }
+
+  private static String amounts(Resource amount) {
+    return Arrays.stream(amount.getResources())
+        .filter(type -> type.getValue() > 0)
+        .map(
+            type ->
+                type.getName().replace(ResourceInformation.MEMORY_URI, "memory")
+                    + "="
+                    + type.getValue())
+        .collect(Collectors.joining(",", "[", "]"));
+  }
+}
