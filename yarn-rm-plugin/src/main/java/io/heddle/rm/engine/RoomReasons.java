@@ -22,16 +22,17 @@ import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.Words;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -51,6 +52,8 @@ public final class RoomReasons {
   private final boolean preempts;
   public final NodeReasons nodeReasons;
   private final Map<Partition, FreeRoom> freeRoom = new HashMap<>();
+  private final Map<Partition, List<CSQueue>> debtors = new HashMap<>();
+  private final Map<List<Object>, Optional<Advice>> shareAdvice = new HashMap<>();
 
   /** {@code preempts} is whether Hadoop's preemption is on. */
   public RoomReasons(
@@ -73,6 +76,8 @@ public final class RoomReasons {
   /** The nodes' free room is read once for a whole run of asks. This ends the run. */
   public void forgetRoom() {
     freeRoom.clear();
+    debtors.clear();
+    shareAdvice.clear();
     nodeReasons.forgetAbsent();
   }
 
@@ -119,8 +124,10 @@ public final class RoomReasons {
     boolean strict = !ask.relaxesTo(Request.ANYWHERE);
     Collection<TrackedNode> nodes = strict ? pool.candidatesFor(ask) : room.of(ask).roomy;
     reason = ofNodesWithRoom(ask, nodes, now);
-    if (reason == null && !strict) {
-      reason = ofNodesThatAreDown(ask, room, now);
+    Reason down = reason == null && !strict ? ofNodesThatAreDown(ask, room, now) : null;
+    // On a large cluster some node is always down, and that is then not why the ask waits.
+    if (down != null && 2 * room.down.size() >= pool.members().size()) {
+      reason = down.within(Scope.of(pool.name()));
     }
     if (own != null) {
       // A reservation is only a consequence of whatever keeps the ask from idle room.
@@ -135,7 +142,7 @@ public final class RoomReasons {
     TrackedNode closest =
         strict ? closest(ask, nodes.stream().filter(node -> node.isLive(now))) : null;
     return closest == null
-        ? withoutRoom(ask, pool, room)
+        ? withoutRoom(ask, pool, room, down)
         : new Reason(
             Cause.HOSTS_FULL,
             String.format(
@@ -210,7 +217,7 @@ public final class RoomReasons {
             node.id());
   }
 
-  private Reason withoutRoom(Ask ask, Partition pool, FreeRoom room) {
+  private Reason withoutRoom(Ask ask, Partition pool, FreeRoom room, @Nullable Reason down) {
     String none =
         "No node in " + Words.partition(pool.name()) + " has " + Words.amount(ask.size()) + " free";
     TrackedNode closest = room.of(ask).closest;
@@ -247,6 +254,7 @@ public final class RoomReasons {
                   limits.inHadoop(pool.name()).describe(limits.inHadoop(pool.name()).size())),
               null);
     }
+    reason = down == null ? reason : reason.followedBy(down.text);
     List<AbsentNode> absent = nodeReasons.absentFor(ask);
     if (!absent.isEmpty()) {
       reason =
@@ -288,12 +296,19 @@ public final class RoomReasons {
             pool);
     return whole.orAdvising(
         () ->
-            owed == preempts
-                ? null
-                : owed
-                    ? Advice.set(
-                        YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, true, Advice.Effect.RESTART)
-                    : now.advice().onGuarantee(queue, ask.resource));
+            shareAdvice
+                .computeIfAbsent(
+                    Arrays.asList(queue, pool, ask.resource, owed),
+                    none ->
+                        Optional.ofNullable(
+                            owed
+                                ? now.advice().onPreemption(queue, debtorsIn(pool), preempts)
+                                : now.advice().onGuarantee(queue, ask.resource)))
+                .orElse(null));
+  }
+
+  private List<CSQueue> debtorsIn(Partition pool) {
+    return debtors.computeIfAbsent(pool, none -> limits.inHadoop(pool.name()).debtors());
   }
 
   private @Nullable TrackedNode closest(Ask ask, Stream<TrackedNode> nodes) {

@@ -29,7 +29,10 @@ final class Ahead {
 
   private final int elsewhere;
 
-  /** The first ask that may have headroom saved up for it: in any queue, and in the same one. */
+  /**
+   * Of the asks that may have headroom saved up for them: the first, and that of the smallest
+   * application in the same queue.
+   */
   private final @Nullable Ask saver;
 
   private final @Nullable Ask saverInQueue;
@@ -65,7 +68,9 @@ final class Ahead {
         inQueue + (counts ? 1 : 0),
         elsewhere,
         saver == null ? ask : saver,
-        saverInQueue == null ? ask : saverInQueue,
+        saverInQueue == null || holds(ask, ask.partition()) < holds(saverInQueue, ask.partition())
+            ? ask
+            : saverInQueue,
         null);
   }
 
@@ -91,7 +96,7 @@ final class Ahead {
     Reason reason =
         inQueue == 0 || given.cause.comesBefore(Cause.RESERVATION)
             ? given
-            : given.advisingOnly(advice -> advice.effect != Advice.Effect.REFRESH);
+            : given.advisingOnly(advice -> advice.effect == Advice.Effect.RESTART);
     int before = inQueue + elsewhere;
     if (before == 0 || !lacksRoom(reason.cause)) {
       return reason.cause.equals(Cause.CLUSTER_FULL)
@@ -130,13 +135,21 @@ final class Ahead {
               + " comes first.";
     } else if (!limits.fits(ask.resource, limits.unused())) {
       why = "the queues are charged for all of it, since larger asks have reserved nodes.";
-      advice = Advice.set(SchedulerSettings.PREFIX + "reservations.max-per-application", 0);
+      advice =
+          first != null
+              ? null
+              : Advice.set(SchedulerSettings.PREFIX + "reservations.max-per-application", 0);
     } else if (first != null) {
       why =
           "it is saved up for a larger ask of "
               + (first.app.equals(ask.app) ? "its own" : "another application")
               + ", which comes first.";
-      advice = first.equals(saver) ? fairOrder(ask, node.partition(), Advice.Effect.REFRESH) : null;
+      advice =
+          saver != null
+                  && saver.app.getQueue().equals(ask.app.getQueue())
+                  && node.partition().equals(ask.partition())
+              ? fairOrder(ask, node.partition(), Advice.Effect.REFRESH)
+              : null;
     } else {
       return null;
     }
@@ -144,7 +157,7 @@ final class Ahead {
         .within(Scope.of(node.partition()));
   }
 
-  /** Null unless fair order would put the ask before the first of its queue. */
+  /** Null unless fair order would put the ask before all others of its queue that are ahead. */
   private @Nullable Advice fairOrder(Ask ask, String partition, Advice.Effect effect) {
     CSQueue queue = (CSQueue) ask.app.getQueue();
     return saverInQueue != null

@@ -27,7 +27,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -94,8 +93,7 @@ public final class Diagnosis {
   /** What an application waits for beside its asks in the scheduler. */
   List<WaitingAsk> besideItsAsks(
       FiCaSchedulerApp app, ApplicationReasons admission, long now, long wallMillis) {
-    List<WaitingAsk> found =
-        elsewhere.of(app, reason -> explain(reason, app, now), nodes.types(), now);
+    List<WaitingAsk> found = elsewhere.of(app, reason -> explain(reason, now), nodes.types(), now);
     Reason unadmitted =
         found.isEmpty()
                 && app.getUnmanagedAM()
@@ -106,18 +104,15 @@ public final class Diagnosis {
     return unadmitted == null
         ? found
         : Collections.singletonList(
-            new WaitingAsk(explain(unadmitted, app, now), wallMillis - app.getStartTime()));
+            new WaitingAsk(explain(unadmitted, now), wallMillis - app.getStartTime()));
   }
 
-  private Explanation explain(Reason reason, FiCaSchedulerApp app, long now) {
+  private Explanation explain(Reason reason, long now) {
     return new Explanation(
         reason,
         holders.of(reason, now),
-        () ->
-            limits
-                .inHadoop(requireNonNull(reason.scope).partition)
-                .advice()
-                .onFewerMasters((CSQueue) app.getQueue()),
+        leaf ->
+            limits.inHadoop(requireNonNull(reason.scope).partition).advice().onFewerMasters(leaf),
         scheduler.getConfiguration());
   }
 
@@ -141,8 +136,7 @@ public final class Diagnosis {
       Reason given = common == null && found.size() >= most ? behindMany(most) : common;
       Finding finding = given != null ? new Finding(given, false) : of(ask, before, now);
       found.put(
-          new WaitingAsk(
-              alike, ask, policy, explain(finding.reason, app, now), finding.savesUp, now),
+          new WaitingAsk(alike, ask, policy, explain(finding.reason, now), finding.savesUp, now),
           ask);
       before = finding.savesUp ? before.behindOwn(ask) : before;
     }

@@ -4,8 +4,9 @@ import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Reason} as people are shown it: with who holds the room, and what to change. */
@@ -16,13 +17,17 @@ final class Explanation {
   final List<Holding> holders;
 
   /** {@code instead} is the advice where masters alone hold the room, which no preemption frees. */
-  Explanation(Reason reason, Holders.Group holders, Supplier<Advice> instead, Configuration conf) {
+  Explanation(
+      Reason reason,
+      Holders.Group holders,
+      Function<CSQueue, @Nullable Advice> instead,
+      Configuration conf) {
     Advice given = reason.advice();
     if (reason.scope != null
         && !reason.cause.comesBefore(Cause.RESERVATION)
         && holders.areMastersAlone()
         && !reason.cause.equals(Cause.FRAGMENTATION)) {
-      given = instead.get();
+      given = instead.apply(holders.largestQueue());
     }
     if (given != null && given.present == null) {
       given = given.from(conf.getTrimmed(given.setting));
@@ -32,6 +37,7 @@ final class Explanation {
         given == null
                 || (given.value != null
                     && given.value.equals(given.present)
+                    && given.effect != Advice.Effect.RESTART
                     && !reason.cause.equals(Cause.OFF))
             ? null
             : given;

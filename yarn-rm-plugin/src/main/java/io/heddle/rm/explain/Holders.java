@@ -45,8 +45,19 @@ final class Holders {
       this.remark = remark;
     }
 
+    /** The leaf that holds the most. */
+    CSQueue largestQueue() {
+      Map<CSQueue, Long> byQueue =
+          holdings.stream()
+              .collect(
+                  Collectors.groupingBy(
+                      one -> (CSQueue) one.app.getQueue(),
+                      Collectors.summingLong(one -> one.amount.getMemorySize())));
+      return Collections.max(byQueue.entrySet(), Map.Entry.comparingByValue()).getKey();
+    }
+
     boolean areMastersAlone() {
-      return !holdings.isEmpty() && holdings.stream().allMatch(one -> one.masterAlone);
+      return holdings.size() > 1 && holdings.stream().allMatch(one -> one.masterAlone);
     }
   }
 
@@ -87,7 +98,8 @@ final class Holders {
             .map(
                 one ->
                     scope.masters
-                        ? new Holding(one.app, one.app.getAMResource(scope.partition))
+                        ? new Holding(
+                            one.app, scope.partition, one.app.getAMResource(scope.partition))
                         : one)
             .filter(one -> scope.masters ? isAdmitted(one.app) : Amounts.isAnyAboveZero(one.amount))
             .collect(Collectors.toList());
@@ -127,6 +139,7 @@ final class Holders {
         Holding holding =
             new Holding(
                 app,
+                partition,
                 Resources.add(
                     app.getAppAttemptResourceUsage().getUsed(partition),
                     app.getAppAttemptResourceUsage().getReserved(partition)));
@@ -147,7 +160,7 @@ final class Holders {
       }
     }
     List<Holding> holdings = new ArrayList<>();
-    amounts.forEach((app, amount) -> holdings.add(new Holding(app, amount)));
+    amounts.forEach((app, amount) -> holdings.add(new Holding(app, node.partition(), amount)));
     return sorted(holdings, null);
   }
 

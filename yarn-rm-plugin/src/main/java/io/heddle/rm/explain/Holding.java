@@ -17,7 +17,7 @@ public final class Holding {
   /** With what it has reserved. */
   public final Resource amount;
 
-  /** Whether it runs its master and nothing else. */
+  /** Whether that is its master and nothing else. */
   public final boolean masterAlone;
 
   /** Whether it wants more. */
@@ -25,13 +25,19 @@ public final class Holding {
 
   final FiCaSchedulerApp app;
 
-  Holding(FiCaSchedulerApp app, Resource amount) {
+  Holding(FiCaSchedulerApp app, String partition, Resource amount) {
     this.app = app;
     this.application = app.getApplicationId();
     this.user = app.getUser();
     this.queue = ((CSQueue) app.getQueue()).getQueuePath();
     this.amount = Resources.clone(amount);
-    this.masterAlone = !app.getUnmanagedAM() && app.getLiveContainersMap().size() == 1;
+    this.masterAlone =
+        !app.getUnmanagedAM()
+            && !app.isWaitingForAMContainer()
+            && partition.equals(app.getAppAMNodePartitionName())
+            && app.getAppAttemptResourceUsage()
+                .getUsed(partition)
+                .equals(app.getAMResource(partition));
     this.waits = !app.getSchedulerKeys().isEmpty();
   }
 }

@@ -12,8 +12,8 @@ public final class Advice {
   /** What must follow the change. */
   public enum Effect {
     REFRESH("refresh the queues"),
-    /** Hadoop takes no running container back for it. */
-    NEXT_CONTAINER("refresh the queues; it takes effect as containers end"),
+
+    NEXT_CONTAINER("refresh the queues; it takes effect as containers end or are preempted"),
     NEXT_APPLICATION("refresh the queues; it takes effect once an application ends"),
     RESTART("restart the ResourceManager"),
     NODE("restart that NodeManager"),
@@ -87,6 +87,9 @@ public final class Advice {
   /** What to do, as a sentence. */
   @Override
   public String toString() {
+    if (value != null && value.equals(present)) {
+      return setting + " is " + value + " already: " + effect.step + ".";
+    }
     String name = effect == Effect.RESUBMIT ? "the tag " + setting.split("=", 2)[0] : setting;
     StringBuilder text =
         new StringBuilder(value == null ? "Change " : value.isEmpty() ? "Remove " : "Set ")

@@ -9,8 +9,11 @@ import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -18,6 +21,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
@@ -28,8 +32,15 @@ import org.jspecify.annotations.Nullable;
 /** Works out the values that would lift one partition's {@link Limits}, and that Hadoop accepts. */
 @InterfaceAudience.Private
 public final class LimitAdvice {
-  /** Preemption spares a queue that is only a little over its guarantee. */
-  private static final double WELL_OVER = 1.25;
+
+  private static final String USERS = "user-settings.";
+
+  /** By default, preemption spares a queue that is over its guarantee by less. */
+  private static final double IGNORED_SURPLUS = 1.1;
+
+  /** Finding these keys takes a look at all others, and a refresh brings a new configuration. */
+  private static final Map<Configuration, Map<String, String>> WEIGHTS =
+      Collections.synchronizedMap(new WeakHashMap<>());
 
   private final Limits limits;
   private final Configuration conf;
@@ -60,13 +71,18 @@ public final class LimitAdvice {
               percentOf(
                   needed, parent.getParent() == null ? limits.size() : limits.maximum(parent))));
     }
+    // Hadoop refuses a maximum above a parent's.
+    Resource raised = Resources.componentwiseMax(fixed, needed);
+    Map<String, String> parents = new TreeMap<>();
     for (CSQueue above = queue.getParent(); above.getParent() != null; above = above.getParent()) {
-      needed =
-          fixedMaximumOf(above).getMemorySize() == 0
-              ? needed
-              : Resources.componentwiseMin(needed, fixedMaximumOf(above));
+      if (fixedMaximumOf(above).getMemorySize() > 0
+          && !Resources.fitsIn(raised, fixedMaximumOf(above))) {
+        parents.put(
+            QueueKeys.of(above, limits.partition, "maximum-capacity"),
+            amounts(Resources.componentwiseMax(raised, fixedMaximumOf(above))));
+      }
     }
-    return Advice.set(key, amounts(Resources.componentwiseMax(fixed, needed)));
+    return Advice.set(key, amounts(raised)).with(parents);
   }
 
   /** {@code shared} is whether other users keep the limit below what one alone could have. */
@@ -75,11 +91,11 @@ public final class LimitAdvice {
     UsersManager users = Limits.usersOf(app);
     if (shared) {
       // Hadoop refuses a percentage that, times any user's weight, is over 100.
-      int most = (int) (100 / Math.max(1, Limits.heaviestIn(users)));
+      int most = (int) (100 / heaviestIn(queue));
       return most > 100 * QueueGetters.leastUserShare(users) + 1
           ? Advice.set(QueueKeys.of(queue, "minimum-user-limit-percent"), most)
           : onWeight(app);
-    } else if (limits.isUserBoundByMaximum(app)) {
+    } else if (limits.isUserBoundByMaximum(app) || Limits.weightOf(app) <= 0) {
       return onWeight(app);
     }
     Resource base =
@@ -94,11 +110,33 @@ public final class LimitAdvice {
   public @Nullable Advice onMasters(CSQueue leaf, Resource needed) {
     Resource guarantee = limits.guarantee(leaf);
     if (guarantee.getMemorySize() == 0) {
-      return !limits.partition.isEmpty() && hasNoShare(leaf) ? onShareOfPartition(leaf) : null;
+      return hasNoShare(leaf) ? onShareOfPartition(leaf) : onTinyShare(leaf);
     }
+    // No percentage is enough of a guarantee that lacks some type altogether.
+    return hasSomeOfEach(guarantee, needed)
+        ? Advice.set(
+            QueueKeys.of(leaf, limits.partition, "maximum-am-resource-percent"),
+            BigDecimal.valueOf(percentOf(needed, guarantee) + 1, 2))
+        : onTinyShare(leaf);
+  }
+
+  private boolean hasSomeOfEach(Resource guarantee, Resource needed) {
+    return limits.fits(needed, Resources.multiply(guarantee, 1e6));
+  }
+
+  /** Only a weight can grow without a sibling's share being lowered. */
+  private Advice onTinyShare(CSQueue leaf) {
+    BigDecimal largest =
+        leaf.getParent().getChildQueues().stream()
+            .map(this::shareOf)
+            .reduce(BigDecimal.ZERO, BigDecimal::max);
+
     return Advice.set(
-        QueueKeys.of(leaf, limits.partition, "maximum-am-resource-percent"),
-        BigDecimal.valueOf(percentOf(needed, guarantee) + 1, 2));
+        capacityKey(leaf),
+        isWeighed(leaf) && largest.compareTo(shareOf(leaf).max(BigDecimal.ONE)) > 0
+            ? plain(largest) + "w"
+            : null,
+        Advice.Effect.REFRESH);
   }
 
   /** Likewise for one user's, of whom each may have at least an equal part. */
@@ -106,7 +144,7 @@ public final class LimitAdvice {
     CSQueue leaf = (CSQueue) app.getQueue();
     UsersManager users = Limits.usersOf(app);
     double part = Math.min(1, Limits.weightOf(app)) / Math.max(1.0, users.getUsers().size());
-    if (users.getUserLimitFactor() < 0 || limits.guarantee(leaf).getMemorySize() == 0) {
+    if (users.getUserLimitFactor() < 0 || !hasSomeOfEach(limits.guarantee(leaf), needed)) {
       return onMasters(leaf, Resources.multiply(needed, 1 / part));
     }
     double percent = leaf.getQueueCapacities().getMaxAMResourcePercentage(limits.partition);
@@ -116,8 +154,13 @@ public final class LimitAdvice {
         users);
   }
 
-  /** So that masters leave room for tasks. */
-  public Advice onFewerMasters(CSQueue leaf) {
+  /** So that a leaf's masters leave room for tasks; null if it would admit fewer already. */
+  public @Nullable Advice onFewerMasters(CSQueue leaf) {
+    if (!limits.fits(
+        leaf.getQueueResourceUsage().getAMUsed(limits.partition),
+        leaf.getQueueResourceUsage().getAMLimit(limits.partition))) {
+      return null;
+    }
     String own = QueueKeys.of(leaf, limits.partition, "maximum-am-resource-percent");
     double half =
         Math.min(1, leaf.getQueueCapacities().getMaxAMResourcePercentage(limits.partition)) / 2;
@@ -129,46 +172,112 @@ public final class LimitAdvice {
         Advice.Effect.NEXT_APPLICATION);
   }
 
-  /** So that a leaf is owed one more container by a sibling; null if none holds enough. */
+  /**
+   * So that a leaf is owed one more container, and comes before a queue that holds enough; null if
+   * none does.
+   */
   public @Nullable Advice onGuarantee(CSQueue leaf, Resource size) {
-    CSQueue parent = leaf.getParent();
+    Resource needed =
+        Resources.add(Resources.add(limits.used(leaf), size), leaf.getMinimumAllocation());
+    Advice advice = onGuarantee(leaf, needed, size);
+    // A parent's guarantee grows with its children's in proportion.
+    double times = limits.largestShare(needed, limits.guarantee(leaf));
+    for (CSQueue queue = leaf.getParent();
+        advice == null && queue.getParent() != null;
+        queue = queue.getParent()) {
+      advice =
+          onGuarantee(
+              queue, Resources.multiply(limits.guarantee(queue), Math.min(times, 1e6)), size);
+    }
+    return advice;
+  }
+
+  /** The leaves that hold more than preemption would leave them. */
+  List<CSQueue> debtorsBelow(CSQueue queue) {
+    if (queue.getChildQueues() != null) {
+      return queue.getChildQueues().stream()
+          .flatMap(child -> debtorsBelow(child).stream())
+          .collect(Collectors.toList());
+    }
+    return limits.fits(
+            limits.running(queue), Resources.multiply(limits.guarantee(queue), IGNORED_SURPLUS))
+        ? Collections.emptyList()
+        : Collections.singletonList(queue);
+  }
+
+  /** So that preemption takes room back for a leaf that is owed it; null if it would, or cannot. */
+  public @Nullable Advice onPreemption(CSQueue leaf, List<CSQueue> debtors, boolean preempts) {
+    Map<String, String> changes = new LinkedHashMap<>();
+    if (!preempts) {
+      changes.put(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, "true");
+    }
+    if (conf.getBoolean(CapacitySchedulerConfiguration.PREEMPTION_OBSERVE_ONLY, false)) {
+      changes.put(CapacitySchedulerConfiguration.PREEMPTION_OBSERVE_ONLY, "false");
+    }
+    UsersManager users = (UsersManager) leaf.getAbstractUsersManager();
+    if (debtors.isEmpty()
+        && (users.getUsers().size() < 2 || QueueGetters.leastUserShare(users) >= 1)) {
+      return null;
+    } else if (debtors.isEmpty()
+        && !conf.getBoolean(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ENABLED, false)) {
+      changes.put(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ENABLED, "true");
+    } else if (!debtors.isEmpty() && debtors.stream().allMatch(one -> exemptionOf(one) != null)) {
+      changes.put(requireNonNull(exemptionOf(debtors.get(0))), "false");
+    }
+    String first = changes.keySet().stream().findFirst().orElse(null);
+    return first == null
+        ? null
+        : Advice.set(
+                first,
+                changes.remove(first),
+                preempts ? Advice.Effect.NEXT_CONTAINER : Advice.Effect.RESTART)
+            .with(changes);
+  }
+
+  /** The key that exempts a queue from preemption, if one does. */
+  private @Nullable String exemptionOf(@Nullable CSQueue queue) {
+    String key = queue == null ? "" : QueueKeys.of(queue, "disable_preemption");
+    return queue == null
+        ? null
+        : conf.get(key) == null
+            ? exemptionOf(queue.getParent())
+            : conf.getBoolean(key, false) ? key : null;
+  }
+
+  private @Nullable Advice onGuarantee(CSQueue queue, Resource needed, Resource size) {
+    CSQueue parent = queue.getParent();
     Resource whole = limits.guarantee(parent);
     CSQueue donor =
         parent.getChildQueues().stream()
-            .filter(
-                one ->
-                    !one.equals(leaf) && !one.getPreemptionDisabled() && !QueueKeys.isOnDemand(one))
+            .filter(one -> !one.equals(queue) && !QueueKeys.isOnDemand(one))
             .max(Comparator.comparingDouble(one -> limits.largestShare(limits.running(one), whole)))
             .orElse(null);
-    Resource needed =
-        Resources.add(Resources.add(limits.used(leaf), size), leaf.getMinimumAllocation());
     if (donor == null
-        || QueueKeys.isOnDemand(leaf)
+        || QueueKeys.isOnDemand(queue)
         || whole.getMemorySize() == 0
-        || !limits.fits(needed, limits.maximum(leaf))) {
+        || !limits.fits(needed, limits.maximum(queue))) {
       return null;
     }
     long percent = percentOf(needed, whole);
-    double own = 100 * limits.largestShare(limits.guarantee(leaf), whole);
+    double own = 100 * limits.largestShare(limits.guarantee(queue), whole);
     double left = 100 * limits.largestShare(limits.guarantee(donor), whole) - (percent - own);
     if (percent <= own
         || left < 1
-        || limits.largestShare(Resources.subtract(limits.running(donor), size), whole)
-            < WELL_OVER * left / 100) {
+        || 100 * limits.largestShare(Resources.subtract(limits.running(donor), size), whole)
+            < left) {
       return null;
     }
-    String key = capacityKey(leaf);
+    String key = capacityKey(queue);
     String present = conf.getTrimmed(key, "0");
     String theirs = conf.getTrimmed(capacityKey(donor), "0");
     if (present.startsWith("[") || theirs.startsWith("[") || own == 0) {
-      return Advice.set(key, null, Advice.Effect.REFRESH);
-    }
-    // Percentages and weights alike keep their sum.
+      return Advice.set(key, null, Advice.Effect.NEXT_CONTAINER);
+    } // Percentages and weights alike keep their sum.
     String unit = present.endsWith("w") ? "w" : "";
     BigDecimal more =
         BigDecimal.valueOf(numberIn(present).doubleValue() * (percent / own - 1))
             .setScale(1, RoundingMode.CEILING);
-    return Advice.set(key, plain(numberIn(present).add(more)) + unit)
+    return Advice.set(key, plain(numberIn(present).add(more)) + unit, Advice.Effect.NEXT_CONTAINER)
         .with(
             Collections.singletonMap(
                 capacityKey(donor),
@@ -193,8 +302,7 @@ public final class LimitAdvice {
               ? queue
               : Collections.max(
                   queue.getParent().getChildQueues(), Comparator.comparing(this::shareOf));
-      if (queue.getParent() != null
-          && conf.getTrimmed(QueueKeys.of(queue, "capacity"), "").endsWith("w")) {
+      if (queue.getParent() != null && isWeighed(queue)) {
         values.put(capacityKey(queue), plain(shareOf(largest).max(BigDecimal.ONE)) + "w");
       } else if (shareOf(largest).signum() == 0) {
         values.put(capacityKey(queue), "100");
@@ -211,22 +319,47 @@ public final class LimitAdvice {
     return Advice.set(first, requireNonNull(values.remove(first))).with(values);
   }
 
+  private boolean isWeighed(CSQueue queue) {
+    return QueueGetters.isDynamic(queue)
+        || conf.getTrimmed(QueueKeys.of(queue, "capacity"), "").endsWith("w");
+  }
+
   private boolean hasNoShare(@Nullable CSQueue queue) {
     return queue != null && (shareOf(queue).signum() == 0 || hasNoShare(queue.getParent()));
   }
 
   /** As it is configured. A share that is given as an amount counts as 1. */
   private BigDecimal shareOf(CSQueue queue) {
-    String text = conf.getTrimmed(capacityKey(queue), "0");
+    String usual =
+        !limits.partition.isEmpty()
+            ? "0"
+            : queue.getParent() == null ? "100" : QueueGetters.isDynamic(queue) ? "1" : "0";
+    String text = conf.getTrimmed(capacityKey(queue), usual);
     return text.startsWith("[") ? BigDecimal.ONE : numberIn(text);
   }
 
-  private static @Nullable Advice onWeight(FiCaSchedulerApp app) {
-    return Limits.weightOf(app) >= 1
+  private @Nullable Advice onWeight(FiCaSchedulerApp app) {
+    CSQueue leaf = (CSQueue) app.getQueue();
+    double most = heaviestIn(leaf);
+    return Limits.weightOf(app) >= (float) most
         ? null
         : Advice.set(
-            QueueKeys.of((CSQueue) app.getQueue(), "user-settings." + app.getUser() + ".weight"),
-            1);
+            QueueKeys.of(leaf, USERS + app.getUser() + ".weight"), plain(BigDecimal.valueOf(most)));
+  }
+
+  /** The largest weight that a queue or its parents give any user, and at least 1. */
+  private double heaviestIn(@Nullable CSQueue queue) {
+    if (queue == null) {
+      return 1;
+    }
+    String prefix = QueueKeys.of(queue, USERS);
+    return WEIGHTS
+        .computeIfAbsent(conf, same -> conf.getValByRegex("\\.user-settings\\..*\\.weight$"))
+        .entrySet()
+        .stream()
+        .filter(one -> one.getKey().startsWith(prefix))
+        .mapToDouble(one -> NumberUtils.toDouble(one.getValue().trim(), 1))
+        .reduce(heaviestIn(queue.getParent()), Math::max);
   }
 
   private static Advice onFactor(CSQueue leaf, double times, UsersManager users) {

@@ -6,6 +6,7 @@ import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.report.Words;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -166,6 +167,10 @@ public final class Limits {
     return !HadoopVersion.IS_3_3
         && (usersOf(app).getUserLimitFactor() == -1
             || guarantee(queueOf(app)).equals(Resources.none()));
+  }
+
+  public List<CSQueue> debtors() {
+    return advice().debtorsBelow(scheduler.getRootQueue());
   }
 
   public LimitAdvice advice() {
@@ -452,10 +457,6 @@ public final class Limits {
 
   private Resource roundDown(Resource amount, CSQueue queue) {
     return Resources.normalizeDown(calculator, amount, queue.getMinimumAllocation());
-  }
-
-  static double heaviestIn(UsersManager users) {
-    return users.getUsers().values().stream().mapToDouble(user -> user.getWeight()).max().orElse(1);
   }
 
   static float weightOf(FiCaSchedulerApp app) {

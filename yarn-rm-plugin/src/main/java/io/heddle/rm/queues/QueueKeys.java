@@ -15,7 +15,8 @@ public final class QueueKeys {
     String path = queue.getQueuePath();
     if (queue.getParent() instanceof ManagedParentQueue) {
       path = queue.getParent().getQueuePath() + ".leaf-queue-template";
-    } else if (QueueGetters.isDynamic(queue)) {
+    } else if (QueueGetters.isDynamic(queue) && !name.endsWith("capacity")) {
+      // Its own capacities go before the template's, and only they count in a labelled partition.
       path =
           queue.getParent().getQueuePath()
               + ".auto-queue-creation-v2."

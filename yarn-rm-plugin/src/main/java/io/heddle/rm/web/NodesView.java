@@ -111,14 +111,15 @@ final class NodesView {
     json.writeStartObject();
     json.writeNumberField("takenAt", clock.wallMillis());
     json.writeNumberField("countedTypes", nodes.types());
+    List<AbsentNode> absentNodes = AbsentNode.allIn(scheduler.getRMContext());
     json.writeNumberField(
         "retired",
-        scheduler.getRMContext().getInactiveRMNodes().values().stream()
-            .filter(
-                node ->
-                    node.getState() == NodeState.DECOMMISSIONED
-                        || node.getState() == NodeState.SHUTDOWN)
-            .count());
+        Math.max(
+            0,
+            scheduler.getRMContext().getInactiveRMNodes().size()
+                - absentNodes.stream()
+                    .filter(one -> one.node.getState() == NodeState.LOST)
+                    .count()));
     json.writeArrayFieldStart("types");
     for (ResourceInformation type : types) {
       json.writeString(type.getName());
@@ -133,7 +134,7 @@ final class NodesView {
     for (NodeRow row : rows) {
       row.write(json, amounts.values(), types.length, !hostsInUse.contains(row.host), showsAsks);
     }
-    for (AbsentNode absent : AbsentNode.allIn(scheduler.getRMContext())) {
+    for (AbsentNode absent : absentNodes) {
       NodeRow.write(json, absent, amounts.size(), types.length);
     }
     json.writeEndArray();

@@ -40,7 +40,7 @@ final class QueuesView {
         new TreeSet<>(scheduler.getRMContext().getNodeLabelManager().getClusterNodeLabelNames());
     queues.stream()
         .filter(call::mayView)
-        .forEach(queue -> put(list.addObject(), queue, labels, config));
+        .forEach(queue -> put(list.addObject(), queue, labels, call.isAdmin(), config));
     return json.put("hidden", queues.size() - list.size());
   }
 
@@ -54,19 +54,20 @@ final class QueuesView {
     }
   }
 
-  private void put(ObjectNode json, CSQueue queue, Set<String> labels, SchedulerConfig config) {
+  private void put(
+      ObjectNode json, CSQueue queue, Set<String> labels, boolean admin, SchedulerConfig config) {
     String path = queue.getQueuePath();
     boolean leaf = queue.getChildQueues() == null;
     json.put("path", path)
         .put("leaf", leaf)
         .put("state", queue.getState().name())
         .put("applications", queue.getNumApplications());
-    putShares(json, queue, "");
+    putShares(json, queue, "", admin);
     ArrayNode partitions = json.putArray("partitions");
     for (String label : labels) {
       if (queue.getQueueCapacities().getAbsoluteMaximumCapacity(label) > 0
           || queue.getQueueResourceUsage().getUsed(label).getMemorySize() > 0) {
-        putShares(partitions.addObject().put("name", label), queue, label);
+        putShares(partitions.addObject().put("name", label), queue, label, admin);
       }
     }
     if (leaf) {
@@ -94,8 +95,8 @@ final class QueuesView {
     }
   }
 
-  /** What is used includes what is reserved, as in Hadoop. */
-  private static void putShares(ObjectNode json, CSQueue queue, String partition) {
+  /** What is used includes what is reserved, as in Hadoop. That alone could be one ask's size. */
+  private static void putShares(ObjectNode json, CSQueue queue, String partition, boolean admin) {
     float used = queue.getQueueCapacities().getAbsoluteUsedCapacity(partition);
     long usedMb = queue.getQueueResourceUsage().getUsed(partition).getMemorySize();
     json.put("used", used)
@@ -106,6 +107,9 @@ final class QueuesView {
                 / (float) Math.max(1, usedMb))
         .put("guaranteed", queue.getQueueCapacities().getAbsoluteCapacity(partition))
         .put("maximum", queue.getQueueCapacities().getAbsoluteMaximumCapacity(partition));
+    if (!admin) {
+      json.remove("reserved");
+    }
   }
 
   /** The key is null where nothing is chosen, and the scheduler spreads by itself. */

@@ -28,7 +28,6 @@ import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerMetrics;
-import io.heddle.rm.report.Words;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -93,7 +92,7 @@ public final class Lending implements Feature {
   private final LentPlacer lentPlacer;
   private final Map<TrackedNode, NodeWatch> watches = new LinkedHashMap<>();
 
-  /** How many nodes would lend but for their CPU load, as of the latest round. */
+  /** The most that one node would lend but for its CPU load, in MB, as of the latest round. */
   private final Map<Partition, Long> stoppedByCpu = new HashMap<>();
 
   private SchedulerSettings passLimits;
@@ -203,11 +202,10 @@ public final class Lending implements Feature {
     } else if (offered) {
       return reason;
     }
-    long busy = stoppedByCpu.getOrDefault(partition, 0L);
-    return busy == 0
+    return stoppedByCpu.getOrDefault(partition, 0L) < ask.resource.getMemorySize()
         ? reason.followedBy("No node has that much left to lend.")
         : reason
-            .followedBy("CPU load has stopped lending on " + Words.count(busy, "node") + ".")
+            .followedBy("CPU load has stopped lending where it would fit.")
             .orAdvising(
                 () ->
                     Advice.set(SchedulerSettings.PREFIX + LendingSettings.WATCH_CPU.key(), false));
@@ -420,8 +418,8 @@ public final class Lending implements Feature {
       }
       if (watch.offer.memoryMb > 0) {
         offers.merge(watch.node.home(), watch.offer, Room::plus);
-      } else if (watch.isStoppedByCpu()) {
-        stoppedByCpu.merge(watch.node.home(), 1L, Long::sum);
+      } else if (watch.withheldForCpuMb() > 0) {
+        stoppedByCpu.merge(watch.node.home(), watch.withheldForCpuMb(), Math::max);
       }
     }
     return offers;

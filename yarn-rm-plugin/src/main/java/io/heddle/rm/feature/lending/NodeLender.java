@@ -40,8 +40,8 @@ final class NodeLender<C> {
   private long restUntil = Long.MIN_VALUE;
   private int restWindows = 1;
 
-  /** Whether the latest offer was none only for the CPU load. */
-  boolean stoppedByCpu;
+  /** What the latest offer would have been but for the CPU load, if that made it none. */
+  long withheldMb;
 
   // What a dry run takes to be borrowed: the most that it has offered lately.
   private long assumedMb;
@@ -78,7 +78,7 @@ final class NodeLender<C> {
    * @param young the containers whose use says nothing yet; asked only if it matters
    */
   Room offer(Room size, Room borrowed, Supplier<Room> young, LendingSettings settings, long now) {
-    stoppedByCpu = false;
+    withheldMb = 0;
     if (window == null || !window.isFull(now) || !isFresh(now) || now < restUntil) {
       return Room.NONE;
     }
@@ -89,8 +89,8 @@ final class NodeLender<C> {
             line * size.memoryMb - window.containersMb());
     double spareCpu = line - Math.max(window.cpu(), sample.cpu);
     long mostMb = Math.round((settings.memoryRatio - 1) * size.memoryMb) - borrowed.memoryMb;
-    stoppedByCpu = spareMb > 0 && mostMb > 0 && settings.watchesCpu && spareCpu <= 0;
-    if (spareMb <= 0 || mostMb <= 0 || stoppedByCpu) {
+    if (spareMb <= 0 || mostMb <= 0 || (settings.watchesCpu && spareCpu <= 0)) {
+      withheldMb = Math.max(0, Math.min(mostMb, (long) spareMb));
       return Room.NONE;
     }
     Room unknown = young.get();

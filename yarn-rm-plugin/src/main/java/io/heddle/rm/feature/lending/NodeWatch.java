@@ -210,7 +210,7 @@ final class NodeWatch {
     return roomOf(node.node.getAllocatedResource());
   }
 
-  boolean isStoppedByCpu() {
-    return lender.stoppedByCpu;
+  long withheldForCpuMb() {
+    return lender.withheldMb;
   }
 }

@@ -22,7 +22,7 @@
  * @typedef {{name: string, attributes: Record<string, string>, reservedFor: ?string, hidden: number,
  *   reserved?: Record<string, number>,
  *   applications: {id: string, name: string, containers: number, memoryMb: number}[]}} NodeDetails
- * @typedef {{used: number, reserved: number, guaranteed: number, maximum: number}} Shares
+ * @typedef {{used: number, reserved?: number, guaranteed: number, maximum: number}} Shares
  * @typedef {Shares & {path: string, leaf: boolean, state: string, applications: number,
  *   partitions: (Shares & {name: string})[], rules: {name: string, value: string, key: string}[],
  *   policy?: {name: string, class: string, key: ?string, settings: Record<string, string>}}} Queue

@@ -30,7 +30,7 @@ export const nodesView = {
     return [
       heading(
         "Nodes",
-        `${count(cluster.nodes.length, "node")} in ${count(racks, "rack")}${troubles(cluster)}.${nodes.retired > 0 ? ` Not shown: ${number(nodes.retired)} shut down or decommissioned.` : ""}`,
+        `${count(cluster.nodes.length, "node")} in ${count(racks, "rack")}${troubles(cluster)}.${nodes.retired > 0 ? ` Not shown: ${number(nodes.retired)} shut down, decommissioned or replaced.` : ""}`,
         search("Search name, rack, partition or state", choices.q),
       ),
       el(

@@ -103,8 +103,10 @@ function shares({ used, reserved, guaranteed, maximum }, partition) {
       "small",
       {},
       partition && `${partition}: `,
-      `${percent(used - reserved)} allocated, `,
-      reserved > 0 && `${percent(reserved)} reserved, `,
+      reserved === undefined
+        ? `${percent(used)} allocated or reserved, `
+        : `${percent(used - reserved)} allocated, `,
+      reserved !== undefined && reserved > 0 && `${percent(reserved)} reserved, `,
       `${percent(guaranteed)} guaranteed, ${percent(maximum)} at most`,
     ),
   );

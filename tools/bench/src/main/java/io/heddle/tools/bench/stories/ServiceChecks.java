@@ -86,7 +86,7 @@ final class ServiceChecks {
     if (stage.settle() && !settled) {
       stage.ledger.fail(Check.IT_SETTLES, "after %d kills there is no end in sight", kills);
     }
-    for (Suspect suspect : takeover.hasCostAJob() ? List.<Suspect>of() : suspects) {
+    for (Suspect suspect : takeover.hasFreedRoom() ? List.<Suspect>of() : suspects) {
       Wait wait = suspect.waiting();
       long served =
           stage.ledger.grantsAfter(takeover.round).stream()

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 
 /** Stock's takeover of the state that Heddle has reached, and whether that is a fair control. */
 final class Takeover {
@@ -11,6 +12,7 @@ final class Takeover {
   final int round;
 
   private final Stage stage;
+  private final boolean hearsOfEnds;
   private final Set<Job> admitted;
   private final Map<Job, Integer> reserved = new HashMap<>();
 
@@ -19,15 +21,25 @@ final class Takeover {
     this.round = stage.ledger.round;
     this.admitted = stage.admittedJobs();
     stage.liveJobs().forEach(job -> reserved.put(job, reservationsOf(job)));
+    // The restart has a silent node report, and so frees what has ended there.
+    this.hearsOfEnds =
+        stage.liveJobs().stream()
+            .flatMap(job -> job.inScheduler().getLiveContainers().stream())
+            .anyMatch(
+                one ->
+                    one.getState() == RMContainerState.RUNNING
+                        && !stage.fleet.host(one.getNodeId()).isLive()
+                        && !stage.cluster.node(one.getNodeId()).runs(one.getContainerId()));
     stage.handOver();
   }
 
   /**
-   * Whether the restart itself has freed room at some job's cost. It drops all reservations and may
-   * admit other jobs, and a job that stock feeds to a broken node gives up.
+   * Whether the restart itself has freed room. It drops all reservations and may admit other jobs,
+   * and a job that stock feeds to a broken node gives up.
    */
-  boolean hasCostAJob() {
-    return !stage.admittedJobs().containsAll(admitted)
+  boolean hasFreedRoom() {
+    return hearsOfEnds
+        || !stage.admittedJobs().containsAll(admitted)
         || stage.liveJobs().stream()
             .anyMatch(job -> reserved.getOrDefault(job, 0) > reservationsOf(job) + grantsOf(job));
   }

@@ -92,7 +92,7 @@ final class TurnoverChecks {
     Takeover takeover = new Takeover(stage);
     stage.pass(Usage.SECONDS);
     Usage stock = new Usage(stage);
-    if (!takeover.hasCostAJob() && !takeover.hasAdmittedMore()) {
+    if (!takeover.hasFreedRoom() && !takeover.hasAdmittedMore()) {
       owed.forEach(wait -> guaranteeHolds(wait, stock));
       isAsBusy(stock);
       killsAreFew(stock);

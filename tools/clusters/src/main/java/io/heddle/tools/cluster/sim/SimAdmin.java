@@ -25,6 +25,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissioningEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
@@ -109,7 +111,12 @@ public final class SimAdmin {
   /** Kills applications. A node frees their room in its next two heartbeats. */
   public void kill(List<RMApp> apps) {
     for (RMApp app : apps) {
-      if (!ENDED.contains(app.getState())) {
+      if (app.getState() == RMAppState.FINISHING) {
+        // It ignores a kill, and would wait until its master's node reports or its time is up.
+        cluster.dispatch(
+            new RMAppAttemptEvent(
+                app.getCurrentAppAttempt().getAppAttemptId(), RMAppAttemptEventType.EXPIRE));
+      } else if (!ENDED.contains(app.getState())) {
         cluster.dispatch(new RMAppEvent(app.getApplicationId(), RMAppEventType.KILL, "It is over"));
       }
     }

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.heddle.rm.placement.Advice;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
@@ -245,6 +246,24 @@ class LendingTest {
     cluster.run(2);
     assertThat(cluster.ended(b)).hasSize(1);
     assertThat(cluster.running(b, busy)).hasSize(1);
+  }
+
+  @Test
+  void aWaitNamesTheCpuLoadWhereThatAloneStopsALoan() throws Exception {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.nodes.forEach(node -> cluster.use(node, 0.4, 1));
+    cluster.fill("a");
+    SimApp small = cluster.ask("b", 1);
+    SimApp large = cluster.start("b");
+    cluster.call(large, SimApp.ask(1, Resource.newInstance(32 * 1024, 1), 1));
+    cluster.run(3);
+
+    assertThat(Why.firstAskOf(large).explanation).doesNotContain("CPU load");
+    assertThat(Why.firstAskOf(small).explanation).contains("CPU load has stopped lending");
+    Advice advice = Why.firstAskOf(small).advice;
+    small.cluster().refreshQueues(Map.of(advice.setting, advice.value));
+    cluster.run(3);
+    assertThat(cluster.running(small)).hasSize(1);
   }
 
   @Test

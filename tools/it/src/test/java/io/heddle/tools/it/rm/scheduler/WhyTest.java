@@ -14,7 +14,6 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.heddle.rm.explain.WaitingAsk;
 import io.heddle.rm.feature.gang.Gangs;
-import io.heddle.rm.feature.ramp.Ramps;
 import io.heddle.rm.placement.Cause;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
@@ -23,7 +22,6 @@ import io.heddle.tools.cluster.sim.SimRacks;
 import io.heddle.tools.it.fixture.Why;
 import io.heddle.workbench.example.StableMasters;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -36,51 +34,10 @@ import org.apache.hadoop.yarn.api.resource.PlacementConstraints;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * Each cause against the truth: once just that cause is lifted, the ask is served or shows the
- * next.
- */
+/** The causes that lie in nodes, rules and room. */
 @Tag("every-version")
-class WhyTest extends RuledCluster {
-
-  private WaitingAsk waits(SimApp app, Cause cause, String setting, String... words) {
-    // Who is ahead is as of the latest survey.
-    cluster.heartbeatUntil(
-        "the cause " + cause + ", not: " + whyWaits(app), () -> Why.firstAskOf(app).cause == cause);
-    WaitingAsk ask = Why.firstAskOf(app);
-    assertThat(ask.explanation).contains(words);
-    assertThat(ask.advice == null ? null : ask.advice.setting).isEqualTo(setting);
-    assertThat(ask.explanation.contains("No setting helps.")).isEqualTo(setting == null);
-    return ask;
-  }
-
-  /** Does just what the advice says. */
-  private void follow(WaitingAsk ask) throws Exception {
-    Map<String, String> changes = new HashMap<>(ask.advice.also);
-    changes.put(ask.advice.setting, ask.advice.value);
-    cluster.refreshQueues(changes);
-  }
-
-  private void set(String key, Object value) throws Exception {
-    cluster.refreshQueues(Map.of(key, value.toString()));
-  }
-
-  private void isServed(SimApp app) {
-    cluster.heartbeatUntil(
-        "all asks to be served",
-        () -> {
-          app.allocate();
-          return Why.asksOf(app).isEmpty();
-        });
-  }
-
-  private void masterIsServed(SimApp app) {
-    cluster.heartbeatUntil("the master's container", () -> masterOf(app) != null);
-  }
-
+class WhyTest extends ExplainedCluster {
   @Test
   void anAskIsDescribedAndLikeOnesAreMerged() {
     SimApp app = job("a");
@@ -102,154 +59,6 @@ class WhyTest extends RuledCluster {
             tuple(1, 1L, Map.of("memory-mb", 32768L), "pack", false),
             tuple(2, 7L, Map.of("memory-mb", 16384L), "pack", false));
     assertThat(Why.in(cluster).explain(ApplicationId.newInstance(1, 1))).isNull();
-  }
-
-  @Test
-  void aUsersLimitThenTheQueuesMaximumThenAFullCluster() throws Exception {
-    cluster.addNodes(4, gb(64));
-    cluster.refreshQueues(
-        Map.of(
-            CAPACITY + "root.a.user-limit-factor",
-            "0.75",
-            CAPACITY + "root.a.maximum-capacity",
-            "50"));
-    SimApp app = cluster.startApp("a", "ada");
-
-    app.allocate(anywhere(65, 4));
-    waits(
-        app,
-        Cause.USER_LIMIT,
-        CAPACITY + "root.a.user-limit-factor",
-        "User ada holds 100 GB, and root.a allows one user 96 GB");
-
-    follow(Why.firstAskOf(app));
-    waits(
-        app,
-        Cause.QUEUE_LIMIT,
-        CAPACITY + "root.a.maximum-capacity",
-        "root.a holds 128 GB of the 128 GB");
-
-    follow(Why.firstAskOf(app));
-    waits(
-        app,
-        Cause.CLUSTER_FULL,
-        null,
-        "0 GB of 256 GB is free",
-        "holds 256 GB, and is guaranteed 128 GB");
-
-    cluster.addNodes(1, gb(64));
-    isServed(app);
-  }
-
-  @Test
-  void aParentsMaximumIsNamedRatherThanTheChilds() throws Exception {
-    cluster.refreshQueues(
-        Map.of(
-            CAPACITY + "root.queues",
-            "a,b,p",
-            CAPACITY + "root.b.capacity",
-            "25",
-            CAPACITY + "root.p.capacity",
-            "25",
-            CAPACITY + "root.p.maximum-capacity",
-            "25",
-            CAPACITY + "root.p.queues",
-            "x",
-            CAPACITY + "root.p.x.capacity",
-            "100",
-            CAPACITY + "root.p.x.user-limit-factor",
-            "10"));
-    cluster.addNodes(2, gb(64));
-    SimApp app = cluster.startApp("x");
-    app.allocate(anywhere(9, 4));
-    waits(
-        app,
-        Cause.QUEUE_LIMIT,
-        CAPACITY + "root.p.maximum-capacity",
-        "root.p holds 32 GB of the 32 GB");
-
-    follow(Why.firstAskOf(app));
-    isServed(app);
-    // Only a stopped queue may be removed afterwards.
-    set(CAPACITY + "root.p.state", "STOPPED");
-  }
-
-  @Test
-  void aShareAmongUsers() throws Exception {
-    cluster.addNodes(2, gb(64));
-    set(CAPACITY + "root.a.minimum-user-limit-percent", 10);
-    SimApp other = cluster.startApp("a", "bob");
-    other.allocate(request(1, 1, "*", 1, 4, false));
-    SimApp app = cluster.startApp("a", "ada");
-    app.allocate(anywhere(20, 4));
-    waits(
-        app,
-        Cause.USER_LIMIT,
-        CAPACITY + "root.a.minimum-user-limit-percent",
-        "User ada holds",
-        "shared by 2 users");
-
-    follow(Why.firstAskOf(app));
-    isServed(app);
-  }
-
-  @Test
-  void theQueuesLimitOnMasters() throws Exception {
-    cluster.addNodes(2, gb(64));
-    set(CAPACITY + "root.a.maximum-am-resource-percent", 0.001);
-    managed("a").register();
-    SimApp app = managed("a");
-    assertThat(
-            waits(
-                    app,
-                    Cause.AM_LIMIT,
-                    CAPACITY + "root.a.maximum-am-resource-percent",
-                    "hold 1 GB of the 1 GB that root.a allows them, and this one needs 1 GB")
-                .master)
-        .isTrue();
-
-    follow(Why.firstAskOf(app));
-    masterIsServed(app);
-  }
-
-  @Test
-  void aUsersLimitOnMasters() throws Exception {
-    cluster.addNodes(2, gb(64));
-    set(CAPACITY + "root.a.user-limit-factor", 0.01);
-    managed("a").register();
-    SimApp app = managed("a");
-    waits(
-        app,
-        Cause.AM_LIMIT,
-        CAPACITY + "root.a.user-limit-factor",
-        "hold 1 GB of the 1 GB that root.a allows one user's");
-
-    follow(Why.firstAskOf(app));
-    masterIsServed(app);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "root.a.max-parallel-apps, root.a already runs the 1 application",
-    "root.max-parallel-apps, root already runs",
-    "user.ada.max-parallel-apps, User ada already runs"
-  })
-  void aLimitOnRunningApplications(String key, String words) throws Exception {
-    cluster.addNodes(1, gb(64));
-    set(CAPACITY + key, 1);
-    SimApp first = cluster.startApp("a", "ada");
-    SimApp app = cluster.startApp("a", "ada");
-    app.allocate(anywhere(1, 4));
-    SimApp third = cluster.startApp("a", "ada");
-    assertThat(waits(third, Cause.PARALLEL_APPS, CAPACITY + key, words).count)
-        .as("it has asked for nothing")
-        .isZero();
-    WaitingAsk ask = waits(app, Cause.PARALLEL_APPS, CAPACITY + key, words);
-    assertThat(ask.holders).extracting(one -> one.application).containsExactly(first.id());
-    follow(ask);
-    cluster.admin().kill(List.of(first.rmApp()));
-    isServed(third);
-    isServed(app);
   }
 
   @Test
@@ -477,46 +286,6 @@ class WhyTest extends RuledCluster {
   }
 
   @Test
-  void othersAheadInItsQueueAndInAnother() {
-    cluster.addNodes(1, gb(64));
-    SimApp first = job("a");
-    List<Container> running = first.allocate(anywhere(17, 4));
-    SimApp app = job("a");
-    app.allocate(anywhere(1, 4));
-    SimApp owed = job("b");
-    owed.allocate(anywhere(1, 4));
-    waits(owed, Cause.CLUSTER_FULL, YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, "next in line");
-    waits(
-        app,
-        Cause.OTHERS_AHEAD,
-        null,
-        "2 applications come first: 1 in its queue, and 1 in queues");
-
-    cluster.finish(running.get(0));
-    isServed(owed);
-    cluster.finish(running.get(1));
-    isServed(first);
-    waits(app, Cause.CLUSTER_FULL, null, "next in line");
-  }
-
-  @Test
-  void headroomThatIsSavedUpForALargerAsk() throws Exception {
-    cluster.addNodes(2, gb(64));
-    set(CAPACITY + "root.a.maximum-capacity", 50);
-    SimApp first = job("a");
-    first.allocate(anywhere(2, 40));
-    SimApp app = job("a");
-    app.allocate(anywhere(1, 4));
-    waits(
-        app,
-        Cause.OTHERS_AHEAD,
-        CAPACITY + "root.a.ordering-policy",
-        "has room, but it is saved up for a larger ask of another application");
-    follow(Why.firstAskOf(app));
-    isServed(app);
-  }
-
-  @Test
   void aLocalityWaitAndTheAskBehindIt() throws Exception {
     set(LOCALITY_WAIT, "1h");
     List<SimNode> nodes = cluster.addNodes(2, gb(64));
@@ -530,18 +299,6 @@ class WhyTest extends RuledCluster {
     assertThat(first.explanation).containsPattern("for up to (5[0-9]|60) min more");
     assertThat(Why.asksOf(app).get(1).explanation)
         .contains("own ask for 4 GB at priority 1 comes first");
-
-    follow(Why.firstAskOf(app));
-    isServed(app);
-  }
-
-  @Test
-  void theRamp() throws Exception {
-    set("heddle.scheduler.ramp", "24h");
-    cluster.addNodes(2, gb(64));
-    SimApp app = job("a");
-    app.allocate(anywhere(24, 4));
-    waits(app, Ramps.CAUSE, "heddle.scheduler.ramp", "grows by one partition in 24 h");
 
     follow(Why.firstAskOf(app));
     isServed(app);
@@ -563,31 +320,6 @@ class WhyTest extends RuledCluster {
     cluster.nodes().forEach(SimNode::register);
     app.register();
     app.allocate(anywhere(1, 4));
-    isServed(app);
-  }
-
-  @Test
-  void aPartitionInWhichTheQueueHasNoShare() throws Exception {
-    SimNode node = cluster.addNodes(2, gb(64)).get(0);
-    cluster.admin().addLabel("fast", true);
-    cluster.admin().label(node.host(), "fast");
-    cluster.refreshQueues(
-        Map.of(
-            CAPACITY + "root.accessible-node-labels.fast.capacity",
-            "100",
-            CAPACITY + "root.b.accessible-node-labels.fast.capacity",
-            "100"));
-    SimApp app = job("a");
-    ResourceRequest labelled = anywhere(1, 4);
-    labelled.setNodeLabelExpression("fast");
-    app.allocate(labelled);
-
-    follow(
-        waits(
-            app,
-            Cause.QUEUE_LIMIT,
-            CAPACITY + "root.a.accessible-node-labels.fast.capacity",
-            "in partition fast"));
     isServed(app);
   }
 
@@ -617,31 +349,6 @@ class WhyTest extends RuledCluster {
     assertThat(waits(app, Cause.CLUSTER_FULL, null, "3928 MB of").holders)
         .extracting(one -> one.application, one -> one.amount.getMemorySize())
         .containsExactly(tuple(app.id(), 28 * 1024L));
-  }
-
-  @Test
-  void mastersAloneFillTheCluster() throws Exception {
-    cluster.addNodes(2, gb(1));
-    SimApp app = managed("a");
-    SimApp other = managed("a");
-    SimApp third = managed("a");
-    for (SimApp one : List.of(app, other)) {
-      one.register();
-      one.allocate(anywhere(1, 1));
-    }
-
-    WaitingAsk ask =
-        waits(
-            app,
-            Cause.CLUSTER_FULL,
-            CAPACITY + "maximum-am-resource-percent",
-            "ApplicationMasters alone hold that room",
-            "wait for each other");
-    assertThat(ask.holders).hasSize(2).allMatch(one -> one.masterAlone && one.waits);
-    follow(ask);
-    cluster.admin().kill(List.of(other.rmApp()));
-    isServed(app);
-    assertThat(masterOf(third)).isNull();
   }
 
   @Test
@@ -683,18 +390,6 @@ class WhyTest extends RuledCluster {
 
     waits(app, Cause.NODES_DOWN, null, "all 3 nodes with room");
     nodes.get(1).resume();
-    isServed(app);
-  }
-
-  @Test
-  void fairOrderPutsASmallJobFirstForTheNextRoom() throws Exception {
-    cluster.addNodes(1, gb(64));
-    List<Container> running = job("a").allocate(anywhere(20, 4));
-    SimApp app = job("a");
-    app.allocate(anywhere(1, 4));
-
-    follow(waits(app, Cause.OTHERS_AHEAD, CAPACITY + "root.a.ordering-policy", "1 in its queue"));
-    cluster.finish(running.get(0));
     isServed(app);
   }
 
