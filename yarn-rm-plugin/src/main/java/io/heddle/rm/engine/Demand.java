@@ -10,6 +10,7 @@ import io.heddle.rm.placement.Rules;
 import io.heddle.rm.placement.Slots;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -93,6 +95,30 @@ public final class Demand {
    */
   public int slots(
       Ask ask, List<Partition> pools, int most, Function<TrackedNode, Resource> room, long now) {
+    return slotsAmong(
+        ask,
+        pools.stream().map(pool -> pool.candidatesFor(ask)).collect(Collectors.toList()),
+        most,
+        room,
+        now);
+  }
+
+  /** Likewise for one node, if it were empty. */
+  public int slotsOn(Ask ask, TrackedNode node, int most, long now) {
+    return slotsAmong(
+        ask,
+        Collections.singletonList(Collections.singletonList(node)),
+        most,
+        TrackedNode::ownSize,
+        now);
+  }
+
+  private int slotsAmong(
+      Ask ask,
+      List<Collection<TrackedNode>> groups,
+      int most,
+      Function<TrackedNode, Resource> room,
+      long now) {
     Rules rules = ask.caps();
     int perHost = rules.get(PlacementRules.MAX_PER_HOST);
     int perRack = rules.get(PlacementRules.MAX_PER_RACK);
@@ -104,8 +130,8 @@ public final class Demand {
           .filter(Objects::nonNull)
           .forEach(slots::occupy);
     }
-    for (Partition pool : pools) {
-      for (TrackedNode node : pool.candidatesFor(ask)) {
+    for (Collection<TrackedNode> group : groups) {
+      for (TrackedNode node : group) {
         if (slots.count() >= most) {
           return most;
         } else if (ask.fit(node, now).mayComeToSuit()) {

@@ -170,13 +170,16 @@ public final class RoomReasons {
     }
     if (reserved > 0) {
       return new Reason(
-          Cause.OTHERS_AHEAD,
-          "Larger asks have reserved "
-              + Words.which(reserved, reserved)
-              + " with "
-              + Words.amount(ask.size())
-              + " free.",
-          Advice.set(MAX_RESERVATIONS, 0));
+              Cause.OTHERS_AHEAD,
+              "Larger asks have reserved "
+                  + Words.which(reserved, reserved)
+                  + " with "
+                  + Words.amount(ask.size())
+                  + " free.",
+              null)
+          .orAdvising(
+              () ->
+                  limits.inHadoop(ask.partition()).advice().onReservations(ask.app, ask.resource));
     }
     Obstacle<TrackedNode> obstacle = nodeReasons.obstacle(ask, refused, now);
     return obstacle == null

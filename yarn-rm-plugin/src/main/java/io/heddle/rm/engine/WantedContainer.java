@@ -9,10 +9,10 @@ import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Fit;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -35,8 +35,8 @@ class WantedContainer implements RequestView {
   private @Nullable ApplicationRules rules;
   private @Nullable Map<String, Integer> inRacks;
 
-  /** The node of each container that counts, once a small application's have been read. */
-  private @Nullable List<TrackedNode> occupied;
+  /** A small application's containers and reservations by their racks, once they have been read. */
+  private @Nullable Map<String, List<RMContainer>> occupied;
 
   /** {@code reservation} is the one made for this very container, if any. */
   WantedContainer(
@@ -92,9 +92,13 @@ class WantedContainer implements RequestView {
   @Override
   public int containersOnHost(NodeView view) {
     String host = view.host();
+    List<TrackedNode> onHost = nodes.onHost(host);
+    // NodeManagers of one host might be given different racks.
     return isGrowth()
         ? 0
-        : occupied != null ? count(occupied, TrackedNode::host, host) : countOn(nodes.onHost(host));
+        : occupied != null && onHost.size() == 1
+            ? count(occupied, view.rack(), host)
+            : countOn(onHost);
   }
 
   /** From the application's containers or the rack's, whichever are fewer. */
@@ -104,12 +108,12 @@ class WantedContainer implements RequestView {
     if (isGrowth()) {
       return 0;
     } else if (occupied == null && app.getLiveContainersMap().size() <= FEW_CONTAINERS) {
-      occupied = new ArrayList<>();
+      occupied = new HashMap<>();
       addNodesOf(app.getLiveContainersMap().values(), occupied);
       addNodesOf(app.getReservedContainers(), occupied);
     }
     if (occupied != null) {
-      return count(occupied, TrackedNode::rack, rack);
+      return count(occupied, rack, null);
     } else if (inRacks == null) {
       inRacks = new HashMap<>();
     }
@@ -127,20 +131,22 @@ class WantedContainer implements RequestView {
     return updated != null && updated.getExecutionType() == ExecutionType.GUARANTEED;
   }
 
-  private void addNodesOf(Collection<RMContainer> containers, List<TrackedNode> to) {
+  private void addNodesOf(
+      Collection<RMContainer> containers, Map<String, List<RMContainer>> byRack) {
     for (RMContainer container : containers) {
       TrackedNode node = nodes.get(container.getAllocatedNode());
-      if (node != null && counts(container)) {
-        to.add(node);
+      if (node != null) {
+        byRack.computeIfAbsent(node.rack(), none -> new ArrayList<>(2)).add(container);
       }
     }
   }
 
-  private static int count(
-      List<TrackedNode> all, Function<TrackedNode, String> placeOf, String place) {
+  /** Whether a container counts takes its lock to tell, so only those in the place are asked. */
+  private int count(Map<String, List<RMContainer>> byRack, String rack, @Nullable String host) {
     int count = 0;
-    for (int i = 0; i < all.size(); i++) {
-      count += place.equals(placeOf.apply(all.get(i))) ? 1 : 0;
+    for (RMContainer container : byRack.getOrDefault(rack, Collections.emptyList())) {
+      boolean there = host == null || host.equals(container.getAllocatedNode().getHost());
+      count += there && counts(container) ? 1 : 0;
     }
     return count;
   }

@@ -1,6 +1,5 @@
 package io.heddle.rm.explain;
 
-import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.TrackedNode;
@@ -92,9 +91,10 @@ final class Ahead {
 
   /** Adds who would get room first, to the reason of an ask for which no node has any. */
   Reason withoutRoom(Ask ask, String partition, Reason given) {
-    // What its queue gains from a refresh would go to those who are ahead there.
+    // What a change frees would go to those who are ahead.
+    boolean isFirst = inQueue == 0 && (elsewhere == 0 || !given.cause.equals(Cause.OTHERS_AHEAD));
     Reason reason =
-        inQueue == 0 || given.cause.comesBefore(Cause.RESERVATION)
+        isFirst || given.cause.comesBefore(Cause.RESERVATION)
             ? given
             : given.advisingOnly(advice -> advice.effect == Advice.Effect.RESTART);
     int before = inQueue + elsewhere;
@@ -135,10 +135,7 @@ final class Ahead {
               + " comes first.";
     } else if (!limits.fits(ask.resource, limits.unused())) {
       why = "the queues are charged for all of it, since larger asks have reserved nodes.";
-      advice =
-          first != null
-              ? null
-              : Advice.set(SchedulerSettings.PREFIX + "reservations.max-per-application", 0);
+      advice = first != null ? null : limits.advice().onReservations(ask.app, ask.resource);
     } else if (first != null) {
       why =
           "it is saved up for a larger ask of "

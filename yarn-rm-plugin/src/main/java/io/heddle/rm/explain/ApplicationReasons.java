@@ -63,9 +63,7 @@ final class ApplicationReasons {
             .computeIfAbsent(queue, leaf -> new HashSet<>(QueueGetters.awaitingAdmission(leaf)))
             .contains(app);
     // Without nodes no one is admitted, whatever the limits.
-    return admitted || nodes.partition(app.getAppAMNodePartitionName()) == null
-        ? null
-        : masters(app, queue);
+    return admitted || nodes.partitions().isEmpty() ? null : masters(app, queue);
   }
 
   private Reason parallelApps(FiCaSchedulerApp app) {

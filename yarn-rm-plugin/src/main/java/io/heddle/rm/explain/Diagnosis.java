@@ -130,7 +130,12 @@ public final class Diagnosis {
     Ahead before = ahead;
     int size = nodes.partitions().stream().mapToInt(pool -> pool.members().size()).sum();
     int most = Math.min(MOST_GROUPS, 1 + MOST_NODES / (1 + size));
-    Reason common = unadmitted != null ? unadmitted : features.offSwitch.whyOff();
+    // A limit that is a share of no nodes is not the cause.
+    boolean noNodes =
+        unadmitted != null
+            && unadmitted.cause.equals(Cause.AM_LIMIT)
+            && nodes.poolsOf(partition).isEmpty();
+    Reason common = unadmitted != null && !noNodes ? unadmitted : features.offSwitch.whyOff();
     for (List<Ask> alike : group(app, partition, now)) {
       Ask ask = Collections.min(alike, Comparator.comparingLong(Ask::waitingSince));
       Reason given = common == null && found.size() >= most ? behindMany(most) : common;

@@ -2,6 +2,7 @@ package io.heddle.rm.queues;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.placement.Advice;
 import java.math.BigDecimal;
@@ -109,7 +110,9 @@ public final class LimitAdvice {
   /** So that a leaf admits masters that hold this much in all. */
   public @Nullable Advice onMasters(CSQueue leaf, Resource needed) {
     Resource guarantee = limits.guarantee(leaf);
-    if (guarantee.getMemorySize() == 0) {
+    if (limits.size().getMemorySize() == 0) {
+      return null;
+    } else if (guarantee.getMemorySize() == 0) {
       return hasNoShare(leaf) ? onShareOfPartition(leaf) : onTinyShare(leaf);
     }
     // No percentage is enough of a guarantee that lacks some type altogether.
@@ -190,6 +193,17 @@ public final class LimitAdvice {
               queue, Resources.multiply(limits.guarantee(queue), Math.min(times, 1e6)), size);
     }
     return advice;
+  }
+
+  /**
+   * Large asks pay for this, and their room goes to another unless the application's queue is owed
+   * it.
+   */
+  public @Nullable Advice onReservations(FiCaSchedulerApp app, Resource size) {
+    CSQueue leaf = (CSQueue) app.getQueue();
+    return limits.fits(Resources.add(limits.used(leaf), size), limits.guarantee(leaf))
+        ? Advice.set(SchedulerSettings.PREFIX + "reservations.max-per-application", 0)
+        : null;
   }
 
   /** The leaves that hold more than preemption would leave them. */

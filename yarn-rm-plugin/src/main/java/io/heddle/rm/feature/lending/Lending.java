@@ -196,7 +196,8 @@ public final class Lending implements Feature {
     if (!rule.allows(ask)) {
       return offered
           ? reason
-              .followedBy("Lent room would hold it, but it may not borrow.")
+              .followedBy(
+                  "Lent room would hold it, but it may not borrow (see the rule use-lent-room).")
               .orAdvising(() -> rule.adviceFor(ask))
           : reason;
     } else if (offered) {

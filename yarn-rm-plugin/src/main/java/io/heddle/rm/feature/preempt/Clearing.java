@@ -42,6 +42,9 @@ final class Clearing {
   /** When it is given up, unless a round finds that there is more to clear. */
   long expiry;
 
+  /** Until when the node is taken to suit the ask without another look. */
+  long suitsUntil = Long.MIN_VALUE;
+
   Clearing(TrackedNode node, Ask ask, RoundPlan plan) {
     this.kind = plan.kind;
     this.debtor = plan.debtor();

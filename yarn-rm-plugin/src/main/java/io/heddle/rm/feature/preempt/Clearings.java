@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The clearings that stand, and what they do to nodes and containers. */
 final class Clearings {
+  private static final long SUITS_MILLIS = 250;
 
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
@@ -79,13 +80,27 @@ final class Clearings {
           || ask.state().holds > ask.wanted()
           || now > clearing.expiry
           || !clearing.partition.has(clearing.node)
-          || !ask.fitForHold(clearing.node, now).suits()
-          || features.bar(ask, clearing.partition, now)) {
+          || !stillSuits(clearing, ask, now)) {
         end(clearing);
       } else {
         clearing.count(asks);
       }
     }
+  }
+
+  /** Caps make this dear, and every pass reviews. Each round, which may kill, looks afresh. */
+  private boolean stillSuits(Clearing clearing, Ask ask, long now) {
+    if (now < clearing.suitsUntil) {
+      return true;
+    }
+    clearing.suitsUntil = now + SUITS_MILLIS;
+    return ask.fitForHold(clearing.node, now).suits()
+        && !features.bar(ask, clearing.partition, now);
+  }
+
+  void reviewAfresh(long now) {
+    standing.forEach(clearing -> clearing.suitsUntil = Long.MIN_VALUE);
+    review(now);
   }
 
   /** Not if kills have done it no good, nor if it would take back what it has just lost. */

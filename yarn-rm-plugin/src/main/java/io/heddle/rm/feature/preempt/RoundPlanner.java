@@ -287,14 +287,7 @@ final class RoundPlanner {
             if (!mayClear(node, ask) || !ask.fit(node, now).suits()) {
               return 0;
             }
-            return ask.hasCaps()
-                ? demand.slots(
-                    ask,
-                    pools,
-                    count,
-                    one -> one.equals(node) ? one.ownSize() : Resources.none(),
-                    now)
-                : count;
+            return ask.hasCaps() ? demand.slotsOn(ask, node, count, now) : count;
           };
       Map<TrackedNode, Resource> rooms = victims.roomFor(ask, count, most, plan);
       return demand.slots(

@@ -322,7 +322,7 @@ final class RoundPlans {
 
   private void catchUp() {
     nodes.catchUp();
-    clearings.review(clock.millis());
+    clearings.reviewAfresh(clock.millis());
   }
 
   void killedFor(Ask ask) {

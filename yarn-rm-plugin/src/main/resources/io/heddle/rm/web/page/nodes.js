@@ -74,18 +74,16 @@ function nodeList(nodes, linkOf) {
     table(
       "hosts",
       ["Node", "Rack", "State", "#Containers", "Why"],
-      nodes
-        .slice(0, MOST_ROWS)
-        .map((node) => ({
-          key: node.name,
-          cells: [
-            el("a", { href: linkOf(node) }, node.name),
-            node.rack,
-            node.state,
-            number(node.containers),
-            node.reason,
-          ],
-        })),
+      nodes.slice(0, MOST_ROWS).map((node) => ({
+        key: node.name,
+        cells: [
+          el("a", { href: linkOf(node) }, node.name),
+          node.rack,
+          node.state,
+          number(node.containers),
+          node.reason,
+        ],
+      })),
     ),
     nodes.length > MOST_ROWS &&
       el(

@@ -35,7 +35,10 @@ final class WorkCheck {
             + root.getAggegatedReleasedContainers();
     this.waits =
         stage.liveJobs().stream()
-            .mapToInt(job -> job.inScheduler().getSchedulerKeys().size())
+            .mapToInt(
+                job ->
+                    job.inScheduler().getSchedulerKeys().size()
+                        + job.inScheduler().getReservedContainers().size())
             .sum();
   }
 
@@ -56,7 +59,7 @@ final class WorkCheck {
         || looks - before.looks > LOOKS_PER_NODE * allowance * nodes) {
       stage.ledger.fail(
           Check.WORK_IS_BOUNDED,
-          "%s takes %d turns and %d looks at nodes, for %d changes, %d waiting asks and %d nodes",
+          "%s takes %d turns and %d looks at nodes, for %d changes, %d asks or reservations and %d nodes",
           what,
           turns - before.turns,
           looks - before.looks,
