@@ -154,7 +154,7 @@ class NodeSelectorTest {
   }
 
   @Test
-  void aLongSearchForNothingIsFollowedByARest() {
+  void afterALongSearchOnlyRoomOnItsOwnNodesWakesAnAsk() {
     FakePool pool = FakePool.spread("");
     FakeRequest request = new FakeRequest(4, "*");
     request.reservations = 1;
@@ -167,8 +167,9 @@ class NodeSelectorTest {
     assertThat(choose(pool, request, 0)).isEqualTo("nothing");
 
     pool.change("a1", node -> node.total = 128);
-    assertThat(refusal.until.isMet(9)).isFalse();
-    assertThat(refusal.until.isMet(10)).isTrue();
+    assertThat(refusal.until.isMet(9000)).isFalse();
+    pool.change("b1", node -> node.used = 60);
+    assertThat(refusal.until.isMet(9000)).isTrue();
   }
 
   @Test

@@ -95,13 +95,6 @@ final class GangFit {
         && hasSlots(missing, room, now);
   }
 
-  boolean couldEverHold(TrackedNode node, Ask ask) {
-    return Amounts.cover(
-        ask.size(),
-        demand.roomBeside(ask.app, RMContainer::isAMContainer).apply(node),
-        Resources.none());
-  }
-
   /** The index knows this, which spares most gangs that wait a look at every node. */
   private boolean fitsOnAnyNode(Ask ask, Set<NodeId> freed, Function<TrackedNode, Resource> room) {
     return nodes.poolsOf(ask.partition()).stream().anyMatch(pool -> pool.hasRoomFor(ask.size()))

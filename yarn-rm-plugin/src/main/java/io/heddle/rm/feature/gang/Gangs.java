@@ -270,12 +270,6 @@ public final class Gangs implements Feature {
                         Rule.PREFIX + SIZE.name() + "=" + lostTogether(gang.app), "1")));
   }
 
-  /** Masters stay for long, and a gang's own members until it is whole. */
-  @Override
-  public boolean mayReserveOn(Ask ask, TrackedNode node) {
-    return of(ask) == null || fit.couldEverHold(node, ask);
-  }
-
   @Override
   public boolean placesAtOnce(FiCaSchedulerApp app) {
     Gang gang = of(app);

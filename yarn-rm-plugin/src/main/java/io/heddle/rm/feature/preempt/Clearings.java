@@ -5,6 +5,7 @@ import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.nodes.ChangeTracker;
+import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
@@ -41,8 +42,11 @@ final class Clearings {
   private final Losers losers;
   private final HeldUpJobs heldUp;
   private final FruitlessKills fruitless;
+  private final Clock clock;
   private final MutableCounterLong started;
   private final List<Clearing> standing = new ArrayList<>();
+
+  final UnfinishedGangs unfinishedGangs;
 
   Clearings(
       CapacityScheduler scheduler,
@@ -53,8 +57,11 @@ final class Clearings {
       Losers losers,
       HeldUpJobs heldUp,
       FruitlessKills fruitless,
-      SchedulerMetrics metrics) {
+      SchedulerMetrics metrics,
+      Clock clock) {
+    this.clock = clock;
     this.heldUp = heldUp;
+    this.unfinishedGangs = new UnfinishedGangs(features);
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.asks = asks;
@@ -231,5 +238,6 @@ final class Clearings {
       losers.add(victim, app, plan, served.stream().anyMatch(features::needsAllTogether));
     }
     served.forEach(ask -> fruitless.killed(victim, ask.app));
+    served.forEach(ask -> unfinishedGangs.killed(victim, plan, ask, clock.millis()));
   }
 }

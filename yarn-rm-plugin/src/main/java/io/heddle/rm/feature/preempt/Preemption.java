@@ -115,7 +115,7 @@ public final class Preemption implements Feature {
     this.fruitless = new FruitlessKills(asks, clock);
     this.clearings =
         new Clearings(
-            scheduler, nodes, asks, changes, features, losers, heldUp, fruitless, metrics);
+            scheduler, nodes, asks, changes, features, losers, heldUp, fruitless, metrics, clock);
     this.victims = new Victims(nodes, asks, limits, features, clearings, clock);
     RoundPlanner planner =
         new RoundPlanner(

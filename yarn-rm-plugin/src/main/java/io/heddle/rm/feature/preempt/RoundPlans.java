@@ -172,6 +172,9 @@ final class RoundPlans {
         within(round, node.home(), app, victim);
       }
     }
+    for (UnfinishedGangs.Begun gang : clearings.unfinishedGangs.standing(clock.millis())) {
+      within(round, gang.partition, gang.debtor, gang.victim, ask -> ask.app.equals(gang.ask.app));
+    }
     new ArrayList<>(clearings.all()).forEach(clearing -> carryOnWithinQueue(round, clearing));
     for (Partition partition : new ArrayList<>(nodes.partitions())) {
       if (QueueOrder.hasAsks(scheduler.getRootQueue(), partition.name())) {

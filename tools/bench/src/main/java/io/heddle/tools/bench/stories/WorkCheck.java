@@ -6,6 +6,7 @@ import io.heddle.tools.cluster.sim.Metrics;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 
 /**
  * Counts what the scheduler does for one event or round. Each change, such as a grant or a
@@ -20,6 +21,10 @@ final class WorkCheck {
   private final long turns;
   private final long looks;
   private final long changes;
+
+  /** A container that has ended leaves its node only with a later heartbeat. */
+  private final int onNodes;
+
   private final int waits;
 
   private WorkCheck(Stage stage) {
@@ -33,6 +38,8 @@ final class WorkCheck {
                 .mapToLong(counts::get)
                 .sum()
             + root.getAggegatedReleasedContainers();
+    this.onNodes =
+        stage.scheduler().getAllNodes().stream().mapToInt(SchedulerNode::getNumContainers).sum();
     this.waits =
         stage.liveJobs().stream()
             .mapToInt(
@@ -52,7 +59,7 @@ final class WorkCheck {
   }
 
   private void judge(WorkCheck before, Object what) {
-    long changed = Math.max(0, changes - before.changes);
+    long changed = Math.max(0, changes - before.changes) + Math.max(0, before.onNodes - onNodes);
     long allowance = (1 + changed) * (1 + Math.max(waits, before.waits));
     int nodes = stage.fleet.hosts().size();
     if (turns - before.turns > TURNS_PER_ASK * allowance

@@ -1,4 +1,4 @@
-# A reservation beside a master and its own member would hide the last ask from preemption.
+# Hadoop counts scraps as the gang's room, and orders five kills for its six members.
 set preemption=true preemption.total_preemption_per_round=1 preemption.intra-queue-preemption.enabled=true preemption.intra-queue-preemption.preemption-order-policy=priority_first preemption.intra-queue-preemption.max-allowable-limit=1
 queue root.a capacity=100
 node n1 mb=65536
