@@ -25,6 +25,7 @@ import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -90,7 +91,10 @@ public final class LimitAdvice {
   @Nullable Advice onUserLimit(FiCaSchedulerApp app, boolean shared) {
     CSQueue queue = (CSQueue) app.getQueue();
     UsersManager users = Limits.usersOf(app);
-    if (shared) {
+    if (shared
+        || limits.isBelow(
+            limits.userLimit(app, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY),
+            limits.userCeiling(app))) {
       // Hadoop refuses a percentage that, times any user's weight, is over 100.
       int most = (int) (100 / heaviestIn(queue));
       return most > 100 * QueueGetters.leastUserShare(users) + 1

@@ -28,7 +28,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Asks that a processor keeps from the scheduler are counted among those that wait. */
 @Tag("every-version")
 class AsksElsewhereTest {
-  private static final Resource SIZE = Resource.newInstance(1024, 1);
 
   @RegisterExtension
   static final TestCluster FIXTURE =
@@ -44,6 +43,7 @@ class AsksElsewhereTest {
               .set("heddle.opportunistic.place-in-resourcemanager", true));
 
   private final SimCluster cluster = FIXTURE.sim();
+  private final Resource size = Resource.newInstance(1024, 1);
 
   @Test
   void thoseInTheConstraintProcessorUntilItPlacesOrRejectsThem() throws Exception {
@@ -60,7 +60,7 @@ class AsksElsewhereTest {
                         PlacementConstraints.NODE,
                         PlacementConstraints.PlacementTargets.allocationTag("mine"))
                     .build())
-            .resourceSizing(ResourceSizing.newInstance(5, SIZE))
+            .resourceSizing(ResourceSizing.newInstance(5, size))
             .build();
     int granted =
         app.send(AllocateRequest.newBuilder().schedulingRequests(List.of(apart)).build())
@@ -83,7 +83,7 @@ class AsksElsewhereTest {
     // It takes no opportunistic container, since it reports no queue for them.
     cluster.addNodes(1, Resource.newInstance(8192, 8));
     SimApp app = cluster.startApp("default");
-    ResourceRequest ask = SimApp.ask(1, SIZE, 40);
+    ResourceRequest ask = SimApp.ask(1, size, 40);
     ask.setExecutionTypeRequest(
         ExecutionTypeRequest.newInstance(ExecutionType.OPPORTUNISTIC, true));
     int granted = app.allocate(ask).size();

@@ -26,7 +26,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Jobs that hundreds of free nodes refuse. The clock stands still, so no timer serves them. */
 class WakingTest {
-  private static final Resource NODE = Resource.newInstance(8192, 1);
+  /** An amount has the resource types of the cluster that was started last. */
+  private static Resource whole() {
+    return Resource.newInstance(8192, 1);
+  }
 
   @ParameterizedTest
   @ValueSource(strings = {"constraint", "blacklist", "tag"})
@@ -38,11 +41,11 @@ class WakingTest {
             .set(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER, "scheduler")
             .set("yarn.scheduler.capacity.maximum-am-resource-percent", 100)
             .start()) {
-      List<SimNode> rare = cluster.addNodes(20, NODE);
+      List<SimNode> rare = cluster.addNodes(20, whole());
       cluster.admin().setAttribute(rare.stream().map(SimNode::host).toList(), "kind", "rare");
-      List<Container> running = cluster.startApp("default").await(20, SimApp.ask(1, NODE, 20));
+      List<Container> running = cluster.startApp("default").await(20, SimApp.ask(1, whole(), 20));
       List<String> others =
-          new ArrayList<>(cluster.addNodes(300, NODE).stream().map(SimNode::host).toList());
+          new ArrayList<>(cluster.addNodes(300, whole()).stream().map(SimNode::host).toList());
       String late = "127.9.0.1";
       others.add(late);
       List<SimApp> jobs = new ArrayList<>();
@@ -51,7 +54,7 @@ class WakingTest {
       }
 
       long before = Metrics.read("HeddleScheduler", "NodesChecked");
-      cluster.addNode(late, SimCluster.NODE_PORT, NODE);
+      cluster.addNode(late, SimCluster.NODE_PORT, whole());
       cluster.admin().setAttribute(List.of(late), "kind", "usual");
       assertThat(Metrics.read("HeddleScheduler", "NodesChecked") - before).isLessThan(100);
 
@@ -59,7 +62,7 @@ class WakingTest {
         cluster.finish(running.get(job));
         assertThat(jobs.get(job).allocate()).as("job %d", job).hasSize(1);
       }
-      SimNode joined = cluster.addNode(NODE);
+      SimNode joined = cluster.addNode(whole());
       cluster.admin().setAttribute(List.of(joined.host()), "kind", "rare");
       assertThat(jobs.get(3).allocate())
           .extracting(Container::getNodeId)
@@ -77,7 +80,7 @@ class WakingTest {
     app.register();
     app.blacklist(kind.equals("blacklist") ? others : List.of(), List.of());
     if (!kind.equals("constraint")) {
-      app.allocate(SimApp.ask(1, NODE, 1));
+      app.allocate(SimApp.ask(1, whole(), 1));
       return app;
     }
     SchedulingRequest ask =
@@ -91,7 +94,7 @@ class WakingTest {
                         NodeAttributeOpCode.EQ,
                         PlacementConstraints.PlacementTargets.nodeAttribute("kind", "rare"))
                     .build())
-            .resourceSizing(ResourceSizing.newInstance(1, NODE))
+            .resourceSizing(ResourceSizing.newInstance(1, whole()))
             .build();
     app.send(AllocateRequest.newBuilder().schedulingRequests(List.of(ask)).build());
     return app;
