@@ -179,7 +179,10 @@ public final class RoomReasons {
               null)
           .orAdvising(
               () ->
-                  limits.inHadoop(ask.partition()).advice().onReservations(ask.app, ask.resource));
+                  limits
+                      .inHadoop(ask.partition())
+                      .shareAdvice()
+                      .onReservations(ask.app, ask.resource));
     }
     Obstacle<TrackedNode> obstacle = nodeReasons.obstacle(ask, refused, now);
     return obstacle == null
@@ -305,8 +308,8 @@ public final class RoomReasons {
                     none ->
                         Optional.ofNullable(
                             owed
-                                ? now.advice().onPreemption(queue, debtorsIn(pool), preempts)
-                                : now.advice().onGuarantee(queue, ask.resource)))
+                                ? now.shareAdvice().onPreemption(queue, debtorsIn(pool), preempts)
+                                : now.shareAdvice().onGuarantee(queue, ask.resource)))
                 .orElse(null));
   }
 

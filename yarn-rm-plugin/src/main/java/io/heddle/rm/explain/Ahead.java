@@ -135,7 +135,7 @@ final class Ahead {
               + " comes first.";
     } else if (!limits.fits(ask.resource, limits.unused())) {
       why = "the queues are charged for all of it, since larger asks have reserved nodes.";
-      advice = first != null ? null : limits.advice().onReservations(ask.app, ask.resource);
+      advice = first != null ? null : limits.shareAdvice().onReservations(ask.app, ask.resource);
     } else if (first != null) {
       why =
           "it is saved up for a larger ask of "

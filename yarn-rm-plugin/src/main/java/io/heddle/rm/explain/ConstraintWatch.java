@@ -90,6 +90,8 @@ public final class ConstraintWatch implements ApplicationMasterServiceProcessor 
       ApplicationAttemptId attempt, AllocateRequest request, AllocateResponse response)
       throws YarnException {
     List<SchedulingRequest> asked = new ArrayList<>(request.getSchedulingRequests());
+    // Hadoop neither places nor rejects such a request.
+    asked.removeIf(one -> one.getPriority() == null);
     requireNonNull(next).allocate(attempt, request, response);
     if (asked.isEmpty() && !open.containsKey(attempt)) {
       return;

@@ -170,7 +170,16 @@ public final class Limits {
   }
 
   public List<CSQueue> debtors() {
-    return advice().debtorsBelow(scheduler.getRootQueue());
+    return shareAdvice().debtorsBelow(scheduler.getRootQueue());
+  }
+
+  public ShareAdvice shareAdvice() {
+    return new ShareAdvice(this, scheduler.getConfiguration());
+  }
+
+  /** Rounded up. */
+  long percentOf(Resource part, Resource whole) {
+    return (long) Math.ceil(100 * Math.min(1e6, largestShare(part, whole)));
   }
 
   public LimitAdvice advice() {
