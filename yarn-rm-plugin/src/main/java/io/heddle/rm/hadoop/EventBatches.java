@@ -25,7 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class EventBatches {
   private final RMContext real;
   private final RMContext batching;
-  private final ThreadLocal<Batch> batches = ThreadLocal.withInitial(Batch::new);
+
+  /** Set only while open: a thread that outlives a failover would keep the old scheduler alive. */
+  @SuppressWarnings("ThreadLocalUsage") // Each scheduler has batches of its own.
+  private final ThreadLocal<@Nullable Batch> batches = new ThreadLocal<>();
+
   private final Queue<Event> waiting = new ArrayDeque<>();
 
   public EventBatches(RMContext real) {
@@ -52,6 +56,10 @@ public final class EventBatches {
   /** Lets the calling thread's events wait until it closes the result. Batches may nest. */
   public Batch open() {
     Batch batch = batches.get();
+    if (batch == null) {
+      batch = new Batch();
+      batches.set(batch);
+    }
     batch.depth++;
     return batch;
   }
@@ -61,7 +69,7 @@ public final class EventBatches {
     synchronized (waiting) {
       waiting.add(event);
     }
-    if (batch.depth > 0) {
+    if (batch != null) {
       batch.hasEvents = true;
     } else {
       deliver();
@@ -83,9 +91,11 @@ public final class EventBatches {
     private boolean hasEvents;
 
     public void close() {
-      if (--depth == 0 && hasEvents) {
-        hasEvents = false;
-        deliver();
+      if (--depth == 0) {
+        batches.set(null);
+        if (hasEvents) {
+          deliver();
+        }
       }
     }
   }

@@ -3,6 +3,7 @@ package io.heddle.rm.hadoop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -60,6 +61,22 @@ class EventBatchesTest {
 
     Event<?> third = send();
     assertThat(delivered).containsExactly(first, second, third);
+  }
+
+  @Test
+  void aThreadThatHasSentEventsDoesNotKeepTheSchedulerAlive() {
+    WeakReference<EventBatches> former = usedOnce();
+
+    System.gc();
+
+    assertThat(former.get()).isNull();
+  }
+
+  private WeakReference<EventBatches> usedOnce() {
+    EventBatches once = new EventBatches(real);
+    once.open().close();
+    once.context().getDispatcher().getEventHandler().handle(new PassEvent());
+    return new WeakReference<>(once);
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.heddle.tools.cluster.RmSettings;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.cluster.SiteFiles;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,8 +20,10 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import javax.management.ObjectName;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.metrics2.util.MBeans;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.ExitUtil;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
@@ -103,6 +106,20 @@ public final class SimCluster implements AutoCloseable {
       SharedAuthority.install(context());
     }
     rm.start();
+  }
+
+  /** An RM leaves two beans in JMX, which would keep all of it in the heap. */
+  private void stopRm() {
+    rm.stop();
+    for (String bean : List.of("ResourceManager", "RMNMInfo")) {
+      String pattern = "Hadoop:service=ResourceManager,name=" + bean + "*";
+      ClusterException.attempt(
+              "list the RM's beans",
+              () ->
+                  ManagementFactory.getPlatformMBeanServer()
+                      .queryNames(new ObjectName(pattern), null))
+          .forEach(MBeans::unregister);
+    }
   }
 
   /** This constant keeps the first cluster's resource types. With fewer than now, resizes throw. */
@@ -337,7 +354,7 @@ public final class SimCluster implements AutoCloseable {
    * at their next heartbeat; AMs must {@link SimApp#register} again.
    */
   public void restart(Map<String, String> changes) {
-    rm.stop();
+    stopRm();
     edit(changes);
     rm = rm.successor();
     startRm();
@@ -346,7 +363,7 @@ public final class SimCluster implements AutoCloseable {
 
   @Override
   public void close() {
-    rm.stop();
+    stopRm();
     Folders.delete(folder);
   }
 
