@@ -7,8 +7,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +23,7 @@ public final class Loopback {
 
   private static final int FIRST_PORT = 20_000;
   private static final int LAST_PORT = 32_000;
-  private static final Set<Integer> HANDED_OUT = new HashSet<>();
+  private static int lastPort = ThreadLocalRandom.current().nextInt(FIRST_PORT, LAST_PORT);
   private static boolean installed;
 
   private Loopback() {}
@@ -79,13 +77,14 @@ public final class Loopback {
 
   /**
    * A port that is free now. It lies below the range that the system gives to outgoing connections,
-   * so it is still free when a daemon binds it later, or binds it again after a restart.
+   * so it is still free when a daemon binds it later, or binds it again after a restart. No port
+   * comes twice before all others have had their turn.
    */
   public static synchronized int freePort() {
     for (int tries = 0; tries < 1000; tries++) {
-      int port = ThreadLocalRandom.current().nextInt(FIRST_PORT, LAST_PORT);
-      if (HANDED_OUT.add(port) && isFree(port)) {
-        return port;
+      lastPort = lastPort == LAST_PORT ? FIRST_PORT : lastPort + 1;
+      if (isFree(lastPort)) {
+        return lastPort;
       }
     }
     throw new ClusterException("No free port between " + FIRST_PORT + " and " + LAST_PORT);
