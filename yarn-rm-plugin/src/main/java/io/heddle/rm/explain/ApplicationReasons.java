@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractCSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -42,6 +43,7 @@ final class ApplicationReasons {
 
   private final Map<List<Object>, Long> byUser = new HashMap<>();
   private final Map<CSQueue, Resource> unadmittedMasters = new HashMap<>();
+  private final Map<List<Object>, FiCaSchedulerApp> firstInLine = new HashMap<>();
   private final LimitsSource limits;
 
   ApplicationReasons(CapacityScheduler scheduler, NodeTable nodes, LimitsSource limits) {
@@ -141,8 +143,7 @@ final class ApplicationReasons {
                     .map(one -> one.getAMResource(one.getAppAMNodePartitionName()))
                     .reduce(Resources.none(), Resources::add));
     UsersManager.User user = Limits.usersOf(app).getUser(app.getUser());
-    if (user == null
-        || !scheduler.getResourceCalculator().fitsIn(Resources.add(used, size), limit)) {
+    if (user == null || !queueHasRoomFor(app)) {
       return new Reason(
               Cause.AM_LIMIT,
               "Queue's AM resource limit exceeded: ApplicationMasters hold "
@@ -157,6 +158,16 @@ final class ApplicationReasons {
               advice.onMasters(queue, Resources.add(used, all)))
           .within(new Scope(queue.getQueuePath(), partition, null, true));
     }
+    // Hadoop applies to every user the limit of the first whom the queue's own limit lets through.
+    FiCaSchedulerApp first =
+        firstInLine.computeIfAbsent(
+            Arrays.asList(queue, partition),
+            key ->
+                QueueGetters.awaitingAdmission(queue).stream()
+                    .filter(one -> one.getAppAMNodePartitionName().equals(partition))
+                    .filter(this::queueHasRoomFor)
+                    .findFirst()
+                    .orElse(app));
     return new Reason(
             Cause.AM_LIMIT,
             "User's AM resource limit exceeded: the ApplicationMasters of "
@@ -164,14 +175,25 @@ final class ApplicationReasons {
                 + " hold "
                 + amount(user.getConsumedAMResources(partition))
                 + " of the "
-                + amount(QueueGetters.masterLimitOfUser(app, partition))
+                + amount(QueueGetters.masterLimitOfUser(first, partition))
                 + " that "
                 + queue.getQueuePath()
                 + " allows one user's, and this one needs "
                 + amount(size)
                 + ".",
-            advice.onMastersOfUser(app, Resources.add(user.getConsumedAMResources(partition), all)))
+            advice.onMastersOfUser(
+                first, Resources.add(user.getConsumedAMResources(partition), all)))
         .within(new Scope(queue.getQueuePath(), partition, app.getUser(), true));
+  }
+
+  private boolean queueHasRoomFor(FiCaSchedulerApp app) {
+    String partition = app.getAppAMNodePartitionName();
+    ResourceUsage usage = ((CSQueue) app.getQueue()).getQueueResourceUsage();
+    return scheduler
+        .getResourceCalculator()
+        .fitsIn(
+            Resources.add(usage.getAMUsed(partition), app.getAMResource(partition)),
+            usage.getAMLimit(partition));
   }
 
   private String amount(Resource resource) {

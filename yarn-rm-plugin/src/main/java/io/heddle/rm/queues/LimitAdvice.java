@@ -121,7 +121,10 @@ public final class LimitAdvice {
     return limits.fits(needed, Resources.multiply(guarantee, 1e6));
   }
 
-  /** So that a leaf admits so much of one user's masters. Each user has at least an equal part. */
+  /**
+   * So that the limit on the masters of an application's user is this much. Each user has at least
+   * an equal part.
+   */
   public @Nullable Advice onMastersOfUser(FiCaSchedulerApp app, Resource needed) {
     CSQueue leaf = (CSQueue) app.getQueue();
     UsersManager users = Limits.usersOf(app);
