@@ -2,6 +2,7 @@ package io.heddle.rm.engine;
 
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.HeddleSortingManager;
@@ -9,6 +10,7 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Wait;
+import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.HealthReport;
 import io.heddle.rm.report.SchedulerLog;
@@ -102,9 +104,7 @@ public final class Committer {
     if (!committed) {
       // The queues would propose the same again, and keep everyone behind this ask waiting.
       if (ask != null) {
-        Wait wait =
-            Wait.retrySoon(
-                walk.partition, walk.now, "Hadoop did not accept the node that was chosen.");
+        Wait wait = afterRefusal(walk, ask, commit.getTotalReleasedResource());
         walk.traversal.sleepers.add(app, ask.state(), wait, Collections.emptySet());
       }
       return Outcome.UNFINISHED;
@@ -142,6 +142,20 @@ public final class Committer {
       features.took(app, node, proposed.isAllocated() ? proposed.getRmContainer() : null, walk.now);
     }
     return Outcome.COMMITTED;
+  }
+
+  /**
+   * While marks count as headroom, Hadoop sees no need to give up a reservation for an ask, and
+   * then refuses it for lack of headroom. Only more of that helps.
+   */
+  private Wait afterRefusal(AskWalk walk, Ask ask, Resource released) {
+    String what = "Hadoop did not accept the node that was chosen.";
+    Limits inHadoop = limits.inHadoop(walk.partition.name());
+    Resource needed = Resources.subtract(ask.resource, released);
+    return walk.partition.hasKillable() && !inHadoop.fits(needed, inHadoop.unused())
+        ? Wait.retryWithHeadroom(
+            walk.partition, walk.now, Amounts.toArray(needed, nodes.types()), what)
+        : Wait.retrySoon(walk.partition, walk.now, what);
   }
 
   private Resource killableIn(AskWalk walk) {

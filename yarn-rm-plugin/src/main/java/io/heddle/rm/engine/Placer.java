@@ -70,10 +70,13 @@ public final class Placer {
       // The walk counts marked containers as headroom, and the commit only those that it kills.
       boolean needsHeadroom = pool.hasKillable() && lacksHeadroom(ask, walk, false);
       if (needsHeadroom && (ask.reservations() == 0 || lacksHeadroom(ask, walk, true))) {
+        HeadroomByKills kills =
+            new HeadroomByKills(ask, limits.inHadoop(pool.name()), walk.traversal.mode);
         return orUntilHeadroom(
             selector(ask, state, order, pool, walk.now)
-                .chooseKillable(mayKill, whyNoNode(ask, pool)),
+                .chooseKillable(mayKill, kills::sufficesOn, whyNoNode(ask, pool)),
             ask,
+            kills.leastNeeded(),
             pool,
             ask.reservations() > 0);
       }
@@ -87,7 +90,7 @@ public final class Placer {
                       : 0,
                   whyNoNode(ask, pool));
       if (needsHeadroom) {
-        orUntilHeadroom(choice, ask, pool, false);
+        orUntilHeadroom(choice, ask, ask.resource, pool, false);
       }
       // Someone else's order is followed as it is.
       boolean ours = !ownOrder && policy.isHeddles() && ask.rules().scorers.isEmpty();
@@ -103,9 +106,9 @@ public final class Placer {
 
   /** Has a refusal end with the lack of headroom too. Only the partition's own is watched. */
   private Choice<TrackedNode> orUntilHeadroom(
-      Choice<TrackedNode> choice, Ask ask, Partition pool, boolean forAReservation) {
+      Choice<TrackedNode> choice, Ask ask, Resource size, Partition pool, boolean forAReservation) {
     Limits inHadoop = limits.inHadoop(pool.name());
-    Resource needed = inHadoop.needed(ask.app, ask.resource, forAReservation);
+    Resource needed = inHadoop.needed(ask.app, size, forAReservation);
     if (choice.refusal != null && inHadoop.fits(needed, inHadoop.unused())) {
       choice.refusal.until.untilAnyChange();
     } else if (choice.refusal != null) {

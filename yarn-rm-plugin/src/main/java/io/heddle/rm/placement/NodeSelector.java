@@ -102,9 +102,13 @@ public final class NodeSelector<N extends Candidate> {
 
   /**
    * Searches, once, for an ask that free room cannot serve, since only a kill gives it headroom.
+   *
+   * @param givesHeadroom whether what would be killed on a node gives enough
    */
-  public Choice<N> chooseKillable(boolean mayKill, Supplier<Reason> reason) {
-    Predicate<N> needsKill = node -> killsOn(node) && !node.hasFree(size);
+  public Choice<N> chooseKillable(
+      boolean mayKill, Predicate<N> givesHeadroom, Supplier<Reason> reason) {
+    Predicate<N> needsKill =
+        node -> killsOn(node) && !node.hasFree(size) && givesHeadroom.test(node);
     N killable =
         mayKill
             ? screen.avoidedLast(() -> first(order.fitting(size, screen.and(needsKill, null))))

@@ -61,14 +61,24 @@ public final class Wait {
 
   /** For an ask whose policy threw, or whose node Hadoop would not commit: any change may help. */
   public static Wait retrySoon(NodePool<?> pool, long now, String what) {
-    Wait wait =
-        until(
-            now + RETRY_MILLIS,
-            Kind.STANDING_ASIDE,
-            pool,
-            () -> new Reason(Cause.NEXT_PASS, what + " The next pass tries again.", null));
+    Wait wait = retryAt(now + RETRY_MILLIS, pool, what);
     wait.until.untilAnyChange();
     return wait;
+  }
+
+  /** For an ask that Hadoop would commit if its partition had this much headroom without kills. */
+  public static Wait retryWithHeadroom(NodePool<?> pool, long now, long[] amount, String what) {
+    Wait wait = retryAt(now + REFUSAL_MILLIS, pool, what);
+    wait.until.untilHeadroom(amount);
+    return wait;
+  }
+
+  private static Wait retryAt(long time, NodePool<?> pool, String what) {
+    return until(
+        time,
+        Kind.STANDING_ASIDE,
+        pool,
+        () -> new Reason(Cause.NEXT_PASS, what + " The next pass tries again.", null));
   }
 
   public Reason reason() {

@@ -1,14 +1,18 @@
 package io.heddle.tools.it.rm.scheduler;
 
 import static io.heddle.tools.it.fixture.Asks.anywhere;
+import static io.heddle.tools.it.fixture.Asks.fill;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
+import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.it.fixture.TestCluster;
+import java.util.List;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
@@ -91,5 +95,26 @@ class VictimsTest {
 
     cluster.finish(granted);
     assertThat(killableMb()).isZero();
+  }
+
+  @Test
+  void anAskThatLacksHeadroomGoesWhereTheKillGivesEnough() {
+    cluster = FIXTURE.start(twoQueues().set(CAPACITY + "lazy-preemption-enabled", true));
+    List<SimNode> nodes = cluster.addNodes(3, gb(16));
+    app = cluster.startApp("a", "ada");
+    Container small = fill(app, nodes.get(0), 1, 2).get(0);
+    Container large = fill(app, nodes.get(1), 1, 16).get(0);
+    fill(app, nodes.get(2), 1, 6);
+    app.blacklist(List.of(nodes.get(0).host(), nodes.get(1).host()), List.of());
+    // Its reservation leaves 12 GB of headroom, and killing the small one would need 14.
+    app.allocate(anywhere(1, 12));
+    for (Container marked : List.of(small, large)) {
+      victim = cluster.scheduler().getRMContainer(marked.getId());
+      order(SchedulerEventType.MARK_CONTAINER_FOR_KILLABLE);
+    }
+
+    assertThat(cluster.startApp("b", "bob").await(1, anywhere(1, 16)))
+        .extracting(Container::getNodeId)
+        .containsExactly(nodes.get(1).id());
   }
 }
