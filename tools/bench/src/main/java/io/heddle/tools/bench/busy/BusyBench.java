@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.hadoop.util.VersionInfo;
@@ -195,7 +196,12 @@ public final class BusyBench implements Callable<Integer> {
       // All schemes run before any is measured, so that none inherits more compiled code.
       if (rehearsalSeconds > 0) {
         schemes.forEach(
-            scheme -> run(scheme, busy, shape.shrunkTo(REHEARSAL_NODES), this::rehearse));
+            scheme ->
+                run(
+                    scheme,
+                    busy,
+                    shape.shrunkTo(REHEARSAL_NODES),
+                    play -> rehearse(() -> play.measure(1, new Tally()))));
         progress.accept("Rehearsed " + busy);
       }
       List<Map.Entry<Scheme, Tally>> order = new ArrayList<>(tallies.entrySet());
@@ -226,15 +232,16 @@ public final class BusyBench implements Callable<Integer> {
   /**
    * Plays until the compiler has little left to do, as in a ResourceManager that has run a while.
    */
-  private void rehearse(Steps play) {
+  private void rehearse(Runnable play) {
     CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
-    Tally discarded = new Tally();
+    long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(rehearsalSeconds);
     long compiling = Long.MAX_VALUE;
-    while (discarded.seconds < rehearsalSeconds && compiling > QUIET_COMPILER_MILLIS) {
+    while (System.nanoTime() < end && compiling > QUIET_COMPILER_MILLIS) {
       long before = compiler.getTotalCompilationTime();
-      double until = Math.min(rehearsalSeconds, discarded.seconds + REHEARSAL_LAP_SECONDS);
-      while (discarded.seconds < until) {
-        play.measure(1, discarded);
+      long until =
+          Math.min(end, System.nanoTime() + TimeUnit.SECONDS.toNanos(REHEARSAL_LAP_SECONDS));
+      while (System.nanoTime() < until) {
+        play.run();
       }
       compiling = compiler.getTotalCompilationTime() - before;
     }
@@ -257,8 +264,8 @@ public final class BusyBench implements Callable<Integer> {
     Progress progress = new Progress(spec.commandLine().getErr());
     Table table = new Table("Case", "Scheme", "CPU", "Heddle over this", "Longest hold", "Unit");
     for (HardCase hard : EnumSet.copyOf(hardCases)) {
-      if (rehearsalSeconds > 0) {
-        schemes.forEach(scheme -> hard.play.cost(scheme, shape.shrunkTo(REHEARSAL_NODES), steps));
+      for (Scheme scheme : schemes) {
+        rehearse(() -> hard.play.cost(scheme, shape.shrunkTo(REHEARSAL_NODES), steps));
       }
       Map<Scheme, Double> costs = new LinkedHashMap<>();
       Map<Scheme, Double> holds = new LinkedHashMap<>();
