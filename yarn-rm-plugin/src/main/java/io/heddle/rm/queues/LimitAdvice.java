@@ -205,7 +205,7 @@ public final class LimitAdvice {
     return number.stripTrailingZeros().toPlainString();
   }
 
-  private static String amounts(Resource amount) {
+  static String amounts(Resource amount) {
     return Arrays.stream(amount.getResources())
         .filter(type -> type.getValue() > 0)
         .map(

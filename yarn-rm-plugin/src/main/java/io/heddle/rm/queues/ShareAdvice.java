@@ -165,9 +165,12 @@ public final class ShareAdvice {
     String key = capacityKey(queue);
     String present = conf.getTrimmed(key, "0");
     String theirs = conf.getTrimmed(capacityKey(donor), "0");
-    if (present.startsWith("[") || theirs.startsWith("[") || own == 0) {
+    if (own == 0 || present.startsWith("[") != theirs.startsWith("[")) {
       return Advice.set(key, null, Advice.Effect.NEXT_CONTAINER);
-    } // Percentages and weights alike keep their sum.
+    } else if (present.startsWith("[")) {
+      return onAmounts(queue, donor, percent / own - 1);
+    }
+    // Percentages and weights alike keep their sum.
     String unit = present.endsWith("w") ? "w" : "";
     BigDecimal more =
         BigDecimal.valueOf(numberIn(present).doubleValue() * (percent / own - 1))
@@ -180,6 +183,30 @@ public final class ShareAdvice {
             Collections.singletonMap(
                 capacityKey(donor),
                 LimitAdvice.plain(numberIn(theirs).subtract(more).max(BigDecimal.ZERO)) + unit));
+  }
+
+  /** Has a guarantee that is given as amounts grow by a share of itself, at a sibling's cost. */
+  private Advice onAmounts(CSQueue queue, CSQueue donor, double growth) {
+    Resource more = Resources.multiplyAndRoundUp(amountsOf(queue), growth);
+    Resource raised = Resources.add(amountsOf(queue), more);
+    Resource left = Resources.subtract(amountsOf(donor), more);
+    Resource most = queue.getQueueResourceQuotas().getConfiguredMaxResource(limits.partition);
+    List<CSQueue> children = donor.getChildQueues();
+    Resource promised =
+        children == null
+            ? Resources.none()
+            : children.stream().map(this::amountsOf).reduce(Resources.none(), Resources::add);
+    // Hadoop refuses a guarantee above the queue's maximum, or below its children's.
+    if (!Resources.fitsIn(promised, left)
+        || (most.getMemorySize() > 0 && !Resources.fitsIn(raised, most))) {
+      return Advice.set(capacityKey(queue), null, Advice.Effect.NEXT_CONTAINER);
+    }
+    return Advice.set(capacityKey(queue), LimitAdvice.amounts(raised), Advice.Effect.NEXT_CONTAINER)
+        .with(Collections.singletonMap(capacityKey(donor), LimitAdvice.amounts(left)));
+  }
+
+  private Resource amountsOf(CSQueue queue) {
+    return queue.getQueueResourceQuotas().getConfiguredMinResource(limits.partition);
   }
 
   /**

@@ -288,8 +288,15 @@ class WhyLimitsTest extends ExplainedCluster {
     isServed(app);
   }
 
-  @Test
-  void aLargerGuaranteePutsAQueueFirstForTheNextRoom() throws Exception {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "49 | 51",
+        "[memory=32000,vcores=32] | [memory=33536,vcores=32]",
+        "[memory=64000,vcores=64] | [memory=67072,vcores=64]"
+      })
+  void aLargerGuaranteePutsAQueueFirstForTheNextRoom(String own, String theirs) throws Exception {
     cluster.addNodes(1, gb(64));
     SimApp app = job("a");
     app.allocate(anywhere(8, 4));
@@ -297,7 +304,7 @@ class WhyLimitsTest extends ExplainedCluster {
     List<Container> running = other.allocate(anywhere(20, 4));
     app.allocate(anywhere(1, 4));
     cluster.refreshQueues(
-        Map.of(CAPACITY + "root.a.capacity", "49", CAPACITY + "root.b.capacity", "51"));
+        Map.of(CAPACITY + "root.a.capacity", own, CAPACITY + "root.b.capacity", theirs));
 
     WaitingAsk ask =
         waits(
