@@ -121,7 +121,8 @@ public final class ContainerGroup {
    * does not shrink the group.
    *
    * @param id the container
-   * @return false if the group does not have that container, has failed or was cancelled
+   * @return false if the group does not have that container, has failed or was cancelled, or is on
+   *     every host and so has no place for a successor
    */
   public boolean replace(ContainerId id) {
     return driver.call(() -> group.replace(id));

@@ -251,6 +251,7 @@ final class Driver implements AutoCloseable {
   }
 
   private boolean takeGrant(Container container) {
+    machine.onHeadroom(link.headroom());
     machine.noteContainer(container);
     return RequestIds.isMarked(container.getAllocationRequestId())
         && machine.onGrant(GrantReader.read(container, machine.now()));

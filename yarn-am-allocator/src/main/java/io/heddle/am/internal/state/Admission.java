@@ -30,7 +30,8 @@ final class Admission {
         && !group.restarts.isResting(group.placeOf(grant))
         && !allocator.isDraining(grant)
         && !group.failures.excludes(grant.host, allocator.now())
-        && !group.rounds.bypassesPreference(grant);
+        && !group.rounds.bypassesPreference(grant)
+        && !group.growth.takesNeededRoom(grant);
   }
 
   /**

@@ -12,6 +12,7 @@ import io.heddle.am.internal.model.SchedulerLimits;
 import io.heddle.am.internal.plan.Cap;
 import io.heddle.am.internal.plan.Caps;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,6 +31,7 @@ import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -404,8 +406,23 @@ public final class AllocatorState {
 
   /** Returns how many containers of a size the queue has room for, as far as is known. */
   int headroomFor(Resource size) {
+    return headroomFor(size, Resources.none());
+  }
+
+  /** The same, once some of the headroom is taken. */
+  int headroomFor(Resource size, Resource taken) {
     Fit fit = scheduler.fit == null ? Fit.MEMORY : scheduler.fit;
-    return headroom == null ? Integer.MAX_VALUE : fit.copies(size, headroom, null);
+    return headroom == null ? Integer.MAX_VALUE : fit.copies(size, headroom, taken);
+  }
+
+  Collection<GroupState> groups() {
+    return groups.values();
+  }
+
+  boolean shareAPartition(GroupState one, GroupState other) {
+    Cluster cluster = reports.lastWithNodes();
+    return cluster == null
+        || cluster.partitionOf(one.rules).equals(cluster.partitionOf(other.rules));
   }
 
   /** Returns what others of the same gang or shared cap require, prefer or may yet adopt. */

@@ -53,9 +53,12 @@ final class Endings {
     // A grant that was taken away before the framework heard of it is owed still.
     boolean neverHad = takenAway && allocator.effects.isUnheard(group, grant.id);
     boolean succeeded = exit == ContainerExitStatus.SUCCESS;
+    boolean covered = !leaving && group.replacements.standsInFor(grant);
     boolean replaced =
         group.state() != State.CANCELLED
-            && (succeeded ? rules.restartOnSuccess : rules.replaceLost || neverHad || leaving);
+            && (succeeded
+                ? rules.restartOnSuccess
+                : rules.replaceLost || neverHad || leaving || covered);
     boolean needed = !leaving || group.replacements.awaitsSuccessor(grant);
     if (replaced && !leaving) {
       group.oweReplacement();
@@ -76,7 +79,7 @@ final class Endings {
           Reason.TOO_MANY_RESTARTS,
           "after " + Diagnosis.plural(rules.maxRestarts, "restart"),
           grant.id + " ended with exit status " + exit);
-    } else if (rules.restartTogether) {
+    } else if (rules.restartTogether && !covered) {
       restartAll();
     }
   }

@@ -41,6 +41,7 @@ public final class GroupState {
   final Admission admission;
   final Endings endings;
   final Sizing sizing;
+  final Growth growth;
   final Ranks ranks;
   final Replacements replacements;
   final HeldBack heldBack;
@@ -81,6 +82,7 @@ public final class GroupState {
     this.admission = new Admission(this, allocator);
     this.endings = new Endings(this, allocator, peers);
     this.sizing = new Sizing(this, allocator);
+    this.growth = new Growth(this, allocator);
     this.ranks = new Ranks(this, allocator);
     this.replacements = new Replacements(this, allocator);
     this.heldBack = new HeldBack(this::letGoAndRelease);
@@ -380,7 +382,7 @@ public final class GroupState {
   }
 
   public boolean replace(ContainerId id) {
-    Grant grant = isActive() ? handedOver.remove(id) : null;
+    Grant grant = isActive() && !rules.onEveryHost ? handedOver.remove(id) : null;
     if (grant != null) {
       replacements.add(grant);
       ranks.vacate(grant);

@@ -55,9 +55,14 @@ final class Outlook {
    * @param inDoubt the answer if it has not seen the cluster during this wait
    */
   boolean wantsRoom(boolean inDoubt) {
-    if (group.shownState() != State.WAITING || group.missing() == 0 || group.rounds.asksForAll()) {
-      return false;
-    }
+    return group.shownState() == State.WAITING
+        && group.missing() > 0
+        && !group.rounds.asksForAll()
+        && couldUseRoom(inDoubt);
+  }
+
+  /** Returns whether its rules leave it a place for what it lacks, if the hosts had room. */
+  boolean couldUseRoom(boolean inDoubt) {
     if (survey == null) {
       return inDoubt;
     }

@@ -33,6 +33,7 @@ final class Ranks {
   private final AllocatorState allocator;
   private final Map<Integer, ContainerId> holders = new HashMap<>();
   private final BitSet retired = new BitSet();
+  private final BitSet vacated = new BitSet();
   private final Map<Integer, String> previousHosts = new HashMap<>();
 
   /** Since when a rank could have gone back to its previous host. */
@@ -68,13 +69,25 @@ final class Ranks {
   void take(Grant grant) {
     if (rules.ranked) {
       holders.put(grant.rank, grant.id);
+      vacated.clear(grant.rank);
       previousHosts.remove(grant.rank);
       homesickSince.remove(grant.rank);
     }
   }
 
   void vacate(Grant grant) {
-    holders.remove(grant.rank, grant.id);
+    if (holders.remove(grant.rank, grant.id) && isWanted(grant.rank)) {
+      vacated.set(grant.rank);
+    }
+  }
+
+  /** Returns whether a rank has had a container, and waits for another. */
+  boolean isLost(int rank) {
+    return isWanted(rank) && vacated.get(rank);
+  }
+
+  int lost() {
+    return (int) vacated.stream().filter(this::isWanted).count();
   }
 
   void retire(Grant grant) {
@@ -94,6 +107,7 @@ final class Ranks {
   void startOver(List<Integer> finished) {
     if (rules.isElastic()) {
       retired.clear();
+      vacated.clear();
     } else if (rules.ranked) {
       finished.forEach(retired::clear);
     }
@@ -101,6 +115,8 @@ final class Ranks {
 
   /** Brings the lowest retired ranks back into use. */
   void revive(int count) {
+    vacated.andNot(retired);
+    vacated.clear(end(), Math.max(end(), vacated.length()));
     retired.stream()
         .limit(Math.max(0, count))
         .boxed()
@@ -124,7 +140,10 @@ final class Ranks {
 
   /** Returns the ranks to ask for. An elastic group has more to choose from than it asks for. */
   private List<Integer> open(int count) {
-    IntStream promised = rules.isElastic() ? group.replacements.ranks() : IntStream.empty();
+    IntStream promised =
+        rules.isElastic()
+            ? IntStream.concat(group.replacements.ranks(), vacated.stream())
+            : IntStream.empty();
     return IntStream.concat(promised.filter(this::isWanted), IntStream.range(0, end()))
         .distinct()
         .filter(this::isFree)

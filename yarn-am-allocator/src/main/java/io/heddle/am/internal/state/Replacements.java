@@ -68,6 +68,14 @@ final class Replacements {
     }
   }
 
+  /** Returns whether a container that has ended was a successor whose predecessor still runs. */
+  boolean standsInFor(Grant ended) {
+    return isStarting(ended.id)
+        && (group.rules.ranked
+            ? ranks().anyMatch(rank -> rank == ended.rank)
+            : !leaving.isEmpty() && group.counted().size() + leaving.size() >= target());
+  }
+
   /** An elastic group's growth may never come, so a move does not wait for it. */
   private int target() {
     return group.sizing.hasEnough() ? Math.min(countBefore, group.wanted()) : group.wanted();

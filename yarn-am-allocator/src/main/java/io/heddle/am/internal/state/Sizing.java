@@ -104,6 +104,9 @@ final class Sizing {
     }
     ranItsMinimum = runsItsMinimum();
     boolean enough = hasEnough();
+    if (enough) {
+      group.growth.giveWay();
+    }
     if (enough == hadEnough) {
       return;
     }
@@ -125,15 +128,17 @@ final class Sizing {
   /** Has the group want what the hosts can hold. */
   void follow(Cluster cluster) {
     sized = true;
+    Round open = group.rounds.open();
     if (rules.onEveryHost) {
       done.retainAll(cluster.hosts.keySet());
       group.restarts.retain(cluster.hosts::containsKey);
       group.want(
           (int) Math.min(limit, Survey.of(group.demand(group.missing() + 1), cluster).possible));
-    } else if (hasEnough() && group.rounds.open() == null) {
+    } else if (hasEnough() && (open == null || open.timedOut)) {
       int most = retired == 0 ? limit : group.wanted();
       long room = Survey.of(group.demand(most - group.held()), cluster).attainable;
-      group.want((int) Math.min(most, Math.max(room, Math.min(promised(), group.wanted()))));
+      int count = group.growth.nextCount((int) Math.min(most, room));
+      group.want(Math.min(most, Math.max(count, Math.min(promised(), group.wanted()))));
     }
   }
 }
