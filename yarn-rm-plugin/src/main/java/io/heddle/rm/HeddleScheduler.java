@@ -35,7 +35,8 @@ import io.heddle.rm.report.SchedulerMetrics;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -87,7 +88,9 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Public
 @SuppressWarnings("NullAway.Init") // serviceInit sets the parts before any other thread sees them.
 public final class HeddleScheduler extends CapacityScheduler
-    implements Consumer<Function<ApplicationAttemptId, List<ResourceRequest>>> {
+    implements BiConsumer<
+        Function<ApplicationAttemptId, List<ResourceRequest>>,
+        Function<ApplicationAttemptId, Map<String, String>>> {
   private final SchedulerMetrics metrics = new SchedulerMetrics();
   private final SchedulerLock lock = new SchedulerLock(writeLock);
   private final Features features =
@@ -149,15 +152,17 @@ public final class HeddleScheduler extends CapacityScheduler
   }
 
   /**
-   * Takes a way to read the asks that a processor of AMs' calls keeps from the scheduler. It has
-   * only Java's and Hadoop's types, because the interceptor's jar calls it and must work without
-   * this one.
+   * Takes a way to read the asks that a processor of AMs' calls keeps from the scheduler, and the
+   * settings that would lift its caps for an attempt. It has only Java's and Hadoop's types,
+   * because the interceptor's jar calls it and must work without this one.
    */
   @Override
   @SeamCheck.Own
   @InterfaceAudience.Private
-  public void accept(Function<ApplicationAttemptId, List<ResourceRequest>> asksElsewhere) {
-    parts.elsewhere.add(asksElsewhere);
+  public void accept(
+      Function<ApplicationAttemptId, List<ResourceRequest>> asksElsewhere,
+      Function<ApplicationAttemptId, Map<String, String>> capsReached) {
+    parts.elsewhere.add(asksElsewhere, capsReached);
   }
 
   /**

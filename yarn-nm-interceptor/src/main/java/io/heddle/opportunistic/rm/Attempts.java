@@ -2,7 +2,9 @@ package io.heddle.opportunistic.rm;
 
 import io.heddle.opportunistic.settings.OpportunisticSettings;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
@@ -64,19 +66,41 @@ final class Attempts {
    * that were recovered, demoted or granted by Hadoop's allocator count too.
    */
   int allowance(Attempt attempt) {
-    int allowance = Integer.MAX_VALUE;
-    if (applicationCap != Integer.MAX_VALUE) {
-      allowance = applicationCap - held(attempt);
+    return Math.max(0, Math.min(leftToApplication(attempt), leftToUser(attempt)));
+  }
+
+  /** The keys of the caps that an attempt has reached, with values that allow what it waits for. */
+  Map<String, String> capsReached(Attempt attempt) {
+    Map<String, String> raised = new TreeMap<>();
+    long waiting = attempt.waiting.waiting();
+    int left = leftToApplication(attempt);
+    if (left <= 0) {
+      raised.put(
+          OpportunisticSettings.MAX_CONTAINERS_PER_APPLICATION.key(),
+          Long.toString(waiting + applicationCap - left));
     }
+    left = leftToUser(attempt);
+    if (left <= 0) {
+      raised.put(
+          OpportunisticSettings.MAX_CONTAINERS_PER_USER.key(),
+          Long.toString(waiting + userCap - left));
+    }
+    return raised;
+  }
+
+  private int leftToApplication(Attempt attempt) {
+    return applicationCap == Integer.MAX_VALUE ? applicationCap : applicationCap - held(attempt);
+  }
+
+  private int leftToUser(Attempt attempt) {
+    int left = userCap;
     if (userCap != Integer.MAX_VALUE) {
-      int left = userCap;
       for (ApplicationId application : byUser.getOrDefault(attempt.user, Collections.emptySet())) {
         Attempt other = byApplication.get(application);
         left -= other == null ? 0 : held(other);
       }
-      allowance = Math.min(allowance, left);
     }
-    return Math.max(0, allowance);
+    return left;
   }
 
   private int held(Attempt attempt) {

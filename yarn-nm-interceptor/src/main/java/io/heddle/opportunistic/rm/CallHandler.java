@@ -16,9 +16,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -113,8 +114,11 @@ final class CallHandler {
   /** HeddleScheduler lists them on its page. */
   @SuppressWarnings("unchecked") // As it declares itself, in types that both jars have.
   private void showWaitingAsksTo(CapacityScheduler page) {
-    if (page instanceof Consumer && page.getClass().getName().startsWith("io.heddle.")) {
-      ((Consumer<Function<ApplicationAttemptId, List<ResourceRequest>>>) page)
+    if (page instanceof BiConsumer && page.getClass().getName().startsWith("io.heddle.")) {
+      ((BiConsumer<
+                  Function<ApplicationAttemptId, List<ResourceRequest>>,
+                  Function<ApplicationAttemptId, Map<String, String>>>)
+              page)
           .accept(
               id -> {
                 Attempt attempt = attempts.get(id);
@@ -123,6 +127,10 @@ final class CallHandler {
                     : attempt.waiting.totals(Call.MAX_WAITING).stream()
                         .map(Conversions::toRequest)
                         .collect(Collectors.toList());
+              },
+              id -> {
+                Attempt attempt = attempts.get(id);
+                return attempt == null ? Collections.emptyMap() : attempts.capsReached(attempt);
               });
     }
   }

@@ -20,6 +20,7 @@ import io.heddle.rm.placement.Scope;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
+import io.heddle.rm.queues.PreemptionAdvice;
 import io.heddle.rm.report.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,7 +53,7 @@ public final class RoomReasons {
   private final boolean preempts;
   public final NodeReasons nodeReasons;
   private final Map<Partition, FreeRoom> freeRoom = new HashMap<>();
-  private final Map<Partition, List<CSQueue>> debtors = new HashMap<>();
+  private final Map<Partition, PreemptionAdvice> preemptionAdvice = new HashMap<>();
   private final Map<List<Object>, Optional<Advice>> shareAdvice = new HashMap<>();
 
   /** {@code preempts} is whether Hadoop's preemption is on. */
@@ -76,7 +77,7 @@ public final class RoomReasons {
   /** The nodes' free room is read once for a whole run of asks. This ends the run. */
   public void forgetRoom() {
     freeRoom.clear();
-    debtors.clear();
+    preemptionAdvice.clear();
     shareAdvice.clear();
     nodeReasons.forgetAbsent();
   }
@@ -308,13 +309,11 @@ public final class RoomReasons {
                     none ->
                         Optional.ofNullable(
                             owed
-                                ? now.shareAdvice().onPreemption(queue, debtorsIn(pool), preempts)
+                                ? preemptionAdvice
+                                    .computeIfAbsent(pool, same -> now.preemptionAdvice())
+                                    .forLeaf(queue, ask.resource, preempts)
                                 : now.shareAdvice().onGuarantee(queue, ask.resource)))
                 .orElse(null));
-  }
-
-  private List<CSQueue> debtorsIn(Partition pool) {
-    return debtors.computeIfAbsent(pool, none -> limits.inHadoop(pool.name()).debtors());
   }
 
   private @Nullable TrackedNode closest(Ask ask, Stream<TrackedNode> nodes) {

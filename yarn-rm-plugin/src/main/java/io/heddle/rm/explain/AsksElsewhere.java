@@ -2,6 +2,7 @@ package io.heddle.rm.explain;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ public final class AsksElsewhere {
   private static final Reason OPPORTUNISTIC =
       new Reason(
           Cause.OPPORTUNISTIC,
-          "It is opportunistic, and goes to the next node with room in its queue of containers, within the caps on such containers. Each call of its master tries again.",
+          "It is opportunistic, and goes to the next node with room in its queue of containers. Each call of its master tries again.",
           null);
   private static final Reason IN_PROCESSOR =
       new Reason(
@@ -47,8 +48,15 @@ public final class AsksElsewhere {
   private final Map<FiCaSchedulerApp, long[]> seen =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  public void add(Function<ApplicationAttemptId, List<ResourceRequest>> source) {
+  private final List<Function<ApplicationAttemptId, Map<String, String>>> caps =
+      new CopyOnWriteArrayList<>();
+
+  /** {@code capsReached} gives the keys that hold an attempt back, with values that would not. */
+  public void add(
+      Function<ApplicationAttemptId, List<ResourceRequest>> source,
+      Function<ApplicationAttemptId, Map<String, String>> capsReached) {
     sources.add(source);
+    caps.add(capsReached);
   }
 
   /** Only an attempt's own call may read what Hadoop's opportunistic allocator keeps for it. */
@@ -100,9 +108,22 @@ public final class AsksElsewhere {
                     new WaitingAsk(
                         alike,
                         types,
-                        explain.apply(isOpportunistic(alike.get(0)) ? OPPORTUNISTIC : IN_PROCESSOR),
+                        explain.apply(
+                            isOpportunistic(alike.get(0)) ? whyOpportunistic(app) : IN_PROCESSOR),
                         now - since)));
     return asks;
+  }
+
+  private Reason whyOpportunistic(FiCaSchedulerApp app) {
+    Map<String, String> raised = new LinkedHashMap<>();
+    caps.forEach(reached -> raised.putAll(reached.apply(app.getApplicationAttemptId())));
+    Advice advice = Advice.ofAll(raised, Advice.Effect.RESTART);
+    return advice == null
+        ? OPPORTUNISTIC
+        : new Reason(
+            Cause.OPPORTUNISTIC,
+            "It is opportunistic, and the application or its user holds as many such containers as one may.",
+            advice);
   }
 
   private static boolean isOpportunistic(ResourceRequest request) {

@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
@@ -63,9 +63,14 @@ public final class ConstraintWatch implements ApplicationMasterServiceProcessor 
       ApplicationMasterServiceContext serviceContext, ApplicationMasterServiceProcessor following) {
     next = following;
     context = (RMContext) serviceContext;
-    if (context.getScheduler() instanceof Consumer) {
-      ((Consumer<Function<ApplicationAttemptId, List<ResourceRequest>>>) context.getScheduler())
-          .accept(attempt -> open.getOrDefault(attempt, Collections.emptyList()));
+    if (context.getScheduler() instanceof BiConsumer) {
+      ((BiConsumer<
+                  Function<ApplicationAttemptId, List<ResourceRequest>>,
+                  Function<ApplicationAttemptId, Map<String, String>>>)
+              context.getScheduler())
+          .accept(
+              attempt -> open.getOrDefault(attempt, Collections.emptyList()),
+              attempt -> Collections.emptyMap());
     }
   }
 
@@ -91,7 +96,10 @@ public final class ConstraintWatch implements ApplicationMasterServiceProcessor 
       throws YarnException {
     List<SchedulingRequest> asked = new ArrayList<>(request.getSchedulingRequests());
     // Hadoop neither places nor rejects such a request.
-    asked.removeIf(one -> one.getPriority() == null);
+    asked.removeIf(one -> one.getPriority() == null || one.getResourceSizing() == null);
+    // The processor's own thread counts a request down as it places it.
+    int[] counts =
+        asked.stream().mapToInt(one -> one.getResourceSizing().getNumAllocations()).toArray();
     requireNonNull(next).allocate(attempt, request, response);
     if (asked.isEmpty() && !open.containsKey(attempt)) {
       return;
@@ -104,7 +112,8 @@ public final class ConstraintWatch implements ApplicationMasterServiceProcessor 
                 byId.put(
                     Arrays.asList(one.getPriority(), one.getAllocationRequestId()),
                     ResourceRequest.clone(one)));
-    for (SchedulingRequest one : asked) {
+    for (int i = 0; i < counts.length; i++) {
+      SchedulingRequest one = asked.get(i);
       ResourceRequest total =
           byId.computeIfAbsent(
               Arrays.asList(one.getPriority(), one.getAllocationRequestId()),
@@ -115,8 +124,7 @@ public final class ConstraintWatch implements ApplicationMasterServiceProcessor 
                       .capability(one.getResourceSizing().getResources())
                       .numContainers(0)
                       .build());
-      total.setNumContainers(
-          total.getNumContainers() + one.getResourceSizing().getNumAllocations());
+      total.setNumContainers(total.getNumContainers() + counts[i]);
     }
     response
         .getAllocatedContainers()

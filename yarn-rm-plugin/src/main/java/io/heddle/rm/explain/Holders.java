@@ -1,6 +1,7 @@
 package io.heddle.rm.explain;
 
 import io.heddle.rm.engine.Asks;
+import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
@@ -13,8 +14,10 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -47,12 +50,12 @@ final class Holders {
 
     /** The leaf that holds the most. */
     CSQueue largestQueue() {
-      Map<CSQueue, Long> byQueue =
+      Map<CSQueue, Double> byQueue =
           holdings.stream()
               .collect(
                   Collectors.groupingBy(
                       one -> (CSQueue) one.app.getQueue(),
-                      Collectors.summingLong(one -> one.amount.getMemorySize())));
+                      Collectors.summingDouble(one -> one.share)));
       return Collections.max(byQueue.entrySet(), Map.Entry.comparingByValue()).getKey();
     }
 
@@ -66,6 +69,7 @@ final class Holders {
   private final Asks asks;
   private final Map<String, Map<String, List<Holding>>> byPartitionAndQueue = new HashMap<>();
   private final Map<List<Object>, Group> groups = new HashMap<>();
+  private final Map<CSQueue, Set<FiCaSchedulerApp>> unadmitted = new HashMap<>();
 
   Holders(CapacityScheduler scheduler, NodeTable nodes, Asks asks) {
     this.scheduler = scheduler;
@@ -76,9 +80,10 @@ final class Holders {
   Group of(Reason reason, long now) {
     Scope scope = reason.scope;
     if (scope != null) {
+      boolean ofAmLimit = reason.cause.equals(Cause.AM_LIMIT);
       return groups.computeIfAbsent(
-          Arrays.asList(scope.queue, scope.partition, scope.user, scope.masters),
-          none -> within(scope, now));
+          Arrays.asList(scope.queue, scope.partition, scope.user, scope.masters, ofAmLimit),
+          none -> within(scope, ofAmLimit, now));
     }
     boolean onItsNode =
         reason.node != null
@@ -88,7 +93,7 @@ final class Holders {
     return node == null ? NOBODY : on(node);
   }
 
-  private Group within(Scope scope, long now) {
+  private Group within(Scope scope, boolean ofAmLimit, long now) {
     List<Holding> holdings =
         byPartitionAndQueue
             .computeIfAbsent(scope.partition, this::byQueue)
@@ -98,10 +103,11 @@ final class Holders {
             .map(
                 one ->
                     scope.masters
-                        ? new Holding(
-                            one.app, scope.partition, one.app.getAMResource(scope.partition))
+                        ? holding(one.app, scope.partition, one.app.getAMResource(scope.partition))
                         : one)
-            .filter(one -> scope.masters ? isAdmitted(one.app) : Amounts.isAnyAboveZero(one.amount))
+            .filter(
+                one -> scope.masters ? one.app.isRunnable() : Amounts.isAnyAboveZero(one.amount))
+            .filter(one -> !ofAmLimit || isAdmittedIn(scope.partition, one.app))
             .collect(Collectors.toList());
     Group group = sorted(holdings, null);
     boolean allWait = holdings.size() > 1 && holdings.stream().allMatch(one -> one.waits);
@@ -126,8 +132,20 @@ final class Holders {
     return asks.of(app).stream().allMatch(ask -> now - ask.waitingSince() >= STUCK_MILLIS);
   }
 
-  private static boolean isAdmitted(FiCaSchedulerApp app) {
-    return app.isRunnable() && (app.getUnmanagedAM() || !app.isWaitingForAMContainer());
+  /** A master counts against the limit from its admission, before it has a node. */
+  private boolean isAdmittedIn(String partition, FiCaSchedulerApp app) {
+    return partition.equals(app.getAppAMNodePartitionName())
+        && !unadmitted
+            .computeIfAbsent(
+                (CSQueue) app.getQueue(),
+                leaf -> new HashSet<>(QueueGetters.awaitingAdmission(leaf)))
+            .contains(app);
+  }
+
+  private Holding holding(FiCaSchedulerApp app, String partition, Resource amount) {
+    int types = Amounts.typesOf(scheduler.getResourceCalculator());
+    return new Holding(
+        app, partition, amount, Amounts.share(amount, scheduler.getClusterResource(), types));
   }
 
   private Map<String, List<Holding>> byQueue(String partition) {
@@ -137,7 +155,7 @@ final class Holders {
       FiCaSchedulerApp app = known.getCurrentAppAttempt();
       if (app != null) {
         Holding holding =
-            new Holding(
+            holding(
                 app,
                 partition,
                 Resources.add(
@@ -160,13 +178,13 @@ final class Holders {
       }
     }
     List<Holding> holdings = new ArrayList<>();
-    amounts.forEach((app, amount) -> holdings.add(new Holding(app, node.partition(), amount)));
+    amounts.forEach((app, amount) -> holdings.add(holding(app, node.partition(), amount)));
     return sorted(holdings, null);
   }
 
   private static Group sorted(List<Holding> holdings, @Nullable String remark) {
     holdings.sort(
-        Comparator.comparingLong((Holding one) -> -one.amount.getMemorySize())
+        Comparator.comparingDouble((Holding one) -> -one.share)
             .thenComparing(one -> one.application));
     return new Group(Collections.unmodifiableList(holdings), remark);
   }

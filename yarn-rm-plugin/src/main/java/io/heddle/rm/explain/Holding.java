@@ -17,6 +17,9 @@ public final class Holding {
   /** With what it has reserved. */
   public final Resource amount;
 
+  /** The largest share of the cluster that this is, in the types that count. */
+  public final double share;
+
   /** Whether that is its master and nothing else. */
   public final boolean masterAlone;
 
@@ -25,7 +28,8 @@ public final class Holding {
 
   final FiCaSchedulerApp app;
 
-  Holding(FiCaSchedulerApp app, String partition, Resource amount) {
+  Holding(FiCaSchedulerApp app, String partition, Resource amount, double share) {
+    this.share = share;
     this.app = app;
     this.application = app.getApplicationId();
     this.user = app.getUser();

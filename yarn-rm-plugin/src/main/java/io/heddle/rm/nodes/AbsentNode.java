@@ -33,16 +33,16 @@ public final class AbsentNode {
   /** Needs no lock. */
   public static List<AbsentNode> allIn(RMContext context) {
     List<AbsentNode> absent = new ArrayList<>();
-    Set<String> hosts = new HashSet<>();
+    Set<String> addresses = new HashSet<>();
     for (RMNode node : context.getRMNodes().values()) {
-      hosts.add(node.getHostName());
+      addresses.add(node.getHttpAddress());
       if (node.getState() == NodeState.UNHEALTHY) {
         absent.add(new AbsentNode(node, NodeState.UNHEALTHY));
       }
     }
     for (RMNode node : context.getInactiveRMNodes().values()) {
-      // A NodeManager may have come back on another port.
-      if (node.getState() == NodeState.LOST && !hosts.contains(node.getHostName())) {
+      // A NodeManager may have come back on another port. Its web address stays.
+      if (node.getState() == NodeState.LOST && !addresses.contains(node.getHttpAddress())) {
         absent.add(new AbsentNode(node, NodeState.LOST));
       }
     }

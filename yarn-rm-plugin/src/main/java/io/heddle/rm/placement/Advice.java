@@ -1,6 +1,7 @@
 package io.heddle.rm.placement;
 
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -65,6 +66,13 @@ public final class Advice {
   public static Advice set(String key, @Nullable Object value, Effect effect) {
     return new Advice(
         key, null, value == null ? null : value.toString(), Collections.emptyMap(), effect);
+  }
+
+  /** Leads with the first of some changes; null if there are none. */
+  public static @Nullable Advice ofAll(Map<String, String> changes, Effect effect) {
+    Map<String, String> rest = new LinkedHashMap<>(changes);
+    String first = rest.keySet().stream().findFirst().orElse(null);
+    return first == null ? null : set(first, rest.remove(first), effect).with(rest);
   }
 
   /** For a rule, which is set by a queue's key or by a tag such as {@code heddle.gang=4}. */

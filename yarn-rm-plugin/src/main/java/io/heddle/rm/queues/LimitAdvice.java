@@ -14,6 +14,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
@@ -48,8 +49,7 @@ public final class LimitAdvice {
       return limits.shareAdvice().onShareOfPartition((CSQueue) app.getQueue());
     }
     Resource needed =
-        Resources.add(
-            Resources.add(limits.used(queue), askedOf(queue)), queue.getMinimumAllocation());
+        Resources.add(withAsks(limits.used(queue), queue, app), queue.getMinimumAllocation());
     Resource fixed = fixedMaximumOf(queue);
     String key = QueueKeys.of(queue, limits.partition, "maximum-capacity");
     if (fixed.getMemorySize() == 0) {
@@ -93,10 +93,13 @@ public final class LimitAdvice {
     }
     Resource base =
         Resources.componentwiseMax(limits.guarantee(queue), queue.getMinimumAllocation());
+    Resource needed = withAsks(limits.usedByUser(app), queue, app);
+    // Hadoop compares the largest shares of the partition, which may be of different types.
     double times =
-        limits.largestShare(Resources.add(limits.usedByUser(app), askedOf(queue)), base)
-            / Limits.weightOf(app);
-    return onFactor(queue, times, users);
+        Math.max(
+            limits.largestShare(needed, base),
+            limits.largestShare(needed, limits.size()) / limits.largestShare(base, limits.size()));
+    return onFactor(queue, times / Limits.weightOf(app), users);
   }
 
   /** So that a leaf admits masters that hold this much in all. */
@@ -189,12 +192,20 @@ public final class LimitAdvice {
   }
 
   /**
-   * Less would go to those who are ahead. Asks without a label may be waiting for another
-   * partition.
+   * What is held, and what is asked for in a queue, since less would go to those who are ahead. If
+   * others ask too it is the whole partition, which tells nothing of their asks.
    */
-  private Resource askedOf(CSQueue queue) {
-    Resource pending = queue.getQueueResourceUsage().getPending(limits.partition);
-    return pending.getMemorySize() > 0 ? pending : queue.getQueueResourceUsage().getPending();
+  private Resource withAsks(Resource held, CSQueue queue, FiCaSchedulerApp app) {
+    Resource own = askedIn(app.getAppAttemptResourceUsage());
+    return own.equals(askedIn(queue.getQueueResourceUsage()))
+        ? Resources.add(held, own)
+        : Resources.componentwiseMax(Resources.add(held, own), limits.size());
+  }
+
+  /** Asks without a label may be waiting for another partition. */
+  private Resource askedIn(ResourceUsage usage) {
+    Resource pending = usage.getPending(limits.partition);
+    return pending.getMemorySize() > 0 ? pending : usage.getPending();
   }
 
   private Resource fixedMaximumOf(CSQueue queue) {

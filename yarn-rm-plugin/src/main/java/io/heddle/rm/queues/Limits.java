@@ -6,7 +6,6 @@ import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.report.Words;
 import java.util.Collections;
-import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -169,8 +168,8 @@ public final class Limits {
             || guarantee(queueOf(app)).equals(Resources.none()));
   }
 
-  public List<CSQueue> debtors() {
-    return shareAdvice().debtorsBelow(scheduler.getRootQueue());
+  public PreemptionAdvice preemptionAdvice() {
+    return new PreemptionAdvice(this, scheduler);
   }
 
   public ShareAdvice shareAdvice() {

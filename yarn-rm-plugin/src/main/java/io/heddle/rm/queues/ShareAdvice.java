@@ -9,20 +9,15 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** Works out the changes that would get a queue more of one partition, at other queues' cost. */
 @InterfaceAudience.Private
 public final class ShareAdvice {
-  /** By default, preemption spares a queue that is over its guarantee by less. */
-  private static final double IGNORED_SURPLUS = 1.1;
-
   private final Limits limits;
   private final Configuration conf;
 
@@ -85,58 +77,6 @@ public final class ShareAdvice {
     return limits.fits(Resources.add(limits.used(leaf), size), limits.guarantee(leaf))
         ? Advice.set(SchedulerSettings.PREFIX + "reservations.max-per-application", 0)
         : null;
-  }
-
-  /** The leaves that hold more than preemption would leave them. */
-  List<CSQueue> debtorsBelow(CSQueue queue) {
-    if (queue.getChildQueues() != null) {
-      return queue.getChildQueues().stream()
-          .flatMap(child -> debtorsBelow(child).stream())
-          .collect(Collectors.toList());
-    }
-    return limits.fits(
-            limits.running(queue), Resources.multiply(limits.guarantee(queue), IGNORED_SURPLUS))
-        ? Collections.emptyList()
-        : Collections.singletonList(queue);
-  }
-
-  /** So that preemption takes room back for a leaf that is owed it; null if it would, or cannot. */
-  public @Nullable Advice onPreemption(CSQueue leaf, List<CSQueue> debtors, boolean preempts) {
-    Map<String, String> changes = new LinkedHashMap<>();
-    if (!preempts) {
-      changes.put(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, "true");
-    }
-    if (conf.getBoolean(CapacitySchedulerConfiguration.PREEMPTION_OBSERVE_ONLY, false)) {
-      changes.put(CapacitySchedulerConfiguration.PREEMPTION_OBSERVE_ONLY, "false");
-    }
-    UsersManager users = (UsersManager) leaf.getAbstractUsersManager();
-    if (debtors.isEmpty()
-        && (users.getUsers().size() < 2 || QueueGetters.leastUserShare(users) >= 1)) {
-      return null;
-    } else if (debtors.isEmpty()
-        && !conf.getBoolean(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ENABLED, false)) {
-      changes.put(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ENABLED, "true");
-    } else if (!debtors.isEmpty() && debtors.stream().allMatch(one -> exemptionOf(one) != null)) {
-      changes.put(requireNonNull(exemptionOf(debtors.get(0))), "false");
-    }
-    String first = changes.keySet().stream().findFirst().orElse(null);
-    return first == null
-        ? null
-        : Advice.set(
-                first,
-                changes.remove(first),
-                preempts ? Advice.Effect.NEXT_CONTAINER : Advice.Effect.RESTART)
-            .with(changes);
-  }
-
-  /** The key that exempts a queue from preemption, if one does. */
-  private @Nullable String exemptionOf(@Nullable CSQueue queue) {
-    String key = queue == null ? "" : QueueKeys.of(queue, "disable_preemption");
-    return queue == null
-        ? null
-        : conf.get(key) == null
-            ? exemptionOf(queue.getParent())
-            : conf.getBoolean(key, false) ? key : null;
   }
 
   private @Nullable Advice onGuarantee(CSQueue queue, Resource needed, Resource size) {
@@ -236,6 +176,13 @@ public final class ShareAdvice {
         String half = LimitAdvice.plain(shareOf(largest).multiply(BigDecimal.valueOf(5, 1)));
         values.put(capacityKey(queue), half);
         values.put(capacityKey(largest), half);
+      }
+      // 3.3 refuses a capacity above the queue's maximum.
+      String most = QueueKeys.of(queue, limits.partition, "maximum-capacity");
+      BigDecimal present = numberIn(conf.getTrimmed(most, "100"));
+      String share = requireNonNull(values.get(capacityKey(queue)));
+      if (!share.endsWith("w") && present.signum() >= 0 && present.compareTo(numberIn(share)) < 0) {
+        values.put(most, share);
       }
     }
     String first =

@@ -50,7 +50,8 @@ final class HoldersView {
         .collect(Collectors.groupingBy(one -> one.user, TreeMap::new, Collectors.toList()))
         .values()
         .stream()
-        .sorted(Comparator.comparingLong(own -> -sumOf(own).getMemorySize()))
+        .sorted(
+            Comparator.comparingDouble(own -> -own.stream().mapToDouble(one -> one.share).sum()))
         .limit(MOST_SHOWN)
         .forEach(
             own ->

@@ -107,11 +107,18 @@ export class Feed {
     changed();
   }
 
+  /** While no ResourceManager is active, Hadoop's redirect names no address. */
+  async #leadsOn() {
+    const signal = this.#request.signal;
+    const followed = await fetch(this.url, { mode: "no-cors", signal }).catch(() => undefined);
+    return !signal.aborted && followed?.status !== 307;
+  }
+
   /** @returns {Promise<number>} the size of the reply */
   async #fetch() {
     const reply = await fetch(this.url, { redirect: "manual", signal: this.#request.signal });
     // After a failover, or when a login has run out, only the page itself can follow Hadoop.
-    if (reply.type === "opaqueredirect" && this.#hasAnswered) {
+    if (reply.type === "opaqueredirect" && this.#hasAnswered && (await this.#leadsOn())) {
       location.reload();
     }
     const text = await reply.text();

@@ -67,12 +67,11 @@ class AsksElsewhereTest {
             .getAllocatedContainers()
             .size();
 
-    // The processor places two on a thread of its own. It rejects the others only in later calls.
     assertThat(Why.now(cluster).applications)
         .singleElement()
         .satisfies(
             one -> assertThat(one.cause).isEqualTo(Cause.PROCESSOR),
-            one -> assertThat(one.containers).isBetween(3L, 5L - granted));
+            one -> assertThat(one.containers).isEqualTo(5L - granted));
     cluster.heartbeatUntil(
         "two grants and three rejections",
         () -> {
