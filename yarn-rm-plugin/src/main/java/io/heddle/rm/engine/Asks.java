@@ -4,9 +4,11 @@ import io.heddle.rm.nodes.ApplicationRules;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Rule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -40,12 +42,22 @@ public final class Asks {
   }
 
   /** Null if the ask is gone. */
-  @Nullable Ask of(FiCaSchedulerApp app, SchedulerRequestKey key) {
+  public @Nullable Ask of(FiCaSchedulerApp app, SchedulerRequestKey key) {
     AskHook hook = AskHook.of(app, key);
     return hook == null ? null : new Ask(this, app, hook, null, null);
   }
 
   /** Null if the hook's application is gone. */
+  /** Cheaper than reading each ask. */
+  public void forEachState(FiCaSchedulerApp app, Consumer<AskState> action) {
+    for (SchedulerRequestKey key : app.getSchedulerKeys()) {
+      AskHook hook = AskHook.of(app, key);
+      if (hook != null) {
+        action.accept(hook.state);
+      }
+    }
+  }
+
   @Nullable Ask of(AskHook hook) {
     FiCaSchedulerApp app = scheduler.getApplicationAttempt(hook.attempt());
     return app == null ? null : new Ask(this, app, hook, null, null);

@@ -2,29 +2,39 @@ package io.heddle.rm.engine;
 
 import io.heddle.rm.hadoop.NodeBatch;
 import io.heddle.rm.hadoop.NodeBooks;
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
 import java.util.EnumSet;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAttributesUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeResourceUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * Decides which events go into a {@link NodeBatch}, and when that ends: once the events that were
- * waiting behind it have been handled, or sooner for whoever needs the queues' limits. No pass sees
- * limits that are out of date.
+ * waiting behind it have been handled, or sooner for whoever needs the queues' limits. Only a tiny
+ * loss of room waits longer, as each container's end on a draining node is in a large cluster.
  */
 @InterfaceAudience.Private
 public final class NodeEvents {
   /** The longest that passes wait for a batch to grow. */
   private static final long LONGEST_BATCH_MILLIS = 250;
+
+  /** Limits may be too high by this share of themselves, for as long as the next says. */
+  private static final double TINY_LOSS = 0.001;
+
+  private static final long TINY_LOSS_MILLIS = 1000;
 
   private static final Set<SchedulerEventType> BATCHED =
       EnumSet.of(
@@ -38,6 +48,9 @@ public final class NodeEvents {
   private final Features features;
   private final Clock clock;
   private long openedAt;
+
+  /** The shares of their partitions that the batch's nodes have lost; 1 or more after a gain. */
+  private double change;
 
   public NodeEvents(
       CapacityScheduler scheduler,
@@ -72,7 +85,16 @@ public final class NodeEvents {
   /** Ends the batch for an event that may need the limits. */
   void before(SchedulerEvent event) {
     // A node's attributes follow it at once, and have no bearing on them.
-    if (!joinsBatch(event) && event.getClass() != NodeAttributesUpdateSchedulerEvent.class) {
+    if (isInBatch()
+        && !joinsBatch(event)
+        && event.getClass() != NodeAttributesUpdateSchedulerEvent.class) {
+      endBatch();
+    }
+  }
+
+  /** Ends a batch that no pass waits for, once it has had its time. */
+  void heartbeat(long now) {
+    if (!isInBatch() && now - openedAt >= TINY_LOSS_MILLIS) {
       endBatch();
     }
   }
@@ -80,7 +102,11 @@ public final class NodeEvents {
   /** Has Hadoop handle any event but a heartbeat. */
   public void handle(SchedulerEvent event, Runnable handle) {
     if (joinsBatch(event)) {
-      openedAt = batch.isOpen() ? openedAt : clock.millis();
+      boolean wasTiny = !isInBatch();
+      change = (batch.isOpen() ? change : 0) + changeBy(event);
+      if (!batch.isOpen() || (wasTiny && isInBatch())) {
+        openedAt = clock.millis();
+      }
       batch.add(handle);
     } else {
       handle.run();
@@ -94,16 +120,41 @@ public final class NodeEvents {
         && features.offSwitch.isOn();
   }
 
+  private double changeBy(SchedulerEvent event) {
+    RMNode changed;
+    Resource left;
+    if (event instanceof NodeRemovedSchedulerEvent) {
+      changed = ((NodeRemovedSchedulerEvent) event).getRemovedRMNode();
+      left = Resources.none();
+    } else if (event instanceof NodeResourceUpdateSchedulerEvent) {
+      changed = ((NodeResourceUpdateSchedulerEvent) event).getRMNode();
+      left = ((NodeResourceUpdateSchedulerEvent) event).getResourceOption().getResource();
+    } else {
+      return 1;
+    }
+    SchedulerNode node = scheduler.getSchedulerNode(changed.getNodeID());
+    return node == null || !Resources.fitsIn(left, node.getTotalResource())
+        ? 1
+        : Amounts.share(
+            Resources.subtract(node.getTotalResource(), left),
+            scheduler
+                .getRMContext()
+                .getNodeLabelManager()
+                .getResourceByLabel(node.getPartition(), scheduler.getClusterResource()),
+            Amounts.typesOf(scheduler.getResourceCalculator()));
+  }
+
+  /** Whether passes must wait for the limits. */
   boolean isInBatch() {
-    return batch.isOpen();
+    return batch.isOpen() && change > TINY_LOSS;
   }
 
   /** Says whether a pass may run, and ends the batch for it if that has had its time. */
   boolean allowPass(long now) {
-    if (now - openedAt >= LONGEST_BATCH_MILLIS || !features.offSwitch.isOn()) {
+    if ((isInBatch() && now - openedAt >= LONGEST_BATCH_MILLIS) || !features.offSwitch.isOn()) {
       endBatch();
     }
-    return !batch.isOpen();
+    return !isInBatch();
   }
 
   private void endBatch() {

@@ -125,6 +125,7 @@ public final class SchedulingLoop {
     try {
       long time = clock.millis();
       nodes.heard(node, time);
+      nodeEvents.heartbeat(time);
       boolean unfinished = isDue(time) && runIfDue();
       if (Recovery.isOver(scheduler) && features.offSwitch.isOn() && !nodeEvents.isInBatch()) {
         pipeline.explainIfAsked(node, time);

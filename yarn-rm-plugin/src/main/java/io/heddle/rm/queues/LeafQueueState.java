@@ -1,10 +1,12 @@
 package io.heddle.rm.queues;
 
 import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.index.NodeState;
 import io.heddle.rm.nodes.Amounts;
 import java.util.Iterator;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -52,13 +54,17 @@ final class LeafQueueState extends QueueState {
       return serveAsHadoop(walk, limit, result);
     }
     boolean mayKill = traversal.mayKill(queue);
+    boolean swapsOnly = full && !mayKill && limits.fits(result.available, Resources.none());
     usualUserLimit = null;
     for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(policy, limits.partition);
         apps.hasNext() && !walk.isCutShort(); ) {
       FiCaSchedulerApp app = apps.next();
       if (full && !limits.mayUnreserve(used, limit, app.getCurrentReservation())) {
         return null;
+      } else if (swapsOnly && !maySwap(result)) {
+        return null;
       }
+      swapsOnly = false;
       // Most applications sleep, and reading anything of theirs takes a lock.
       Turn turn = traversal.sleepers.lastTurnOf(app, walk.now);
       if (turn != null && limits.fits(turn.largest, result.available)) {
@@ -105,6 +111,28 @@ final class LeafQueueState extends QueueState {
     return null;
   }
 
+  /**
+   * Without headroom, an application can only swap a reservation for free room on another node.
+   * Says whether there may be such room, and else has the leaf sleep until there is.
+   */
+  private boolean maySwap(VisitResult result) {
+    Resource least = null;
+    for (FiCaSchedulerApp app : policy.getSchedulableEntities()) {
+      for (RMContainer reservation : app.getReservedContainers()) {
+        Resource size = reservation.getReservedResource();
+        if (least == null || !Resources.fitsIn(least, size)) {
+          least = least == null ? size : Resources.componentwiseMin(least, size);
+        }
+      }
+    }
+    if (least == null) {
+      return false;
+    }
+    long[] size = Amounts.toArray(least, traversal.partition.minimumAllocation().length);
+    result.wake.untilRoom(size).countHeldNodes();
+    return traversal.partition.anyOrder().fitting(size, node -> true).hasNext();
+  }
+
   private CSAssignment give(
       FiCaSchedulerApp app, Turn turn, QueueWalk walk, ResourceLimits limits) {
     walk.turn = turn;
@@ -149,6 +177,9 @@ final class LeafQueueState extends QueueState {
    * so. Hadoop would keep back all the headroom, and idle the nodes that have no such device.
    */
   private boolean keepBackForDevices(FiCaSchedulerApp app, VisitResult result) {
+    if (traversal.partition.minimumAllocation().length <= NodeState.FIRST_DEVICE) {
+      return false;
+    }
     Resource largest = Resources.none();
     for (SchedulerRequestKey key : app.getSchedulerKeys()) {
       Resource size = app.getPendingAsk(key, ResourceRequest.ANY).getPerAllocationResource();

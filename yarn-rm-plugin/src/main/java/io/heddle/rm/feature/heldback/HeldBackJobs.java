@@ -25,6 +25,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicat
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
@@ -172,7 +173,7 @@ public final class HeldBackJobs implements Feature {
               && (noNodes.contains(app)
                   || allAsks(app, (ask, pool) -> features.bar(ask, pool, now)));
       if (preempts) {
-        asks.of(app).forEach(ask -> ask.state().heldBack = barred);
+        asks.forEachState(app, state -> state.heldBack = barred);
       }
       if (sharesQueue && barred) {
         heldBack.add(app);
@@ -203,8 +204,9 @@ public final class HeldBackJobs implements Feature {
     boolean any = false;
     int kinds = 0;
     Ask before = null;
-    for (Ask ask : asks.of(app)) {
-      if (ask.wanted() <= 0 || ask.isLike(before)) {
+    for (SchedulerRequestKey key : app.getSchedulerKeys()) {
+      Ask ask = asks.of(app, key);
+      if (ask == null || ask.wanted() <= 0 || ask.isLike(before)) {
         continue;
       }
       if (++kinds > MOST_KINDS_OF_ASK) {

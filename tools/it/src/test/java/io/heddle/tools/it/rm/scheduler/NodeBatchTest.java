@@ -112,6 +112,28 @@ class NodeBatchTest {
     assertThat(app.allocate()).hasSize(2 - granted);
   }
 
+  @Test
+  void tinyLossesOfRoomAreWorkedOutOnceASecondAndHoldUpNoGrant() throws Exception {
+    start(twoQueues());
+    List<SimNode> nodes = cluster.addNodes(5, gb(2000));
+    SimApp app = cluster.startApp("b");
+    long before = guaranteedGb();
+    CountingOrder.READS.set(0);
+
+    for (SimNode node : nodes.subList(0, 4)) {
+      cluster.admin().resize(node.id(), gb(1998));
+    }
+
+    assertThat(app.allocate(anywhere(1, 1))).hasSize(1);
+    assertThat(CountingOrder.READS).hasValue(0);
+    clock.moveTo(1000);
+    cluster.heartbeatAll();
+    assertThat(guaranteedGb()).isEqualTo(before - 4);
+
+    cluster.admin().resize(nodes.get(4).id(), gb(1980));
+    assertThat(guaranteedGb()).as("after a larger loss").isEqualTo(before - 14);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aNodeThatBecomesTooSmallLosesItsReservationWhoeverSchedules(boolean on) throws Exception {
