@@ -358,6 +358,12 @@ public final class HeddleScheduler extends CapacityScheduler
   }
 
   @Override
+  public @Nullable CSQueue getQueue(@Nullable String name) {
+    CSQueue queue = super.getQueue(name);
+    return queue != null ? queue : super.getQueue(PreemptionPolicy.pathInRound(name));
+  }
+
+  @Override
   public CSQueue getRootQueue() {
     return nodeBatch.rootFor(super.getRootQueue());
   }

@@ -27,10 +27,11 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAttribu
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.AppPlacementAllocator;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hadoop's policy of preemption, which HeddleScheduler runs in its place. It decides as Hadoop's
- * does, but tells the scheduler of every round, even of one without orders. It also gets past three
+ * does, but tells the scheduler of every round, even of one without orders. It also gets past four
  * faults that would end every round in an exception. Its monitor guards it.
  */
 @InterfaceAudience.Private
@@ -42,7 +43,10 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
     }
   }
 
-  private static final ThreadLocal<Boolean> IN_ROUND = ThreadLocal.withInitial(() -> false);
+  private static final ThreadLocal<@Nullable PreemptionPolicy> IN_ROUND = new ThreadLocal<>();
+
+  /** The queue that the round has last looked up by its path. */
+  private String atQueue = "";
 
   private Set<RMContainer> victims = Collections.emptySet();
   private long rounds;
@@ -68,7 +72,16 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
 
   /** Whether the calling thread is in a round. */
   static boolean isAsking() {
-    return IN_ROUND.get();
+    return IN_ROUND.get() != null;
+  }
+
+  /**
+   * Within a leaf, Hadoop's round looks that leaf up by the last part of its path, which another
+   * may share. This gives the whole path for such a name, and any other name back.
+   */
+  public static @Nullable String pathInRound(@Nullable String queue) {
+    PreemptionPolicy asking = IN_ROUND.get();
+    return asking != null && asking.atQueue.endsWith("." + queue) ? asking.atQueue : queue;
   }
 
   private static Configuration namingThis(Configuration conf) {
@@ -91,7 +104,7 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
     whole = false;
     // Hadoop forgets a victim as it orders the kill.
     victims = new HashSet<>(getToPreemptContainers().keySet());
-    IN_ROUND.set(true);
+    IN_ROUND.set(this);
     List<Runnable> restorers = hideHeldBackAsks();
     try {
       onePartitionEach = false;
@@ -103,7 +116,7 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
       }
       whole = true;
     } finally {
-      IN_ROUND.set(false);
+      IN_ROUND.remove();
       restorers.forEach(Runnable::run);
       victims.addAll(getToPreemptContainers().keySet());
       getRMContext().getDispatcher().getEventHandler().handle(new RoundEnded());
@@ -171,6 +184,7 @@ public final class PreemptionPolicy extends ProportionalCapacityPreemptionPolicy
    */
   @Override
   public TempQueuePerPartition getQueueByPartition(String queue, String partition) {
+    atQueue = queue.startsWith("root.") ? queue : atQueue;
     TempQueuePerPartition namesake = null;
     for (String path :
         queue.startsWith("root.") || queue.equals("root")
