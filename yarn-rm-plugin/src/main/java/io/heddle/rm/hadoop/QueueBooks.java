@@ -65,6 +65,7 @@ public final class QueueBooks {
     String path = move.run();
     afterMove(scheduler, app, from);
     restoreUser.run();
+    reorder(app);
     return path;
   }
 

@@ -36,6 +36,8 @@ public final class Limits {
   private static final CandidateNodeSet<FiCaSchedulerNode> NOWHERE =
       new SimpleCandidateNodeSet<>(Collections.emptyMap(), "<nowhere>");
 
+  private static final float ALMOST_ALL = 0.999f;
+
   final String partition;
   private final CapacityScheduler scheduler;
   private final Ledger ledger;
@@ -243,11 +245,14 @@ public final class Limits {
 
   /** A maximum that only repeats the parent's cannot be raised at this queue. */
   private boolean hasOwnMaximum(CSQueue queue) {
-    Resource above =
-        queue.getParent().getParent() == null
-            ? Resources.subtract(size(), scheduler.getMinimumResourceCapability())
-            : maximum(queue.getParent());
-    return !fits(above, maximum(queue));
+    if (queue.getParent().getParent() != null) {
+      return !fits(maximum(queue.getParent()), maximum(queue));
+    }
+    // Hadoop may have rounded the whole partition down.
+    return !fits(
+            Resources.subtract(size(), scheduler.getMinimumResourceCapability()), maximum(queue))
+        || (queue.getQueueCapacities().getAbsoluteMaximumCapacity(partition) < ALMOST_ALL
+            && !fits(size(), maximum(queue)));
   }
 
   /** Likewise for the limit that its user has at this moment. */

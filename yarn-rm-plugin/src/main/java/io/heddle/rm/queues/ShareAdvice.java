@@ -40,9 +40,15 @@ public final class ShareAdvice {
             .map(this::shareOf)
             .reduce(BigDecimal.ZERO, BigDecimal::max);
 
+    // With that weight it has at least an equal part of its parent.
+    Resource part =
+        Resources.multiply(
+            limits.guarantee(leaf.getParent()), 1.0 / leaf.getParent().getChildQueues().size());
     return Advice.set(
         capacityKey(leaf),
-        isWeighed(leaf) && largest.compareTo(shareOf(leaf).max(BigDecimal.ONE)) > 0
+        isWeighed(leaf)
+                && limits.fits(leaf.getMinimumAllocation(), part)
+                && largest.compareTo(shareOf(leaf).max(BigDecimal.ONE)) > 0
             ? LimitAdvice.plain(largest) + "w"
             : null,
         Advice.Effect.REFRESH);

@@ -284,7 +284,7 @@ final class RoundPlanner {
       }
       ToIntFunction<TrackedNode> most =
           node -> {
-            if (!mayClear(node, ask) || !ask.fit(node, now).suits()) {
+            if (!mayClear(node, ask) || !ask.fitForHold(node, now).suits()) {
               return 0;
             }
             return ask.hasCaps() ? demand.slotsOn(ask, node, count, now) : count;
