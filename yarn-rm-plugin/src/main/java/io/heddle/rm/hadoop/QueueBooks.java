@@ -158,7 +158,8 @@ public final class QueueBooks {
     UsersManager users = (UsersManager) queue.getAbstractUsersManager();
     UsersManager.User before = users.getUser(app.getUser());
     return () -> {
-      if (!Objects.equals(before, users.getUser(app.getUser()))) {
+      if (!Objects.equals(before, users.getUser(app.getUser()))
+          && (before == null || before.getResourceUsage().getAllUsed().getMemorySize() != 0)) {
         restoreUser(scheduler, queue, app.getUser());
       }
     };

@@ -341,7 +341,8 @@ public final class Lending implements Feature {
       next.run();
       if (event instanceof NodeAddedSchedulerEvent) {
         adoptExcess(nodes.get(((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID()));
-      } else if (!SchedulerEvents.mayChangeShares(event)) {
+      } else if (!SchedulerEvents.mayChangeShares(event)
+          || event.getType() == SchedulerEventType.NODE_RESOURCE_UPDATE) {
         return;
       }
     }
@@ -355,7 +356,9 @@ public final class Lending implements Feature {
     totals.withdrawFrom(id);
     loans.withTrueSizes(
         loans.isAnyOn(id) ? () -> totals.resize(scheduler.getNode(id), size) : next);
-    ledger.outdated = true;
+    // While Heddle schedules, the resize is part of a batch, whose end says that queues have
+    // changed.
+    ledger.outdated |= !offSwitch.isOn();
     publishTotals();
   }
 
