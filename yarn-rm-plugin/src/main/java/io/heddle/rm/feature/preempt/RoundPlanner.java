@@ -91,6 +91,11 @@ final class RoundPlanner {
     new Planning(plan, any -> true, Long.MAX_VALUE).holdFreeRoom(ask);
   }
 
+  /** The least that is of use to an ask: one container, or the rest of its gang. */
+  Resource leastOfUse(Ask ask) {
+    return Resources.componentwiseMax(ask.resource, features.neededTogether(ask));
+  }
+
   private final class Planning {
     private final RoundPlan plan;
     private final Predicate<Ask> concerned;

@@ -236,7 +236,10 @@ final class RoundPlans {
       if (first != null) {
         PreemptionBudget budget =
             guaranteesFor(leaf, partition, round)
-                .budgetOf(leaf.getQueuePath(), first.size(), paceFor(leaf, partition, round));
+                .budgetOf(
+                    leaf.getQueuePath(),
+                    Amounts.toArray(planner.leastOfUse(first), nodes.types()),
+                    paceFor(leaf, partition, round));
         planner.fill(
             new RoundPlan(RoundPlan.Kind.FOR_GUARANTEE, round, partition, budget, null),
             overlooked,
@@ -256,7 +259,7 @@ final class RoundPlans {
       for (Ask ask : asks.of(apps.next())) {
         if (ask.wanted() > 0
             && ask.partition().equals(partition.name())
-            && own.fits(ask.resource, credit)
+            && own.fits(planner.leastOfUse(ask), credit)
             && among.test(ask)) {
           return ask;
         }
