@@ -47,7 +47,6 @@ public final class Asks {
     return hook == null ? null : new Ask(this, app, hook, null, null);
   }
 
-  /** Null if the hook's application is gone. */
   /** Cheaper than reading each ask. */
   public void forEachState(FiCaSchedulerApp app, Consumer<AskState> action) {
     for (SchedulerRequestKey key : app.getSchedulerKeys()) {
@@ -58,6 +57,7 @@ public final class Asks {
     }
   }
 
+  /** Null if the hook's application is gone. */
   @Nullable Ask of(AskHook hook) {
     FiCaSchedulerApp app = scheduler.getApplicationAttempt(hook.attempt());
     return app == null ? null : new Ask(this, app, hook, null, null);

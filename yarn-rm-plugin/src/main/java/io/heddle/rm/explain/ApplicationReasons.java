@@ -14,11 +14,9 @@ import io.heddle.rm.queues.QueueKeys;
 import io.heddle.rm.report.Words;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
@@ -39,7 +37,7 @@ final class ApplicationReasons {
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
 
-  private final Map<CSQueue, Set<FiCaSchedulerApp>> unadmitted = new HashMap<>();
+  private final Admissions admissions = new Admissions();
 
   private final Map<List<Object>, Long> byUser = new HashMap<>();
   private final Map<CSQueue, Resource> unadmittedMasters = new HashMap<>();
@@ -60,10 +58,7 @@ final class ApplicationReasons {
       return parallelApps(app);
     }
     CSQueue queue = (CSQueue) app.getQueue();
-    boolean admitted =
-        !unadmitted
-            .computeIfAbsent(queue, leaf -> new HashSet<>(QueueGetters.awaitingAdmission(leaf)))
-            .contains(app);
+    boolean admitted = !admissions.isAwaitedBy(app);
     // Without nodes no one is admitted, whatever the limits.
     return admitted || nodes.partitions().isEmpty() ? null : masters(app, queue);
   }

@@ -1,7 +1,6 @@
 package io.heddle.rm.explain;
 
 import io.heddle.rm.engine.Asks;
-import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
@@ -14,10 +13,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -69,7 +66,7 @@ final class Holders {
   private final Asks asks;
   private final Map<String, Map<String, List<Holding>>> byPartitionAndQueue = new HashMap<>();
   private final Map<List<Object>, Group> groups = new HashMap<>();
-  private final Map<CSQueue, Set<FiCaSchedulerApp>> unadmitted = new HashMap<>();
+  private final Admissions admissions = new Admissions();
 
   Holders(CapacityScheduler scheduler, NodeTable nodes, Asks asks) {
     this.scheduler = scheduler;
@@ -134,12 +131,7 @@ final class Holders {
 
   /** A master counts against the limit from its admission, before it has a node. */
   private boolean isAdmittedIn(String partition, FiCaSchedulerApp app) {
-    return partition.equals(app.getAppAMNodePartitionName())
-        && !unadmitted
-            .computeIfAbsent(
-                (CSQueue) app.getQueue(),
-                leaf -> new HashSet<>(QueueGetters.awaitingAdmission(leaf)))
-            .contains(app);
+    return partition.equals(app.getAppAMNodePartitionName()) && !admissions.isAwaitedBy(app);
   }
 
   private Holding holding(FiCaSchedulerApp app, String partition, Resource amount) {

@@ -130,7 +130,7 @@ final class LeafQueueState extends QueueState {
     }
     long[] size = Amounts.toArray(least, traversal.partition.minimumAllocation().length);
     result.wake.untilRoom(size).countHeldNodes();
-    return traversal.partition.anyOrder().fitting(size, node -> true).hasNext();
+    return traversal.partition.hasRoomFor(size);
   }
 
   private CSAssignment give(

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -77,16 +78,15 @@ public final class PreemptionAdvice {
    * is only scattered, and a small surplus is not what keeps it.
    */
   private List<CSQueue> debtorsOf(Resource size) {
-    Resource lacking = Resources.subtract(size, limits.unused());
-    return overGuarantee.stream()
-        .filter(
-            queue ->
-                limits.fits(size, limits.unused())
-                    ? !isSpared(queue, margin)
-                    : shareAType(
-                        lacking,
-                        Resources.subtract(limits.running(queue), limits.guarantee(queue))))
-        .collect(Collectors.toList());
+    Resource unused = limits.unused();
+    Resource lacking = Resources.subtract(size, unused);
+    Predicate<CSQueue> owes =
+        limits.fits(size, unused)
+            ? queue -> !isSpared(queue, margin)
+            : queue ->
+                shareAType(
+                    lacking, Resources.subtract(limits.running(queue), limits.guarantee(queue)));
+    return overGuarantee.stream().filter(owes).collect(Collectors.toList());
   }
 
   private boolean shareAType(Resource one, Resource other) {

@@ -64,11 +64,13 @@ final class Growth {
 
   /** Returns what the groups lack that could run, leaving growth aside. */
   private Resource neededFirst() {
+    if (group.rules.isOpportunistic()) {
+      return Resources.none();
+    }
     Resource needed = Resource.newInstance(0, 0);
     for (GroupState other : allocator.groups()) {
       if (other.isActive()
           && !other.rules.isOpportunistic()
-          && !group.rules.isOpportunistic()
           && allocator.shareAPartition(group, other)
           && other.outlook.couldUseRoom(true)) {
         int count = other.sizing.hasEnough() ? other.ranks.lost() : other.missing();

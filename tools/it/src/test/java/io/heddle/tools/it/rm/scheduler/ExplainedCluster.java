@@ -6,7 +6,6 @@ import io.heddle.rm.explain.WaitingAsk;
 import io.heddle.rm.placement.Cause;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.it.fixture.Why;
-import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -28,9 +27,7 @@ abstract class ExplainedCluster extends RuledCluster {
 
   /** Does just what the advice says. */
   void follow(WaitingAsk ask) throws Exception {
-    Map<String, String> changes = new HashMap<>(ask.advice.also);
-    changes.put(ask.advice.setting, ask.advice.value);
-    cluster.refreshQueues(changes);
+    Why.follow(cluster, ask.advice);
   }
 
   void set(String key, Object value) throws Exception {

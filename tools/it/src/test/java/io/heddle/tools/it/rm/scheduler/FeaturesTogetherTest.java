@@ -8,6 +8,7 @@ import static io.heddle.tools.it.fixture.Asks.onHosts;
 import static io.heddle.tools.it.fixture.Asks.request;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.metric;
+import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.preempting;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,20 +40,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Where features meet each other, a nested queue or a partition. Nodes have 64 GB. */
 @Tag("every-version")
 class FeaturesTogetherTest {
-  private static final String PREEMPTION = "yarn.resourcemanager.monitor.capacity.preemption.";
 
   @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
 
   private SimCluster cluster;
-
-  private static SimCluster.Builder preempting(SimCluster.Builder builder) {
-    return builder
-        .set(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, true)
-        .set(PREEMPTION + "monitoring_interval", 3_600_000)
-        .set(PREEMPTION + "max_wait_before_kill", 0)
-        .set(PREEMPTION + "total_preemption_per_round", 1)
-        .set(PREEMPTION + "natural_termination_factor", 1);
-  }
 
   private SimApp job(String queue, String user, String... tags) {
     SimApp app =

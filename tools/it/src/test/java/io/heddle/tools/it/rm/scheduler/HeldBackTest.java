@@ -3,8 +3,10 @@ package io.heddle.tools.it.rm.scheduler;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
+import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.PREEMPTION;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.heddle;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.metric;
+import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.preempting;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.tools.cluster.sim.SimApp;
@@ -26,7 +28,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What a job costs others while its rule or gang holds it back. Four nodes have 64 GB each. */
 @Tag("every-version")
 class HeldBackTest {
-  private static final String PREEMPTION = "yarn.resourcemanager.monitor.capacity.preemption.";
 
   @RegisterExtension static final TestCluster FIXTURE = new TestCluster();
 
@@ -43,13 +44,8 @@ class HeldBackTest {
     cluster.addNodes(4, gb(64));
   }
 
-  private static SimCluster.Builder preempting(String order) {
-    return heddle()
-        .set(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, true)
-        .set(PREEMPTION + "monitoring_interval", 3_600_000)
-        .set(PREEMPTION + "max_wait_before_kill", 0)
-        .set(PREEMPTION + "total_preemption_per_round", 1)
-        .set(PREEMPTION + "natural_termination_factor", 1)
+  private static SimCluster.Builder preemptingWithinQueues(String order) {
+    return preempting(heddle())
         .set(PREEMPTION + "intra-queue-preemption.enabled", true)
         .set(PREEMPTION + "intra-queue-preemption.preemption-order-policy", order);
   }
@@ -152,7 +148,7 @@ class HeldBackTest {
   })
   void everyKillWithinAQueueLeadsToAGrant(
       String tags, int count, int size, int granted, int kills) {
-    start(preempting("priority_first"));
+    start(preemptingWithinQueues("priority_first"));
     SimApp holder = job("default", "ada", 0, null);
     holder.allocate(anywhere(100, 4));
     SimApp urgent = job("default", "bob", 10, tags);
@@ -166,7 +162,7 @@ class HeldBackTest {
   @CsvSource({"heddle.max-per-host=1, 4", "heddle.gang=100, 0"})
   void likewiseBetweenUsers(String tags, int granted) {
     start(
-        preempting("userlimit_first")
+        preemptingWithinQueues("userlimit_first")
             .set(CAPACITY + "root.default.minimum-user-limit-percent", 25));
     SimApp holder = job("default", "ada", 0, null);
     holder.allocate(anywhere(100, 4));
@@ -180,7 +176,7 @@ class HeldBackTest {
   @Test
   void aQueuesLeastUrgentJobLosesFirstThoughItIsOlder() {
     start(
-        preempting("priority_first")
+        preemptingWithinQueues("priority_first")
             .setAll(
                 Map.of(
                     CAPACITY + "root.queues",
@@ -228,7 +224,9 @@ class HeldBackTest {
   })
   void anUrgentJobThatCannotBeServedDoesNotStopPreemptionBetweenUsers(
       String order, String user, int count, int size, String tags) {
-    start(preempting(order).set(CAPACITY + "root.default.minimum-user-limit-percent", 25));
+    start(
+        preemptingWithinQueues(order)
+            .set(CAPACITY + "root.default.minimum-user-limit-percent", 25));
     SimApp holder = job("default", "ada", 0, null);
     holder.allocate(anywhere(164, 4));
     job("default", user, 10, tags).allocate(anywhere(count, size));
@@ -242,7 +240,7 @@ class HeldBackTest {
   @CsvSource({"32", "40", "48", "64"})
   void anUrgentJobAtItsUsersLimitGetsBothRoomAndHeadroom(int size) {
     start(
-        preempting("priority_first")
+        preemptingWithinQueues("priority_first")
             .set(CAPACITY + "root.queues", "a,b")
             .set(CAPACITY + "root.a.capacity", 50)
             .set(CAPACITY + "root.b.capacity", 50));
@@ -257,7 +255,7 @@ class HeldBackTest {
   @Test
   void lazyPreemptionServesAJobThatItsUsersLimitRefusesAndKeepsNoNode() {
     start(
-        preempting("priority_first")
+        preemptingWithinQueues("priority_first")
             .set(CAPACITY + "lazy-preemption-enabled", true)
             .set(CAPACITY + "root.queues", "a,b")
             .set(CAPACITY + "root.a.capacity", 50)

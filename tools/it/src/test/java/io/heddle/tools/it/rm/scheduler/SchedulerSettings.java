@@ -3,10 +3,12 @@ package io.heddle.tools.it.rm.scheduler;
 import io.heddle.tools.cluster.sim.Metrics;
 import io.heddle.tools.cluster.sim.SimCluster;
 import java.util.Map;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** The clusters and keys of the scheduler's tests. Only memory is scarce. */
 final class SchedulerSettings {
   static final String CAPACITY = "yarn.scheduler.capacity.";
+  static final String PREEMPTION = "yarn.resourcemanager.monitor.capacity.preemption.";
   static final String POLICY = CAPACITY + "multi-node-sorting.policy";
   static final String SPREAD = "io.heddle.rm.policy.SpreadPolicy";
   static final String PACK = "io.heddle.rm.policy.PackPolicy";
@@ -37,5 +39,15 @@ final class SchedulerSettings {
 
   static long metric(String name) {
     return Metrics.read("HeddleScheduler", name);
+  }
+
+  /** Preemption takes all that is owed at once, in the rounds that a test runs. */
+  static SimCluster.Builder preempting(SimCluster.Builder builder) {
+    return builder
+        .set(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, true)
+        .set(PREEMPTION + "monitoring_interval", 3_600_000)
+        .set(PREEMPTION + "max_wait_before_kill", 0)
+        .set(PREEMPTION + "total_preemption_per_round", 1)
+        .set(PREEMPTION + "natural_termination_factor", 1);
   }
 }

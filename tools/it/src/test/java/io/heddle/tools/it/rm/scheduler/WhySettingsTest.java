@@ -3,6 +3,8 @@ package io.heddle.tools.it.rm.scheduler;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
+import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.PREEMPTION;
+import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.preempting;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.twoQueues;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,9 +16,7 @@ import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.it.fixture.Why;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -34,7 +34,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Advice and holders under settings that each need a ResourceManager of their own. */
 @Tag("every-version")
 class WhySettingsTest {
-  private static final String PREEMPTION = "yarn.resourcemanager.monitor.capacity.preemption.";
   private static final String GPU = "yarn.io/gpu";
 
   private final SimCluster.Builder settings =
@@ -48,15 +47,6 @@ class WhySettingsTest {
   @AfterEach
   void stop() {
     cluster.close();
-  }
-
-  private SimCluster.Builder preempting() {
-    return settings
-        .set(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, true)
-        .set(PREEMPTION + "max_wait_before_kill", 0)
-        .set(PREEMPTION + "monitoring_interval", 3_600_000)
-        .set(PREEMPTION + "total_preemption_per_round", 1)
-        .set(PREEMPTION + "natural_termination_factor", 1);
   }
 
   private static Resource withGpus(int gigabytes, int gpus) {
@@ -91,12 +81,6 @@ class WhySettingsTest {
     return Why.firstAskOf(app);
   }
 
-  private void follow(Advice advice) throws Exception {
-    Map<String, String> changes = new HashMap<>(advice.also);
-    changes.put(advice.setting, advice.value);
-    cluster.refreshQueues(changes);
-  }
-
   private void preemptionServes(SimApp app) {
     cluster.heartbeatUntil(
         "a container by preemption",
@@ -109,7 +93,7 @@ class WhySettingsTest {
   @Test
   void aSmallQueueThatStarvesWithinTheMarginOfPreemption() throws Exception {
     cluster =
-        preempting()
+        preempting(settings)
             .set(CAPACITY + "root.a.capacity", 8)
             .set(CAPACITY + "root.b.capacity", 92)
             .start();
@@ -120,14 +104,14 @@ class WhySettingsTest {
     Advice advice = why(app).advice;
 
     assertThat(advice.setting).isEqualTo(PREEMPTION + "max_ignored_over_capacity");
-    follow(advice);
+    Why.follow(cluster, advice);
     preemptionServes(app);
   }
 
   @Test
   void theOnlyHolderOfGpusComesFirstAndItsExemptionIsNamed() throws Exception {
     cluster =
-        preempting()
+        preempting(settings)
             .dominantResources(GPU)
             .set(CAPACITY + "root.queues", "a,b,c")
             .set(CAPACITY + "root.b.capacity", 40)
@@ -144,7 +128,7 @@ class WhySettingsTest {
 
     assertThat(ask.holders).extracting(one -> one.user).containsExactly("bob", "cy");
     assertThat(ask.advice.setting).isEqualTo(CAPACITY + "root.b.disable_preemption");
-    follow(ask.advice);
+    Why.follow(cluster, ask.advice);
     preemptionServes(app);
   }
 
@@ -160,7 +144,7 @@ class WhySettingsTest {
     cluster.addNodes(4, withGpus(64, 4));
     SimApp app = asks("ada", SimApp.ask(1, withGpus(1, 2), 6));
 
-    follow(why(app).advice);
+    Why.follow(cluster, why(app).advice);
 
     cluster.heartbeatUntil("all to be served", () -> Why.asksOf(app).isEmpty());
   }
@@ -193,7 +177,7 @@ class WhySettingsTest {
     labelled.setNodeLabelExpression("fast");
     SimApp app = asks("ada", labelled);
 
-    follow(why(app).advice);
+    Why.follow(cluster, why(app).advice);
 
     cluster.heartbeatUntil("a container", () -> !app.allocate().isEmpty());
   }
