@@ -21,7 +21,7 @@ import java.util.function.IntFunction;
  * The smallest part of a cluster on which a scheme's waits are no longer than given ones. It is
  * found by bisection, and keeps the cluster's mix of hosts.
  */
-public record FewestNodes(Scheme scheme, Site site, Waits waits) {
+public record FewestNodes(Scheme scheme, Site site, Times waits) {
   /**
    * Searches, and returns nothing if even the whole cluster will not do.
    *
@@ -29,7 +29,7 @@ public record FewestNodes(Scheme scheme, Site site, Waits waits) {
    * @param progress is told of each number of hosts that is tried, and gives that run's listener
    */
   public static Optional<FewestNodes> search(
-      History history, Site site, Usage whole, Waits allowed, IntFunction<IntConsumer> progress)
+      History history, Site site, Usage whole, Times allowed, IntFunction<IntConsumer> progress)
       throws BadInputException {
     Scheme scheme = whole.schedule().scheme();
     FewestNodes best = new FewestNodes(scheme, site, whole.schedule().waits());
@@ -46,11 +46,11 @@ public record FewestNodes(Scheme scheme, Site site, Waits waits) {
       Set<String> kept = new HashSet<>(hosts.subList(0, count));
       Site part =
           site.withNodes(site.nodes().stream().filter(node -> kept.contains(node.host())).toList());
-      Waits waits =
+      Times waits =
           part.firstOversized(history).isPresent()
-              ? Waits.of(List.of())
+              ? Times.ofWaits(List.of())
               : Replay.run(history, part, scheme, allowed.total(), progress.apply(count)).waits();
-      if (waits.containers() > 0 && waits.areNoLongerThan(allowed)) {
+      if (waits.count() > 0 && waits.areNoLongerThan(allowed)) {
         best = new FewestNodes(scheme, part, waits);
         enough = count;
         guess = count - step;

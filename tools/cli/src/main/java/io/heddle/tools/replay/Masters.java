@@ -12,28 +12,59 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.event.EventHandler;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.event.RMAppAttemptRegistrationEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
 
-/** A replay's ApplicationMasters. They take no container, and call the scheduler directly. */
+/**
+ * A replay's ApplicationMasters. They are unmanaged, and call the scheduler directly. Against the
+ * limit on masters, each counts as its application's first row if that is a master, and otherwise
+ * as the minimum allocation.
+ */
 final class Masters {
   private static final ContainerUpdates NO_UPDATES = new ContainerUpdates();
 
   private final SimCluster cluster;
   private final Site site;
 
+  private @Nullable Size nextMaster;
+
   Masters(SimCluster cluster, Site site) {
     this.cluster = cluster;
     this.site = site;
+    EventHandler<RMAppEvent> listener = this::giveMasterItsSize;
+    cluster.context().getDispatcher().register(RMAppEventType.class, listener);
+  }
+
+  /** Hadoop drops an unmanaged master's size on submission, and reads it with the first attempt. */
+  private void giveMasterItsSize(RMAppEvent event) {
+    if (event.getType() == RMAppEventType.START && nextMaster != null) {
+      RMApp app = cluster.context().getRMApps().get(event.getApplicationId());
+      Resource size =
+          cluster
+              .scheduler()
+              .getNormalizedResource(
+                  Simulation.resource(nextMaster),
+                  cluster.scheduler().getMaximumResourceCapability());
+      ClusterException.attempt(
+          "give a master its size",
+          () -> {
+            FieldUtils.writeField(app, "amReqs", List.of(SimApp.ask(0, size, 1)), true);
+            return app;
+          });
+    }
   }
 
   /** Tries each queue and size, so that a long run does not end at one that is refused. */
@@ -44,12 +75,8 @@ final class Masters {
       String queue = job.owner().queue();
       Resource most = largest.get(queue);
       if (most == null) {
-        ApplicationAttemptId trial = start(job);
-        most =
-            ((CSQueue) cluster.scheduler().getApplicationAttempt(trial).getQueue())
-                .getMaximumAllocation();
+        most = queueOf(job).getMaximumAllocation();
         largest.put(queue, most);
-        finish(trial);
       }
       if (seen.add(Map.entry(queue, job.size()))) {
         Resource size = Simulation.resource(job.size());
@@ -60,8 +87,17 @@ final class Masters {
     }
   }
 
-  /** Submits a job's application, and registers its master. */
+  /** Returns the queue that the scheduler puts a job in, which it may first create. */
+  CSQueue queueOf(Job job) throws BadInputException {
+    ApplicationAttemptId trial = start(job);
+    CSQueue queue = (CSQueue) cluster.scheduler().getApplicationAttempt(trial).getQueue();
+    finish(trial);
+    return queue;
+  }
+
+  /** Submits the application whose first row this is, and registers its master. */
   ApplicationAttemptId start(Job job) throws BadInputException {
+    nextMaster = job.master() ? job.size() : null;
     SimApp app;
     try {
       app =

@@ -1,6 +1,5 @@
 package io.heddle.tools.replay;
 
-import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
@@ -8,7 +7,6 @@ import io.heddle.tools.cluster.sim.VirtualClock;
 import io.heddle.tools.workload.BadInputException;
 import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.Job;
-import io.heddle.tools.workload.Node;
 import io.heddle.tools.workload.Size;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,20 +19,18 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.IntConsumer;
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerImpl;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a history through a real ResourceManager, moving a virtual clock from one event to the next.
@@ -43,22 +39,29 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 public final class Replay {
   private static final int PRIORITY = 1;
 
-  /** All of a history's applications were admitted, so none is turned away now. */
-  private static final int MOST_APPLICATIONS = 10_000_000;
-
-  /** An application, from its first job's submission to its last container's end. */
-  private static final class Application {
+  /** An application, from its submission to its last container's end. */
+  private static final class Submitted {
+    final int number;
+    final Application application;
     final ApplicationAttemptId attempt;
-    int unfinished;
+    final long[] askedAt;
     int waiting;
 
-    Application(ApplicationAttemptId attempt, int containers) {
+    /** Its master, if that has run its time and stays for the other containers. */
+    @Nullable Running lingering;
+
+    Submitted(int number, Application application, ApplicationAttemptId attempt) {
+      this.number = number;
+      this.application = application;
       this.attempt = attempt;
-      this.unfinished = containers;
+      this.askedAt = new long[application.rows().size()];
     }
   }
 
-  private record Running(int serial, Run run, Application application, ContainerId id) {}
+  /** When a row of an application is to be asked for, at the earliest. */
+  private record Due(long time, int application, int row) {}
+
+  private record Running(long end, int serial, Submitted owner, int row, ContainerId id) {}
 
   private final SimCluster cluster;
   private final VirtualClock clock;
@@ -67,16 +70,19 @@ public final class Replay {
   private final Heartbeats heartbeats;
   private final Map<NodeId, Integer> positions = new HashMap<>();
   private final Map<Resource, Size> sizes = new HashMap<>();
-  private final Map<Job.Owner, Integer> containersOf = new HashMap<>();
-  private final Map<Job.Owner, Application> named = new HashMap<>();
-  private final Map<ApplicationAttemptId, Application> applications = new HashMap<>();
+  private final List<List<Job>> rows;
+  private final long[] ends;
+  private final Map<Integer, Submitted> byNumber = new HashMap<>();
+  private final Map<ApplicationAttemptId, Submitted> byAttempt = new HashMap<>();
   private final Set<ApplicationAttemptId> withGrants = new LinkedHashSet<>();
-  private final Queue<Running> running =
+  private final Queue<Due> due =
       new PriorityQueue<>(
-          Comparator.comparingLong((Running each) -> each.run().end())
-              .thenComparingInt(Running::serial));
+          Comparator.comparingLong(Due::time)
+              .thenComparingInt(Due::application)
+              .thenComparingInt(Due::row));
+  private final Queue<Running> running =
+      new PriorityQueue<>(Comparator.comparingLong(Running::end).thenComparingInt(Running::serial));
   private final List<Run> runs = new ArrayList<>();
-  private int submitted;
   private int waiting;
   private long now;
 
@@ -86,14 +92,17 @@ public final class Replay {
     this.clock = clock;
     this.history = history;
     this.masters = new Masters(cluster, site);
-    for (Node node : site.nodes()) {
-      positions.put(cluster.addNode(Simulation.resource(node.size())).id(), positions.size());
-    }
+    cluster.nodes().forEach(node -> positions.put(node.id(), positions.size()));
     this.heartbeats =
         scheme.usesHeddleScheduler()
             ? new HeddleHeartbeats(cluster.nodes())
             : new StockHeartbeats(cluster);
-    history.jobs().forEach(job -> containersOf.merge(job.owner(), job.count(), Integer::sum));
+    this.rows = history.applications();
+    this.ends = new long[rows.size()];
+    for (int number = 0; number < ends.length; number++) {
+      ends[number] = Heartbeats.NEVER;
+      schedule(number, 0, 0);
+    }
     EventHandler<RMAppAttemptEvent> listener =
         event -> {
           if (event.getType() == RMAppAttemptEventType.CONTAINER_ALLOCATED) {
@@ -119,40 +128,21 @@ public final class Replay {
       History history, Site site, Scheme scheme, long mostWaitMillis, IntConsumer progress)
       throws BadInputException {
     VirtualClock clock = new VirtualClock();
-    try (SimCluster cluster = start(site, scheme, clock)) {
+    try (SimCluster cluster = ReplayCluster.start(site, scheme, clock)) {
       Replay replay = new Replay(cluster, clock, history, site, scheme);
       replay.masters.check(history);
       replay.play(mostWaitMillis, progress);
-      return new Schedule(site.adapt(scheme), replay.runs, history.containers());
-    }
-  }
-
-  private static SimCluster start(Site site, Scheme scheme, VirtualClock clock) {
-    List<String> types = site.capacity().types();
-    try {
-      return SimCluster.builder()
-          .onClock(clock)
-          // Heddle's default ramp goes by this interval. No node is ever silent for too long.
-          .set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, StockHeartbeats.INTERVAL_MILLIS)
-          .set("yarn.scheduler.skip.node.multiplier", Integer.MAX_VALUE)
-          .set(YarnConfiguration.RESOURCE_TYPES, String.join(",", types.subList(2, types.size())))
-          .set(YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS, 1)
-          .set(CapacitySchedulerConfiguration.MAXIMUM_SYSTEM_APPLICATIONS, MOST_APPLICATIONS)
-          .set(CapacitySchedulerConfiguration.QUEUE_GLOBAL_MAX_APPLICATION, MOST_APPLICATIONS)
-          .setAll(site.settingsUnder(scheme))
-          .start();
-    } catch (RuntimeException e) {
-      throw new ClusterException(
-          "the ResourceManager does not start: " + ExceptionUtils.getRootCause(e).getMessage(), e);
+      return new Schedule(
+          site.adapt(scheme), replay.runs, history.containers(), replay.jobTimes(site));
     }
   }
 
   private void play(long mostWaitMillis, IntConsumer progress) throws BadInputException {
     long waited = 0;
     while (true) {
-      long end = running.isEmpty() ? Heartbeats.NEVER : running.element().run().end();
-      long submit = submitted < history.jobs().size() ? askedAt(submitted) : Heartbeats.NEVER;
-      long next = Math.min(Math.min(end, submit), heartbeats.next(waiting > 0));
+      long end = running.isEmpty() ? Heartbeats.NEVER : running.element().end();
+      long ask = due.isEmpty() ? Heartbeats.NEVER : due.element().time();
+      long next = Math.min(Math.min(end, ask), heartbeats.next(waiting > 0));
       waited += next == Heartbeats.NEVER ? 0 : waiting * (next - now);
       if (next == Heartbeats.NEVER || waited > mostWaitMillis) {
         return;
@@ -160,9 +150,9 @@ public final class Replay {
       now = next;
       clock.moveTo(now);
       if (end == now) {
-        end(running.remove());
-      } else if (submit == now) {
-        submit(submitted++);
+        timeIsUp(running.remove());
+      } else if (ask == now) {
+        arrive(due.remove());
       } else {
         heartbeats.send(now);
       }
@@ -171,42 +161,76 @@ public final class Replay {
     }
   }
 
-  private long askedAt(int job) {
-    return history.jobs().get(job).submit() - history.start();
+  private void schedule(int application, int row, long delay) {
+    due.add(new Due(submitted(application, row) + delay, application, row));
   }
 
-  /** A job's position in the history is the id of its ask. */
-  private void submit(int position) throws BadInputException {
-    Job job = history.jobs().get(position);
-    boolean alone = job.owner().name().isEmpty();
-    Application app = named.get(job.owner());
+  private long submitted(int application, int row) {
+    return rows.get(application).get(row).submit() - history.start();
+  }
+
+  private void scheduleLaterRows(Submitted app, long delay) {
+    for (int row = 1; row < app.askedAt.length; row++) {
+      schedule(app.number, row, delay);
+    }
+  }
+
+  private void arrive(Due row) throws BadInputException {
+    Submitted app = byNumber.get(row.application());
     if (app == null) {
-      app =
-          new Application(
-              masters.start(job), alone ? job.count() : containersOf.getOrDefault(job.owner(), 0));
-      applications.put(app.attempt, app);
-      if (!alone) {
-        named.put(job.owner(), app);
+      Application application = new Application(rows.get(row.application()));
+      app = new Submitted(row.application(), application, masters.start(application.rows().get(0)));
+      byNumber.put(app.number, app);
+      byAttempt.put(app.attempt, app);
+      if (!application.leads(0)) {
+        scheduleLaterRows(app, 0);
       }
     }
+    if (app.application.isReady(row.row())) {
+      ask(app, row.row());
+    }
+  }
+
+  /** A row's number is the id of its ask. */
+  private void ask(Submitted app, int row) {
+    Job job = app.application.rows().get(row);
     ResourceRequest ask = SimApp.ask(PRIORITY, Simulation.resource(job.size()), job.count());
-    ask.setAllocationRequestId(position);
+    ask.setAllocationRequestId(row);
     ask.setNodeLabelExpression("");
+    app.askedAt[row] = now;
     waiting += job.count();
     app.waiting += job.count();
     heartbeats.changed(now);
     call(app, List.of(ask), List.of());
   }
 
+  private void timeIsUp(Running container) {
+    Submitted app = container.owner();
+    if (app.application.leads(container.row()) && app.application.hasWork()) {
+      app.lingering = container;
+      return;
+    }
+    end(container);
+    Running master = app.lingering;
+    if (master != null && !app.application.hasWork()) {
+      runs.set(master.serial(), runs.get(master.serial()).until(now));
+      end(master);
+    }
+  }
+
   private void end(Running container) {
-    Application app = container.application();
-    heartbeats.changed(now, container.run().node());
+    Submitted app = container.owner();
+    heartbeats.changed(now, runs.get(container.serial()).node());
     call(app, List.of(), List.of(container.id()));
     clock.ended(container.id());
-    if (--app.unfinished == 0) {
+    int next = app.application.ended(container.row());
+    if (next != Application.NONE) {
+      ask(app, next);
+    } else if (app.application.isOver()) {
       masters.finish(app.attempt);
-      applications.remove(app.attempt);
-      named.remove(container.run().job().owner());
+      byNumber.remove(app.number);
+      byAttempt.remove(app.attempt);
+      ends[app.number] = now;
     }
   }
 
@@ -214,21 +238,21 @@ public final class Replay {
     for (cluster.drain(); !withGrants.isEmpty(); cluster.drain()) {
       ApplicationAttemptId attempt = withGrants.iterator().next();
       withGrants.remove(attempt);
-      Application app = applications.get(attempt);
+      Submitted app = byAttempt.get(attempt);
       if (app != null && app.waiting > 0) {
         call(app, List.of(), List.of());
       }
     }
   }
 
-  private void call(Application app, List<ResourceRequest> asks, List<ContainerId> releases) {
+  private void call(Submitted app, List<ResourceRequest> asks, List<ContainerId> releases) {
     for (Container grant : masters.call(app.attempt, asks, releases)) {
-      int position = (int) grant.getAllocationRequestId();
-      Job job = history.jobs().get(position);
+      int row = (int) grant.getAllocationRequestId();
+      Job job = app.application.rows().get(row);
       int node = Objects.requireNonNull(positions.get(grant.getNodeId()));
-      Size size = sizes.computeIfAbsent(grant.getResource(), Replay::sizeOf);
-      Run run = new Run(job, node, size, askedAt(position), now);
-      running.add(new Running(runs.size(), run, app, grant.getId()));
+      Size size = sizes.computeIfAbsent(grant.getResource(), Simulation::sizeOf);
+      Run run = new Run(job, node, size, app.askedAt[row], now);
+      running.add(new Running(run.end(), runs.size(), app, row, grant.getId()));
       runs.add(run);
       waiting--;
       app.waiting--;
@@ -237,14 +261,23 @@ public final class Replay {
       if (job.master()) {
         ((RMContainerImpl) cluster.scheduler().getRMContainer(grant.getId())).setAMContainer(true);
       }
+      if (app.application.leads(row)) {
+        scheduleLaterRows(app, run.waited());
+      }
     }
   }
 
-  private static Size sizeOf(Resource resource) {
-    Map<String, Long> amounts = new HashMap<>();
-    for (ResourceInformation type : resource.getResources()) {
-      amounts.put(type.getName(), type.getValue());
-    }
-    return new Size(amounts);
+  private List<JobTime> jobTimes(Site site) {
+    List<JobSize> ranks = JobSize.ofEach(rows, site.capacity());
+    return IntStream.range(0, ends.length)
+        .mapToObj(
+            number ->
+                new JobTime(
+                    rows.get(number).get(0).owner(),
+                    ranks.get(number),
+                    ends[number] == Heartbeats.NEVER
+                        ? JobTime.UNFINISHED
+                        : ends[number] - submitted(number, 0)))
+        .toList();
   }
 }

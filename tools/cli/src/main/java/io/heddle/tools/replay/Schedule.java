@@ -4,6 +4,7 @@ import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.workload.Job;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -12,23 +13,38 @@ import java.util.stream.Collectors;
  *
  * @param runs in the order of their starts
  * @param asked how many containers the history has
+ * @param jobs one for each of the history's applications, in order of submission
  */
-public record Schedule(Scheme scheme, List<Run> runs, int asked) {
+public record Schedule(Scheme scheme, List<Run> runs, int asked, List<JobTime> jobs) {
   /** Returns how many containers were still waiting when nothing else was left to happen. */
   public int neverStarted() {
     return asked - runs.size();
   }
 
-  public Waits waits() {
-    return Waits.of(runs);
+  public Times waits() {
+    return Times.ofWaits(runs);
+  }
+
+  public Times jobTimes() {
+    return Times.ofJobs(jobs);
+  }
+
+  /** Returns the times of each kind of application, in the order of the kinds. */
+  public <K extends Comparable<K>> Map<K, Times> jobTimesBy(Function<JobTime, K> kind) {
+    return jobs.stream()
+        .collect(
+            Collectors.groupingBy(
+                kind,
+                TreeMap::new,
+                Collectors.collectingAndThen(Collectors.toList(), Times::ofJobs)));
   }
 
   /** Returns the waits of each kind of job of which any container has started. */
-  public <K> Map<K, Waits> waitsBy(Function<Job, K> kind) {
+  public <K> Map<K, Times> waitsBy(Function<Job, K> kind) {
     return runs.stream()
         .collect(
             Collectors.groupingBy(
                 run -> kind.apply(run.job()),
-                Collectors.collectingAndThen(Collectors.toList(), Waits::of)));
+                Collectors.collectingAndThen(Collectors.toList(), Times::ofWaits)));
   }
 }

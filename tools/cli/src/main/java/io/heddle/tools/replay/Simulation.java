@@ -18,6 +18,7 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
@@ -122,5 +123,13 @@ public final class Simulation {
     Resource resource = Resource.newInstance(0, 0);
     size.amounts().forEach(resource::setResourceValue);
     return resource;
+  }
+
+  static Size sizeOf(Resource resource) {
+    Map<String, Long> amounts = new HashMap<>();
+    for (ResourceInformation type : resource.getResources()) {
+      amounts.put(type.getName(), type.getValue());
+    }
+    return new Size(amounts);
   }
 }

@@ -51,6 +51,12 @@ public record Site(List<Node> nodes, Map<String, String> settings, Map<String, S
     return new Site(others, settings, queues);
   }
 
+  public Site with(Map<String, String> changes) {
+    Map<String, String> changed = new HashMap<>(settings);
+    changed.putAll(changes);
+    return new Site(nodes, changed, queues);
+  }
+
   public Size capacity() {
     return Node.capacityOf(nodes);
   }

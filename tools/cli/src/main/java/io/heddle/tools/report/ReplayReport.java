@@ -24,7 +24,10 @@ public final class ReplayReport extends Report {
   private static final int FEWEST_TICKS = 3;
   private static final String BOUND = "if containers could be moved";
   private static final List<String> SERIES =
-      Stream.concat(Scheme.POLICIES.stream().map(Scheme::name), Stream.of(BOUND)).toList();
+      Stream.concat(
+              Scheme.POLICIES.stream().map(Scheme::name),
+              Stream.of(BOUND, Scheme.STOCK_TUNED.name()))
+          .toList();
 
   private final Savings savings;
 
@@ -44,7 +47,12 @@ public final class ReplayReport extends Report {
 
   @Override
   List<Figures> tables() {
-    return List.of(savings.figures(), savings.waitsByQueue(), savings.waitsBySize());
+    return List.of(
+        savings.figures(),
+        savings.jobTimesByQueue(),
+        savings.jobTimesBySize(),
+        savings.waitsByQueue(),
+        savings.waitsBySize());
   }
 
   @Override
@@ -66,6 +74,8 @@ public final class ReplayReport extends Report {
             "verdict", Template.items(verdict.subList(1, verdict.size())),
             "charts", hostHours() + hostsOverTime(),
             "figures", savings.figures().toHtml(),
+            "jobsByQueue", savings.jobTimesByQueue().toHtml(),
+            "jobsBySize", savings.jobTimesBySize().toHtml(),
             "queues", savings.waitsByQueue().toHtml(),
             "sizes", savings.waitsBySize().toHtml(),
             "settings", savings.heddle().map(this::settings).orElse("")));

@@ -4,9 +4,11 @@ import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.replay.Bound;
 import io.heddle.tools.replay.FewestNodes;
 import io.heddle.tools.replay.HostCount;
+import io.heddle.tools.replay.JobSize;
+import io.heddle.tools.replay.JobTime;
 import io.heddle.tools.replay.Site;
+import io.heddle.tools.replay.Times;
 import io.heddle.tools.replay.Usage;
-import io.heddle.tools.replay.Waits;
 import io.heddle.tools.report.Figures.Better;
 import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.Job;
@@ -16,16 +18,21 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the replays of one history show. The terminal and the page say the same. */
 public final class Savings {
   private static final int MOST_KINDS = 12;
   private static final double MB_PER_GB = 1024;
+  private static final double NONE = Double.POSITIVE_INFINITY;
 
   final History history;
   final Site site;
@@ -70,8 +77,9 @@ public final class Savings {
   public List<String> summary() {
     return List.of(
         Words.cluster(site.nodes()),
-        "%s in %s, submitted %s"
+        "%s with %s in %s, submitted %s"
             .formatted(
+                Words.count(usages.get(0).schedule().jobs().size(), "job"),
                 Words.count(history.containers(), "container"),
                 Words.count(history.queues().size(), "queue"),
                 history.span() == 0
@@ -82,6 +90,8 @@ public final class Savings {
   /** Returns the saving in one sentence, and then what it rests on. */
   public List<String> verdict() {
     List<String> lines = new ArrayList<>(List.of(saving()));
+    tunedSaving().ifPresent(lines::add);
+    quickest().ifPresent(lines::add);
     lines.add(
         "If containers could be moved at any moment, it would take %s host-hours."
             .formatted(Words.hours(bound.hours())));
@@ -114,11 +124,42 @@ public final class Savings {
     if (peer.equals(ours) || peer.schedule().neverStarted() > 0) {
       return needs + ".";
     }
-    String against = schemeOf(peer).name() + "'s " + Words.hours(before);
+    return "%s, %s%s.".formatted(needs, hours < before ? "" : "which is ", against(hours, peer));
+  }
+
+  private static String against(double hours, Usage peer) {
+    double before = peer.hosts().hours();
+    String theirs = schemeOf(peer).name() + "'s " + Words.hours(before);
     return hours < before
-        ? "%s, %s fewer than %s."
-            .formatted(needs, Words.percent(100 - 100 * hours / before), against)
-        : "%s, which saves nothing on %s.".formatted(needs, against);
+        ? Words.percent(100 - 100 * hours / before) + " fewer than " + theirs
+        : "no fewer than " + theirs;
+  }
+
+  /** Keeps the headline from claiming for Heddle what one of Hadoop's own settings would give. */
+  private Optional<String> tunedSaving() {
+    Optional<Usage> tuned =
+        complete()
+            .filter(usage -> schemeOf(usage).name().equals(Scheme.STOCK_TUNED.name()))
+            .findAny();
+    return heddle()
+        .filter(ours -> ours.schedule().neverStarted() == 0 && !tuned.equals(stock()))
+        .flatMap(ours -> tuned.map(peer -> "That is " + against(ours.hosts().hours(), peer) + "."));
+  }
+
+  private Optional<String> quickest() {
+    return complete()
+        .min(Comparator.comparingDouble(usage -> usage.schedule().jobTimes().mean()))
+        .filter(usage -> usages.size() > 1)
+        .map(
+            usage ->
+                "The shortest mean job time is %s, with %s."
+                    .formatted(
+                        Words.duration(usage.schedule().jobTimes().mean()),
+                        schemeOf(usage).name()));
+  }
+
+  private Stream<Usage> complete() {
+    return usages.stream().filter(usage -> usage.schedule().neverStarted() == 0);
   }
 
   public Figures figures() {
@@ -128,10 +169,17 @@ public final class Savings {
     figures.add("Most hosts in use", Better.LESS, each(usage -> usage.hosts().peak()), whole);
     figures.add(
         "Containers run", Better.MORE, each(usage -> usage.schedule().runs().size()), whole);
-    List<Waits> waits = usages.stream().map(usage -> usage.schedule().waits()).toList();
-    addWaits(figures, "Median wait", waits, Waits::median);
-    addWaits(figures, "99th percentile wait", waits, Waits::p99);
-    addWaits(figures, "Mean wait", waits, Waits::mean);
+    List<Times> jobs = usages.stream().map(usage -> usage.schedule().jobTimes()).toList();
+    figures.add(
+        "Jobs finished", Better.MORE, jobs.stream().map(of -> (double) of.count()).toList(), whole);
+    addTimes(figures, "Mean job time", jobs, Times::mean);
+    addTimes(figures, "Median job time", jobs, Times::median);
+    addTimes(figures, "95th percentile job time", jobs, Times::p95);
+    addTimes(figures, "99th percentile job time", jobs, Times::p99);
+    List<Times> waits = usages.stream().map(usage -> usage.schedule().waits()).toList();
+    addTimes(figures, "Median wait", waits, Times::median);
+    addTimes(figures, "99th percentile wait", waits, Times::p99);
+    addTimes(figures, "Mean wait", waits, Times::mean);
     for (String type : site.types()) {
       List<Double> hours = each(usage -> inUnits(type, usage.resourceHours(type)));
       figures.add(Words.unit(type) + "-hours used", hours.stream().map(Words::hours).toList());
@@ -143,14 +191,43 @@ public final class Savings {
     return figures;
   }
 
-  private static void addWaits(
-      Figures figures, String label, List<Waits> waits, ToDoubleFunction<Waits> figure) {
+  private static void addTimes(
+      Figures figures, String label, List<Times> times, ToDoubleFunction<Times> figure) {
     figures.add(
-        label, Better.LESS, waits.stream().map(figure::applyAsDouble).toList(), Words::duration);
+        label,
+        Better.LESS,
+        times.stream().map(of -> of.count() == 0 ? NONE : figure.applyAsDouble(of)).toList(),
+        millis -> millis == NONE ? "-" : Words.duration(millis));
   }
 
   private static double inUnits(String type, double amount) {
     return type.equals(Size.MEMORY) ? amount / MB_PER_GB : amount;
+  }
+
+  public Figures jobTimesByQueue() {
+    return jobTimesBy("queue", job -> job.owner().queue(), name -> name);
+  }
+
+  public Figures jobTimesBySize() {
+    return jobTimesBy("size of job", JobTime::size, JobSize::label);
+  }
+
+  /** Shows the kinds with the most jobs, in the kinds' own order. */
+  private <K extends Comparable<K>> Figures jobTimesBy(
+      String noun, Function<JobTime, K> kind, Function<K, String> label) {
+    Map<K, Integer> counts = new TreeMap<>();
+    usages.get(0).schedule().jobs().forEach(job -> counts.merge(kind.apply(job), 1, Integer::sum));
+    List<Map<K, Times>> all =
+        usages.stream().map(usage -> usage.schedule().jobTimesBy(kind)).toList();
+    Figures figures = table("Job time by " + noun + some(counts));
+    for (K key : new TreeSet<>(commonest(counts))) {
+      List<Times> times = all.stream().map(of -> Objects.requireNonNull(of.get(key))).toList();
+      addTimes(figures, label.apply(key) + ": mean", times, Times::mean);
+      addTimes(figures, "  median", times, Times::median);
+      addTimes(figures, "  p95", times, Times::p95);
+      addTimes(figures, "  p99", times, Times::p99);
+    }
+    return figures;
   }
 
   public Figures waitsByQueue() {
@@ -165,25 +242,30 @@ public final class Savings {
   private <K> Figures waitsBy(String noun, Function<Job, K> kind, Function<K, String> label) {
     Map<K, Integer> counts = new LinkedHashMap<>();
     history.jobs().forEach(job -> counts.merge(kind.apply(job), job.count(), Integer::sum));
-    List<Map<K, Waits>> waits =
+    List<Map<K, Times>> waits =
         usages.stream().map(usage -> usage.schedule().waitsBy(kind)).toList();
-    String some =
-        counts.size() > MOST_KINDS
-            ? " (%d of %s)".formatted(MOST_KINDS, Words.count(counts.size()))
-            : "";
-    Figures figures = table("Median / p99 wait by " + noun + some);
-    counts.entrySet().stream()
-        .sorted(Map.Entry.<K, Integer>comparingByValue().reversed())
-        .limit(MOST_KINDS)
-        .map(Map.Entry::getKey)
-        .forEach(
-            key ->
-                figures.add(
-                    label.apply(key), waits.stream().map(of -> brief(of.get(key))).toList()));
+    Figures figures = table("Median / p99 wait by " + noun + some(counts));
+    for (K key : commonest(counts)) {
+      figures.add(label.apply(key), waits.stream().map(of -> brief(of.get(key))).toList());
+    }
     return figures;
   }
 
-  private static String brief(@Nullable Waits waits) {
+  private static <K> List<K> commonest(Map<K, Integer> counts) {
+    return counts.entrySet().stream()
+        .sorted(Map.Entry.<K, Integer>comparingByValue().reversed())
+        .limit(MOST_KINDS)
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  private static String some(Map<?, Integer> counts) {
+    return counts.size() > MOST_KINDS
+        ? " (%d of %s)".formatted(MOST_KINDS, Words.count(counts.size()))
+        : "";
+  }
+
+  private static String brief(@Nullable Times waits) {
     return waits == null
         ? "never ran"
         : Words.duration((double) waits.median()) + " / " + Words.duration((double) waits.p99());

@@ -3,16 +3,17 @@ package io.heddle.tools.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.heddle.tools.replay.JobTime;
 import io.heddle.tools.replay.Schedule;
+import io.heddle.tools.replay.Times;
 import io.heddle.tools.replay.Usage;
-import io.heddle.tools.replay.Waits;
 import io.heddle.tools.workload.Job;
 import io.heddle.tools.workload.Size;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A replay's figures for programs. Memory is in MB, and waits are in seconds. */
+/** A replay's figures for programs. Memory is in MB, and times are in seconds. */
 public final class SavingsJson {
   private static final double MILLIS_PER_SECOND = 1000;
 
@@ -52,14 +53,26 @@ public final class SavingsJson {
       used.put(type, usage.resourceHours(type));
       stranded.put(type, usage.strandedHours(type));
     }
+    describeJobs(json.putObject("jobs"), schedule.jobTimes());
+    json.put("unfinishedJobs", schedule.jobs().size() - schedule.jobTimes().count());
+    ArrayNode jobsByQueue = json.putArray("jobsByQueue");
+    schedule
+        .jobTimesBy(job -> job.owner().queue())
+        .forEach(
+            (queue, times) -> describeJobs(jobsByQueue.addObject().put("queue", queue), times));
+    ArrayNode jobsBySize = json.putArray("jobsBySize");
+    schedule
+        .jobTimesBy(JobTime::size)
+        .forEach(
+            (size, times) -> describeJobs(jobsBySize.addObject().put("size", size.label()), times));
     describe(json.putObject("waits"), schedule.waits());
     ArrayNode queues = json.putArray("waitsByQueue");
     new TreeMap<>(schedule.waitsBy(job -> job.owner().queue()))
         .forEach((queue, waits) -> describe(queues.addObject().put("queue", queue), waits));
     ArrayNode sizes = json.putArray("waitsBySize");
-    Map<Size, Waits> bySize = schedule.waitsBy(Job::size);
+    Map<Size, Times> bySize = schedule.waitsBy(Job::size);
     for (Size size : savings.history.sizes()) {
-      Waits waits = bySize.get(size);
+      Times waits = bySize.get(size);
       if (waits != null) {
         ObjectNode entry = sizes.addObject();
         ObjectNode amounts = entry.putObject("size");
@@ -69,8 +82,19 @@ public final class SavingsJson {
     }
   }
 
-  private static void describe(ObjectNode json, Waits waits) {
-    json.put("containers", waits.containers());
+  /** Where no job has finished there is no time, which must not read as a time of zero. */
+  private static void describeJobs(ObjectNode json, Times times) {
+    json.put("count", times.count());
+    if (times.count() > 0) {
+      json.put("meanSeconds", times.mean() / MILLIS_PER_SECOND);
+      json.put("medianSeconds", times.median() / MILLIS_PER_SECOND);
+      json.put("p95Seconds", times.p95() / MILLIS_PER_SECOND);
+      json.put("p99Seconds", times.p99() / MILLIS_PER_SECOND);
+    }
+  }
+
+  private static void describe(ObjectNode json, Times waits) {
+    json.put("containers", waits.count());
     json.put("medianSeconds", waits.median() / MILLIS_PER_SECOND);
     json.put("p99Seconds", waits.p99() / MILLIS_PER_SECOND);
     json.put("meanSeconds", waits.mean() / MILLIS_PER_SECOND);

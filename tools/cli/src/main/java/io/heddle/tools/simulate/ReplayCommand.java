@@ -2,6 +2,7 @@ package io.heddle.tools.simulate;
 
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.replay.FewestNodes;
+import io.heddle.tools.replay.Order;
 import io.heddle.tools.replay.Replay;
 import io.heddle.tools.replay.Site;
 import io.heddle.tools.replay.Usage;
@@ -24,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.IntConsumer;
@@ -41,7 +43,8 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "replay",
     sortOptions = false,
-    description = "Runs your cluster's history under stock and each policy, and counts host-hours.")
+    description =
+        "Runs your cluster's history under stock and each policy, and gives job times and host-hours.")
 public final class ReplayCommand implements Callable<Integer> {
   @Spec CommandSpec command = CommandSpec.create();
 
@@ -80,7 +83,7 @@ public final class ReplayCommand implements Callable<Integer> {
   @Option(names = "--json", paramLabel = "FILE", description = "Also write the figures as JSON.")
   @Nullable Path jsonFile;
 
-  @Mixin SchemeOptions schemeOptions = new SchemeOptions();
+  @Mixin SchemeOptions schemeOptions = SchemeOptions.ofReplay();
 
   @Override
   public Integer call() throws IOException {
@@ -104,7 +107,11 @@ public final class ReplayCommand implements Callable<Integer> {
       throw new ParameterException(
           command.commandLine(), "--fewest-nodes needs a stock scheme and one of Heddle's");
     }
+    Optional<Order> order = schemeOptions.order();
     requireWritable(history);
+    if (order.isPresent()) {
+      site = order.get().imposeOn(site, history);
+    }
     SimulateCommand.print(notes, command.commandLine().getErr());
 
     Savings savings = replay(history, site, schemes);
@@ -183,11 +190,8 @@ public final class ReplayCommand implements Callable<Integer> {
   }
 
   private IntConsumer begin(String run, History history) {
-    PrintWriter err = command.commandLine().getErr();
-    err.println("Running " + run);
-    Progress progress = new Progress(err);
-    int total = history.containers();
-    return done -> progress.count(done, total, "containers");
+    return new Progress(command.commandLine().getErr())
+        .begin("Running " + run, history.containers(), "containers");
   }
 
   private List<String> describeRun() {

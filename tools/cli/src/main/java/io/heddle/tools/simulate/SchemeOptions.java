@@ -4,10 +4,13 @@ import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.settings.Problem;
 import io.heddle.tools.cluster.Scheme;
+import io.heddle.tools.replay.Order;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import picocli.CommandLine.Model.CommandSpec;
@@ -17,6 +20,8 @@ import picocli.CommandLine.Spec;
 
 /** The options that choose the schemes to compare, and their settings. */
 final class SchemeOptions {
+  private static final String ORDER = "order";
+
   @Spec(Spec.Target.MIXEE)
   CommandSpec command = CommandSpec.create();
 
@@ -24,26 +29,54 @@ final class SchemeOptions {
       names = "--schemes",
       paramLabel = "NAME",
       split = ",",
-      description = "Run only these of stock, stock-multi-node, spread and pack.")
+      description =
+          "Run only these of stock, stock-multi-node, spread, pack and, in a replay, stock-tuned.")
   List<String> names = new ArrayList<>();
 
   @Option(
       names = "--set",
-      paramLabel = "POLICY.KEY=VALUE",
-      description = "A policy's setting, such as pack.threshold=0.8. May be repeated.")
+      paramLabel = "KEY=VALUE",
+      description =
+          "A policy's setting, such as pack.threshold=0.8; or, in a replay, order=fifo,"
+              + " order=fair or order=least-work. May be repeated.")
   Map<String, String> settings = new LinkedHashMap<>();
+
+  private final List<Scheme> offered;
+  private final List<String> furtherKeys;
+
+  private SchemeOptions(List<Scheme> offered, List<String> furtherKeys) {
+    this.offered = offered;
+    this.furtherKeys = furtherKeys;
+  }
+
+  static SchemeOptions ofSimulation() {
+    return new SchemeOptions(Scheme.POLICIES, List.of());
+  }
+
+  static SchemeOptions ofReplay() {
+    return new SchemeOptions(Scheme.REPLAYED, List.of(ORDER));
+  }
+
+  /** Returns the order that is to replace the queues' own. */
+  Optional<Order> order() {
+    String given = settings.get(ORDER);
+    if (given == null) {
+      return Optional.empty();
+    }
+    String name = given.strip().toLowerCase(Locale.ROOT);
+    List<String> allowed = Stream.of(Order.values()).map(Order::toString).toList();
+    requireAmong("--set " + ORDER, List.of(name), allowed);
+    return Optional.of(Order.values()[allowed.indexOf(name)]);
+  }
 
   /** Returns the chosen schemes, for a cluster with these resource types. */
   List<Scheme> schemes(List<String> types) {
-    requireAmong("--schemes", names, Scheme.POLICIES.stream().map(Scheme::name).toList());
-    requireAmong(
-        "--set",
-        settings.keySet(),
-        Stream.concat(
-                PolicySettings.SPREAD.stream().map(s -> Scheme.SPREAD.name() + "." + s.key()),
-                PolicySettings.PACK.stream().map(s -> Scheme.PACK.name() + "." + s.key()))
-            .toList());
-    return Scheme.POLICIES.stream()
+    requireAmong("--schemes", names, offered.stream().map(Scheme::name).toList());
+    List<String> keys = new ArrayList<>(furtherKeys);
+    PolicySettings.SPREAD.forEach(setting -> keys.add(Scheme.SPREAD.name() + "." + setting.key()));
+    PolicySettings.PACK.forEach(setting -> keys.add(Scheme.PACK.name() + "." + setting.key()));
+    requireAmong("--set", settings.keySet(), keys);
+    return offered.stream()
         .map(scheme -> configured(scheme, types))
         .filter(scheme -> names.isEmpty() || names.contains(scheme.name()))
         .toList();

@@ -64,7 +64,7 @@ public final class SimulateCommand implements Callable<Integer> {
       description = "Mix the requests at random. Without it they come in the file's order.")
   @Nullable Long seed;
 
-  @Mixin SchemeOptions schemeOptions = new SchemeOptions();
+  @Mixin SchemeOptions schemeOptions = SchemeOptions.ofSimulation();
 
   @Override
   public Integer call() throws IOException {
@@ -80,18 +80,11 @@ public final class SimulateCommand implements Callable<Integer> {
 
     List<Outcome> outcomes = new ArrayList<>();
     for (Scheme scheme : schemes) {
-      err.println(
-          "Running "
-              + scheme.name()
-              + " ("
-              + (outcomes.size() + 1)
-              + " of "
-              + schemes.size()
-              + ")");
-      Progress progress = new Progress(err);
+      String run =
+          "Running %s (%d of %d)".formatted(scheme.name(), outcomes.size() + 1, schemes.size());
       int total = workload.requests().size();
       outcomes.add(
-          Simulation.run(workload, scheme, done -> progress.count(done, total, "requests")));
+          Simulation.run(workload, scheme, new Progress(err).begin(run, total, "requests")));
     }
 
     Report report = new SimulationReport(new Comparison(workload, outcomes));

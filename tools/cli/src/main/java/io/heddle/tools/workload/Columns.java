@@ -18,12 +18,15 @@ final class Columns {
   static final String USER = "user";
   static final String APPLICATION = "application";
   static final String TAGS = "tags";
+  static final String MASTER = "app_master";
+  static final String AFTER_EARLIER = "after_earlier";
 
   static final String HISTORY_EXAMPLE = "submit,duration_s,queue,memory_mb,vcores";
   static final String EXAMPLE = "name,memory_mb,vcores";
 
   /** A history's columns that are no resource, whatever they hold. */
-  static final Set<String> OF_HISTORY = Set.of(SUBMIT, DURATION, QUEUE, USER, APPLICATION, TAGS);
+  static final Set<String> OF_HISTORY =
+      Set.of(SUBMIT, DURATION, QUEUE, USER, APPLICATION, TAGS, MASTER, AFTER_EARLIER);
 
   /** Known columns, by their names in lower case and without punctuation. */
   private static final Map<String, String> KNOWN =
@@ -33,6 +36,8 @@ final class Columns {
           Map.entry("count", COUNT),
           Map.entry("submit", SUBMIT),
           Map.entry("durations", DURATION),
+          Map.entry("appmaster", MASTER),
+          Map.entry("afterearlier", AFTER_EARLIER),
           Map.entry("memorymb", Size.MEMORY),
           Map.entry("vcores", Size.VCORES),
           Map.entry("memorymib", OPENB_MEMORY),

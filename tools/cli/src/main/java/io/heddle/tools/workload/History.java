@@ -1,7 +1,10 @@
 package io.heddle.tools.workload;
 
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What a cluster was asked to run, in order of submission. */
 public record History(List<Job> jobs) {
@@ -29,6 +32,24 @@ public record History(List<Job> jobs) {
   /** Returns the queues' names, sorted. */
   public List<String> queues() {
     return jobs.stream().map(job -> job.owner().queue()).distinct().sorted().toList();
+  }
+
+  /** Returns the jobs of each application, in order of submission. */
+  public List<List<Job>> applications() {
+    List<List<Job>> applications = new ArrayList<>();
+    Map<Job.Owner, List<Job>> named = new HashMap<>();
+    for (Job job : jobs) {
+      List<Job> own = named.get(job.owner());
+      if (own == null) {
+        own = new ArrayList<>();
+        applications.add(own);
+        if (!job.owner().name().isEmpty()) {
+          named.put(job.owner(), own);
+        }
+      }
+      own.add(job);
+    }
+    return applications;
   }
 
   /** Returns the sizes, in order of first use. */

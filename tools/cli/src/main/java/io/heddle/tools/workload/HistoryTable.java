@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.BooleanUtils;
 
 /** Reads a history from CSV: a {@link SizeTable} with times and owners. */
 final class HistoryTable {
@@ -53,12 +54,36 @@ final class HistoryTable {
           millis(table.decimal(line, Columns.DURATION, Duration.ofDays(Limits.DAYS).toSeconds()));
       Owner owner = owners.computeIfAbsent(owner(line), same -> same);
       Size size = sizes.computeIfAbsent(row.size(), same -> same);
+      boolean master = isSet(line, Columns.MASTER);
+      boolean after = isSet(line, Columns.AFTER_EARLIER);
+      if (after && owner.name().isEmpty()) {
+        throw table.bad(
+            line, "%s is set, but the row names no %s", Columns.AFTER_EARLIER, Columns.APPLICATION);
+      }
       if (row.count() > 0) {
         jobs.add(
-            new Job(file, line.number(), submits[i], duration, owner, size, row.count(), false));
+            new Job(
+                file,
+                line.number(),
+                submits[i],
+                duration,
+                owner,
+                size,
+                row.count(),
+                master,
+                after));
       }
     }
     return jobs;
+  }
+
+  private boolean isSet(Line line, String column) throws BadInputException {
+    String cell = table.cell(line, column);
+    Boolean set = BooleanUtils.toBooleanObject(cell.replaceFirst("^([01])[.,]0+$", "$1"));
+    if (set == null && !cell.isEmpty()) {
+      throw table.bad(line, "%s is %s; write yes or no", column, quote(cell));
+    }
+    return BooleanUtils.isTrue(set);
   }
 
   private Owner owner(Line line) throws BadInputException {

@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
  * @param submit milliseconds since 1970
  * @param duration how many milliseconds each runs once it has started
  * @param master whether this is the application's own container
+ * @param afterEarlier whether it is asked for only once the application's earlier ones have ended
  */
 public record Job(
     Path file,
@@ -20,7 +21,8 @@ public record Job(
     Owner owner,
     Size size,
     int count,
-    boolean master) {
+    boolean master,
+    boolean afterEarlier) {
   /**
    * An application.
    *

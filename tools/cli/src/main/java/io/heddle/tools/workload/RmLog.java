@@ -241,7 +241,8 @@ final class RmLog {
                 owner,
                 container.size,
                 1,
-                container.first));
+                container.first,
+                false));
       }
     }
     opportunistic.stream()

@@ -55,6 +55,14 @@ public record Size(Map<String, Long> amounts) {
     return new Size(sum);
   }
 
+  /** Returns the largest share that this has of any type of a whole. */
+  public double largestShareOf(Size whole) {
+    return whole.amounts.entrySet().stream()
+        .mapToDouble(type -> (double) get(type.getKey()) / type.getValue())
+        .max()
+        .orElse(0);
+  }
+
   public boolean fitsIn(Size room) {
     return amounts.entrySet().stream().allMatch(need -> need.getValue() <= room.get(need.getKey()));
   }

@@ -27,6 +27,7 @@ final class Histories {
         new Job.Owner("", queue, "user", Set.of()),
         gb(gigabytes),
         count,
+        false,
         false);
   }
 

@@ -130,7 +130,8 @@ class ReplayTest {
         job.owner(),
         job.size(),
         job.count(),
-        true);
+        true,
+        false);
   }
 
   @Test

@@ -37,7 +37,7 @@ class UsageTest {
         List.of(
             run(0, 0, 4, 3), run(0, 1, 2, 3), run(1, 3, 2, 8), run(2, 2, 1, 4), run(2, 7, 1, 4));
 
-    Usage usage = new Usage(new Schedule(Scheme.PACK, runs, 5), site);
+    Usage usage = new Usage(new Schedule(Scheme.PACK, runs, 5, List.of()), site);
 
     assertThat(usage.hosts().hours()).isEqualTo(5 + 2);
     assertThat(usage.hosts().peak()).isEqualTo(2);
@@ -60,7 +60,7 @@ class UsageTest {
     List<Run> runs =
         LongStream.rangeClosed(1, 200).mapToObj(wait -> new Run(job, 0, gb(1), 0, wait)).toList();
 
-    assertThat(Waits.of(runs)).isEqualTo(new Waits(200, 20_100, 100, 198));
+    assertThat(Times.ofWaits(runs)).isEqualTo(new Times(200, 20_100, 100, 190, 198));
   }
 
   @Test

@@ -47,10 +47,10 @@ class ReplayCommandTest {
     JsonNode result = figures();
 
     assertThat(result.get("schemes").findValuesAsText("name"))
-        .containsExactly("stock", "stock-multi-node", "spread", "pack");
+        .containsExactly("stock", "stock-tuned", "stock-multi-node", "spread", "pack");
     assertThat(result.get("schemes"))
         .allMatch(each -> each.get("containers").equals(result.get("containers")));
-    assertThat(result.at("/schemes/3/hostHours").asDouble())
+    assertThat(result.at("/schemes/4/hostHours").asDouble())
         .isBetween(
             result.get("boundHostHours").asDouble(),
             0.6 * result.at("/schemes/0/hostHours").asDouble());

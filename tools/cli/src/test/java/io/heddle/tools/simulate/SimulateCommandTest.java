@@ -3,16 +3,11 @@ package io.heddle.tools.simulate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.tools.CommandRun;
-import io.heddle.tools.report.Progress;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -100,21 +95,6 @@ class SimulateCommandTest {
     Files.writeString(requests, "memory_mb,vcores,priority\n1024,1,5");
 
     assertRefused(simulate(), "which has no priority; remove or rename the column");
-  }
-
-  @Test
-  void showsProgressEveryFewSeconds() {
-    StringWriter lines = new StringWriter();
-    AtomicLong now = new AtomicLong();
-    Progress progress = new Progress(new PrintWriter(lines), now::get);
-
-    for (int done = 1; done <= 8; done++) {
-      now.addAndGet(Duration.ofSeconds(1).toNanos());
-      progress.count(done, 8, "requests");
-    }
-
-    assertThat(lines.toString().lines())
-        .containsExactly("  3 of 8 requests (37%)", "  6 of 8 requests (75%)");
   }
 
   private static void assertRefused(CommandRun run, String message) {

@@ -45,8 +45,8 @@ class HistoryTableTest {
     Size large = Size.of(2048, 2).with(Size.GPU, 1);
     assertThat(history.jobs())
         .containsExactly(
-            new Job(file, 6, 1_741_000_000_000L, 0, nobody, Size.of(512, 1), 1, false),
-            new Job(file, 4, 1_741_000_060_000L, 1_800_500, owner, large, 3, false));
+            new Job(file, 6, 1_741_000_000_000L, 0, nobody, Size.of(512, 1), 1, false, false),
+            new Job(file, 4, 1_741_000_060_000L, 1_800_500, owner, large, 3, false, false));
   }
 
   @ParameterizedTest

@@ -66,6 +66,9 @@ public record Scheme(String name, String description, Map<String, String> settin
   public static final Scheme STOCK =
       SINGLE.named("stock", "Hadoop's default: the next node to report");
 
+  public static final Scheme STOCK_TUNED =
+      SINGLE_TUNED.named("stock-tuned", "Hadoop with 100 assignments a heartbeat");
+
   /** Sorted anew for every request, which is its best. By default its order is a second old. */
   public static final Scheme STOCK_MULTI_NODE =
       stockMultiNode(0).named("stock-multi-node", "Hadoop's policy: least allocated first");
@@ -73,6 +76,10 @@ public record Scheme(String name, String description, Map<String, String> settin
   public static final Scheme SPREAD = heddle("spread", SpreadPolicy.class);
   public static final Scheme PACK = heddle("pack", PackPolicy.class);
   public static final List<Scheme> POLICIES = List.of(STOCK, STOCK_MULTI_NODE, SPREAD, PACK);
+
+  /** Tuning shows only where several containers wait at once. */
+  public static final List<Scheme> REPLAYED =
+      List.of(STOCK, STOCK_TUNED, STOCK_MULTI_NODE, SPREAD, PACK);
 
   // Allocators of opportunistic containers.
 
