@@ -35,6 +35,7 @@ import io.heddle.rm.nodes.CpuBudget;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.SchedulerLock;
+import io.heddle.rm.queues.ApplicationOrder;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.SchedulerMetrics;
 import io.heddle.rm.web.Pages;
@@ -65,7 +66,9 @@ final class SchedulerParts {
       SchedulerMetrics metrics,
       Clock clock) {
     CpuBudget budget = new CpuBudget();
-    Asks asks = new Asks(scheduler, nodes, manager);
+    ApplicationOrder order =
+        new ApplicationOrder(scheduler, nodes, features.offSwitch::isOn, clock);
+    Asks asks = new Asks(scheduler, nodes, manager, order);
     LimitsSource limits =
         new LimitsSource(
             scheduler, features::ownRoom, () -> manager.config().looksBeyondReservations);
@@ -76,7 +79,7 @@ final class SchedulerParts {
             manager, nodes, limits, features, clock, scheduler.getRMContext(), preempts);
     Placer placer = new Placer(manager, changes, limits, features, reasons);
     Demand demand = new Demand(nodes, limits, placer, features);
-    QueueWalker walker = new QueueWalker(scheduler, limits, localityDelay);
+    QueueWalker walker = new QueueWalker(scheduler, limits, order, localityDelay);
     Committer committer =
         new Committer(scheduler, manager, asks, limits, changes, features, metrics, clock);
     ActivityRecorder activities =

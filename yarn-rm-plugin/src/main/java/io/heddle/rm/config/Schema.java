@@ -15,7 +15,8 @@ import org.apache.hadoop.classification.InterfaceAudience;
 @InterfaceAudience.Private
 public final class Schema {
   public static final Schema CORE =
-      new Schema(SchedulerSettings.OWN, PlacementRules.ALL, reader -> {});
+      new Schema(SchedulerSettings.OWN, PlacementRules.ALL, reader -> {})
+          .and(of(Collections.emptyList(), OrderRule.LEAST_WORK));
 
   /** With keys relative to {@link SchedulerSettings#PREFIX}. */
   public final List<Setting<?>> settings;

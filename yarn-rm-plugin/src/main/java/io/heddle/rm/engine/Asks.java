@@ -6,6 +6,7 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Rule;
+import io.heddle.rm.queues.ApplicationOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,11 +20,19 @@ import org.jspecify.annotations.Nullable;
 /** Reads applications' asks, and the rules that they are under. */
 @InterfaceAudience.Private
 public final class Asks {
+  /** Whose asks come first within a queue. */
+  public final ApplicationOrder order;
+
   final NodeTable nodes;
   private final CapacityScheduler scheduler;
   private final HeddleSortingManager manager;
 
-  public Asks(CapacityScheduler scheduler, NodeTable nodes, HeddleSortingManager manager) {
+  public Asks(
+      CapacityScheduler scheduler,
+      NodeTable nodes,
+      HeddleSortingManager manager,
+      ApplicationOrder order) {
+    this.order = order;
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.manager = manager;

@@ -26,6 +26,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -150,14 +151,20 @@ public final class PlacementPipeline {
   /**
    * Serves the next ask of one leaf on a node of a feature's choice, and returns the container, if
    * any. Nothing is reserved, and no one sleeps. A run of calls ends with {@link #finish}.
+   *
+   * @param among the applications that may be served, which Hadoop takes in its own order
    */
   public @Nullable RMContainer placeFor(
-      CSQueue leaf, Partition partition, Chooser chooser, long now) {
+      CSQueue leaf,
+      Predicate<FiCaSchedulerApp> among,
+      Partition partition,
+      Chooser chooser,
+      long now) {
     ResourceLimits limits = walker.wholeOf(partition.name());
     BiFunction<AskWalk, AskHook, ShownNodes> nodes =
         (walk, hook) -> {
           Ask ask = begin(hook);
-          if (ask == null || !mayHaveTurn(walk, ask)) {
+          if (ask == null || !among.test(ask.app) || !mayHaveTurn(walk, ask)) {
             return ShownNodes.NONE;
           }
           TrackedNode node = chooser.nodeFor(ask, limits);
@@ -189,8 +196,11 @@ public final class PlacementPipeline {
     if (walk.isCutShort()) {
       return ShownNodes.NONE;
     }
-    turns.incr();
     Ask ask = begin(hook);
+    if (ask != null && walk.passesOver(ask.app)) {
+      return ShownNodes.NONE;
+    }
+    turns.incr();
     if (ask != null && walk.node != null && walk.purpose == AskWalk.Purpose.FULFIL) {
       hook.policyName = manager.policyOf(ask.app).name();
       return ShownNodes.of(walk.node);

@@ -3,6 +3,7 @@ package io.heddle.rm.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.hadoop.LocalityDelayBypass;
+import io.heddle.rm.queues.ApplicationOrder;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.QueueTraversals;
 import java.util.function.Supplier;
@@ -24,8 +25,12 @@ public final class QueueWalker {
   private final LimitsSource limits;
   private final LocalityDelayBypass bypass;
 
-  public QueueWalker(CapacityScheduler scheduler, LimitsSource limits, LocalityDelayBypass bypass) {
-    this.traversals = new QueueTraversals(scheduler, limits);
+  public QueueWalker(
+      CapacityScheduler scheduler,
+      LimitsSource limits,
+      ApplicationOrder order,
+      LocalityDelayBypass bypass) {
+    this.traversals = new QueueTraversals(scheduler, limits, order);
     this.scheduler = scheduler;
     this.limits = limits;
     this.bypass = bypass;

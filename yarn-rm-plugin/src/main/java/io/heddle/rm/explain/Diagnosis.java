@@ -51,7 +51,7 @@ public final class Diagnosis {
 
   private final HeddleSortingManager manager;
   private final NodeTable nodes;
-  private final Asks asks;
+  final Asks asks;
   final LimitsSource limits;
   private final Features features;
   private final Placer placer;

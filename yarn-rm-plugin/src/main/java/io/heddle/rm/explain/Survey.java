@@ -81,7 +81,7 @@ final class Survey {
     }
 
     Set<FiCaSchedulerApp> apps = new LinkedHashSet<>();
-    QueueOrder.applicationsOf(queue, partition).forEachRemaining(apps::add);
+    diagnosis.asks.order.waitingIn(queue, partition).forEachRemaining(apps::add);
     if (apps.size() < queue.getNumApplications()) {
       apps.addAll(QueueGetters.awaitingAdmission(queue));
       apps.addAll(notRunnable.getOrDefault(queue, Collections.emptyList()));

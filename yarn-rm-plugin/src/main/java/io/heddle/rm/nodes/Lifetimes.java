@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplicationAttempt;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 
 /**
  * How long nodes will stay busy anyway. A container is expected to last for its age plus the {@link
@@ -24,7 +26,7 @@ public final class Lifetimes {
   private final Map<String, TypicalLife> masters = new ConcurrentHashMap<>();
   private final Map<String, TypicalLife> tasks = new ConcurrentHashMap<>();
 
-  /** Nothing is learnt until a policy has asked. */
+  /** Nothing is learnt until a policy or an order has asked. */
   private volatile boolean wanted;
 
   Lifetimes(Clock clock) {
@@ -36,6 +38,15 @@ public final class Lifetimes {
     if (wanted) {
       typicalOf(container).add(clock.wallMillis() - clock.startOf(container));
     }
+  }
+
+  /** The typical life of the containers of an application's queue, its masters apart. */
+  public long ofTasks(SchedulerApplicationAttempt app) {
+    wanted = true;
+    // A container has its queue's path, or only the last part if another leaf shares that.
+    TypicalLife known = tasks.get(((CSQueue) app.getQueue()).getQueuePath());
+    known = known != null ? known : tasks.get(app.getQueueName());
+    return known == null ? 0 : known.millis();
   }
 
   /** The node's {@link NodeState#busySince}. Its containers are read only if they have changed. */

@@ -82,6 +82,8 @@ public final class Rules {
       return NONE;
     } else if (ofQueue && !rule.isForQueues) {
       reader.reject(name, "is for a job's tag only");
+    } else if (!ofQueue && !rule.isForTags) {
+      reader.reject(name, "is for a queue's key only");
     } else if (text.isEmpty()) {
       reader.reject(name, "needs a value: write " + prefix + name + "=<value>");
     }

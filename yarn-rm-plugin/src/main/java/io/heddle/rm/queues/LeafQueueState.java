@@ -17,8 +17,11 @@ import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
-/** A leaf queue. It gives its applications turns in Hadoop's order, within their users' limits. */
+/** A leaf queue. It gives its applications turns in their order, within their users' limits. */
 final class LeafQueueState extends QueueState {
+  /** For so long an order by work follows only the applications that change, and not the time. */
+  private static final long LINEUP_MILLIS = 1000;
+
   private final OrderingPolicy<FiCaSchedulerApp> policy;
 
   private final UsersManager users;
@@ -30,6 +33,8 @@ final class LeafQueueState extends QueueState {
   private @Nullable Resource usualUserLimit;
 
   private @Nullable Resource publishedLimit;
+  private @Nullable Lineup lineup;
+  private long linedUpAt;
 
   LeafQueueState(
       QueueTraversal traversal, CSQueue queue, @Nullable ParentQueueState parent, int position) {
@@ -45,18 +50,35 @@ final class LeafQueueState extends QueueState {
     return queue.getNumApplications() > policy.getNumSchedulableEntities();
   }
 
+  void applicationChanged(FiCaSchedulerApp app) {
+    if (lineup != null) {
+      lineup.changed(app);
+    }
+    changed();
+  }
+
+  void applicationsChanged() {
+    lineup = null;
+    changed();
+  }
+
   @Override
   @Nullable CSAssignment serve(QueueWalk walk, Resource used, Resource limit, VisitResult result) {
     Limits limits = result.limits;
     boolean full = !limits.isBelow(used, limit);
     result.limited = full || admits;
+    boolean byWork = traversal.order.goesByWork(queue);
     if (admits && !limit.equals(publishedLimit)) {
-      return serveAsHadoop(walk, limit, result);
+      if (!byWork) {
+        return serveAsHadoop(walk, limit, result);
+      }
+      introduceAll(walk, limit, full);
     }
     boolean mayKill = traversal.mayKill(queue);
     boolean swapsOnly = full && !mayKill && limits.fits(result.available, Resources.none());
     usualUserLimit = null;
-    for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(policy, limits.partition);
+    for (Iterator<FiCaSchedulerApp> apps =
+            byWork ? byWork(walk.now) : QueueOrder.applicationsOf(policy, limits.partition);
         apps.hasNext() && !walk.isCutShort(); ) {
       FiCaSchedulerApp app = apps.next();
       if (full && !limits.mayUnreserve(used, limit, app.getCurrentReservation())) {
@@ -74,7 +96,10 @@ final class LeafQueueState extends QueueState {
         continue;
       }
       if (traversal.introduced.add(app)) {
-        return serveAsHadoop(walk, limit, result);
+        if (!byWork) {
+          return serveAsHadoop(walk, limit, result);
+        }
+        introduceAll(walk, limit, full);
       }
       Resource headroom = limits.headroomOf(app, result.available);
       if (turn == null || !limits.fits(turn.largest, headroom)) {
@@ -149,19 +174,39 @@ final class LeafQueueState extends QueueState {
 
   /** Hadoop's own way through the leaf. Nothing is learnt from it, so the leaf stays awake. */
   private @Nullable CSAssignment serveAsHadoop(QueueWalk walk, Resource limit, VisitResult result) {
-    publishedLimit = limit;
-    CSAssignment answer =
-        queue.assignContainers(
-            traversal.scheduler.getClusterResource(),
-            walk,
-            new ResourceLimits(limit),
-            traversal.mode);
+    CSAssignment answer = assignInHadoop(walk, limit);
     if (isProposal(answer)) {
       return answer;
     }
     result.wake.endBy(walk.now);
     stop(answer, result);
     return null;
+  }
+
+  /** Has Hadoop's leaf meet its applications but serve none, since it would go by its own order. */
+  private void introduceAll(QueueWalk walk, Resource limit, boolean full) {
+    walk.among(app -> false, () -> assignInHadoop(walk, limit));
+    if (!full) {
+      traversal.introduced.addAll(policy.getSchedulableEntities());
+    }
+  }
+
+  private CSAssignment assignInHadoop(QueueWalk walk, Resource limit) {
+    publishedLimit = limit;
+    return queue.assignContainers(
+        traversal.scheduler.getClusterResource(), walk, new ResourceLimits(limit), traversal.mode);
+  }
+
+  private Iterator<FiCaSchedulerApp> byWork(long now) {
+    if (lineup == null || now - linedUpAt >= LINEUP_MILLIS) {
+      linedUpAt = now;
+      lineup =
+          traversal.order.lineUp(
+              queue,
+              traversal.partition.name(),
+              app -> QueueOrder.hasAsks(app, traversal.servedPartition()));
+    }
+    return lineup.applications();
   }
 
   /** An application has ended the leaf's turn, as a rule to save up headroom for a large ask. */

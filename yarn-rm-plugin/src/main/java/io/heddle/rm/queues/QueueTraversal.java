@@ -41,6 +41,7 @@ public final class QueueTraversal {
   private final Set<CSQueue> barredFromKills = Collections.newSetFromMap(new IdentityHashMap<>());
 
   final LimitsSource limits;
+  final ApplicationOrder order;
 
   /** Whether any leaf of the tree had applications that it had not admitted. */
   boolean anyAwaitsAdmission;
@@ -48,11 +49,16 @@ public final class QueueTraversal {
   private @Nullable QueueState root;
 
   QueueTraversal(
-      CapacityScheduler scheduler, Partition partition, SchedulingMode mode, LimitsSource limits) {
+      CapacityScheduler scheduler,
+      Partition partition,
+      SchedulingMode mode,
+      LimitsSource limits,
+      ApplicationOrder order) {
     this.scheduler = scheduler;
     this.partition = partition;
     this.mode = mode;
     this.limits = limits;
+    this.order = order;
   }
 
   public boolean servesUnlabelled() {
@@ -125,9 +131,9 @@ public final class QueueTraversal {
       QueueOrder.applicationsOf(queue, partition.name())
           .forEachRemaining(other -> sleepers.wake(other, true));
     }
-    QueueState leaf = states.get(queue);
+    LeafQueueState leaf = (LeafQueueState) states.get(queue);
     if (leaf != null) {
-      leaf.changed();
+      leaf.applicationChanged(app);
     } else {
       queuesChanged();
     }
@@ -135,11 +141,11 @@ public final class QueueTraversal {
 
   /** An application's end may let those of any other queue be admitted. */
   void applicationsChanged(CSQueue leaf) {
-    QueueState known = states.get(leaf);
-    if (known == null || anyAwaitsAdmission || ((LeafQueueState) known).hasUnadmitted()) {
+    LeafQueueState known = (LeafQueueState) states.get(leaf);
+    if (known == null || anyAwaitsAdmission || known.hasUnadmitted()) {
       queuesChanged();
     } else {
-      known.changed();
+      known.applicationsChanged();
     }
   }
 

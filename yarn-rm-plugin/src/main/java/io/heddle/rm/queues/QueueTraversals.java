@@ -20,9 +20,11 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 public final class QueueTraversals implements ChangeTracker.Listener {
   private final CapacityScheduler scheduler;
   private final LimitsSource limits;
+  private final ApplicationOrder order;
   private final List<QueueTraversal> traversals = new ArrayList<>();
 
-  public QueueTraversals(CapacityScheduler scheduler, LimitsSource limits) {
+  public QueueTraversals(CapacityScheduler scheduler, LimitsSource limits, ApplicationOrder order) {
+    this.order = order;
     this.scheduler = scheduler;
     this.limits = limits;
   }
@@ -33,13 +35,14 @@ public final class QueueTraversals implements ChangeTracker.Listener {
         return traversal;
       }
     }
-    QueueTraversal traversal = new QueueTraversal(scheduler, partition, mode, limits);
+    QueueTraversal traversal = new QueueTraversal(scheduler, partition, mode, limits, order);
     traversals.add(traversal);
     return traversal;
   }
 
   @Override
   public void applicationChanged(FiCaSchedulerApp app, boolean asksToo) {
+    order.applicationChanged(app);
     for (int i = 0; i < traversals.size(); i++) {
       traversals.get(i).applicationChanged(app, asksToo);
     }
@@ -74,6 +77,7 @@ public final class QueueTraversals implements ChangeTracker.Listener {
 
   @Override
   public void everythingChanged() {
+    order.everythingChanged();
     traversals.clear();
   }
 }

@@ -2,6 +2,7 @@ package io.heddle.rm.queues;
 
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.placement.WakeCondition;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
@@ -23,6 +24,7 @@ public abstract class QueueWalk implements CandidateNodeSet<FiCaSchedulerNode> {
   @Nullable Turn turn;
 
   private boolean cutShort;
+  private Predicate<FiCaSchedulerApp> heard = app -> true;
 
   protected QueueWalk(QueueTraversal traversal, long now) {
     this.traversal = traversal;
@@ -37,6 +39,21 @@ public abstract class QueueWalk implements CandidateNodeSet<FiCaSchedulerNode> {
   /** Runs an application's turn. */
   protected CSAssignment give(FiCaSchedulerApp app, Supplier<CSAssignment> assign) {
     return assign.get();
+  }
+
+  /** Has Hadoop's leaf {@code assign}, while only the asks of some applications have a turn. */
+  CSAssignment among(Predicate<FiCaSchedulerApp> some, Supplier<CSAssignment> assign) {
+    Predicate<FiCaSchedulerApp> before = heard;
+    heard = some;
+    try {
+      return assign.get();
+    } finally {
+      heard = before;
+    }
+  }
+
+  public boolean passesOver(FiCaSchedulerApp app) {
+    return !heard.test(app);
   }
 
   /** No further ask has a turn, and whoever has missed one stays awake. */

@@ -15,6 +15,7 @@ import io.heddle.rm.queues.QueueOrder;
 import io.heddle.rm.queues.QueueRank;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -25,6 +26,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,13 +73,15 @@ final class LentPlacer {
     } else if (queue.getChildQueues() != null) {
       queue.getChildQueues().forEach(child -> found.addAll(borrowersIn(child, partition, now)));
     } else if (QueueGetters.orderOf(queue).getSchedulableEntities().stream()
-        .anyMatch(
-            app ->
-                rule.allows(app)
-                    && asks.of(app).stream().anyMatch(ask -> needsLoan(ask, partition, now)))) {
+        .anyMatch(app -> needsLoan(app, partition, now))) {
       found.add(queue);
     }
     return found;
+  }
+
+  private boolean needsLoan(FiCaSchedulerApp app, Partition partition, long now) {
+    return rule.allows(app)
+        && asks.of(app).stream().anyMatch(ask -> needsLoan(ask, partition, now));
   }
 
   private boolean needsLoan(Ask ask, Partition partition, long now) {
@@ -95,6 +99,7 @@ final class LentPlacer {
     private final long now;
     private final NavigableMap<QueueRank, CSQueue> leaves = new TreeMap<>();
     private final Set<AskState> refused = new HashSet<>();
+    private final Set<FiCaSchedulerApp> unserved = new HashSet<>();
 
     /** The node whose loan is open for the ask that Hadoop is looking at. */
     private @Nullable TrackedNode shown;
@@ -124,7 +129,7 @@ final class LentPlacer {
         RMContainer placed = null;
         TrackedNode node;
         try {
-          placed = pipeline.placeFor(first.getValue(), partition, this::nodeFor, now);
+          placed = placeIn(first.getValue());
         } finally {
           node = closeLoan(placed);
         }
@@ -136,6 +141,27 @@ final class LentPlacer {
         }
       }
       return null;
+    }
+
+    /** Hadoop's leaf knows only its own order. For any other it is asked for one job at a time. */
+    private @Nullable RMContainer placeIn(CSQueue leaf) {
+      if (!asks.order.goesByWork(leaf)) {
+        return pipeline.placeFor(leaf, any -> true, partition, this::nodeFor, now);
+      }
+      pipeline.catchUp();
+      RMContainer placed = null;
+      for (Iterator<FiCaSchedulerApp> apps = asks.order.waitingIn(leaf, partition.name());
+          placed == null && inTheWay == null && apps.hasNext(); ) {
+        FiCaSchedulerApp app = apps.next();
+        if (!unserved.contains(app) && needsLoan(app, partition, now)) {
+          placed = pipeline.placeFor(leaf, app::equals, partition, this::nodeFor, now);
+        }
+        if (placed == null && inTheWay == null) {
+          closeLoan(null);
+          unserved.add(app);
+        }
+      }
+      return placed;
     }
 
     private void lineUp(QueueRank rank, CSQueue leaf) {

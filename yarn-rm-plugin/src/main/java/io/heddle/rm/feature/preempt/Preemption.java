@@ -294,7 +294,11 @@ public final class Preemption implements Feature {
                     : null;
         served |=
             pipeline.placeFor(
-                    (CSQueue) clearing.ask.app.getQueue(), clearing.partition, chooser, now)
+                    (CSQueue) clearing.ask.app.getQueue(),
+                    any -> true,
+                    clearing.partition,
+                    chooser,
+                    now)
                 != null;
         pipeline.finish();
       }

@@ -128,7 +128,7 @@ final class RoundPlanner {
       budget.credits.forEach(
           (queue, credit) -> {
             Iterator<FiCaSchedulerApp> apps =
-                QueueOrder.applicationsOf(scheduler.getQueue(queue), partition.name());
+                asks.order.waitingIn(scheduler.getQueue(queue), partition.name());
             while (apps.hasNext()
                 && PreemptionBudget.isAnyLeft(credit)
                 && (!budget.owed.isEmpty() || plan.kind == RoundPlan.Kind.FOR_GUARANTEE)) {

@@ -254,7 +254,7 @@ final class RoundPlans {
     Resource credit =
         Resources.componentwiseMax(
             Resources.subtract(own.guarantee(leaf), own.running(leaf)), Resources.none());
-    for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(leaf, partition.name());
+    for (Iterator<FiCaSchedulerApp> apps = asks.order.waitingIn(leaf, partition.name());
         credit.getMemorySize() > 0 && apps.hasNext(); ) {
       for (Ask ask : asks.of(apps.next())) {
         if (ask.wanted() > 0
