@@ -47,6 +47,9 @@ public final class Replay {
     final long[] askedAt;
     int waiting;
 
+    /** Grants that the scheduler has announced, less those that calls have returned. */
+    int uncollected;
+
     /** Its master, if that has run its time and stays for the other containers. */
     @Nullable Running lingering;
 
@@ -74,7 +77,7 @@ public final class Replay {
   private final long[] ends;
   private final Map<Integer, Submitted> byNumber = new HashMap<>();
   private final Map<ApplicationAttemptId, Submitted> byAttempt = new HashMap<>();
-  private final Set<ApplicationAttemptId> withGrants = new LinkedHashSet<>();
+  private final Set<Submitted> withGrants = new LinkedHashSet<>();
   private final Queue<Due> due =
       new PriorityQueue<>(
           Comparator.comparingLong(Due::time)
@@ -105,8 +108,11 @@ public final class Replay {
     }
     EventHandler<RMAppAttemptEvent> listener =
         event -> {
-          if (event.getType() == RMAppAttemptEventType.CONTAINER_ALLOCATED) {
-            withGrants.add(event.getApplicationAttemptId());
+          Submitted app = byAttempt.get(event.getApplicationAttemptId());
+          if (app != null
+              && event.getType() == RMAppAttemptEventType.CONTAINER_ALLOCATED
+              && ++app.uncollected > 0) {
+            withGrants.add(app);
           }
         };
     cluster.context().getDispatcher().register(RMAppAttemptEventType.class, listener);
@@ -236,10 +242,9 @@ public final class Replay {
 
   private void collectGrants() {
     for (cluster.drain(); !withGrants.isEmpty(); cluster.drain()) {
-      ApplicationAttemptId attempt = withGrants.iterator().next();
-      withGrants.remove(attempt);
-      Submitted app = byAttempt.get(attempt);
-      if (app != null && app.waiting > 0) {
+      Submitted app = withGrants.iterator().next();
+      withGrants.remove(app);
+      if (app.waiting > 0) {
         call(app, List.of(), List.of());
       }
     }
@@ -256,6 +261,7 @@ public final class Replay {
       runs.add(run);
       waiting--;
       app.waiting--;
+      app.uncollected--;
       clock.started(grant.getId());
       heartbeats.changed(now, node);
       if (job.master()) {

@@ -38,6 +38,7 @@ final class ReplayCluster {
       throw new ClusterException(
           "the ResourceManager does not start: " + ExceptionUtils.getRootCause(e).getMessage(), e);
     }
+    UnsignedTokens.install(cluster);
     site.nodes().forEach(node -> cluster.addNode(Simulation.resource(node.size())));
     return cluster;
   }
