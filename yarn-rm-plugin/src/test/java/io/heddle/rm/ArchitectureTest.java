@@ -124,7 +124,7 @@ class ArchitectureTest {
         .resideInAnyPackage(packages("api settings index score placement"))
         .or()
         .haveNameMatching(
-            ".*\\.(FailureHistory|GangTurns|PreemptionBudget|VictimChoice|NodeLender|Borrower|UsageWindow|Climb|Ramp|Shortfall)(\\$.*)?")
+            ".*\\.(FailureHistory|GangTurns|PreemptionBudget|VictimChoice|NodeLender|Borrower|UsageWindow|Climb|Ramp|JobWork|JobRank|Shortfall)(\\$.*)?")
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("org.apache.hadoop..", "java.util.concurrent.locks")

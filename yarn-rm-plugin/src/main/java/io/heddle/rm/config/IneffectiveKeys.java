@@ -14,11 +14,12 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 
 /**
  * Finds the keys that are accepted and do nothing: misspelt ones, policies and rules for a queue
- * that does not exist, and under the stock scheduler policies on a parent. The scheduler and {@code
- * heddle check} both ask.
+ * that does not exist, under the stock scheduler policies on a parent, and an order that preemption
+ * would undo. The scheduler and {@code heddle check} both ask.
  */
 @InterfaceAudience.Private
 public final class IneffectiveKeys {
@@ -52,6 +53,7 @@ public final class IneffectiveKeys {
     rules
         .pathsByKey()
         .forEach((key, path) -> search.checkQueue(key, path, "The rule has no effect."));
+    search.checkOrder(rules);
     return Collections.unmodifiableList(search.warnings);
   }
 
@@ -133,6 +135,29 @@ public final class IneffectiveKeys {
               "Choose the policy for each leaf queue or template, or for the cluster.",
               false));
     }
+  }
+
+  private void checkOrder(QueuePlacementRules rules) {
+    String within = CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ORDER_POLICY;
+    if (!conf.getTrimmed(within, "").equalsIgnoreCase("priority_first")) {
+      return;
+    }
+    rules
+        .pathsByKey()
+        .forEach(
+            (key, path) -> {
+              if (key.endsWith(Rule.PREFIX + OrderRule.LEAST_WORK.name())
+                  && tree.mayExist(path)
+                  && conf.getTrimmed(key, "").equalsIgnoreCase(OrderRule.LEAST_WORK_TEXT)) {
+                warnings.add(
+                    new ConfigWarning(
+                        key,
+                        "Under priority_first, Hadoop's preemption within a queue goes by priority and age.",
+                        "Where that preemption is on, it can take a small job's containers for another user's older job, against this order.",
+                        "Set " + within + " to userlimit_first.",
+                        false));
+              }
+            });
   }
 
   /** Warns of a key whose queue neither exists nor can be created. */

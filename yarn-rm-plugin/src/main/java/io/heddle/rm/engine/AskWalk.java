@@ -91,7 +91,10 @@ final class AskWalk extends QueueWalk {
   }
 
   @Nullable ShownNodes nodesFor(AskHook hook) {
-    if (!isAt(hook)) {
+    if (!givesTurns()) {
+      // This is no turn, so the ask must not find the answer again when it has one.
+      return ShownNodes.NONE;
+    } else if (!isAt(hook)) {
       asking = hook;
       shown = null;
       shown = placer.apply(this, hook);

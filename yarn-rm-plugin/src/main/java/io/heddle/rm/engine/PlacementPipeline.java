@@ -196,11 +196,8 @@ public final class PlacementPipeline {
     if (walk.isCutShort()) {
       return ShownNodes.NONE;
     }
-    Ask ask = begin(hook);
-    if (ask != null && walk.passesOver(ask.app)) {
-      return ShownNodes.NONE;
-    }
     turns.incr();
+    Ask ask = begin(hook);
     if (ask != null && walk.node != null && walk.purpose == AskWalk.Purpose.FULFIL) {
       hook.policyName = manager.policyOf(ask.app).name();
       return ShownNodes.of(walk.node);

@@ -70,6 +70,11 @@ class WantedContainer implements RequestView {
     return app.getUser();
   }
 
+  /** Whether its queue serves the least work left first. */
+  public boolean isOrderedByWork() {
+    return asks.order.goesByWork((CSQueue) app.getQueue());
+  }
+
   @Override
   public String queue() {
     return ((CSQueue) app.getQueue()).getQueuePath();

@@ -107,12 +107,15 @@ final class Ahead {
             Cause.OTHERS_AHEAD,
             String.format(
                 Locale.ROOT,
-                "%s %s %s first: %d in its queue, and %d in queues that are served before it.",
+                "%s %s %s first: %d in its queue, and %d in queues that are served before it.%s",
                 reason.text,
                 Words.count(before, "application"),
                 before == 1 ? "comes" : "come",
                 inQueue,
-                elsewhere),
+                elsewhere,
+                inQueue > 0 && ask.isOrderedByWork()
+                    ? " Its queue serves the least work left first."
+                    : ""),
             null,
             reason.node)
         .within(reason.scope)
@@ -158,6 +161,7 @@ final class Ahead {
   private @Nullable Advice fairOrder(Ask ask, String partition, Advice.Effect effect) {
     CSQueue queue = (CSQueue) ask.app.getQueue();
     return saverInQueue != null
+            && !ask.isOrderedByWork()
             && QueueGetters.orderOf(queue) instanceof FifoOrderingPolicy
             && holds(ask, partition) < holds(saverInQueue, partition)
         ? Advice.set(QueueKeys.of(queue, "ordering-policy"), "fair", effect)

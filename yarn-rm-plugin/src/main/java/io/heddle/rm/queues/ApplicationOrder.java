@@ -2,10 +2,14 @@ package io.heddle.rm.queues;
 
 import io.heddle.rm.config.OrderRule;
 import io.heddle.rm.config.SchedulerConfig;
+import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -54,6 +58,18 @@ public final class ApplicationOrder {
     return goesByWork(leaf)
         ? lineUp(leaf, partition, app -> QueueOrder.hasAsks(app, partition)).applications()
         : QueueOrder.applicationsOf(leaf, partition);
+  }
+
+  /** All that a leaf has admitted, in the order in which they lose containers to preemption. */
+  public List<FiCaSchedulerApp> lastFirst(CSQueue leaf, String partition) {
+    List<FiCaSchedulerApp> apps = new ArrayList<>();
+    if (goesByWork(leaf)) {
+      lineUp(leaf, partition, any -> true).applications().forEachRemaining(apps::add);
+      Collections.reverse(apps);
+    } else {
+      QueueGetters.orderOf(leaf).getPreemptionIterator().forEachRemaining(apps::add);
+    }
+    return apps;
   }
 
   Lineup lineUp(CSQueue leaf, String partition, Predicate<FiCaSchedulerApp> wanted) {

@@ -29,14 +29,15 @@ final class JobRank implements Comparable<JobRank> {
   }
 
   /**
-   * Whether an application must have its next container for the sake of its least share. If what it
-   * lacks is less than that container, it waits until it has missed as much work as a typical life
-   * of the container would be: lacking a quarter of one, for four such lives.
+   * Whether an application must have its next container for the sake of its least share. If that
+   * share is less than the container, it first waits until it has missed as much work as a typical
+   * life of the container would be: with a quarter of one, for four such lives.
    */
   static boolean lacksShare(
-      double lacking, double nextSize, long waitedMillis, long typicalMillis) {
-    return lacking > 0
-        && (lacking >= nextSize || lacking * waitedMillis >= nextSize * typicalMillis);
+      double share, double held, double nextSize, long waitedMillis, long typicalMillis) {
+    return nextSize > 0
+        && held < share
+        && (share >= nextSize || (share - held) * waitedMillis >= nextSize * typicalMillis);
   }
 
   @Override

@@ -185,7 +185,7 @@ final class LeafQueueState extends QueueState {
 
   /** Has Hadoop's leaf meet its applications but serve none, since it would go by its own order. */
   private void introduceAll(QueueWalk walk, Resource limit, boolean full) {
-    walk.among(app -> false, () -> assignInHadoop(walk, limit));
+    walk.withoutTurns(() -> assignInHadoop(walk, limit));
     if (!full) {
       traversal.introduced.addAll(policy.getSchedulableEntities());
     }

@@ -2,7 +2,6 @@ package io.heddle.rm.queues;
 
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.placement.WakeCondition;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
@@ -24,7 +23,7 @@ public abstract class QueueWalk implements CandidateNodeSet<FiCaSchedulerNode> {
   @Nullable Turn turn;
 
   private boolean cutShort;
-  private Predicate<FiCaSchedulerApp> heard = app -> true;
+  private boolean givesTurns = true;
 
   protected QueueWalk(QueueTraversal traversal, long now) {
     this.traversal = traversal;
@@ -41,19 +40,18 @@ public abstract class QueueWalk implements CandidateNodeSet<FiCaSchedulerNode> {
     return assign.get();
   }
 
-  /** Has Hadoop's leaf {@code assign}, while only the asks of some applications have a turn. */
-  CSAssignment among(Predicate<FiCaSchedulerApp> some, Supplier<CSAssignment> assign) {
-    Predicate<FiCaSchedulerApp> before = heard;
-    heard = some;
+  /** Has Hadoop's leaf go through its applications, while no ask has a turn. */
+  void withoutTurns(Runnable visit) {
+    givesTurns = false;
     try {
-      return assign.get();
+      visit.run();
     } finally {
-      heard = before;
+      givesTurns = true;
     }
   }
 
-  public boolean passesOver(FiCaSchedulerApp app) {
-    return !heard.test(app);
+  public boolean givesTurns() {
+    return givesTurns;
   }
 
   /** No further ask has a turn, and whoever has missed one stays awake. */

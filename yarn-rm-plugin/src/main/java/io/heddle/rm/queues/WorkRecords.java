@@ -55,10 +55,10 @@ final class WorkRecords {
     long typical = Math.max(SHORTEST_LIFE_MILLIS, nodes.lifetimes.ofTasks(app));
     Resource next = nextContainerOf(app);
     Resource held = app.getAppAttemptResourceUsage().getUsed(partition);
-    double lacking = share - sizeOf(withoutMaster(held, app, partition), cluster);
+    double heldSize = sizeOf(withoutMaster(held, app, partition), cluster);
     return new JobRank(
         app.getPriority().getPriority(),
-        JobRank.lacksShare(lacking, sizeOf(next, cluster), work.unchangedMillis(), typical),
+        JobRank.lacksShare(share, heldSize, sizeOf(next, cluster), work.unchangedMillis(), typical),
         work.left(
             sizeOf(app.getAppAttemptResourceUsage().getAllPending(), cluster),
             work.lifeMillis(typical, next.getMemorySize())),

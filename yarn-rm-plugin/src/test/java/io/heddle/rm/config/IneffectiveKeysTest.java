@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,6 +73,21 @@ class IneffectiveKeysTest {
     set(key, "2");
 
     assertThat(warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "least-work, priority_first, 1",
+    "least-work, userlimit_first, 0",
+    "none, priority_first, 0"
+  })
+  void anOrderThatPreemptionWouldUndoIsNamed(String order, String within, int count) {
+    set("~root.etl.heddle.order", order);
+    set(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ORDER_POLICY, within);
+
+    assertThat(warnings())
+        .hasSize(count)
+        .allMatch(one -> !one.isMistake && one.fix.contains("userlimit_first"));
   }
 
   @Test

@@ -127,6 +127,7 @@ class PlacementRulesTest {
         "max-per-host=0 | a whole number from 1",
         "nodes.require=spot | terms such as lifecycle=spot",
         "nodes.require=a=b& | joined by &",
+        "order=least-work | for a queue's key only",
         "gang=many | from 1 to 10000",
         "gang.timeout=30 | with its unit"
       })

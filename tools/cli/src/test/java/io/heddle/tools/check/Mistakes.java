@@ -206,6 +206,7 @@ final class Mistakes {
             "yarn.scheduler.capacity.root.heddle.nodes.require",
             "spot",
             "lifecycle=spot"),
+        capacity("order", CS + "root.heddle.order", "shortest", "least-work or none"),
         capacity(
             "rule's queue",
             "yarn.scheduler.capacity.root.pakced.heddle.max-per-host",
@@ -321,6 +322,14 @@ final class Mistakes {
                 .capacity(POLICY + ".pack.load-guard.memory-threshold", "0.9"),
             "yarn.nodemanager.resource-monitor.interval-ms",
             "do not measure"),
+        new Case(
+            new Mistake("order that preemption would undo")
+                .capacity(CS + "root.heddle.order", "least-work")
+                .site(
+                    "yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.preemption-order-policy",
+                    "priority_first"),
+            CS + "root.heddle.order",
+            "userlimit_first"),
         capacity("no locality delay", CS + "node-locality-delay", "-1", "locality-wait to 0"),
         site("store", "yarn.scheduler.configuration.store.class", "zk", "yarn schedulerconf"),
         site(

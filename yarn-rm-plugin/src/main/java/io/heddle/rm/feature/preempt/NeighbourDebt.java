@@ -2,6 +2,7 @@ package io.heddle.rm.feature.preempt;
 
 import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.queues.ApplicationOrder;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.QueueOrder;
 import java.util.Iterator;
@@ -34,15 +35,20 @@ final class NeighbourDebt {
   private final boolean priorityFirst;
   private final boolean overUserLimit;
 
+  /** Whether the queue serves whoever holds least. */
+  private final boolean fair;
+
   NeighbourDebt(
       FiCaSchedulerApp debtor,
       RMContainer victim,
       String partition,
       Limits limits,
+      ApplicationOrder order,
       Configuration conf,
       int types) {
     this.debtor = debtor;
     CSQueue queue = (CSQueue) debtor.getQueue();
+    fair = !order.goesByWork(queue) && QueueGetters.orderOf(queue) instanceof FairOrderingPolicy;
     priorityFirst =
         conf.getTrimmed(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ORDER_POLICY, "")
             .equalsIgnoreCase("priority_first");
@@ -76,7 +82,7 @@ final class NeighbourDebt {
         && outranks(app, loser)
         && priorityOf(loser) <= priorityOf(debtor)) {
       return true;
-    } else if (loser.equals(debtor) && isFair() && limits.isBelow(limits.used(app), kept)) {
+    } else if (loser.equals(debtor) && fair && limits.isBelow(limits.used(app), kept)) {
       return true;
     }
     return overUserLimit && sameUser(loser) && !sameUser(app);
@@ -96,13 +102,9 @@ final class NeighbourDebt {
             Resources.componentwiseMax(limits.beyondUserShare(debtor), Resources.none()));
   }
 
-  /** Whether the debtor would take the room again. A fair queue serves whoever holds least. */
+  /** Whether the debtor would take the room again. */
   boolean isServedBefore(FiCaSchedulerApp app) {
-    return isFair() && !limits.isBelow(limits.used(app), kept) && (sameUser(app) || !overUserLimit);
-  }
-
-  private boolean isFair() {
-    return QueueGetters.orderOf((CSQueue) debtor.getQueue()) instanceof FairOrderingPolicy;
+    return fair && !limits.isBelow(limits.used(app), kept) && (sameUser(app) || !overUserLimit);
   }
 
   boolean sameUser(FiCaSchedulerApp app) {

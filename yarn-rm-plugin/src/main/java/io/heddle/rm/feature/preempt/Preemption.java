@@ -122,7 +122,8 @@ public final class Preemption implements Feature {
             scheduler, nodes, asks, demand, limits, features, clearings, orders, victims, clock);
     this.plans =
         new RoundPlans(scheduler, nodes, asks, limits, clearings, fruitless, planner, clock);
-    this.substitutes = new SubstituteVictims(scheduler, nodes, limits, clearings);
+    this.substitutes =
+        new SubstituteVictims(scheduler, nodes, asks, limits, clearings, plans::killedFor);
     this.failures = new Failures(metrics.passFailures, clock::millis);
   }
 
@@ -427,7 +428,7 @@ public final class Preemption implements Feature {
     if (clearings.hasWarned(victim)) {
       return false;
     } else if (unwarned) {
-      substitutes.redirect(victim, queue, false, between);
+      substitutes.redirect(victim, app, false, between, within);
       return false;
     }
     Ask reserving =
@@ -440,7 +441,7 @@ public final class Preemption implements Feature {
       return true;
     } else if (enforcesMaximum(queue, node.home())) {
       return true;
-    } else if (substitutes.redirect(victim, queue, warns, between)) {
+    } else if (substitutes.redirect(victim, app, warns, between, within)) {
       return false;
     }
     // A mark kills only to make a grant.

@@ -4,15 +4,19 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.placement.AskState;
+import io.heddle.rm.queues.ApplicationOrder;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +55,7 @@ final class RoundPlan {
   final @Nullable NeighbourDebt neighbours;
 
   private final Map<AskState, Left> leftToHadoop = new LinkedHashMap<>();
+  private final Map<CSQueue, Map<FiCaSchedulerApp, Integer>> behind = new HashMap<>();
   private boolean unfinished;
 
   RoundPlan(
@@ -75,6 +80,23 @@ final class RoundPlan {
   boolean mayGain(FiCaSchedulerApp app) {
     return budget.credits.containsKey(((CSQueue) app.getQueue()).getQueuePath())
         && (neighbours == null || neighbours.isOwedTo(app));
+  }
+
+  /** How many jobs must lose containers before this one. None, unless its queue goes by work. */
+  int jobsBehind(FiCaSchedulerApp app, ApplicationOrder order) {
+    return behind
+        .computeIfAbsent(
+            (CSQueue) app.getQueue(),
+            leaf -> {
+              Map<FiCaSchedulerApp, Integer> places = new HashMap<>();
+              if (order.goesByWork(leaf)) {
+                order
+                    .lastFirst(leaf, partition.name())
+                    .forEach(one -> places.put(one, places.size()));
+              }
+              return places;
+            })
+        .getOrDefault(app, 0);
   }
 
   /** Whether a clearing is this plan's to carry on. */
@@ -118,6 +140,12 @@ final class RoundPlan {
 
   boolean hasLeftToHadoop(Ask ask) {
     return unfinished || leftToHadoop.containsKey(ask.state());
+  }
+
+  /** Whether room of this size would hold a container of any ask that was left to Hadoop. */
+  boolean suitsAllThatIsLeft(Resource room) {
+    return leftToHadoop.values().stream()
+        .allMatch(left -> Amounts.cover(left.ask.size(), room, Resources.none()));
   }
 
   boolean needsMore() {

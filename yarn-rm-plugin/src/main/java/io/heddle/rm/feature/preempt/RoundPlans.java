@@ -139,6 +139,7 @@ final class RoundPlans {
               victim,
               partition.name(),
               limits.inHadoop(partition.name()),
+              asks.order,
               scheduler.getConfiguration(),
               nodes.types());
       String queue = ((CSQueue) app.getQueue()).getQueuePath();

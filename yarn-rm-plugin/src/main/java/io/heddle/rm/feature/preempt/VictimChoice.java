@@ -42,6 +42,9 @@ final class VictimChoice<C> {
     /** Of its application. As in Hadoop, the less urgent lose first. */
     final int priority;
 
+    /** In a queue that goes by work, how many jobs it serves later. Those lose first. */
+    int jobsBehind;
+
     /** The milliseconds of running that its end throws away. */
     final double lostMillis;
 
@@ -57,10 +60,12 @@ final class VictimChoice<C> {
 
   static final Comparator<VictimChoice<?>> LEAST_HARM =
       Comparator.<VictimChoice<?>>comparingInt(choice -> choice.highestPriority)
+          .thenComparingInt(choice -> choice.mostJobsBehind)
           .thenComparingDouble(choice -> choice.lostWork);
 
   final List<Victim<C>> victims;
   private final int highestPriority;
+  private final int mostJobsBehind;
 
   /** In megabyte-milliseconds. */
   final double lostWork;
@@ -69,6 +74,7 @@ final class VictimChoice<C> {
     this.victims = victims;
     this.highestPriority =
         victims.stream().mapToInt(one -> one.priority).max().orElse(Integer.MIN_VALUE);
+    this.mostJobsBehind = victims.stream().mapToInt(one -> one.jobsBehind).max().orElse(0);
     this.lostWork =
         victims.stream().mapToDouble(one -> one.lostMillis * (double) one.size[0]).sum();
   }
@@ -78,8 +84,8 @@ final class VictimChoice<C> {
   }
 
   /**
-   * Takes the least urgent first, and of those the youngest, and then spares whom it can. Null if
-   * the node cannot be cleared.
+   * Takes the least urgent first, then those of the last job, then the youngest, and then spares
+   * whom it can. Null if the node cannot be cleared.
    *
    * @param lacking what the node lacks of each type; 0 or less where it has enough
    * @param debts what each queue may lose, and where a parent has one, all below it together. As in
@@ -92,6 +98,7 @@ final class VictimChoice<C> {
         Comparator.<Victim<C>, Boolean>comparing(one -> one.elsewhere)
             .thenComparing(one -> !one.marked)
             .thenComparingInt(one -> one.priority)
+            .thenComparingInt(one -> one.jobsBehind)
             .thenComparingDouble(one -> one.lostMillis));
     long[] left = lacking.clone();
     Map<String, long[]> owed = new HashMap<>();

@@ -279,6 +279,7 @@ final class Victims {
         victim.frees = shortage.freedBy(app, size, onNode);
         victim.elsewhere = !onNode;
         victim.marked = marked;
+        victim.jobsBehind = marked ? 0 : plan.jobsBehind(app, asks.order);
         candidates.add(victim);
       }
     }

@@ -17,12 +17,14 @@ final class Rivals {
   private final FiCaSchedulerApp app;
   private final CSQueue leaf;
   private final Limits limits;
+  private final boolean byWork;
   private final boolean preemptionOnlyObserves;
 
-  Rivals(FiCaSchedulerApp app, Limits limits, boolean preemptionOnlyObserves) {
+  Rivals(FiCaSchedulerApp app, Limits limits, boolean byWork, boolean preemptionOnlyObserves) {
     this.app = app;
     this.leaf = (CSQueue) app.getQueue();
     this.limits = limits;
+    this.byWork = byWork;
     this.preemptionOnlyObserves = preemptionOnlyObserves;
   }
 
@@ -46,15 +48,25 @@ final class Rivals {
     boolean beyondJobsPart = fair && hasReached(limits.used(app), equalPart());
     boolean beyondUsersPart = hasReached(limits.usedByUser(app), userPart(app));
     for (FiCaSchedulerApp other : neighbours()) {
-      if ((beyondJobsPart && !other.equals(app) && lacks(limits.used(other), equalPart()))
+      if ((beyondJobsPart && mayClaimEqualPart(other))
           || (beyondUsersPart
               && !other.getUser().equals(app.getUser())
               && lacks(limits.usedByUser(other), userPart(other)))
-          || (!fair && other.getPriority().getPriority() > app.getPriority().getPriority())) {
+          || ((!fair || byWork)
+              && other.getPriority().getPriority() > app.getPriority().getPriority())) {
         return true;
       }
     }
     return false;
+  }
+
+  /** An order by work has already put a job that waits, or is less urgent, where it belongs. */
+  private boolean mayClaimEqualPart(FiCaSchedulerApp other) {
+    return !other.equals(app)
+        && lacks(limits.used(other), equalPart())
+        && !(byWork
+            && (!other.getSchedulerKeys().isEmpty()
+                || other.getPriority().getPriority() < app.getPriority().getPriority()));
   }
 
   /** Whether stock would serve it before others of its queue, whatever those have asked for. */

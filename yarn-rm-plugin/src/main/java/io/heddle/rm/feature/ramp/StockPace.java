@@ -82,7 +82,8 @@ final class StockPace {
             && allowances.of(ask.app.getQueue()).allowsMore(heldByQueueOf(ask.app, partition)))) {
       return null;
     }
-    Rivals rivals = new Rivals(ask.app, limits.inHadoop(partition.name()), onlyObserves);
+    Rivals rivals =
+        new Rivals(ask.app, limits.inHadoop(partition.name()), ask.isOrderedByWork(), onlyObserves);
     if (!(ahead
         ? rivals.inOtherQueues() || rivals.inItsQueue()
         : rivals.inOtherQueues() && !rivals.goesFirstInItsQueue())) {

@@ -82,6 +82,24 @@ class LendingTest {
   }
 
   @Test
+  @Tag("every-version")
+  void lentRoomGoesToTheLeastWorkInAQueueWithThatOrder() {
+    LendingCluster cluster =
+        LendingCluster.start(
+            FIXTURE, settings().set(LendingCluster.CAPACITY + "root.b.heddle.order", "least-work"));
+    cluster.fill("a");
+    SimApp large = cluster.ask("b", 400);
+    SimApp barred = cluster.ask("b", 1, "heddle.use-lent-room=false");
+    SimApp small = cluster.ask("b", 10);
+
+    cluster.run(4);
+
+    assertThat(cluster.running(small)).hasSize(10);
+    assertThat(cluster.running(large)).hasSize(6);
+    assertThat(cluster.running(barred)).isEmpty();
+  }
+
+  @Test
   void aJobWithoutTheRuleIsToldOfLentRoom() {
     LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
     cluster.fill("a");
