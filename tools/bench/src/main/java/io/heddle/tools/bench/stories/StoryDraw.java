@@ -51,6 +51,11 @@ final class StoryDraw {
     flips = dice.chance(15);
     lives = new Dice(~seed);
     turnover = lives.chance(15) ? lives.anyOf(50, 50, 100) : 0;
+    Dice order = new Dice(Long.reverse(seed));
+    if (order.chance(25)) {
+      String queue = order.chance(70) ? "root" : order.any(setup.leaves);
+      lines.add(Line.of(Verb.SET).with(queue + ".heddle.order", "least-work"));
+    }
   }
 
   static Story of(long seed) {
