@@ -7,6 +7,7 @@ import io.heddle.tools.bench.faults.FaultsBench;
 import io.heddle.tools.bench.latency.LatencyBench;
 import io.heddle.tools.bench.lending.LendingBench;
 import io.heddle.tools.bench.opportunistic.OpportunisticBench;
+import io.heddle.tools.bench.order.OrderBench;
 import io.heddle.tools.bench.packing.HeapBench;
 import io.heddle.tools.bench.packing.PackingBench;
 import io.heddle.tools.bench.preemption.PreemptionBench;
@@ -29,6 +30,7 @@ import picocli.CommandLine.Command;
       SchedulerBench.class,
       BusyBench.class,
       PreemptionBench.class,
+      OrderBench.class,
       SpotBench.class,
       LendingBench.class,
       LatencyBench.class,

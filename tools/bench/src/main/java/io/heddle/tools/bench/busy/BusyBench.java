@@ -61,6 +61,7 @@ public final class BusyBench implements Callable<Integer> {
               Scheme.HEDDLE,
               BusyCluster.WITH_RULES,
               BusyCluster.WITH_LENDING,
+              BusyCluster.WITH_ORDER,
               Scheme.SINGLE_TUNED,
               Scheme.SINGLE_ASYNC));
     }
@@ -100,7 +101,7 @@ public final class BusyBench implements Callable<Integer> {
       paramLabel = "NAME",
       converter = Schemes.class,
       description =
-          "Of heddle, heddle-rules, heddle-lending, single-tuned and single-async, which is Hadoop 3.5's default.")
+          "Of heddle, heddle-rules, heddle-lending, heddle-order, single-tuned and single-async, which is Hadoop 3.5's default.")
   List<Scheme> schemes =
       VersionInfo.getVersion().startsWith("3.5.")
           ? List.of(Scheme.HEDDLE, Scheme.SINGLE_TUNED, Scheme.SINGLE_ASYNC)

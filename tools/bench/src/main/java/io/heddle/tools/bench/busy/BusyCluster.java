@@ -39,6 +39,11 @@ final class BusyCluster implements AutoCloseable {
           .with(CAPACITY + "root.heddle.nodes.require", "lifecycle!=retiring")
           .with(CAPACITY + "root.heddle.nodes.prefer", "lifecycle=spot");
 
+  static final Scheme WITH_ORDER =
+      Scheme.HEDDLE
+          .named("heddle-order", "Heddle with least work first")
+          .with(CAPACITY + "root.heddle.order", "least-work");
+
   static final Duration LENDING_WINDOW = Duration.ofSeconds(10);
 
   /** Every application may borrow. The times are short, since a step's second passes quickly. */
