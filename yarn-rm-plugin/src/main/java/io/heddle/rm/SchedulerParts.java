@@ -66,12 +66,12 @@ final class SchedulerParts {
       SchedulerMetrics metrics,
       Clock clock) {
     CpuBudget budget = new CpuBudget();
-    ApplicationOrder order =
-        new ApplicationOrder(scheduler, nodes, features.offSwitch::isOn, clock);
-    Asks asks = new Asks(scheduler, nodes, manager, order);
     LimitsSource limits =
         new LimitsSource(
             scheduler, features::ownRoom, () -> manager.config().looksBeyondReservations);
+    ApplicationOrder order =
+        new ApplicationOrder(scheduler, nodes, limits, features.offSwitch::isOn, clock);
+    Asks asks = new Asks(scheduler, nodes, manager, order);
     boolean preempts =
         scheduler.getConfig().getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false);
     RoomReasons reasons =

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Private
 public final class ApplicationOrder {
   private final NodeTable nodes;
+  private final LimitsSource limits;
   private final BooleanSupplier isOn;
   private final WorkRecords records;
   private final Map<CSQueue, Boolean> byWork = new IdentityHashMap<>();
@@ -33,8 +34,13 @@ public final class ApplicationOrder {
 
   /** {@code isOn} says whether Heddle places containers. */
   public ApplicationOrder(
-      CapacityScheduler scheduler, NodeTable nodes, BooleanSupplier isOn, Clock clock) {
+      CapacityScheduler scheduler,
+      NodeTable nodes,
+      LimitsSource limits,
+      BooleanSupplier isOn,
+      Clock clock) {
     this.nodes = nodes;
+    this.limits = limits;
     this.isOn = isOn;
     this.records = new WorkRecords(scheduler, nodes, clock);
   }
@@ -73,7 +79,7 @@ public final class ApplicationOrder {
   }
 
   Lineup lineUp(CSQueue leaf, String partition, Predicate<FiCaSchedulerApp> wanted) {
-    return new Lineup(records, leaf, partition, wanted);
+    return new Lineup(records, leaf, limits.inHadoop(partition), wanted);
   }
 
   void applicationChanged(FiCaSchedulerApp app) {

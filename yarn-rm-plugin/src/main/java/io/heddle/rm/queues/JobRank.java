@@ -5,7 +5,7 @@ package io.heddle.rm.queues;
  * share, then by work left, and last by age. Immutable.
  */
 final class JobRank implements Comparable<JobRank> {
-  /** Of what a queue holds, for its oldest waiting application. The nth has 1/n of that. */
+  /** Of a queue's room, for its oldest waiting application. The nth has 1/n of that. */
   private static final double LEAST_SHARE = 0.05;
 
   private final int priority;
@@ -24,8 +24,8 @@ final class JobRank implements Comparable<JobRank> {
   /**
    * What no number of later applications can take from one that waits beside so many older ones.
    */
-  static double leastShare(double queueHolds, int olderWaiting) {
-    return LEAST_SHARE * queueHolds / (olderWaiting + 1);
+  static double leastShare(double queueRoom, int olderWaiting) {
+    return LEAST_SHARE * queueRoom / (olderWaiting + 1);
   }
 
   /**

@@ -8,8 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,39 +22,51 @@ final class Lineup {
   private static final class Place {
     final FiCaSchedulerApp app;
     final int position;
-    final double share;
+    final int olderWaiting;
     @Nullable JobRank rank;
     boolean changed;
 
-    Place(FiCaSchedulerApp app, int position, double share) {
+    Place(FiCaSchedulerApp app, int position, int olderWaiting) {
       this.app = app;
       this.position = position;
-      this.share = share;
+      this.olderWaiting = olderWaiting;
     }
   }
 
   private final WorkRecords records;
   private final String partition;
+  private final double room;
   private final Predicate<FiCaSchedulerApp> wanted;
   private final Map<FiCaSchedulerApp, Place> places = new IdentityHashMap<>();
   private final List<Place> changed = new ArrayList<>();
   private final Map<JobRank, FiCaSchedulerApp> order = new TreeMap<>();
 
   /** Only the applications that are {@code wanted} are ranked and listed. */
-  Lineup(WorkRecords records, CSQueue leaf, String partition, Predicate<FiCaSchedulerApp> wanted) {
+  Lineup(WorkRecords records, CSQueue leaf, Limits limits, Predicate<FiCaSchedulerApp> wanted) {
     this.records = records;
-    this.partition = partition;
+    this.partition = limits.partition;
+    this.room = roomOf(leaf, limits, records);
     this.wanted = wanted;
     List<FiCaSchedulerApp> admitted = new ArrayList<>();
     QueueOrder.applicationsOf(leaf, partition).forEachRemaining(admitted::add);
     admitted.sort(Comparator.comparing(FiCaSchedulerApp::getApplicationId));
-    double queueHolds = records.sizeOf(leaf.getQueueResourceUsage().getUsed(partition));
     int waiting = 0;
     for (FiCaSchedulerApp app : admitted) {
-      places.put(app, new Place(app, places.size(), JobRank.leastShare(queueHolds, waiting)));
+      places.put(app, new Place(app, places.size(), waiting));
       changed(app);
       waiting += QueueOrder.hasAsks(app, partition) ? 1 : 0;
     }
+  }
+
+  /**
+   * What least shares are shares of: what the queue holds, and the idle room within its guarantee.
+   * Its first job may be saving that room up.
+   */
+  private static double roomOf(CSQueue leaf, Limits limits, WorkRecords records) {
+    Resource held = limits.used(leaf);
+    Resource atHand =
+        Resources.componentwiseMin(Resources.add(held, limits.unused()), limits.guarantee(leaf));
+    return Math.max(records.sizeOf(held), records.sizeOf(atHand));
   }
 
   void changed(FiCaSchedulerApp app) {
@@ -72,7 +86,7 @@ final class Lineup {
       place.changed = false;
       place.rank = null;
       if (!place.app.isStopped() && wanted.test(place.app)) {
-        place.rank = records.rank(place.app, partition, place.share, place.position);
+        place.rank = records.rank(place.app, partition, room, place.olderWaiting, place.position);
         order.put(place.rank, place.app);
       }
     }

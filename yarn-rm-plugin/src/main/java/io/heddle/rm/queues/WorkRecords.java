@@ -48,17 +48,20 @@ final class WorkRecords {
     records.keySet().removeIf(gone);
   }
 
-  /** An application's rank in a partition, where it is due the {@code share} that is given. */
-  JobRank rank(FiCaSchedulerApp app, String partition, double share, int position) {
+  /** An application's rank in a partition, where its queue has so much {@code room}. */
+  JobRank rank(
+      FiCaSchedulerApp app, String partition, double room, int olderWaiting, int position) {
     Resource cluster = scheduler.getClusterResource();
     JobWork work = read(app, cluster);
     long typical = Math.max(SHORTEST_LIFE_MILLIS, nodes.lifetimes.ofTasks(app));
     Resource next = nextContainerOf(app);
     Resource held = app.getAppAttemptResourceUsage().getUsed(partition);
+    double nextSize = sizeOf(next, cluster);
+    double share = JobRank.leastShare(Math.max(room, nextSize), olderWaiting);
     double heldSize = sizeOf(withoutMaster(held, app, partition), cluster);
     return new JobRank(
         app.getPriority().getPriority(),
-        JobRank.lacksShare(share, heldSize, sizeOf(next, cluster), work.unchangedMillis(), typical),
+        JobRank.lacksShare(share, heldSize, nextSize, work.unchangedMillis(), typical),
         work.left(
             sizeOf(app.getAppAttemptResourceUsage().getAllPending(), cluster),
             work.lifeMillis(typical, next.getMemorySize())),

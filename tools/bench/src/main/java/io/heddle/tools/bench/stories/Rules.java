@@ -35,6 +35,10 @@ final class Rules {
     return hasCaps() || !required.isEmpty() || !requiredOfMaster.isEmpty() || job.gang() > 1;
   }
 
+  boolean goesByWork() {
+    return values("order").findAny().isPresent();
+  }
+
   boolean hasCaps() {
     return perHost < NO_CAP || perRack < NO_CAP;
   }

@@ -129,6 +129,7 @@ final class ServiceChecks {
       if (!wait.first()
           || borrows
           || stuck
+          || isBehindLessWork(stage, waits, wait)
           || (hasReserved && isBehindSavedHeadroom(stage, waits, wait))) {
         continue;
       }
@@ -161,6 +162,18 @@ final class ServiceChecks {
       }
     }
     return suspects;
+  }
+
+  /** A job that the order by work puts first saves up for a large ask, as stock's first would. */
+  private static boolean isBehindLessWork(Stage stage, List<Wait> waits, Wait wait) {
+    return new Rules(stage, wait.job()).goesByWork()
+        && ReportChecks.causes(stage, wait.job()).contains("others-ahead")
+        && waits.stream()
+            .filter(other -> !other.job().equals(wait.job()))
+            .anyMatch(
+                other ->
+                    other.job().queue().equals(wait.job().queue())
+                        && !Resources.fitsIn(other.size(), wait.size()));
   }
 
   private static boolean aNeighbourMayOwe(Stage stage, Wait wait) {

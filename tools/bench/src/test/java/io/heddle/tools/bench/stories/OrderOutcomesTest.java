@@ -177,6 +177,21 @@ class OrderOutcomesTest extends Outcomes {
     assertThat(ofLarge / grants.size()).isBetween(0.03, 0.06);
   }
 
+  /** The queue holds nothing, and 64 GB of its guarantee are idle, of which a fortieth is 1.6. */
+  @Test
+  void aJobThatSavesUpInVainLeavesAnotherItsLeastShare() throws IOException {
+    settle(
+        BY_WORK,
+        TWO_QUEUES,
+        nodes(2, "mb=98304"),
+        "set yarn.scheduler.maximum-allocation-mb=98304",
+        "job other queue=root.b\nask other count=2 mb=65536",
+        "job saver queue=root.a\nask saver count=1 mb=98304",
+        "job many queue=root.a\nask many count=1000 mb=1024");
+
+    assertThat(held()).containsExactly(2, 0, 2);
+  }
+
   /**
    * Each job has endless work, and shows 16 or 64 containers of it. Once they have run for long
    * enough, what they have had is all that counts.
