@@ -19,6 +19,7 @@
         <include>conf/**</include>
         <include>docs/**</include>
         <include>examples/*.csv</include>
+        <include>examples/capacity-scheduler.xml</include>
         <include>examples/src/**</include>
         <include>tools/hadoop/pom.xml</include>
       </includes>

@@ -6,6 +6,7 @@ import io.heddle.tools.cluster.Loopback;
 import io.heddle.tools.demo.DemoCommand;
 import io.heddle.tools.remote.RmOptions;
 import io.heddle.tools.selftest.SelfTestCommand;
+import io.heddle.tools.simulate.AdviseCommand;
 import io.heddle.tools.simulate.ReplayCommand;
 import io.heddle.tools.simulate.SimulateCommand;
 import io.heddle.tools.why.WhyCommand;
@@ -34,6 +35,7 @@ import picocli.CommandLine.ScopeType;
       WhyCommand.class,
       SimulateCommand.class,
       ReplayCommand.class,
+      AdviseCommand.class,
     })
 public final class Heddle {
   /** The launcher acts on this option, since it decides the classpath. */

@@ -28,13 +28,14 @@ class LayersTest {
     "jobs,     jobs cluster",
     "workload, workload",
     "replay,   replay workload cluster",
-    "report,   report replay workload cluster",
+    "advise,   advise replay workload cluster",
+    "report,   report advise replay workload cluster",
     "remote,   remote report cluster",
     "check,    check remote report replay workload cluster",
     "why,      why remote report",
     "demo,     demo report replay workload jobs cluster",
     "selftest, selftest demo report replay workload jobs cluster",
-    "simulate, simulate report replay workload cluster",
+    "simulate, simulate report advise replay workload cluster",
     "bench,    bench report replay workload jobs cluster"
   })
   void aPackageUsesOnlyThoseBelowIt(String name, String allowed) {

@@ -2,7 +2,6 @@ package io.heddle.tools.replay;
 
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.PREFIX;
 
-import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.VirtualClock;
@@ -15,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.util.StringUtils;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -33,8 +32,15 @@ public final class Leaves {
    *
    * @param userLimitFactor negative where there is none
    * @param masterShare its maximum-am-resource-percent
+   * @param labelled whether its jobs run on nodes with a label, by default or for want of a share
+   *     of the others
    */
-  public record Leaf(SiteQueue queue, double userLimitFactor, double masterShare, boolean fair) {}
+  public record Leaf(
+      SiteQueue queue,
+      double userLimitFactor,
+      double masterShare,
+      boolean fair,
+      boolean labelled) {}
 
   private final Site site;
   private final Map<String, Leaf> byPath = new TreeMap<>();
@@ -81,14 +87,21 @@ public final class Leaves {
   private Leaf read(CSQueue leaf) {
     return new Leaf(
         describe(leaf, "leaf"),
-        (Float) call(leaf, "getUserLimitFactor"),
+        (Float) Masters.get(leaf, "getUserLimitFactor"),
         leaf.getQueueCapacities().getMaxAMResourcePercentage(NO_LABEL),
-        call(leaf, "getOrderingPolicy") instanceof FairOrderingPolicy);
+        Masters.get(leaf, "getOrderingPolicy") instanceof FairOrderingPolicy,
+        isLabelled(leaf));
   }
 
-  /** Which class declares a leaf's methods differs by version. */
-  private static Object call(CSQueue leaf, String getter) {
-    return ClusterException.attempt("read a queue", () -> MethodUtils.invokeMethod(leaf, getter));
+  private boolean isLabelled(CSQueue leaf) {
+    String label = leaf.getDefaultNodeLabelExpression();
+    Pattern share =
+        Pattern.compile(
+            Pattern.quote(PREFIX + leaf.getQueuePath())
+                + "\\.accessible-node-labels\\.[^.]+\\.capacity");
+    return (label != null && !label.isBlank())
+        || (leaf.getEffectiveCapacity(NO_LABEL).getMemorySize() == 0
+            && site.settings().keySet().stream().anyMatch(share.asMatchPredicate()));
   }
 
   private SiteQueue describe(CSQueue queue, String kind) {

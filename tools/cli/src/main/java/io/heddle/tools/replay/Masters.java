@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -89,7 +90,7 @@ final class Masters {
 
   /** Returns the queue that the scheduler puts a job in, which it may first create. */
   CSQueue queueOf(Job job) throws BadInputException {
-    ApplicationAttemptId trial = start(job);
+    ApplicationAttemptId trial = start(job, null);
     CSQueue queue = (CSQueue) cluster.scheduler().getApplicationAttempt(trial).getQueue();
     finish(trial);
     return queue;
@@ -97,7 +98,11 @@ final class Masters {
 
   /** Submits the application whose first row this is, and registers its master. */
   ApplicationAttemptId start(Job job) throws BadInputException {
-    nextMaster = job.master() ? job.size() : null;
+    return start(job, job.master() ? job.size() : null);
+  }
+
+  private ApplicationAttemptId start(Job job, @Nullable Size master) throws BadInputException {
+    nextMaster = master;
     SimApp app;
     try {
       app =
@@ -118,6 +123,16 @@ final class Masters {
     }
     cluster.dispatch(new RMAppAttemptRegistrationEvent(app.attemptId(), "localhost", 0, ""));
     return app.attemptId();
+  }
+
+  boolean anyAwaitAdmissionBeside(ApplicationAttemptId attempt) {
+    CSQueue leaf = (CSQueue) cluster.scheduler().getApplicationAttempt(attempt).getQueue();
+    return (Integer) get(leaf, "getNumPendingApplications") > 0;
+  }
+
+  /** Calls one of a leaf's getters. Which class declares them differs by version. */
+  static Object get(CSQueue leaf, String getter) {
+    return ClusterException.attempt("read a queue", () -> MethodUtils.invokeMethod(leaf, getter));
   }
 
   /** One call, which returns the containers that were granted since the last. */

@@ -2,7 +2,6 @@ package io.heddle.tools.replay;
 
 import io.heddle.tools.workload.BadInputException;
 import io.heddle.tools.workload.History;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
@@ -16,30 +15,30 @@ public enum Order {
 
   private static final String RULE = ".heddle.order";
 
+  /** The key of Heddle's rule that every queue inherits. */
+  public static final String RULE_OF_ROOT = CapacitySchedulerConfiguration.PREFIX + "root" + RULE;
+
   private final String value;
 
   Order(String value) {
     this.value = value;
   }
 
-  /** Returns the settings that give these leaves this order. The rule is set for all queues. */
-  public Map<String, String> settingsFor(List<Leaves.Leaf> leaves, Site site) {
-    if (this == LEAST_WORK) {
-      return Map.of(CapacitySchedulerConfiguration.PREFIX + "root" + RULE, value);
-    }
-    Map<String, String> settings = new TreeMap<>();
-    for (Leaves.Leaf leaf : leaves) {
-      settings.put(leaf.queue().keyOf("ordering-policy", site.settings()), value);
-    }
-    return settings;
+  /** Returns the key that gives a leaf one of Hadoop's orders. */
+  public static String policyKeyOf(Leaves.Leaf leaf, Site site) {
+    return leaf.queue().keyOf(CapacitySchedulerConfiguration.ORDERING_POLICY, site.settings());
   }
 
   /** Returns a site on which all of a history's queues have this order, whatever they had. */
   public Site imposeOn(Site site, History history) throws BadInputException {
     Map<String, String> settings = new TreeMap<>(site.settings());
     settings.keySet().removeIf(key -> key.endsWith(RULE));
-    return new Site(site.nodes(), settings, site.queues())
-        .with(settingsFor(this == LEAST_WORK ? List.of() : Leaves.of(history, site).all(), site));
+    if (this == LEAST_WORK) {
+      settings.put(RULE_OF_ROOT, value);
+    } else {
+      Leaves.of(history, site).all().forEach(leaf -> settings.put(policyKeyOf(leaf, site), value));
+    }
+    return new Site(site.nodes(), settings, site.queues());
   }
 
   @Override

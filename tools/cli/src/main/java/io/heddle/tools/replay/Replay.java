@@ -9,6 +9,7 @@ import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.Job;
 import io.heddle.tools.workload.Size;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -75,6 +76,7 @@ public final class Replay {
   private final Map<Resource, Size> sizes = new HashMap<>();
   private final List<List<Job>> rows;
   private final long[] ends;
+  private final BitSet heldBack = new BitSet();
   private final Map<Integer, Submitted> byNumber = new HashMap<>();
   private final Map<ApplicationAttemptId, Submitted> byAttempt = new HashMap<>();
   private final Set<Submitted> withGrants = new LinkedHashSet<>();
@@ -188,6 +190,7 @@ public final class Replay {
       app = new Submitted(row.application(), application, masters.start(application.rows().get(0)));
       byNumber.put(app.number, app);
       byAttempt.put(app.attempt, app);
+      heldBack.set(app.number, masters.anyAwaitAdmissionBeside(app.attempt));
       if (!application.leads(0)) {
         scheduleLaterRows(app, 0);
       }
@@ -283,7 +286,8 @@ public final class Replay {
                     ranks.get(number),
                     ends[number] == Heartbeats.NEVER
                         ? JobTime.UNFINISHED
-                        : ends[number] - submitted(number, 0)))
+                        : ends[number] - submitted(number, 0),
+                    heldBack.get(number)))
         .toList();
   }
 }

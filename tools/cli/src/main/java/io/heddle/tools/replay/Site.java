@@ -1,5 +1,6 @@
 package io.heddle.tools.replay;
 
+import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_PLACEMENT_ENABLED;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_SORTING_POLICIES;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.PREFIX;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.hadoop.util.StringUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
@@ -27,6 +29,7 @@ import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
  * @param queues what the scheduler calls those of the history's queues that it knows by other names
  */
 public record Site(List<Node> nodes, Map<String, String> settings, Map<String, String> queues) {
+  private static final String ENABLED = "heddle.scheduler.enabled";
   private static final String DOMINANT = DominantResourceCalculator.class.getName();
 
   /** Returns a cluster whose queues have equal shares, and may each use all of it. */
@@ -55,6 +58,32 @@ public record Site(List<Node> nodes, Map<String, String> settings, Map<String, S
     Map<String, String> changed = new HashMap<>(settings);
     changed.putAll(changes);
     return new Site(nodes, changed, queues);
+  }
+
+  /** Returns the scheme that these settings run as they are. */
+  public Scheme ownScheme() {
+    if (lackingForHeddle().isEmpty()) {
+      return Scheme.HEDDLE;
+    }
+    boolean multiNode =
+        !namesHeddle() && Boolean.parseBoolean(settings.get(MULTI_NODE_PLACEMENT_ENABLED));
+    return multiNode ? Scheme.STOCK_MULTI_NODE : Scheme.STOCK;
+  }
+
+  /** Returns the settings to change for Heddle's scheduler to place containers here. */
+  public Map<String, String> lackingForHeddle() {
+    Map<String, String> lacking = new TreeMap<>();
+    if (!namesHeddle()) {
+      lacking.putAll(Scheme.HEDDLE.settings());
+    }
+    if ("false".equalsIgnoreCase(settings.get(ENABLED))) {
+      lacking.put(ENABLED, "true");
+    }
+    return lacking;
+  }
+
+  private boolean namesHeddle() {
+    return settings.entrySet().containsAll(Scheme.HEDDLE.settings().entrySet());
   }
 
   public Size capacity() {
@@ -92,7 +121,7 @@ public record Site(List<Node> nodes, Map<String, String> settings, Map<String, S
     if (own == null || !scheme.usesHeddleScheduler()) {
       return scheme;
     }
-    String all = own + "," + scheme.settings().get(MULTI_NODE_SORTING_POLICIES);
+    String all = own + "," + scheme.settings().getOrDefault(MULTI_NODE_SORTING_POLICIES, own);
     return scheme.with(
         MULTI_NODE_SORTING_POLICIES, String.join(",", StringUtils.getTrimmedStringCollection(all)));
   }
@@ -101,6 +130,7 @@ public record Site(List<Node> nodes, Map<String, String> settings, Map<String, S
   Map<String, String> settingsUnder(Scheme scheme) {
     Map<String, String> all = new HashMap<>(settings);
     all.keySet().removeIf(key -> !scheme.usesHeddleScheduler() && key.contains(".multi-node-"));
+    all.keySet().removeAll(List.of(YarnConfiguration.RM_SCHEDULER, ENABLED));
     all.putAll(adapt(scheme).settings());
     return all;
   }

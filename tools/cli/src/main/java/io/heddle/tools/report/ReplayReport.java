@@ -3,7 +3,6 @@ package io.heddle.tools.report;
 import static io.heddle.tools.report.Words.html;
 
 import io.heddle.tools.cluster.Scheme;
-import io.heddle.tools.cluster.SiteFiles;
 import io.heddle.tools.replay.Usage;
 import io.heddle.tools.report.chart.BarChart;
 import io.heddle.tools.report.chart.LineChart;
@@ -46,13 +45,15 @@ public final class ReplayReport extends Report {
   }
 
   @Override
-  List<Figures> tables() {
-    return List.of(
-        savings.figures(),
-        savings.jobTimesByQueue(),
-        savings.jobTimesBySize(),
-        savings.waitsByQueue(),
-        savings.waitsBySize());
+  List<String> blocks() {
+    return Stream.of(
+            savings.figures(),
+            savings.jobTimesByQueue(),
+            savings.jobTimesBySize(),
+            savings.waitsByQueue(),
+            savings.waitsBySize())
+        .map(Figures::toString)
+        .toList();
   }
 
   @Override
@@ -125,22 +126,12 @@ public final class ReplayReport extends Report {
           CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS,
           DominantResourceCalculator.class.getName());
     }
-    StringBuilder site = new StringBuilder();
-    StringBuilder capacity = new StringBuilder();
-    settings.forEach(
-        (key, value) ->
-            (SiteFiles.isCapacityKey(key) ? capacity : site)
-                .append("<property>\n  <name>" + html(key) + "</name>\n")
-                .append("  <value>" + html(value) + "</value>\n</property>\n"));
     return """
         <section>
         <h2>Settings for %s</h2>
         <p>Put <code>yarn-rm-plugin</code> on the ResourceManager's classpath, add these and restart it.</p>
-        <h3>yarn-site.xml</h3><pre>%s</pre>
-        <h3>capacity-scheduler.xml</h3><pre>%s</pre>
-        </section>
+        %s</section>
         """
-        .formatted(
-            html(Savings.schemeOf(usage).name()), html(site.toString()), html(capacity.toString()));
+        .formatted(html(Savings.schemeOf(usage).name()), Template.properties(settings));
   }
 }

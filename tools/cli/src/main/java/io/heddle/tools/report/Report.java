@@ -9,13 +9,14 @@ import java.util.stream.Stream;
  * What a run under several schemes shows: as text for the terminal, and as one HTML page that has
  * no script and loads nothing.
  */
-public abstract sealed class Report permits SimulationReport, ReplayReport {
+public abstract sealed class Report permits SimulationReport, ReplayReport, AdviceReport {
   abstract String title();
 
   /** Lines on the cluster and on the work. */
   abstract List<String> summary();
 
-  abstract List<Figures> tables();
+  /** The terminal's text between the summary and the verdict, in blocks of whole lines. */
+  abstract List<String> blocks();
 
   /** The conclusion and then what it rests on, if the report draws one. It heads the page. */
   List<String> verdict() {
@@ -36,7 +37,7 @@ public abstract sealed class Report permits SimulationReport, ReplayReport {
   public final void print(PrintWriter out) {
     out.println();
     summary().forEach(out::println);
-    tables().forEach(table -> out.print("\n" + table));
+    blocks().forEach(block -> out.print("\n" + block));
     List<String> verdict = verdict();
     if (!verdict.isEmpty()) {
       out.println();

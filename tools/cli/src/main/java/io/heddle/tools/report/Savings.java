@@ -25,6 +25,7 @@ import java.util.TreeSet;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,22 +76,12 @@ public final class Savings {
 
   /** Returns a line on the cluster and a line on the history. */
   public List<String> summary() {
-    return List.of(
-        Words.cluster(site.nodes()),
-        "%s with %s in %s, submitted %s"
-            .formatted(
-                Words.count(usages.get(0).schedule().jobs().size(), "job"),
-                Words.count(history.containers(), "container"),
-                Words.count(history.queues().size(), "queue"),
-                history.span() == 0
-                    ? "at once"
-                    : "over " + Words.duration((double) history.span())));
+    return List.of(Words.cluster(site.nodes()), Words.history(history));
   }
 
   /** Returns the saving in one sentence, and then what it rests on. */
   public List<String> verdict() {
     List<String> lines = new ArrayList<>(List.of(saving()));
-    tunedSaving().ifPresent(lines::add);
     quickest().ifPresent(lines::add);
     lines.add(
         "If containers could be moved at any moment, it would take %s host-hours."
@@ -119,31 +110,29 @@ public final class Savings {
       return "%s, but %s never started."
           .formatted(needs, Words.count(ours.schedule().neverStarted(), "container"));
     }
-    Usage peer = stock().orElse(ours);
-    double before = peer.hosts().hours();
-    if (peer.equals(ours) || peer.schedule().neverStarted() > 0) {
-      return needs + ".";
-    }
-    return "%s, %s%s.".formatted(needs, hours < before ? "" : "which is ", against(hours, peer));
+    // Tuned stock too, lest Heddle be credited with what one of Hadoop's own settings gives.
+    String peers =
+        complete()
+            .filter(peer -> !peer.equals(ours))
+            .filter(
+                peer ->
+                    stock().equals(Optional.of(peer))
+                        || schemeOf(peer).name().equals(Scheme.STOCK_TUNED.name()))
+            .map(peer -> against(hours, peer))
+            .collect(Collectors.joining(" and "));
+    return needs + (peers.isEmpty() ? "" : ", " + peers) + ".";
   }
 
   private static String against(double hours, Usage peer) {
     double before = peer.hosts().hours();
     String theirs = schemeOf(peer).name() + "'s " + Words.hours(before);
-    return hours < before
-        ? Words.percent(100 - 100 * hours / before) + " fewer than " + theirs
-        : "no fewer than " + theirs;
-  }
-
-  /** Keeps the headline from claiming for Heddle what one of Hadoop's own settings would give. */
-  private Optional<String> tunedSaving() {
-    Optional<Usage> tuned =
-        complete()
-            .filter(usage -> schemeOf(usage).name().equals(Scheme.STOCK_TUNED.name()))
-            .findAny();
-    return heddle()
-        .filter(ours -> ours.schedule().neverStarted() == 0 && !tuned.equals(stock()))
-        .flatMap(ours -> tuned.map(peer -> "That is " + against(ours.hosts().hours(), peer) + "."));
+    return Words.hours(hours).equals(Words.hours(before)) || before == 0
+        ? "beside " + theirs
+        : "%s %s than %s"
+            .formatted(
+                Words.percent(Math.abs(100 - 100 * hours / before)),
+                hours < before ? "fewer" : "more",
+                theirs);
   }
 
   private Optional<String> quickest() {

@@ -83,7 +83,7 @@ public final class SavingsJson {
   }
 
   /** Where no job has finished there is no time, which must not read as a time of zero. */
-  private static void describeJobs(ObjectNode json, Times times) {
+  static void describeJobs(ObjectNode json, Times times) {
     json.put("count", times.count());
     if (times.count() > 0) {
       json.put("meanSeconds", times.mean() / MILLIS_PER_SECOND);

@@ -52,8 +52,8 @@ public final class SimulationReport extends Report {
   }
 
   @Override
-  List<Figures> tables() {
-    return List.of(comparison.figures());
+  List<String> blocks() {
+    return List.of(comparison.figures().toString());
   }
 
   @Override

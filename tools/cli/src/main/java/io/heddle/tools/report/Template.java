@@ -2,10 +2,13 @@ package io.heddle.tools.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.heddle.tools.cluster.SiteFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.text.StringSubstitutor;
@@ -27,6 +30,23 @@ final class Template {
     return lines.stream()
         .map(line -> "<li>" + Words.html(line) + "</li>")
         .collect(Collectors.joining("\n"));
+  }
+
+  /** Returns settings as XML to copy, under the name of the file that each belongs in. */
+  static String properties(Map<String, String> settings) {
+    Map<String, String> files = new TreeMap<>(Comparator.reverseOrder());
+    settings.forEach(
+        (key, value) ->
+            files.merge(
+                SiteFiles.fileOf(key),
+                "<property>\n  <name>%s</name>\n  <value>%s</value>\n</property>\n"
+                    .formatted(Words.html(key), Words.html(value)),
+                String::concat));
+    return files.entrySet().stream()
+        .map(
+            file ->
+                "<h3>%s</h3><pre>%s</pre>\n".formatted(file.getKey(), Words.html(file.getValue())))
+        .collect(Collectors.joining());
   }
 
   private static String read(String name) {

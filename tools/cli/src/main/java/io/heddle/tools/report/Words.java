@@ -1,5 +1,6 @@
 package io.heddle.tools.report;
 
+import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.Node;
 import io.heddle.tools.workload.Size;
 import java.math.BigDecimal;
@@ -62,6 +63,15 @@ public final class Words {
         + (hosts == nodes.size() ? "" : " on " + count(hosts, "host"))
         + " with "
         + size(capacity, capacity.types());
+  }
+
+  static String history(History history) {
+    return "%s with %s in %s, submitted %s"
+        .formatted(
+            count(history.applications().size(), "job"),
+            count(history.containers(), "container"),
+            count(history.queues().size(), "queue"),
+            history.span() == 0 ? "at once" : "over " + duration((double) history.span()));
   }
 
   /** Returns what one of a type is called, where memory counts in GB. */

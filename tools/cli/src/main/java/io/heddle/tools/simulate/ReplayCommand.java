@@ -8,29 +8,21 @@ import io.heddle.tools.replay.Site;
 import io.heddle.tools.replay.Usage;
 import io.heddle.tools.report.Progress;
 import io.heddle.tools.report.ReplayReport;
-import io.heddle.tools.report.Report;
 import io.heddle.tools.report.Savings;
 import io.heddle.tools.report.SavingsJson;
 import io.heddle.tools.workload.BadInputException;
 import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.HistoryFiles;
 import io.heddle.tools.workload.InputFiles;
-import io.heddle.tools.workload.Job;
 import io.heddle.tools.workload.Node;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
-import org.apache.hadoop.util.VersionInfo;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,23 +40,7 @@ import picocli.CommandLine.Spec;
 public final class ReplayCommand implements Callable<Integer> {
   @Spec CommandSpec command = CommandSpec.create();
 
-  @Option(
-      names = "--nodes",
-      paramLabel = "FILE",
-      required = true,
-      description = SimulateCommand.NODES_HELP)
-  @SuppressWarnings("NullAway.Init") // Required, so picocli sets it.
-  Path nodesFile;
-
-  @Option(
-      names = "--history",
-      paramLabel = "FILE",
-      arity = "1..*",
-      required = true,
-      description =
-          "CSV with the header submit,duration_s,queue,memory_mb,vcores,gpu,count; or a"
-              + " ResourceManager's logs, gzipped or not, or their folder.")
-  List<Path> historyFiles = new ArrayList<>();
+  @Mixin ReplayInputs inputs = new ReplayInputs();
 
   @Option(
       names = "--conf",
@@ -77,38 +53,25 @@ public final class ReplayCommand implements Callable<Integer> {
       description = "Also find the smallest cluster on which waits are no longer than stock's.")
   boolean fewestNodes;
 
-  @Option(names = "--report", paramLabel = "FILE", description = "Also write an HTML page.")
-  @Nullable Path reportFile;
-
-  @Option(names = "--json", paramLabel = "FILE", description = "Also write the figures as JSON.")
-  @Nullable Path jsonFile;
-
   @Mixin SchemeOptions schemeOptions = SchemeOptions.ofReplay();
 
   @Override
   public Integer call() throws IOException {
     List<String> notes = new ArrayList<>();
-    List<Node> nodes = InputFiles.nodes(nodesFile, notes::add);
-    History history = HistoryFiles.read(historyFiles, notes::add);
+    List<Node> nodes = InputFiles.nodes(inputs.nodesFile, notes::add);
+    History history = HistoryFiles.read(inputs.historyFiles, notes::add);
     Site site =
         confFolder == null
             ? Site.withEqualQueues(nodes, history.queues())
-            : new Site(nodes, SiteSettings.read(confFolder), Map.of());
-    requireRoom(history, site);
-    long nameless =
-        history.jobs().stream()
-            .filter(job -> job.owner().user().equals(Job.Owner.DEFAULT_USER))
-            .count();
-    if (confFolder != null && nameless > 0) {
-      notes.add("jobs that name no user (" + nameless + ") share one user's limit in each queue");
-    }
+            : inputs.site(nodes, confFolder, history, notes);
+    inputs.requireRoom(history, site);
     List<Scheme> schemes = schemeOptions.schemes(site.capacity().types());
     if (fewestNodes && schemes.stream().map(Scheme::usesHeddleScheduler).distinct().count() < 2) {
       throw new ParameterException(
           command.commandLine(), "--fewest-nodes needs a stock scheme and one of Heddle's");
     }
     Optional<Order> order = schemeOptions.order();
-    requireWritable(history);
+    inputs.requireWritable(history, confFolder);
     if (order.isPresent()) {
       site = order.get().imposeOn(site, history);
     }
@@ -116,55 +79,12 @@ public final class ReplayCommand implements Callable<Integer> {
 
     Savings savings = replay(history, site, schemes);
 
-    PrintWriter out = command.commandLine().getOut();
-    Report report = new ReplayReport(savings);
-    report.print(out);
-    if (jsonFile != null) {
-      OutputFiles.write(jsonFile, SavingsJson.of(savings, notes), out);
-    }
-    if (reportFile != null) {
-      notes.addAll(0, describeRun());
-      OutputFiles.write(reportFile, report.toHtml(notes), out);
-    }
-    out.flush();
+    inputs.deliver(
+        new ReplayReport(savings),
+        () -> SavingsJson.of(savings, notes),
+        confFolder,
+        Stream.concat(schemeOptions.describe().stream(), notes.stream()).toList());
     return 0;
-  }
-
-  private void requireRoom(History history, Site site) throws BadInputException {
-    List<String> types = site.capacity().types();
-    if (types.size() > 2 && site.types().size() == 1) {
-      throw new BadInputException(
-          nodesFile,
-          "the nodes have %s, for which %s must name the DominantResourceCalculator"
-              .formatted(types.get(2), confFolder));
-    }
-    Job job = site.firstOversized(history).orElse(null);
-    if (job != null) {
-      List<String> lacking = new ArrayList<>(job.size().types());
-      lacking.removeAll(types);
-      throw job.bad(
-          lacking.isEmpty()
-              ? "the job is larger than every node of " + nodesFile
-              : "the job asks for %s, which no node of %s has; if that is no resource, remove the column"
-                  .formatted(lacking.get(0), nodesFile));
-    }
-  }
-
-  private void requireWritable(History history) throws IOException {
-    Set<Path> inputs = new HashSet<>(historyFiles);
-    inputs.add(nodesFile);
-    history.jobs().forEach(job -> inputs.add(job.file()));
-    if (confFolder != null) {
-      inputs.addAll(SiteSettings.filesIn(confFolder));
-    }
-    List<Path> outputs = Stream.of(reportFile, jsonFile).filter(Objects::nonNull).toList();
-    for (Path output : outputs) {
-      OutputFiles.requireWritable(output, List.copyOf(inputs));
-    }
-    if (outputs.stream().map(file -> file.toAbsolutePath().normalize()).distinct().count()
-        < outputs.size()) {
-      throw new ParameterException(command.commandLine(), "--report and --json name the same file");
-    }
   }
 
   private Savings replay(History history, Site site, List<Scheme> schemes)
@@ -192,21 +112,5 @@ public final class ReplayCommand implements Callable<Integer> {
   private IntConsumer begin(String run, History history) {
     return new Progress(command.commandLine().getErr())
         .begin("Running " + run, history.containers(), "containers");
-  }
-
-  private List<String> describeRun() {
-    List<String> lines = new ArrayList<>();
-    lines.add("Hadoop " + VersionInfo.getVersion() + ", with the nodes of " + nodesFile + ".");
-    int others = historyFiles.size() - 1;
-    lines.add(
-        "The history of "
-            + historyFiles.get(0)
-            + (others == 0 ? "." : " and " + others + " more."));
-    lines.add(
-        confFolder == null
-            ? "The history's queues have equal shares, and each may use the whole cluster."
-            : "Queues, limits, policies and rules are those of " + confFolder + ".");
-    lines.addAll(schemeOptions.describe());
-    return lines;
   }
 }

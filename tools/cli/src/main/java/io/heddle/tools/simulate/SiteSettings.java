@@ -13,17 +13,19 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 
 /** Reads what decides placement from an operator's files, and no address, store or credential. */
 final class SiteSettings {
   private static final Pattern TAKEN =
       Pattern.compile(
-          "(yarn\\.scheduler\\.(capacity\\.|m(in|ax)imum-allocation-)|heddle\\.scheduler\\.).*");
+          "(yarn\\.scheduler\\.(capacity\\.|m(in|ax)imum-allocation-)|heddle\\.scheduler\\.).*"
+              + "|yarn\\.resourcemanager\\.scheduler\\.class");
 
-  /** These act on the real clock, need labels, or turn away applications that did run. */
+  /** These act on the real clock, or turn away applications that did run. */
   private static final Pattern LEFT_OUT =
       Pattern.compile(
-          ".*(\\.schedule-asynchronously\\..*|application-lifetime|\\.default-node-label-expression"
+          ".*(\\.schedule-asynchronously\\..*|application-lifetime"
               + "|\\.maximum-applications|\\.global-queue-max-application)");
 
   private SiteSettings() {}
@@ -39,6 +41,10 @@ final class SiteSettings {
     }
     Configuration conf = new Configuration(/* loadDefaults= */ false);
     Map<String, String> settings = new TreeMap<>();
+    // Hadoop's default, which the simulated cluster would lift.
+    settings.put(
+        CapacitySchedulerConfiguration.MAXIMUM_APPLICATION_MASTERS_RESOURCE_PERCENT,
+        "" + CapacitySchedulerConfiguration.DEFAULT_MAXIMUM_APPLICATIONMASTERS_RESOURCE_PERCENT);
     for (Path file : filesIn(folder).stream().filter(Files::exists).toList()) {
       try {
         conf.addResource(file.toUri().toURL());

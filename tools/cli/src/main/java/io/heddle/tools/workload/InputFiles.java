@@ -32,6 +32,17 @@ public final class InputFiles {
    * @param notes is told of whatever in the file was left out
    */
   public static List<Node> nodes(Path file, Consumer<String> notes) throws BadInputException {
+    return nodes(file, new ReportedNodes(file, /* keepLabelled= */ true), notes);
+  }
+
+  /** Likewise, but leaves out the nodes for which the file gives a label. */
+  public static List<Node> unlabelledNodes(Path file, Consumer<String> notes)
+      throws BadInputException {
+    return nodes(file, new ReportedNodes(file, /* keepLabelled= */ false), notes);
+  }
+
+  private static List<Node> nodes(Path file, ReportedNodes reported, Consumer<String> notes)
+      throws BadInputException {
     String text = read(file);
     if (text.stripLeading().startsWith("<")) {
       throw new BadInputException(
@@ -39,10 +50,10 @@ public final class InputFiles {
     }
     if (JSON_START.matcher(text).lookingAt()
         || (!text.isBlank() && file.toString().endsWith(".json"))) {
-      return new NodesJson(file).read(text, notes);
+      return new NodesJson(file, reported).read(text, notes);
     }
     if (NodeListing.isOne(text)) {
-      return NodeListing.read(file, text, notes);
+      return NodeListing.read(file, text, reported, notes);
     }
     List<Node> nodes = new ArrayList<>();
     Map<String, Integer> lastNumbers = new HashMap<>();

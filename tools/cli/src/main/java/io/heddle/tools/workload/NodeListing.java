@@ -24,9 +24,9 @@ final class NodeListing {
     return HEADER.matcher(text).find();
   }
 
-  static List<Node> read(Path file, String text, Consumer<String> notes) throws BadInputException {
+  static List<Node> read(Path file, String text, ReportedNodes nodes, Consumer<String> notes)
+      throws BadInputException {
     List<String> lines = text.lines().toList();
-    ReportedNodes nodes = new ReportedNodes(file);
     int announced = 0;
     int listed = 0;
     for (int i = 0; i < lines.size(); i++) {

@@ -33,9 +33,9 @@ final class NodesJson {
   private final ReportedNodes nodes;
   private long line = 1;
 
-  NodesJson(Path file) {
+  NodesJson(Path file, ReportedNodes nodes) {
     this.file = file;
-    this.nodes = new ReportedNodes(file);
+    this.nodes = nodes;
   }
 
   List<Node> read(String text, Consumer<String> notes) throws BadInputException {

@@ -18,14 +18,16 @@ final class ReportedNodes {
           "NEW", "UNHEALTHY", "DECOMMISSIONING", "DECOMMISSIONED", "LOST", "REBOOTED", "SHUTDOWN");
 
   private final Path file;
+  private final boolean keepLabelled;
   private final List<Node> nodes = new ArrayList<>();
   private final Set<String> ids = new HashSet<>();
   private final Set<String> types = new HashSet<>(List.of(Size.MEMORY, Size.VCORES));
   private final Map<String, Integer> leftOut = new TreeMap<>();
   private int labelled;
 
-  ReportedNodes(Path file) {
+  ReportedNodes(Path file, boolean keepLabelled) {
     this.file = file;
+    this.keepLabelled = keepLabelled;
   }
 
   /** Says whether a node counts, and notes one that does not. */
@@ -64,17 +66,26 @@ final class ReportedNodes {
           file, line, "more than the limit of " + Numbers.format(Limits.NODES) + " nodes");
     }
     labelled += hasLabel ? 1 : 0;
-    nodes.add(node);
+    if (keepLabelled || !hasLabel) {
+      nodes.add(node);
+    }
   }
 
   /** Returns the nodes, or says what kind of file was {@code expected} if there are none. */
   List<Node> all(String expected, Consumer<String> notes) throws BadInputException {
     if (nodes.isEmpty()) {
-      throw new BadInputException(file, "no running nodes; expected " + expected);
+      throw new BadInputException(
+          file,
+          labelled > 0
+              ? "every node has a label, and only nodes without one count"
+              : "no running nodes; expected " + expected);
     }
     leftOut.forEach((why, count) -> notes.accept(file + ": " + count + " left out as " + why));
     if (labelled > 0) {
-      notes.accept(file + ": node labels (on " + labelled + ") are ignored; all is one partition");
+      notes.accept(
+          keepLabelled
+              ? file + ": node labels (on " + labelled + ") are ignored; all is one partition"
+              : file + ": " + labelled + " left out as having a label");
     }
     return List.copyOf(nodes);
   }

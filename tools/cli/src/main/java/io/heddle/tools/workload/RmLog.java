@@ -62,6 +62,8 @@ final class RmLog {
   private static final class Application {
     String user = Owner.DEFAULT_USER;
     Set<String> tags = Set.of();
+    long submit = UNKNOWN;
+    long masterStart = UNKNOWN;
     long end = UNKNOWN;
 
     /** Where it ran, perhaps by a short name; where it was sent; and its summary's full path. */
@@ -69,6 +71,10 @@ final class RmLog {
 
     String sentTo = "";
     String path = "";
+
+    long masterWait() {
+      return masterStart == UNKNOWN || submit > masterStart ? 0 : masterStart - submit;
+    }
 
     String queue() {
       if (!path.isEmpty()) {
@@ -143,7 +149,9 @@ final class RmLog {
       app.user = fields.getOrDefault("user", app.user);
       app.tags = Owner.tagsIn(fields.getOrDefault("applicationTags", ""));
       app.end = Math.min(app.end, time);
-    } else if (found.usePattern(ACCEPTED).find(0)) {
+      return true;
+    }
+    if (found.usePattern(ACCEPTED).find(0)) {
       application(found.group(1)).user = found.group(2);
       application(found.group(1)).ranIn = found.group(3);
     } else if (found.usePattern(SUBMITTED).find(0)) {
@@ -151,6 +159,8 @@ final class RmLog {
     } else {
       return false;
     }
+    Application app = application(found.group(1));
+    app.submit = Math.min(app.submit, time);
     return true;
   }
 
@@ -193,6 +203,7 @@ final class RmLog {
     }
     if (starts) {
       container.start = Math.min(container.start, time);
+      app.masterStart = first ? Math.min(app.masterStart, time) : app.masterStart;
     } else {
       container.end = Math.min(container.end, time);
     }
@@ -207,7 +218,10 @@ final class RmLog {
     return applications.computeIfAbsent(id, key -> new Application());
   }
 
-  /** Returns a job for each container, and notes how many rest on a guess or are left out. */
+  /**
+   * Returns a job for each container, and notes how many rest on a guess or are left out. Times are
+   * as if the master had not waited, since a replay adds that wait itself.
+   */
   List<Job> jobs(Consumer<String> notes) {
     Map<String, Owner> owners = owners();
     Map<String, Integer> doubts = new TreeMap<>();
@@ -236,7 +250,7 @@ final class RmLog {
             new Job(
                 container.file,
                 container.line,
-                start,
+                start - app.masterWait(),
                 end - start,
                 owner,
                 container.size,
@@ -250,8 +264,8 @@ final class RmLog {
         .forEach(id -> doubt.accept("opportunistic, and replayed as guaranteed"));
     if (!containers.isEmpty()) {
       notes.accept(
-          "a log does not say when a container was asked for, so each is asked for when it was"
-              + " granted; asks that were never granted are missing");
+          "a log does not say when a task's container was asked for, so each is asked for when it was"
+              + " granted: only masters' waits show, and asks that were never granted are missing");
     }
     String all = Numbers.format(containers.size());
     doubts.forEach(

@@ -73,6 +73,12 @@ class ReplayCommandTest {
   }
 
   @Test
+  void theSavingIsAlsoGivenAgainstTunedStock() {
+    assertThat(replay("--schemes", "stock,stock-tuned,pack").out())
+        .contains("fewer than stock's 10 and ", "stock-tuned's 3.");
+  }
+
+  @Test
   void findsTheFewestNodesOnWhichNothingWaits() throws IOException {
     JsonNode result = figures("--schemes", "stock,spread", "--fewest-nodes");
 

@@ -110,6 +110,19 @@ class RmLogTest {
   }
 
   @Test
+  void aMasterIsAskedForWhenItsApplicationWasSubmitted() throws IOException {
+    Path log =
+        log(
+            at(2, "Accepted application application_9_1 from user: ada, in queue: hive")
+                + audit(30, "Allocated", 1, 1)
+                + audit(35, "Allocated", 1, 2)
+                + audit(40, "Released", 1, 2)
+                + audit(41, "Released", 1, 1));
+
+    assertThat(read(log)).containsExactly("2+11 ada hive[] AM", "7+5 ada hive[]");
+  }
+
+  @Test
   void countsWhatItGuessesOrLeavesOut() throws IOException {
     Path log =
         log(

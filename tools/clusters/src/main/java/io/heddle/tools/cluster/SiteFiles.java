@@ -47,7 +47,8 @@ public final class SiteFiles {
     return key.startsWith("yarn.scheduler.capacity.");
   }
 
-  private static String fileOf(String key) {
+  /** Returns the name of the file in which Hadoop looks for a key. */
+  public static String fileOf(String key) {
     if (isCapacityKey(key)) {
       return CAPACITY;
     }

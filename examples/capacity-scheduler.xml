@@ -1,0 +1,32 @@
+<?xml version="1.0"?>
+<!-- Made-up queues for nodes.csv and history.csv, on which to try heddle advise. -->
+<configuration>
+  <property>
+    <name>yarn.scheduler.capacity.resource-calculator</name>
+    <value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value>
+  </property>
+  <property>
+    <name>yarn.scheduler.capacity.root.queues</name>
+    <value>services,etl,training,adhoc</value>
+  </property>
+  <property>
+    <name>yarn.scheduler.capacity.root.services.capacity</name>
+    <value>25</value>
+  </property>
+  <property>
+    <name>yarn.scheduler.capacity.root.etl.capacity</name>
+    <value>5</value>
+  </property>
+  <property>
+    <name>yarn.scheduler.capacity.root.etl.maximum-capacity</name>
+    <value>8</value>
+  </property>
+  <property>
+    <name>yarn.scheduler.capacity.root.training.capacity</name>
+    <value>60</value>
+  </property>
+  <property>
+    <name>yarn.scheduler.capacity.root.adhoc.capacity</name>
+    <value>10</value>
+  </property>
+</configuration>
