@@ -28,6 +28,12 @@
       <artifactId>tools-bench</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <!-- Hadoop 3.3.4 brings 1.0, which is too old to read users' files with. -->
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.9.0</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -49,10 +49,7 @@ final class Candidates {
     return limits;
   }
 
-  /**
-   * The factor that lets one user fill the cluster, or at least the queue's maximum. It is never
-   * -1, which Hadoop 3.3 takes for a limit below zero.
-   */
+  /** The factor that lets one user fill the cluster, or at least the queue's maximum. */
   private Optional<Candidate> userLimit(Leaf leaf) {
     SiteQueue queue = leaf.queue();
     double now = leaf.userLimitFactor();
@@ -111,7 +108,7 @@ final class Candidates {
                 Lever.MAXIMUM,
                 queue,
                 MAXIMUM,
-                now.isEmpty() ? "from a template" : now,
+                now.isEmpty() ? "set by a template" : now,
                 amount ? wholeCluster() : "100"),
             amount && parents.startsWith("[") ? List.of(parents) : List.of()));
   }

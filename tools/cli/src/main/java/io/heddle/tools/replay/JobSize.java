@@ -13,8 +13,8 @@ import java.util.Map;
  */
 public enum JobSize {
   SMALL(50, "smallest 50%"),
-  MEDIUM(90, "next 40%"),
-  LARGE(99, "next 9%"),
+  MEDIUM(90, "medium 40%"),
+  LARGE(99, "large 9%"),
   LARGEST(100, "largest 1%");
 
   private final int upToPercent;

@@ -79,7 +79,7 @@ final class AdviceText {
   }
 
   private static String meaning(Change change) {
-    return "Now " + change.now() + ". " + change.lever().meaningFor(change.queue());
+    return change.lever().meaningFor(change.queue()) + " Today: " + change.now();
   }
 
   private List<String> remarks() {

@@ -135,16 +135,17 @@ public final class Savings {
                 theirs);
   }
 
+  /** Names the scheme with the shortest mean job time, unless all read the same. */
   private Optional<String> quickest() {
+    ToDoubleFunction<Usage> mean = usage -> usage.schedule().jobTimes().mean();
+    Function<Usage, String> text = usage -> Words.duration(mean.applyAsDouble(usage));
     return complete()
-        .min(Comparator.comparingDouble(usage -> usage.schedule().jobTimes().mean()))
-        .filter(usage -> usages.size() > 1)
+        .min(Comparator.comparingDouble(mean))
+        .filter(best -> complete().map(text).distinct().count() > 1)
         .map(
-            usage ->
+            best ->
                 "The shortest mean job time is %s, with %s."
-                    .formatted(
-                        Words.duration(usage.schedule().jobTimes().mean()),
-                        schemeOf(usage).name()));
+                    .formatted(text.apply(best), schemeOf(best).name()));
   }
 
   private Stream<Usage> complete() {
@@ -212,9 +213,9 @@ public final class Savings {
     for (K key : new TreeSet<>(commonest(counts))) {
       List<Times> times = all.stream().map(of -> Objects.requireNonNull(of.get(key))).toList();
       addTimes(figures, label.apply(key) + ": mean", times, Times::mean);
-      addTimes(figures, "  median", times, Times::median);
-      addTimes(figures, "  p95", times, Times::p95);
-      addTimes(figures, "  p99", times, Times::p99);
+      addTimes(figures, "    median", times, Times::median);
+      addTimes(figures, "    p95", times, Times::p95);
+      addTimes(figures, "    p99", times, Times::p99);
     }
     return figures;
   }

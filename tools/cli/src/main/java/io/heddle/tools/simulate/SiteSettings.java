@@ -28,6 +28,8 @@ final class SiteSettings {
           ".*(\\.schedule-asynchronously\\..*|application-lifetime"
               + "|\\.maximum-applications|\\.global-queue-max-application)");
 
+  private static final Pattern BY_GROUP = Pattern.compile("(^|,)\\s*g:|ary_?[gG]roup|\"group\"");
+
   private SiteSettings() {}
 
   static List<Path> filesIn(Path folder) {
@@ -59,6 +61,15 @@ final class SiteSettings {
             file, "cannot be read: " + ExceptionUtils.getRootCause(e).getMessage());
       }
     }
+    // A replay knows nobody's groups, so the history's own queues must stand.
+    if (settings.entrySet().stream().anyMatch(SiteSettings::mapsByGroup)) {
+      settings.remove(CapacitySchedulerConfiguration.ENABLE_QUEUE_MAPPING_OVERRIDE);
+    }
     return settings;
+  }
+
+  private static boolean mapsByGroup(Map.Entry<String, String> setting) {
+    return setting.getKey().matches(".*\\.(queue-mappings|mapping-rule-json(-file)?)")
+        && (setting.getKey().endsWith("-file") || BY_GROUP.matcher(setting.getValue()).find());
   }
 }

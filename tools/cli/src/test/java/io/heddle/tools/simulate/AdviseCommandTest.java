@@ -131,6 +131,10 @@ class AdviseCommandTest {
             "a parent's maximum",
             nested.formatted(50, 50) + "root.org.maximum-capacity=50",
             "root.org.maximum-capacity=100 root.org.etl.user-limit-factor=4"),
+        Arguments.of(
+            "mappings by group, which the history has been through",
+            two + "queue-mappings=u:%user:idle,g:staff:etl queue-mappings-override.enable=true",
+            "root.etl.user-limit-factor=4"),
         Arguments.of("weights", nested.formatted("3w", "1w"), "root.org.etl.user-limit-factor=4"),
         Arguments.of(
             "amounts",

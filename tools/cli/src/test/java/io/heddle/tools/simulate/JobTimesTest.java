@@ -93,7 +93,7 @@ class JobTimesTest {
                 "true",
                 ROOT + "users.leaf-queue-template.capacity",
                 "100",
-                "yarn.scheduler.capacity.maximum-am-resource-percent",
+                ROOT + "users.leaf-queue-template.maximum-am-resource-percent",
                 "1",
                 "yarn.scheduler.capacity.queue-mappings",
                 "u:%user:users.%user"));
