@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * An application's rank by work among a history's. Work is the sum of its containers' durations,
@@ -32,14 +33,18 @@ public enum JobSize {
     double[] works = applications.stream().mapToDouble(rows -> work(rows, capacity)).toArray();
     double[] sorted = Arrays.stream(works).sorted().toArray();
     Map<Double, JobSize> sizes = new HashMap<>();
-    JobSize size = SMALL;
-    for (int rank = 1; rank <= sorted.length; rank++) {
-      while (sorted.length > 1 && 100L * rank > (long) size.upToPercent * sorted.length) {
-        size = values()[size.ordinal() + 1];
-      }
-      sizes.putIfAbsent(sorted[rank - 1], size);
+    for (int i = 0; i < sorted.length; i++) {
+      sizes.putIfAbsent(
+          sorted[i], sorted.length == 1 ? SMALL : at(100.0 * (i + 1) / sorted.length));
     }
     return Arrays.stream(works).mapToObj(work -> sizes.getOrDefault(work, SMALL)).toList();
+  }
+
+  private static JobSize at(double percentile) {
+    return Stream.of(values())
+        .filter(size -> percentile <= size.upToPercent)
+        .findFirst()
+        .orElseThrow();
   }
 
   private static double work(List<Job> rows, Size capacity) {

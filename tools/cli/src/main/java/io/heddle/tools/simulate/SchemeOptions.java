@@ -66,7 +66,7 @@ final class SchemeOptions {
     String name = given.strip().toLowerCase(Locale.ROOT);
     List<String> allowed = Stream.of(Order.values()).map(Order::toString).toList();
     requireAmong("--set " + ORDER, List.of(name), allowed);
-    return Optional.of(Order.values()[allowed.indexOf(name)]);
+    return Stream.of(Order.values()).filter(order -> order.toString().equals(name)).findAny();
   }
 
   /** Returns the chosen schemes, for a cluster with these resource types. */
