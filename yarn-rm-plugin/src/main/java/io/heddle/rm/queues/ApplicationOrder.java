@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -29,7 +28,7 @@ public final class ApplicationOrder {
   private final LimitsSource limits;
   private final BooleanSupplier isOn;
   private final WorkRecords records;
-  private final Map<CSQueue, Boolean> byWork = new IdentityHashMap<>();
+  private final IdentityHashMap<CSQueue, Boolean> byWork = new IdentityHashMap<>();
   private @Nullable SchedulerConfig readFrom;
 
   /** {@code isOn} says whether Heddle places containers. */

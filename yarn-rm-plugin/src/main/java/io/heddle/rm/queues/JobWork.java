@@ -46,7 +46,8 @@ final class JobWork {
 
   /** Of an application that is first seen now, with containers of this mean age. */
   static JobWork begun(long now, long memory, double size, double ageMillis, boolean waits) {
-    return new JobWork(now, memory, size, waits, now, memory, memory * ageMillis, size * ageMillis);
+    return new JobWork(
+        now, memory, size, waits, now, (double) memory, memory * ageMillis, size * ageMillis);
   }
 
   /** It has held the same until now, and from now on holds this. */

@@ -37,7 +37,7 @@ final class Lineup {
   private final String partition;
   private final double room;
   private final Predicate<FiCaSchedulerApp> wanted;
-  private final Map<FiCaSchedulerApp, Place> places = new IdentityHashMap<>();
+  private final IdentityHashMap<FiCaSchedulerApp, Place> places = new IdentityHashMap<>();
   private final List<Place> changed = new ArrayList<>();
   private final Map<JobRank, FiCaSchedulerApp> order = new TreeMap<>();
 

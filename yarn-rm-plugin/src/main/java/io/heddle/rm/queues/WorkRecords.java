@@ -4,7 +4,6 @@ import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
@@ -26,7 +25,7 @@ final class WorkRecords {
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Clock clock;
-  private final Map<FiCaSchedulerApp, JobWork> records = new IdentityHashMap<>();
+  private final IdentityHashMap<FiCaSchedulerApp, JobWork> records = new IdentityHashMap<>();
 
   WorkRecords(CapacityScheduler scheduler, NodeTable nodes, Clock clock) {
     this.scheduler = scheduler;
