@@ -9,7 +9,8 @@ public enum Lever {
   HEARTBEAT("A node may get many containers in one heartbeat."),
   FAIR("The jobs in %s share it equally. Their priorities no longer count."),
   LEAST_WORK("Within each queue, the job with the least work left goes first."),
-  SCHEDULER("Heddle's scheduler places containers."),
+  SCHEDULER(
+      "Heddle's scheduler places containers. Its jar, yarn-rm-plugin, must be on the ResourceManager's classpath."),
   MEMORY_ALONE(
       "Vcores no longer count, so a node may be given more than it has. The replay slows no container"
           + " for that: take this only if your nodes' CPUs are idle."),

@@ -75,8 +75,8 @@ public final class AdviceReport extends Report {
     }
     if (findings.options().size() > 1) {
       lines.add(
-          "Those from %d on are alternatives: each was replayed without the others."
-              .formatted(steps + 1));
+          "Changes %d to %d are alternatives: each was replayed without the others."
+              .formatted(steps + 1, findings.all().size()));
     }
     lines.addAll(findings.untried());
     return lines;
