@@ -2,6 +2,7 @@ package io.heddle.rm.explain;
 
 import io.heddle.rm.engine.Recovery;
 import io.heddle.rm.hadoop.QueueGetters;
+import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
@@ -150,7 +151,7 @@ final class ApplicationReasons {
                   + " allows them, and this one needs "
                   + amount(size)
                   + ".",
-              advice.onMasters(queue, Resources.add(used, all)))
+              advice.onMasters(queue, raised(limit, used, size, all)))
           .within(new Scope(queue.getQueuePath(), partition, null, true));
     }
     // Hadoop applies to every user the limit of the first whom the queue's own limit lets through.
@@ -163,22 +164,38 @@ final class ApplicationReasons {
                     .filter(this::queueHasRoomFor)
                     .findFirst()
                     .orElse(app));
+    Resource held = user.getConsumedAMResources(partition);
+    Resource allowed = QueueGetters.masterLimitOfUser(first, partition);
     return new Reason(
             Cause.AM_LIMIT,
             "User's AM resource limit exceeded: the ApplicationMasters of "
                 + app.getUser()
                 + " hold "
-                + amount(user.getConsumedAMResources(partition))
+                + amount(held)
                 + " of the "
-                + amount(QueueGetters.masterLimitOfUser(first, partition))
+                + amount(allowed)
                 + " that "
                 + queue.getQueuePath()
                 + " allows one user's, and this one needs "
                 + amount(size)
                 + ".",
-            advice.onMastersOfUser(
-                first, Resources.add(user.getConsumedAMResources(partition), all)))
+            advice.onMastersOfUser(first, raised(allowed, held, size, all)))
         .within(new Scope(queue.getQueuePath(), partition, app.getUser(), true));
+  }
+
+  /**
+   * A limit with room for all masters that wait. It starts from what the reader knows, and is
+   * doubled for the others, so that their sizes cannot be worked out from it.
+   */
+  private static Resource raised(Resource limit, Resource held, Resource own, Resource all) {
+    Resource raised = Resources.componentwiseMax(limit, Resources.add(held, own));
+    Resource needed = Resources.add(held, all);
+    for (int type = 0; type < needed.getResources().length; type++) {
+      while (Amounts.of(raised, type) < Amounts.of(needed, type)) {
+        raised.setResourceValue(type, Math.max(1, 2 * Amounts.of(raised, type)));
+      }
+    }
+    return raised;
   }
 
   private boolean queueHasRoomFor(FiCaSchedulerApp app) {

@@ -1,5 +1,7 @@
 package io.heddle.rm.explain;
 
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.rm.engine.ActivityRecorder;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.hadoop.Diagnostics;
@@ -39,7 +41,7 @@ public final class WaitingWork {
   /** When nobody asks for one, a survey stands so many times as long as the budget demands. */
   private static final int UNASKED_RESTS = 5;
 
-  /** Nobody is made to wait for a new survey if the last one took longer than this. */
+  /** A report waits no longer for a new survey, and not at all if the last one took longer. */
   private static final long LONGEST_ASKED_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
 
   private static final long STRETCH_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -192,10 +194,13 @@ public final class WaitingWork {
 
   private Result recent() {
     Result result = latest;
-    return result != null
-            && (result.costNanos > LONGEST_ASKED_NANOS || result.stands(1, clock.millis()))
-        ? result
-        : renew(result);
+    if (result == null) {
+      return renew(null);
+    } else if (result.costNanos <= LONGEST_ASKED_NANOS && !result.stands(1, clock.millis())) {
+      long deadline = clock.nanos() + LONGEST_ASKED_NANOS;
+      timer.runNow(() -> renew(result), () -> clock.nanos() < deadline);
+    }
+    return requireNonNull(latest);
   }
 
   private void surveyIfDue() {

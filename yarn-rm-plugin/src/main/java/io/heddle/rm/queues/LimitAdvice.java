@@ -34,9 +34,14 @@ public final class LimitAdvice {
       Collections.synchronizedMap(new WeakHashMap<>());
 
   private final Limits limits;
+
+  /** A value must also do without lent room, where the same share is a smaller amount. */
+  private final Limits unlent;
+
   private final Configuration conf;
 
-  LimitAdvice(Limits limits, Configuration conf) {
+  LimitAdvice(Limits limits, Limits unlent, Configuration conf) {
+    this.unlent = unlent;
     this.limits = limits;
     this.conf = conf;
   }
@@ -59,7 +64,7 @@ public final class LimitAdvice {
           Math.min(
               100,
               limits.percentOf(
-                  needed, parent.getParent() == null ? limits.size() : limits.maximum(parent))));
+                  needed, parent.getParent() == null ? unlent.size() : unlent.maximum(parent))));
     }
     // Hadoop refuses a maximum above a parent's.
     Resource raised = Resources.componentwiseMax(fixed, needed);
@@ -92,7 +97,7 @@ public final class LimitAdvice {
       return onWeight(app);
     }
     Resource base =
-        Resources.componentwiseMax(limits.guarantee(queue), queue.getMinimumAllocation());
+        Resources.componentwiseMax(unlent.guarantee(queue), queue.getMinimumAllocation());
     Resource needed = withAsks(limits.usedByUser(app), queue, app);
     // Hadoop compares the largest shares of the partition, which may be of different types.
     double times =

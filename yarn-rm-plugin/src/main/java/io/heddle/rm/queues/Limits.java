@@ -41,21 +41,19 @@ public final class Limits {
   final String partition;
   private final CapacityScheduler scheduler;
   private final Ledger ledger;
+  private final LimitsSource source;
   private final ResourceCalculator calculator;
   private final Resource cluster;
   private final boolean looksBeyondReservations;
 
-  Limits(
-      CapacityScheduler scheduler,
-      Ledger ledger,
-      String partition,
-      boolean looksBeyondReservations) {
+  Limits(CapacityScheduler scheduler, Ledger ledger, String partition, LimitsSource source) {
+    this.source = source;
     this.scheduler = scheduler;
     this.ledger = ledger;
     this.partition = partition;
     this.calculator = scheduler.getResourceCalculator();
     this.cluster = scheduler.getClusterResource();
-    this.looksBeyondReservations = looksBeyondReservations;
+    this.looksBeyondReservations = source.looksBeyondReservations.getAsBoolean();
   }
 
   public static boolean mayAccess(CSQueue queue, String partition) {
@@ -184,7 +182,7 @@ public final class Limits {
   }
 
   public LimitAdvice advice() {
-    return new LimitAdvice(this, scheduler.getConfiguration());
+    return new LimitAdvice(this, source.inOwnRoom(partition), scheduler.getConfiguration());
   }
 
   /**

@@ -14,7 +14,7 @@ public final class LimitsSource {
   private final CapacityScheduler scheduler;
   private final Ledger hadoops;
   private final Supplier<Ledger> own;
-  private final BooleanSupplier looksBeyondReservations;
+  final BooleanSupplier looksBeyondReservations;
 
   public LimitsSource(
       CapacityScheduler scheduler, Supplier<Ledger> own, BooleanSupplier looksBeyondReservations) {
@@ -26,12 +26,12 @@ public final class LimitsSource {
 
   /** Those that Hadoop's commit will check. */
   public Limits inHadoop(String partition) {
-    return new Limits(scheduler, hadoops, partition, looksBeyondReservations.getAsBoolean());
+    return new Limits(scheduler, hadoops, partition, this);
   }
 
   /** Those within the nodes' own sizes, which are what queues can count on. Most often the same. */
   public Limits inOwnRoom(String partition) {
-    return new Limits(scheduler, own.get(), partition, looksBeyondReservations.getAsBoolean());
+    return new Limits(scheduler, own.get(), partition, this);
   }
 
   /** Whether a container holds some of its node's own room. */

@@ -75,12 +75,22 @@ public final class ShareAdvice {
   }
 
   /**
-   * Large asks pay for this, and their room goes to another unless the application's queue is owed
-   * it.
+   * Large asks pay for this. Their room must be owed to the application's queue, and be enough for
+   * the queues that come first once they are no longer charged for reservations.
    */
   public @Nullable Advice onReservations(FiCaSchedulerApp app, Resource size) {
     CSQueue leaf = (CSQueue) app.getQueue();
+    Resource needed = Resources.clone(size);
+    for (CSQueue queue = leaf; queue.getParent() != null; queue = queue.getParent()) {
+      double use = limits.ofGuarantee(limits.running(queue), queue);
+      for (CSQueue rival : queue.getParent().getChildQueues()) {
+        if (limits.ofGuarantee(limits.running(rival), rival) < use) {
+          Resources.addTo(needed, rival.getQueueResourceUsage().getPending(limits.partition));
+        }
+      }
+    }
     return limits.fits(Resources.add(limits.used(leaf), size), limits.guarantee(leaf))
+            && limits.fits(needed, Resources.add(limits.unused(), limits.reserved()))
         ? Advice.set(SchedulerSettings.PREFIX + "reservations.max-per-application", 0)
         : null;
   }

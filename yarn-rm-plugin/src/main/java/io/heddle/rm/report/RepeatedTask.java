@@ -1,9 +1,14 @@
 package io.heddle.rm.report;
 
 import io.heddle.common.log.ThrottledLog;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -11,9 +16,12 @@ import org.apache.hadoop.classification.InterfaceAudience;
 /** Keeps a report up to date on a daemon thread of its own. A run that fails is logged. */
 @InterfaceAudience.Private
 public final class RepeatedTask {
+  private static final long LOOK_MILLIS = 20;
+
   private final ScheduledExecutorService timer;
   private final String purpose;
   private final ThrottledLog failures;
+  private Future<?> outOfTurn = CompletableFuture.completedFuture("none yet");
 
   /** {@code purpose} follows the words "could not". */
   public RepeatedTask(String threadName, String purpose, LongSupplier millis) {
@@ -37,7 +45,36 @@ public final class RepeatedTask {
     timer.scheduleWithFixedDelay(guarded, intervalMillis, intervalMillis, TimeUnit.MILLISECONDS);
   }
 
-  public void stop() {
+  /**
+   * Has the timer's thread run a task out of turn, and waits for it while the caller is patient.
+   * Callers who come before it has ended share that run.
+   */
+  public void runNow(Runnable task, BooleanSupplier patient) {
+    Future<?> run;
+    synchronized (this) {
+      if (timer.isShutdown()) {
+        return;
+      } else if (outOfTurn.isDone()) {
+        outOfTurn = timer.submit(task);
+      }
+      run = outOfTurn;
+    }
+    while (patient.getAsBoolean() && !timer.isShutdown()) {
+      try {
+        run.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
+        return;
+      } catch (TimeoutException stillRunning) {
+        continue;
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return;
+      } catch (ExecutionException e) {
+        throw new IllegalStateException("Heddle could not " + purpose, e.getCause());
+      }
+    }
+  }
+
+  public synchronized void stop() {
     timer.shutdownNow();
   }
 }

@@ -46,7 +46,7 @@ final class PageCost {
       } else {
         CpuClock clock = new CpuClock();
         whilePolling(() -> play.measure(steps, polled));
-        webCpuSeconds += clock.secondsOf(WEB_THREADS);
+        webCpuSeconds += clock.secondsOf(WEB_THREADS) + clock.secondsOf("heddle-waiting-survey");
       }
     }
     return report();
@@ -107,7 +107,7 @@ final class PageCost {
                 Table.number("%,.0f ms", millis.getElement(0)),
                 Table.number("%,.0f ms", millis.getPercentile(50)),
                 Table.number("%,.0f ms", millis.getMax())));
-    return "%s%nAllocations a second: %s without polling, %s with it.%nThe web server's threads took %s of the CPU of all Java threads.%n"
+    return "%s%nAllocations a second: %s without polling, %s with it.%nThe web server's threads and the surveys took %s of the CPU of all Java threads.%n"
         .formatted(
             replies,
             Table.number("%,.0f", quiet.perSecond()),

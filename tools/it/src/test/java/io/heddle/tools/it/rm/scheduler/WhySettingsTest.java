@@ -198,6 +198,22 @@ class WhySettingsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(ints = {4, 7})
+  void adviceOnMastersDoesNotTellTheSizeOfAnother(int gigabytes) throws Exception {
+    cluster = settings.set(CAPACITY + "root.a.maximum-am-resource-percent", 0.05).start();
+    cluster.addNodes(2, gb(64));
+    withMaster("cy", anywhere(1, 6));
+    withMaster("bob", anywhere(1, gigabytes));
+    SimApp app = withMaster("ada", anywhere(1, 2));
+
+    Advice advice = why(app).advice;
+
+    assertThat(advice.value).isEqualTo("0.26");
+    Why.follow(cluster, advice);
+    cluster.heartbeatUntil("the master to be served", () -> Why.asksOf(app).isEmpty());
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"application", "user"})
   void aCapOnOpportunisticContainers(String per) throws Exception {
     String cap = "heddle.opportunistic.max-containers-per-" + per;
