@@ -116,7 +116,18 @@ public final class Ask extends WantedContainer implements Request {
 
   @Override
   public int containersInRack(NodeView node) {
-    return super.containersInRack(node) + otherHolds(node, NodeView::rack);
+    return super.containersInRack(node)
+        + otherHolds(node, NodeView::rack)
+        - reservationsGivingWayTo(node);
+  }
+
+  /** Like holds, they give way to a container that can start at once, in any partition. */
+  private int reservationsGivingWayTo(NodeView node) {
+    return countsHolds
+            || reservations() == 0
+            || !asks.nodes.onHost(node.host()).stream().allMatch(one -> one.hasFree(size))
+        ? 0
+        : (int) reservedNodes().stream().filter(one -> one.rack().equals(node.rack())).count();
   }
 
   private int otherHolds(NodeView beside, Function<NodeView, String> placeOf) {

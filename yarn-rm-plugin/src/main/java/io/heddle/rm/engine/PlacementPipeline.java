@@ -231,11 +231,11 @@ public final class PlacementPipeline {
       return searchedInVain(walk, ask, objection);
     }
     // Without headroom a search is in vain, but the queue must not save up for an ask that no node
-    // suits. Nor for one from another partition, unless this one can share: only show() finds that
-    // out.
+    // suits. Nor for one from another partition while this one has asks of its own: only show()
+    // finds out whether those leave enough.
     Turn turn = walk.turn();
     if (turn != null
-        && !walk.traversal.servesUnlabelled()
+        && !(walk.traversal.servesUnlabelled() && walk.traversal.limits().isAskedFor())
         && ask.hook.isUnconstrained()
         && turn.lacksHeadroom(ask.resource)) {
       Wait barred = placer.ifNoNodeSuits(ask, walk.partition, walk.now);

@@ -111,7 +111,7 @@ public final class QueueTraversal {
         .setHeadroom(partition.hasKillable() ? Amounts.toArray(limits().unused(), types) : null);
   }
 
-  Limits limits() {
+  public Limits limits() {
     return limits.inHadoop(partition.name());
   }
 

@@ -36,6 +36,9 @@ final class Clearing {
   /** Whether the ask has had a container there meanwhile, so that this is for its next. */
   boolean hasServed;
 
+  /** Whether it only keeps the room of Hadoop's kills, so that a container anywhere ends it. */
+  boolean endsWithAnyGrant;
+
   /** Whether it has killed anything. */
   boolean hasKilled;
 
@@ -60,6 +63,10 @@ final class Clearing {
   /** Whether it stands, and its node has room. */
   boolean isClear() {
     return stands() && node.hasFree(ask.size());
+  }
+
+  boolean hasVictimsLeft() {
+    return !warned.keySet().stream().allMatch(RMContainer::completed);
   }
 
   /** Brings {@link #gains} up to date. A reservation is charged already. */

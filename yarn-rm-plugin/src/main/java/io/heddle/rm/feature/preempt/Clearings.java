@@ -78,7 +78,7 @@ final class Clearings {
     for (int i = standing.size() - 1; i >= 0; i--) {
       Clearing clearing = standing.get(i);
       Ask ask = clearing.ask.readAgain();
-      if (now > clearing.expiry && clearing.isClear()) {
+      if (now > clearing.expiry && clearing.isClear() && !clearing.hasVictimsLeft()) {
         fruitless.leftUnused(clearing.ask, now);
       }
       if (ask == null
@@ -127,13 +127,24 @@ final class Clearings {
     return fruitless.needsHold(ask, now);
   }
 
-  /** Follows a grant on a node that is held. */
-  void granted(TrackedNode node, FiCaSchedulerApp app) {
+  /** Follows every grant. */
+  void granted(TrackedNode node, FiCaSchedulerApp app, RMContainer container) {
+    for (int i = standing.size() - 1; i >= 0; i--) {
+      Clearing clearing = standing.get(i);
+      if (clearing.endsWithAnyGrant
+          && clearing.ask.app.equals(app)
+          && clearing.ask.key.equals(container.getAllocatedSchedulerKey())) {
+        end(clearing);
+      }
+    }
+    if (node.hold() == null) {
+      return;
+    }
     for (Clearing clearing : standing) {
       if (clearing.node.equals(node)
           && clearing.stands()
           && clearing.ask.app.equals(app)
-          && !clearing.warned.keySet().stream().allMatch(RMContainer::completed)) {
+          && clearing.hasVictimsLeft()) {
         clearing.hasServed = true;
         return;
       }
@@ -187,7 +198,6 @@ final class Clearings {
     nodes.reviewReservationsOf(ask.app);
     changes.applicationChanged(ask.app, true);
     changes.nodeChanged(node);
-    started.incr();
     return clearing;
   }
 
@@ -209,6 +219,7 @@ final class Clearings {
     Set<RMContainer> victims = new LinkedHashSet<>(choice.containers());
     SchedulerLog.PLACEMENTS.debug(
         "Clearing {} of {} for {} ({})", clearing.node.id(), victims, clearing.ask, clearing.kind);
+    started.incr(clearing.warned.isEmpty() && !victims.isEmpty() ? 1 : 0);
     clearing.warned.keySet().retainAll(victims);
     for (RMContainer victim : victims) {
       if (clearing.warned.putIfAbsent(victim, now) == null) {

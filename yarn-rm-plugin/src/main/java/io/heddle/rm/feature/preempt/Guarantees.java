@@ -19,6 +19,7 @@ final class Guarantees {
   private final Map<String, long[]> used = new LinkedHashMap<>();
   private final Map<String, long[]> guarantees = new HashMap<>();
   private final Set<String> exempt = new HashSet<>();
+  private final Set<String> withoutMargin = new HashSet<>();
 
   /** Takes the share by which a queue may pass its guarantee and lose nothing. */
   Guarantees(double ignoredSurplus) {
@@ -31,6 +32,13 @@ final class Guarantees {
     guarantees.put(path, guarantee);
     if (isExempt) {
       exempt.add(path);
+    }
+  }
+
+  /** A leaf that Hadoop takes from in any case has no margin, nor have the queues above it. */
+  void waiveMarginOf(String leaf) {
+    for (String path = leaf; !path.isEmpty(); path = parentOf(path)) {
+      withoutMargin.add(path);
     }
   }
 
@@ -71,9 +79,10 @@ final class Guarantees {
   }
 
   private long[] debtOf(String path) {
+    double margin = withoutMargin.contains(path) ? 0 : ignoredSurplus;
     return PreemptionBudget.each(
         requireNonNull(used.get(path)),
         requireNonNull(guarantees.get(path)),
-        (holds, guarantee) -> holds > guarantee * (1 + ignoredSurplus) ? holds - guarantee : 0);
+        (holds, guarantee) -> holds > guarantee * (1 + margin) ? holds - guarantee : 0);
   }
 }

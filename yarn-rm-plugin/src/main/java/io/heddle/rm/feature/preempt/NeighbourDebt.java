@@ -84,6 +84,8 @@ final class NeighbourDebt {
       return true;
     } else if (loser.equals(debtor) && fair && limits.isBelow(limits.used(app), kept)) {
       return true;
+    } else if (loser.equals(debtor) && isOlderOfAnotherUser(app)) {
+      return true;
     }
     return overUserLimit && sameUser(loser) && !sameUser(app);
   }
@@ -105,6 +107,11 @@ final class NeighbourDebt {
   /** Whether the debtor would take the room again. */
   boolean isServedBefore(FiCaSchedulerApp app) {
     return fair && !limits.isBelow(limits.used(app), kept) && (sameUser(app) || !overUserLimit);
+  }
+
+  /** Under {@code priority_first}, Hadoop lets age decide between two users' equal priorities. */
+  private boolean isOlderOfAnotherUser(FiCaSchedulerApp app) {
+    return priorityFirst && !isFair() && !sameUser(app) && app.compareInputOrderTo(debtor) < 0;
   }
 
   boolean sameUser(FiCaSchedulerApp app) {

@@ -80,6 +80,7 @@ public final class Preemption implements Feature {
   private final Clearings clearings;
   private final Victims victims;
   private final RoundPlans plans;
+  private final FreedRoom freedRoom;
   private final SubstituteVictims substitutes;
   private final Failures failures;
 
@@ -122,6 +123,7 @@ public final class Preemption implements Feature {
             scheduler, nodes, asks, demand, limits, features, clearings, orders, victims, clock);
     this.plans =
         new RoundPlans(scheduler, nodes, asks, limits, clearings, fruitless, planner, clock);
+    this.freedRoom = new FreedRoom(nodes, planner);
     this.substitutes =
         new SubstituteVictims(scheduler, nodes, asks, limits, clearings, plans::killedFor);
     this.failures = new Failures(metrics.passFailures, clock::millis);
@@ -215,8 +217,8 @@ public final class Preemption implements Feature {
   public void took(
       FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {
 
-    if (container != null && node.hold() != null) {
-      clearings.granted(node, app);
+    if (container != null) {
+      clearings.granted(node, app, container);
     }
   }
 
@@ -268,6 +270,7 @@ public final class Preemption implements Feature {
 
   @Override
   public void beforePass(long now) {
+    freedRoom.hold();
     if (isSteering()) {
       clearings.review(now);
     } else {
@@ -279,7 +282,7 @@ public final class Preemption implements Feature {
   @Override
   public boolean afterPass(long now, boolean finished) {
     boolean served = false;
-    for (Clearing clearing : clearings.all()) {
+    for (Clearing clearing : new ArrayList<>(clearings.all())) {
       TrackedNode node = clearing.node;
       if (finished
           && clearing.isClear()
@@ -441,7 +444,8 @@ public final class Preemption implements Feature {
       return true;
     } else if (enforcesMaximum(queue, node.home())) {
       return true;
-    } else if (substitutes.redirect(victim, app, warns, between, within)) {
+    } else if (substitutes.redirect(victim, app, warns, between, within)
+        || (!warns && wouldOvertakeLessUrgent(victim, app, node, latest))) {
       return false;
     }
     // A mark kills only to make a grant.
@@ -469,9 +473,28 @@ public final class Preemption implements Feature {
       served.forEach(plans::killedFor);
       if (!latest.isLazy) {
         clearings.noteKill(victim, plan, served);
+        served.forEach(ask -> freedRoom.killed(node, ask, latest));
       }
     }
     return true;
+  }
+
+  /** Whether another of Hadoop's victims would do as well, and has yet to see its wait out. */
+  private boolean wouldOvertakeLessUrgent(
+      RMContainer victim, FiCaSchedulerApp app, TrackedNode node, PreemptionRound latest) {
+    return node.node.getCopiedListOfRunningContainers().stream()
+        .filter(
+            other ->
+                latest.victims.contains(other)
+                    && !other.completed()
+                    && !orders.hasStoodSince(clock.millis() - latest.killWaitMillis, other, node)
+                    && other.getAllocatedResource().equals(victim.getAllocatedResource()))
+        .map(asks::applicationOf)
+        .anyMatch(
+            other ->
+                other != null
+                    && other.getQueue().equals(app.getQueue())
+                    && other.getPriority().getPriority() < app.getPriority().getPriority());
   }
 
   /**

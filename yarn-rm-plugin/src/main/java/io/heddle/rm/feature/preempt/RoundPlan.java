@@ -6,6 +6,7 @@ import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.placement.AskState;
 import io.heddle.rm.queues.ApplicationOrder;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -69,6 +70,17 @@ final class RoundPlan {
     this.round = round;
     this.partition = partition;
     this.budget = budget;
+  }
+
+  /** One under which room can be held for an ask, and nothing be killed. */
+  static RoundPlan withoutDebts(PreemptionRound round, Partition partition, Ask ask) {
+    int types = ask.size().length;
+    return new RoundPlan(
+        Kind.FOR_GUARANTEE,
+        round,
+        partition,
+        new PreemptionBudget(Collections.emptyMap(), ask.queue(), new long[types], new long[types]),
+        null);
   }
 
   /** Whether an application may lose containers to an ask. */

@@ -91,6 +91,11 @@ final class RoundPlanner {
     new Planning(plan, any -> true, Long.MAX_VALUE).holdFreeRoom(ask);
   }
 
+  /** Holds one of the nodes where kills have just made room for an ask, or else a free one. */
+  void holdUntilNextGrant(RoundPlan plan, Ask ask, List<TrackedNode> freed) {
+    new Planning(plan, any -> true, Long.MAX_VALUE).holdUntilNextGrant(ask, freed);
+  }
+
   /** The least that is of use to an ask: one container, or the rest of its gang. */
   Resource leastOfUse(Ask ask) {
     return Resources.componentwiseMax(ask.resource, features.neededTogether(ask));
@@ -366,6 +371,14 @@ final class RoundPlanner {
           && features.objection(ask, partition, now) == null
           && clearings.mayMakeRoomFor(ask, partition, now)) {
         start(ask);
+      }
+    }
+
+    void holdUntilNextGrant(Ask ask, List<TrackedNode> freed) {
+      Shortage shortage = victims.shortageOf(ask, plan, null);
+      if (!isLimited(shortage)
+          && (startAmong(freed, ask, shortage, false) || (hasRoom(ask) && start(ask)))) {
+        clearings.all().get(clearings.all().size() - 1).endsWithAnyGrant = true;
       }
     }
 

@@ -18,13 +18,16 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -53,6 +56,9 @@ final class RoundPlans {
 
   /** The asks that one of Hadoop's kills was for, and when. */
   private final Map<Ask, Long> killedFor = new LinkedHashMap<>();
+
+  /** The paths of the leaves in which Hadoop has victims. */
+  private final Map<Partition, Set<String>> losing = new HashMap<>();
 
   private long planningMillis;
   private long deadline;
@@ -165,12 +171,18 @@ final class RoundPlans {
    * Serves the debts that Hadoop has given no order for, and then the guarantees that it overlooks.
    */
   void endRound(PreemptionRound round) {
+    losing.clear();
     // Hadoop gives no order while its victims are under warning.
     for (RMContainer victim : round.victims) {
       FiCaSchedulerApp app = victim.completed() ? null : asks.applicationOf(victim);
       TrackedNode node = nodes.get(victim.getAllocatedNode());
       if (app != null && node != null) {
         within(round, node.home(), app, victim);
+        if (victim.getState() != RMContainerState.RESERVED) {
+          losing
+              .computeIfAbsent(node.home(), none -> new HashSet<>())
+              .add(((CSQueue) app.getQueue()).getQueuePath());
+        }
       }
     }
     for (UnfinishedGangs.Begun gang : clearings.unfinishedGangs.standing(clock.millis())) {
@@ -273,6 +285,7 @@ final class RoundPlans {
   private Guarantees guaranteesFor(CSQueue leaf, Partition partition, PreemptionRound round) {
     Limits own = limits.inOwnRoom(partition.name());
     Guarantees guarantees = new Guarantees(round.ignoredSurplus);
+    losing.getOrDefault(partition, Collections.emptySet()).forEach(guarantees::waiveMarginOf);
     Deque<CSQueue> queues = new ArrayDeque<>(Collections.singleton(scheduler.getRootQueue()));
     for (CSQueue queue = queues.poll(); queue != null; queue = queues.poll()) {
       Resource holds = own.running(queue);
@@ -359,14 +372,7 @@ final class RoundPlans {
       Partition partition = nodes.partition(ask.partition());
       Ask fresh = ask.readAgain();
       if (partition != null && fresh != null && fresh.wanted() > 0) {
-        PreemptionBudget none =
-            new PreemptionBudget(
-                Collections.emptyMap(),
-                ask.queue(),
-                new long[nodes.types()],
-                new long[nodes.types()]);
-        planner.holdFreeRoom(
-            new RoundPlan(RoundPlan.Kind.FOR_GUARANTEE, round, partition, none, null), fresh);
+        planner.holdFreeRoom(RoundPlan.withoutDebts(round, partition, fresh), fresh);
       }
     }
   }

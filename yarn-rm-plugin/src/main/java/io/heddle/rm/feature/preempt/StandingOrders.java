@@ -3,6 +3,7 @@ package io.heddle.rm.feature.preempt;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Wait;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -54,6 +55,12 @@ final class StandingOrders {
           orders.remove(victim);
           return orders.isEmpty() ? null : orders;
         });
+  }
+
+  /** Whether an order against a container has stood since that time. */
+  boolean hasStoodSince(long time, RMContainer victim, TrackedNode node) {
+    Order order = byNode.getOrDefault(node, Collections.emptyMap()).get(victim);
+    return order != null && order.since <= time;
   }
 
   /** Whether a victim is stopping on the node, and none does so for this ask. */

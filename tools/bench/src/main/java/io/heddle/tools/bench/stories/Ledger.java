@@ -11,6 +11,8 @@ import java.util.Set;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What the jobs of one play got and lost, round by round, and which checks have failed. */
 final class Ledger {
@@ -26,6 +28,8 @@ final class Ledger {
    * @param overMaximum whether its queues held more than they may, as after a move
    */
   record Kill(int round, Job job, String queue, Container container, boolean overMaximum) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
 
   final List<Grant> grants = new ArrayList<>();
   final List<Kill> kills = new ArrayList<>();
@@ -48,12 +52,14 @@ final class Ledger {
   int lastChange;
 
   void granted(Job job, int ask, Container container) {
+    LOG.debug("Round {}: {} gets one on {}", round, job.name, container.getNodeId());
     grants.add(new Grant(round, job, job.queue().getQueuePath(), ask, container));
     lastChange = round;
   }
 
   void lost(Job job, Container container, boolean preempted, int when) {
     if (preempted) {
+      LOG.debug("Round {}: {} loses one on {}", when, job.name, container.getNodeId());
       kills.add(
           new Kill(when, job, job.queue().getQueuePath(), container, overMaximum.contains(job)));
     }

@@ -99,7 +99,9 @@ final class ServiceChecks {
       // A kill in vain can change whose turn it is, but only a guarantee is worth one.
       boolean killed = stage.ledger.kills.size() > kills;
       boolean asSuspected =
-          suspect.check() == Check.STOCK_PREEMPTS_NO_MORE ? killed : !killed || suspect.owed();
+          suspect.check() == Check.STOCK_PREEMPTS_NO_MORE
+              ? killed && !takeover.brokeARuleBeforeServing(wait.job())
+              : !killed || suspect.owed();
       // A grant may only replace what the job has lost.
       boolean gains =
           wait.isMaster() || wait.job().held().size() > held.getOrDefault(wait.job(), 0);

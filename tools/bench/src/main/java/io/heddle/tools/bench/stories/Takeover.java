@@ -2,9 +2,11 @@ package io.heddle.tools.bench.stories;
 
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.slf4j.LoggerFactory;
 
 /** Stock's takeover of the state that Heddle has reached, and whether that is a fair control. */
 final class Takeover {
@@ -16,11 +18,23 @@ final class Takeover {
   private final Set<Job> admitted;
   private final Map<Job, Integer> reserved = new HashMap<>();
 
+  private final Map<Job, List<Fleet.Host>> forbidden = new HashMap<>();
+
   Takeover(Stage stage) throws IOException {
     this.stage = stage;
     this.round = stage.ledger.round;
     this.admitted = stage.admittedJobs();
     stage.liveJobs().forEach(job -> reserved.put(job, reservationsOf(job)));
+    for (Job job : stage.liveJobs()) {
+      Rules rules = new Rules(stage, job);
+      forbidden.put(
+          job,
+          stage.fleet.hosts().stream()
+              .filter(
+                  host ->
+                      (job.gang() > 1 && job.held().isEmpty()) || !rules.allowAnother(host, false))
+              .toList());
+    }
     // The restart has a silent node report, and so frees what has ended there.
     this.hearsOfEnds =
         stage.liveJobs().stream()
@@ -30,6 +44,7 @@ final class Takeover {
                     one.getState() == RMContainerState.RUNNING
                         && !stage.fleet.host(one.getNodeId()).isLive()
                         && !stage.cluster.node(one.getNodeId()).runs(one.getContainerId()));
+    LoggerFactory.getLogger(Takeover.class).debug("Round {}: stock takes over", round);
     stage.handOver();
   }
 
@@ -42,6 +57,20 @@ final class Takeover {
         || !stage.admittedJobs().containsAll(admitted)
         || stage.liveJobs().stream()
             .anyMatch(job -> reserved.getOrDefault(job, 0) > reservationsOf(job) + grantsOf(job));
+  }
+
+  /**
+   * Whether stock, before it first served a job, gave another a container that its rule or gang
+   * forbids. What queues and users owe each other is then no longer what it was.
+   */
+  boolean brokeARuleBeforeServing(Job job) {
+    return stage.ledger.grantsAfter(round).stream()
+        .takeWhile(grant -> !grant.job().equals(job))
+        .anyMatch(
+            grant ->
+                forbidden
+                    .getOrDefault(grant.job(), List.of())
+                    .contains(stage.fleet.host(grant.container().getNodeId())));
   }
 
   boolean hasAdmittedMore() {

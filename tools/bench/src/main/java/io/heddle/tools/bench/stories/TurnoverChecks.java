@@ -32,10 +32,22 @@ final class TurnoverChecks {
   /** Whether much room lies idle while asks wait, and no job has a rule. */
   private final boolean idle;
 
+  /** What gangs hold of their own queues' guarantees. The restart frees it. */
+  private final long gatheredMb;
+
   private TurnoverChecks(Stage stage, Usage heddle) {
     this.stage = stage;
     this.heddle = heddle;
     this.jobs = stage.liveJobs();
+    this.gatheredMb =
+        jobs.stream()
+            .filter(Job::awaitsWholeGang)
+            .flatMap(
+                job ->
+                    job.inScheduler().getLiveContainers().stream()
+                        .filter(one -> !one.isAMContainer() && job.queue().getUsedCapacity() <= 1))
+            .mapToLong(one -> one.getAllocatedResource().getMemorySize())
+            .sum();
     List<Wait> waits =
         Wait.all(stage).stream()
             .filter(wait -> isFree(wait.job()) && !sharesQueueWithGang(wait))
@@ -107,7 +119,7 @@ final class TurnoverChecks {
     boolean starves = heddle.of(wait.job()) < MUCH * stock.of(wait.job());
     if (gain > MUCH
         && (starves || gain > Usage.partOf(share, wait.size(), stage.scheduler()))
-        && lostMb(stock) < gain * guaranteeMb(share) / 2) {
+        && lostMb(stock) + gatheredMb < gain * guaranteeMb(share) / 2) {
       stage.ledger.fail(
           Check.GUARANTEES_HOLD_IN_TURNOVER,
           "%s holds %.0f%% of its guarantee while %s waits, and on stock %.0f%%",
