@@ -21,6 +21,7 @@ import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.PreemptionAdvice;
+import io.heddle.rm.queues.ShareAdvice;
 import io.heddle.rm.report.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,9 +43,6 @@ import org.jspecify.annotations.Nullable;
 /** Puts into words why a search found an ask no node, and what is being saved up for it. */
 @InterfaceAudience.Private
 public final class RoomReasons {
-  private static final String MAX_RESERVATIONS =
-      SchedulerSettings.PREFIX + "reservations.max-per-application";
-
   private final HeddleSortingManager manager;
   private final NodeTable table;
   private final LimitsSource limits;
@@ -247,7 +245,7 @@ public final class RoomReasons {
                           + "."
                       : ""),
               limited && couldReserve(ask, pool)
-                  ? Advice.set(MAX_RESERVATIONS, ask.applicationReservations() + 1)
+                  ? Advice.set(ShareAdvice.RESERVATIONS, ask.applicationReservations() + 1)
                   : null,
               closest.id());
     } else {

@@ -9,6 +9,7 @@ import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Scope;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.QueueKeys;
+import io.heddle.rm.queues.ShareAdvice;
 import io.heddle.rm.report.Words;
 import java.util.Locale;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -96,7 +97,11 @@ final class Ahead {
     Reason reason =
         isFirst || given.cause.comesBefore(Cause.RESERVATION)
             ? given
-            : given.advisingOnly(advice -> advice.effect == Advice.Effect.RESTART);
+            : given.advising(
+                advice ->
+                    advice.setting.equals(ShareAdvice.RESERVATIONS) && "0".equals(advice.value)
+                        ? advice.behindOthers()
+                        : advice.effect == Advice.Effect.RESTART ? advice : null);
     int before = inQueue + elsewhere;
     if (before == 0 || !lacksRoom(reason.cause)) {
       return reason.cause.equals(Cause.CLUSTER_FULL)
@@ -138,7 +143,8 @@ final class Ahead {
               + " comes first.";
     } else if (!limits.fits(ask.resource, limits.unused())) {
       why = "the queues are charged for all of it, since larger asks have reserved nodes.";
-      advice = first != null ? null : limits.shareAdvice().onReservations(ask.app, ask.resource);
+      advice = limits.shareAdvice().onReservations(ask.app, ask.resource);
+      advice = first != null ? advice.behindOthers() : advice;
     } else if (first != null) {
       why =
           "it is saved up for a larger ask of "

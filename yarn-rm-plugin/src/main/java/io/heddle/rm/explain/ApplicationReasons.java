@@ -41,7 +41,7 @@ final class ApplicationReasons {
   private final Admissions admissions = new Admissions();
 
   private final Map<List<Object>, Long> byUser = new HashMap<>();
-  private final Map<CSQueue, Resource> unadmittedMasters = new HashMap<>();
+  private final Map<FiCaSchedulerApp, Resource> mastersUpTo = new HashMap<>();
   private final Map<List<Object>, FiCaSchedulerApp> firstInLine = new HashMap<>();
   private final LimitsSource limits;
 
@@ -130,16 +130,11 @@ final class ApplicationReasons {
     Resource used = queue.getQueueResourceUsage().getAMUsed(partition);
     Resource limit = queue.getQueueResourceUsage().getAMLimit(partition);
     LimitAdvice advice = limits.inHadoop(partition).advice();
-    // Hadoop admits in order, so a limit must have room for all that wait.
-    Resource all =
-        unadmittedMasters.computeIfAbsent(
-            queue,
-            leaf ->
-                QueueGetters.awaitingAdmission(leaf).stream()
-                    .map(one -> one.getAMResource(one.getAppAMNodePartitionName()))
-                    .reduce(Resources.none(), Resources::add));
+    Resource all = mastersUpTo(app, queue);
     UsersManager.User user = Limits.usersOf(app).getUser(app.getUser());
     if (user == null || !queueHasRoomFor(app)) {
+      Advice higher =
+          advice.onMasters(queue, Resources.add(used, all), raised(limit, used, size, all));
       return new Reason(
               Cause.AM_LIMIT,
               "Queue's AM resource limit exceeded: ApplicationMasters hold "
@@ -150,8 +145,10 @@ final class ApplicationReasons {
                   + queue.getQueuePath()
                   + " allows them, and this one needs "
                   + amount(size)
-                  + ".",
-              advice.onMasters(queue, raised(limit, used, size, all)))
+                  + (higher == null
+                      ? ". A limit that admitted it would leave too little for tasks."
+                      : "."),
+              higher)
           .within(new Scope(queue.getQueuePath(), partition, null, true));
     }
     // Hadoop applies to every user the limit of the first whom the queue's own limit lets through.
@@ -179,13 +176,26 @@ final class ApplicationReasons {
                 + " allows one user's, and this one needs "
                 + amount(size)
                 + ".",
-            advice.onMastersOfUser(first, raised(allowed, held, size, all)))
+            advice.onMastersOfUser(
+                first, Resources.add(held, all), raised(allowed, held, size, all)))
         .within(new Scope(queue.getQueuePath(), partition, app.getUser(), true));
   }
 
+  /** Hadoop admits in order, so a limit must have room for those before an application too. */
+  private Resource mastersUpTo(FiCaSchedulerApp app, CSQueue queue) {
+    if (!mastersUpTo.containsKey(app)) {
+      Resource sum = Resources.none();
+      for (FiCaSchedulerApp one : QueueGetters.awaitingAdmission(queue)) {
+        sum = Resources.add(sum, one.getAMResource(one.getAppAMNodePartitionName()));
+        mastersUpTo.put(one, sum);
+      }
+    }
+    return mastersUpTo.getOrDefault(app, app.getAMResource(app.getAppAMNodePartitionName()));
+  }
+
   /**
-   * A limit with room for all masters that wait. It starts from what the reader knows, and is
-   * doubled for the others, so that their sizes cannot be worked out from it.
+   * A limit with room for all those masters. It starts from what the reader knows, and is doubled
+   * for the others, so that their sizes cannot be worked out from it.
    */
   private static Resource raised(Resource limit, Resource held, Resource own, Resource all) {
     Resource raised = Resources.componentwiseMax(limit, Resources.add(held, own));

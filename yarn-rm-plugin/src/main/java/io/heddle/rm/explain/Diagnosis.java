@@ -113,7 +113,7 @@ public final class Diagnosis {
         holders.of(reason, now),
         leaf ->
             limits.inHadoop(requireNonNull(reason.scope).partition).advice().onFewerMasters(leaf),
-        scheduler.getConfiguration());
+        scheduler);
   }
 
   /**

@@ -3,10 +3,15 @@ package io.heddle.rm.explain;
 import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import io.heddle.rm.placement.Reason;
+import io.heddle.rm.queues.QueueKeys;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
-import org.apache.hadoop.conf.Configuration;
+import java.util.stream.Stream;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Reason} as people are shown it: with who holds the room, and what to change. */
@@ -16,12 +21,15 @@ final class Explanation {
   final @Nullable Advice advice;
   final List<Holding> holders;
 
+  /** The queues whose keys the advice names, if ACLs are on. */
+  final List<CSQueue> advisedQueues = new ArrayList<>();
+
   /** {@code instead} is the advice where masters alone hold the room, which no preemption frees. */
   Explanation(
       Reason reason,
       Holders.Group holders,
       Function<CSQueue, @Nullable Advice> instead,
-      Configuration conf) {
+      CapacityScheduler scheduler) {
     Advice given = reason.advice();
     if (reason.scope != null
         && !reason.cause.comesBefore(Cause.RESERVATION)
@@ -30,7 +38,7 @@ final class Explanation {
       given = instead.apply(holders.largestQueue());
     }
     if (given != null && given.present == null) {
-      given = given.from(conf.getTrimmed(given.setting));
+      given = given.from(scheduler.getConfiguration().getTrimmed(given.setting));
     }
     this.reason = reason;
     this.advice =
@@ -42,6 +50,17 @@ final class Explanation {
             ? null
             : given;
     this.holders = holders.holdings;
+    if (advice != null
+        && scheduler
+            .getRMContext()
+            .getYarnConfiguration()
+            .getBoolean(
+                YarnConfiguration.YARN_ACL_ENABLE, YarnConfiguration.DEFAULT_YARN_ACL_ENABLE)) {
+      Stream.concat(Stream.of(advice.setting), advice.also.keySet().stream())
+          .map(key -> QueueKeys.queueOf(key, scheduler))
+          .filter(Objects::nonNull)
+          .forEach(advisedQueues::add);
+    }
     this.text =
         reason.text
             + (holders.remark == null ? "" : " " + holders.remark)

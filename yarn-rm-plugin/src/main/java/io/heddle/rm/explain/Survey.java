@@ -147,17 +147,14 @@ final class Survey {
   /** Needs no lock. */
   WaitingReport report() {
     List<WaitingApplication> applications = new ArrayList<>();
-    asks.forEach((app, own) -> applications.add(describe(app, own)));
+    asks.forEach((app, own) -> applications.add(describe(app, own, clock.wallMillis())));
     return new WaitingReport(clock.wallMillis(), applications);
   }
 
-  WaitingApplication describe(FiCaSchedulerApp app, List<WaitingAsk> own) {
+  WaitingApplication describe(FiCaSchedulerApp app, List<WaitingAsk> own, long takenAtMillis) {
     own.sort(Comparator.comparingInt(ask -> ask.priority));
     return new WaitingApplication(
-        clock.wallMillis(),
-        app,
-        scheduler.getRMContext().getRMApps().get(app.getApplicationId()),
-        own);
+        takenAtMillis, app, scheduler.getRMContext().getRMApps().get(app.getApplicationId()), own);
   }
 
   /** One application's place in one partition's order. */

@@ -47,15 +47,24 @@ final class WaitNotes {
         (ask.master ? "its ApplicationMaster" : Words.count(ask.count, "container"))
             + " of "
             + Words.amount(request.size());
+    String cause =
+        "Heddle: it has waited "
+            + Words.duration(ask.ageMillis)
+            + " for "
+            + wanted
+            + ". "
+            + ask.explanation;
+    String advice =
+        ask.advice == null
+            ? ""
+            : " "
+                + (ask.mayShowAdvice(request.queue(), any -> false)
+                    ? ask.advice.toString()
+                    : WaitingAsk.HIDDEN_ADVICE);
+    // Half of an advice may be one that Hadoop refuses.
     request.note(
         LogText.printable(
-            "Heddle: it has waited "
-                + Words.duration(ask.ageMillis)
-                + " for "
-                + wanted
-                + ". "
-                + ask.explanation
-                + (ask.advice == null ? "" : " " + ask.advice),
+            cause.length() + advice.length() > LONGEST_NOTE ? cause : cause + advice,
             LONGEST_NOTE));
   }
 

@@ -7,14 +7,20 @@ import io.heddle.rm.placement.Cause;
 import io.heddle.rm.report.Words;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.jspecify.annotations.Nullable;
 
 /** One ask that waits, or several of an application that are alike. Its texts hold users' words. */
 @InterfaceAudience.Private
 public final class WaitingAsk {
+  /** Stands in for advice that a reader may not see. */
+  public static final String HIDDEN_ADVICE =
+      "A change to another queue would help; an administrator can see which.";
+
   public final int priority;
 
   /** That of the oldest of the asks. */
@@ -50,6 +56,8 @@ public final class WaitingAsk {
   final int asks;
 
   final boolean savesUp;
+
+  private final List<CSQueue> advisedQueues;
 
   WaitingAsk(
       List<Ask> alike, Ask oldest, String policy, Explanation why, boolean savesUp, long now) {
@@ -115,5 +123,17 @@ public final class WaitingAsk {
     this.node = why.reason.node;
     this.asks = asks;
     this.savesUp = savesUp;
+    this.advisedQueues = why.advisedQueues;
+  }
+
+  /**
+   * Whether the advice names only the application's own queue, those above it, and those that the
+   * reader may view. Which other it names would tell who holds the room.
+   */
+  public boolean mayShowAdvice(String ownQueue, Predicate<CSQueue> mayView) {
+    return advisedQueues.stream()
+        .allMatch(
+            queue ->
+                (ownQueue + ".").startsWith(queue.getQueuePath() + ".") || mayView.test(queue));
   }
 }

@@ -121,14 +121,29 @@ public final class WaitingWork {
         diagnosis,
         clock,
         () -> explain(id),
-        () ->
-            report().applications.stream().filter(app -> app.id.equals(id)).findAny().orElse(null));
+        () -> {
+          Result result = recent();
+          FiCaSchedulerApp app = attemptOf(id);
+          return app == null
+              ? null
+              : result.report.applications.stream()
+                  .filter(one -> one.id.equals(id))
+                  .findAny()
+                  .orElseGet(
+                      () ->
+                          result.survey.describe(
+                              app, new ArrayList<>(), result.report.takenAtMillis));
+        });
+  }
+
+  private @Nullable FiCaSchedulerApp attemptOf(ApplicationId id) {
+    SchedulerApplication<FiCaSchedulerApp> known = scheduler.getSchedulerApplications().get(id);
+    return known == null ? null : known.getCurrentAppAttempt();
   }
 
   /** What one application waits for now; null if the scheduler has no attempt of it. */
   public @Nullable WaitingApplication explain(ApplicationId id) {
-    SchedulerApplication<FiCaSchedulerApp> known = scheduler.getSchedulerApplications().get(id);
-    FiCaSchedulerApp app = known == null ? null : known.getCurrentAppAttempt();
+    FiCaSchedulerApp app = attemptOf(id);
     if (app == null) {
       return null;
     }
@@ -147,7 +162,8 @@ public final class WaitingWork {
               asks.addAll(
                   diagnosis.besideItsAsks(app, admission(), clock.millis(), clock.wallMillis()));
               return asks;
-            }));
+            }),
+        clock.wallMillis());
   }
 
   private ApplicationReasons admission() {

@@ -14,6 +14,7 @@ public final class Advice {
   public enum Effect {
     REFRESH("refresh the queues"),
 
+    UNLESS_OVERTAKEN("refresh the queues; other jobs may take the freed room first"),
     NEXT_CONTAINER("refresh the queues; it takes effect as containers end or are preempted"),
     NEXT_APPLICATION("refresh the queues; it takes effect once an application ends"),
     RESTART("restart the ResourceManager"),
@@ -86,6 +87,11 @@ public final class Advice {
   /** The same, where the setting now has this value. */
   public Advice from(@Nullable String now) {
     return new Advice(setting, now, value, also, effect);
+  }
+
+  /** The same, for an ask that others come before. */
+  public Advice behindOthers() {
+    return new Advice(setting, present, value, also, Effect.UNLESS_OVERTAKEN);
   }
 
   public Advice with(Map<String, String> further) {

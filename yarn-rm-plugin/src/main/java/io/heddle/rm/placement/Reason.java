@@ -1,7 +1,7 @@
 package io.heddle.rm.placement;
 
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
@@ -72,11 +72,11 @@ public final class Reason {
         scope);
   }
 
-  public Reason advisingOnly(Predicate<Advice> kept) {
+  public Reason advising(Function<Advice, @Nullable Advice> changed) {
     return new Reason(
         cause,
         text,
-        () -> Optional.ofNullable(advice.get()).filter(kept).orElse(null),
+        () -> Optional.ofNullable(advice.get()).map(changed).orElse(null),
         node,
         scope);
   }

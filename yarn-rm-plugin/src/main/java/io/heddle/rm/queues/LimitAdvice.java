@@ -29,6 +29,9 @@ public final class LimitAdvice {
 
   private static final String USERS = "user-settings.";
 
+  /** In percent. With more, masters can fill a queue and then wait for each other. */
+  private static final int MOST_FOR_MASTERS = 50;
+
   /** Finding these keys takes a look at all others, and a refresh brings a new configuration. */
   private static final Map<Configuration, Map<String, String>> WEIGHTS =
       Collections.synchronizedMap(new WeakHashMap<>());
@@ -107,25 +110,42 @@ public final class LimitAdvice {
     return onFactor(queue, times / Limits.weightOf(app), users);
   }
 
-  /** So that a leaf admits masters that hold this much in all. */
-  public @Nullable Advice onMasters(CSQueue leaf, Resource needed) {
-    Resource guarantee = limits.guarantee(leaf);
+  /**
+   * So that a leaf admits masters that hold this much in all; null if they would leave too little
+   * for tasks. The value is worked out from {@code shown}, which is at least as much.
+   */
+  public @Nullable Advice onMasters(CSQueue leaf, Resource needed, Resource shown) {
+    Resource guarantee = unlent.guarantee(leaf);
     if (limits.size().getMemorySize() == 0) {
       return null;
-    } else if (guarantee.getMemorySize() == 0) {
-      return limits.shareAdvice().hasNoShare(leaf)
-          ? limits.shareAdvice().onShareOfPartition(leaf)
-          : limits.shareAdvice().onTinyShare(leaf);
+    } else if (guarantee.getMemorySize() == 0 && limits.shareAdvice().hasNoShare(leaf)) {
+      return limits.shareAdvice().onShareOfPartition(leaf);
+    } else if (guarantee.getMemorySize() == 0 || !hasSomeOfEach(guarantee, needed)) {
+      // No percentage is enough of a guarantee that lacks some type altogether.
+      return limits.shareAdvice().onTinyShare(leaf, needed);
     }
-    // No percentage is enough of a guarantee that lacks some type altogether.
-    return hasSomeOfEach(guarantee, needed)
-        ? Advice.set(
+    return limits.percentOf(needed, baseOfMasters(leaf)) > MOST_FOR_MASTERS
+        ? null
+        : Advice.set(
             QueueKeys.of(leaf, limits.partition, "maximum-am-resource-percent"),
-            BigDecimal.valueOf(limits.percentOf(needed, guarantee) + 1, 2))
-        : limits.shareAdvice().onTinyShare(leaf);
+            BigDecimal.valueOf(
+                Math.min(MOST_FOR_MASTERS, limits.percentOf(shown, guarantee) + 1), 2));
   }
 
-  private boolean hasSomeOfEach(Resource guarantee, Resource needed) {
+  /** Hadoop takes the percentage of what a leaf could have now, if that is above its guarantee. */
+  private Resource baseOfMasters(CSQueue leaf) {
+    Resource left = unlent.unused();
+    for (CSQueue queue = leaf; queue != null; queue = queue.getParent()) {
+      left = Resources.componentwiseMin(left, unlent.headroom(queue));
+    }
+    Resource most =
+        Resources.subtract(Resources.add(unlent.used(leaf), left), leaf.getMinimumAllocation());
+    return limits.partition.isEmpty() && limits.fits(unlent.guarantee(leaf), most)
+        ? most
+        : unlent.guarantee(leaf);
+  }
+
+  boolean hasSomeOfEach(Resource guarantee, Resource needed) {
     return limits.fits(needed, Resources.multiply(guarantee, 1e6));
   }
 
@@ -133,17 +153,18 @@ public final class LimitAdvice {
    * So that the limit on the masters of an application's user is this much. Each user has at least
    * an equal part.
    */
-  public @Nullable Advice onMastersOfUser(FiCaSchedulerApp app, Resource needed) {
+  public @Nullable Advice onMastersOfUser(FiCaSchedulerApp app, Resource needed, Resource shown) {
     CSQueue leaf = (CSQueue) app.getQueue();
     UsersManager users = Limits.usersOf(app);
     double part = Math.min(1, Limits.weightOf(app)) / Math.max(1.0, users.getUsers().size());
     if (users.getUserLimitFactor() < 0 || !hasSomeOfEach(limits.guarantee(leaf), needed)) {
-      return onMasters(leaf, Resources.multiply(needed, 1 / part));
+      return onMasters(
+          leaf, Resources.multiply(needed, 1 / part), Resources.multiply(shown, 1 / part));
     }
     double percent = leaf.getQueueCapacities().getMaxAMResourcePercentage(limits.partition);
     return onFactor(
         leaf,
-        limits.largestShare(needed, limits.guarantee(leaf)) / Math.max(percent * part, 1e-6),
+        limits.largestShare(shown, unlent.guarantee(leaf)) / Math.max(percent * part, 1e-6),
         users);
   }
 

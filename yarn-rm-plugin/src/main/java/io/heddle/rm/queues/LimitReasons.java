@@ -21,11 +21,13 @@ final class LimitReasons {
     return new Reason(
             Cause.QUEUE_LIMIT,
             String.format(
-                "%s holds %s of the %s that it may have%s, and a container needs %s.",
+                "%s holds %s of the %s that it may have%s, %sand a container needs %s.",
                 queue.getQueuePath(),
-                limits.describe(limits.used(queue)),
+                limits.describe(limits.running(queue)),
                 limits.describe(limits.maximum(queue)),
                 where,
+                // The amount could be the size of another application's ask.
+                limits.used(queue).equals(limits.running(queue)) ? "" : "has reserved more, ",
                 limits.describe(size)),
             null)
         .orAdvising(() -> limits.advice().onMaximum(queue, app))

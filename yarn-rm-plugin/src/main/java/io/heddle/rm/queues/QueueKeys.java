@@ -3,8 +3,10 @@ package io.heddle.rm.queues;
 import io.heddle.rm.hadoop.QueueGetters;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.ManagedParentQueue;
+import org.jspecify.annotations.Nullable;
 
 /** The keys that configure a queue. One that was created on demand takes its parent's template. */
 @InterfaceAudience.Private
@@ -29,6 +31,25 @@ public final class QueueKeys {
   public static String of(CSQueue queue, String partition, String name) {
     return of(
         queue, partition.isEmpty() ? name : "accessible-node-labels." + partition + "." + name);
+  }
+
+  /** The deepest queue whose path a key begins with, if any. */
+  public static @Nullable CSQueue queueOf(String key, CapacityScheduler scheduler) {
+    CSQueue deepest = null;
+    int start = CapacitySchedulerConfiguration.PREFIX.length();
+    for (int end =
+            key.startsWith(CapacitySchedulerConfiguration.PREFIX + "root.")
+                ? key.indexOf('.', start)
+                : -1;
+        end >= 0;
+        end = key.indexOf('.', end + 1)) {
+      CSQueue queue = scheduler.getQueue(key.substring(start, end));
+      if (queue == null) {
+        break;
+      }
+      deepest = queue;
+    }
+    return deepest;
   }
 
   static boolean isOnDemand(CSQueue queue) {

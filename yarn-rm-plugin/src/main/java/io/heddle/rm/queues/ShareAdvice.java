@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** Works out the changes that would get a queue more of one partition, at other queues' cost. */
 @InterfaceAudience.Private
 public final class ShareAdvice {
+  public static final String RESERVATIONS =
+      SchedulerSettings.PREFIX + "reservations.max-per-application";
+
   private final Limits limits;
   private final Configuration conf;
 
@@ -33,22 +36,30 @@ public final class ShareAdvice {
     this.conf = conf;
   }
 
-  /** Only a weight can grow without a sibling's share being lowered. */
-  Advice onTinyShare(CSQueue leaf) {
+  /**
+   * For the highest queue whose own share leaves it none of some type that is needed. Only a weight
+   * can grow without a sibling's share being lowered.
+   */
+  Advice onTinyShare(CSQueue queue, Resource needed) {
+    CSQueue parent = queue.getParent();
+    if (parent.getParent() != null
+        && (parent.getChildQueues().size() == 1
+            || !limits.advice().hasSomeOfEach(limits.guarantee(parent), needed))) {
+      return onTinyShare(parent, needed);
+    }
     BigDecimal largest =
-        leaf.getParent().getChildQueues().stream()
+        parent.getChildQueues().stream()
             .map(this::shareOf)
             .reduce(BigDecimal.ZERO, BigDecimal::max);
 
     // With that weight it has at least an equal part of its parent.
     Resource part =
-        Resources.multiply(
-            limits.guarantee(leaf.getParent()), 1.0 / leaf.getParent().getChildQueues().size());
+        Resources.multiply(limits.guarantee(parent), 1.0 / parent.getChildQueues().size());
     return Advice.set(
-        capacityKey(leaf),
-        isWeighed(leaf)
-                && limits.fits(leaf.getMinimumAllocation(), part)
-                && largest.compareTo(shareOf(leaf).max(BigDecimal.ONE)) > 0
+        capacityKey(queue),
+        isWeighed(queue)
+                && limits.fits(queue.getMinimumAllocation(), part)
+                && largest.compareTo(shareOf(queue).max(BigDecimal.ONE)) > 0
             ? LimitAdvice.plain(largest) + "w"
             : null,
         Advice.Effect.REFRESH);
@@ -75,10 +86,10 @@ public final class ShareAdvice {
   }
 
   /**
-   * Large asks pay for this. Their room must be owed to the application's queue, and be enough for
-   * the queues that come first once they are no longer charged for reservations.
+   * Large asks pay for this. It is sure to help only if their room is owed to the application's
+   * queue, and is enough for the queues that come first once their reservations have gone.
    */
-  public @Nullable Advice onReservations(FiCaSchedulerApp app, Resource size) {
+  public Advice onReservations(FiCaSchedulerApp app, Resource size) {
     CSQueue leaf = (CSQueue) app.getQueue();
     Resource needed = Resources.clone(size);
     for (CSQueue queue = leaf; queue.getParent() != null; queue = queue.getParent()) {
@@ -89,10 +100,11 @@ public final class ShareAdvice {
         }
       }
     }
-    return limits.fits(Resources.add(limits.used(leaf), size), limits.guarantee(leaf))
-            && limits.fits(needed, Resources.add(limits.unused(), limits.reserved()))
-        ? Advice.set(SchedulerSettings.PREFIX + "reservations.max-per-application", 0)
-        : null;
+    boolean sure =
+        limits.fits(Resources.add(limits.used(leaf), size), limits.guarantee(leaf))
+            && limits.fits(needed, Resources.add(limits.unused(), limits.reserved()));
+    return Advice.set(
+        RESERVATIONS, 0, sure ? Advice.Effect.REFRESH : Advice.Effect.UNLESS_OVERTAKEN);
   }
 
   private @Nullable Advice onGuarantee(CSQueue queue, Resource needed, Resource size) {

@@ -5,10 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Clock;
-import io.heddle.rm.nodes.SchedulerLock;
 import io.heddle.rm.report.SchedulerMetrics;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
 /**
@@ -16,11 +13,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
  * hang.
  */
 final class HealthView {
-  private static final long LOCK_WAIT_NANOS = TimeUnit.SECONDS.toNanos(2);
-
-  private final SchedulerLock lock;
-  private final AtomicBoolean probing = new AtomicBoolean();
-  private volatile boolean stalled;
+  private final StallProbe stall;
   private final CapacityScheduler scheduler;
   private final ConfigView config;
   private final Features features;
@@ -31,10 +24,10 @@ final class HealthView {
       CapacityScheduler scheduler,
       ConfigView config,
       Features features,
-      SchedulerLock lock,
+      StallProbe stall,
       SchedulerMetrics metrics,
       Clock clock) {
-    this.lock = lock;
+    this.stall = stall;
     this.features = features;
     this.scheduler = scheduler;
     this.config = config;
@@ -49,7 +42,7 @@ final class HealthView {
             .objectNode()
             .put("version", HealthView.class.getPackage().getImplementationVersion())
             .put("user", call.userName())
-            .put("stalled", isStalled())
+            .put("stalled", stall.isStalled())
             .put("takenAt", clock.wallMillis())
             .put("activeSince", scheduler.getStartTime());
     ObjectNode figures =
@@ -63,17 +56,5 @@ final class HealthView {
       config.putSummary(json);
     }
     return json;
-  }
-
-  /** One call at a time waits for the lock. The others take its last result. */
-  private boolean isStalled() {
-    if (probing.compareAndSet(false, true)) {
-      try {
-        stalled = lock.tryCall(LOCK_WAIT_NANOS, () -> false, () -> true);
-      } finally {
-        probing.set(false);
-      }
-    }
-    return stalled;
   }
 }

@@ -75,7 +75,11 @@ public final class PageServlet extends HttpServlet {
       throws IOException {
     Object answer;
     try {
-      answer = ((Pages) getServletContext().getAttribute(Pages.ATTRIBUTE)).answer(path, request);
+      Pages pages = (Pages) getServletContext().getAttribute(Pages.ATTRIBUTE);
+      if (pages == null) {
+        throw new Refusal(HttpServletResponse.SC_SERVICE_UNAVAILABLE, "the scheduler is starting");
+      }
+      answer = pages.answer(path, request);
     } catch (Refusal refusal) {
       response.setStatus(refusal.status);
       answer = singletonMap("error", refusal.getMessage());

@@ -52,7 +52,8 @@ public final class Pages {
     features.forEach(feature -> amounts.putAll(feature.nodeAmounts()));
     features.forEach(
         feature -> feature.pages().forEach((path, answer) -> json.put(path, call -> answer.get())));
-    WaitingView waiting = new WaitingView(scheduler.getRMContext(), work);
+    StallProbe stall = new StallProbe(lock);
+    WaitingView waiting = new WaitingView(scheduler.getRMContext(), work, stall, clock);
     NodesView nodes = new NodesView(scheduler, table, features, amounts, clock);
     ConfigView config = new ConfigView(scheduler, inForce, table);
     json.put("/waiting", waiting::all);
@@ -60,7 +61,7 @@ public final class Pages {
     json.put("/nodes", nodes::all);
     json.put("/nodes/", nodes::one);
     json.put("/queues", new QueuesView(scheduler, inForce)::all);
-    json.put("/health", new HealthView(scheduler, config, features, lock, metrics, clock)::all);
+    json.put("/health", new HealthView(scheduler, config, features, stall, metrics, clock)::all);
     json.put("/configuration", config::keys);
   }
 

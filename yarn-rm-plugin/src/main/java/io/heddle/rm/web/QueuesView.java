@@ -95,16 +95,18 @@ final class QueuesView {
     }
   }
 
-  /** What is used includes what is reserved, as in Hadoop. That alone could be one ask's size. */
+  /**
+   * For others than administrators, use leaves out what is reserved: it could be one ask's size.
+   */
   private static void putShares(ObjectNode json, CSQueue queue, String partition, boolean admin) {
     float used = queue.getQueueCapacities().getAbsoluteUsedCapacity(partition);
     long usedMb = queue.getQueueResourceUsage().getUsed(partition).getMemorySize();
-    json.put("used", used)
-        .put(
-            "reserved",
-            used
-                * (float) queue.getQueueResourceUsage().getReserved(partition).getMemorySize()
-                / (float) Math.max(1, usedMb))
+    float reserved =
+        used
+            * (float) queue.getQueueResourceUsage().getReserved(partition).getMemorySize()
+            / (float) Math.max(1, usedMb);
+    json.put("used", admin ? used : used - reserved)
+        .put("reserved", reserved)
         .put("guaranteed", queue.getQueueCapacities().getAbsoluteCapacity(partition))
         .put("maximum", queue.getQueueCapacities().getAbsoluteMaximumCapacity(partition));
     if (!admin) {

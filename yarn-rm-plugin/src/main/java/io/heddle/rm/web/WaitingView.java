@@ -12,6 +12,7 @@ import io.heddle.rm.explain.WaitingApplication;
 import io.heddle.rm.explain.WaitingAsk;
 import io.heddle.rm.explain.WaitingReport;
 import io.heddle.rm.explain.WaitingWork;
+import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
 import java.util.ArrayList;
@@ -46,11 +47,15 @@ final class WaitingView {
 
   private final RMContext context;
   private final WaitingWork work;
+  private final StallProbe stall;
+  private final Clock clock;
 
   /** These calls need the scheduler's lock. If it hangs, they must not use up the web server. */
   private final Semaphore calls = new Semaphore(MOST_CALLS);
 
-  WaitingView(RMContext context, WaitingWork work) {
+  WaitingView(RMContext context, WaitingWork work, StallProbe stall, Clock clock) {
+    this.stall = stall;
+    this.clock = clock;
     this.context = context;
     this.work = work;
   }
@@ -106,28 +111,40 @@ final class WaitingView {
     if (!call.mayView(id)) {
       throw call.forbidden(id.toString());
     }
-    WaitingApplication waiting = admitted(() -> work.explainWithinBudget(id));
+    if (stall.isStalled()) {
+      throw new Refusal(SC_SERVICE_UNAVAILABLE, "the scheduler is stalled: " + StallProbe.MEANING);
+    }
+    WaitingApplication waiting =
+        app.isAppInCompletedStates() ? null : admitted(() -> work.explainWithinBudget(id));
     List<WaitingAsk> asks = waiting == null ? Collections.emptyList() : waiting.asks;
+    String queue = waiting == null ? app.getQueue() : waiting.queue;
     ObjectNode json =
         JsonNodeFactory.instance
             .objectNode()
             .put("id", id.toString())
             .put("name", nameOf(app.getName()))
             .put("user", app.getUser())
-            .put("queue", waiting == null ? app.getQueue() : waiting.queue)
+            .put("queue", queue)
             .put("state", app.createApplicationState().name())
             .put(
                 "diagnostics",
                 StringUtils.abbreviate(app.getDiagnostics().toString(), LONGEST_DIAGNOSTICS))
             .put("containers", waiting == null ? 0 : waiting.containers)
             .put("takenAt", waiting == null ? null : waiting.takenAtMillis)
+            .put(
+                "takenMillisAgo",
+                waiting == null ? 0 : Math.max(0, clock.wallMillis() - waiting.takenAtMillis))
             .put("moreAsks", Math.max(0, asks.size() - MOST_ASKS));
     new TreeSet<>(app.getApplicationTags()).forEach(json.putArray("tags")::add);
     ArrayNode list = json.putArray("asks");
     HoldersView holders = new HoldersView(call, context);
     asks.stream()
         .limit(MOST_ASKS)
-        .forEach(ask -> holders.put(putAsk(list.addObject(), ask), ask.holders));
+        .forEach(
+            ask ->
+                holders.put(
+                    putAsk(list.addObject(), ask, ask.mayShowAdvice(queue, call::mayView)),
+                    ask.holders));
     return json;
   }
 
@@ -181,10 +198,11 @@ final class WaitingView {
     return json.put("cause", cause.key).put("title", cause.title);
   }
 
-  private static ObjectNode putAsk(ObjectNode json, WaitingAsk ask) {
+  private static ObjectNode putAsk(ObjectNode json, WaitingAsk ask, boolean showsAdvice) {
+    Advice advice = showsAdvice ? ask.advice : null;
     putCause(json, ask.cause)
-        .put("explanation", ask.explanation)
-        .put("setting", ask.advice == null ? null : ask.advice.setting)
+        .put("explanation", ask.explanation + (showsAdvice ? "" : " " + WaitingAsk.HIDDEN_ADVICE))
+        .put("setting", advice == null ? null : advice.setting)
         .put("node", ask.node)
         .put("ageMillis", ask.ageMillis)
         .put("count", ask.count)
@@ -195,7 +213,6 @@ final class WaitingView {
         .put("policy", ask.policy);
     ObjectNode size = json.putObject("size");
     ask.size.forEach(size::put);
-    Advice advice = ask.advice;
     if (advice != null) {
       ObjectNode also =
           json.putObject("advice")

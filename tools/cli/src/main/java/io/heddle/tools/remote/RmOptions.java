@@ -1,5 +1,6 @@
 package io.heddle.tools.remote;
 
+import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.report.Terminal;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -28,6 +29,9 @@ public final class RmOptions {
   String user = System.getProperty("user.name");
 
   public RmClient client() {
+    if (user.isBlank()) {
+      throw new ClusterException("--user is empty; give a name, or leave it out");
+    }
     return new RmClient(address, user);
   }
 

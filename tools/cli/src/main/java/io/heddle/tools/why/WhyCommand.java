@@ -26,6 +26,11 @@ public final class WhyCommand implements Callable<Integer> {
       Pattern.compile(
           "(?:application|appattempt|job|container(?:_e\\d+)?)_(\\d{1,18}_\\d{1,9})(?:_\\d+){0,2}");
 
+  private static final String ADVICE = "  Advice:  ";
+
+  /** Advice may need two keys for each queue on a path, and is wrong without any of them. */
+  private static final int LONGEST_ADVICE = 20_000;
+
   @Spec CommandSpec command = CommandSpec.create();
 
   @Parameters(
@@ -45,7 +50,12 @@ public final class WhyCommand implements Callable<Integer> {
     }
     JsonNode app = rm.client().get("heddle/waiting/application_" + parts.group(1));
     PrintWriter out = command.commandLine().getOut();
-    describe(app).forEach(line -> out.println(Terminal.line(line)));
+    describe(app)
+        .forEach(
+            line ->
+                out.println(
+                    Terminal.line(
+                        line, line.startsWith(ADVICE) ? LONGEST_ADVICE : Terminal.LONGEST_LINE)));
     return 0;
   }
 
@@ -65,6 +75,13 @@ public final class WhyCommand implements Callable<Integer> {
                 : containers == 0
                     ? "It is not admitted."
                     : "It waits for " + Words.count(containers, "container") + "."));
+    double age = app.path("takenMillisAgo").asDouble();
+    if (age >= 1000) {
+      lines.add("That was " + Words.duration(age) + " ago. A newer answer must wait its turn.");
+    }
+    if (List.of("failed", "killed").contains(state) && !text(app, "diagnostics").isBlank()) {
+      lines.add("Diagnostics: " + text(app, "diagnostics"));
+    }
     for (JsonNode ask : app.path("asks")) {
       lines.add("");
       lines.add(summary(ask));
@@ -76,7 +93,7 @@ public final class WhyCommand implements Callable<Integer> {
         lines.add("  Setting: " + text(ask, "setting"));
       }
       if (ask.has("advice")) {
-        lines.add("  Advice:  " + text(ask.path("advice"), "text"));
+        lines.add(ADVICE + text(ask.path("advice"), "text"));
       }
       lines.addAll(holders(ask.path("holders")));
     }

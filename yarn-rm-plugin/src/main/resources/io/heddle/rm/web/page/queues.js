@@ -103,9 +103,7 @@ function shares({ used, reserved, guaranteed, maximum }, partition) {
       "small",
       {},
       partition && `${partition}: `,
-      reserved === undefined
-        ? `${percent(used)} allocated or reserved, `
-        : `${percent(used - reserved)} allocated, `,
+      `${percent(used - (reserved ?? 0))} allocated, `,
       reserved !== undefined && reserved > 0 && `${percent(reserved)} reserved, `,
       `${percent(guaranteed)} guaranteed, ${percent(maximum)} at most`,
     ),

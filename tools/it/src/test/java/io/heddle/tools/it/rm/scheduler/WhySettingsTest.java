@@ -1,6 +1,7 @@
 package io.heddle.tools.it.rm.scheduler;
 
 import static io.heddle.tools.it.fixture.Asks.anywhere;
+import static io.heddle.tools.it.fixture.Asks.fill;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.PREEMPTION;
@@ -17,6 +18,7 @@ import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.it.fixture.Why;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -211,6 +213,53 @@ class WhySettingsTest {
     assertThat(advice.value).isEqualTo("0.26");
     Why.follow(cluster, advice);
     cluster.heartbeatUntil("the master to be served", () -> Why.asksOf(app).isEmpty());
+  }
+
+  @Test
+  void aBacklogOfMastersIsNeverAdvisedToFillTheCluster() throws Exception {
+    cluster = settings.set(CAPACITY + "root.a.maximum-am-resource-percent", 0.1).start();
+    cluster.addNodes(4, gb(16));
+    List<SimApp> apps =
+        IntStream.range(0, 36).mapToObj(each -> withMaster("ada", anywhere(1, 2))).toList();
+
+    assertThat(why(apps.get(3)).advice.value).isEqualTo("0.26");
+    assertThat(why(apps.get(12)).advice.value).isEqualTo("0.50");
+    assertThat(why(apps.get(35)).explanation)
+        .endsWith("would leave too little for tasks. No setting helps.");
+  }
+
+  @Test
+  void aMasterWithAGpuInAnOnlyChildWhoseParentIsGuaranteedNone() throws Exception {
+    cluster =
+        settings
+            .dominantResources(GPU)
+            .set(CAPACITY + "root.queues", "p,b")
+            .set(CAPACITY + "root.p.capacity", 10)
+            .set(CAPACITY + "root.p.maximum-capacity", 10)
+            .set(CAPACITY + "root.b.capacity", 90)
+            .set(CAPACITY + "root.p.queues", "a")
+            .set(CAPACITY + "root.p.a.capacity", 100)
+            .start();
+    cluster.addNodes(2, withGpus(64, 4));
+    withMaster("ada", anywhere(1, 1));
+
+    assertThat(why(withMaster("ada", SimApp.ask(0, withGpus(1, 1), 1))).advice.setting)
+        .isEqualTo(CAPACITY + "root.p.capacity");
+  }
+
+  @Test
+  void roomThatAnotherHasReservedMayGoToOthersFirst() throws Exception {
+    cluster = settings.start();
+    SimApp filler = cluster.startApp("b", "cy");
+    cluster.addNodes(2, gb(16)).forEach(node -> fill(filler, node, 10, 1));
+    asks("bob", anywhere(4, 11));
+    SimApp app = asks("ada", anywhere(1, 6));
+
+    Advice advice = why(app).advice;
+
+    assertThat(advice.toString()).endsWith("other jobs may take the freed room first.");
+    Why.follow(cluster, advice);
+    cluster.heartbeatUntil("a container", () -> !app.allocate().isEmpty());
   }
 
   @ParameterizedTest
