@@ -157,14 +157,18 @@ public final class LimitAdvice {
     CSQueue leaf = (CSQueue) app.getQueue();
     UsersManager users = Limits.usersOf(app);
     double part = Math.min(1, Limits.weightOf(app)) / Math.max(1.0, users.getUsers().size());
-    if (users.getUserLimitFactor() < 0 || !hasSomeOfEach(limits.guarantee(leaf), needed)) {
-      return onMasters(
-          leaf, Resources.multiply(needed, 1 / part), Resources.multiply(shown, 1 / part));
+    Resource guarantee = unlent.guarantee(leaf);
+    if (guarantee.getMemorySize() == 0 || !hasSomeOfEach(guarantee, needed)) {
+      return onMasters(leaf, needed, shown);
     }
     double percent = leaf.getQueueCapacities().getMaxAMResourcePercentage(limits.partition);
+    double times = limits.largestShare(shown, guarantee) / Math.max(percent * part, 1e-6);
+    // A factor of -1 sets the user's tasks no limit, and nor must the new one.
     return onFactor(
         leaf,
-        limits.largestShare(shown, unlent.guarantee(leaf)) / Math.max(percent * part, 1e-6),
+        users.getUserLimitFactor() < 0
+            ? Math.max(times, limits.largestShare(limits.size(), guarantee))
+            : times,
         users);
   }
 

@@ -109,9 +109,12 @@ final class NeighbourDebt {
     return fair && !limits.isBelow(limits.used(app), kept) && (sameUser(app) || !overUserLimit);
   }
 
-  /** Under {@code priority_first}, Hadoop lets age decide between two users' equal priorities. */
+  /**
+   * Under {@code priority_first}, Hadoop lets age decide between two users' equal priorities. Where
+   * users have shares, that would only undo the kills for those.
+   */
   private boolean isOlderOfAnotherUser(FiCaSchedulerApp app) {
-    return priorityFirst && !isFair() && !sameUser(app) && app.compareInputOrderTo(debtor) < 0;
+    return priorityFirst && !isFair() && !sameUser(app) && !Limits.dependOnWhoIsActive(Limits.usersOf(app)) && app.compareInputOrderTo(debtor) < 0;
   }
 
   boolean sameUser(FiCaSchedulerApp app) {

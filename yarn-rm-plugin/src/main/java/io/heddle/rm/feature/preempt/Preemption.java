@@ -206,7 +206,7 @@ public final class Preemption implements Feature {
             && node.hasKillable()
             && node.hasRoom(ask.size())
             && !node.hasFree(ask.size())
-            && hasOwnMarks(ask, node));
+            && (hasOwnMarks(ask, node) || fruitless.rulesOut(ask, clock.millis())));
   }
 
   /**

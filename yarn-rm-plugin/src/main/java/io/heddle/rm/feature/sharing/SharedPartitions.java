@@ -12,13 +12,10 @@ import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.AskState;
-import io.heddle.rm.placement.Cause;
-import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.QueueOrder;
-import io.heddle.rm.report.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -40,15 +37,12 @@ import org.jspecify.annotations.Nullable;
  * In a non-exclusive partition, Hadoop charges containers without a label to their queue and user,
  * but holds only labelled asks to those limits. So each container that ends would be replaced by
  * one without a label, and the labelled asks would never get back in. This holds the others back
- * for as long as containers keep ending there. Nor does Hadoop save up headroom there for a large
- * ask without a label, so this does.
+ * for as long as containers keep ending there.
  */
 @InterfaceAudience.Private
 public final class SharedPartitions implements Feature {
   /** The most applications whose labelled asks are looked at for one container. */
   private static final int MOST_APPLICATIONS = 32;
-
-  private static final Object ANYONE = new Object();
 
   private final Asks asks;
   private final Demand demand;
@@ -66,9 +60,6 @@ public final class SharedPartitions implements Feature {
 
   /** Finding that out reads all containers without a label, and their grants do not change it. */
   private final Map<AskState, Long> beyondLimitsUntil = new WeakHashMap<>();
-
-  /** By partition, the ask without a label that its headroom is saved up for. */
-  private final Map<Pool, Ask> savers = new HashMap<>();
 
   private volatile long patienceMillis;
 
@@ -90,7 +81,6 @@ public final class SharedPartitions implements Feature {
     String partition = asks.partitionOf(container);
     FiCaSchedulerApp app = partition.isEmpty() ? null : asks.applicationOf(container);
     if (app != null) {
-      noteEnd(ANYONE, partition);
       noteEnd(app.getQueue(), partition);
       if (partition.equals(container.getNodeLabelExpression())) {
         noteEnd(app.getApplicationId(), partition);
@@ -117,50 +107,12 @@ public final class SharedPartitions implements Feature {
 
   @Override
   public @Nullable Wait admit(Ask ask, Pool pool, long now) {
-    Wait objection = objection(ask, pool, now, verdicts);
-    if (objection == null
-        && isShared(ask, pool)
-        && lacksHeadroom(ask, pool)
-        && maySaveUp(ask, (Partition) pool, now)) {
-      savers.putIfAbsent(pool, ask);
-    }
-    return objection;
-  }
-
-  private static boolean isShared(Ask ask, Pool pool) {
-    return pool instanceof Partition && !pool.name().equals(ask.partition());
-  }
-
-  private boolean lacksHeadroom(Ask ask, Pool pool) {
-    Limits own = limits.inHadoop(pool.name());
-    return !own.fits(ask.resource, own.unused());
-  }
-
-  private boolean maySaveUp(@Nullable Ask ask, Partition partition, long now) {
-    return ask != null
-        && ask.wanted() > 0
-        && !ask.app.isStopped()
-        && endedLately(ANYONE, partition, now)
-        && ask.isPlain()
-        && ask.reservations() == 0
-        && demand.waitsForRoom(ask, partition, now);
+    return objection(ask, pool, now, verdicts);
   }
 
   private @Nullable Wait objection(Ask ask, Pool pool, long now, Map<List<Object>, Boolean> known) {
-    if (!isShared(ask, pool)) {
+    if (!(pool instanceof Partition) || pool.name().equals(ask.partition())) {
       return null;
-    } else if (!savers.getOrDefault(pool, ask).app.equals(ask.app)) {
-      return Wait.until(
-          now,
-          Wait.Kind.HELD_BACK,
-          pool,
-          () ->
-              new Reason(
-                  Cause.OTHERS_AHEAD,
-                  "The room in "
-                      + Words.partition(pool.name())
-                      + " is saved up for a larger ask of another application, which comes first.",
-                  null));
     }
     Partition partition = (Partition) pool;
     boolean keepsOut =
@@ -178,16 +130,12 @@ public final class SharedPartitions implements Feature {
   @Override
   public void beforePass(long now) {
     verdicts.clear();
-    savers
-        .entrySet()
-        .removeIf(one -> !maySaveUp(one.getValue().readAgain(), (Partition) one.getKey(), now));
   }
 
   @Override
   public void took(
       FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {
     verdicts.clear();
-    savers.values().removeIf(ask -> ask.app.equals(app));
   }
 
   /** One ask without a label, against the labelled ones that share a limit with it. */
