@@ -231,11 +231,11 @@ public final class PlacementPipeline {
       return searchedInVain(walk, ask, objection);
     }
     // Without headroom a search is in vain, but the queue must not save up for an ask that no node
-    // suits. Nor for one from another partition while this one has asks of its own: only show()
-    // finds out whether those leave enough.
+    // suits. Nor for one from another partition, unless this one can share: only show() finds that
+    // out.
     Turn turn = walk.turn();
     if (turn != null
-        && !(walk.traversal.servesUnlabelled() && walk.traversal.limits().isAskedFor())
+        && !walk.traversal.servesUnlabelled()
         && ask.hook.isUnconstrained()
         && turn.lacksHeadroom(ask.resource)) {
       Wait barred = placer.ifNoNodeSuits(ask, walk.partition, walk.now);
@@ -318,17 +318,7 @@ public final class PlacementPipeline {
   private ShownNodes show(AskWalk walk, Ask ask, Choice<TrackedNode> choice) {
     Turn turn = walk.turn();
     if (walk.traversal.servesUnlabelled() && !ownTraversal(walk.partition).canShare(ask.resource)) {
-      // Nothing announces that the partition's own asks have stopped saving up, so this one stays
-      // awake.
-
-      return decline(
-          walk,
-          ask,
-          Wait.until(
-              walk.now,
-              Wait.Kind.HELD_BACK,
-              walk.partition,
-              () -> RoomReasons.savedForOwnAsks(walk.partition)));
+      return withoutSharedRoom(walk, ask);
     } else if (turn == null) {
       activities.checkRecording();
     } else {
@@ -348,6 +338,26 @@ public final class PlacementPipeline {
     // If Hadoop finds too little to kill there, it goes on to the next node.
     FiCaSchedulerNode killable = choice.killable.node;
     return (shown != null ? shown : ShownNodes.probe(killable)).after(killable);
+  }
+
+  /**
+   * Nothing announces that the partition's own asks have stopped saving up, so an ask stays awake
+   * unless it lacks headroom without them too.
+   */
+  private ShownNodes withoutSharedRoom(AskWalk walk, Ask ask) {
+    Limits limits = walk.traversal.limits();
+    boolean sleeps = !limits.fits(ask.resource, limits.unused());
+    Wait wait =
+        Wait.until(
+            walk.now + (sleeps ? Wait.REFUSAL_MILLIS : 0),
+            Wait.Kind.HELD_BACK,
+            walk.partition,
+            () -> RoomReasons.savedForOwnAsks(walk.partition));
+    if (!sleeps) {
+      return decline(walk, ask, wait);
+    }
+    wait.until.untilHeadroom(ask.size());
+    return putToSleep(walk, ask, wait);
   }
 
   /** Shows Hadoop no node that the ask would take. Without a {@code wait}, no search was made. */

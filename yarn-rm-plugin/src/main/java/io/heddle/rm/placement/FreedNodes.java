@@ -41,7 +41,8 @@ public final class FreedNodes {
   long version;
 
   /**
-   * What the partition's queues had left when the latest walk began, if any container was marked.
+   * What the partition's queues had left when the latest walk began, if any container was marked or
+   * it is shared.
    */
   long @Nullable [] headroom;
 

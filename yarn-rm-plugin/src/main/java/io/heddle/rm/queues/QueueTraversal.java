@@ -108,7 +108,10 @@ public final class QueueTraversal {
     int types = partition.minimumAllocation().length;
     partition
         .freedNodes()
-        .setHeadroom(partition.hasKillable() ? Amounts.toArray(limits().unused(), types) : null);
+        .setHeadroom(
+            partition.hasKillable() || partition.isNonExclusive()
+                ? Amounts.toArray(limits().unused(), types)
+                : null);
   }
 
   public Limits limits() {

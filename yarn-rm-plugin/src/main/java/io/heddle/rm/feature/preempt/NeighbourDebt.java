@@ -114,7 +114,11 @@ final class NeighbourDebt {
    * users have shares, that would only undo the kills for those.
    */
   private boolean isOlderOfAnotherUser(FiCaSchedulerApp app) {
-    return priorityFirst && !isFair() && !sameUser(app) && !Limits.dependOnWhoIsActive(Limits.usersOf(app)) && app.compareInputOrderTo(debtor) < 0;
+    return priorityFirst
+        && !isFair()
+        && !sameUser(app)
+        && !Limits.dependOnWhoIsActive(Limits.usersOf(app))
+        && app.compareInputOrderTo(debtor) < 0;
   }
 
   boolean sameUser(FiCaSchedulerApp app) {

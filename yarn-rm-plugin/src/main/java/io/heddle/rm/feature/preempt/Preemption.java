@@ -202,11 +202,10 @@ public final class Preemption implements Feature {
   @Override
   public boolean mayReserveOn(Ask ask, TrackedNode node) {
     return !orders.freeRoomForOthers(node, ask)
-        && !(isSteering()
-            && node.hasKillable()
+        && !(node.hasKillable()
             && node.hasRoom(ask.size())
             && !node.hasFree(ask.size())
-            && (hasOwnMarks(ask, node) || fruitless.rulesOut(ask, clock.millis())));
+            && !mayKillOn(ask, node));
   }
 
   /**
@@ -284,7 +283,13 @@ public final class Preemption implements Feature {
     boolean served = false;
     for (Clearing clearing : new ArrayList<>(clearings.all())) {
       TrackedNode node = clearing.node;
-      if (finished
+      if (finished && isLeftUnusable(clearing)) {
+        if (clearing.hasKilled && !clearing.hasServed) {
+          clearings.killedInVainFor(clearing.ask, now);
+        }
+        clearings.end(clearing);
+        served = true;
+      } else if (finished
           && clearing.isClear()
           && node.node.getReservedContainer() == null
           && hasHeadroom(clearing)) {
@@ -314,6 +319,13 @@ public final class Preemption implements Feature {
       return true;
     }
     return served;
+  }
+
+  /** Whether nothing is left to kill, and the ask's user may not have the room after all. */
+  private boolean isLeftUnusable(Clearing clearing) {
+    return clearing.isClear()
+        && !clearing.hasVictimsLeft()
+        && limits.inHadoop(clearing.partition.name()).isBeyondUserLimit(clearing.ask.app);
   }
 
   private boolean hasHeadroom(Clearing clearing) {

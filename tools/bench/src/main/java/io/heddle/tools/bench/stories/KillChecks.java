@@ -47,6 +47,7 @@ final class KillChecks {
       for (Job other : stage.liveJobs()) {
         if (fifo
             && other.gang() == 1
+            && other.isRegistered()
             && !other.hasMoved
             && !kill.job().hasMoved
             && other.priority() < kill.job().priority()

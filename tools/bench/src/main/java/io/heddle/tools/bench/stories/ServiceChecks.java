@@ -82,6 +82,8 @@ final class ServiceChecks {
     int kills = stage.ledger.kills.size();
     Map<Job, Integer> held = new HashMap<>();
     stage.liveJobs().forEach(job -> held.put(job, job.held().size()));
+    Map<Wait, List<Job>> debtors = new HashMap<>();
+    suspects.forEach(one -> debtors.put(one.waiting(), mayOwe(stage, one.waiting())));
     Takeover takeover = new Takeover(stage);
     if (stage.settle() && !settled) {
       stage.ledger.fail(Check.IT_SETTLES, "after %d kills there is no end in sight", kills);
@@ -98,9 +100,13 @@ final class ServiceChecks {
 
       // A kill in vain can change whose turn it is, but only a guarantee is worth one.
       boolean killed = stage.ledger.kills.size() > kills;
+      boolean killedADebtor =
+          stage.ledger.kills.stream()
+              .skip(kills)
+              .anyMatch(kill -> debtors.getOrDefault(wait, List.of()).contains(kill.job()));
       boolean asSuspected =
           suspect.check() == Check.STOCK_PREEMPTS_NO_MORE
-              ? killed && !takeover.brokeARuleBeforeServing(wait.job())
+              ? killedADebtor && !takeover.brokeARuleBeforeServing(wait.job())
               : !killed || suspect.owed();
       // A grant may only replace what the job has lost.
       boolean gains =
@@ -151,9 +157,7 @@ final class ServiceChecks {
                 gang ? Check.GANG_STARTS : Check.STOCK_FINDS_NO_ROOM,
                 finding));
 
-      } else if (!owed.isEmpty()
-          && !gang
-          && (aNeighbourMayOwe(stage, wait) || anyQueueOwes(stage, wait))) {
+      } else if (!owed.isEmpty() && !gang && !mayOwe(stage, wait).isEmpty()) {
         suspects.add(
             new Suspect(
                 wait,
@@ -178,29 +182,28 @@ final class ServiceChecks {
                         && !Resources.fitsIn(other.size(), wait.size()));
   }
 
-  private static boolean aNeighbourMayOwe(Stage stage, Wait wait) {
-    return stage.setup.preemptsWithinQueues()
-        && stage.liveJobs().stream()
-            .anyMatch(
-                job ->
-                    !job.equals(wait.job())
+  /** The neighbours that hold anything, and the jobs of queues beyond their guarantees. */
+  private static List<Job> mayOwe(Stage stage, Wait wait) {
+    return stage.liveJobs().stream()
+        .filter(
+            job ->
+                isBeyondGuarantee(stage, job.queue(), wait.label())
+                    || (stage.setup.preemptsWithinQueues()
+                        && !job.equals(wait.job())
                         && job.queue().equals(wait.job().queue())
-                        && !job.held().isEmpty());
+                        && !job.held().isEmpty()))
+        .toList();
   }
 
-  private static boolean anyQueueOwes(Stage stage, Wait wait) {
-    return stage.liveJobs().stream()
-        .map(Job::queue)
-        .anyMatch(
-            queue ->
-                !stage
-                    .scheduler()
-                    .getResourceCalculator()
-                    .fitsIn(
-                        Resources.subtract(
-                            queue.getQueueResourceUsage().getUsed(wait.label()),
-                            queue.getQueueResourceUsage().getReserved(wait.label())),
-                        queue.getEffectiveCapacity(wait.label())));
+  private static boolean isBeyondGuarantee(Stage stage, CSQueue queue, String partition) {
+    return !stage
+        .scheduler()
+        .getResourceCalculator()
+        .fitsIn(
+            Resources.subtract(
+                queue.getQueueResourceUsage().getUsed(partition),
+                queue.getQueueResourceUsage().getReserved(partition)),
+            queue.getEffectiveCapacity(partition));
   }
 
   /**
