@@ -38,6 +38,8 @@ final class NeighbourDebt {
   /** Whether the queue serves whoever holds least. */
   private final boolean fair;
 
+  private final boolean byAge;
+
   NeighbourDebt(
       FiCaSchedulerApp debtor,
       RMContainer victim,
@@ -49,6 +51,7 @@ final class NeighbourDebt {
     this.debtor = debtor;
     CSQueue queue = (CSQueue) debtor.getQueue();
     fair = !order.goesByWork(queue) && QueueGetters.orderOf(queue) instanceof FairOrderingPolicy;
+    byAge = !fair && !order.goesByWork(queue);
     priorityFirst =
         conf.getTrimmed(CapacitySchedulerConfiguration.INTRAQUEUE_PREEMPTION_ORDER_POLICY, "")
             .equalsIgnoreCase("priority_first");
@@ -115,7 +118,7 @@ final class NeighbourDebt {
    */
   private boolean isOlderOfAnotherUser(FiCaSchedulerApp app) {
     return priorityFirst
-        && !isFair()
+        && byAge
         && !sameUser(app)
         && !Limits.dependOnWhoIsActive(Limits.usersOf(app))
         && app.compareInputOrderTo(debtor) < 0;

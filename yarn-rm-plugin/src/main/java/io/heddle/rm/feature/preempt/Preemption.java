@@ -125,7 +125,8 @@ public final class Preemption implements Feature {
         new RoundPlans(scheduler, nodes, asks, limits, clearings, fruitless, planner, clock);
     this.freedRoom = new FreedRoom(nodes, planner);
     this.substitutes =
-        new SubstituteVictims(scheduler, nodes, asks, limits, clearings, plans::killedFor);
+        new SubstituteVictims(
+            scheduler, nodes, asks, limits, clearings, freedRoom, plans::killedFor);
     this.failures = new Failures(metrics.passFailures, clock::millis);
   }
 

@@ -47,6 +47,7 @@ final class SubstituteVictims {
   private final LimitsSource limits;
   private final Asks asks;
   private final Clearings clearings;
+  private final FreedRoom freedRoom;
   private final Consumer<Ask> killedFor;
 
   /** For each of Hadoop's victims, those that were warned in its place. */
@@ -67,7 +68,9 @@ final class SubstituteVictims {
       Asks asks,
       LimitsSource limits,
       Clearings clearings,
+      FreedRoom freedRoom,
       Consumer<Ask> killedFor) {
+    this.freedRoom = freedRoom;
     this.asks = asks;
     this.killedFor = killedFor;
     this.scheduler = scheduler;
@@ -243,6 +246,10 @@ final class SubstituteVictims {
         && plan.takes(substitute, debt, served::add)) {
       clearings.kill(substitute, plan, served);
       served.forEach(killedFor);
+      TrackedNode node = nodes.get(substitute.getNodeId());
+      if (node != null) {
+        served.forEach(ask -> freedRoom.killed(node, ask, plan.round));
+      }
     }
   }
 }
