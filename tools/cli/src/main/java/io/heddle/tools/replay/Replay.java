@@ -140,6 +140,7 @@ public final class Replay {
       Replay replay = new Replay(cluster, clock, history, site, scheme);
       replay.masters.check(history);
       replay.play(mostWaitMillis, progress);
+      replay.keepStuckMasters();
       return new Schedule(
           site.adapt(scheme), replay.runs, history.containers(), replay.jobTimes(site));
     }
@@ -166,6 +167,19 @@ public final class Replay {
       }
       collectGrants();
       progress.accept(runs.size());
+    }
+  }
+
+  /** A master whose tasks never start holds its node until all else, and the history, end. */
+  private void keepStuckMasters() {
+    long recorded =
+        history.jobs().stream().mapToLong(job -> job.submit() + job.duration()).max().orElse(0);
+    long end = runs.stream().mapToLong(Run::end).reduce(recorded - history.start(), Math::max);
+    for (Submitted app : byNumber.values()) {
+      Running master = app.lingering;
+      if (master != null) {
+        runs.set(master.serial(), runs.get(master.serial()).until(end));
+      }
     }
   }
 

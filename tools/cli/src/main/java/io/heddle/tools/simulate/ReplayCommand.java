@@ -75,6 +75,10 @@ public final class ReplayCommand implements Callable<Integer> {
     if (order.isPresent()) {
       site = order.get().imposeOn(site, history);
     }
+    if (order.equals(Optional.of(Order.LEAST_WORK))
+        && schemes.stream().noneMatch(Scheme::usesHeddleScheduler)) {
+      notes.add("order=least-work is for Heddle's schemes only; add spread or pack to --schemes");
+    }
     SimulateCommand.print(notes, command.commandLine().getErr());
 
     Savings savings = replay(history, site, schemes);

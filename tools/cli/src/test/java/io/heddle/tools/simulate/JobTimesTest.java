@@ -80,6 +80,22 @@ class JobTimesTest {
     assertSeconds(result.at("/jobsBySize/1/meanSeconds"), large);
   }
 
+  @ParameterizedTest
+  @CsvSource({"stock", "pack"})
+  void aStuckMasterHoldsItsHostUntilTheHistoryEnds(String scheme) throws IOException {
+    JsonNode result =
+        replay("0,0,job,4096,1,1,no,yes\n3600,3600,job,1024,1,1,no,no", "--schemes", scheme);
+
+    assertThat(result.get("neverStarted").asInt()).isOne();
+    assertThat(result.get("hostHours").asDouble()).isCloseTo(2, within(0.01));
+  }
+
+  @Test
+  void saysWhenNoSchemeTakesTheOrder() throws IOException {
+    assertThat(run(LARGE_THEN_SMALL, "--schemes", "stock", "--set", "order=least-work").err())
+        .contains("order=least-work is for Heddle's schemes only");
+  }
+
   @Test
   void theOrderReachesQueuesThatATemplateMakes() throws IOException {
     Path conf =
