@@ -59,6 +59,19 @@ public record Advice(List<Change> changes, int after, Difference all, List<Group
         .toList();
   }
 
+  /** Returns the queues that lose severely, or else the users who do, the largest loss first. */
+  public List<Group> severeLosers() {
+    List<Group> queues = severeLosers("queue");
+    return queues.isEmpty() ? severeLosers("user") : queues;
+  }
+
+  private List<Group> severeLosers(String kind) {
+    return groups.stream()
+        .filter(group -> group.kind().equals(kind) && group.difference().isSevereLoss())
+        .sorted(Comparator.comparingLong(group -> group.difference().saved()))
+        .toList();
+  }
+
   public Map<String, String> settings() {
     return Change.asSettings(changes);
   }

@@ -12,8 +12,8 @@ import io.heddle.tools.workload.BadInputException;
 import io.heddle.tools.workload.Job;
 import io.heddle.tools.workload.Size;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,13 +35,8 @@ public final class Advisor {
    *
    * @param heldBack whether the limit on masters was met
    */
-  private record Waiting(String unit, List<Leaf> leaves, double millis, boolean heldBack) {
-    /** Its user-limit-factor, if it is to serve all of them, must be the largest. */
-    Leaf smallest() {
-      return Collections.min(
-          leaves, Comparator.comparingLong(leaf -> leaf.queue().guarantee().get(Size.MEMORY)));
-    }
-  }
+  private record Waiting(
+      String unit, List<Leaf> leaves, Set<String> users, double millis, boolean heldBack) {}
 
   private final Leaves leaves;
   private final Trials trials;
@@ -53,7 +48,7 @@ public final class Advisor {
   private Advisor(Site site, Leaves leaves, Trials trials) {
     this.leaves = leaves;
     this.trials = trials;
-    this.candidates = new Candidates(site);
+    this.candidates = new Candidates(site, trials.typesAskedFor());
   }
 
   /**
@@ -70,6 +65,17 @@ public final class Advisor {
       untried.add(
           "Jobs wait in %d queues, and the %d that wait longest were tried. Run this again once you have changed those."
               .formatted(waiting.size(), MOST_QUEUES));
+    }
+    List<String> unguaranteed =
+        leavesOf(waiting).stream()
+            .map(Leaf::queue)
+            .filter(queue -> queue.guarantee().equals(Size.NONE))
+            .map(SiteQueue::path)
+            .toList();
+    if (!unguaranteed.isEmpty()) {
+      untried.add(
+          "Jobs wait in queues with no guaranteed capacity, and giving them some was not tried: %s."
+              .formatted(String.join(", ", unguaranteed)));
     }
     try {
       if (!waiting.isEmpty()) {
@@ -88,6 +94,7 @@ public final class Advisor {
         together,
         advisor.options,
         trials.count(),
+        trials.tried(),
         untried);
   }
 
@@ -109,6 +116,7 @@ public final class Advisor {
                     new Waiting(
                         unit,
                         jobs.stream().map(job -> leaves.leafOf(job.owner())).distinct().toList(),
+                        jobs.stream().map(job -> job.owner().user()).collect(Collectors.toSet()),
                         millis,
                         jobs.stream().anyMatch(JobTime::heldBack)));
               }
@@ -124,11 +132,18 @@ public final class Advisor {
 
   private void search(List<Waiting> waiting) {
     for (Waiting queue : waiting) {
-      step(
-          Stream.concat(masters(List.of(queue)), candidates.limitsOf(queue.smallest()).stream())
-              .toList(),
-          List.of(queue));
+      List<Candidate> limits = new ArrayList<>(parallel(queue));
+      masters(List.of(queue)).forEach(limits::add);
+      limits.addAll(candidates.limitsOf(queue.leaves()));
+      step(limits, List.of(queue));
     }
+    // Together, since one queue's masters can take the room of another's tasks.
+    boolean stuck = !trials.under(made).orElseThrow().stream().allMatch(JobTime::finished);
+    step(
+        leavesOf(waiting).stream()
+            .flatMap(leaf -> candidates.fewerMasters(leaf, stuck).stream())
+            .toList(),
+        waiting);
     step(candidates.heartbeat(), waiting);
 
     List<Change> fair = new ArrayList<>();
@@ -136,11 +151,11 @@ public final class Advisor {
       fair.addAll(
           helpful(
               afterSteps(fair),
-              withMasters(List.of(queue), candidates.fair(queue.smallest())),
+              withMasters(List.of(queue), candidates.fair(queue.leaves())),
               List.of(queue)));
     }
     option(fair);
-    option(helpful(made, withMasters(waiting, candidates.leastWork()), waiting));
+    option(helpful(made, withMasters(waiting, candidates.leastWork(leavesOf(waiting))), waiting));
     option(helpful(made, candidates.calculator(), waiting));
   }
 
@@ -151,15 +166,30 @@ public final class Advisor {
 
   private Stream<Candidate> masters(List<Waiting> queues) {
     return queues.stream()
-        .filter(Waiting::heldBack)
-        .flatMap(queue -> candidates.masters(queue.smallest()).stream());
+        .filter(queue -> queue.heldBack() || !parallel(queue).isEmpty())
+        .flatMap(queue -> queue.leaves().stream())
+        .flatMap(leaf -> candidates.masters(leaf).stream());
+  }
+
+  /** Such a limit keeps applications from ever meeting the one on masters. */
+  private List<Candidate> parallel(Waiting queue) {
+    return candidates.parallel(queue.leaves(), queue.users());
+  }
+
+  private static List<Leaf> leavesOf(List<Waiting> queues) {
+    return queues.stream().flatMap(queue -> queue.leaves().stream()).toList();
   }
 
   private List<Change> helpful(List<Change> base, List<Candidate> tried, List<Waiting> queues) {
-    Set<String> keys = Change.asSettings(base).keySet();
-    return searchFrom(base, queues)
-        .helpful(
-            tried.stream().filter(candidate -> !keys.contains(candidate.change().key())).toList());
+    // Leaves share the keys of their template and parents, and each key is changed once.
+    Set<String> keys = new HashSet<>(Change.asSettings(base).keySet());
+    List<Candidate> fresh = new ArrayList<>();
+    for (Candidate candidate : tried) {
+      if (keys.add(candidate.change().key())) {
+        fresh.add(candidate);
+      }
+    }
+    return searchFrom(base, queues).helpful(fresh);
   }
 
   /**
@@ -176,7 +206,11 @@ public final class Advisor {
   }
 
   private void step(List<Candidate> tried, List<Waiting> queues) {
-    for (List<Change> step : searchFrom(made, queues).inSteps(helpful(made, tried, queues))) {
+    Search search = searchFrom(made, queues);
+    List<Change> changes =
+        search.sparing(
+            helpful(made, tried, queues), tried, some -> measure(some).severeLosers().isEmpty());
+    for (List<Change> step : search.inSteps(changes)) {
       steps.add(measure(step));
       made.addAll(step);
     }

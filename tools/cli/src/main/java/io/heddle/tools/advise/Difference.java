@@ -22,6 +22,8 @@ public record Difference(
 
   static final long LEAST_MILLIS = 2000;
 
+  private static final long SEVERE_MILLIS = 60_000;
+
   /** Takes the same jobs in the same order. */
   static Difference of(List<JobTime> first, List<JobTime> second, Predicate<JobTime> among) {
     List<JobTime> before = new ArrayList<>();
@@ -79,6 +81,11 @@ public record Difference(
   /** Returns the milliseconds that these jobs gain together. */
   public long saved() {
     return before.total() - after.total();
+  }
+
+  /** Says whether these jobs take twice as long, and a minute longer. */
+  boolean isSevereLoss() {
+    return -saved() > Math.max(before.total(), SEVERE_MILLIS * before.count());
   }
 
   /** Says whether these jobs gain or lose enough to tell of. */

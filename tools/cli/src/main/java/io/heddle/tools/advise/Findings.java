@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * @param steps each measured after those before it
  * @param stepsTogether from today to the last of them
  * @param options each measured by itself, after all the steps
+ * @param tried the names of the settings that were replayed with other values
  * @param untried what the search did not get to, as sentences
  */
 public record Findings(
@@ -21,7 +22,14 @@ public record Findings(
     Difference stepsTogether,
     List<Advice> options,
     int replays,
+    List<String> tried,
     List<String> untried) {
+  /** Returns how many jobs cannot finish even after the steps and the best of the options. */
+  public int unfinished() {
+    return (int) today.stream().filter(job -> !job.finished()).count()
+        - stepsTogether.rescued()
+        - options.stream().mapToInt(option -> option.all().rescued()).max().orElse(0);
+  }
 
   public List<Advice> all() {
     return Stream.concat(steps.stream(), options.stream()).toList();

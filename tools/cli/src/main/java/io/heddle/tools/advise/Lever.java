@@ -6,6 +6,10 @@ public enum Lever {
   MASTERS("More applications run at once in %s."),
   MAXIMUM(
       "%s may grow into idle room. Without preemption, other queues get it back only as containers end."),
+  MAXIMUM_FOR_GOOD(
+      "%s may grow into idle room. Since disable_preemption covers these jobs, other queues get it back only as containers end."),
+  FEWER_MASTERS("Fewer applications run at once in %s, so masters leave room for their tasks."),
+  PARALLEL("More applications may run in parallel."),
   HEARTBEAT("A node may get many containers in one heartbeat."),
   FAIR("The jobs in %s share it equally. Their priorities no longer count."),
   LEAST_WORK("Within each queue, the job with the least work left goes first."),

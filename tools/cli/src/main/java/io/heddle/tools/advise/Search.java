@@ -50,6 +50,28 @@ final class Search {
     return helps(List.of(), kept) ? kept : List.of();
   }
 
+  /** Gives up some gain where that makes helpful changes harmless. Otherwise they stay. */
+  List<Change> sparing(
+      List<Change> changes, List<Candidate> candidates, Predicate<List<Change>> harmless) {
+    if (harmless.test(changes)) {
+      return changes;
+    }
+    for (Change bold : changes) {
+      for (Candidate candidate : candidates) {
+        if (candidate.change().key().equals(bold.key())) {
+          for (String value : candidate.sparing()) {
+            List<Change> milder =
+                changes.stream().map(each -> each.equals(bold) ? bold.to(value) : each).toList();
+            if (helps(List.of(), milder) && !strands(changes, milder) && harmless.test(milder)) {
+              return milder;
+            }
+          }
+        }
+      }
+    }
+    return changes;
+  }
+
   private boolean changesNothing(List<Change> changes) {
     return concerned.stream()
         .allMatch(

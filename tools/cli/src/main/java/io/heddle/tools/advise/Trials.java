@@ -104,6 +104,24 @@ public final class Trials {
     }
   }
 
+  /** Returns the resource types that the scheduler counts and some job needs. */
+  List<String> typesAskedFor() {
+    return site.types().stream()
+        .filter(type -> history.sizes().stream().anyMatch(size -> size.get(type) > 0))
+        .toList();
+  }
+
+  /** Returns the names, without their queues, of the settings that a replay has changed. */
+  List<String> tried() {
+    return results.entrySet().stream()
+        .filter(result -> result.getValue().isPresent())
+        .flatMap(result -> result.getKey().keySet().stream())
+        .map(key -> key.replaceFirst(".*?\\.(((heddle|scheduler)\\.)?[^.]+)$", "$1"))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
   int count() {
     return results.size();
   }

@@ -25,7 +25,7 @@ public enum Order {
   }
 
   /** Returns the key that gives a leaf one of Hadoop's orders. */
-  public static String policyKeyOf(Leaves.Leaf leaf, Site site) {
+  private static String policyKeyOf(Leaves.Leaf leaf, Site site) {
     return leaf.queue().keyOf(CapacitySchedulerConfiguration.ORDERING_POLICY, site.settings());
   }
 

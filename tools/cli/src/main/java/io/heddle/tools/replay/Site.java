@@ -5,6 +5,7 @@ import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.C
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.PREFIX;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS;
 
+import io.heddle.rm.config.PolicySettings;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.Job;
@@ -132,6 +133,14 @@ public record Site(List<Node> nodes, Map<String, String> settings, Map<String, S
     all.keySet().removeIf(key -> !scheme.usesHeddleScheduler() && key.contains(".multi-node-"));
     all.keySet().removeAll(List.of(YarnConfiguration.RM_SCHEDULER, ENABLED));
     all.putAll(adapt(scheme).settings());
+    // Hadoop's sorter runs on the real clock, unless it is to sort for every request.
+    for (String name :
+        StringUtils.getTrimmedStringCollection(all.get(MULTI_NODE_SORTING_POLICIES))) {
+      String policy = PolicySettings.PREFIX + name;
+      if (!all.getOrDefault(policy + ".class", "").startsWith("io.heddle.")) {
+        all.put(policy + ".sorting-interval.ms", "0");
+      }
+    }
     return all;
   }
 

@@ -30,6 +30,8 @@ public final class AdviceJson {
         describe(groups.addObject().put(group.kind(), group.name()), group.difference());
       }
     }
+    json.put("stillUnfinished", findings.unfinished());
+    findings.tried().forEach(json.putArray("tried")::add);
     findings.untried().forEach(json.putArray("untried")::add);
     notes.forEach(json.putArray("notes")::add);
     return json.toPrettyString() + "\n";

@@ -63,6 +63,14 @@ public final class AdviceReport extends Report {
   @Override
   List<String> verdict() {
     List<String> lines = new ArrayList<>(List.of(headline()));
+    texts().forEach(text -> text.warning().ifPresent(lines::add));
+    if (findings.all().isEmpty() && !findings.tried().isEmpty()) {
+      lines.add("Tried: " + String.join(", ", findings.tried()) + ".");
+      lines.add(
+          "Not tried: other capacities, minimum-user-limit-percent, priorities, preemption, more nodes.");
+    } else if (findings.unfinished() > 0) {
+      lines.add("Even so, " + Words.count(findings.unfinished(), "job") + " cannot finish.");
+    }
     int steps = findings.steps().size();
     if (steps > 1) {
       lines.add(
@@ -92,6 +100,10 @@ public final class AdviceReport extends Report {
           : "%d changes make jobs end sooner, %s of them without Heddle."
               .formatted(
                   all.size(), plain == all.size() ? "all" : plain == 0 ? "none" : "" + plain);
+    }
+    if (findings.unfinished() > 0) {
+      return "%s cannot finish, and no setting that was tried cures that."
+          .formatted(Words.count(findings.unfinished(), "job"));
     }
     return findings.replays() == 1 && findings.untried().isEmpty()
         ? "Nothing to change: in this history, no setting makes jobs wait."

@@ -52,6 +52,25 @@ final class AdviceText {
             fromTo(shown.before().mean(), shown.after().mean()));
   }
 
+  /** Names those who pay dearly for this advice. */
+  Optional<String> warning() {
+    List<String> losers =
+        advice.severeLosers().stream()
+            .limit(MOST_ROWS)
+            .map(
+                loser ->
+                    who(loser)
+                        + " "
+                        + fromTo(
+                            loser.difference().before().mean(), loser.difference().after().mean()))
+            .toList();
+    return losers.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "Beware: change %d takes the mean job time of %s."
+                .formatted(number, String.join(", and of ", losers)));
+  }
+
   private static String who(Advice.Group group) {
     return group.kind().equals("size")
         ? "the " + group.name() + " of jobs"
@@ -130,7 +149,8 @@ final class AdviceText {
     String change =
         before.total() == 0
             ? "-"
-            : String.format(Locale.ROOT, "%+,.0f%%", -100.0 * difference.saved() / before.total());
+            : String.format(Locale.ROOT, "%+,.0f%%", -100.0 * difference.saved() / before.total())
+                .replaceFirst("^[+-]0%", "0%");
     return List.of(
         label,
         jobs,

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /** A table for the terminal: text columns flush left, columns of numbers flush right. */
 public final class Table {
   private static final Pattern NUMBER = Pattern.compile("-?[\\d,.]*( ?(%|x|s|ms|us|B|KB))?");
-  private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}]");
 
   private final List<List<String>> rows = new ArrayList<>();
   private final int columns;

@@ -110,7 +110,7 @@ public final class Words {
 
   /** Makes any text safe between tags and inside a quoted attribute. */
   static String html(String text) {
-    return StringEscapeUtils.escapeXml10(text);
+    return StringEscapeUtils.escapeXml10(text.replaceAll("\\p{Cf}", " "));
   }
 
   private static String memory(long megabytes) {

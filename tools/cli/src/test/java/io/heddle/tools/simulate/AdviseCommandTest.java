@@ -5,112 +5,22 @@ import static org.assertj.core.api.Assertions.entry;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.heddle.tools.CommandRun;
 import io.heddle.tools.cluster.Scheme;
-import io.heddle.tools.cluster.SiteFiles;
-import io.heddle.tools.cluster.sim.SimCluster;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.util.VersionInfo;
-import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Advice for four nodes of 8 GB and 8 vcores. A running ResourceManager must take all of it. */
+/** The advice for common settings, and how it is told. */
 @Tag("every-version")
-class AdviseCommandTest {
-  private static final String PREFIX = "yarn.scheduler.capacity.";
-  private static final String HEADER = "submit,duration_s,queue,user,memory_mb,vcores,count\n";
-  private static final String DOMINANT =
-      "resource-calculator=" + DominantResourceCalculator.class.getName();
-  private static final String ONE_QUEUE = "root.queues=etl root.etl.capacity=100 ";
-  private static final String ANY_MASTERS = "maximum-am-resource-percent=1 ";
-
-  /** Four times the cluster. */
-  private static final String LARGE = "0,600,etl,ada,1024,1,128\n";
-
-  private static final String SMALL = "60,60,etl,ada,1024,1,1\n";
-
-  @TempDir Path folder;
-  private final Map<String, String> settings = new HashMap<>();
-  private Path nodes;
-  private String out = "";
-
-  @BeforeEach
-  void writeNodes() throws IOException {
-    nodes = Files.writeString(folder.resolve("nodes.csv"), "memory_mb,vcores,count\n8192,8,4");
-  }
-
-  private static Map<String, String> parse(String keys) {
-    return Stream.of(keys.strip().split("\\s+"))
-        .map(each -> each.split("=", 2))
-        .collect(Collectors.toMap(pair -> PREFIX + pair[0], pair -> pair[1]));
-  }
-
-  private CommandRun run(String keys, String rows, Object... options) throws IOException {
-    settings.putAll(parse(keys));
-    SiteFiles.write(folder.resolve("conf"), null, settings);
-    Path history = Files.writeString(folder.resolve("history.csv"), HEADER + rows);
-    return CommandRun.of(
-        Stream.concat(
-                Stream.of(
-                    "advise",
-                    "--nodes",
-                    nodes,
-                    "--history",
-                    history,
-                    "--conf",
-                    folder.resolve("conf")),
-                Stream.of(options))
-            .toArray());
-  }
-
-  private JsonNode advice(String keys, String rows) throws Exception {
-    Path json = folder.resolve("out.json");
-    CommandRun run = run(keys, rows, "--json", json, "--report", folder.resolve("page.html"));
-    assertThat(run.exitCode()).as(run.err()).isZero();
-    out = run.out() + run.err();
-    JsonNode advice = new ObjectMapper().readTree(json.toFile()).get("advice");
-    try (SimCluster cluster = SimCluster.builder().setAll(settings).start()) {
-      cluster.addNodes(4, Resource.newInstance(8192, 8));
-      for (JsonNode each : advice) {
-        if (!each.get("needsRestart").asBoolean()) {
-          cluster.refreshQueues(settingsOf(each));
-        }
-      }
-    }
-    return advice;
-  }
-
-  private static Map<String, String> settingsOf(JsonNode advice) {
-    Map<String, String> changes = new TreeMap<>();
-    advice
-        .get("settings")
-        .fields()
-        .forEachRemaining(key -> changes.put(key.getKey(), key.getValue().asText()));
-    return changes;
-  }
-
-  private static Map<String, String> allSettingsOf(JsonNode advice) {
-    Map<String, String> changes = new TreeMap<>();
-    advice.forEach(each -> changes.putAll(settingsOf(each)));
-    return changes;
-  }
-
+class AdviseCommandTest extends AdviceFixture {
   static Stream<Arguments> limits() {
     String two = "root.queues=etl,idle root.etl.capacity=25 root.idle.capacity=75 ";
     String nested =
@@ -141,8 +51,8 @@ class AdviseCommandTest {
             absolute
                 + "root.org.maximum-capacity=[memory=16384,vcores=16]"
                 + " root.org.etl.maximum-capacity=[memory=16384,vcores=16]",
-            "root.org.maximum-capacity=[memory=32768,vcores=32] root.org.etl.user-limit-factor=4"
-                + " root.org.etl.maximum-capacity=[memory=32768,vcores=32]"),
+            "root.org.maximum-capacity=[memory=32768,vcores=16] root.org.etl.user-limit-factor=4"
+                + " root.org.etl.maximum-capacity=[memory=32768,vcores=16]"),
         Arguments.of(
             "a template",
             "root.queues=users root.users.capacity=100 queue-mappings=u:%user:users.%user"
@@ -200,6 +110,17 @@ class AdviseCommandTest {
   }
 
   @Test
+  void thePageShowsNoDirectionMarkAndNoSignedZero() throws Exception {
+    advice(
+        "root.queues=etl,web root.etl.capacity=75 root.web.capacity=25 " + ANY_MASTERS,
+        "0,30000000,web,bob,1024,1,8\n" + LARGE + SMALL.repeat(20).replace("ada", "e\u202Eve"));
+
+    assertThat(Files.readString(folder.resolve("page.html")))
+        .contains("user e ve", "<td>0%</td>")
+        .doesNotContain("\u202E", "-0%");
+  }
+
+  @Test
   void longJobsElsewhereHideNoGain() throws Exception {
     JsonNode advice =
         advice(
@@ -238,7 +159,8 @@ class AdviseCommandTest {
         LARGE + "60,60,web,bob,1024,1,4");
 
     assertThat(out)
-        .contains("Gains: queue root.etl", "Loses: queue root.web", "Later: 1 job, by at most 9");
+        .contains("Gains: queue root.etl", "Loses: queue root.web", "Later: 1 job, by at most 9")
+        .contains("Beware: change 1 takes the mean job time of queue root.web from");
   }
 
   @Test
@@ -249,7 +171,10 @@ class AdviseCommandTest {
             LARGE + "60,60,web,bob,1024,1,1\n".repeat(20));
 
     assertThat(advice).isEmpty();
-    assertThat(out).contains("Nothing to change: no setting that was tried");
+    assertThat(out)
+        .contains("Nothing to change: no setting that was tried")
+        .containsPattern("Tried: .*user-limit-factor")
+        .contains("Not tried: ");
   }
 
   @Test
@@ -269,7 +194,7 @@ class AdviseCommandTest {
             "0,60,etl,ada,6144,1,1");
 
     assertThat(allSettingsOf(advice)).isEqualTo(parse("root.etl.maximum-capacity=100"));
-    assertThat(out).contains("1 job cannot finish", "1 more finish");
+    assertThat(out).contains("1 job cannot finish", "1 more finish").doesNotContain("Even so");
   }
 
   @Test
