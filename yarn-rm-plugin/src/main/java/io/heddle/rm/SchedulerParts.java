@@ -69,9 +69,16 @@ final class SchedulerParts {
     LimitsSource limits =
         new LimitsSource(
             scheduler, features::ownRoom, () -> manager.config().looksBeyondReservations);
-    ApplicationOrder order =
-        new ApplicationOrder(scheduler, nodes, limits, features.offSwitch::isOn, clock);
-    Asks asks = new Asks(scheduler, nodes, manager, order);
+    Asks asks =
+        new Asks(
+            scheduler,
+            nodes,
+            manager,
+            features::neededTogether,
+            next ->
+                new ApplicationOrder(
+                    scheduler, nodes, limits, features.offSwitch::isOn, next, clock));
+    ApplicationOrder order = asks.order;
     boolean preempts =
         scheduler.getConfig().getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false);
     RoomReasons reasons =

@@ -7,10 +7,13 @@ import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Rule;
 import io.heddle.rm.queues.ApplicationOrder;
+import io.heddle.rm.queues.NextAsk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -31,11 +34,24 @@ public final class Asks {
       CapacityScheduler scheduler,
       NodeTable nodes,
       HeddleSortingManager manager,
-      ApplicationOrder order) {
-    this.order = order;
+      Function<Ask, Resource> restOfGang,
+      Function<NextAsk.Source, ApplicationOrder> orderBy) {
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.manager = manager;
+    this.order = orderBy.apply((app, partition) -> next(app, partition, restOfGang));
+  }
+
+  private @Nullable NextAsk next(
+      FiCaSchedulerApp app, String partition, Function<Ask, Resource> restOfGang) {
+    for (SchedulerRequestKey key : app.getSchedulerKeys()) {
+      Ask ask = of(app, key);
+      if (ask != null && ask.wanted() > 0 && ask.partition().equals(partition)) {
+        return new NextAsk(
+            ask.resource, key.getPriority(), ask.waitingSince(), restOfGang.apply(ask));
+      }
+    }
+    return null;
   }
 
   /** All of an application's asks, the most urgent first. */

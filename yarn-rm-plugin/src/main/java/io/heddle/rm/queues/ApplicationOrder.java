@@ -10,9 +10,12 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -37,14 +40,19 @@ public final class ApplicationOrder {
       NodeTable nodes,
       LimitsSource limits,
       BooleanSupplier isOn,
+      NextAsk.Source nextAsks,
       Clock clock) {
     this.nodes = nodes;
     this.limits = limits;
     this.isOn = isOn;
-    this.records = new WorkRecords(scheduler, nodes, clock);
+    this.records = new WorkRecords(scheduler, nodes, nextAsks, clock);
   }
 
   public boolean goesByWork(CSQueue leaf) {
+    return hasRule(leaf) && isOn.getAsBoolean();
+  }
+
+  private boolean hasRule(CSQueue leaf) {
     SchedulerConfig config = nodes.config().source;
     if (!config.equals(readFrom)) {
       readFrom = config;
@@ -55,13 +63,14 @@ public final class ApplicationOrder {
       known = config.rules.of(leaf.getQueuePath()).get(OrderRule.LEAST_WORK);
       byWork.put(leaf, known);
     }
-    return known && isOn.getAsBoolean();
+    return known;
   }
 
   /** The applications that a leaf has admitted. Those with no ask there may be left out. */
   public Iterator<FiCaSchedulerApp> waitingIn(CSQueue leaf, String partition) {
     return goesByWork(leaf)
-        ? lineUp(leaf, partition, app -> QueueOrder.hasAsks(app, partition)).applications()
+        ? lineUp(leaf, partition, partition, app -> QueueOrder.hasAsks(app, partition))
+            .applications()
         : QueueOrder.applicationsOf(leaf, partition);
   }
 
@@ -69,7 +78,7 @@ public final class ApplicationOrder {
   public List<FiCaSchedulerApp> lastFirst(CSQueue leaf, String partition) {
     List<FiCaSchedulerApp> apps = new ArrayList<>();
     if (goesByWork(leaf)) {
-      lineUp(leaf, partition, any -> true).applications().forEachRemaining(apps::add);
+      lineUp(leaf, partition, partition, any -> true).applications().forEachRemaining(apps::add);
       Collections.reverse(apps);
     } else {
       QueueGetters.orderOf(leaf).getPreemptionIterator().forEachRemaining(apps::add);
@@ -77,25 +86,32 @@ public final class ApplicationOrder {
     return apps;
   }
 
-  Lineup lineUp(CSQueue leaf, String partition, Predicate<FiCaSchedulerApp> wanted) {
-    return new Lineup(records, leaf, limits.inHadoop(partition), wanted);
+  /**
+   * Gives each application's containers that are its least share. None, unless its leaf goes by
+   * work.
+   */
+  public Function<FiCaSchedulerApp, Set<RMContainer>> leastSharesIn(
+      CSQueue leaf, String partition) {
+    return goesByWork(leaf)
+        ? lineUp(leaf, partition, partition, any -> true)::leastShareOf
+        : app -> Collections.emptySet();
   }
 
+  Lineup lineUp(CSQueue leaf, String partition, String asked, Predicate<FiCaSchedulerApp> wanted) {
+    return new Lineup(records, leaf, limits.inHadoop(partition), asked, wanted);
+  }
+
+  /** Records go on while Heddle is switched off, and from one attempt to the next. */
   void applicationChanged(FiCaSchedulerApp app) {
-    if (isRanked(app)) {
-      records.update(app);
-    } else {
+    if (!hasRule((CSQueue) app.getQueue())) {
       records.forget(app);
+    } else if (!app.isStopped()) {
+      records.update(app);
     }
   }
 
-  /** Queues may have gone, or have other rules and applications. */
+  /** Queues may have gone, or have other rules. */
   void everythingChanged() {
     byWork.clear();
-    records.forgetIf(app -> !isRanked(app));
-  }
-
-  private boolean isRanked(FiCaSchedulerApp app) {
-    return goesByWork((CSQueue) app.getQueue()) && !app.isStopped();
   }
 }

@@ -8,16 +8,12 @@ package io.heddle.rm.queues;
  * share of the cluster. <i>Work</i> is a size times milliseconds.
  */
 final class JobWork {
-  /** A job is taken to need at least this much of what it has had, whatever it asks for now. */
-  private static final double STILL_TO_COME = 0.5;
-
   private final long at;
   private final long memory;
   private final double size;
-  private final boolean waits;
 
-  /** When it last gained or lost a container, or began to wait. */
-  private final long unchangedSince;
+  /** When the job was first seen. */
+  final long since;
 
   /** The memory of all the containers that it has started, and that times their time so far. */
   private final double started;
@@ -26,39 +22,30 @@ final class JobWork {
   private final double done;
 
   private JobWork(
-      long at,
-      long memory,
-      double size,
-      boolean waits,
-      long unchangedSince,
-      double started,
-      double lived,
-      double done) {
+      long at, long memory, double size, long since, double started, double lived, double done) {
     this.at = at;
     this.memory = memory;
     this.size = size;
-    this.waits = waits;
-    this.unchangedSince = unchangedSince;
+    this.since = since;
     this.started = started;
     this.lived = lived;
     this.done = done;
   }
 
   /** Of an application that is first seen now, with containers of this mean age. */
-  static JobWork begun(long now, long memory, double size, double ageMillis, boolean waits) {
+  static JobWork begun(long now, long memory, double size, double ageMillis) {
     return new JobWork(
-        now, memory, size, waits, now, (double) memory, memory * ageMillis, size * ageMillis);
+        now, memory, size, now, (double) memory, memory * ageMillis, size * ageMillis);
   }
 
   /** It has held the same until now, and from now on holds this. */
-  JobWork holding(long now, long newMemory, double newSize, boolean nowWaits) {
+  JobWork holding(long now, long newMemory, double newSize) {
     double elapsed = Math.max(0, now - at);
     return new JobWork(
         now,
         newMemory,
         newSize,
-        nowWaits,
-        waits && newMemory == memory ? unchangedSince : now,
+        since,
         started + Math.max(0, newMemory - memory),
         lived + memory * elapsed,
         done + size * elapsed);
@@ -75,13 +62,14 @@ final class JobWork {
 
   /**
    * One life of all that it holds and waits for. That would flatter a job that asks for a little at
-   * a time, so it is never less than a part of the work that the job has had.
+   * a time, so it is never less than the work that the job has had.
    */
   double left(double waitingSize, double lifeMillis) {
-    return Math.max((size + waitingSize) * lifeMillis, STILL_TO_COME * done);
+    return Math.max((size + waitingSize) * lifeMillis, done);
   }
 
-  long unchangedMillis() {
-    return at - unchangedSince;
+  /** The size that it holds beyond as much as it has seen end. That may run for ever. */
+  double untried() {
+    return memory == 0 ? 0 : size * Math.max(0, 2.0 * memory - started) / memory;
   }
 }

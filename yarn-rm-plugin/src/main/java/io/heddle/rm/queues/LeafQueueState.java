@@ -204,6 +204,7 @@ final class LeafQueueState extends QueueState {
           traversal.order.lineUp(
               queue,
               traversal.partition.name(),
+              traversal.servedPartition(),
               app -> QueueOrder.hasAsks(app, traversal.servedPartition()));
     }
     return lineup.applications();

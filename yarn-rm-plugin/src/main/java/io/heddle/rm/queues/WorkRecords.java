@@ -3,16 +3,14 @@ package io.heddle.rm.queues;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
-import java.util.IdentityHashMap;
-import java.util.function.Predicate;
+import java.util.Map;
+import java.util.WeakHashMap;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
-import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps applications' {@link JobWork}, from the amounts in Hadoop's books. A master is no part of
@@ -25,73 +23,90 @@ final class WorkRecords {
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Clock clock;
-  private final IdentityHashMap<FiCaSchedulerApp, JobWork> records = new IdentityHashMap<>();
+  private final NextAsk.Source nextAsks;
 
-  WorkRecords(CapacityScheduler scheduler, NodeTable nodes, Clock clock) {
+  /** By Hadoop's record of the application, which outlasts its attempts. */
+  private final Map<Object, JobWork> records = new WeakHashMap<>();
+
+  WorkRecords(CapacityScheduler scheduler, NodeTable nodes, NextAsk.Source nextAsks, Clock clock) {
     this.scheduler = scheduler;
     this.nodes = nodes;
+    this.nextAsks = nextAsks;
     this.clock = clock;
   }
 
   void update(FiCaSchedulerApp app) {
-    records.put(app, read(app, scheduler.getClusterResource()));
+    records.put(keyOf(app), read(app));
   }
 
   void forget(FiCaSchedulerApp app) {
     if (!records.isEmpty()) {
-      records.remove(app);
+      records.remove(keyOf(app));
     }
   }
 
-  void forgetIf(Predicate<FiCaSchedulerApp> gone) {
-    records.keySet().removeIf(gone);
+  private Object keyOf(FiCaSchedulerApp app) {
+    Object known = scheduler.getSchedulerApplications().get(app.getApplicationId());
+    return known != null ? known : app;
   }
 
-  /** An application's rank in a partition, where its queue has so much {@code room}. */
-  JobRank rank(
-      FiCaSchedulerApp app, String partition, double room, int olderWaiting, int position) {
-    Resource cluster = scheduler.getClusterResource();
-    JobWork work = read(app, cluster);
-    long typical = Math.max(SHORTEST_LIFE_MILLIS, nodes.lifetimes.ofTasks(app));
-    Resource next = nextContainerOf(app);
-    Resource held = app.getAppAttemptResourceUsage().getUsed(partition);
-    double nextSize = sizeOf(next, cluster);
-    double share = JobRank.leastShare(Math.max(room, nextSize), olderWaiting);
-    double heldSize = sizeOf(withoutMaster(held, app, partition), cluster);
-    return new JobRank(
-        app.getPriority().getPriority(),
-        JobRank.lacksShare(share, heldSize, nextSize, work.unchangedMillis(), typical),
-        work.left(
-            sizeOf(app.getAppAttemptResourceUsage().getAllPending(), cluster),
-            work.lifeMillis(typical, next.getMemorySize())),
-        position);
+  long typicalMillis(FiCaSchedulerApp app) {
+    return Math.max(SHORTEST_LIFE_MILLIS, nodes.lifetimes.ofTasks(app));
+  }
+
+  @Nullable NextAsk nextAskOf(FiCaSchedulerApp app, String partition) {
+    return nextAsks.of(app, partition);
+  }
+
+  double workLeft(FiCaSchedulerApp app, JobWork work, @Nullable NextAsk next) {
+    return work.left(
+        sizeOf(app.getAppAttemptResourceUsage().getAllPending()),
+        work.lifeMillis(typicalMillis(app), next == null ? 0 : next.size.getMemorySize()));
+  }
+
+  /**
+   * Whether an application must have its next container in a partition for the sake of its least
+   * share there. A gang counts as one large container. What a job holds for other asks, as reducers
+   * that wait for its maps, does not keep it from one container at a time.
+   */
+  boolean lacksShare(
+      FiCaSchedulerApp app, JobWork work, NextAsk next, String partition, double share) {
+    double held =
+        sizeOf(withoutMaster(app.getAppAttemptResourceUsage().getUsed(partition), app, partition));
+    long typical = typicalMillis(app);
+    if (next.restOfGang.getMemorySize() > 0) {
+      return JobRank.lacksShare(
+          share, 0, held + sizeOf(next.restOfGang), clock.millis() - work.since, typical);
+    }
+    double size = sizeOf(next.size);
+    long waited = clock.millis() - next.waitingSince;
+    return JobRank.lacksShare(share, held, size, waited, typical)
+        || (waited >= typical
+            && JobRank.lacksShare(share, 0, size, waited, typical)
+            && app.getLiveContainersMap().values().stream()
+                .noneMatch(
+                    one ->
+                        next.priority.equals(one.getAllocatedPriority()) && !one.isAMContainer()));
   }
 
   double sizeOf(Resource amount) {
-    return sizeOf(amount, scheduler.getClusterResource());
-  }
-
-  private double sizeOf(Resource amount, Resource cluster) {
+    Resource cluster = scheduler.getClusterResource();
     return Amounts.share(amount, cluster, nodes.types()) * (double) cluster.getMemorySize();
   }
 
   /**
    * Only an application's first reading is kept, so that a look at the order does not change it.
    */
-  private JobWork read(FiCaSchedulerApp app, Resource cluster) {
+  JobWork read(FiCaSchedulerApp app) {
     Resource held =
         withoutMaster(
             app.getAppAttemptResourceUsage().getAllUsed(), app, app.getAppAMNodePartitionName());
     long memory = held.getMemorySize();
-    double size = sizeOf(held, cluster);
-    boolean waits = !app.getSchedulerKeys().isEmpty();
-    JobWork last = records.get(app);
-    if (last != null) {
-      return last.holding(clock.millis(), memory, size, waits);
-    }
-    JobWork first = JobWork.begun(clock.millis(), memory, size, meanAge(app), waits);
-    records.put(app, first);
-    return first;
+    double size = sizeOf(held);
+    return records
+        .computeIfAbsent(
+            keyOf(app), none -> JobWork.begun(clock.millis(), memory, size, meanAge(app)))
+        .holding(clock.millis(), memory, size);
   }
 
   /** After a restart, or once the rule is set, running containers are all that is known. */
@@ -113,15 +128,5 @@ final class WorkRecords {
         ? held
         : Resources.componentwiseMax(
             Resources.subtract(held, app.getAMResource(partition)), Resources.none());
-  }
-
-  private static Resource nextContainerOf(FiCaSchedulerApp app) {
-    for (SchedulerRequestKey key : app.getSchedulerKeys()) {
-      PendingAsk ask = app.getPendingAsk(key, ResourceRequest.ANY);
-      if (ask.getCount() > 0) {
-        return ask.getPerAllocationResource();
-      }
-    }
-    return Resources.none();
   }
 }

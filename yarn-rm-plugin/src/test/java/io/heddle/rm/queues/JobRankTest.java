@@ -9,24 +9,25 @@ class JobRankTest {
   /** Against a job of priority 0 with 100 of work left, which is the sixth oldest. */
   @ParameterizedTest(name = "{0}")
   @CsvSource({
-    // case, priority, lacks its share, work left, position, the other lacks its share, first
-    "less work, 0, false, 99, 9, false, true",
-    "more work, 0, false, 101, 0, false, false",
-    "as much and older, 0, false, 100, 4, false, true",
-    "a share before work, 0, true, 9999, 9, false, true",
-    "shares by age, 0, true, 1, 6, true, false",
-    "priority before a share, 1, false, 9999, 9, true, true"
+    // case, priority, standing, work left, position, the other's standing, first
+    "less work, 0, BY_WORK, 99, 9, BY_WORK, true",
+    "more work, 0, BY_WORK, 101, 0, BY_WORK, false",
+    "as much and older, 0, BY_WORK, 100, 4, BY_WORK, true",
+    "a share before work, 0, LACKS_SHARE, 9999, 9, BY_WORK, true",
+    "shares by age, 0, LACKS_SHARE, 1, 6, LACKS_SHARE, false",
+    "too much that is untried, 0, UNTRIED, 1, 0, BY_WORK, false",
+    "priority before a share, 1, UNTRIED, 9999, 9, LACKS_SHARE, true"
   })
   void order(
       String name,
       int priority,
-      boolean lacks,
+      JobRank.Standing standing,
       double work,
       int position,
-      boolean otherLacks,
+      JobRank.Standing others,
       boolean first) {
-    JobRank one = new JobRank(priority, lacks, work, position);
-    JobRank other = new JobRank(0, otherLacks, 100, 5);
+    JobRank one = new JobRank(priority, standing, work, position);
+    JobRank other = new JobRank(0, others, 100, 5);
 
     assertThat(one.compareTo(other) < 0).isEqualTo(first);
     assertThat(other.compareTo(one) > 0).isEqualTo(first);

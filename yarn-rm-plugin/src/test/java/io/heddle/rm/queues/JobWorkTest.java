@@ -21,14 +21,14 @@ class JobWorkTest {
     "short tasks: (9 x 2 + 10) / 10, 9@0 0@2, 100, 2.8, 280",
     "long tasks: (9 x 50 + 10) / 10, 9@0 0@50, 100, 46, 4600",
     "executors age: (9 x 1010 + 10) / 10, 9@0 9@1000, 1, 910, 9100",
-    "in pieces: half of 40 outweighs 1 x 10, 1@0 0@10 1@10 0@20 1@20 0@30 1@30 0@40, 1, 10, 20"
+    "in pieces: the 40 that it has had outweigh 1 x 10, 1@0 0@10 1@10 0@20 1@20 0@30 1@30 0@40, 1, 10, 40"
   })
   void workLeft(String name, String history, int waiting, double life, double left) {
-    JobWork work = JobWork.begun(0, 0, 0, 0, true);
+    JobWork work = JobWork.begun(0, 0, 0, 0);
     for (String step : history.split(" ", -1)) {
       String[] parts = step.split("@", -1);
       long held = Long.parseLong(parts[0]);
-      work = work.holding(Long.parseLong(parts[1]), held, (double) held, true);
+      work = work.holding(Long.parseLong(parts[1]), held, (double) held);
     }
 
     assertThat(work.lifeMillis(TYPICAL, 1)).isCloseTo(life, within(1e-9));
@@ -37,16 +37,14 @@ class JobWorkTest {
 
   @Test
   void aJobThatIsFirstSeenRunningHasItsContainersAges() {
-    assertThat(JobWork.begun(5, 9, 9, 1000, true).lifeMillis(TYPICAL, 1)).isEqualTo(910);
+    assertThat(JobWork.begun(5, 9, 9, 1000).lifeMillis(TYPICAL, 1)).isEqualTo(910);
   }
 
-  @Test
-  void aWaitCountsFromItsStartOrTheLastChangeInWhatIsHeld() {
-    JobWork idle = JobWork.begun(0, 1, 1, 0, false);
-    JobWork waiting = idle.holding(100, 1, 1, true).holding(130, 1, 1, true);
+  @ParameterizedTest
+  @CsvSource({"8, 8, 8", "8, 6, 4", "8, 4, 0", "8, 0, 0"})
+  void whatItHoldsBeyondWhatHasEndedIsUntried(long first, long then, double untried) {
+    JobWork work = JobWork.begun(0, first, (double) first, 0).holding(5, then, (double) then);
 
-    assertThat(waiting.unchangedMillis()).isEqualTo(30);
-    assertThat(waiting.holding(140, 2, 2, true).holding(145, 2, 2, true).unchangedMillis())
-        .isEqualTo(5);
+    assertThat(work.untried()).isEqualTo(untried);
   }
 }

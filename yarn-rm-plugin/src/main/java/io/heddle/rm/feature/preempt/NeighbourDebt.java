@@ -5,7 +5,6 @@ import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.queues.ApplicationOrder;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.QueueOrder;
-import java.util.Iterator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -57,11 +56,10 @@ final class NeighbourDebt {
             .equalsIgnoreCase("priority_first");
     Resource beyondLimit = limits.beyondUserShare(debtor);
     overUserLimit = limits.isBelow(Resources.none(), beyondLimit);
-    // To a job of higher priority they may lose all that they have.
     Resource debt =
-        isOutranked(queue, partition)
-            ? limits.used(queue)
-            : Resources.componentwiseMax(victim.getAllocatedResource(), beyondLimit);
+        Resources.add(
+            Resources.componentwiseMax(victim.getAllocatedResource(), beyondLimit),
+            wantedByThoseAbove(queue, partition));
     amount = Amounts.toArray(debt, types);
     float share =
         conf.getFloat(
@@ -137,14 +135,16 @@ final class NeighbourDebt {
     return app.getPriority().getPriority();
   }
 
-  private boolean isOutranked(CSQueue queue, String partition) {
-    for (Iterator<FiCaSchedulerApp> apps = QueueOrder.applicationsOf(queue, partition);
-        apps.hasNext(); ) {
-      FiCaSchedulerApp app = apps.next();
-      if (outranks(app, debtor) && QueueOrder.hasAsks(app, partition)) {
-        return true;
-      }
-    }
-    return false;
+  /** To jobs of higher priority, they may lose as much as those ask for. */
+  private Resource wantedByThoseAbove(CSQueue queue, String partition) {
+    Resource wanted = Resources.createResource(0, 0);
+    QueueOrder.applicationsOf(queue, partition)
+        .forEachRemaining(
+            app -> {
+              if (outranks(app, debtor)) {
+                Resources.addTo(wanted, app.getAppAttemptResourceUsage().getPending(partition));
+              }
+            });
+    return wanted;
   }
 }

@@ -11,7 +11,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -57,6 +59,9 @@ final class RoundPlan {
 
   private final Map<AskState, Left> leftToHadoop = new LinkedHashMap<>();
   private final Map<CSQueue, Map<FiCaSchedulerApp, Integer>> behind = new HashMap<>();
+  private final Map<CSQueue, Function<FiCaSchedulerApp, Set<RMContainer>>> sharesByLeaf =
+      new HashMap<>();
+  private final Map<FiCaSchedulerApp, Set<RMContainer>> leastShares = new HashMap<>();
   private boolean unfinished;
 
   RoundPlan(
@@ -109,6 +114,16 @@ final class RoundPlan {
               return places;
             })
         .getOrDefault(app, 0);
+  }
+
+  /** Whether a container is of its job's least share, and so the last of its queue to go. */
+  boolean isOfLeastShare(RMContainer container, FiCaSchedulerApp app, ApplicationOrder order) {
+    return leastShares
+        .computeIfAbsent(
+            app,
+            sharesByLeaf.computeIfAbsent(
+                (CSQueue) app.getQueue(), leaf -> order.leastSharesIn(leaf, partition.name())))
+        .contains(container);
   }
 
   /** Whether a clearing is this plan's to carry on. */

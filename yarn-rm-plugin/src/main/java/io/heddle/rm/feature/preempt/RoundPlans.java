@@ -185,6 +185,8 @@ final class RoundPlans {
         }
       }
     }
+    losing.forEach(
+        (partition, leaves) -> leaves.forEach(leaf -> takeFromLastJob(round, partition, leaf)));
     for (UnfinishedGangs.Begun gang : clearings.unfinishedGangs.standing(clock.millis())) {
       within(round, gang.partition, gang.debtor, gang.victim, ask -> ask.app.equals(gang.ask.app));
     }
@@ -197,6 +199,29 @@ final class RoundPlans {
     followKillsUp(round);
     fruitless.forgetOld();
     lastEnd = clock.millis();
+  }
+
+  /**
+   * In a queue that goes by work, Hadoop can spend each round on jobs that the order has put first.
+   * A user beyond the limit then still owes, from the last job.
+   */
+  private void takeFromLastJob(PreemptionRound round, Partition partition, String path) {
+    CSQueue leaf = scheduler.getQueue(path);
+    if (!asks.order.goesByWork(leaf) || leaf.getIntraQueuePreemptionDisabled()) {
+      return;
+    }
+    Limits inHadoop = limits.inHadoop(partition.name());
+    for (FiCaSchedulerApp app : asks.order.lastFirst(leaf, partition.name())) {
+      Resource beyond = inHadoop.beyondUserShare(app);
+      for (RMContainer one : app.getLiveContainers()) {
+        if (!one.isAMContainer()
+            && inHadoop.fits(one.getAllocatedResource(), beyond)
+            && partition.name().equals(asks.partitionOf(one))) {
+          within(round, partition, app, one);
+          return;
+        }
+      }
+    }
   }
 
   /**

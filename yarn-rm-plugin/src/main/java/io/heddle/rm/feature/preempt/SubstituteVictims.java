@@ -148,6 +148,7 @@ final class SubstituteVictims {
       RMContainer next = left.remove();
       if (later != null
           && (plan.neighbours == null || plan.neighbours.sameUser(later))
+          && !plan.isOfLeastShare(next, later, asks.order)
           && canStandIn(next, victim, plan)
           && warn(next, debt, plan)) {
         chosen.add(next);

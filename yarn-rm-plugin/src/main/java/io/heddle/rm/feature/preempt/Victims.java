@@ -279,7 +279,12 @@ final class Victims {
         victim.frees = shortage.freedBy(app, size, onNode);
         victim.elsewhere = !onNode;
         victim.marked = marked;
-        victim.jobsBehind = marked ? 0 : plan.jobsBehind(app, asks.order);
+        victim.jobsBehind =
+            marked
+                ? 0
+                : plan.isOfLeastShare(container, app, asks.order)
+                    ? Integer.MAX_VALUE
+                    : plan.jobsBehind(app, asks.order);
         candidates.add(victim);
       }
     }

@@ -227,6 +227,107 @@ class OrderOutcomesTest extends Outcomes {
     assertThat(held()).containsExactly(8, 8);
   }
 
+  @Test
+  void aNewJobsExecutorsLeaveARunningJobWhatFairOrderWould() throws IOException {
+    play(
+        BY_WORK,
+        TWO_QUEUES,
+        "node n1",
+        "job batch queue=root.a\nask batch count=100 life=10\nwait seconds=10\nwait seconds=10",
+        "job spark queue=root.a\nask spark count=16",
+        repeated(6, "wait seconds=10"));
+
+    assertThat(held().get(1)).isEqualTo(8);
+  }
+
+  @Test
+  void aGangStartsUnderAStreamOfSmallJobs() throws IOException {
+    play(
+        BY_WORK,
+        TWO_QUEUES,
+        nodes(3, ""),
+        repeated(8, "job small# queue=root.a\nask small# count=6 life=5"),
+        "wait seconds=3\njob gang queue=root.a heddle.gang=16\nask gang count=16");
+    for (int job = 9; job < 120 && held().get(8) == 0; job++) {
+      then("job small%d queue=root.a", job);
+      then("ask small%d count=6 life=5", job);
+      then("kill small%d", job - 8);
+      then("wait seconds=%d", 2);
+    }
+
+    assertThat(held().get(8)).isEqualTo(16);
+  }
+
+  /** It holds reducers, or runs tasks in another partition. */
+  @ParameterizedTest
+  @ValueSource(strings = {"count=4 priority=0", "count=16 life=5 label=x priority=3"})
+  void aJobsOtherAsksDoNotUseUpItsLeastShare(String other) throws IOException {
+    play(
+        BY_WORK,
+        "label x",
+        TWO_QUEUES,
+        "node n1\nnode n2 label=x",
+        "job large queue=root.a\nask large id=2 " + other,
+        "job small queue=root.a\nask small count=16 life=5\nwait seconds=3",
+        "ask large id=1 count=100000 life=5 priority=2",
+        repeated(10, "wait seconds=10"));
+
+    assertThat(stage.ledger.grantsAfter(20))
+        .filteredOn(grant -> grant.job().name.equals("large") && grant.ask() == 1)
+        .hasSizeGreaterThan(5);
+  }
+
+  @Test
+  void theOldestJobKeepsItsLeastShareThroughPreemption() throws IOException {
+    settle(
+        PREEMPTION,
+        AT_ONCE,
+        BY_WORK,
+        TWO_QUEUES,
+        nodes(5, ""),
+        "job large queue=root.a\nask large count=30\nwait seconds=60",
+        "job small queue=root.a\nask small count=50\nwait seconds=2\nask large count=5000",
+        "job owed queue=root.b\nask owed count=40");
+
+    assertThat(held().get(0)).isBetween(2, 4);
+    assertThat(held().get(2)).isEqualTo(40);
+  }
+
+  @Test
+  void theOrderHoldsOnTheNodesOfASharedPartition() throws IOException {
+    play(
+        BY_WORK,
+        "label x exclusive=false",
+        TWO_QUEUES,
+        "node n0 mb=24576",
+        nodes(5, "label=x"),
+        repeated(20, "job large# queue=root.a\nask large# count=5000 life=10"),
+        "wait seconds=10\nwait seconds=10\njob small queue=root.a\nask small count=60 life=10",
+        repeated(3, "wait seconds=10"));
+
+    assertThat(held().get(20)).isGreaterThan(40);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "fail pieces",
+        "refresh heddle.scheduler.enabled=false\nwait seconds=1\nrefresh heddle.scheduler.enabled=true"
+      })
+  void theWorkThatAJobHasHadOutlastsItsAttemptAndTheSwitch(String event) throws IOException {
+    play(
+        BY_WORK,
+        TWO_QUEUES,
+        "node n1",
+        "job pieces queue=root.a am=1024 keep=true\nwait seconds=3\nask pieces count=16 life=5",
+        repeated(15, "wait seconds=10"),
+        "job whole queue=root.a\nask whole count=100 life=5\nwait seconds=10",
+        event,
+        repeated(2, "wait seconds=10"));
+
+    assertThat(held().get(1)).isGreaterThan(12);
+  }
+
   /** Hadoop would take the newest job's containers. An ask for 16 GB has a node cleared. */
   @ParameterizedTest(name = "{0}, {1}")
   @CsvSource({
@@ -265,6 +366,28 @@ class OrderOutcomesTest extends Outcomes {
         "job other queue=root.a user=bob\nask other count=3");
 
     assertThat(held()).containsExactly(9, 4, 3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"userlimit_first", "priority_first"})
+  void usersAndPrioritiesAreServedWithNoKillToSpare(String policy) throws IOException {
+    settle(
+        PREEMPTION,
+        AT_ONCE,
+        BY_WORK,
+        "set preemption.intra-queue-preemption.enabled=true",
+        "set preemption.intra-queue-preemption.preemption-order-policy=" + policy,
+        "queue root.a capacity=100 minimum-user-limit-percent=30",
+        nodes(3, ""),
+        "job large queue=root.a\nask large count=5000\nwait seconds=30",
+        "job medium queue=root.a user=bob\nask medium count=900",
+        "job small queue=root.a user=bob\nask small count=10",
+        "job third queue=root.a user=cy\nask third count=30",
+        "job urgent queue=root.a priority=2\nask urgent count=8",
+        repeated(15, "wait seconds=10"));
+
+    assertThat(held()).containsExactly(8, 6, 10, 16, 8);
+    assertThat(stage.ledger.kills).hasSize(40);
   }
 
   @Test
