@@ -59,18 +59,24 @@ public final class RepeatedTask {
       }
       run = outOfTurn;
     }
-    while (patient.getAsBoolean() && !timer.isShutdown()) {
-      try {
-        run.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
-        return;
-      } catch (TimeoutException stillRunning) {
-        continue;
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        return;
-      } catch (ExecutionException e) {
-        throw new IllegalStateException("Heddle could not " + purpose, e.getCause());
-      }
+    boolean ended = false;
+    while (!ended && patient.getAsBoolean() && !timer.isShutdown()) {
+      ended = await(run);
+    }
+  }
+
+  /** Waits a moment, and says whether to stop waiting. */
+  private boolean await(Future<?> run) {
+    try {
+      run.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
+      return true;
+    } catch (TimeoutException stillRunning) {
+      return false;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return true;
+    } catch (ExecutionException e) {
+      throw new IllegalStateException("Heddle could not " + purpose, e.getCause());
     }
   }
 

@@ -203,7 +203,8 @@ final class RoundPlans {
 
   /**
    * In a queue that goes by work, Hadoop can spend each round on jobs that the order has put first.
-   * A user beyond the limit then still owes, from the last job.
+   * The last job that is less urgent than another of its user's, or whose user is beyond the limit,
+   * still owes.
    */
   private void takeFromLastJob(PreemptionRound round, Partition partition, String path) {
     CSQueue leaf = scheduler.getQueue(path);
@@ -211,11 +212,17 @@ final class RoundPlans {
       return;
     }
     Limits inHadoop = limits.inHadoop(partition.name());
+    Iterator<FiCaSchedulerApp> waiting = asks.order.waitingIn(leaf, partition.name());
+    FiCaSchedulerApp first = waiting.hasNext() ? waiting.next() : null;
     for (FiCaSchedulerApp app : asks.order.lastFirst(leaf, partition.name())) {
       Resource beyond = inHadoop.beyondUserShare(app);
+      boolean outranked =
+          first != null
+              && first.getUser().equals(app.getUser())
+              && first.getPriority().getPriority() > app.getPriority().getPriority();
       for (RMContainer one : app.getLiveContainers()) {
         if (!one.isAMContainer()
-            && inHadoop.fits(one.getAllocatedResource(), beyond)
+            && (outranked || inHadoop.fits(one.getAllocatedResource(), beyond))
             && partition.name().equals(asks.partitionOf(one))) {
           within(round, partition, app, one);
           return;
