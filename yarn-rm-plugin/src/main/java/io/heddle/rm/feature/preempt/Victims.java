@@ -265,6 +265,7 @@ final class Victims {
       int priority =
           app.getPriority().getPriority() + (warned.test(container) ? Integer.MIN_VALUE / 2 : 0);
       if ((marked || (!container.isAMContainer() && plan.mayLose(app, ask)))
+          && !onlyLowersLimit(container, app, ask, plan)
           && (warned.test(container) || !clearings.hasWarned(container))) {
         long[] size = Amounts.toArray(container.getAllocatedResource(), nodes.types());
         double lost =
@@ -288,6 +289,20 @@ final class Victims {
         candidates.add(victim);
       }
     }
+  }
+
+  /**
+   * Where the ask's own user owes, another user's container may be one that it could not replace.
+   */
+  private boolean onlyLowersLimit(
+      RMContainer container, FiCaSchedulerApp app, Ask ask, RoundPlan plan) {
+    return plan.neighbours != null
+        && plan.neighbours.sameUser(ask.app)
+        && !app.getUser().equals(ask.user())
+        && !limits
+            .inHadoop(plan.partition.name())
+            .allowsUserAfter(
+                ask.app, Resources.negate(container.getAllocatedResource()), Resources.none());
   }
 
   private static List<RMContainer> containersBeside(@Nullable TrackedNode node, RoundPlan plan) {
