@@ -112,6 +112,7 @@ public final class ApplicationOrder {
 
   /** Queues may have gone, or have other rules. */
   void everythingChanged() {
+    records.forgetAsks();
     byWork.clear();
   }
 }

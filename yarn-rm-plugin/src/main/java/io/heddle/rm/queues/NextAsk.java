@@ -15,7 +15,7 @@ public final class NextAsk {
   }
 
   final Resource size;
-  final Priority priority;
+  private final Priority priority;
 
   /** When it was made, or last got a container. */
   final long waitingSince;
@@ -23,10 +23,23 @@ public final class NextAsk {
   /** What its gang lacks; nothing for any other. */
   final Resource restOfGang;
 
+  private @Nullable Boolean noneRunning;
+
   public NextAsk(Resource size, Priority priority, long waitingSince, Resource restOfGang) {
     this.size = size;
     this.priority = priority;
     this.waitingSince = waitingSince;
     this.restOfGang = restOfGang;
+  }
+
+  /** Whether its application has no container of this priority. */
+  boolean hasNoneRunning(FiCaSchedulerApp app) {
+    if (noneRunning == null) {
+      noneRunning =
+          app.getLiveContainersMap().values().stream()
+              .noneMatch(
+                  one -> priority.equals(one.getAllocatedPriority()) && !one.isAMContainer());
+    }
+    return noneRunning;
   }
 }

@@ -3,7 +3,9 @@ package io.heddle.rm.queues;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.WeakHashMap;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -28,6 +30,10 @@ final class WorkRecords {
   /** By Hadoop's record of the application, which outlasts its attempts. */
   private final Map<Object, JobWork> records = new WeakHashMap<>();
 
+  /** Reading an ask takes several locks, so the last one stands until its application changes. */
+  private final Map<FiCaSchedulerApp, Map<String, Optional<NextAsk>>> knownAsks =
+      new WeakHashMap<>();
+
   WorkRecords(CapacityScheduler scheduler, NodeTable nodes, NextAsk.Source nextAsks, Clock clock) {
     this.scheduler = scheduler;
     this.nodes = nodes;
@@ -35,13 +41,19 @@ final class WorkRecords {
     this.clock = clock;
   }
 
+  void forgetAsks() {
+    knownAsks.clear();
+  }
+
   void update(FiCaSchedulerApp app) {
+    knownAsks.remove(app);
     records.put(keyOf(app), read(app));
   }
 
   void forget(FiCaSchedulerApp app) {
     if (!records.isEmpty()) {
       records.remove(keyOf(app));
+      knownAsks.remove(app);
     }
   }
 
@@ -55,7 +67,10 @@ final class WorkRecords {
   }
 
   @Nullable NextAsk nextAskOf(FiCaSchedulerApp app, String partition) {
-    return nextAsks.of(app, partition);
+    return knownAsks
+        .computeIfAbsent(app, none -> new HashMap<>(2))
+        .computeIfAbsent(partition, none -> Optional.ofNullable(nextAsks.of(app, partition)))
+        .orElse(null);
   }
 
   double workLeft(FiCaSchedulerApp app, JobWork work, @Nullable NextAsk next) {
@@ -83,10 +98,7 @@ final class WorkRecords {
     return JobRank.lacksShare(share, held, size, waited, typical)
         || (waited >= typical
             && JobRank.lacksShare(share, 0, size, waited, typical)
-            && app.getLiveContainersMap().values().stream()
-                .noneMatch(
-                    one ->
-                        next.priority.equals(one.getAllocatedPriority()) && !one.isAMContainer()));
+            && next.hasNoneRunning(app));
   }
 
   double sizeOf(Resource amount) {
