@@ -9,10 +9,12 @@ import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Scope;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.QueueKeys;
+import io.heddle.rm.queues.QueueOrder;
 import io.heddle.rm.queues.ShareAdvice;
 import io.heddle.rm.report.Words;
 import java.util.Locale;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FifoOrderingPolicy;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +70,8 @@ final class Ahead {
         inQueue + (counts ? 1 : 0),
         elsewhere,
         saver == null ? ask : saver,
-        saverInQueue == null || holds(ask, ask.partition()) < holds(saverInQueue, ask.partition())
+        saverInQueue == null
+                || holds(ask.app, ask.partition()) < holds(saverInQueue.app, ask.partition())
             ? ask
             : saverInQueue,
         null);
@@ -166,15 +169,24 @@ final class Ahead {
   /** Null unless fair order would put the ask before all others of its queue that are ahead. */
   private @Nullable Advice fairOrder(Ask ask, String partition, Advice.Effect effect) {
     CSQueue queue = (CSQueue) ask.app.getQueue();
-    return saverInQueue != null
-            && !ask.isOrderedByWork()
-            && QueueGetters.orderOf(queue) instanceof FifoOrderingPolicy
-            && holds(ask, partition) < holds(saverInQueue, partition)
-        ? Advice.set(QueueKeys.of(queue, "ordering-policy"), "fair", effect)
-        : null;
+    if (saverInQueue == null
+        || ask.isOrderedByWork()
+        || !(QueueGetters.orderOf(queue) instanceof FifoOrderingPolicy)
+        || holds(ask.app, partition) >= holds(saverInQueue.app, partition)) {
+      return null;
+    }
+    Advice advice = Advice.set(QueueKeys.of(queue, "ordering-policy"), "fair", effect);
+    // Those that are behind it now may hold less still.
+    return QueueGetters.orderOf(queue).getSchedulableEntities().stream()
+            .anyMatch(
+                other ->
+                    QueueOrder.hasAsks(other, partition)
+                        && holds(other, partition) < holds(ask.app, partition))
+        ? advice.behindOthers()
+        : advice;
   }
 
-  private static long holds(Ask ask, String partition) {
-    return ask.app.getAppAttemptResourceUsage().getUsed(partition).getMemorySize();
+  private static long holds(FiCaSchedulerApp app, String partition) {
+    return app.getAppAttemptResourceUsage().getUsed(partition).getMemorySize();
   }
 }
