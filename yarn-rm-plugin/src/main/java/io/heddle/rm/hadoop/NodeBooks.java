@@ -165,6 +165,18 @@ public final class NodeBooks {
     if (parent instanceof ManagedParentQueue) {
       restoreGuarantees(scheduler, parent);
     }
+    if (app != null && scheduler.getConfiguration().getLazyPreemptionEnabled()) {
+      showToLazyPreemption(scheduler, (CSQueue) app.getQueue());
+    }
+  }
+
+  /** Hadoop learns of a new queue only with a refresh, and until then kills none of its marks. */
+  private static void showToLazyPreemption(CapacityScheduler scheduler, CSQueue leaf) {
+    CSQueue top = leaf;
+    while (QueueGetters.isDynamic(top.getParent())) {
+      top = top.getParent();
+    }
+    scheduler.getPreemptionManager().refreshQueues(top.getParent(), top);
   }
 
   private static void restoreGuarantees(CapacityScheduler scheduler, CSQueue top) {

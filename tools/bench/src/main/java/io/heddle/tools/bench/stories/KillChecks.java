@@ -2,6 +2,8 @@ package io.heddle.tools.bench.stories;
 
 import io.heddle.tools.bench.stories.Ledger.Kill;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Container;
 
 /** Judges the kills of preemption. */
@@ -48,6 +50,7 @@ final class KillChecks {
         if (fifo
             && other.gang() == 1
             && other.isRegistered()
+            && labelsOf(other).equals(labelsOf(kill.job()))
             && !other.hasMoved
             && !kill.job().hasMoved
             && other.priority() < kill.job().priority()
@@ -64,6 +67,11 @@ final class KillChecks {
         }
       }
     }
+  }
+
+  /** In a shared partition, Hadoop takes the containers without a label first. */
+  private static Set<String> labelsOf(Job job) {
+    return job.asks().stream().map(ask -> ask.label).collect(Collectors.toSet());
   }
 
   /** A job hears of a kill up to a round after it. */
