@@ -94,8 +94,9 @@ class LendingTest {
 
     cluster.run(4);
 
-    assertThat(cluster.running(small)).hasSize(10);
-    assertThat(cluster.running(large)).hasSize(6);
+    // No container has ended, so the large job first gets an equal share. FIFO would give it all.
+    assertThat(cluster.running(small)).hasSize(9);
+    assertThat(cluster.running(large)).hasSize(7);
     assertThat(cluster.running(barred)).isEmpty();
   }
 
