@@ -40,6 +40,11 @@ final class Lineup {
   private final WorkRecords records;
   private final String partition;
   private final String asked;
+
+  /**
+   * What least shares are shares of: what the queue holds, and the idle room within its guarantee.
+   * Its first job may be saving that room up.
+   */
   private final double room;
 
   /** What the queue holds, and all the idle room that it may take. */
@@ -65,11 +70,13 @@ final class Lineup {
     this.asked = asked;
     this.records = records;
     this.partition = limits.partition;
-    this.room = roomOf(leaf, limits, records);
-    this.reach =
-        records.sizeOf(
-            Resources.componentwiseMin(
-                Resources.add(limits.used(leaf), limits.unused()), limits.maximum(leaf)));
+    Resource held = limits.used(leaf);
+    Resource atHand = Resources.add(held, limits.unused());
+    this.room =
+        Math.max(
+            records.sizeOf(held),
+            records.sizeOf(Resources.componentwiseMin(atHand, limits.guarantee(leaf))));
+    this.reach = records.sizeOf(Resources.componentwiseMin(atHand, limits.maximum(leaf)));
     this.wanted = wanted;
     List<FiCaSchedulerApp> admitted = new ArrayList<>();
     QueueOrder.applicationsOf(leaf, partition).forEachRemaining(admitted::add);
@@ -79,17 +86,6 @@ final class Lineup {
       changed(app);
       waiting += QueueOrder.hasAsks(app, asked) ? 1 : 0;
     }
-  }
-
-  /**
-   * What least shares are shares of: what the queue holds, and the idle room within its guarantee.
-   * Its first job may be saving that room up.
-   */
-  private static double roomOf(CSQueue leaf, Limits limits, WorkRecords records) {
-    Resource held = limits.used(leaf);
-    Resource atHand =
-        Resources.componentwiseMin(Resources.add(held, limits.unused()), limits.guarantee(leaf));
-    return Math.max(records.sizeOf(held), records.sizeOf(atHand));
   }
 
   void changed(FiCaSchedulerApp app) {

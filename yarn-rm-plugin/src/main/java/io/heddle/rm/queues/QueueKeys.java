@@ -35,14 +35,12 @@ public final class QueueKeys {
 
   /** The deepest queue whose path a key begins with, if any. */
   public static @Nullable CSQueue queueOf(String key, CapacityScheduler scheduler) {
+    if (!key.startsWith(CapacitySchedulerConfiguration.PREFIX + "root.")) {
+      return null;
+    }
     CSQueue deepest = null;
     int start = CapacitySchedulerConfiguration.PREFIX.length();
-    for (int end =
-            key.startsWith(CapacitySchedulerConfiguration.PREFIX + "root.")
-                ? key.indexOf('.', start)
-                : -1;
-        end >= 0;
-        end = key.indexOf('.', end + 1)) {
+    for (int end = key.indexOf('.', start); end >= 0; end = key.indexOf('.', end + 1)) {
       CSQueue queue = scheduler.getQueue(key.substring(start, end));
       if (queue == null) {
         break;

@@ -12,6 +12,7 @@ import io.heddle.rm.queues.LimitsSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -167,9 +168,14 @@ final class Victims {
         || ask.reservationsIn(plan.partition) > 0) {
       return false;
     }
+    return !allowsUserAfter(victims, ask, plan);
+  }
+
+  /** Whether the ask's user may have another container once other users have lost these. */
+  private boolean allowsUserAfter(Collection<RMContainer> victims, Ask ask, RoundPlan plan) {
     Resource change = Resources.createResource(0, 0);
     victims.forEach(victim -> Resources.subtractFrom(change, victim.getAllocatedResource()));
-    return !limits
+    return limits
         .inHadoop(plan.partition.name())
         .allowsUserAfter(ask.app, change, Resources.none());
   }
@@ -299,10 +305,7 @@ final class Victims {
     return plan.neighbours != null
         && plan.neighbours.sameUser(ask.app)
         && !app.getUser().equals(ask.user())
-        && !limits
-            .inHadoop(plan.partition.name())
-            .allowsUserAfter(
-                ask.app, Resources.negate(container.getAllocatedResource()), Resources.none());
+        && !allowsUserAfter(Collections.singleton(container), ask, plan);
   }
 
   private static List<RMContainer> containersBeside(@Nullable TrackedNode node, RoundPlan plan) {
