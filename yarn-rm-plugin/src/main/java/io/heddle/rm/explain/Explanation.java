@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,7 @@ final class Explanation {
   final @Nullable Advice advice;
   final List<Holding> holders;
 
-  /** The queues whose keys the advice names, if ACLs are on. */
+  /** The queues whose keys the advice names. */
   final List<CSQueue> advisedQueues = new ArrayList<>();
 
   /** {@code instead} is the advice where masters alone hold the room, which no preemption frees. */
@@ -50,12 +49,7 @@ final class Explanation {
             ? null
             : given;
     this.holders = holders.holdings;
-    if (advice != null
-        && scheduler
-            .getRMContext()
-            .getYarnConfiguration()
-            .getBoolean(
-                YarnConfiguration.YARN_ACL_ENABLE, YarnConfiguration.DEFAULT_YARN_ACL_ENABLE)) {
+    if (advice != null) {
       Stream.concat(Stream.of(advice.setting), advice.also.keySet().stream())
           .map(key -> QueueKeys.queueOf(key, scheduler))
           .filter(Objects::nonNull)

@@ -25,6 +25,12 @@ final class WaitNotes {
   private final Set<FiCaSchedulerApp> unregistered =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
+  private final boolean aclsAreOn;
+
+  WaitNotes(boolean aclsAreOn) {
+    this.aclsAreOn = aclsAreOn;
+  }
+
   /** A job's last word is its own, though it had asks left. Needs no lock. */
   void unregistered(@Nullable FiCaSchedulerApp app) {
     if (app != null) {
@@ -58,7 +64,7 @@ final class WaitNotes {
         ask.advice == null
             ? ""
             : " "
-                + (ask.mayShowAdvice(request.queue(), any -> false)
+                + (ask.mayShowAdvice(request.queue(), any -> !aclsAreOn)
                     ? ask.advice.toString()
                     : WaitingAsk.HIDDEN_ADVICE);
     // Half of an advice may be one that Hadoop refuses.

@@ -25,6 +25,7 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.metrics2.lib.MutableGaugeLong;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
@@ -58,7 +59,7 @@ public final class WaitingWork {
   private final Clock clock;
   private final CpuBudget budget;
 
-  private final WaitNotes notes = new WaitNotes();
+  private final WaitNotes notes;
   private final Map<Cause, MutableGaugeLong> gauges = new HashMap<>();
   private final MutableGaugeLong waitingAsks;
   private final MutableGaugeLong oldestWaitingAsk;
@@ -78,6 +79,13 @@ public final class WaitingWork {
       SchedulerMetrics metrics,
       Clock clock) {
     this.budget = budget;
+    this.notes =
+        new WaitNotes(
+            scheduler
+                .getRMContext()
+                .getYarnConfiguration()
+                .getBoolean(
+                    YarnConfiguration.YARN_ACL_ENABLE, YarnConfiguration.DEFAULT_YARN_ACL_ENABLE));
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.diagnosis = diagnosis;

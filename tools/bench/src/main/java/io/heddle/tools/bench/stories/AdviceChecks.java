@@ -26,12 +26,13 @@ final class AdviceChecks {
       // A queue that is created on demand may have its user's name.
       secrets.removeIf(secret -> job.queue().getQueuePath().contains(secret));
       for (WaitingAsk ask : asksOf(stage, job)) {
+        boolean showsAdvice =
+            ask.advice != null && ask.mayShowAdvice(job.queue().getQueuePath(), any -> false);
+        String text = ask.explanation + (showsAdvice ? " " + ask.advice : "");
         secrets.stream()
             .filter(
                 secret ->
-                    Pattern.compile("\\b" + Pattern.quote(secret) + "\\b")
-                        .matcher(ask.explanation)
-                        .find())
+                    Pattern.compile("\\b" + Pattern.quote(secret) + "\\b").matcher(text).find())
             .forEach(
                 secret ->
                     stage.ledger.fail(
@@ -39,7 +40,7 @@ final class AdviceChecks {
                         "%s reads of %s: %s",
                         job.name,
                         secret,
-                        ask.explanation));
+                        text));
       }
     }
   }
