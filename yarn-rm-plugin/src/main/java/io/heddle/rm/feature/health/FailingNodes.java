@@ -40,6 +40,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerStat
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds containers' exits to the {@link FailureHistory}, and puts its verdicts on the nodes. */
@@ -195,7 +197,8 @@ public final class FailingNodes implements Feature {
             || (!keptOff.isEmpty() && keptOff.containsKey(ask.application())))
         && pool instanceof Partition
         && !withoutChoice.contains(ask.state())
-        && demand.hasNoNode(ask, (Partition) pool, now)) {
+        && nodes.poolsOf(ask.partition()).stream()
+            .allMatch(partition -> demand.hasNoNode(ask, partition, now))) {
       withoutChoice.add(ask.state());
       changes.beginFilterEpoch();
     }
@@ -219,6 +222,18 @@ public final class FailingNodes implements Feature {
     if (node.isRemoved() && anyFailure) {
       history.forget(node);
       nextReview = Long.MIN_VALUE;
+    }
+  }
+
+  /** A node that joins or is relabelled may give an ask the choice that it lacked. */
+  @Override
+  public void onEvent(SchedulerEvent event, Runnable next) {
+    next.run();
+    if (!withoutChoice.isEmpty()
+        && (event.getType() == SchedulerEventType.NODE_ADDED
+            || event.getType() == SchedulerEventType.NODE_LABELS_UPDATE)) {
+      withoutChoice.clear();
+      changes.beginFilterEpoch();
     }
   }
 

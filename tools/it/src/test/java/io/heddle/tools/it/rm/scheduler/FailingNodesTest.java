@@ -15,6 +15,7 @@ import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.cluster.sim.VirtualClock;
 import io.heddle.tools.it.fixture.TestCluster;
 import io.heddle.tools.it.fixture.Web;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -23,6 +24,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -42,7 +44,8 @@ class FailingNodesTest {
 
   /** All nodes but the first {@code empty} hold so much. Those are broken. */
   private void start(int count, int empty, int usedGb) {
-    cluster = FIXTURE.start(twoQueues().onClock(clock));
+    cluster =
+        FIXTURE.start(twoQueues().set(YarnConfiguration.NODE_LABELS_ENABLED, true).onClock(clock));
     nodes = cluster.addNodes(count, gb(64));
     SimApp filler = cluster.startApp("b");
     nodes
@@ -127,6 +130,42 @@ class FailingNodesTest {
     assertThat(cluster.startApp("a").allocate(onHosts(1, 3, 8, false, nodes.subList(0, 1))))
         .hasSize(3);
     assertThat(metric("SetAsideNodes")).isEqualTo(1);
+  }
+
+  @Test
+  void aSoundNodeInASharedPartitionIsAChoice() throws IOException {
+    start(8, 1, 32);
+    runJob(false);
+    cluster.admin().addLabel("shared", false);
+    cluster.admin().label(nodes.get(1).host(), "shared");
+    SimApp app = cluster.startApp("a");
+
+    List<Container> granted =
+        new ArrayList<>(app.allocate(onHosts(1, 3, 8, false, nodes.subList(0, 2))));
+    for (int second = 0; second < 3; second++) {
+      pass(1);
+      granted.addAll(app.allocate());
+    }
+
+    assertThat(granted).hasSize(3).allMatch(one -> one.getNodeId().equals(nodes.get(1).id()));
+  }
+
+  @Test
+  void anAskStopsTryingItOnceASoundNodeSuits() throws IOException {
+    start(8, 1, 32);
+    runJob(false);
+    cluster.admin().addLabel("other", true);
+    cluster.admin().label(nodes.get(1).host(), "other");
+    SimApp app = cluster.startApp("a");
+    Container first = app.allocate(onHosts(1, 2, 40, false, nodes.subList(0, 2))).get(0);
+    launch(first);
+
+    cluster.admin().label(nodes.get(1).host(), "");
+    nodes.get(0).finish(first.getId(), 1);
+    pass(10);
+    pass(1);
+
+    assertThat(app.allocate()).isEmpty();
   }
 
   @Test
