@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -54,6 +56,7 @@ public final class IneffectiveKeys {
         .pathsByKey()
         .forEach((key, path) -> search.checkQueue(key, path, "The rule has no effect."));
     search.checkOrder(rules);
+    search.checkPolicySettings(rules);
     return Collections.unmodifiableList(search.warnings);
   }
 
@@ -158,6 +161,38 @@ public final class IneffectiveKeys {
                         false));
               }
             });
+  }
+
+  /** A setting beside the rule {@code policy} needs a queue below it whose policy reads it. */
+  private void checkPolicySettings(QueuePlacementRules rules) {
+    Map<String, String> unread = new TreeMap<>(rules.pathsByKey());
+    unread.keySet().removeIf(key -> !key.contains("." + Rule.PREFIX + PolicyRule.SETTINGS));
+    List<String> queues = tree.paths();
+    // Queues that are created on demand may have policies of their own.
+    unread.values().removeIf(path -> !queues.contains(path) || tree.createsQueuesBelow(path));
+    if (unread.isEmpty()) {
+      return;
+    }
+    QueuePolicies choices = QueuePolicies.read(conf, Collections.emptySet(), new ArrayList<>());
+    for (String queue : queues) {
+      if (!choices.isDefinedByClass(queue)) {
+        PolicyRule.settingsFor(choices.of(queue), rules.inForce(queue))
+            .values()
+            .forEach(set -> unread.remove(set.getKey()));
+      }
+    }
+    unread.forEach(
+        (key, path) ->
+            warnings.add(
+                new ConfigWarning(
+                    key,
+                    "No queue from " + path + " down has a rule for a policy with this setting.",
+                    "It has no effect.",
+                    "Set "
+                        + PREFIX
+                        + path
+                        + ".heddle.policy: pack has threshold, and spread has keep-room.",
+                    false)));
   }
 
   /** Warns of a key whose queue neither exists nor can be created. */

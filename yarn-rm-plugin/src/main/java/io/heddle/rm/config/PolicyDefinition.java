@@ -1,8 +1,11 @@
 package io.heddle.rm.config;
 
 import io.heddle.common.settings.Problem;
+import io.heddle.common.settings.SettingsReader;
 import io.heddle.rm.score.LoadLimits;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,26 +25,25 @@ public final class PolicyDefinition {
   private final String name;
   private final String className;
   private final long sortingIntervalMillis;
-  private final Map<String, Double> weights;
+  final Map<String, Double> weights;
   private final double threshold;
   private final boolean keepsRoom;
   private final LoadLimits loadLimits;
 
-  PolicyDefinition(
-      String name,
-      String className,
-      long sortingIntervalMillis,
-      Map<String, Double> weights,
-      double threshold,
-      boolean keepsRoom,
-      LoadLimits loadLimits) {
+  /** Reads the settings that a policy of this class has. */
+  PolicyDefinition(String name, String className, SettingsReader reader) {
     this.name = name;
     this.className = className;
-    this.sortingIntervalMillis = sortingIntervalMillis;
-    this.weights = weights;
-    this.threshold = threshold;
-    this.keepsRoom = keepsRoom;
-    this.loadLimits = loadLimits;
+    sortingIntervalMillis = reader.get(PolicySettings.SORTING_INTERVAL);
+    weights = isIndexed() ? reader.get(PolicySettings.WEIGHTS) : Collections.emptyMap();
+    threshold =
+        isPack() ? reader.get(PolicySettings.THRESHOLD) : PolicySettings.THRESHOLD.defaultValue();
+    keepsRoom = className.equals(SPREAD_CLASS) && reader.get(PolicySettings.KEEP_ROOM);
+    loadLimits =
+        new LoadLimits(
+            reader.get(PolicySettings.CPU_THRESHOLD),
+            reader.get(PolicySettings.MEMORY_THRESHOLD),
+            reader.get(PolicySettings.WARM_UP));
   }
 
   /**
@@ -61,21 +63,16 @@ public final class PolicyDefinition {
 
   /** The policy of a queue that names none. */
   public static PolicyDefinition defaultSpread() {
-    return withDefaults("spread", SPREAD_CLASS);
+    return withDefaults(PolicyRule.SPREAD, SPREAD_CLASS);
+  }
+
+  public static PolicyDefinition defaultPack() {
+    return withDefaults(PolicyRule.PACK, PACK_CLASS);
   }
 
   public static PolicyDefinition withDefaults(String name, String className) {
     return new PolicyDefinition(
-        name,
-        className,
-        PolicySettings.SORTING_INTERVAL.defaultValue(),
-        PolicySettings.WEIGHTS.defaultValue(),
-        PolicySettings.THRESHOLD.defaultValue(),
-        className.equals(SPREAD_CLASS) && PolicySettings.KEEP_ROOM.defaultValue(),
-        new LoadLimits(
-            PolicySettings.CPU_THRESHOLD.defaultValue(),
-            PolicySettings.MEMORY_THRESHOLD.defaultValue(),
-            PolicySettings.WARM_UP.defaultValue()));
+        name, className, new SettingsReader("", Collections.emptyMap(), new ArrayList<>()));
   }
 
   public String name() {
@@ -121,7 +118,7 @@ public final class PolicyDefinition {
     return loadLimits;
   }
 
-  private static List<String> resourceTypes() {
+  static List<String> resourceTypes() {
     return Arrays.stream(ResourceUtils.getResourceTypesArray())
         .map(ResourceInformation::getName)
         .collect(Collectors.toList());

@@ -6,7 +6,6 @@ import io.heddle.common.settings.Problem;
 import io.heddle.common.settings.Setting;
 import io.heddle.common.settings.SettingsReader;
 import io.heddle.common.settings.Spelling;
-import io.heddle.rm.score.LoadLimits;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -108,10 +107,8 @@ final class PolicyReader {
     boolean spread = className.equals(SPREAD);
     boolean pack = className.equals(PACK);
     List<Setting<?>> known = new ArrayList<>(PolicySettings.HADOOP);
-    known.addAll(PolicySettings.LOAD_GUARD);
-    if (spread || pack) {
-      known.addAll(pack ? PolicySettings.PACK : PolicySettings.SPREAD);
-    } else if (!className.equals(STOCK) && !className.isEmpty()) {
+    known.addAll(PolicySettings.of(className));
+    if (!spread && !pack && !className.equals(STOCK) && !className.isEmpty()) {
       // A third party's policy may have keys of its own. Only the load guard's are Heddle's.
       own.keySet().removeIf(key -> !isAmong(key, known) && !isMeantForTheLoadGuard(key));
     }
@@ -122,17 +119,10 @@ final class PolicyReader {
           "must be " + SPREAD + ", " + PACK + " or another MultiNodeLookupPolicy");
     }
     reader.rejectUnknown(known);
-    return new PolicyDefinition(
-        name,
-        className,
-        reader.get(PolicySettings.SORTING_INTERVAL),
-        spread || pack ? readWeights(reader) : PolicySettings.WEIGHTS.defaultValue(),
-        pack ? reader.get(PolicySettings.THRESHOLD) : PolicySettings.THRESHOLD.defaultValue(),
-        spread && reader.get(PolicySettings.KEEP_ROOM),
-        new LoadLimits(
-            reader.get(PolicySettings.CPU_THRESHOLD),
-            reader.get(PolicySettings.MEMORY_THRESHOLD),
-            reader.get(PolicySettings.WARM_UP)));
+    PolicyDefinition policy = new PolicyDefinition(name, className, reader);
+    PolicySettings.faultsOf(policy.weights, resourceTypes)
+        .forEach(fault -> reader.reject(PolicySettings.WEIGHTS.key(), fault));
+    return policy;
   }
 
   private static boolean isMeantForTheLoadGuard(String key) {
@@ -141,20 +131,5 @@ final class PolicyReader {
 
   private static boolean isAmong(String key, List<Setting<?>> settings) {
     return settings.stream().anyMatch(setting -> setting.key().equals(key));
-  }
-
-  private Map<String, Double> readWeights(SettingsReader reader) {
-    Map<String, Double> weights = reader.get(PolicySettings.WEIGHTS);
-    for (String type : weights.keySet()) {
-      if (!resourceTypes.contains(type)) {
-        reader.reject(
-            PolicySettings.WEIGHTS.key(),
-            "'" + type + "' is not a resource type; the types are " + resourceTypes);
-      }
-    }
-    if (resourceTypes.stream().allMatch(type -> weights.getOrDefault(type, 1.0) == 0)) {
-      reader.reject(PolicySettings.WEIGHTS.key(), "at least one weight must be above 0");
-    }
-    return weights;
   }
 }

@@ -4,6 +4,7 @@ import io.heddle.common.settings.Setting;
 import io.heddle.rm.score.LoadLimits;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -11,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
 
-/** The settings that sit beside a policy's {@code .class} key. */
+/** The settings that sit beside a policy's {@code .class} key, or a queue's {@link PolicyRule}. */
 @InterfaceAudience.Private
 public final class PolicySettings {
   /** A policy's keys are this prefix, the policy's name, a dot, and a setting's key. */
@@ -78,6 +79,31 @@ public final class PolicySettings {
   static final List<Setting<?>> HADOOP = listOf(CLASS, SORTING_INTERVAL);
 
   private PolicySettings() {}
+
+  /** Heddle's settings for a policy of this class. */
+  static List<Setting<?>> of(String className) {
+    List<Setting<?>> settings = new ArrayList<>(LOAD_GUARD);
+    if (className.equals(PolicyDefinition.PACK_CLASS)) {
+      settings.addAll(0, PACK);
+    } else if (className.equals(PolicyDefinition.SPREAD_CLASS)) {
+      settings.addAll(0, SPREAD);
+    }
+    return settings;
+  }
+
+  /** What is wrong with weights in a cluster of these resource types. */
+  static List<String> faultsOf(Map<String, Double> weights, List<String> resourceTypes) {
+    List<String> faults = new ArrayList<>();
+    for (String type : weights.keySet()) {
+      if (!resourceTypes.contains(type)) {
+        faults.add("'" + type + "' is not a resource type; the types are " + resourceTypes);
+      }
+    }
+    if (resourceTypes.stream().allMatch(type -> weights.getOrDefault(type, 1.0) == 0)) {
+      faults.add("at least one weight must be above 0");
+    }
+    return faults;
+  }
 
   private static List<Setting<?>> listOf(Setting<?>... settings) {
     return Collections.unmodifiableList(Arrays.asList(settings));

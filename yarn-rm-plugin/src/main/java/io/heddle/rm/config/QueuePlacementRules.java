@@ -113,6 +113,18 @@ public final class QueuePlacementRules {
     return inForce;
   }
 
+  /** The values of one rule, by their full keys. */
+  Map<String, String> valuesOf(String rule) {
+    Map<String, String> set = new TreeMap<>();
+    values.forEach(
+        (path, own) -> {
+          if (own.containsKey(rule)) {
+            set.put(QueueTree.PREFIX + path + MARK + rule, own.get(rule));
+          }
+        });
+    return set;
+  }
+
   /** The node attributes that any queue's rules read. */
   public Set<String> attributes() {
     return attributesByKey.values().stream()

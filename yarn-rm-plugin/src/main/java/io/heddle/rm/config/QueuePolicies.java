@@ -2,26 +2,33 @@ package io.heddle.rm.config;
 
 import io.heddle.common.settings.Problem;
 import io.heddle.common.settings.Spelling;
+import io.heddle.rm.placement.Rule;
+import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.conf.Configuration;
 
 /**
- * Which policy each queue names: by its own key, or a template's if it is created on demand, or
- * else as the nearest queue above it does, or else by the cluster-wide key.
+ * Which policy each queue names: by its own {@link PolicyRule} or Hadoop's key, or a template's if
+ * it is created on demand, or else as the nearest queue above it does, or else by the cluster-wide
+ * key. Where one queue has both, the rule counts.
  */
 @InterfaceAudience.Private
 public final class QueuePolicies {
   private static final String PREFIX = QueueTree.PREFIX;
   static final String POLICY = "multi-node-sorting.policy";
 
+  private static final String RULE = Rule.PREFIX + PolicyRule.POLICY.name();
+
   /** By queue path or template path. An empty name stands for no policy. */
   private final Map<String, String> names = new TreeMap<>();
+
+  /** Likewise for the rule. */
+  private final Map<String, String> ruled = new TreeMap<>();
 
   private final QueueTree tree;
   private String clusterWide = "";
@@ -41,6 +48,8 @@ public final class QueuePolicies {
             policies.clusterWide = checked(key, value, defined, problems);
           } else if (key.endsWith("." + POLICY)) {
             policies.names.put(without(key, "." + POLICY), checked(key, value, defined, problems));
+          } else if (key.endsWith("." + RULE) && !value.trim().isEmpty()) {
+            policies.ruled.put(without(key, "." + RULE), PolicyRule.nameIn(value));
           }
         });
     return policies;
@@ -63,23 +72,36 @@ public final class QueuePolicies {
         });
   }
 
-  /** The policy of the queues that name none; empty if there is no such choice. */
-  public String clusterWide() {
-    return clusterWide;
-  }
-
   /** The name of a queue's policy; empty if it has none. */
   public String of(String queuePath) {
-    return sourceOf(queuePath).map(names::get).orElse(clusterWide);
+    return choiceOf(queuePath).getValue();
   }
 
   /** The key that {@link #of} reads. It is the cluster-wide one, set or not, if no other is set. */
   public String keyOf(String queuePath) {
-    return PREFIX + sourceOf(queuePath).map(path -> path + ".").orElse("") + POLICY;
+    return PREFIX + choiceOf(queuePath).getKey();
   }
 
-  private Optional<String> sourceOf(String queuePath) {
-    return tree.sourcesOf(queuePath).stream().filter(names::containsKey).findFirst();
+  /** Whether a queue's policy is one that Hadoop's keys define, and not one of the rule's. */
+  public boolean isDefinedByClass(String queuePath) {
+    Map.Entry<String, String> choice = choiceOf(queuePath);
+    return !choice.getKey().endsWith(RULE) && !choice.getValue().isEmpty();
+  }
+
+  /** A rule of {@code none} lifts those above it, and leaves Hadoop's keys in force. */
+  private Map.Entry<String, String> choiceOf(String queuePath) {
+    boolean lifted = false;
+    for (String source : tree.sourcesOf(queuePath)) {
+      String byRule = lifted ? null : ruled.get(source);
+      String byKey = names.get(source);
+      if (byRule != null && !byRule.isEmpty()) {
+        return new SimpleImmutableEntry<>(source + "." + RULE, byRule);
+      } else if (byKey != null) {
+        return new SimpleImmutableEntry<>(source + "." + POLICY, byKey);
+      }
+      lifted |= byRule != null;
+    }
+    return new SimpleImmutableEntry<>(POLICY, clusterWide);
   }
 
   private static String checked(

@@ -70,6 +70,11 @@ public final class QueueTree {
     return withChildren.contains(path) || creatingChildren.contains(path);
   }
 
+  /** Whether a queue, or one below it, creates children on demand. */
+  boolean createsQueuesBelow(String path) {
+    return creatingChildren.stream().anyMatch(parent -> (parent + ".").startsWith(path + "."));
+  }
+
   /** Queues that are created on demand, and their templates, are in no list. */
   boolean mayExist(String path) {
     return exists(path)

@@ -16,7 +16,8 @@ import org.apache.hadoop.classification.InterfaceAudience;
 public final class Schema {
   public static final Schema CORE =
       new Schema(SchedulerSettings.OWN, PlacementRules.ALL, reader -> {})
-          .and(of(Collections.emptyList(), OrderRule.LEAST_WORK));
+          .and(of(Collections.emptyList(), OrderRule.LEAST_WORK))
+          .and(PolicyRule.SCHEMA);
 
   /** With keys relative to {@link SchedulerSettings#PREFIX}. */
   public final List<Setting<?>> settings;

@@ -21,6 +21,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -44,8 +47,14 @@ public final class ActiveConfig {
   /** Serves an ask whose own policy is unknown or broken. */
   public final ActivePolicy spread;
 
+  private final ActivePolicy pack;
   private final QueuePolicies choices;
   private final Map<String, ActivePolicy> policies = new LinkedHashMap<>();
+
+  /** The policies of the queues' rules, which are built when a queue first needs one. */
+  private final Map<PolicyDefinition, ActivePolicy> ruled = new ConcurrentHashMap<>();
+
+  private final Function<PolicyDefinition, ActivePolicy> builder;
   private final List<ActivePlugin> plugins = new ArrayList<>();
   private final Set<String> filteredAttributes = new TreeSet<>();
 
@@ -76,16 +85,16 @@ public final class ActiveConfig {
     this.context = context;
     this.metrics = metrics;
     filteredAttributes.addAll(placementRules.attributes());
-    spread = new ActivePolicy(PolicyDefinition.defaultSpread(), context, conf, clock);
+    builder = definition -> new ActivePolicy(definition, context, conf, clock);
+    spread = builder.apply(PolicyDefinition.defaultSpread());
+    pack = builder.apply(PolicyDefinition.defaultPack());
     List<Problem> problems = new ArrayList<>();
-    for (PolicyDefinition definition : config.policies) {
+    for (PolicyDefinition definition : config.policies.values()) {
       ActivePolicy old = previous == null ? null : previous.policies.get(definition.name());
       try {
         policies.put(
             definition.name(),
-            old != null && old.definition.equals(definition)
-                ? old
-                : new ActivePolicy(definition, context, conf, clock));
+            old != null && old.definition.equals(definition) ? old : builder.apply(definition));
       } catch (RuntimeException | LinkageError e) {
         problems.add(
             new Problem(
@@ -135,7 +144,7 @@ public final class ActiveConfig {
       rules =
           new ApplicationRules(
               path,
-              policies.getOrDefault(choices.of(path), spread),
+              policyOf(path),
               plugins,
               placementRules
                   .of(path)
@@ -153,7 +162,13 @@ public final class ActiveConfig {
   }
 
   ActivePolicy clusterWidePolicy() {
-    return policies.getOrDefault(choices.clusterWide(), spread);
+    return policyOf(CapacitySchedulerConfiguration.ROOT);
+  }
+
+  private ActivePolicy policyOf(String queuePath) {
+    return choices.isDefinedByClass(queuePath)
+        ? policies.getOrDefault(choices.of(queuePath), spread)
+        : ruled.computeIfAbsent(source.policyOf(queuePath), builder);
   }
 
   Collection<ActivePolicy> policies() {
@@ -161,16 +176,28 @@ public final class ActiveConfig {
   }
 
   boolean has(PolicyDefinition definition) {
-    return policies().stream().anyMatch(policy -> policy.definition.equals(definition));
+    return source.policies.containsValue(definition)
+        || placementRules.pathsByKey().values().stream()
+            .distinct()
+            .anyMatch(path -> source.policyOf(path).equals(definition));
   }
 
-  /** The policy of this name, or else the first of this class, which is how Hadoop names them. */
+  /**
+   * The policy of this name, or else the first of this class, which is how Hadoop names them.
+   * Spread and Pack need no definition.
+   */
   @Nullable ActivePolicy find(String nameOrClass) {
     ActivePolicy named = policies.get(nameOrClass);
     return named != null
         ? named
-        : policies().stream()
-            .filter(policy -> policy.definition.className().equals(nameOrClass))
+        : Stream.concat(
+                policies().stream()
+                    .filter(policy -> policy.definition.className().equals(nameOrClass)),
+                Stream.of(spread, pack)
+                    .filter(
+                        policy ->
+                            policy.name().equals(nameOrClass)
+                                || policy.definition.className().equals(nameOrClass)))
             .findFirst()
             .orElse(null);
   }

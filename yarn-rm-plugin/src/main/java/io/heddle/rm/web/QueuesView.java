@@ -118,15 +118,15 @@ final class QueuesView {
   private void putPolicy(ObjectNode json, String path, SchedulerConfig config) {
 
     String name = config.choices.of(path);
-    PolicyDefinition policy =
-        config.policies.stream()
-            .filter(one -> one.name().equals(name))
-            .findAny()
-            .orElseGet(PolicyDefinition::defaultSpread);
+    PolicyDefinition policy = config.policyOf(path);
     json.put("name", policy.name())
         .put("class", policy.className())
         .put("key", name.isEmpty() ? null : config.choices.keyOf(path));
     ObjectNode settings = json.putObject("settings");
+    if (!config.choices.isDefinedByClass(path)) {
+      // These settings are rules, and are shown among the others.
+      return;
+    }
     for (List<Setting<?>> group :
         Arrays.asList(
             policy.isPack() ? PolicySettings.PACK : PolicySettings.SPREAD,

@@ -90,6 +90,20 @@ class IneffectiveKeysTest {
         .allMatch(one -> !one.isMistake && one.fix.contains("userlimit_first"));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "pack, threshold, 0",
+    "spread, threshold, 1",
+    "none, threshold, 1",
+    "none, keep-room, 0"
+  })
+  void aSettingThatNoPolicyBelowReadsIsNamed(String policy, String setting, int count) {
+    set("~root.etl.daily.heddle.policy", policy);
+    set("~root.etl.heddle.policy." + setting, setting.equals("threshold") ? "0.5" : "false");
+
+    assertThat(warnings()).hasSize(count);
+  }
+
   @Test
   void aParentsPolicyWorksUnderHeddleScheduler() {
     set("~root.etl.multi-node-sorting.policy", "pack");

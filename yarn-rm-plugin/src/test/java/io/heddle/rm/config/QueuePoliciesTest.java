@@ -6,6 +6,7 @@ import io.heddle.common.settings.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +52,32 @@ class QueuePoliciesTest {
 
     assertThat(read().of(queue)).isEqualTo(policy);
     assertThat(problems).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "root.other, pack, false",
+    "root.keyed.child, own, true",
+    "root.keyed.ruled, spread, false",
+    "root.both, spread, false",
+    "root.lifted.child, all, true",
+    "root.users.ann, spread, false"
+  })
+  void theNearestRuleOrKeyCountsAndOnOneQueueTheRule(String queue, String policy, boolean byClass) {
+    choose("", "all");
+    choose("root.keyed.", "own");
+    choose("root.both.", "own");
+    Map.of(
+            "root", "Pack",
+            "root.keyed.ruled", "spread",
+            "root.both", "spread",
+            "root.lifted", "none",
+            "root.users.auto-queue-creation-v2.template", "spread")
+        .forEach(
+            (path, name) -> conf.set("yarn.scheduler.capacity." + path + ".heddle.policy", name));
+
+    assertThat(read().of(queue)).isEqualTo(policy);
+    assertThat(read().isDefinedByClass(queue)).isEqualTo(byClass);
   }
 
   @Test

@@ -4,15 +4,14 @@ import io.heddle.tools.remote.RmOptions;
 import io.heddle.tools.report.Table;
 import io.heddle.tools.report.Terminal;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code heddle check}. */
@@ -23,11 +22,7 @@ import picocli.CommandLine.Spec;
 public final class CheckCommand implements Callable<Integer> {
   @Spec CommandSpec command = CommandSpec.create();
 
-  @Parameters(
-      arity = "0..1",
-      paramLabel = "CONF_DIR",
-      description = "The folder of yarn-site.xml and capacity-scheduler.xml.")
-  @Nullable Path folder;
+  @Mixin ConfFolderParameter folder = new ConfFolderParameter();
 
   @ArgGroup(exclusive = false)
   @Nullable RmOptions rm;
@@ -54,10 +49,10 @@ public final class CheckCommand implements Callable<Integer> {
   }
 
   private ConfSource source(Findings findings) throws BrokenFileException {
-    if (folder != null && rm == null) {
-      return new ConfFolder(folder, findings);
+    if (rm == null) {
+      return new ConfFolder(folder.get(command.commandLine()), findings);
     }
-    if (rm != null && folder == null) {
+    if (folder.given == null) {
       return new LiveConf(rm.client(), findings);
     }
     throw new ParameterException(command.commandLine(), "Give either CONF_DIR or --rm URL");

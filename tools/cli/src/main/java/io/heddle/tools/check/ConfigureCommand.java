@@ -4,14 +4,15 @@ import io.heddle.tools.report.Terminal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code heddle configure}. */
@@ -23,11 +24,7 @@ import picocli.CommandLine.Spec;
 public final class ConfigureCommand implements Callable<Integer> {
   @Spec CommandSpec command = CommandSpec.create();
 
-  @Parameters(
-      paramLabel = "CONF_DIR",
-      description = "The folder of yarn-site.xml and capacity-scheduler.xml.")
-  @SuppressWarnings("NullAway.Init") // Required, so picocli sets it.
-  Path folder;
+  @Mixin ConfFolderParameter conf = new ConfFolderParameter();
 
   @Option(
       names = "--stage",
@@ -50,6 +47,7 @@ public final class ConfigureCommand implements Callable<Integer> {
   }
 
   private int configure(PrintWriter err) throws BrokenFileException, IOException {
+    Path folder = conf.get(command.commandLine());
     SchedulerRules scheduler = new SchedulerRules(new ConfFolder(folder, unused -> {}));
     Map<String, Optional<String>> changes = changes(scheduler);
     if (changes.isEmpty()) {
@@ -63,7 +61,8 @@ public final class ConfigureCommand implements Callable<Integer> {
     FolderEdit edit = new FolderEdit(folder, scheduler.keys(), changes);
     Findings findings = new Findings();
     ConfFolder edited = new ConfFolder(folder, edit.contents(), findings);
-    requireInForce(changes, new SchedulerRules(edited).keys());
+    Keys after = new SchedulerRules(edited).keys();
+    requireInForce(changes, after);
     findings.check(edited);
     if (findings.hasErrors()) {
       findings.print(err);
@@ -76,6 +75,14 @@ public final class ConfigureCommand implements Callable<Integer> {
     System.out.flush();
     err.print("With these edits, heddle check finds:\n");
     findings.print(err);
+    List<String> steps = DrainSteps.between(scheduler.keys(), after);
+    if (!steps.isEmpty()) {
+      err.println("On a running cluster, do not apply these edits yet. First:");
+      for (int step = 0; step < steps.size(); step++) {
+        err.println("  " + (step + 1) + ". " + steps.get(step));
+      }
+      err.println("If that changes a file, run this command again for a diff that fits.");
+    }
     err.println(
         remove
             ? "Apply them with patch -p1 in that folder. Restart the daemons before you delete a jar."

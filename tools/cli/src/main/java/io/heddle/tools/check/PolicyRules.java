@@ -7,8 +7,11 @@ import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.C
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS;
 
 import io.heddle.rm.config.PolicyDefinition;
+import io.heddle.rm.config.PolicyRule;
+import io.heddle.rm.config.QueuePlacementRules;
 import io.heddle.rm.config.QueuePolicies;
 import io.heddle.rm.config.QueueTree;
+import io.heddle.rm.placement.Rule;
 import io.heddle.rm.policy.PackPolicy;
 import io.heddle.rm.policy.SpreadPolicy;
 import io.heddle.rm.settings.Problem;
@@ -63,7 +66,8 @@ final class PolicyRules {
   }
 
   /** Checks, and returns Heddle's policies that are in force. */
-  List<String> check() {
+  List<String> check(QueuePlacementRules rules) {
+    PolicyRule.checkWeights(rules, List.copyOf(types), problems);
     checkDefinitions();
     boolean multiNode = keys.isOn(MULTI_NODE_PLACEMENT_ENABLED);
     List<Problem> undefined = new ArrayList<>();
@@ -98,7 +102,15 @@ final class PolicyRules {
         inForce.add(policy.name() + " (" + ClassUtils.getShortClassName(policy.className()) + ")");
       }
     }
-    if (heddleScheduler && chosen.isEmpty()) {
+    if (heddleScheduler) {
+      rules.pathsByKey().keySet().stream()
+          .filter(key -> key.endsWith("." + Rule.PREFIX + PolicyRule.POLICY.name()))
+          .map(key -> PolicyRule.nameIn(keys.trimmed(key)))
+          .filter(name -> !name.isEmpty())
+          .distinct()
+          .forEach(name -> inForce.add(name + " (by rule)"));
+    }
+    if (heddleScheduler && chosen.isEmpty() && inForce.isEmpty()) {
       inForce.add("none chosen, so it spreads");
     }
     if (!inForce.isEmpty()) {
@@ -247,7 +259,9 @@ final class PolicyRules {
   private void checkCalculator() {
     boolean weighted =
         keys.inForce().keySet().stream()
-            .anyMatch(key -> key.startsWith(PREFIX) && key.endsWith(".weights"));
+            .anyMatch(
+                key ->
+                    (key.startsWith(PREFIX) || PolicyRule.isOwn(key)) && key.endsWith(".weights"));
     if (SchedulerRules.countsMemoryOnly(keys) && weighted) {
       keys.warn(
           RESOURCE_CALCULATOR_CLASS,

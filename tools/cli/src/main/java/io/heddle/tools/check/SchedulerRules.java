@@ -102,8 +102,8 @@ final class SchedulerRules {
     boolean heddle = scheduler.equals(HEDDLE);
     List<Problem> problems = new ArrayList<>();
     SchedulerSettings settings = new SchedulerSettings(keys.conf(), HeddleSchema.ALL, problems);
-    Map<String, String> rules =
-        new QueuePlacementRules(keys.conf(), HeddleSchema.ALL, problems).pathsByKey();
+    QueuePlacementRules queues = new QueuePlacementRules(keys.conf(), HeddleSchema.ALL, problems);
+    Map<String, String> rules = queues.pathsByKey();
 
     String consequence =
         heddle ? NO_START_OR_REFRESH : "Under HeddleScheduler the ResourceManager would not start.";
@@ -134,7 +134,7 @@ final class SchedulerRules {
     if (!takesPolicies) {
       return List.of(state, new Plugin(JAR, "policies", false, "they need the Capacity Scheduler"));
     }
-    List<String> policies = new PolicyRules(keys, heddle).check();
+    List<String> policies = new PolicyRules(keys, heddle).check(queues);
     checkCalculator();
     checkStore();
     return List.of(

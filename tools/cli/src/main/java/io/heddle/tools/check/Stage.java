@@ -16,6 +16,7 @@ import io.heddle.opportunistic.rm.OpportunisticProcessor;
 import io.heddle.rm.HeddleScheduler;
 import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.config.PolicyDefinition;
+import io.heddle.rm.config.PolicyRule;
 import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.config.QueuePlacementRules;
 import java.util.ArrayList;
@@ -91,6 +92,7 @@ enum Stage {
         keys.removeAll(key -> key.startsWith(PolicySettings.PREFIX + name + "."));
         keys.removeAll(key -> PolicyRules.choosesPolicy(key) && keys.get(key).equals(name));
       }
+      keys.removeAll(PolicyRule::isOwn);
       // Without a policy, the stock scheduler's multi-node placement stalls.
       if (keys.list(MULTI_NODE_SORTING_POLICIES).isEmpty()) {
         keys.switchOff(MULTI_NODE_PLACEMENT_ENABLED);

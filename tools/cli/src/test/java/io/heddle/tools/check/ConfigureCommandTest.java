@@ -96,6 +96,48 @@ class ConfigureCommandTest {
     assertThat(comments()).isEqualTo(comments).isNotEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "interceptor, heddle.opportunistic.proxied-masters=all,  1. Set heddle.opportunistic.proxied-masters to none.*2. Wait.*ProxiedMasters",
+    "processor,   heddle.opportunistic.proxied-masters=none, 1. Wait.*ProxiedMasters",
+    "scheduler,   heddle.scheduler.lending.enabled=true,     1. Set heddle.scheduler.lending.enabled to false.*2. Wait.*BorrowedMB",
+    "scheduler,   heddle.scheduler.lending.enabled=false,    1. Wait.*BorrowedMB",
+    "scheduler,   heddle.scheduler.locality-wait=2s,",
+    "policies,    heddle.scheduler.lending.enabled=true,"
+  })
+  void aRemovalSaysWhatMustBeDrainedFirst(String stage, String setting, String steps)
+      throws Exception {
+    apply();
+    apply("--stage", "policies");
+    apply("--stage", "interceptor");
+    String property = "<property name='%s' value='%s'/>".formatted((Object[]) setting.split("="));
+    Files.writeString(
+        site, Files.readString(site).replace("</configuration>", property + "</configuration>"));
+
+    String said = configure("--stage", stage, "--remove").err();
+
+    assertThat(diff).isNotEmpty();
+    if (steps == null) {
+      assertThat(said).doesNotContain("First:");
+    } else {
+      assertThat(said).containsPattern("(?s)First:\\s+" + steps);
+    }
+  }
+
+  @Test
+  void thePolicyRuleIsCheckedAndComesOutWithThePolicies() throws Exception {
+    apply();
+    String rule = "  <property name='yarn.scheduler.capacity.root.heddle.policy%s' value='%s'/>\n";
+    String rules = rule.formatted("", "pack") + rule.formatted(".threshold", "0.9");
+    Files.writeString(capacity, CAPACITY.replace("</configuration>", rules + "</configuration>"));
+    assertThat(CommandRun.of("check", folder.toString()).out())
+        .contains("pack (by rule)", "0 warnings");
+
+    apply("--stage", "policies", "--remove");
+
+    assertThat(capacity).hasContent(CAPACITY);
+  }
+
   static Stream<Named<byte[]>> savedFiles() {
     return Stream.of(
         Named.of("plain", SITE.getBytes(UTF_8)),

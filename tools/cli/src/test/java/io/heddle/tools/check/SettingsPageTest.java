@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heddle.opportunistic.settings.OpportunisticSettings;
 import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.config.PluginDefinition;
+import io.heddle.rm.config.PolicyRule;
 import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.settings.Setting;
@@ -37,7 +38,10 @@ class SettingsPageTest {
           cells(setting.defaultText(), setting.allowed()));
     }
     Stream.of(
-            HeddleSchema.ALL.rules.stream().<Setting<?>>map(rule -> rule.setting).toList(),
+            HeddleSchema.ALL.rules.stream()
+                .filter(rule -> !rule.name().startsWith(PolicyRule.SETTINGS))
+                .<Setting<?>>map(rule -> rule.setting)
+                .toList(),
             PolicySettings.SPREAD,
             PolicySettings.PACK,
             PolicySettings.LOAD_GUARD)

@@ -113,6 +113,11 @@ public final class Setting<T> {
         text -> text.equalsIgnoreCase(word) ? Optional.empty() : Optional.of(parse(text)));
   }
 
+  /** The same setting with a prefix before its key. */
+  public Setting<T> under(String prefix) {
+    return of(prefix + key, defaultText, allowed, description, parser);
+  }
+
   /** Parses a number above 0 and up to 1, for parsers that allow other values too. */
   public static double parseShare(String text) {
     double value = new BigDecimal(text).doubleValue();

@@ -170,7 +170,7 @@ final class StoryDraw {
           case 4 -> refresh.with(leaf + "minimum-user-limit-percent", dice.anyOf(25, 100));
           case 5 -> refresh.with(leaf + "maximum-capacity", dice.anyOf(90, 100));
           case 6 -> refresh.with(leaf + "heddle.max-per-host", dice.anyOf("1", "3", "none"));
-          default -> refresh.with("policy", dice.anyOf("spread", "pack"));
+          default -> refresh.with(leaf + "heddle.policy", dice.anyOf("spread", "pack"));
         });
   }
 

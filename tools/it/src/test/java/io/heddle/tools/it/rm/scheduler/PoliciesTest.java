@@ -79,6 +79,31 @@ class PoliciesTest {
   }
 
   @Test
+  void theRuleChoosesWithoutAClassAndItsSettingsAreInherited() throws Exception {
+    try (SimCluster cluster = twoQueues().set(CAPACITY + "root.heddle.policy", "Pack").start()) {
+      cluster.addNodes(8, gb(64));
+      SimApp inA = cluster.startApp("a");
+      SimApp inB = cluster.startApp("b");
+      assertThat(List.of(nodesUsedBy(inA), nodesUsedBy(inB))).containsExactly(1, 1);
+
+      cluster.refreshQueues(
+          Map.of(
+              CAPACITY + "root.heddle.policy.threshold", "0.5",
+              CAPACITY + "root.b.heddle.policy.threshold", "0.25"));
+      assertThat(List.of(nodesUsedBy(inA), nodesUsedBy(inB))).containsExactly(2, 4);
+
+      cluster.refreshQueues(Map.of(CAPACITY + "root.b.heddle.policy", "spread"));
+      assertThat(List.of(nodesUsedBy(inA), nodesUsedBy(inB))).containsExactly(2, 8);
+      assertThat(metric("PlacementsByPolicy.pack")).isEqualTo(40);
+
+      assertThatThrownBy(
+              () -> cluster.refreshQueues(Map.of(CAPACITY + "root.heddle.policy.weights", "gpu=2")))
+          .hasStackTraceContaining("root.heddle.policy.weights")
+          .hasStackTraceContaining("'gpu' is not a resource type");
+    }
+  }
+
+  @Test
   void aRefreshReachesRunningApplications() throws Exception {
     try (SimCluster cluster = packAndHalf().start()) {
       cluster.addNodes(8, gb(64));
