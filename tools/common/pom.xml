@@ -15,12 +15,18 @@
   -->
   <artifactId>tools-common</artifactId>
   <name>Heddle tools: common</name>
-  <description>Settings and logging for both server jars</description>
+  <description>Settings, logging and the report of use, for both server jars</description>
 
   <dependencies>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
+      <version>${hadoop.baseline}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-yarn-server-common</artifactId>
       <version>${hadoop.baseline}</version>
       <scope>provided</scope>
     </dependency>

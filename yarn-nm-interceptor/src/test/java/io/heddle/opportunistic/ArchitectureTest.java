@@ -26,12 +26,14 @@ class ArchitectureTest {
           .importPackages("io.heddle");
 
   private static final List<String> BELOW_THE_HALVES =
-      List.of("log", "hearing", "settings", "model", "placement", "wire", "hadoop");
+      List.of("log", "hearing", "measure", "settings", "model", "placement", "wire", "hadoop");
   private static final Map<String, List<String>> MAY_IMPORT =
       Map.of(
           "log",
           List.of(),
           "hearing",
+          List.of(),
+          "measure",
           List.of(),
           "settings",
           List.of("log"),
@@ -42,7 +44,7 @@ class ArchitectureTest {
           "wire",
           List.of("model"),
           "hadoop",
-          List.of("log", "model", "placement", "wire"),
+          List.of("log", "measure", "model", "placement", "wire"),
           "nm",
           BELOW_THE_HALVES,
           "rm",
@@ -73,7 +75,7 @@ class ArchitectureTest {
   void plainPackagesUseNothingOfHadoopButTheAudience() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(ROOT + "hadoop", ROOT + "nm", ROOT + "rm")
+        .resideOutsideOfPackages("io.heddle.common.hadoop", ROOT + "hadoop", ROOT + "nm", ROOT + "rm")
         .should()
         .dependOnClassesThat()
         .haveNameMatching("org\\.apache\\.hadoop\\.(?!classification\\.).*")

@@ -6,6 +6,7 @@ import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.engine.OffSwitch;
 import io.heddle.rm.engine.Submissions;
+import io.heddle.rm.engine.UseReports;
 import io.heddle.rm.explain.ConstraintWatch;
 import io.heddle.rm.hadoop.AllocatorSeam;
 import io.heddle.rm.hadoop.EventBatches;
@@ -100,6 +101,7 @@ public final class HeddleScheduler extends CapacityScheduler
   private final LocalityDelayBypass localityDelay = new LocalityDelayBypass();
   private final LostContainerGuard lostContainers = new LostContainerGuard();
 
+  private final UseReports useReports = new UseReports();
   private final NodeBatch nodeBatch = new NodeBatch();
 
   private Clock clock;
@@ -118,6 +120,7 @@ public final class HeddleScheduler extends CapacityScheduler
   public void setRMContext(RMContext context) {
     super.setRMContext(context);
     lostContainers.register(context);
+    useReports.register(context);
   }
 
   @Override
@@ -196,6 +199,7 @@ public final class HeddleScheduler extends CapacityScheduler
     metrics.register();
     parts.waiting.start();
     features.forEach(Feature::start);
+    useReports.deliverTo(nodes, features, clock);
     parts.pages.mount(rmContext);
     String version = HeddleScheduler.class.getPackage().getImplementationVersion();
     SchedulerLog.LOG.info(

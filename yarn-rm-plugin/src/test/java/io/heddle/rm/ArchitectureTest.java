@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
   private static final String ROOT = "io.heddle.rm.";
   private static final String BELOW_NODES =
-      "api log hearing settings index score placement hadoop report config";
+      "api log hearing measure settings index score placement hadoop report config";
   private static final String BELOW_FEATURES = BELOW_NODES + " nodes queues engine";
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
@@ -39,18 +39,19 @@ class ArchitectureTest {
           Map.entry("api", ""),
           Map.entry("log", ""),
           Map.entry("hearing", ""),
+          Map.entry("measure", ""),
           Map.entry("settings", "log"),
           Map.entry("index", ""),
           Map.entry("score", "index"),
           Map.entry("placement", "api index settings"),
-          Map.entry("hadoop", ""),
+          Map.entry("hadoop", "measure"),
           Map.entry("report", "log"),
           Map.entry("config", "log settings placement score hadoop"),
           Map.entry("nodes", BELOW_NODES),
           Map.entry("queues", BELOW_NODES + " nodes"),
           Map.entry("engine", BELOW_NODES + " nodes queues"),
           Map.entry("explain", BELOW_FEATURES),
-          Map.entry("web", "log settings placement hadoop report config nodes engine explain"),
+          Map.entry("web", "log measure settings placement hadoop report config nodes engine explain"),
           Map.entry("policy", "nodes index config settings hadoop"));
 
   @Test

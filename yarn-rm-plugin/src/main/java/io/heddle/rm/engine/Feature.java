@@ -1,5 +1,6 @@
 package io.heddle.rm.engine;
 
+import io.heddle.common.measure.NodeUse;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
@@ -165,6 +166,13 @@ public interface Feature extends NodeTable.Listener {
 
   /** A grant is being taken back before its master has heard of it. Without the lock. */
   default void takenBack(RMContainer grant) {}
+
+  /**
+   * A NodeManager has sent what it measured, as it does every few seconds and whenever a container
+   * has started or ended. The scheduler has yet to hear the rest of that heartbeat, and may not
+   * have the node at all. Without the lock, on the ResourceManager's central dispatcher, so be quick.
+   */
+  default void useReported(NodeId node, NodeUse use) {}
 
   /** The node as Hadoop is to see it in a heartbeat. Without the lock. */
   default RMNode beforeHeartbeat(RMNode node) {

@@ -1,5 +1,6 @@
 package io.heddle.rm.nodes;
 
+import io.heddle.common.measure.NodeUse;
 import io.heddle.rm.index.NodeState;
 import io.heddle.rm.placement.Candidate;
 import io.heddle.rm.placement.Filter;
@@ -17,6 +18,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeKey;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 /** One of the scheduler's nodes, and what the {@link NodeTable} remembers of it. */
 @InterfaceAudience.Private
 public final class TrackedNode implements Candidate {
+  /** A NodeManager that measures reports every few seconds. */
+  private static final long STALE_REPORT_MILLIS = 30_000;
+
   public final FiCaSchedulerNode node;
 
   /** Whether the node is queued to be read again. Set without the lock. */
@@ -73,6 +78,9 @@ public final class TrackedNode implements Candidate {
 
   /** Null while Hadoop's total for the node is its own size. */
   private volatile @Nullable Resource ownSize;
+
+  private volatile @Nullable NodeUse use;
+  private volatile long reportedAt;
 
   private Map<String, String> attributes = Collections.emptyMap();
 
@@ -127,6 +135,34 @@ public final class TrackedNode implements Candidate {
    */
   public boolean seemsLive() {
     return live;
+  }
+
+  /** What its NodeManager last measured; null if that is unknown or stale. Needs no lock. */
+  public @Nullable NodeUse use(long now) {
+    return now - reportedAt > STALE_REPORT_MILLIS ? null : use;
+  }
+
+  /** Takes its NodeManager's report or, with null, forgets the last. Needs no lock. */
+  public void reported(@Nullable NodeUse latest, long now) {
+    use = latest;
+    reportedAt = now;
+  }
+
+  /**
+   * Whether an application may have left data here that it will read again, such as map output.
+   * False only if a report says so that came after the node's last container ended. Needs no lock.
+   */
+  public boolean mayHoldDataOf(ApplicationId app, long now) {
+    boolean outdated = reportedAt <= releasedAt;
+    NodeUse latest = use(now);
+    return outdated
+        || latest == null
+        || latest.applications.stream()
+            .anyMatch(
+                one ->
+                    one.id == app.getId()
+                        && one.clusterTimestamp == app.getClusterTimestamp()
+                        && one.files.mayHoldData());
   }
 
   public String id() {

@@ -2,6 +2,8 @@ package io.heddle.tools.cluster.sim;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.rm.hadoop.UseCarrier;
+import io.heddle.rm.measure.NodeUse;
 import io.heddle.tools.cluster.ClusterException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -54,6 +57,7 @@ public final class SimNode {
   private final Map<ContainerId, Running> running = new LinkedHashMap<>();
   private final List<ContainerStatus> finished = new ArrayList<>();
   private Consumer<NodeStatus> extras = status -> {};
+  private Supplier<@Nullable NodeUse> measured = () -> null;
 
   private @Nullable MasterKey containerKey;
   private @Nullable MasterKey nmKey;
@@ -101,6 +105,14 @@ public final class SimNode {
   /** Lets {@code edit} change every later heartbeat: health, utilisation, opportunistic load. */
   public synchronized void report(Consumer<NodeStatus> edit) {
     extras = edit;
+  }
+
+  /**
+   * Has every later heartbeat carry what {@code use} then gives, unless that is null, as on a
+   * NodeManager with Heddle's listener. {@link SimUse} makes such reports.
+   */
+  public synchronized void measure(Supplier<@Nullable NodeUse> use) {
+    measured = use;
   }
 
   /** Sends a heartbeat that says this, as every later one will. It does not drain. */
@@ -169,8 +181,15 @@ public final class SimNode {
     }
     List<ContainerStatus> statuses = new ArrayList<>(finished);
     running.values().forEach(each -> statuses.add(each.status()));
+    NodeStatus status = nodeStatus(statuses);
+    NodeUse use = measured.get();
+    if (use != null) {
+      status.setNodeHealthStatus(
+          ClusterException.attempt(
+              "add a report of use", () -> UseCarrier.with(status.getNodeHealthStatus(), use)));
+    }
     NodeHeartbeatRequest request =
-        NodeHeartbeatRequest.newInstance(nodeStatus(statuses), containerKey, nmKey, null);
+        NodeHeartbeatRequest.newInstance(status, containerKey, nmKey, null);
     NodeHeartbeatResponse response =
         ClusterException.attempt("send a heartbeat", () -> tracker().nodeHeartbeat(request));
     if (response.getNodeAction() == NodeAction.RESYNC) {
