@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
   private static final String ROOT = "io.heddle.rm.";
   private static final String BELOW_NODES =
-      "api log hearing measure settings index score placement hadoop report config";
+      "api log hearing measure settings history index score placement hadoop report config";
   private static final String BELOW_FEATURES = BELOW_NODES + " nodes queues engine";
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
@@ -41,6 +41,7 @@ class ArchitectureTest {
           Map.entry("hearing", ""),
           Map.entry("measure", ""),
           Map.entry("settings", "log"),
+          Map.entry("history", ""),
           Map.entry("index", ""),
           Map.entry("score", "index"),
           Map.entry("placement", "api index settings"),
@@ -122,7 +123,7 @@ class ArchitectureTest {
   void decidingCodeUsesNoHadoopAndNoLock() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages("api settings index score placement"))
+        .resideInAnyPackage(packages("api settings history index score placement"))
         .or()
         .haveNameMatching(
             ".*\\.(FailureHistory|GangTurns|PreemptionBudget|VictimChoice|NodeLender|Borrower|UsageWindow|Climb|Ramp|JobWork|JobRank|Shortfall)(\\$.*)?")

@@ -1,0 +1,111 @@
+package io.heddle.rm.history;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import org.apache.hadoop.classification.InterfaceAudience;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+/**
+ * One application, added up from its lines. They may come in any order, more than once, and from
+ * several ResourceManagers.
+ *
+ * <p>Each ResourceManager's latest line counts. Between that and the time at which the next one
+ * took over, the containers that the next one inherited count as held and not measured. What both
+ * began and ended there is lost, as is the rest of the time of a container that ended there.
+ */
+@InterfaceAudience.Private
+public final class JobRun {
+  /** What was held between two lines, all of it in one queue. */
+  public static final class Period {
+    public final long from;
+    public final long to;
+    public final String queue;
+    public final Totals totals;
+
+    /** The time waited, for any cause. */
+    public final double waitedSeconds;
+
+    Period(long from, long to, String queue, Totals totals, double waitedSeconds) {
+      this.from = from;
+      this.to = to;
+      this.queue = queue;
+      this.totals = totals;
+      this.waitedSeconds = waitedSeconds;
+    }
+  }
+
+  /** The latest line, which has the job, its last queue and its state. */
+  public final JobLine last;
+
+  /** In the order of time. They add up to the totals. */
+  public final List<Period> periods = new ArrayList<>();
+
+  public final Totals totals;
+
+  /** A container that lived through a failover counts once for each ResourceManager. */
+  public final List<SizeUse> sizes;
+
+  public final Map<String, Double> waitedSeconds = new TreeMap<>();
+  public final Preempted preempted;
+
+  /** Takes one line or more, all of one application. */
+  public JobRun(Collection<JobLine> unordered) {
+    List<JobLine> lines = new ArrayList<>(unordered);
+    lines.sort(
+        Comparator.<JobLine>comparingLong(line -> line.since)
+            .thenComparingLong(line -> line.at)
+            .thenComparing(JobLine::hasEnded));
+    Map<Long, JobLine> latest = new TreeMap<>();
+    JobLine previous = null;
+    for (JobLine line : lines) {
+      if (previous != null && previous.since == line.since) {
+        add(
+            previous.at,
+            line.at,
+            line.queue,
+            line.totals.since(previous.totals),
+            Math.max(0, waited(line) - waited(previous)));
+      } else {
+        bridge(previous == null ? 0 : previous.at, line);
+        add(line.since, line.at, line.queue, line.totals, waited(line));
+      }
+      latest.put(line.since, line);
+      previous = line;
+    }
+    Map<Object, SizeUse> bySize = new LinkedHashMap<>();
+    for (JobLine line : latest.values()) {
+      line.sizes.forEach(use -> bySize.merge(use.key(), use, SizeUse::plus));
+      line.waitedSeconds.forEach((cause, time) -> waitedSeconds.merge(cause, time, Double::sum));
+    }
+    last = lines.get(lines.size() - 1);
+    totals = periods.stream().map(one -> one.totals).reduce(Totals.NONE, Totals::plus);
+    sizes = new ArrayList<>(bySize.values());
+    preempted =
+        latest.values().stream().map(line -> line.preempted).reduce(Preempted.NONE, Preempted::plus);
+  }
+
+  private static double waited(JobLine line) {
+    return line.waitedSeconds.values().stream().mapToDouble(Double::doubleValue).sum();
+  }
+
+  /** Adds what inherited containers held between the last that is known and the takeover. */
+  private void bridge(long countedUntil, JobLine next) {
+    List<Inherited> oldestFirst = new ArrayList<>(next.inherited);
+    oldestFirst.sort(Comparator.comparingLong(group -> group.startedAt));
+    for (Inherited group : oldestFirst) {
+      long from = Math.max(countedUntil, group.startedAt);
+      if (from < next.since) {
+        add(from, next.since, next.queue, Totals.held(group.size, (next.since - from) / 1e3), 0);
+      }
+    }
+  }
+
+  private void add(long from, long to, String queue, Totals held, double waited) {
+    if (to > from || held.allocatedMbSeconds > 0) {
+      periods.add(new Period(from, to, queue, held, waited));
+    }
+  }
+}
