@@ -12,6 +12,7 @@ final class Columns {
   static final String COUNT = "count";
   static final String OPENB_MEMORY = "memory_mib";
   static final String OPENB_CPU = "cpu_milli";
+  static final String PRICE = "price";
   static final String SUBMIT = "submit";
   static final String DURATION = "duration_s";
   static final String QUEUE = "queue";
@@ -34,6 +35,7 @@ final class Columns {
           Map.entry("name", NAME),
           Map.entry("sn", NAME),
           Map.entry("count", COUNT),
+          Map.entry("price", PRICE),
           Map.entry("submit", SUBMIT),
           Map.entry("durations", DURATION),
           Map.entry("appmaster", MASTER),
@@ -66,12 +68,19 @@ final class Columns {
   /** YARN refuses this name, as another spelling of memory-mb. */
   private static final String RESERVED_TYPE_NAME = "memory";
 
+  /** As in "Price ($/h)" or "price_usd_per_hour". The price of any other period is not one. */
+  private static final Pattern HOURLY_PRICE =
+      Pattern.compile("(hourly)?price(usd|eur|gbp)?((per)?(h|hr|hour))?");
+
   private Columns() {}
 
   /** Returns the one spelling of a column's name that the rest of the code knows it by. */
   static String canonical(String heading) {
     String lower = heading.toLowerCase(Locale.ROOT);
-    return KNOWN.getOrDefault(lower.replaceAll("[^\\p{L}\\p{N}]", ""), lower.replace(' ', '_'));
+    String bare = lower.replaceAll("[^\\p{L}\\p{N}]", "");
+    return HOURLY_PRICE.matcher(bare).matches()
+        ? PRICE
+        : KNOWN.getOrDefault(bare, lower.replace(' ', '_'));
   }
 
   static int countKnown(List<String> headings) {

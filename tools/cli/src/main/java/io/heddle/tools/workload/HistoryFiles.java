@@ -51,6 +51,7 @@ public final class HistoryFiles {
       throw new BadInputException(
           paths.get(0), "no container found; expected a ResourceManager's log at level INFO");
     }
+    SimilarNames.note(reader.jobs, notes);
     return withinLimits(new History(reader.jobs));
   }
 

@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.BooleanUtils;
+import java.time.Instant;
+import java.text.Normalizer;
 
 /** Reads a history from CSV: a {@link SizeTable} with times and owners. */
 final class HistoryTable {
@@ -31,10 +33,17 @@ final class HistoryTable {
 
   private static final long LAST_SERIAL_MILLIS = 60_000_000;
 
+  private static final BigDecimal SERIAL_OF_1970 = BigDecimal.valueOf(25_569);
+  private static final BigDecimal SECONDS_PER_DAY = BigDecimal.valueOf(86_400);
+
+  /** A count of days with fewer decimals cannot tell one millisecond from the next. */
+  private static final int DECIMALS_FOR_MILLIS = 9;
+
   private static final Pattern TWO_DOTS = Pattern.compile("\\d+\\.\\d\\d?\\..*");
 
   private final Path file;
   private final SizeTable table;
+  private final Map<String, String> spellings = new HashMap<>();
 
   HistoryTable(Path file, String text) throws BadInputException {
     this.file = file;
@@ -43,7 +52,7 @@ final class HistoryTable {
 
   List<Job> read(Consumer<String> notes) throws BadInputException {
     List<SizeTable.Row> rows = table.read(notes);
-    long[] submits = submits(rows.stream().map(SizeTable.Row::line).toList());
+    long[] submits = submits(rows.stream().map(SizeTable.Row::line).toList(), notes);
     Map<Owner, Owner> owners = new HashMap<>();
     Map<Size, Size> sizes = new HashMap<>();
     List<Job> jobs = new ArrayList<>();
@@ -51,7 +60,7 @@ final class HistoryTable {
       SizeTable.Row row = rows.get(i);
       Line line = row.line();
       long duration =
-          millis(table.decimal(line, Columns.DURATION, Duration.ofDays(Limits.DAYS).toSeconds()));
+          millis(table.seconds(line, Columns.DURATION, Duration.ofDays(Limits.DAYS).toSeconds()));
       Owner owner = owners.computeIfAbsent(owner(line), same -> same);
       Size size = sizes.computeIfAbsent(row.size(), same -> same);
       boolean master = isSet(line, Columns.MASTER);
@@ -100,11 +109,14 @@ final class HistoryTable {
       throw table.bad(
           line, "the %s is longer than the limit of %d characters", column, Limits.NAME_LENGTH);
     }
-    return name.isEmpty() ? fallback : name;
+    // Forms of a name that look the same are the same, and the first stands for all.
+    return name.isEmpty()
+        ? fallback
+        : spellings.computeIfAbsent(Normalizer.normalize(name, Normalizer.Form.NFC), form -> name);
   }
 
   /** Reads all dates both ways round. Only the time between them matters. */
-  private long[] submits(List<Line> lines) throws BadInputException {
+  private long[] submits(List<Line> lines, Consumer<String> notes) throws BadInputException {
     Dates byDay = new Dates(true);
     Dates byMonth = new Dates(false);
     long[] dayFirst = new long[lines.size()];
@@ -137,8 +149,30 @@ final class HistoryTable {
     }
     long[] times = mayBeDayFirst ? dayFirst : monthFirst;
     if (Arrays.stream(times).allMatch(t -> t >= FIRST_SERIAL_MILLIS && t <= LAST_SERIAL_MILLIS)) {
+      return fromSerialNumbers(lines, notes);
+    }
+    return times;
+  }
+
+  /** Whole numbers in this range are as likely to be the seconds of one day, and are refused. */
+  private long[] fromSerialNumbers(List<Line> lines, Consumer<String> notes)
+      throws BadInputException {
+    long[] times = new long[lines.size()];
+    for (int i = 0; i < times.length; i++) {
+      BigDecimal days = table.decimal(lines.get(i), Columns.SUBMIT, YEAR_2200_MILLIS);
+      BigDecimal seconds = days.subtract(SERIAL_OF_1970).multiply(SECONDS_PER_DAY);
+      times[i] =
+          millis(days.scale() < DECIMALS_FOR_MILLIS ? seconds.setScale(0, RoundingMode.HALF_UP) : seconds);
+    }
+    long day = Duration.ofDays(1).toMillis();
+    if (Arrays.stream(times).allMatch(time -> time % day == 0)
+        && Arrays.stream(times).distinct().count() > 1) {
       throw badDate(lines.get(0), "which may be seconds, or a spreadsheet's count of days");
     }
+    notes.accept(
+        "%s: submit is read as a spreadsheet's count of days, so %s is %s"
+            .formatted(
+                file, table.cell(lines.get(0), Columns.SUBMIT), Instant.ofEpochMilli(times[0])));
     return times;
   }
 

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.OptionalDouble;
 
 /** Reads nodes and requests. The formats and limits are those of docs/simulate.md. */
 public final class InputFiles {
@@ -58,7 +59,11 @@ public final class InputFiles {
     List<Node> nodes = new ArrayList<>();
     Map<String, Integer> lastNumbers = new HashMap<>();
     Set<String> taken = new HashSet<>();
-    for (SizeTable.Row row : new SizeTable(file, text, SizeTable.Kind.NODES).read(notes)) {
+    SizeTable table = new SizeTable(file, text, SizeTable.Kind.NODES);
+    List<SizeTable.Row> rows = table.read(notes);
+    Prices prices = new Prices(table, rows);
+    for (SizeTable.Row row : rows) {
+      OptionalDouble price = prices.of(row.line());
       // Every node of a table is a host of its own, so equal names get a number.
       for (int i = 0; i < row.count(); i++) {
         String name;
@@ -66,7 +71,7 @@ public final class InputFiles {
           int number = lastNumbers.merge(row.name(), 1, Integer::sum);
           name = number == 1 && row.count() == 1 ? row.name() : row.name() + "-" + number;
         } while (!taken.add(name));
-        nodes.add(new Node(name, row.size()));
+        nodes.add(new Node(name, name, row.size(), price));
       }
     }
     return List.copyOf(nodes);

@@ -83,7 +83,7 @@ final class Numbers {
     return BigDecimal.valueOf(parse(cell, delimiter, max));
   }
 
-  private static long atMost(BigInteger value, long max) {
+  static long atMost(BigInteger value, long max) {
     if (value.compareTo(BigInteger.valueOf(max)) > 0) {
       throw new NumberFormatException("which is above the limit of " + format(max));
     }

@@ -124,6 +124,7 @@ final class SizeTable {
       String name = column.getKey();
       int position = column.getValue();
       if (fixed.contains(name)
+          || (kind == Kind.NODES && name.equals(Columns.PRICE))
           || (kind == Kind.HISTORY && Columns.OF_HISTORY.contains(name))
           || (isOpenb() && Columns.OPENB_UNUSED.contains(name))) {
         continue;
@@ -131,6 +132,9 @@ final class SizeTable {
       String heading = quote(sheet.header().cell(position));
       if (name.equals(Size.GPU)) {
         types.add(name);
+      } else if (kind == Kind.NODES && name.contains(Columns.PRICE)) {
+        throw bad(
+            sheet.header(), "%s may not be for an hour; give that of an hour as price", heading);
       } else if (isOpenb()) {
         notes.accept(file + ": the column " + heading + " is not one of openb's, and is left out");
       } else if (sheet.rows().stream().noneMatch(row -> Numbers.isNumeric(row.cell(position)))) {
@@ -200,11 +204,18 @@ final class SizeTable {
   }
 
   private long number(Line line, String column, long max) throws BadInputException {
-    return parsed(line, column, cell -> Numbers.parse(cell, sheet.delimiter(), max));
+    return parsed(line, column, cell -> Numbers.parse(Units.without(column, cell), sheet.delimiter(), max));
   }
 
   BigDecimal decimal(Line line, String column, long max) throws BadInputException {
-    return parsed(line, column, cell -> Numbers.parseDecimal(cell, sheet.delimiter(), max));
+    return parsed(
+        line,
+        column,
+        cell -> Numbers.parseDecimal(Units.without(column, cell), sheet.delimiter(), max));
+  }
+
+  BigDecimal seconds(Line line, String column, long max) throws BadInputException {
+    return parsed(line, column, cell -> Units.seconds(cell, sheet.delimiter(), max));
   }
 
   private <T> T parsed(Line line, String column, Function<String, T> parser)

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import java.util.ArrayList;
 
 class HistoryTableTest {
   private static final String HEADER = "submit;duration_s;queue;memory_mb;vcores;count\n";
@@ -69,6 +70,8 @@ class HistoryTableTest {
         "March 31, 2025 2:05 pm",
         "Mon, 31 Mar 2025 14:05:00 GMT",
         "Mon Mar 31 14:05:00 UTC 2025",
+        "45747,58681",
+        "45747.5868055556",
         "1743429900",
         "1743429900,0",
         "1743429900000",
@@ -103,7 +106,10 @@ class HistoryTableTest {
         "0;1;q;1;1 | 2025-02-03 10:00 PST;1;q;1;1 | which is no date",
         "0;1;q;1;1 | 25-03-31 10:00;1;q;1;1 | which is no date",
         "0;1;q;1;1 | Total;1;q;1;1 | line 3: submit is \"Total\"",
-        "45747,5;1;q;1;1 | 45748,25;1;q;1;1 | line 2: submit is \"45747,5\", which may be seconds",
+        "36000;1;q;1;1 | 36060;1;q;1;1 | line 2: submit is \"36000\", which may be seconds",
+        "0;1;q;1;1 | 0;5 GB;q;1;1 | line 3: duration_s is \"5 GB\"",
+        "0;1;q;1;1 | 0;20:00;q;1;1 | line 3: duration_s is \"20:00\"",
+        "0;1;q;1;1 | 0;99999 h;q;1;1 | which is above the limit",
         "0;1;q;1;1 | 1,74343E+09;1;q;1;1 | a spreadsheet may have rounded",
         "0;1;q;1;1 | ;1;q;1;1 | line 3: no value for submit",
         "0;1;q;1;1 | 0;-5;q;1;1 | line 3: duration_s is \"-5\", but must be a number from 0 up",
@@ -113,6 +119,25 @@ class HistoryTableTest {
       })
   void namesTheLineAndTheCause(String one, String other, String message) {
     assertThatThrownBy(() -> read(HEADER + one + "\n" + other)).hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"1200 s", "1200s", "1 200 Sec.", "20 min", "20m", "1200000 ms", "0:20:00"})
+  void readsADurationWithItsUnit(String duration) throws IOException {
+    Job job = read(HEADER + "0;" + duration + ";q;2048 MB;2 vcores").jobs().get(0);
+    assertThat(job.duration()).isEqualTo(1_200_000);
+    assertThat(job.size()).isEqualTo(Size.of(2048, 2));
+  }
+
+  @Test
+  void twoUnicodeFormsAreOneQueueAndTwoCasesAreNamed() throws IOException {
+    List<String> notes = new ArrayList<>();
+    String rows = "0;1;caf\u00e9;1;1\n0;1;cafe\u0301;1;1\n0;1;etl;1;1\n0;1;ETL;1;1";
+    Path file = Files.writeString(folder.resolve("history.csv"), HEADER + rows);
+    assertThat(HistoryFiles.read(List.of(file), notes::add).queues())
+        .containsExactly("ETL", "caf\u00e9", "etl");
+    assertThat(notes).singleElement().asString().contains("queues \"etl\" and \"ETL\"");
   }
 
   @Test
