@@ -29,6 +29,11 @@ public record History(List<Job> jobs) {
     return jobs.stream().mapToInt(Job::count).sum();
   }
 
+  /** Says whether the use of any container was measured. */
+  public boolean hasUse() {
+    return jobs.stream().anyMatch(job -> job.use() != null);
+  }
+
   /** Returns the queues' names, sorted. */
   public List<String> queues() {
     return jobs.stream().map(job -> job.owner().queue()).distinct().sorted().toList();

@@ -256,7 +256,9 @@ final class RmLog {
                 container.size,
                 1,
                 container.first,
-                false));
+                false,
+                container.first && app.submit != UNKNOWN,
+                null));
       }
     }
     opportunistic.stream()
