@@ -1,5 +1,9 @@
 package io.heddle.rm.web;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
 import java.security.Principal;
 import java.util.Arrays;
 import java.util.List;
@@ -11,6 +15,7 @@ import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.QueueACL;
+import org.apache.hadoop.yarn.security.YarnAuthorizationProvider;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -21,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** One request: what it asks for, and what Hadoop's ACLs let its caller see. */
 final class Call {
   private static final int LONGEST_PARAMETER = 500;
+  private static final int LONGEST_BODY = 1 << 20;
 
   /** The end of the path, which names one application or node. */
   final String name;
@@ -40,17 +46,46 @@ final class Call {
     Principal principal = request.getUserPrincipal();
     this.user =
         UserGroupInformation.createRemoteUser(
-            principal != null
-                ? principal.getName()
-                : context
-                    .getYarnConfiguration()
-                    .get(
-                        CommonConfigurationKeys.HADOOP_HTTP_STATIC_USER,
-                        CommonConfigurationKeys.DEFAULT_HADOOP_HTTP_STATIC_USER));
+            principal != null ? principal.getName() : anonymous(context));
     String proxies = request.getHeader("X-Forwarded-For");
     this.forwardedFor = proxies == null ? null : Arrays.asList(proxies.split(",", -1));
     ApplicationACLsManager acls = rm.getApplicationACLsManager();
     this.admin = !acls.areACLsEnabled() || acls.isAdmin(user);
+  }
+
+  /** Hadoop's name for a caller who gave none. */
+  private static String anonymous(RMContext context) {
+    return context
+        .getYarnConfiguration()
+        .get(
+            CommonConfigurationKeys.HADOOP_HTTP_STATIC_USER,
+            CommonConfigurationKeys.DEFAULT_HADOOP_HTTP_STATIC_USER);
+  }
+
+  /** Only JSON is taken, which another site's page cannot make a browser send. */
+  JsonNode body() throws IOException {
+    String type = request.getContentType();
+    int length = request.getContentLength();
+    if (type == null || !type.startsWith("application/json") || length < 1 || length > LONGEST_BODY) {
+      throw new Refusal(
+          HttpServletResponse.SC_BAD_REQUEST,
+          "send application/json, with a Content-Length of at most " + LONGEST_BODY);
+    }
+    try {
+      return new ObjectMapper().readTree(request.getInputStream());
+    } catch (JsonProcessingException e) {
+      throw new Refusal(HttpServletResponse.SC_BAD_REQUEST, "the body is not JSON");
+    }
+  }
+
+  /** As for {@code yarn rmadmin}, the list of administrators holds even with ACLs off. */
+  void requireClusterAdmin() {
+    if (userName().equals(anonymous(context))
+        || !YarnAuthorizationProvider.getInstance(context.getYarnConfiguration()).isAdmin(user)) {
+      throw new Refusal(
+          HttpServletResponse.SC_FORBIDDEN,
+          "the user " + userName() + " may not change hosts; ask as one of yarn.admin.acl");
+    }
   }
 
   /** Empty if it is not given. Hadoop's filter has quoted it for HTML. */

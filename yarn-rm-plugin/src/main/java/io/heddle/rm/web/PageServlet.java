@@ -47,6 +47,16 @@ public final class PageServlet extends HttpServlet {
     }
   }
 
+  @Override
+  protected void doPost(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    if (HostMarks.PATH.equals(request.getPathInfo())) {
+      sendJson(HostMarks.PATH, request, response);
+    } else {
+      response.sendError(HttpServletResponse.SC_METHOD_NOT_ALLOWED);
+    }
+  }
+
   /** Says whether the page has such a file. */
   private static boolean sendFile(String path, HttpServletResponse response) throws IOException {
     Matcher name = FILE.matcher(path);

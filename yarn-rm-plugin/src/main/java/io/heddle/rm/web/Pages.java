@@ -10,6 +10,7 @@ import io.heddle.rm.nodes.SchedulerLock;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeSet;
@@ -36,6 +37,8 @@ public final class Pages {
   /** By the path after {@code /heddle}. One that ends in a slash is followed by a name. */
   private final Map<String, Function<Call, ?>> json = new ConcurrentHashMap<>();
 
+  private final HostMarks marks;
+
   /** Null while the scheduler is not running. */
   private volatile @Nullable RMContext context;
 
@@ -52,6 +55,7 @@ public final class Pages {
     features.forEach(feature -> amounts.putAll(feature.nodeAmounts()));
     features.forEach(
         feature -> feature.pages().forEach((path, answer) -> json.put(path, call -> answer.get())));
+    marks = new HostMarks(scheduler.getRMContext());
     StallProbe stall = new StallProbe(lock);
     WaitingView waiting = new WaitingView(scheduler.getRMContext(), work, stall, clock);
     NodesView nodes = new NodesView(scheduler, table, features, amounts, clock);
@@ -63,6 +67,7 @@ public final class Pages {
     json.put("/queues", new QueuesView(scheduler, inForce)::all);
     json.put("/health", new HealthView(scheduler, config, features, stall, metrics, clock)::all);
     json.put("/configuration", config::keys);
+    json.put(HostMarks.PATH, call -> marks.all());
   }
 
   /** Puts the pages on the web server. If that fails, the scheduler runs without them. */
@@ -89,11 +94,14 @@ public final class Pages {
   }
 
   /** Returns what to write as JSON, or bytes that are JSON already. */
-  Object answer(String path, HttpServletRequest request) {
+  Object answer(String path, HttpServletRequest request) throws IOException {
     RMContext running = context;
     if (running == null) {
       throw new Refusal(
           HttpServletResponse.SC_SERVICE_UNAVAILABLE, "this ResourceManager is not the active one");
+    }
+    if (request.getMethod().equals("POST")) {
+      return marks.change(new Call(request, "", running));
     }
     int name = path.indexOf('/', 1) + 1;
     Function<Call, ?> page = json.get(name == 0 ? path : path.substring(0, name));
