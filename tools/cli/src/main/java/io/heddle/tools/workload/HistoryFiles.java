@@ -2,12 +2,10 @@ package io.heddle.tools.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,8 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 
 /** Reads a history from CSV files and ResourceManager logs, as docs/replay.md describes. */
 public final class HistoryFiles {
@@ -38,12 +34,8 @@ public final class HistoryFiles {
   public static History read(List<Path> paths, Consumer<String> notes) throws BadInputException {
     HistoryFiles reader = new HistoryFiles(notes);
     for (Path path : paths) {
-      if (Files.isDirectory(path)) {
-        for (Path file : filesIn(path)) {
-          reader.read(file, false);
-        }
-      } else {
-        reader.read(path, true);
+      for (Path file : LogFiles.in(path)) {
+        reader.read(file, file.equals(path));
       }
     }
     reader.jobs.addAll(reader.log.jobs(notes));
@@ -55,19 +47,8 @@ public final class HistoryFiles {
     return withinLimits(new History(reader.jobs));
   }
 
-  private static List<Path> filesIn(Path folder) throws BadInputException {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.filter(Files::isRegularFile).sorted().toList();
-    } catch (IOException e) {
-      throw BadInputException.unreadable(folder, e);
-    }
-  }
-
   private void read(Path file, boolean mayBeTable) throws BadInputException {
-    try (InputStream raw = Files.newInputStream(file);
-        InputStream in =
-            new BufferedInputStream(
-                file.toString().endsWith(".gz") ? new GZIPInputStream(raw, START_BYTES) : raw)) {
+    try (InputStream in = LogFiles.open(file)) {
       in.mark(START_BYTES);
       String start = new String(in.readNBytes(START_BYTES), UTF_8);
       in.reset();

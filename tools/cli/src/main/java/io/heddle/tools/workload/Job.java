@@ -70,6 +70,18 @@ public record Job(
         file, line, submit, duration, tagged, size, count, master, afterEarlier, askKnown, use);
   }
 
+  Job askedEarlierBy(long wait) {
+    return new Job(file, line, submit - wait, duration, owner, size, count, master, afterEarlier, true, use);
+  }
+
+  Job measured(@Nullable Use measured) {
+    return new Job(file, line, submit, duration, owner, size, count, master, afterEarlier, askKnown, measured);
+  }
+
+  Job lasting(long millis) {
+    return new Job(file, line, submit, millis, owner, size, count, master, afterEarlier, askKnown, use);
+  }
+
   /** Returns an error that names this job's line. */
   public BadInputException bad(String cause) {
     return new BadInputException(file, line, cause);

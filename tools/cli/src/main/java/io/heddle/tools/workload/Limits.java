@@ -6,6 +6,7 @@ final class Limits {
   static final int NODES = 10_000;
   static final int REQUESTS = 100_000;
   static final int CONTAINERS = 1_000_000;
+  static final int APPLICATIONS = 1_000_000;
   static final int QUEUES = 1000;
   static final int DAYS = 2000;
   static final int COLUMNS = 100;

@@ -1,5 +1,11 @@
 package io.heddle.tools.workload;
 
+import static java.util.Objects.requireNonNull;
+
+import io.heddle.rm.history.HistoryFormat;
+import io.heddle.rm.history.HistoryLine;
+import io.heddle.rm.history.JobLine;
+import io.heddle.rm.history.JobRun;
 import io.heddle.tools.workload.Job.Owner;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -7,19 +13,22 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Pieces a history together from a ResourceManager's logs at INFO. Files may come in any order and
  * may overlap. Sites often send the audit lines elsewhere, so the scheduler's own serve as well.
+ * Heddle's history lines, where there are any, add the times of asks and the measured use.
  */
 final class RmLog {
   private static final String STAMP =
@@ -57,6 +66,7 @@ final class RmLog {
   private static final Pattern BETWEEN_FIELDS = Pattern.compile("(?<!\\\\),");
 
   private static final long UNKNOWN = Long.MAX_VALUE;
+  private static final long QUARTER_HOUR = 15 * 60_000;
 
   /** What the lines so far say of an application. */
   private static final class Application {
@@ -102,6 +112,7 @@ final class RmLog {
     }
   }
 
+  private final JobLog history = JobLog.withAsks();
   private final Dates dates = new Dates(true);
   private final Map<String, Application> applications = new HashMap<>();
   private final Map<String, Container> containers = new TreeMap<>();
@@ -112,7 +123,7 @@ final class RmLog {
 
   /** Tells a log from a table, by the start of its text. */
   static boolean isOne(String start) {
-    return LOG_LINE.matcher(start).find();
+    return LOG_LINE.matcher(start).find() || start.contains(HistoryFormat.MARK);
   }
 
   void read(Path file, BufferedReader lines) throws IOException {
@@ -121,7 +132,11 @@ final class RmLog {
       number++;
       Matcher stamp =
           STAMPED.matcher(line).region(line.startsWith("\uFEFF") ? 1 : 0, line.length());
-      if (stamp.lookingAt() && (line.contains("container_") || line.contains("application_"))) {
+      HistoryLine own = history.add(line, file, number);
+      if (own instanceof JobLine job && stamp.lookingAt()) {
+        requireNonNull(history.entries().get(job.id())).zoneMillis =
+            zoneOf(dates.parse(stamp.group(1)).orElse(job.at), job.at);
+      } else if (own == null && stamp.lookingAt() && (line.contains("container_") || line.contains("application_"))) {
         long time = dates.parse(stamp.group(1)).orElse(UNKNOWN);
         if (time == UNKNOWN) {
           throw new BadInputException(file, number, stamp.group(1) + " is no date");
@@ -223,58 +238,132 @@ final class RmLog {
    * as if the master had not waited, since a replay adds that wait itself.
    */
   List<Job> jobs(Consumer<String> notes) {
+    Map<String, RecordedRun> recorded = recordedRuns();
     Map<String, Owner> owners = owners();
     Map<String, Integer> doubts = new TreeMap<>();
     Consumer<String> doubt = what -> doubts.merge(what, 1, Integer::sum);
+    Map<String, List<Job>> granted = new LinkedHashMap<>();
+    Set<Job> unscheduled = new HashSet<>();
+    containers.forEach(
+        (id, container) -> {
+          Job job = job(container, requireNonNull(owners.get(container.application)), doubt);
+          if (job != null) {
+            granted.computeIfAbsent(container.application, any -> new ArrayList<>()).add(job);
+          }
+          if (job != null && opportunistic.contains(id)) {
+            unscheduled.add(job);
+            doubt.accept("opportunistic, and replayed as guaranteed");
+          }
+        });
     List<Job> jobs = new ArrayList<>();
-    for (Container container : containers.values()) {
-      Application app = application(container.application);
-      long start = container.start == UNKNOWN ? firstTime : container.start;
-      long end = container.end == UNKNOWN ? Math.min(app.end, lastTime) : container.end;
-      if (container.size == null || container.size.get(Size.MEMORY) == 0) {
-        doubt.accept("left out, with no size in the log");
-      } else if (end < start) {
-        doubt.accept("left out, ending before their start (was the clock set back?)");
+    long neverGranted = 0;
+    for (Map.Entry<String, List<Job>> own : granted.entrySet()) {
+      RecordedRun run = recorded.remove(own.getKey());
+      if (run == null) {
+        jobs.addAll(own.getValue());
       } else {
-        if (container.start == UNKNOWN) {
-          doubt.accept("already running, and taken to start with the log");
-        }
-        if (container.end == UNKNOWN) {
-          doubt.accept("with no end, and taken to last as long as their application or the log");
-        }
-        if (app.queue().isEmpty()) {
-          doubt.accept("with no queue, and put in " + Owner.DEFAULT_QUEUE);
-        }
-        Owner owner = Objects.requireNonNull(owners.get(container.application));
-        jobs.add(
-            new Job(
-                container.file,
-                container.line,
-                start - app.masterWait(),
-                end - start,
-                owner,
-                container.size,
-                1,
-                container.first,
-                false,
-                container.first && app.submit != UNKNOWN,
-                null));
+        long masterWait = application(own.getKey()).masterWait();
+        jobs.addAll(run.complete(own.getValue(), masterWait, unscheduled));
+        neverGranted += run.neverGranted();
       }
     }
-    opportunistic.stream()
-        .filter(containers::containsKey)
-        .forEach(id -> doubt.accept("opportunistic, and replayed as guaranteed"));
-    if (!containers.isEmpty()) {
-      notes.accept(
-          "a log does not say when a task's container was asked for, so each is asked for when it was"
-              + " granted: only masters' waits show, and asks that were never granted are missing");
-    }
+    int known = jobs.size();
+    recorded.forEach((id, run) -> jobs.addAll(run.estimate(requireNonNull(owners.get(id)))));
+    noteAsks(jobs, jobs.subList(known, jobs.size()), neverGranted, notes);
     String all = Numbers.format(containers.size());
     doubts.forEach(
         (what, count) ->
             notes.accept(
                 "%s of the log's %s containers: %s".formatted(Numbers.format(count), all, what)));
+    history.noteDamage(notes);
     return jobs;
+  }
+
+  /** History lines have the last word on whose an application is. */
+  private Map<String, RecordedRun> recordedRuns() {
+    Map<String, RecordedRun> recorded = new TreeMap<>();
+    history
+        .entries()
+        .forEach(
+            (fullId, entry) -> {
+              JobRun run = entry.run().orElse(null);
+              if (run != null) {
+                String id = StringUtils.removeStart(fullId, "application_");
+                Application app = application(id);
+                app.user = run.last.job.user;
+                app.path = run.last.queue;
+                app.tags = Set.copyOf(run.last.job.tags);
+                if (app.submit != UNKNOWN) {
+                  entry.zoneMillis = zoneOf(app.submit, run.last.job.submittedAt);
+                }
+                if (app.submit == UNKNOWN && app.masterStart != UNKNOWN) {
+                  app.submit = run.last.job.submittedAt + entry.zoneMillis;
+                }
+                recorded.put(id, new RecordedRun(entry, run));
+              }
+            });
+    return recorded;
+  }
+
+  /** Takes one moment as the log wrote it, and as an instant. Zones differ by quarters of an hour. */
+  private static long zoneOf(long stamp, long instant) {
+    return Math.round((double) (stamp - instant) / QUARTER_HOUR) * QUARTER_HOUR;
+  }
+
+  /** Returns the container as if asked for when it was granted, or null if it is left out. */
+  private @Nullable Job job(Container container, Owner owner, Consumer<String> doubt) {
+    Application app = application(container.application);
+    long start = container.start == UNKNOWN ? firstTime : container.start;
+    long end = container.end == UNKNOWN ? Math.min(app.end, lastTime) : container.end;
+    if (container.size == null || container.size.get(Size.MEMORY) == 0) {
+      doubt.accept("left out, with no size in the log");
+      return null;
+    }
+    if (end < start) {
+      doubt.accept("left out, ending before their start (was the clock set back?)");
+      return null;
+    }
+    if (container.start == UNKNOWN) {
+      doubt.accept("already running, and taken to start with the log");
+    }
+    if (container.end == UNKNOWN) {
+      doubt.accept("with no end, and taken to last as long as their application or the log");
+    }
+    if (app.queue().isEmpty()) {
+      doubt.accept("with no queue, and put in " + Owner.DEFAULT_QUEUE);
+    }
+    boolean submitted = container.first && app.submit != UNKNOWN;
+    return new Job(container.file, container.line, start - app.masterWait(), end - start, owner,
+        container.size, 1, container.first, false, submitted, null);
+  }
+
+  private void noteAsks(
+      List<Job> jobs, List<Job> estimated, long neverGranted, Consumer<String> notes) {
+    long unknown = count(jobs.stream().filter(job -> !job.master() && !job.askKnown()));
+    if (history.entries().isEmpty() && !containers.isEmpty()) {
+      notes.accept(
+          "a log does not say when a task's container was asked for, so each is asked for when it was"
+              + " granted: only masters' waits show, and asks that were never granted are missing");
+    } else if (unknown > 0) {
+      notes.accept(
+          "no history line says when %s of %s containers were asked for, so their waits do not show"
+              .formatted(Numbers.format(unknown), Numbers.format(count(jobs.stream()))));
+    }
+    if (neverGranted > 0) {
+      notes.accept(
+          Numbers.format(neverGranted)
+              + " containers were asked for and never granted, and are left out");
+    }
+    if (!estimated.isEmpty()) {
+      notes.accept(
+          Numbers.format(count(estimated.stream()))
+              + " containers are known from history lines alone, and each runs for the mean time of"
+              + " its job's containers of that size; give the ResourceManager's main log too");
+    }
+  }
+
+  private static long count(Stream<Job> jobs) {
+    return jobs.mapToLong(Job::count).sum();
   }
 
   /**
