@@ -14,19 +14,19 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.text.StringSubstitutor;
 
 /** The pages' HTML and style, which are resources of this package. */
-final class Template {
+public final class Template {
   private Template() {}
 
   /** Puts pieces of HTML in the places of their names. */
-  static String fill(String page, Map<String, String> parts) {
+  public static String fill(String page, Map<String, String> parts) {
     return new StringSubstitutor(parts).setDisableSubstitutionInValues(true).replace(read(page));
   }
 
-  static String style() {
+  public static String style() {
     return read("report.css");
   }
 
-  static String items(List<String> lines) {
+  public static String items(List<String> lines) {
     return lines.stream()
         .map(line -> "<li>" + Words.html(line) + "</li>")
         .collect(Collectors.joining("\n"));

@@ -26,7 +26,7 @@ public final class Words {
     return count(number) + " " + noun + (number == 1 ? "" : "s");
   }
 
-  static String percent(double percent) {
+  public static String percent(double percent) {
     return String.format(Locale.ROOT, "%,.1f%%", percent);
   }
 
@@ -85,7 +85,7 @@ public final class Words {
   }
 
   /** Whole from 100 up, else to three digits. */
-  static String hours(double hours) {
+  public static String hours(double hours) {
     return hours >= 100
         ? count(Math.round(hours))
         : BigDecimal.valueOf(hours).round(new MathContext(3)).stripTrailingZeros().toPlainString();
@@ -109,7 +109,7 @@ public final class Words {
   }
 
   /** Makes any text safe between tags and inside a quoted attribute. */
-  static String html(String text) {
+  public static String html(String text) {
     return StringEscapeUtils.escapeXml10(text.replaceAll("\\p{Cf}", " "));
   }
 

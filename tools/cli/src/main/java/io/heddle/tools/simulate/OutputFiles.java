@@ -9,11 +9,11 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The files that a command writes. */
-final class OutputFiles {
+public final class OutputFiles {
   private OutputFiles() {}
 
   /** Refuses before the run what would fail, or destroy an input, after it. */
-  static void requireWritable(Path report, List<Path> inputs) throws IOException {
+  public static void requireWritable(Path report, List<Path> inputs) throws IOException {
     if (Files.isDirectory(report)) {
       throw new BadInputException(report, "this is a folder; name a file for the report");
     }
@@ -33,7 +33,7 @@ final class OutputFiles {
     }
   }
 
-  static void write(Path report, String text, PrintWriter out) throws IOException {
+  public static void write(Path report, String text, PrintWriter out) throws IOException {
     Files.write(report, text.getBytes(StandardCharsets.UTF_8));
     out.println("\nWrote " + report);
   }
