@@ -1,7 +1,8 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0"
          xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.heddle</groupId>
   <artifactId>heddle</artifactId>
@@ -9,6 +10,7 @@
   <packaging>pom</packaging>
   <name>Heddle</name>
   <description>Placement plugins for Hadoop YARN</description>
+  <url>${heddle.repository}</url>
 
   <licenses>
     <license>
@@ -16,6 +18,15 @@
       <url>https://www.apache.org/licenses/LICENSE-2.0</url>
     </license>
   </licenses>
+  <developers>
+    <developer>
+      <name>The Heddle project</name>
+    </developer>
+  </developers>
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false">
+    <url>${heddle.repository}</url>
+    <connection>scm:git:${heddle.repository}</connection>
+  </scm>
 
   <modules>
     <module>yarn-rm-plugin</module>
@@ -27,6 +38,12 @@
 
   <properties>
     <classes.folder>classes</classes.folder>
+    <!-- The source's address, which a release must give. -->
+    <heddle.repository>https://example.org/heddle</heddle.repository>
+    <!-- The date of every file in a jar, so that two builds give the same bytes. -->
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
+    <quick>false</quick>
+    <shade.sources>true</shade.sources>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>8</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
@@ -118,6 +135,8 @@
               </goals>
               <configuration>
                 <createDependencyReducedPom>false</createDependencyReducedPom>
+                <createSourcesJar>${shade.sources}</createSourcesJar>
+                <shadeSourcesContent>true</shadeSourcesContent>
                 <filters>
                   <filter>
                     <artifact>io.heddle:tools-common</artifact>
@@ -136,6 +155,65 @@
               </configuration>
             </execution>
           </executions>
+        </plugin>
+        <plugin>
+          <!-- As early as the jar, since shading rewrites the sources too. -->
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <configuration>
+            <skipSource>${quick}</skipSource>
+            <forceCreation>true</forceCreation>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>compile</phase>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.2</version>
+          <configuration>
+            <skip>${quick}</skip>
+            <doclint>all,-missing</doclint>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <quiet>true</quiet>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <!-- Publishes a POM that needs no parent and names only what Hadoop provides. -->
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>flatten-maven-plugin</artifactId>
+          <version>1.7.3</version>
+          <configuration>
+            <outputDirectory>${project.build.directory}</outputDirectory>
+            <flattenMode>ossrh</flattenMode>
+            <pomElements>
+              <repositories>remove</repositories>
+            </pomElements>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>flatten</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -202,6 +280,49 @@
     </profile>
 
     <profile>
+      <!-- mvn deploy -Prelease: signs the three jars and lays them out for upload, in target/bundle. -->
+      <id>release</id>
+      <properties>
+        <altDeploymentRepository>bundle::file:${maven.multiModuleProjectDirectory}/target/bundle</altDeploymentRepository>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireProperty>
+                      <property>heddle.repository</property>
+                      <regex>https://(?!example\.org/).+</regex>
+                      <regexMessage>Give the source's address with -Dheddle.repository=URL</regexMessage>
+                    </requireProperty>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.7</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
       <!-- Unchecked classes are kept apart, or a later build would take them for checked ones. -->
       <id>quick</id>
       <activation>
@@ -211,6 +332,7 @@
       </activation>
       <properties>
         <classes.folder>quick-classes</classes.folder>
+        <shade.sources>false</shade.sources>
       </properties>
     </profile>
 

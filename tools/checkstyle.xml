@@ -11,6 +11,10 @@
     <property name="checks" value="JavadocPackage|MissingJavadocType"/>
     <property name="files" value="[\\/]src[\\/]test[\\/]"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="IllegalImport|PackageName"/>
+    <property name="files" value="[\\/]tools[\\/]java8[\\/]src[\\/]"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="ConstantName"/>

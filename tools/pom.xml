@@ -19,6 +19,7 @@
     <module>clusters</module>
     <module>cli</module>
     <module>bench</module>
+    <module>java8</module>
     <module>dist</module>
     <module>it</module>
   </modules>
@@ -26,6 +27,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
 
   <dependencies>

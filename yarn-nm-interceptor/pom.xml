@@ -45,7 +45,7 @@
 
   <build>
     <plugins>
-      <!-- These three run in the compile phase, in this order. The parent's POM says why. -->
+      <!-- The first four run in the compile phase, in this order. The parent's POM says why. -->
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
       </plugin>
@@ -63,7 +63,24 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <sourceFileIncludes>
+            <include>**/OpportunisticInterceptor.java</include>
+            <include>**/OpportunisticListener.java</include>
+            <include>**/OpportunisticProcessor.java</include>
+          </sourceFileIncludes>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

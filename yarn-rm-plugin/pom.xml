@@ -59,7 +59,7 @@
 
   <build>
     <plugins>
-      <!-- These three run in the compile phase, in this order. The parent's POM says why. -->
+      <!-- The first four run in the compile phase, in this order. The parent's POM says why. -->
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
       </plugin>
@@ -77,7 +77,25 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <sourceFileIncludes>
+            <include>**/api/*.java</include>
+            <include>**/HeddleScheduler.java</include>
+            <include>**/PackPolicy.java</include>
+            <include>**/SpreadPolicy.java</include>
+          </sourceFileIncludes>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

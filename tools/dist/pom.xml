@@ -11,10 +11,13 @@
   <artifactId>tools-dist</artifactId>
   <packaging>pom</packaging>
   <name>Heddle tools: release archive</name>
-  <description>Gathers the jars in target/lib, as the archive has them, and packs the archive</description>
+  <description>Gathers the jars in target/lib, as the archive has them, and packs the archive, the deb and the rpm</description>
 
   <properties>
     <plugin.jars>yarn-rm-plugin,yarn-nm-interceptor,yarn-am-allocator</plugin.jars>
+    <packages>${maven.multiModuleProjectDirectory}/target</packages>
+    <staged>${project.build.directory}/staged/heddle-${project.version}</staged>
+    <yarn.lib>/usr/lib/hadoop-yarn/lib</yarn.lib>
   </properties>
 
   <dependencies>
@@ -27,6 +30,13 @@
       <groupId>io.heddle</groupId>
       <artifactId>tools-bench</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <!-- Only for the order of the build. -->
+      <groupId>io.heddle</groupId>
+      <artifactId>tools-java8</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <!-- Hadoop 3.3.4 brings 1.0, which is too old to read users' files with. -->
@@ -86,20 +96,168 @@
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.7.1</version>
             <configuration>
-              <descriptors>
-                <descriptor>release.xml</descriptor>
-              </descriptors>
               <finalName>heddle-${project.version}</finalName>
-              <outputDirectory>${maven.multiModuleProjectDirectory}/target</outputDirectory>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
               <tarLongFileMode>posix</tarLongFileMode>
             </configuration>
             <executions>
               <execution>
+                <id>archive</id>
                 <phase>package</phase>
                 <goals>
                   <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>archive.xml</descriptor>
+                  </descriptors>
+                  <outputDirectory>${packages}</outputDirectory>
+                </configuration>
+              </execution>
+              <execution>
+                <id>packages</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>packages.xml</descriptor>
+                  </descriptors>
+                  <outputDirectory>${project.build.directory}/staged</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!--
+            The links in YARN's folder belong to the package, and carry no version. So the order of
+            installs does not matter, and an upgrade never leaves two versions on the classpath.
+          -->
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.14</version>
+            <configuration>
+              <deb>${packages}/heddle_${project.version}_all.deb</deb>
+              <controlDir>${project.basedir}/src/deb</controlDir>
+              <skipPOMs>false</skipPOMs>
+              <attach>false</attach>
+              <dataSet>
+                <data>
+                  <type>directory</type>
+                  <src>${staged}</src>
+                  <excludes>bin/heddle,tools/hadoop/fetch</excludes>
+                  <mapper>
+                    <type>perm</type>
+                    <prefix>/usr/lib/heddle</prefix>
+                  </mapper>
+                </data>
+                <data>
+                  <type>directory</type>
+                  <src>${staged}</src>
+                  <includes>bin/heddle,tools/hadoop/fetch</includes>
+                  <mapper>
+                    <type>perm</type>
+                    <prefix>/usr/lib/heddle</prefix>
+                    <filemode>755</filemode>
+                  </mapper>
+                </data>
+                <data>
+                  <type>link</type>
+                  <linkName>/usr/bin/heddle</linkName>
+                  <linkTarget>../lib/heddle/bin/heddle</linkTarget>
+                </data>
+                <data>
+                  <type>link</type>
+                  <linkName>${yarn.lib}/yarn-rm-plugin.jar</linkName>
+                  <linkTarget>../../heddle/lib/yarn-rm-plugin-${project.version}.jar</linkTarget>
+                </data>
+                <data>
+                  <type>link</type>
+                  <linkName>${yarn.lib}/yarn-nm-interceptor.jar</linkName>
+                  <linkTarget>../../heddle/lib/yarn-nm-interceptor-${project.version}.jar</linkTarget>
+                </data>
+              </dataSet>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>de.dentrassi.maven</groupId>
+            <artifactId>rpm</artifactId>
+            <version>1.11.0</version>
+            <configuration>
+              <packageName>heddle</packageName>
+              <summary>Scheduler and NodeManager plugins for Hadoop YARN</summary>
+              <description>Puts Heddle's two server jars on the classpath of a YARN that is laid out as Bigtop's, and installs the heddle command. It changes no setting.</description>
+              <targetDir>${packages}</targetDir>
+              <attach>false</attach>
+              <evalHostname>false</evalHostname>
+              <skipSigning>true</skipSigning>
+              <generateIntermediateDirectories>
+                <baseDirectory>/usr/lib/heddle</baseDirectory>
+              </generateIntermediateDirectories>
+              <requires>
+                <require>bash</require>
+                <require>findutils</require>
+                <require>util-linux</require>
+              </requires>
+              <beforeRemoval>
+                <file>${project.basedir}/src/deb/prerm</file>
+              </beforeRemoval>
+              <rulesets>
+                <ruleset>
+                  <id>scripts</id>
+                  <rules>
+                    <rule>
+                      <when>
+                        <suffix>/bin/heddle</suffix>
+                      </when>
+                      <mode>0755</mode>
+                    </rule>
+                    <rule>
+                      <when>
+                        <suffix>/hadoop/fetch</suffix>
+                      </when>
+                      <mode>0755</mode>
+                    </rule>
+                  </rules>
+                </ruleset>
+              </rulesets>
+              <entries>
+                <entry>
+                  <name>/usr/lib/heddle</name>
+                  <collect>
+                    <from>${staged}</from>
+                  </collect>
+                  <ruleset>scripts</ruleset>
+                </entry>
+                <entry>
+                  <name>/usr/bin/heddle</name>
+                  <linkTo>../lib/heddle/bin/heddle</linkTo>
+                </entry>
+                <entry>
+                  <name>${yarn.lib}/yarn-rm-plugin.jar</name>
+                  <linkTo>../../heddle/lib/yarn-rm-plugin-${project.version}.jar</linkTo>
+                </entry>
+                <entry>
+                  <name>${yarn.lib}/yarn-nm-interceptor.jar</name>
+                  <linkTo>../../heddle/lib/yarn-nm-interceptor-${project.version}.jar</linkTo>
+                </entry>
+              </entries>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>rpm</goal>
                 </goals>
               </execution>
             </executions>

@@ -69,7 +69,10 @@ final class XmlFiles {
     Handler handler = new Handler(file, properties);
     try (InputStream in = openChecked(file)) {
       open.push(file.toRealPath());
-      SAXParserFactory factory = SAXParserFactory.newDefaultInstance();
+      // The JDK's own, whatever parser an installed Hadoop brings.
+      SAXParserFactory factory =
+          SAXParserFactory.newInstance(
+              "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl", null);
       factory.setNamespaceAware(true);
       factory.newSAXParser().parse(in, handler, file.toUri().toString());
       open.pop();

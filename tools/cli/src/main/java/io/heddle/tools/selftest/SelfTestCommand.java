@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
     name = "selftest",
     description =
         "Tries everything that Heddle assumes of Hadoop's internals, and a job through each plugin,"
-            + " on loopback, with your own Hadoop's jars if --hadoop-home names them. It says what"
+            + " on loopback, with the installed Hadoop's jars and this Java. It says what"
             + " is safe to switch on.")
 public final class SelfTestCommand implements Callable<Integer> {
   @Spec
@@ -39,7 +39,9 @@ public final class SelfTestCommand implements Callable<Integer> {
     progress.accept("Starting a ResourceManager and 2 NodeManagers");
     runJobs(verdicts, progress);
     out.println();
-    out.println(verdicts.report(VersionInfo.getVersion()));
+    out.println(
+        verdicts.report(
+            VersionInfo.getVersion() + " and Java " + System.getProperty("java.version")));
     out.flush();
     return verdicts.allSafe() ? 0 : 1;
   }

@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,11 @@ public final class Loopback {
 
   /** The system property that makes a JVM resolve names from a file. */
   public static final String HOSTS_PROPERTY = "jdk.net.hosts.file";
+
+  /** On Java 8, these choose the resolver of {@code tools/java8}, which reads that file. */
+  private static final String RESOLVER_PROPERTY = "sun.net.spi.nameservice.provider.1";
+
+  private static final String RESOLVER = "file,hosts";
 
   private static final int FIRST_PORT = 20_000;
   private static final int LAST_PORT = 32_000;
@@ -36,10 +42,17 @@ public final class Loopback {
     if (installed) {
       return;
     }
+    // Java 8 chooses its resolver as soon as it names a temporary file.
+    System.setProperty(RESOLVER_PROPERTY, RESOLVER);
     String given = System.getProperty(HOSTS_PROPERTY);
     Path file = ClusterException.attempt("make a hosts file", () -> hostsFile(given));
     System.setProperty(HOSTS_PROPERTY, writeHosts(file).toString());
     installed = true;
+  }
+
+  /** Returns the options that make another JVM resolve names from a hosts file. */
+  public static List<String> jvmOptions(Path hosts) {
+    return List.of("-D" + HOSTS_PROPERTY + "=" + hosts, "-D" + RESOLVER_PROPERTY + "=" + RESOLVER);
   }
 
   private static Path hostsFile(@Nullable String given) throws IOException {

@@ -1,9 +1,9 @@
 package io.heddle.tools.jobs;
 
 import io.heddle.tools.cluster.ClusterException;
+import io.heddle.tools.cluster.Reachable;
 import io.heddle.tools.cluster.local.LocalApp;
 import io.heddle.tools.cluster.local.LocalCluster;
-import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -68,7 +68,7 @@ public final class RestingMaps extends Mapper<LongWritable, Text, NullWritable, 
     try {
       TimeUnit.SECONDS.sleep(context.getConfiguration().getInt(SECONDS, 0));
     } finally {
-      Reference.reachabilityFence(held);
+      Reachable.untilHere(held);
     }
   }
 }

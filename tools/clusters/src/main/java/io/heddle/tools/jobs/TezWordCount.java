@@ -4,6 +4,7 @@ import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.Loopback;
 import io.heddle.tools.cluster.local.LocalApp;
 import io.heddle.tools.cluster.local.LocalCluster;
+import io.heddle.tools.cluster.local.Processes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -84,6 +85,6 @@ public final class TezWordCount implements AutoCloseable {
 
   @Override
   public void close() {
-    client.destroyForcibly().onExit().join();
+    Processes.awaitExit(client.destroyForcibly());
   }
 }

@@ -1,9 +1,9 @@
 package io.heddle.tools.bench.busy;
 
 import io.heddle.tools.bench.shared.LiveHeap;
+import io.heddle.tools.cluster.Reachable;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.cluster.sim.SimApp;
-import java.lang.ref.Reference;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.Resource;
 
@@ -30,7 +30,7 @@ record HeapCost(double perApp, double perAsk) {
         int asks = cluster.sim.scheduler().getRootQueueMetrics().getPendingContainers();
         return new HeapCost((withApps - bare) / apps.size(), ofAsks / asks);
       } finally {
-        Reference.reachabilityFence(apps);
+        Reachable.untilHere(apps);
       }
     }
   }

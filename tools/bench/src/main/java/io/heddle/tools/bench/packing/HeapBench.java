@@ -5,12 +5,12 @@ import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.RankedNodes;
 import io.heddle.tools.bench.shared.LiveHeap;
+import io.heddle.tools.cluster.Reachable;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.report.Table;
 import io.heddle.tools.workload.Size;
 import java.io.PrintWriter;
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -87,7 +87,7 @@ public final class HeapBench implements Callable<Integer> {
         return new Bytes(
             (withNodes - bare) / NODES, (LiveHeap.bytes() - withNodes) / INDEXES / NODES);
       } finally {
-        Reference.reachabilityFence(indexes);
+        Reachable.untilHere(indexes);
       }
     }
   }

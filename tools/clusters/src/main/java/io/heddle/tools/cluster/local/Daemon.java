@@ -134,7 +134,7 @@ public final class Daemon {
     Process victim = process;
     process = null;
     if (victim != null) {
-      victim.destroyForcibly().onExit().join();
+      Processes.awaitExit(victim.destroyForcibly());
     }
   }
 

@@ -31,7 +31,12 @@ final class Launcher implements AutoCloseable {
 
   private static final String MALLOC_ARENAS = "1";
 
-  private static final String OPENS = "--add-opens=java.base/java.lang=ALL-UNNAMED";
+  /** Java 8 has no modules, and refuses the option. */
+  private static final List<String> OPENS =
+      Runtime.version().feature() > 8
+          ? List.of("--add-opens=java.base/java.lang=ALL-UNNAMED")
+          : List.of();
+
   private static final String CONTAINER_ENV = YarnConfiguration.NM_ADMIN_USER_ENV + ".";
 
   private final Path folder;
@@ -69,7 +74,7 @@ final class Launcher implements AutoCloseable {
 
   /** The clients' configuration, Hadoop and Heddle's three jars. */
   String classpath() {
-    return clientConf() + ":" + folder + "/hadoop/*:" + folder + "/heddle/*";
+    return clientConf() + ":" + forOlderJava() + folder + "/hadoop/*:" + folder + "/heddle/*";
   }
 
   /** Reads the XML files of a folder. */
@@ -88,7 +93,9 @@ final class Launcher implements AutoCloseable {
     Path conf = writeConf(daemon);
     List<String> command = new ArrayList<>(List.of("setsid", options.javaHome + "/bin/java"));
     command.addAll(LEAN);
-    command.addAll(List.of("-XX:+IgnoreUnrecognizedVMOptions", OPENS, "-Xmx512m", hostsOption()));
+    command.addAll(OPENS);
+    command.addAll(Loopback.jvmOptions(hosts));
+    command.add("-Xmx512m");
     command.add("-Djava.io.tmpdir=" + daemon.folder());
     command.addAll(options.jvmOptions);
     List<String> classpath =
@@ -96,7 +103,7 @@ final class Launcher implements AutoCloseable {
             List.of(
                 conf.toString(),
                 clientConf().toString(),
-                folder + "/hadoop/*",
+                forOlderJava() + folder + "/hadoop/*",
                 daemon.jars() + "/*"));
     options.classpath.forEach(entry -> classpath.add(entry.toString()));
     command.addAll(List.of("-cp", String.join(":", classpath), daemon.mainClass()));
@@ -121,7 +128,8 @@ final class Launcher implements AutoCloseable {
     settings.putAll(daemon.settings());
     List<String> java = new ArrayList<>(LEAN);
     java.addAll(COMPACT);
-    java.addAll(List.of(OPENS, hostsOption()));
+    java.addAll(OPENS);
+    java.addAll(Loopback.jvmOptions(hosts));
     java.addAll(options.containerJvmOptions);
     settings.put(CONTAINER_ENV + "JAVA_TOOL_OPTIONS", String.join(" ", java));
     settings.put(CONTAINER_ENV + "MALLOC_ARENA_MAX", MALLOC_ARENAS);
@@ -147,8 +155,9 @@ final class Launcher implements AutoCloseable {
     return conf;
   }
 
-  private String hostsOption() {
-    return "-D" + Loopback.HOSTS_PROPERTY + "=" + hosts;
+  /** Before Java 17, the tools' rewritten classes and their resolver of names come first. */
+  private String forOlderJava() {
+    return Runtime.version().feature() < 17 ? folder + "/heddle/java8/*:" : "";
   }
 
   @Override

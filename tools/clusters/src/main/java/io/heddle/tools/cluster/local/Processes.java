@@ -5,9 +5,12 @@ import io.heddle.tools.cluster.ClusterException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 
-/** Finds the local cluster's containers by the files in which their process ids were noted. */
+/**
+ * Finds containers' processes by the files in which their ids were noted, and waits for processes.
+ */
 public final class Processes {
   private Processes() {}
 
@@ -28,8 +31,20 @@ public final class Processes {
     String pid = ClusterException.attempt("read " + pidFile, () -> Files.readString(pidFile));
     return pid.isBlank()
         ? Optional.empty()
-        : ProcessHandle.of(Long.parseLong(pid.strip()))
-            .filter(process -> process.info().command().isPresent());
+        : ProcessHandle.of(Long.parseLong(pid.strip())).filter(Processes::runs);
+  }
+
+  /** A process that has ended has no program, even while its parent has yet to collect it. */
+  private static boolean runs(ProcessHandle process) {
+    return Files.exists(Path.of("/proc/" + process.pid() + "/exe"));
+  }
+
+  /** Returns a process's exit code once it has ended, even on a thread that is interrupted. */
+  public static int awaitExit(Process process) {
+    return CompletableFuture.supplyAsync(
+            () -> ClusterException.attempt("wait for a process", process::waitFor),
+            task -> new Thread(task).start())
+        .join();
   }
 
   /** Does {@code kill -9} on that process, and waits until it is gone. */
@@ -37,6 +52,6 @@ public final class Processes {
     ProcessHandle process =
         in(pidFile).orElseThrow(() -> new ClusterException("No process runs for " + pidFile));
     process.destroyForcibly();
-    Await.until("a killed process to end", () -> process.info().command().isEmpty());
+    Await.until("a killed process to end", () -> !runs(process));
   }
 }

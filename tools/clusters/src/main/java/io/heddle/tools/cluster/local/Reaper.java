@@ -3,7 +3,7 @@ package io.heddle.tools.cluster.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.heddle.tools.cluster.ClusterException;
-import java.lang.ProcessBuilder.Redirect;
+import java.io.File;
 import java.util.UUID;
 import org.apache.commons.io.IOUtils;
 
@@ -24,8 +24,8 @@ final class Reaper implements AutoCloseable {
             () -> {
               String script = IOUtils.resourceToString("/reaper.sh", UTF_8);
               return new ProcessBuilder("setsid", "sh", "-c", script, "sh", VARIABLE + "=" + mark)
-                  .redirectOutput(Redirect.DISCARD)
-                  .redirectError(Redirect.DISCARD)
+                  .redirectOutput(new File("/dev/null"))
+                  .redirectErrorStream(true)
                   .start();
             });
   }
@@ -39,7 +39,7 @@ final class Reaper implements AutoCloseable {
   @Override
   public void close() {
     IOUtils.closeQuietly(watcher.getOutputStream());
-    if (watcher.onExit().join().exitValue() != 0) {
+    if (Processes.awaitExit(watcher) != 0) {
       throw new ClusterException("Processes with " + VARIABLE + "=" + mark + " would not end");
     }
   }

@@ -2,43 +2,60 @@ package io.heddle.tools.it.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.heddle.tools.cluster.local.LocalCluster;
-import io.heddle.tools.demo.Demo;
-import java.nio.file.Files;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
+/** The release archive on a host that has Bigtop's Hadoop 3.3.6, and only Java 8. */
 @Tag("long")
 @EnabledIfEnvironmentVariable(named = "JAVA8_HOME", matches = ".+")
 class Java8IT {
-  @Test
-  void theDemoPassesWithDaemonsOnJava8(@TempDir Path folder) throws Exception {
-    Path java8 = Path.of(System.getenv("JAVA8_HOME"));
-    Path source = folder.resolve("HostsFile.java");
-    Files.copy(getClass().getResourceAsStream("/java8/HostsFile.java.txt"), source);
-    Command.succeed(
-        new ProcessBuilder(java8 + "/bin/javac", source.toString()), folder, Duration.ofMinutes(1));
-    Path services = Files.createDirectories(folder.resolve("META-INF/services"));
-    Files.writeString(
-        services.resolve("sun.net.spi.nameservice.NameServiceDescriptor"), "HostsFile");
+  @TempDir static Path folder;
+  private static Path home;
+  private static Bigtop host;
 
-    try (LocalCluster cluster =
-        LocalCluster.builder()
-            .hadoop("3.3.6")
-            .javaHome(java8)
-            // This JVM's newer MapReduce client would write a placeholder that 3.3.6 does not know.
-            .set("mapreduce.jvm.add-opens-as-default", false)
-            .classpath(folder)
-            .daemonJvmOption("-Dsun.net.spi.nameservice.provider.1=file,hosts")
-            .shuffle()
-            .start()) {
-      assertThat(Demo.run(cluster, 1, System.out::println).faults()).isEmpty();
-      assertThat(cluster.rm().logText()).contains("java = 1.8", "version = 3.3.6");
-      assertThat(cluster.node("host1").logText()).contains("java = 1.8", "version = 3.3.6");
-    }
+  @BeforeAll
+  static void install() throws IOException {
+    home = Built.archiveIn(folder.resolve("heddle"));
+    host = new Bigtop(folder.resolve("host")).install("3.3.6");
+  }
+
+  private static String heddle(String javaHome, String... arguments) throws IOException {
+    ProcessBuilder heddle = host.command(home.resolve("bin/heddle")).directory(home.toFile());
+    heddle.command(Stream.concat(heddle.command().stream(), Stream.of(arguments)).toList());
+    heddle.environment().put("JAVA_HOME", javaHome);
+    return Command.succeed(heddle, folder, Duration.ofMinutes(6));
+  }
+
+  @Test
+  void theSelfTestFindsHadoopAndPassesWithDaemonsAndJobsOnJava8() throws IOException {
+    assertThat(heddle(System.getenv("JAVA8_HOME"), "selftest"))
+        .contains("On Hadoop 3.3.6 and Java 1.8")
+        .containsPattern("(?s)(safe to switch on.*){4}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "check conf",
+        "configure --stage interceptor",
+        "simulate --nodes examples/nodes.csv --requests examples/requests.csv --schemes pack",
+        "replay --nodes examples/nodes.csv --history examples/history.csv --schemes stock,pack"
+      })
+  void aCommandPrintsWhatItDoesOnJava17(String line) throws IOException {
+    assertThat(withoutProgress(heddle(System.getenv("JAVA8_HOME"), line.split(" "))))
+        .isEqualTo(withoutProgress(heddle(System.getProperty("java.home"), line.split(" "))));
+  }
+
+  private static String withoutProgress(String output) {
+    return output.replaceAll("(?m)^\\[.*\\n", "");
   }
 }

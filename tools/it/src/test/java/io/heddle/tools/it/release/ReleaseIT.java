@@ -3,7 +3,6 @@ package io.heddle.tools.it.release;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.tools.cluster.Await;
-import io.heddle.tools.cluster.local.Installation;
 import java.net.Proxy;
 import java.net.URI;
 import java.nio.file.Files;
@@ -26,15 +25,7 @@ class ReleaseIT {
 
   @BeforeAll
   static void unpack() throws Exception {
-    home = Files.createDirectory(folder.resolve("my heddle"));
-    try (var archives =
-        Files.newDirectoryStream(Installation.home().resolve("target"), "heddle-*.tar.gz")) {
-      String archive = archives.iterator().next().toString();
-      Command.succeed(
-          new ProcessBuilder("tar", "xzf", archive, "--strip-components=1", "-C", "" + home),
-          folder,
-          LIMIT);
-    }
+    home = Built.archiveIn(folder.resolve("my heddle"));
   }
 
   @Test

@@ -30,7 +30,7 @@ class SelfTestIT {
     Files.copy(
         Installation.home().resolve("bin/heddle"), heddle, StandardCopyOption.COPY_ATTRIBUTES);
     Files.createSymbolicLink(folder.resolve("heddle/lib"), Installation.lib());
-    for (String name : List.of("conf", "LICENSE")) {
+    for (String name : List.of("conf", "tools", "LICENSE")) {
       Files.createSymbolicLink(
           folder.resolve("heddle").resolve(name), Installation.home().resolve(name));
     }
@@ -49,7 +49,7 @@ class SelfTestIT {
         .containsPattern("(?s)(safe to switch on.*){4}");
     assertThat(
             Command.succeed(
-                heddle("check", Installation.conf(), "--hadoop-home=" + home), folder, LIMIT))
+                heddle("check", Installation.conf(), "--hadoop-home=" + yarn), folder, LIMIT))
         .contains("0 errors");
   }
 

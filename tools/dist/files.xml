@@ -1,12 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The release archive. It carries the default Hadoop, so its commands need only Java 17. -->
-<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0"
-          xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-          xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
-  <id>release</id>
-  <formats>
-    <format>tar.gz</format>
-  </formats>
+<!-- The files that the archive, the deb and the rpm all hold. -->
+<component xmlns="http://maven.apache.org/ASSEMBLY-COMPONENT/2.2.0">
   <fileSets>
     <fileSet>
       <directory>../..</directory>
@@ -21,6 +15,7 @@
         <include>examples/*.csv</include>
         <include>examples/capacity-scheduler.xml</include>
         <include>examples/src/**</include>
+        <include>tools/hadoop/installed.sh</include>
         <include>tools/hadoop/pom.xml</include>
       </includes>
     </fileSet>
@@ -41,8 +36,8 @@
       </includes>
     </fileSet>
     <fileSet>
-      <directory>../hadoop/target/jars</directory>
-      <outputDirectory>tools/hadoop</outputDirectory>
+      <directory>../java8/target/lib</directory>
+      <outputDirectory>lib/java8</outputDirectory>
     </fileSet>
   </fileSets>
-</assembly>
+</component>
