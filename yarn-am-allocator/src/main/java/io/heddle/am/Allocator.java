@@ -275,7 +275,8 @@ public final class Allocator implements AutoCloseable {
 
     /**
      * Says how fast answers can come. A round's patience, the back-off and the refresh of node
-     * reports are multiples of it. The default is 1 second.
+     * reports are multiples of it. The default is 1 second, which suits quicker heartbeats too: a
+     * healthy node may pause for longer than a few of those.
      *
      * @param interval the longer of the master's and the NodeManagers' heartbeat intervals, at
      *     least 10 milliseconds

@@ -16,6 +16,12 @@ public final class Liveness {
   private static final int DEFAULT_SKIP_NODE_MULTIPLIER = 2;
   private static final int SILENCES_UNTIL_GONE = 3;
 
+  /**
+   * What Hadoop's defaults come to. A collection or a busy machine holds a healthy NodeManager up
+   * for just as long where it is told to report more often.
+   */
+  private static final long SHORTEST_SILENCE_MILLIS = 2000;
+
   private final int multiplier;
 
   /** The longest interval that scaling under load may come to; 0 without scaling. */
@@ -61,12 +67,16 @@ public final class Liveness {
 
   /** Whether the node is running and has reported lately. */
   public boolean isLive(SchedulerNode node, long now) {
-    return isRunning(node, now, multiplier * intervalMillis);
+    return isRunning(node, now, silenceMillis());
   }
 
   /** Takes a longer silence, so that a few missed heartbeats do not cost a reservation. */
   boolean isGone(SchedulerNode node, long now) {
-    return !isRunning(node, now, intervalMillis * multiplier * SILENCES_UNTIL_GONE);
+    return !isRunning(node, now, silenceMillis() * SILENCES_UNTIL_GONE);
+  }
+
+  private long silenceMillis() {
+    return Math.max(SHORTEST_SILENCE_MILLIS, multiplier * intervalMillis);
   }
 
   private boolean isRunning(SchedulerNode node, long now, long longestSilence) {

@@ -21,14 +21,14 @@ import org.junit.jupiter.params.provider.FieldSource;
 
 /**
  * The features that need another ResourceManager than {@link CapacityFeaturesTest}'s: one of an HA
- * pair that stores its state, counts vcores, expects frequent heartbeats, and leaves placement
+ * pair that stores its state, counts vcores, expects a heartbeat a minute, and leaves placement
  * constraints to the processor.
  */
 @Tag("every-version")
 @ParameterizedClass
 @FieldSource("io.heddle.tools.it.rm.conformance.ScenarioSettings#BOTH_OFF_AND_BOTH_ON")
 class HighAvailabilityTest {
-  static final Duration HEARTBEAT = Duration.ofMillis(150);
+  static final Duration HEARTBEAT = Duration.ofMinutes(1);
   static final Duration RECOVERY_WAIT = Duration.ofMillis(300);
 
   @RegisterExtension static final TestCluster FIXTURE = new TestCluster();

@@ -1,7 +1,6 @@
 package io.heddle.tools.it.rm.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.NodeId;
@@ -49,7 +48,6 @@ abstract class SilenceScenarios extends Scenarios {
     cluster.nodes(2, 2);
     Job large = cluster.job("a");
     Job small = cluster.job("c");
-    long start = System.nanoTime();
     cluster.round();
     large.ask(1, 6);
     cluster.awaitReservation();
@@ -60,9 +58,6 @@ abstract class SilenceScenarios extends Scenarios {
     cluster.sim().node(nearest).resume();
     cluster.settle();
 
-    assumeTrue(
-        System.nanoTime() - start < 6 * HighAvailabilityTest.HEARTBEAT.toNanos(),
-        "After six missed heartbeats a reservation is rightly dropped");
     assertThat(small.nodes()).doesNotContain(nearest);
     cluster.finish(inTheWay.live());
     cluster.expect(large, 1);
@@ -82,19 +77,11 @@ abstract class SilenceScenarios extends Scenarios {
     assertThat(job.nodes()).containsOnly(other);
   }
 
-  /**
-   * Returns once the node has missed three heartbeats, a stall of this JVM not counted. It may miss
-   * two.
-   */
-  private void fallSilent(NodeId node) {
+  /** The node has missed three heartbeats. It may miss two, and keeps a reservation for six. */
+  private void fallSilent(NodeId node) throws IllegalAccessException {
     cluster.round();
     cluster.sim().node(node).silence();
-    long interval = HighAvailabilityTest.HEARTBEAT.toNanos();
-    for (long missed = 0; missed < 3 * interval; ) {
-      long start = System.nanoTime();
-      cluster.round();
-      long took = System.nanoTime() - start;
-      missed += took < interval / 2 ? took : 0;
-    }
+    cluster.sim().node(node).backdateHeartbeat(HighAvailabilityTest.HEARTBEAT.multipliedBy(3));
+    cluster.round();
   }
 }

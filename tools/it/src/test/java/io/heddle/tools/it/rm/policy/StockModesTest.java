@@ -11,9 +11,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import org.apache.hadoop.util.Time;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -36,7 +36,7 @@ class StockModesTest {
   }
 
   @Test
-  void aSilentNodeGetsNothing() {
+  void aSilentNodeGetsNothing() throws IllegalAccessException {
     try (SimCluster cluster =
         stock().set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 250).start()) {
       cluster.addNodes(3, memory(64));
@@ -44,9 +44,7 @@ class StockModesTest {
       SimNode best = placeOne(app, size(2, 1));
 
       best.silence();
-      cluster.heartbeatUntil(
-          "two missed heartbeats",
-          () -> Time.monotonicNow() - best.inScheduler().getLastHeartbeatMonotonicTime() > 500);
+      best.backdateHeartbeat(Duration.ofSeconds(3));
 
       assertThat(place(app, 3, size(2, 1))).doesNotContain(best);
     }

@@ -88,6 +88,25 @@ class FirstComerTest {
     assertThat(app.allocate(anywhere(2, 64))).hasSize(2);
   }
 
+  /** From 3.4 on, Hadoop's own multi-node placement would skip the node. */
+  @Test
+  @Tag("every-version")
+  void aNodeThatMissesThreeQuickHeartbeatsIsNotSilent() {
+    SimCluster cluster =
+        FIXTURE.start(
+            heddle()
+                .set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 250)
+                .set(CAPACITY + "multi-node-placement-enabled", true));
+    SimApp app = cluster.startApp("default");
+    SimNode stalled = cluster.addNodes(2, gb(64)).get(0);
+    cluster.heartbeatAll();
+    long since = System.nanoTime();
+    stalled.silence();
+    cluster.heartbeatUntil("three intervals", () -> System.nanoTime() - since > 750_000_000);
+
+    assertThat(app.allocate(anywhere(2, 64))).hasSize(2);
+  }
+
   @Test
   @Tag("every-version")
   void theStartUpCheckIsNoHeartbeat() {
