@@ -29,6 +29,10 @@ final class ReplayCluster {
               .set(
                   YarnConfiguration.RESOURCE_TYPES,
                   String.join(",", types.subList(2, types.size())))
+              // Hadoop's own default, whatever this JVM's other clusters start from.
+              .set(
+                  YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB,
+                  YarnConfiguration.DEFAULT_RM_SCHEDULER_MINIMUM_ALLOCATION_MB)
               .set(YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS, 1)
               .set(CapacitySchedulerConfiguration.MAXIMUM_SYSTEM_APPLICATIONS, MOST_APPLICATIONS)
               .set(CapacitySchedulerConfiguration.QUEUE_GLOBAL_MAX_APPLICATION, MOST_APPLICATIONS)

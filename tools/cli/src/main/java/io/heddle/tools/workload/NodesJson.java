@@ -118,7 +118,7 @@ final class NodesJson {
       throw bad(
           "the node "
               + quote(id)
-              + " has no \"totalResource\"; for a Hadoop before 3.3.4, give a CSV");
+              + " has no \"totalResource\"; for a Hadoop before 3.3.3, give a CSV");
     }
     Size size = new Size(amounts(node.path("totalResource"), id));
     for (String type : size.amounts().keySet()) {

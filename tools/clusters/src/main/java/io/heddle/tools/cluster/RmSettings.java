@@ -7,6 +7,9 @@ import java.util.Map;
 
 /** The settings that keep a ResourceManager on loopback and inside its own folder. */
 public final class RmSettings {
+  /** Starts the name of a system property among the {@link #overrides}. */
+  public static final String OVERRIDE = "heddle.cluster.";
+
   private static final List<String> ADDRESSES =
       List.of(
           "address",
@@ -43,6 +46,20 @@ public final class RmSettings {
         "true",
         "yarn.resourcemanager.store.class",
         "org.apache.hadoop.yarn.server.resourcemanager.recovery.LeveldbRMStateStore");
+  }
+
+  /**
+   * What {@code -Dheddle.cluster.KEY=VALUE} changes in the defaults of every cluster of this JVM. A
+   * key that a cluster's own builder sets stays as that sets it.
+   */
+  public static Map<String, String> overrides() {
+    Map<String, String> settings = new LinkedHashMap<>();
+    for (String name : System.getProperties().stringPropertyNames()) {
+      if (name.startsWith(OVERRIDE)) {
+        settings.put(name.substring(OVERRIDE.length()), System.getProperty(name));
+      }
+    }
+    return settings;
   }
 
   /** One queue, {@code default}, that has the whole cluster. */

@@ -248,7 +248,7 @@ public final class LocalCluster implements AutoCloseable {
 
   /** Collects a cluster's settings. */
   public static final class Builder {
-    final Map<String, String> settings = new LinkedHashMap<>();
+    final Map<String, String> settings = new LinkedHashMap<>(RmSettings.overrides());
     final Map<String, Map<String, String>> nodeSettings = new HashMap<>();
     final List<String> jvmOptions = new ArrayList<>();
     final List<String> containerJvmOptions = new ArrayList<>();

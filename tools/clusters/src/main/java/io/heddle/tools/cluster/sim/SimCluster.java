@@ -391,6 +391,7 @@ public final class SimCluster implements AutoCloseable {
       set(YarnConfiguration.RM_CLIENT_THREAD_COUNT, 4);
       set(YarnConfiguration.RM_SCHEDULER_CLIENT_THREAD_COUNT, 8);
       set(YarnConfiguration.RM_RESOURCE_TRACKER_CLIENT_THREAD_COUNT, 1);
+      setAll(RmSettings.overrides());
     }
 
     /** Sets a key of any of Hadoop's XML files. */

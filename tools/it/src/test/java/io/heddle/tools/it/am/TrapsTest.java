@@ -160,9 +160,10 @@ class TrapsTest extends TwelveHosts {
   @Test
   void roundedSizesAreMatchedByIdAndUsedForRoom() {
     Framework framework = framework(BRISK);
+    long step = cluster.scheduler().getMinimumResourceCapability().getMemorySize();
     ContainerGroup small =
         framework.request(
-            GroupSpec.builder("odd", 5, Resource.newInstance(1500, 3))
+            GroupSpec.builder("odd", 5, Resource.newInstance(2049 - step, 3))
                 .requireHosts(names(hosts.get(0))));
     ContainerGroup exact =
         framework.request(

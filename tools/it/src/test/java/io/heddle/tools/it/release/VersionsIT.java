@@ -3,6 +3,7 @@ package io.heddle.tools.it.release;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.heddle.tools.cluster.Loopback;
+import io.heddle.tools.cluster.RmSettings;
 import io.heddle.tools.cluster.local.Installation;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,15 +26,23 @@ class VersionsIT {
           "(junit-(jupiter|platform)|open-?test|apiguardian|assertj|jqwik|mockito|byte-buddy"
               + "|objenesis|jspecify).*");
 
-  /** {@code -Dheddle.versions=3.3.4,3.4.1} runs others. */
+  /**
+   * A version with a minimum allocation in MB after it runs with the {@link Cloud}'s settings.
+   * Hadoop's own are left to one release of 3.3, which rounds limits otherwise, and to the build's
+   * own Hadoop. {@code -Dheddle.versions=3.3.4,3.4.1:32} runs others.
+   */
   static List<String> versions() {
-    return List.of(System.getProperty("heddle.versions", "3.3.6,3.5.0").split(","));
+    return List.of(System.getProperty("heddle.versions", "3.3.3:32,3.3.6,3.5.0:1").split(","));
   }
 
   @ParameterizedTest
   @MethodSource("versions")
-  void theSameJarsPassOn(String version) throws Exception {
-    Path folder = Files.createDirectories(Path.of("target/hadoop-" + version).toAbsolutePath());
+  void theSameJarsPassOn(String setup) throws Exception {
+    String[] parts = setup.split(":", 2);
+    String version = parts[0];
+    Path folder =
+        Files.createDirectories(
+            Path.of("target/hadoop-" + String.join("-", parts)).toAbsolutePath());
     String tests =
         Stream.of("clusters", "cli", "it")
             .map(module -> Installation.home() + "/tools/" + module + "/target/test-classes")
@@ -72,13 +81,19 @@ class VersionsIT {
             "--disable-ansi-colors",
             "--details=summary",
             "--fail-if-no-tests");
+    if (parts.length > 1) {
+      Cloud.settings(Integer.parseInt(parts[1]))
+          .forEach(
+              (key, value) ->
+                  junit.command().add(1, "-D" + RmSettings.OVERRIDE + key + "=" + value));
+    }
 
     try (Command run = Command.start(junit, folder)) {
       int exit = run.exitCode(Duration.ofMinutes(20));
       // Failures are summed up at the end, after all that the tests have printed.
       String output = run.output();
       String summary = output.substring(Math.max(0, output.lastIndexOf("\nFailures (")));
-      assertThat(exit).as("On Hadoop %s (%s):%s", version, run.log(), summary).isZero();
+      assertThat(exit).as("On Hadoop %s (%s):%s", setup, run.log(), summary).isZero();
       assertThat(output).containsPattern("\\[ +0 tests failed");
     }
   }

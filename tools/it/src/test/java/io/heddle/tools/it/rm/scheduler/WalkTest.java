@@ -113,6 +113,8 @@ class WalkTest {
   void aQueueAdmitsMoreApplicationsOnceTheClusterHasEmptied() {
     try (SimCluster cluster =
         twoQueues()
+            // What an unmanaged master counts for.
+            .set("yarn.scheduler.minimum-allocation-mb", 1024)
             .set(CAPACITY + "maximum-am-resource-percent", 0.25)
             .set(CAPACITY + "root.a.user-limit-factor", 9)
             .start()) {

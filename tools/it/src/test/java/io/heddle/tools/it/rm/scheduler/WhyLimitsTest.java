@@ -118,7 +118,7 @@ class WhyLimitsTest extends ExplainedCluster {
   @Test
   void theQueuesLimitOnMasters() throws Exception {
     cluster.addNodes(2, gb(64));
-    set(CAPACITY + "root.a.maximum-am-resource-percent", 0.001);
+    set(CAPACITY + "root.a.maximum-am-resource-percent", 1.0 / 128);
     managed("a").register();
     SimApp app = managed("a");
     assertThat(
@@ -137,7 +137,7 @@ class WhyLimitsTest extends ExplainedCluster {
   @Test
   void aUsersLimitOnMasters() throws Exception {
     cluster.addNodes(2, gb(64));
-    set(CAPACITY + "root.a.user-limit-factor", 0.01);
+    set(CAPACITY + "root.a.user-limit-factor", 1.0 / 64);
     managed("a").register();
     SimApp app = managed("a");
     waits(

@@ -11,6 +11,7 @@ import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.LOCALITY_WAIT;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.MAX_RESERVATIONS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.heddle.rm.explain.WaitingAsk;
 import io.heddle.rm.feature.gang.Gangs;
@@ -325,6 +326,9 @@ class WhyTest extends ExplainedCluster {
 
   @Test
   void scrapsAreNotRoomAndSizesAreNotRounded() {
+    assumeTrue(
+        cluster.scheduler().getMinimumResourceCapability().getMemorySize() > 982,
+        "Under a smaller minimum allocation the 982 MB left on a node are room");
     SimNode large = cluster.addNode(gb(8));
     fill(job("b"), large, 1, 8);
     cluster.addNodes(4, Resource.newInstance(8150, 64));
