@@ -94,7 +94,10 @@
     <profile>
       <id>long</id>
       <modules>
+        <module>flink</module>
+        <module>hdfs</module>
         <module>spark</module>
+        <module>spark4</module>
         <module>tez</module>
       </modules>
     </profile>

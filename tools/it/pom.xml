@@ -77,7 +77,7 @@
 
   <profiles>
     <profile>
-      <!-- Only for the order of the build: Spark's and Tez's jars stay off this module's classpath. -->
+      <!-- Only for the order of the build: the frameworks' jars stay off this module's classpath. -->
       <id>long</id>
       <dependencies>
         <dependency>
@@ -94,7 +94,45 @@
         </dependency>
         <dependency>
           <groupId>io.heddle</groupId>
+          <artifactId>tools-spark4</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.heddle</groupId>
           <artifactId>tools-tez</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.heddle</groupId>
+          <artifactId>tools-flink</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.heddle</groupId>
+          <artifactId>tools-hdfs</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
           <scope>test</scope>

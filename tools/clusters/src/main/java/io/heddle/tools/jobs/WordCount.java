@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
@@ -53,9 +55,11 @@ public record WordCount(LocalApp app, Path output) {
             job.setNumReduceTasks(reducers);
             job.setOutputKeyClass(Text.class);
             job.setOutputValueClass(IntWritable.class);
-            Path copy = Files.copy(input(), output.resolveSibling("input"));
-            FileInputFormat.addInputPath(job, new org.apache.hadoop.fs.Path(copy.toUri()));
-            FileInputFormat.setMaxInputSplitSize(job, Files.size(copy) / MAPS + 1);
+            // On the cluster's default file system, which may be HDFS.
+            var copy = new org.apache.hadoop.fs.Path(output.resolveSibling("input").toString());
+            FileUtil.copy(input().toFile(), FileSystem.get(conf), copy, false, conf);
+            FileInputFormat.addInputPath(job, copy);
+            FileInputFormat.setMaxInputSplitSize(job, Files.size(input()) / MAPS + 1);
             FileOutputFormat.setOutputPath(job, new org.apache.hadoop.fs.Path(output.toUri()));
             job.submit();
             LocalApp app = new LocalApp(cluster, TypeConverter.toYarn(job.getJobID()).getAppId());

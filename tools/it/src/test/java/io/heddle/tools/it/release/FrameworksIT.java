@@ -8,12 +8,18 @@ import io.heddle.tools.cluster.local.LocalCluster;
 import io.heddle.tools.jobs.Placement;
 import io.heddle.tools.jobs.TezWordCount;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** Unmodified jobs under all plugins. Both NodeManagers run a proxy, of which neither job knows. */
+/**
+ * Unmodified jobs under all plugins, with Dataproc's settings. Both NodeManagers run a proxy, of
+ * which no job knows.
+ */
 @Tag("long")
 class FrameworksIT {
   static final Path TEZ = Installation.home().resolve("tools/tez/target/jars");
@@ -22,7 +28,7 @@ class FrameworksIT {
 
   @BeforeAll
   static void startCluster() {
-    cluster = LocalCluster.builder().nodes(2).shuffle().start();
+    cluster = LocalCluster.builder().nodes(2).shuffle().setAll(Cloud.settings(1)).start();
   }
 
   @AfterAll
@@ -30,9 +36,14 @@ class FrameworksIT {
     cluster.close();
   }
 
-  @Test
-  void sparkGrowsShrinksAndGrowsAgainInClusterMode() throws Exception {
-    LocalApp app = SparkSum.submit(cluster, "");
+  static List<Path> sparks() {
+    return List.of(SparkSum.SPARK_3, SparkSum.SPARK_4);
+  }
+
+  @ParameterizedTest
+  @MethodSource("sparks")
+  void sparkGrowsShrinksAndGrowsAgainInClusterMode(Path spark) throws Exception {
+    LocalApp app = SparkSum.submit(cluster, spark, "", 1);
     app.awaitSuccess();
 
     assertThat(app.masterOutput()).contains("first sum 500500", "second sum 500500");

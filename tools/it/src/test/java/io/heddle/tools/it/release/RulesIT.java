@@ -27,8 +27,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Each rule, as a tag of unmodified Spark and MapReduce jobs. Pack would put all on one node. The
- * first is on-demand, and the others are spot, in zones a and b.
+ * Each rule, as a tag of unmodified Spark, Flink and MapReduce jobs. Pack would put all on one
+ * node. The first is on-demand, and the others are spot, in zones a and b.
  */
 @Tag("long")
 class RulesIT {
@@ -91,6 +91,22 @@ class RulesIT {
         .get()
         .extracting(first -> first.group(1))
         .isEqualTo("2");
+  }
+
+  @Test
+  void flinksTaskManagersComeTogetherOnDifferentSpotNodes() throws Exception {
+    LocalApp app;
+    try (RemoteMaster inTheWay = fillZoneB()) {
+      app = FlinkSum.submit(cluster, DEMANDS + "heddle.max-per-host=1,heddle.gang=2");
+      awaitTimeout(app, inTheWay);
+    }
+
+    app.awaitSuccess();
+
+    assertThat(hostsOf(app)).startsWith(HOSTS.get(0)).containsExactlyInAnyOrderElementsOf(HOSTS);
+    assertThat(app.logs(Placement.of(app).get(0).id()).resolve("jobmanager.out"))
+        .content()
+        .contains("Received 2 containers", "sum 500500");
   }
 
   @Test

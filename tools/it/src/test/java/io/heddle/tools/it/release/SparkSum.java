@@ -1,21 +1,17 @@
 package io.heddle.tools.it.release;
 
-import io.heddle.tools.cluster.Loopback;
 import io.heddle.tools.cluster.local.Installation;
 import io.heddle.tools.cluster.local.LocalApp;
 import io.heddle.tools.cluster.local.LocalCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
-import org.apache.hadoop.yarn.api.records.ApplicationReport;
 
 /** Submits the Spark job that grows to two executors, shrinks to none and grows again. */
 final class SparkSum {
-  private static final Path BUILT = Installation.home().resolve("tools/spark/target");
+  static final Path SPARK_3 = Installation.home().resolve("tools/spark/target");
+  static final Path SPARK_4 = Installation.home().resolve("tools/spark4/target");
 
   private SparkSum() {}
 
@@ -24,26 +20,16 @@ final class SparkSum {
   }
 
   static LocalApp submit(LocalCluster cluster, String tags, int attempts) throws Exception {
-    Command.succeed(command(cluster, tags, attempts), cluster.folder(), Duration.ofMinutes(3));
-    return new LocalApp(
-        cluster,
-        cluster.yarn().getApplications(Set.of("SPARK")).stream()
-            .map(ApplicationReport::getApplicationId)
-            .max(Comparator.naturalOrder())
-            .orElseThrow());
+    return submit(cluster, SPARK_3, tags, attempts);
   }
 
-  private static ProcessBuilder command(LocalCluster cluster, String tags, int attempts)
+  static LocalApp submit(LocalCluster cluster, Path spark, String tags, int attempts)
       throws Exception {
     Path jars =
         Files.createSymbolicLink(
             Files.createTempDirectory(cluster.folder(), "spark").resolve("jars"),
-            BUILT.resolve("jars"));
+            spark.resolve("jars"));
     List<String> command = new ArrayList<>();
-    command.add(System.getProperty("java.home") + "/bin/java");
-    command.add("-XX:TieredStopAtLevel=1");
-    command.add("-D" + Loopback.HOSTS_PROPERTY + "=" + cluster.folder().resolve("hosts"));
-    command.addAll(List.of("-cp", cluster.confFolder() + ":" + jars + "/*"));
     command.addAll(List.of("org.apache.spark.deploy.SparkSubmit", "--master", "yarn"));
     command.addAll(List.of("--deploy-mode", "cluster"));
     for (String setting :
@@ -66,12 +52,10 @@ final class SparkSum {
       command.addAll(List.of("--conf", setting));
     }
     command.addAll(List.of("--class", "io.heddle.tools.spark.ElasticSum"));
-    try (var found = Files.newDirectoryStream(BUILT, "tools-spark-*.jar")) {
-      command.add(found.iterator().next().toString());
-    }
-    ProcessBuilder process = new ProcessBuilder(command);
-    process.environment().put("HADOOP_CONF_DIR", cluster.confFolder().toString());
+    command.add(Client.jar(SPARK_3, "tools-spark").toString());
+    ProcessBuilder process =
+        Client.java(cluster.folder(), cluster.confFolder() + ":" + jars + "/*", command);
     process.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
-    return process;
+    return Client.submit(cluster, process);
   }
 }

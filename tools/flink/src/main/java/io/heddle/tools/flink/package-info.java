@@ -1,0 +1,2 @@
+/** An ordinary Flink job, which knows nothing of Heddle. */
+package io.heddle.tools.flink;
