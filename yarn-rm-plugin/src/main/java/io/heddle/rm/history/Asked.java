@@ -1,9 +1,8 @@
 package io.heddle.rm.history;
 
 import java.util.Arrays;
-import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
-
+import java.util.List;
 /** A rise or a fall in the number of like containers that an application wants. */
 @InterfaceAudience.Private
 public final class Asked {

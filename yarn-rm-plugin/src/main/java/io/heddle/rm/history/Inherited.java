@@ -1,7 +1,6 @@
 package io.heddle.rm.history;
 
 import org.apache.hadoop.classification.InterfaceAudience;
-
 /** Containers of about one age, which already ran when a ResourceManager took their job over. */
 @InterfaceAudience.Private
 public final class Inherited {

@@ -3,12 +3,11 @@ package io.heddle.rm.history;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.stream.Collectors;
+import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.apache.hadoop.classification.InterfaceAudience;
-
 /** What an application was submitted as. Its texts are a user's. */
 @InterfaceAudience.Private
 public final class Job {
@@ -17,8 +16,7 @@ public final class Job {
 
   /** Dates, counters, and hexadecimal ids of eight digits or more, with what joins them. */
   private static final Pattern VARYING =
-      Pattern.compile(
-          "(?:(?:(?<![a-z])(?=[a-f]{0,31}\\d)[\\da-f]{8,}(?:-[\\da-f]{4,})*(?![a-z])|\\d+)[-_:./]?)+");
+      Pattern.compile("(?:(?:(?<![a-z])(?=[a-f]{0,31}\\d)[\\da-f]{8,}(?:-[\\da-f]{4,})*(?![a-z])|\\d+)[-_:./]?)+");
 
   public final String id;
   public final String user;

@@ -3,15 +3,11 @@ package io.heddle.rm.history;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.classification.InterfaceAudience;
-
-/**
- * What all known runs of one job have used, by role and size. {@link Job#recurringKey} says which
- * those are.
- */
+/** What all known runs of one job have used, by role and size. {@link Job#recurringKey} says which those are. */
 @InterfaceAudience.Private
 public final class JobSizes {
   public static final JobSizes NONE = new JobSizes(Collections.emptyMap(), Collections.emptyMap());
@@ -56,8 +52,7 @@ public final class JobSizes {
   public List<SizeAdvice> advice(String applicationType, long stepMb) {
     List<SizeAdvice> advice = new ArrayList<>();
     uses.forEach(
-        (key, use) ->
-            advice.add(new SizeAdvice(applicationType, use, runs.getOrDefault(key, 1), stepMb)));
+        (key, use) -> advice.add(new SizeAdvice(applicationType, use, runs.getOrDefault(key, 1), stepMb)));
     return advice;
   }
 }

@@ -1,8 +1,7 @@
 package io.heddle.rm.history;
 
-import java.util.Locale;
 import org.apache.hadoop.classification.InterfaceAudience;
-
+import java.util.Locale;
 /** What a container is for, as far as that decides which key sets its size. */
 @InterfaceAudience.Private
 public enum Role {

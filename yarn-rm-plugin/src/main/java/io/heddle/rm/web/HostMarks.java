@@ -219,10 +219,7 @@ final class HostMarks {
 
   private static boolean isCentral(NodeAttribute attribute, String name) {
     return nameOf(attribute).equals(name)
-        && attribute
-            .getAttributeKey()
-            .getAttributePrefix()
-            .equals(NodeAttribute.PREFIX_CENTRALIZED);
+        && attribute.getAttributeKey().getAttributePrefix().equals(NodeAttribute.PREFIX_CENTRALIZED);
   }
 
   private static String nameOf(NodeAttribute attribute) {

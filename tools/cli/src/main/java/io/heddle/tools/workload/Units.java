@@ -1,5 +1,4 @@
 package io.heddle.tools.workload;
-
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.regex.Matcher;
