@@ -1,5 +1,8 @@
 package io.heddle.rm;
 
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerAllocationProposal;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerContainer;
 import io.heddle.rm.engine.AskHook;
 import io.heddle.rm.engine.EventRepairs;
 import io.heddle.rm.engine.Feature;
@@ -89,7 +92,7 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Public
 @SuppressWarnings("NullAway.Init") // serviceInit sets the parts before any other thread sees them.
 public final class HeddleScheduler extends CapacityScheduler
-    implements BiConsumer<
+    implements Features.Owner, BiConsumer<
         Function<ApplicationAttemptId, List<ResourceRequest>>,
         Function<ApplicationAttemptId, Map<String, String>>> {
   private final SchedulerMetrics metrics = new SchedulerMetrics();
@@ -166,6 +169,13 @@ public final class HeddleScheduler extends CapacityScheduler
       Function<ApplicationAttemptId, List<ResourceRequest>> asksElsewhere,
       Function<ApplicationAttemptId, Map<String, String>> capsReached) {
     parts.elsewhere.add(asksElsewhere, capsReached);
+  }
+
+  @Override
+  @SeamCheck.Own
+  @InterfaceAudience.Private
+  public Features features() {
+    return features;
   }
 
   /**
@@ -315,7 +325,11 @@ public final class HeddleScheduler extends CapacityScheduler
           }
           // An opportunistic container, or a victim of lazy preemption, ends unannounced.
           boolean withdrew = parts.tracker.withdrawDeadUpdates(app);
-          return parts.passes.afterCall(app, reply, asked || withdrew, hasAny(releases), fromAm);
+          Allocation whole = parts.passes.afterCall(app, reply, asked || withdrew, hasAny(releases), fromAm);
+          if (resizes) {
+            features.forEach(feature -> feature.mayHaveResized(app));
+          }
+          return whole;
         };
     lock.assertMayTake(app, null);
     EventBatches.Batch batch = events.open();
@@ -434,6 +448,15 @@ public final class HeddleScheduler extends CapacityScheduler
                 node.getNodeID(), option, () -> super.updateNodeResource(node, option)));
   }
 
+  @Override
+  public void completedContainer(
+      @Nullable RMContainer container, ContainerStatus status, RMContainerEventType event) {
+    if (container != null && container.getExecutionType() == ExecutionType.OPPORTUNISTIC) {
+      features.forEach(feature -> feature.beforeOpportunisticEnd(container));
+    }
+    super.completedContainer(container, status, event);
+  }
+
   /** May be called without the lock, by an AM that releases a container. */
   @Override
   protected void completedContainerInternal(
@@ -465,6 +488,11 @@ public final class HeddleScheduler extends CapacityScheduler
     boolean committed = super.tryCommit(cluster, commit, updatePending);
     if (committed) {
       PreemptionGuard.killSurvivors(this, commit);
+      ResourceCommitRequest<?, ?> typed = commit;
+      for (ContainerAllocationProposal<?, ?> grant : typed.getContainersToAllocate()) {
+        SchedulerContainer<?, ?> placed = grant.getAllocatedOrReservedContainer();
+        features.committed((FiCaSchedulerApp) placed.getSchedulerApplicationAttempt(), placed.getRmContainer());
+      }
     }
     return committed;
   }

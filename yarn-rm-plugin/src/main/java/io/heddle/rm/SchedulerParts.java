@@ -1,5 +1,6 @@
 package io.heddle.rm;
 
+import io.heddle.rm.feature.usage.Accounting;
 import io.heddle.rm.engine.ActivityRecorder;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Committer;
@@ -120,6 +121,8 @@ final class SchedulerParts {
     features.add(
         new HeldBackJobs(scheduler, nodes, asks, demand, changes, features, budget, clock));
     features.add(new ScalingAdvice(scheduler, asks, demand, budget, metrics, clock));
+    Accounting accounting = new Accounting(scheduler, metrics, clock);
+    features.add(accounting);
     lock.run(() -> features.configure(manager.settings()));
 
     Reservations reservations =
@@ -129,7 +132,7 @@ final class SchedulerParts {
             scheduler, elsewhere, manager, nodes, asks, limits, features, placer, reasons);
     waiting =
         new WaitingWork(
-            scheduler, nodes, diagnosis, features.causes(), lock, budget, metrics, clock);
+            scheduler, nodes, diagnosis, features, lock, budget, metrics, clock);
     recordActivities = () -> waiting.recordActivities(activities);
     nodeEvents = new NodeEvents(scheduler, nodeBatch, changes, features, clock);
     SchedulingLoop loop =
@@ -159,9 +162,7 @@ final class SchedulerParts {
             () -> manager.config().source,
             nodes,
             features,
-            waiting,
-            lock,
-            metrics,
+            waiting, accounting.jobs(), lock, metrics,
             clock);
   }
 }

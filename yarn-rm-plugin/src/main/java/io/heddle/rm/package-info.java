@@ -14,6 +14,7 @@
  *   <li>a queue's
  *   <li>an application's
  *   <li>a node's
+ *   <li>the monitor of an application's account of use
  * </ol>
  *
  * <p>Everything of Heddle's needs the scheduler's lock, unless its comment says otherwise. {@code
@@ -38,6 +39,8 @@
  *       state without it.
  *   <dt>{@code heddle-host-survey}
  *   <dd>Reads Hadoop's nodes and applications without the lock, and changes only gauges.
+ *   <dt>{@code heddle-usage}
+ *   <dd>Reads applications' containers without the lock, and writes the history lines.
  *   <dt>A reader of metrics
  *   <dd>Takes none of these locks: it holds one that Hadoop takes under an application's.
  * </dl>

@@ -52,7 +52,8 @@ class ArchitectureTest {
           Map.entry("queues", BELOW_NODES + " nodes"),
           Map.entry("engine", BELOW_NODES + " nodes queues"),
           Map.entry("explain", BELOW_FEATURES),
-          Map.entry("web", "log measure settings placement hadoop report config nodes engine explain"),
+          Map.entry(
+              "web", "history log measure settings placement hadoop report config nodes engine explain"),
           Map.entry("policy", "nodes index config settings hadoop"));
 
   @Test

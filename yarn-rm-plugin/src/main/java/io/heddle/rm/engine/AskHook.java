@@ -41,11 +41,11 @@ public final class AskHook extends WrappingAllocator {
     return allocator instanceof AskHook ? (AskHook) allocator : null;
   }
 
-  SchedulerRequestKey key() {
+  public SchedulerRequestKey key() {
     return schedulerRequestKey;
   }
 
-  ApplicationAttemptId attempt() {
+  public ApplicationAttemptId attempt() {
     return appSchedulingInfo.getApplicationAttemptId();
   }
 
@@ -81,6 +81,10 @@ public final class AskHook extends WrappingAllocator {
   @Override
   protected void askChanged(int wantedBefore) {
     state.askChanged();
+    int more = Math.max(0, total().getCount()) - Math.max(0, wantedBefore);
+    if (more != 0 && isForContainers()) {
+      features().askChanged(this, more);
+    }
     if (wantedBefore <= 0) {
       waitingSince = now();
     } else if (noted && total().getCount() <= 0) {
@@ -93,7 +97,20 @@ public final class AskHook extends WrappingAllocator {
   public ContainerRequest allocate(SchedulerRequestKey key, NodeType type, SchedulerNode node) {
     waitingSince = now();
     note(null);
-    return super.allocate(key, type, node);
+    ContainerRequest served = super.allocate(key, type, node);
+    if (total().getCount() <= 0 && isForContainers()) {
+      features().askServed(this);
+    }
+    return served;
+  }
+
+  /** Otherwise it is to grow or to promote one. */
+  private boolean isForContainers() {
+    return schedulerRequestKey.getContainerToUpdate() == null;
+  }
+
+  private Features features() {
+    return ((Features.Owner) rmContext.getScheduler()).features();
   }
 
   private long now() {

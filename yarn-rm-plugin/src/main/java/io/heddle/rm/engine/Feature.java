@@ -1,5 +1,6 @@
 package io.heddle.rm.engine;
 
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import io.heddle.common.measure.NodeUse;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.nodes.NodeTable;
@@ -113,6 +114,18 @@ public interface Feature extends NodeTable.Listener {
     return 1;
   }
 
+  /**
+   * An ask wants so many containers more, or fewer, and not because it got one. This and the next
+   * two come whoever schedules, under Hadoop's lock of the application or none, so be quick.
+   */
+  default void askChanged(AskHook ask, int more) {}
+
+  /** An ask has been given the last container that it wanted. */
+  default void askServed(AskHook ask) {}
+
+  /** A guaranteed container has been granted, by Heddle or by Hadoop. */
+  default void committed(FiCaSchedulerApp app, RMContainer container) {}
+
   // Passes.
 
   default void beforePass(long now) {}
@@ -156,7 +169,13 @@ public interface Feature extends NodeTable.Listener {
     return told;
   }
 
+  /** Follows each call of an application that resizes containers. */
+  default void mayHaveResized(FiCaSchedulerApp app) {}
+
   // Hadoop's events.
+
+  /** Comes before the end of an opportunistic container, unless with its node's or attempt's. Without the lock. */
+  default void beforeOpportunisticEnd(RMContainer container) {}
 
   /**
    * A NodeManager has reported a guaranteed container's exit, or its master has released it.
@@ -211,6 +230,9 @@ public interface Feature extends NodeTable.Listener {
   }
 
   // What operators see.
+
+  /** A survey has found what each waiting application's oldest ask waits for. Without the lock. */
+  default void surveyed(Map<ApplicationId, Cause> waiting) {}
 
   /** The causes that the feature's waits and holds give. Without the lock. */
   default List<Cause> causes() {

@@ -31,6 +31,11 @@ import org.jspecify.annotations.Nullable;
 /** All features, asked as one. Each method does for all what {@link Feature}'s does for one. */
 @InterfaceAudience.Private
 public final class Features implements NodeTable.Listener {
+  /** The scheduler, as the objects see it that Hadoop creates and hands only its context. */
+  public interface Owner {
+    Features features();
+  }
+
   public final OffSwitch offSwitch;
 
   private final SchedulerLock lock;
@@ -107,6 +112,24 @@ public final class Features implements NodeTable.Listener {
     lock.assertHeld();
     for (Feature feature : all) {
       feature.took(app, node, container, now);
+    }
+  }
+
+  void askChanged(AskHook ask, int more) {
+    for (Feature feature : all) {
+      feature.askChanged(ask, more);
+    }
+  }
+
+  void askServed(AskHook ask) {
+    for (Feature feature : all) {
+      feature.askServed(ask);
+    }
+  }
+
+  public void committed(FiCaSchedulerApp app, RMContainer container) {
+    for (Feature feature : all) {
+      feature.committed(app, container);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.heddle.rm.explain;
 
+import io.heddle.rm.engine.Features;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.engine.ActivityRecorder;
@@ -51,6 +52,7 @@ public final class WaitingWork {
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Diagnosis diagnosis;
+ private final Features features;
 
   /** Every cause that there is, in order. */
   public final List<Cause> causes;
@@ -73,8 +75,7 @@ public final class WaitingWork {
       CapacityScheduler scheduler,
       NodeTable nodes,
       Diagnosis diagnosis,
-      List<Cause> causes,
-      SchedulerLock lock,
+      Features features, SchedulerLock lock,
       CpuBudget budget,
       SchedulerMetrics metrics,
       Clock clock) {
@@ -89,7 +90,8 @@ public final class WaitingWork {
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.diagnosis = diagnosis;
-    this.causes = causes;
+    this.features = features;
+ this.causes = features.causes();
     this.lock = lock;
     this.clock = clock;
     Diagnostics.clearOnUnregistering(
@@ -273,6 +275,9 @@ public final class WaitingWork {
   }
 
   private void publish(WaitingReport report) {
+    Map<ApplicationId, Cause> byApplication = new HashMap<>();
+    report.applications.forEach(app -> byApplication.put(app.id, app.cause));
+    features.forEach(feature -> feature.surveyed(byApplication));
     Map<Cause, Integer> counts = new HashMap<>();
     report.applications.forEach(
         app -> app.asks.forEach(ask -> counts.merge(ask.cause, ask.asks, Integer::sum)));

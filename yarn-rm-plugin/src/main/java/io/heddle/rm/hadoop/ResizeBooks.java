@@ -152,7 +152,7 @@ public final class ResizeBooks {
   }
 
   /** Whether a container only holds room for another's growth or promotion. */
-  static boolean isGrowth(RMContainer container) {
+  public static boolean isGrowth(RMContainer container) {
     SchedulerRequestKey key = container.getAllocatedSchedulerKey();
     return key != null && key.getContainerToUpdate() != null;
   }

@@ -1,5 +1,7 @@
 package io.heddle.rm.history;
 
+import java.util.NavigableMap;
+import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -58,21 +60,20 @@ public final class JobRun {
         Comparator.<JobLine>comparingLong(line -> line.since)
             .thenComparingLong(line -> line.at)
             .thenComparing(JobLine::hasEnded));
-    Map<Long, JobLine> latest = new TreeMap<>();
+    NavigableMap<Long, JobLine> latest = new TreeMap<>();
+    lines.forEach(line -> latest.put(line.since, line));
     JobLine previous = null;
     for (JobLine line : lines) {
+      Long takeover = latest.higherKey(line.since);
+      long until = takeover == null ? Long.MAX_VALUE : takeover;
       if (previous != null && previous.since == line.since) {
-        add(
-            previous.at,
-            line.at,
-            line.queue,
-            line.totals.since(previous.totals),
-            Math.max(0, waited(line) - waited(previous)));
+        Totals added = line.totals.since(previous.totals);
+        add(new Period(previous.at, line.at, line.queue, added, Math.max(0, waited(line) - waited(previous))), until);
       } else {
-        bridge(previous == null ? 0 : previous.at, line);
-        add(line.since, line.at, line.queue, line.totals, waited(line));
+        // Nodes go on joining after a ResourceManager's first line.
+        bridge(previous == null ? 0 : previous.at, requireNonNull(latest.get(line.since)), line.queue);
+        add(new Period(line.since, line.at, line.queue, line.totals, waited(line)), until);
       }
-      latest.put(line.since, line);
       previous = line;
     }
     Map<Object, SizeUse> bySize = new LinkedHashMap<>();
@@ -92,20 +93,26 @@ public final class JobRun {
   }
 
   /** Adds what inherited containers held between the last that is known and the takeover. */
-  private void bridge(long countedUntil, JobLine next) {
+  private void bridge(long countedUntil, JobLine next, String queue) {
     List<Inherited> oldestFirst = new ArrayList<>(next.inherited);
     oldestFirst.sort(Comparator.comparingLong(group -> group.startedAt));
     for (Inherited group : oldestFirst) {
       long from = Math.max(countedUntil, group.startedAt);
       if (from < next.since) {
-        add(from, next.since, next.queue, Totals.held(group.size, (next.since - from) / 1e3), 0);
+        periods.add(new Period(from, next.since, queue, Totals.held(group.size, (next.since - from) / 1e3), 0));
       }
     }
   }
 
-  private void add(long from, long to, String queue, Totals held, double waited) {
-    if (to > from || held.allocatedMbSeconds > 0) {
-      periods.add(new Period(from, to, queue, held, waited));
+  /** A ResourceManager that was cut off may have counted on after another had taken over. */
+  private void add(Period period, long until) {
+    if (period.to <= until) {
+      if (period.to > period.from || period.totals.allocatedMbSeconds > 0) {
+        periods.add(period);
+      }
+    } else if (period.from < until) {
+      double part = (until - period.from) / (double) (period.to - period.from);
+      periods.add(new Period(period.from, until, period.queue, period.totals.times(part), period.waitedSeconds * part));
     }
   }
 }

@@ -40,8 +40,14 @@ public final class JobSizes {
     return sum;
   }
 
-  public int count() {
-    return uses.size();
+  /** Advice on the sizes of one of the runs. */
+  public List<SizeAdvice> adviceFor(JobRun run, long stepMb) {
+    List<SizeAdvice> advice = new ArrayList<>();
+    for (SizeUse own : run.sizes) {
+      Object key = own.key();
+      advice.add(new SizeAdvice(run.last.job.type, uses.getOrDefault(key, own), runs.getOrDefault(key, 1), stepMb));
+    }
+    return advice;
   }
 
   /**

@@ -12,5 +12,8 @@ public final class SchedulerLog {
   /** One DEBUG line for each container. */
   public static final Logger PLACEMENTS = LoggerFactory.getLogger("io.heddle.rm.placements");
 
+  /** What each application has asked for, held and used, in lines that later releases read. */
+  public static final Logger HISTORY = LoggerFactory.getLogger("io.heddle.rm.history");
+
   private SchedulerLog() {}
 }

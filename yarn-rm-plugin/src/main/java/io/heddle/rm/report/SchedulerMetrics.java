@@ -80,7 +80,8 @@ public final class SchedulerMetrics implements MetricsSource {
 
   private final Map<String, MutableCounterLong> byPolicy = new HashMap<>();
   private final List<Consumer<MetricsRecordBuilder>> marks = new CopyOnWriteArrayList<>();
-  private volatile LongSupplier millisSincePass = () -> 0;
+  private final List<Consumer<MetricsCollector>> records = new CopyOnWriteArrayList<>();
+ private volatile LongSupplier millisSincePass = () -> 0;
   private @Nullable String sourceName;
 
   /** Adds a counter. A feature declares its own. */
@@ -106,6 +107,11 @@ public final class SchedulerMetrics implements MetricsSource {
                 .forEach(
                     name ->
                         record.addGauge(Interns.info(prefix + "." + plain(name), description), 1)));
+  }
+
+  /** Adds records with names and tags of their own, after the scheduler's. They may take no lock. */
+  public void addRecords(Consumer<MetricsCollector> source) {
+    records.add(source);
   }
 
   private static String plain(String name) {
@@ -171,6 +177,7 @@ public final class SchedulerMetrics implements MetricsSource {
     MetricsRecordBuilder record = collector.addRecord(registry.info());
     registry.snapshot(record, all);
     marks.forEach(mark -> mark.accept(record));
+ records.forEach(source -> source.accept(collector));
   }
 
   public void register() {

@@ -4,6 +4,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.util.Locale;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.commons.lang3.StringUtils;
 import java.security.Principal;
 import java.util.Arrays;
 import java.util.List;
@@ -27,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class Call {
   private static final int LONGEST_PARAMETER = 500;
   private static final int LONGEST_BODY = 1 << 20;
+ private static final int USUAL_LIMIT = 100;
+ private static final int LARGEST_LIMIT = 10_000;
 
   /** The end of the path, which names one application or node. */
   final String name;
@@ -100,6 +105,21 @@ final class Call {
     return value;
   }
 
+  /** The words of {@code q}, in lower case. */
+  String[] searchWords() {
+    return StringUtils.split(parameter("q").toLowerCase(Locale.ROOT));
+  }
+
+  /** How many rows to list. */
+  int limit() {
+    String text = parameter("limit");
+    int limit = text.isEmpty() ? USUAL_LIMIT : NumberUtils.toInt(text, -1);
+    if (limit < 0 || limit > LARGEST_LIMIT) {
+      throw new Refusal(HttpServletResponse.SC_BAD_REQUEST, "limit must be a whole number from 0 to " + LARGEST_LIMIT);
+    }
+    return limit;
+  }
+
   String userName() {
     return user.getUserName();
   }
@@ -121,6 +141,11 @@ final class Call {
             || rm.getQueueACLsManager()
                 .checkAccess(
                     user, QueueACL.ADMINISTER_QUEUE, app, request.getRemoteAddr(), forwardedFor));
+  }
+
+  /** Once Hadoop has forgotten an application and its ACL, only its owner is still known. */
+  boolean mayView(ApplicationId id, String owner) {
+    return mayView(id) || user.getShortUserName().equals(owner);
   }
 
   boolean mayView(CSQueue queue) {

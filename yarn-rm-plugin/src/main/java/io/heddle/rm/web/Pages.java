@@ -1,5 +1,6 @@
 package io.heddle.rm.web;
 
+import io.heddle.rm.history.KnownJobs;
 import io.heddle.rm.config.SchedulerConfig;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.explain.WaitingWork;
@@ -47,7 +48,7 @@ public final class Pages {
       Supplier<SchedulerConfig> inForce,
       NodeTable table,
       Features features,
-      WaitingWork work,
+      WaitingWork work, KnownJobs jobs,
       SchedulerLock lock,
       SchedulerMetrics metrics,
       Clock clock) {
@@ -57,12 +58,14 @@ public final class Pages {
         feature -> feature.pages().forEach((path, answer) -> json.put(path, call -> answer.get())));
     marks = new HostMarks(scheduler.getRMContext());
     StallProbe stall = new StallProbe(lock);
-    WaitingView waiting = new WaitingView(scheduler.getRMContext(), work, stall, clock);
+    UsageView usage = new UsageView(jobs, work.causes, clock);
+ WaitingView waiting = new WaitingView(scheduler.getRMContext(), work, usage, stall, clock);
     NodesView nodes = new NodesView(scheduler, table, features, amounts, clock);
     ConfigView config = new ConfigView(scheduler, inForce, table);
     json.put("/waiting", waiting::all);
     json.put("/waiting/", waiting::one);
-    json.put("/nodes", nodes::all);
+    json.put("/usage", usage::all);
+ json.put("/nodes", nodes::all);
     json.put("/nodes/", nodes::one);
     json.put("/queues", new QueuesView(scheduler, inForce)::all);
     json.put("/health", new HealthView(scheduler, config, features, stall, metrics, clock)::all);

@@ -35,8 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The waiting applications that the caller may view, and why they wait. */
 final class WaitingView {
-  private static final int USUAL_LIMIT = 100;
-  private static final int LARGEST_LIMIT = 10_000;
+  
   private static final int MOST_ASKS = 200;
   private static final int LONGEST_NAME = 200;
   private static final int LONGEST_DIAGNOSTICS = 2000;
@@ -47,13 +46,15 @@ final class WaitingView {
 
   private final RMContext context;
   private final WaitingWork work;
-  private final StallProbe stall;
+  private final UsageView usage;
+ private final StallProbe stall;
   private final Clock clock;
 
   /** These calls need the scheduler's lock. If it hangs, they must not use up the web server. */
   private final Semaphore calls = new Semaphore(MOST_CALLS);
 
-  WaitingView(RMContext context, WaitingWork work, StallProbe stall, Clock clock) {
+  WaitingView(RMContext context, WaitingWork work, UsageView usage, StallProbe stall, Clock clock) {
+ this.usage = usage;
     this.stall = stall;
     this.clock = clock;
     this.context = context;
@@ -62,9 +63,9 @@ final class WaitingView {
 
   /** Sums up by cause, and lists the oldest of those that match {@code q} and {@code cause}. */
   ObjectNode all(Call call) {
-    String[] words = StringUtils.split(call.parameter("q").toLowerCase(Locale.ROOT));
+    String[] words = call.searchWords();
     List<Cause> causes = causesOf(call.parameter("cause"));
-    int limit = limitOf(call.parameter("limit"));
+    int limit = call.limit();
     WaitingReport report = admitted(work::report);
     List<WaitingApplication> visible =
         report.applications.stream()
@@ -136,7 +137,8 @@ final class WaitingView {
                 waiting == null ? 0 : Math.max(0, clock.wallMillis() - waiting.takenAtMillis))
             .put("moreAsks", Math.max(0, asks.size() - MOST_ASKS));
     new TreeSet<>(app.getApplicationTags()).forEach(json.putArray("tags")::add);
-    ArrayNode list = json.putArray("asks");
+    json.set("usage", usage.one(id));
+ ArrayNode list = json.putArray("asks");
     HoldersView holders = new HoldersView(call, context);
     asks.stream()
         .limit(MOST_ASKS)
@@ -249,13 +251,5 @@ final class WaitingView {
               + work.causes.stream().map(cause -> cause.key).collect(Collectors.joining(", ")));
     }
     return causes;
-  }
-
-  private static int limitOf(String text) {
-    int limit = text.isEmpty() ? USUAL_LIMIT : NumberUtils.toInt(text, -1);
-    if (limit < 0 || limit > LARGEST_LIMIT) {
-      throw new Refusal(SC_BAD_REQUEST, "limit must be a whole number from 0 to " + LARGEST_LIMIT);
-    }
-    return limit;
   }
 }

@@ -16,7 +16,21 @@
  * @typedef {{hidden: number, more: number, applications: Holder[],
  *   users: {user: string, applications: number, holds: Record<string, number>}[]}} Holders
  * @typedef {{id: string, name: string, user: string, queue: string, state: string, tags: string[],
- *   diagnostics: string, containers: number, asks: Ask[], moreAsks: number}} Application
+ *   diagnostics: string, containers: number, asks: Ask[], moreAsks: number,
+ *   usage: ?(JobUse & {caveat: string})}} Application
+ * @typedef {{allocatedMbSeconds: number, measuredMbSeconds: number, usedMbSeconds: ?number,
+ *   wastedMbSeconds: ?number, allocatedVcoreSeconds: number, usedCpuSeconds: ?number,
+ *   allocatedGpuSeconds: number}} Totals
+ * @typedef {{role: string, mb: number, vcores: number, gpus: number, runs: number,
+ *   containers: number, peakMb: ?number, peakCpus: ?number, advisedMb: ?number, advice: string,
+ *   settings: Record<string, string>}} SizeUse
+ * @typedef {Totals & {id: string, name: string, user: string, queue: string, state: string,
+ *   submittedAt: number, countedSince: number, endedAt: ?number, recovered: boolean,
+ *   localBytes: ?number, waitedSeconds: number, waits: (Cause & {seconds: number})[],
+ *   preempted: {containers: number, masters: number, mbSeconds: number}, sizes: SizeUse[]}} JobUse
+ * @typedef {Totals & {user?: string, queue?: string, applications: number}} UseSum
+ * @typedef {{count: number, hidden: number, matching: number, caveat: string, total: Totals,
+ *   users: UseSum[], queues: UseSum[], applications: JobUse[]}} Usage
  * @typedef {{takenAt: number, types: string[], countedTypes: number, columns: string[],
  *   retired: number, rows: unknown[][]}} NodeRows
  * @typedef {{name: string, attributes: Record<string, string>, reservedFor: ?string, hidden: number,
@@ -32,7 +46,7 @@
  *   metrics: Record<string, number>, notices: string[], warnings?: Warning[], moreWarnings?: number,
  *   settings?: {key: string, value: string, isDefault: boolean, description: string}[]}} Health
  * @typedef {{waiting?: Waiting, application?: Application, nodes?: NodeRows, node?: NodeDetails,
- *   queues?: Queues, health?: Health, doubt?: Verdict}} Data
+ *   queues?: Queues, usage?: Usage, health?: Health, doubt?: Verdict}} Data
  * @typedef {{text: string, tone?: string}} Verdict
  */
 

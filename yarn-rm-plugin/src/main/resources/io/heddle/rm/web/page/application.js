@@ -1,6 +1,7 @@
 // One application, and why each of its asks waits.
 
 import { el } from "./dom.js";
+import { hasEnded, historyCards } from "./job-history.js";
 import { linkTo } from "./route.js";
 import { age, applicationLink } from "./waiting.js";
 import { badge, facts, heading, hiddenByAcls, key, nothing, table } from "./widgets.js";
@@ -29,7 +30,7 @@ export const applicationView = {
           ["State", sentence(app.state.toLowerCase()).slice(0, -1)],
           ["User", app.user],
           ["Queue", el("a", { href: linkTo("queues", { q: app.queue }) }, app.queue)],
-          ["Waits for", count(app.containers, "container")],
+          ["Waits for", !hasEnded(app) && count(app.containers, "container")],
           ["Tags", app.tags.length > 0 && app.tags.map((tag) => badge(tag))],
         ]),
       ),
@@ -37,12 +38,16 @@ export const applicationView = {
       app.moreAsks > 0 &&
         el("p.footnote", {}, `Not shown: ${count(app.moreAsks, "less urgent ask")}.`),
       app.asks.length === 0 &&
+        (!hasEnded(app) || Boolean(app.diagnostics)) &&
         el(
           "section.card",
           { "data-key": "none" },
-          nothing("The scheduler has no ask of this application waiting."),
+          hasEnded(app)
+            ? el("header", {}, el("h2", {}, "Diagnostics"))
+            : nothing("The scheduler has no ask of this application waiting."),
           app.diagnostics && el("pre", {}, app.diagnostics),
         ),
+      ...historyCards(app),
     ];
   },
 };

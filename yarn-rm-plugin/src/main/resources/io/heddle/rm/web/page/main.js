@@ -8,6 +8,7 @@ import { nodesView } from "./nodes.js";
 import { overviewView } from "./overview.js";
 import { queuesView } from "./queues.js";
 import { currentRoute, linkTo, linkWith } from "./route.js";
+import { usageView } from "./usage.js";
 import { waitingView } from "./waiting.js";
 import { badge, nothing } from "./widgets.js";
 import { duration, sentence } from "./words.js";
@@ -34,6 +35,7 @@ const TABS = [
   { page: "waiting", title: "Waiting", view: waitingView },
   { page: "nodes", title: "Nodes", view: nodesView },
   { page: "queues", title: "Queues", view: queuesView },
+  { page: "usage", title: "Usage", view: usageView },
   { page: "health", title: "Health", view: healthView },
 ];
 

@@ -43,6 +43,22 @@ export function duration(millis) {
   return minutes > 0 ? `${minutes} min` : `${seconds} s`;
 }
 
+/**
+ * Memory that was held or used over time.
+ *
+ * @param {?number} mbSeconds null if it is unknown
+ */
+export function memoryTime(mbSeconds) {
+  if (mbSeconds === null) {
+    return "unknown";
+  }
+  const gbSeconds = mbSeconds / 1024;
+  if (gbSeconds < 600) {
+    return `${number(gbSeconds)} GB·s`;
+  }
+  return gbSeconds < 36_000 ? `${number(gbSeconds / 60)} GB·min` : `${number(gbSeconds / 3600)} GB·h`;
+}
+
 /** @param {string} type */
 export function typeName(type) {
   return TYPES[type]?.[0] ?? type;

@@ -72,6 +72,10 @@ enum Check {
   JOBS_OUTLIVE_BROKEN_NODES,
   /** No event or round costs more asks' turns, or looks at nodes, than its changes explain. */
   WORK_IS_BOUNDED,
+  /** The history lines give each job's MB-seconds in each queue, and its time waited, exactly. */
+  HISTORY_ADDS_UP,
+  /** Every job that has ended has one last line in the history, and no other job has any. */
+  EACH_END_HAS_ONE_LINE,
   /** A job that has succeeded has no note of a wait in its diagnostics. */
   LAST_WORD_IS_ITS_OWN;
 

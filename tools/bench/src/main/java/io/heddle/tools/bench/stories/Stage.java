@@ -48,7 +48,8 @@ final class Stage implements AutoCloseable {
 
   private final Map<String, Job> jobs = new LinkedHashMap<>();
   private final GrantWatch watch = new GrantWatch(this);
-  private boolean heddle;
+  private final HistoryCheck history = new HistoryCheck(this);
+ private boolean heddle;
   private boolean handedOver;
   private boolean tasksEnd = true;
   private long seconds;
@@ -66,6 +67,7 @@ final class Stage implements AutoCloseable {
             .setAll(setup.keys());
     this.cluster = (heddle ? builder.heddle() : builder).start();
     this.fleet = new Fleet(cluster, setup, story.all(Verb.LABEL));
+ history.listen();
   }
 
   boolean isHeddle() {
@@ -165,7 +167,8 @@ final class Stage implements AutoCloseable {
   void handOver() throws IOException {
     liveJobs().forEach(Job::keepRulesItself);
     countFailures();
-    heddle = false;
+    history.noteEnds();
+ heddle = false;
     handedOver = true;
     restart(Map.of(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName()), true);
     liveJobs().forEach(Job::reorderInQueue);
@@ -185,7 +188,11 @@ final class Stage implements AutoCloseable {
 
   @Override
   public void close() {
-    cluster.close();
+    try (history) {
+ history.noteEnds();
+ cluster.close();
+ history.judge();
+}
   }
 
   private int quietRounds() {
@@ -198,7 +205,8 @@ final class Stage implements AutoCloseable {
   private void round(long span) {
     ledger.round++;
     Runnable countWork = WorkCheck.begin(this, "round " + ledger.round);
-    seconds += span;
+    history.pass(span);
+ seconds += span;
     clock.moveTo(seconds * 1000);
     if (setup.preempts() && seconds - preemptedAt >= PREEMPTION_SECONDS) {
       preemptedAt = seconds;
@@ -333,6 +341,7 @@ final class Stage implements AutoCloseable {
 
   private void restart(Map<String, String> changes, boolean silentToo) throws IOException {
     cluster.restart(changes);
+ history.restarted();
     afterStart();
     fleet.reconnect(silentToo);
     jobs.values().forEach(Job::disconnect);

@@ -1,0 +1,100 @@
+package io.heddle.rm.feature.usage;
+
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.HashMap;
+import io.heddle.rm.history.JobDetails;
+import io.heddle.rm.history.JobRun;
+import io.heddle.rm.history.JobSizes;
+import io.heddle.rm.history.KnownJobs;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.heddle.rm.history.Present;
+import static java.util.Objects.requireNonNull;
+/** The accounts of running applications, and the little that is kept of ended ones. Thread-safe. */
+final class Accounts implements KnownJobs {
+  static final int MOST_ENDED = 2000;
+
+  /** Of so many recurring jobs the peaks are kept, long after their runs are forgotten. */
+  static final int MOST_JOBS = 10_000;
+
+  final Map<ApplicationId, Account> running = new ConcurrentHashMap<>();
+
+  /** The oldest first. These two are guarded by this object's monitor. */
+  private final Map<String, JobRun> ended = new LinkedHashMap<>();
+
+  private final Map<List<String>, JobSizes> sizes = new LinkedHashMap<>();
+  private final LongSupplier wallMillis;
+  private final LongSupplier stepMb;
+
+  Accounts(LongSupplier wallMillis, LongSupplier stepMb) {
+    this.wallMillis = wallMillis;
+    this.stepMb = stepMb;
+  }
+
+  synchronized void retire(ApplicationId id, Account account, JobRun run) {
+    running.remove(id);
+    keep(ended, run.last.id(), run, MOST_ENDED);
+    if (!run.sizes.isEmpty()) {
+      JobSizes earlier = sizes.remove(account.recurringKey);
+      keep(sizes, account.recurringKey, (earlier == null ? JobSizes.NONE : earlier).plus(run.sizes), MOST_JOBS);
+    }
+  }
+
+  private static <K, V> void keep(Map<K, V> oldestFirst, K key, V value, int most) {
+    oldestFirst.put(key, value);
+    if (oldestFirst.size() > most) {
+      oldestFirst.remove(oldestFirst.keySet().iterator().next());
+    }
+  }
+
+  @Override
+  public List<JobRun> all() {
+    List<Account> open;
+    List<JobRun> all;
+    synchronized (this) {
+      open = new ArrayList<>(running.values());
+      all = new ArrayList<>(ended.values());
+    }
+    long now = wallMillis.getAsLong();
+    open.forEach(account -> all.add(account.run(now)));
+    return all;
+  }
+
+  @Override
+  public synchronized @Nullable JobRun find(String applicationId) {
+    Account account = running.get(ApplicationId.fromString(applicationId));
+    return account == null ? ended.get(applicationId) : account.run(wallMillis.getAsLong());
+  }
+
+  @Override
+  public List<JobDetails> detailsOf(List<JobRun> runs) {
+    List<List<String>> keys =
+        runs.stream().map(run -> run.last.job.recurringKey()).collect(Collectors.toList());
+    Map<List<String>, JobSizes> known = new HashMap<>();
+    List<Account> open;
+    synchronized (this) {
+      keys.forEach(key -> known.put(key, sizes.getOrDefault(key, JobSizes.NONE)));
+      open = new ArrayList<>(running.values());
+    }
+    long now = wallMillis.getAsLong();
+    for (Account account : open) {
+      known.computeIfPresent(account.recurringKey, (key, sum) -> sum.plus(account.run(now).sizes));
+    }
+    List<JobDetails> details = new ArrayList<>();
+    for (int i = 0; i < runs.size(); i++) {
+      JobRun run = runs.get(i);
+      Account account = running.get(ApplicationId.fromString(run.last.id()));
+      details.add(
+          new JobDetails(
+              account == null ? Present.NONE : account.present(now),
+              requireNonNull(known.get(keys.get(i))).adviceFor(run, stepMb.getAsLong())));
+    }
+    return details;
+  }
+}

@@ -1,0 +1,215 @@
+package io.heddle.rm.feature.usage;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.heddle.common.measure.ContainerUse;
+import java.util.HashMap;
+import io.heddle.rm.history.Inherited;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.heddle.rm.history.Preempted;
+import io.heddle.rm.history.Role;
+import java.util.Set;
+import io.heddle.rm.history.Size;
+import io.heddle.rm.history.SizeUse;
+import io.heddle.rm.history.Totals;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+/** One application's containers: what they have held, and what their nodes saw them use. */
+final class HeldContainers {
+  static final int MOST_SIZES = 32;
+
+  /** How long a container that was released, or killed, waits for its node's last figures. */
+  private static final long LAST_REPORT_MILLIS = 60_000;
+
+  /** How a container ended. */
+  enum End {
+    ORDINARY,
+    PREEMPTED,
+    OUT_OF_MEMORY
+  }
+
+  private static final class Held {
+    final Size size;
+    final Role role;
+    final SizeTally tally;
+    final long startedAt;
+    long endedAt;
+    boolean awaitsReport;
+    boolean missed;
+
+    Held(Size size, Role role, SizeTally tally, long startedAt) {
+      this.size = size;
+      this.role = role;
+      this.tally = tally;
+      this.startedAt = startedAt;
+    }
+  }
+
+  private final long since;
+  private final Map<Long, Held> running = new HashMap<>();
+  private final Map<Long, Held> stopping = new HashMap<>();
+  private final Map<Object, SizeTally> tallies = new LinkedHashMap<>();
+  private final SizeTally otherSizes = new SizeTally(Role.TASK, null);
+
+  /** By the power of two of their age, which keeps them few. */
+  private final Map<Integer, Inherited> inherited = new TreeMap<>();
+
+  private Preempted preempted = Preempted.NONE;
+
+  HeldContainers(long since) {
+    this.since = since;
+  }
+
+  /** Tells an application's containers apart. The top bits of an id are an epoch's, and so unused. */
+  static long keyOf(int attempt, long containerId) {
+    return containerId ^ ((long) attempt << 52);
+  }
+
+  boolean knows(long key) {
+    return running.containsKey(key) || stopping.containsKey(key);
+  }
+
+  /** Does nothing if it runs already. One that is older than the count is inherited. */
+  void started(long key, Role role, Size size, long at) {
+    if (running.containsKey(key)) {
+      return;
+    }
+    if (at < since) {
+      inherited.merge(
+          Long.numberOfLeadingZeros(since - at), new Inherited(size, at), Inherited::plus);
+    }
+    SizeTally tally = tallyOf(role, size);
+    Held held = new Held(size, role, tally, Math.max(at, since));
+    tally.started(size, held.startedAt - since);
+    running.put(key, held);
+  }
+
+  private SizeTally tallyOf(Role role, Size size) {
+    Object key = Arrays.asList(role, size);
+    return tallies.size() < MOST_SIZES
+        ? tallies.computeIfAbsent(key, none -> new SizeTally(role, size))
+        : tallies.getOrDefault(key, otherSizes);
+  }
+
+  /** Counts it under the new size from now on, if it runs and that is another. */
+  void resized(long key, Size size, long now) {
+    Held held = running.get(key);
+    if (held != null && !held.size.equals(size)) {
+      ended(key, End.ORDINARY, now);
+      started(key, held.role, size, Math.max(now, since));
+    }
+  }
+
+  void ended(long key, End end, long now) {
+    Held held = running.remove(key);
+    if (held == null) {
+      return;
+    }
+    held.endedAt = Math.max(now, held.startedAt);
+    held.tally.ended(held.size, held.endedAt - since, end == End.OUT_OF_MEMORY);
+    if (end == End.PREEMPTED) {
+      double lost = held.size.mb * ((held.endedAt - held.startedAt) / 1e3);
+      preempted = preempted.plus(new Preempted(1, held.role == Role.MASTER ? 1 : 0, lost));
+    }
+    if (held.awaitsReport) {
+      stopping.put(key, held);
+    }
+  }
+
+  /** Ends those that are not among the live ones twice in a row: Hadoop drops some unannounced. */
+  void keepOnly(Set<Long> live, long now) {
+    List<Long> gone = new ArrayList<>();
+    running.forEach(
+        (key, held) -> {
+          boolean missed = !live.contains(key);
+          if (missed && held.missed) {
+            gone.add(key);
+          }
+          held.missed = missed;
+        });
+    gone.forEach(key -> ended(key, End.ORDINARY, now));
+    stopping.values().removeIf(held -> now - held.endedAt > LAST_REPORT_MILLIS);
+  }
+
+  void endAll(long now) {
+    new ArrayList<>(running.keySet()).forEach(key -> ended(key, End.ORDINARY, now));
+  }
+
+  /**
+   * Takes a node's report. It has sums for the whole application, of which {@code added} is new.
+   * That is shared out among the sizes by what the listed containers hold and use.
+   */
+  void reported(List<ContainerUse> containers, Totals added) {
+    double mb = 0;
+    double used = 0;
+    double cpu = 0;
+    for (ContainerUse container : containers) {
+      mb += memoryHeld(container);
+      used += memoryUsed(container);
+      cpu += cpuUsed(container);
+    }
+    for (ContainerUse container : containers) {
+      long key = keyOf(container.attempt, container.id);
+      Held held = running.get(key);
+      if (held == null) {
+        held = container.ended ? stopping.remove(key) : stopping.get(key);
+      }
+      if (held != null) {
+        held.awaitsReport = !container.ended;
+        held.tally.peaked(container.peakMemoryMb, container.peakMilliCores);
+        double share = memoryHeld(container) / mb;
+        held.tally.measured(
+            new Totals(
+                0,
+                0,
+                0,
+                added.measuredMbSeconds * share,
+                added.measuredVcoreSeconds * share,
+                added.usedMbSeconds * memoryUsed(container) / used,
+                added.usedCpuSeconds * cpuUsed(container) / cpu));
+      }
+    }
+  }
+
+  // The weights are never 0, so neither are their sums.
+
+  private static long memoryHeld(ContainerUse container) {
+    return Math.max(1, container.allocatedMb);
+  }
+
+  private static long memoryUsed(ContainerUse container) {
+    return Math.max(1, container.ended ? container.peakMemoryMb : container.memoryMb);
+  }
+
+  private static long cpuUsed(ContainerUse container) {
+    return Math.max(1, container.ended ? container.peakMilliCores : container.milliCores);
+  }
+
+  long heldMb() {
+    return otherSizes.heldMb() + tallies.values().stream().mapToLong(SizeTally::heldMb).sum();
+  }
+
+  Totals totals(long now) {
+    Totals sum = otherSizes.totals(now - since);
+    for (SizeTally tally : tallies.values()) {
+      sum = sum.plus(tally.totals(now - since));
+    }
+    return sum;
+  }
+
+  List<SizeUse> sizes(long now) {
+    List<SizeUse> sizes = new ArrayList<>(tallies.size());
+    tallies.values().forEach(tally -> sizes.add(requireNonNull(tally.use(now - since))));
+    return sizes;
+  }
+
+  Preempted preempted() {
+    return preempted;
+  }
+
+  List<Inherited> inherited() {
+    return new ArrayList<>(inherited.values());
+  }
+}

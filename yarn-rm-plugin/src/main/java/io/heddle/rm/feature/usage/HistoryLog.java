@@ -1,0 +1,39 @@
+package io.heddle.rm.feature.usage;
+
+import java.util.concurrent.BlockingQueue;
+import io.heddle.rm.history.AskLine;
+import java.util.function.Consumer;
+import io.heddle.rm.history.HistoryFormat;
+import io.heddle.rm.history.HistoryLine;
+import io.heddle.rm.history.JobLine;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.apache.hadoop.metrics2.lib.MutableCounterLong;
+import io.heddle.rm.report.SchedulerLog;
+import io.heddle.rm.report.SchedulerMetrics;
+/** Keeps lines until a thread that may wait for the disk writes them. Thread-safe. */
+final class HistoryLog implements Consumer<HistoryLine> {
+  private static final int MOST_WAITING = 50_000;
+
+  private final BlockingQueue<HistoryLine> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
+  private final MutableCounterLong dropped;
+
+  HistoryLog(SchedulerMetrics metrics) {
+    dropped = metrics.counter("HistoryLinesDropped", "History lines that a stalled log could not take");
+  }
+
+  @Override
+  public void accept(HistoryLine line) {
+    if (SchedulerLog.HISTORY.isInfoEnabled() && !waiting.offer(line)) {
+      dropped.incr();
+    }
+  }
+
+  synchronized void flush() {
+    for (HistoryLine line = waiting.poll(); line != null; line = waiting.poll()) {
+      SchedulerLog.HISTORY.info(
+          line instanceof JobLine
+              ? HistoryFormat.write((JobLine) line)
+              : HistoryFormat.write((AskLine) line));
+    }
+  }
+}
