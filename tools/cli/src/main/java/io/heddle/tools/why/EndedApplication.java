@@ -5,7 +5,7 @@ import java.time.temporal.ChronoUnit;
 import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import io.heddle.tools.workload.Size;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import io.heddle.tools.report.Words;
 /** Says how long an application that has ended waited and for what, what it lost, and what it used. */
 final class EndedApplication {
@@ -76,9 +76,9 @@ final class EndedApplication {
     lines.add(
         "Size %s (%s): a peak of %s in %s of %s"
             .formatted(
-                Words.amount(Size.MEMORY, size.path("mb").asLong()),
+                Words.amount(ResourceInformation.MEMORY_URI, size.path("mb").asLong()),
                 size.path("role").asText(),
-                Words.amount(Size.MEMORY, size.path("peakMb").asLong()),
+                Words.amount(ResourceInformation.MEMORY_URI, size.path("peakMb").asLong()),
                 Words.count(size.path("containers").asLong(), "container"),
                 Words.count(size.path("runs").asLong(), "run")));
     size.path("settings")

@@ -75,7 +75,7 @@ public final class SimCluster implements AutoCloseable {
     rm =
         builder.clock == null
             ? new SimResourceManager(this, web)
-            : new SteppedResourceManager(this, builder.clock, new SteppedStore());
+            : new SteppedResourceManager(this, web, builder.clock, new SteppedStore());
   }
 
   /** Starts from the stock Capacity Scheduler, heartbeat-driven, with one queue. */

@@ -28,7 +28,7 @@ class SimResourceManager extends ResourceManager {
   /** It would announce each of its parts on the terminal. A logger that no one holds is lost. */
   private static final Logger JERSEY = Logger.getLogger("com.sun.jersey");
 
-  private final boolean web;
+  final boolean web;
   private final SimCluster cluster;
   private volatile EventBacklog backlog = new EventBacklog();
   private volatile Runnable heartbeatProbe = () -> {};

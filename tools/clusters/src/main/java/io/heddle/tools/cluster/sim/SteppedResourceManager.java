@@ -27,8 +27,8 @@ final class SteppedResourceManager extends SimResourceManager {
   private final SteppedStore memory;
   private final Line line = new Line();
 
-  SteppedResourceManager(SimCluster cluster, VirtualClock clock, SteppedStore memory) {
-    super(cluster, false);
+  SteppedResourceManager(SimCluster cluster, boolean web, VirtualClock clock, SteppedStore memory) {
+    super(cluster, web);
     this.cluster = cluster;
     this.clock = clock;
     this.memory = memory;
@@ -36,7 +36,7 @@ final class SteppedResourceManager extends SimResourceManager {
 
   @Override
   SimResourceManager successor() {
-    return new SteppedResourceManager(cluster, clock, memory.successor());
+    return new SteppedResourceManager(cluster, web, clock, memory.successor());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.heddle.tools.it.rm.web;
 
+import io.heddle.tools.cluster.sim.SimUse;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.fill;
 import static io.heddle.tools.it.fixture.Asks.gb;
@@ -38,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MonitoringTest {
   private static final Path FILES = Installation.conf().resolve("monitoring");
   private static final Pattern METRIC =
-      Pattern.compile("((?:heddle_scheduler|queue_metrics)_[\\w.+]*)(?:\\(([\\w|]+)\\))?");
+      Pattern.compile("((?:heddle_scheduler|heddle_queue|queue_metrics)_[\\w.+]*)(?:\\(([\\w|]+)\\))?");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   @RegisterExtension
@@ -61,17 +62,34 @@ class MonitoringTest {
       cluster.launch(container);
       broken.finish(container.getId(), 1);
     }
+    SimNode measured = cluster.nodes().get(1);
+    SimUse.on(measured, System::currentTimeMillis, any -> 300);
+    cluster.launch(fill(cluster.startApp("default"), measured, 1, 2).get(0));
     cluster.heartbeatAll();
     Web web = new Web(cluster, "");
     Await.until(
         "the ask to be counted",
         () ->
             web.get("prom").body().matches("(?s).*by_cause_too_large\\S* 1\n.*")
-                && web.get("prom").body().contains("failing_host_"));
-    Pattern.compile("(?m)^((?:heddle_scheduler|queue_metrics)_.*) (\\S+)$")
+                && web.get("prom").body().contains("failing_host_") && web.get("prom").body().contains("heddle_queue_used_mb"));
+    Pattern.compile("(?m)^((?:heddle_scheduler|heddle_queue|queue_metrics)_.*) (\\S+)$")
         .matcher(web.get("prom").body())
         .results()
         .forEach(line -> SCRAPED.put(line.group(1).replace("{", "{job=\"yarn\","), line.group(2)));
+  }
+
+  @Test
+  void aQueueShowsWhatItHoldsUsesAndWaitsFor() {
+    Map<String, String> gauges = new TreeMap<>();
+    SCRAPED.forEach(
+        (series, value) -> {
+          if (series.startsWith("heddle_queue_") && series.contains("queue=\"root.default\"")) {
+            gauges.put(series.substring("heddle_queue_".length(), series.indexOf('{')), value);
+          }
+        });
+    assertThat(gauges)
+        .containsAllEntriesOf(
+            Map.of("allocated_mb", "2048", "measured_mb", "2048", "used_mb", "300", "waiting_mb", "9216", "waiting_applications", "1"));
   }
 
   @ParameterizedTest

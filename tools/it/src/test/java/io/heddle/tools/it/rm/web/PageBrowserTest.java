@@ -1,5 +1,7 @@
 package io.heddle.tools.it.rm.web;
 
+import static io.heddle.tools.it.fixture.Asks.fill;
+import io.heddle.tools.cluster.sim.SimUse;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -100,6 +102,29 @@ class PageBrowserTest {
   }
 
   @Test
+  void usageSaysWhatIsUnknownAndLeadsToWhatAnEndedApplicationWaitedFor() {
+    SimNode measured = cluster.nodes().get(0);
+    SimUse.on(measured, System::currentTimeMillis, any -> 300);
+    SimApp known = cluster.startApp("default", "eve");
+    cluster.launch(fill(known, measured, 1, 8).get(0));
+    cluster.launch(fill(cluster.startApp("default", "una"), cluster.nodes().get(1), 1, 8).get(0));
+    browser.open(cluster.web() + "heddle/#/usage?q=una");
+    assertThat(browser.awaitText(".users-of-memory", "una")).contains("unknown").doesNotContain("eve");
+
+    browser.open(cluster.web() + "heddle/#/waiting/" + known.id());
+    cluster.heartbeatUntil("advice", () -> browser.text("main").contains("MB would have done"));
+    assertThat(browser.text("main")).contains("300 MB", "A JVM grows into its heap");
+
+    hostile.finish();
+    browser.open(cluster.web() + "heddle/#/usage?q=%3Cimg");
+    browser.awaitText(".users-of-memory", MARKUP);
+    browser.tabTo(".users-of-memory a");
+    browser.press("Enter");
+    assertThat(browser.awaitText("main", "What happened")).contains("No node large enough").doesNotContain("undefined", "NaN", "null");
+    assertThat(browser.eval("document.querySelectorAll('main img, main b').length")).isEqualTo("0");
+  }
+
+  @Test
   void aFewNodesAreCardsAndManyAreAMapThatTheArrowKeysWalk() {
     browser.awaitText(".node-cards", cluster.nodes().get(4).id().toString());
     List<SimNode> nodes = cluster.nodes();
@@ -136,7 +161,7 @@ class PageBrowserTest {
             "5 nodes in",
             "queues",
             "Heddle's default",
-            "health",
+            "usage", "most waste first", "health",
             MISSPELT);
     Set<String> backgrounds = new HashSet<>();
     for (String scheme : List.of("light", "dark")) {
