@@ -60,10 +60,11 @@ groups:
           increase(heddle_scheduler_pass_failures[10m])
           + increase(heddle_scheduler_policy_failures[10m])
           + increase(heddle_scheduler_plugin_failures[10m]) > 0
+          or increase(heddle_scheduler_usage_failures[10m]) > 0
         labels:
           severity: warning
         annotations:
-          summary: A pass, a policy or a plugin has thrown an exception.
+          summary: A pass, a policy, a plugin or the count of use has thrown an exception.
           description: Scheduling goes on. The log of {{ $labels.instance }} names what throws.
 
       - alert: HeddleSwitchedItselfOff

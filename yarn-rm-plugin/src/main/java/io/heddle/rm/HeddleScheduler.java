@@ -1,8 +1,5 @@
 package io.heddle.rm;
 
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerAllocationProposal;
-import org.apache.hadoop.yarn.api.records.ExecutionType;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerContainer;
 import io.heddle.rm.engine.AskHook;
 import io.heddle.rm.engine.EventRepairs;
 import io.heddle.rm.engine.Feature;
@@ -50,6 +47,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -72,8 +70,10 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.Activi
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerAllocationProposal;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.QueueEntitlement;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
@@ -92,9 +92,10 @@ import org.jspecify.annotations.Nullable;
 @InterfaceAudience.Public
 @SuppressWarnings("NullAway.Init") // serviceInit sets the parts before any other thread sees them.
 public final class HeddleScheduler extends CapacityScheduler
-    implements Features.Owner, BiConsumer<
-        Function<ApplicationAttemptId, List<ResourceRequest>>,
-        Function<ApplicationAttemptId, Map<String, String>>> {
+    implements Features.Owner,
+        BiConsumer<
+            Function<ApplicationAttemptId, List<ResourceRequest>>,
+            Function<ApplicationAttemptId, Map<String, String>>> {
   private final SchedulerMetrics metrics = new SchedulerMetrics();
   private final SchedulerLock lock = new SchedulerLock(writeLock);
   private final Features features =
@@ -325,7 +326,8 @@ public final class HeddleScheduler extends CapacityScheduler
           }
           // An opportunistic container, or a victim of lazy preemption, ends unannounced.
           boolean withdrew = parts.tracker.withdrawDeadUpdates(app);
-          Allocation whole = parts.passes.afterCall(app, reply, asked || withdrew, hasAny(releases), fromAm);
+          Allocation whole =
+              parts.passes.afterCall(app, reply, asked || withdrew, hasAny(releases), fromAm);
           if (resizes) {
             features.forEach(feature -> feature.mayHaveResized(app));
           }
@@ -491,7 +493,8 @@ public final class HeddleScheduler extends CapacityScheduler
       ResourceCommitRequest<?, ?> typed = commit;
       for (ContainerAllocationProposal<?, ?> grant : typed.getContainersToAllocate()) {
         SchedulerContainer<?, ?> placed = grant.getAllocatedOrReservedContainer();
-        features.committed((FiCaSchedulerApp) placed.getSchedulerApplicationAttempt(), placed.getRmContainer());
+        features.committed(
+            (FiCaSchedulerApp) placed.getSchedulerApplicationAttempt(), placed.getRmContainer());
       }
     }
     return committed;

@@ -1,6 +1,5 @@
 package io.heddle.rm;
 
-import io.heddle.rm.feature.usage.Accounting;
 import io.heddle.rm.engine.ActivityRecorder;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Committer;
@@ -28,6 +27,7 @@ import io.heddle.rm.feature.masters.WholeNodes;
 import io.heddle.rm.feature.preempt.Preemption;
 import io.heddle.rm.feature.ramp.Ramps;
 import io.heddle.rm.feature.sharing.SharedPartitions;
+import io.heddle.rm.feature.usage.Accounting;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
 import io.heddle.rm.hadoop.NodeBatch;
 import io.heddle.rm.nodes.ChangeTracker;
@@ -130,9 +130,7 @@ final class SchedulerParts {
     Diagnosis diagnosis =
         new Diagnosis(
             scheduler, elsewhere, manager, nodes, asks, limits, features, placer, reasons);
-    waiting =
-        new WaitingWork(
-            scheduler, nodes, diagnosis, features, lock, budget, metrics, clock);
+    waiting = new WaitingWork(scheduler, nodes, diagnosis, features, lock, budget, metrics, clock);
     recordActivities = () -> waiting.recordActivities(activities);
     nodeEvents = new NodeEvents(scheduler, nodeBatch, changes, features, clock);
     SchedulingLoop loop =
@@ -162,7 +160,10 @@ final class SchedulerParts {
             () -> manager.config().source,
             nodes,
             features,
-            waiting, accounting.jobs(), lock, metrics,
+            waiting,
+            accounting.jobs(),
+            lock,
+            metrics,
             clock);
   }
 }

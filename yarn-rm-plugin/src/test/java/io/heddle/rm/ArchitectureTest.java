@@ -53,7 +53,8 @@ class ArchitectureTest {
           Map.entry("engine", BELOW_NODES + " nodes queues"),
           Map.entry("explain", BELOW_FEATURES),
           Map.entry(
-              "web", "history log measure settings placement hadoop report config nodes engine explain"),
+              "web",
+              "history log measure settings placement hadoop report config nodes engine explain"),
           Map.entry("policy", "nodes index config settings hadoop"));
 
   @Test

@@ -1,6 +1,5 @@
 package io.heddle.rm.engine;
 
-import org.apache.hadoop.yarn.api.records.ApplicationId;
 import io.heddle.common.measure.NodeUse;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.nodes.NodeTable;
@@ -17,6 +16,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -174,7 +174,10 @@ public interface Feature extends NodeTable.Listener {
 
   // Hadoop's events.
 
-  /** Comes before the end of an opportunistic container, unless with its node's or attempt's. Without the lock. */
+  /**
+   * Comes before the end of an opportunistic container, unless with its node's or attempt's.
+   * Without the lock.
+   */
   default void beforeOpportunisticEnd(RMContainer container) {}
 
   /**

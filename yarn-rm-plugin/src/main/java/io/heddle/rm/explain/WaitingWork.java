@@ -1,10 +1,10 @@
 package io.heddle.rm.explain;
 
-import io.heddle.rm.engine.Features;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.engine.ActivityRecorder;
 import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Features;
 import io.heddle.rm.hadoop.Diagnostics;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.CpuBudget;
@@ -52,7 +52,7 @@ public final class WaitingWork {
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Diagnosis diagnosis;
- private final Features features;
+  private final Features features;
 
   /** Every cause that there is, in order. */
   public final List<Cause> causes;
@@ -75,7 +75,8 @@ public final class WaitingWork {
       CapacityScheduler scheduler,
       NodeTable nodes,
       Diagnosis diagnosis,
-      Features features, SchedulerLock lock,
+      Features features,
+      SchedulerLock lock,
       CpuBudget budget,
       SchedulerMetrics metrics,
       Clock clock) {
@@ -91,7 +92,7 @@ public final class WaitingWork {
     this.nodes = nodes;
     this.diagnosis = diagnosis;
     this.features = features;
- this.causes = features.causes();
+    this.causes = features.causes();
     this.lock = lock;
     this.clock = clock;
     Diagnostics.clearOnUnregistering(

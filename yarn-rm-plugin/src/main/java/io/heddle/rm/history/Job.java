@@ -16,7 +16,7 @@ public final class Job {
 
   /** Dates, counters, and hexadecimal ids of eight digits or more, with what joins them. */
   private static final Pattern VARYING =
-      Pattern.compile("(?:(?:(?<![a-z])(?=[a-f]{0,31}\\d)[\\da-f]{8,}(?:-[\\da-f]{4,})*(?![a-z])|\\d+)[-_:./]?)+");
+      Pattern.compile("(?:(?:(?<![a-z])[\\da-f]{8,}(?:-[\\da-f]{4,})*(?![a-z])|\\d+)[-_:./]?)+");
 
   public final String id;
   public final String user;

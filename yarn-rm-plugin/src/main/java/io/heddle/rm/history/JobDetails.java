@@ -1,8 +1,9 @@
 package io.heddle.rm.history;
 
 import java.util.Collections;
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.List;
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /** What a ResourceManager knows of one application beyond its lines. */
 @InterfaceAudience.Private
 public final class JobDetails {

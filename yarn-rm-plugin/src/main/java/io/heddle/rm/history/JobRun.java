@@ -1,7 +1,7 @@
 package io.heddle.rm.history;
 
-import java.util.NavigableMap;
 import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -9,6 +9,7 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 /**
  * One application, added up from its lines. They may come in any order, more than once, and from
@@ -68,10 +69,18 @@ public final class JobRun {
       long until = takeover == null ? Long.MAX_VALUE : takeover;
       if (previous != null && previous.since == line.since) {
         Totals added = line.totals.since(previous.totals);
-        add(new Period(previous.at, line.at, line.queue, added, Math.max(0, waited(line) - waited(previous))), until);
+        add(
+            new Period(
+                previous.at,
+                line.at,
+                line.queue,
+                added,
+                Math.max(0, waited(line) - waited(previous))),
+            until);
       } else {
         // Nodes go on joining after a ResourceManager's first line.
-        bridge(previous == null ? 0 : previous.at, requireNonNull(latest.get(line.since)), line.queue);
+        bridge(
+            previous == null ? 0 : previous.at, requireNonNull(latest.get(line.since)), line.queue);
         add(new Period(line.since, line.at, line.queue, line.totals, waited(line)), until);
       }
       previous = line;
@@ -99,7 +108,9 @@ public final class JobRun {
     for (Inherited group : oldestFirst) {
       long from = Math.max(countedUntil, group.startedAt);
       if (from < next.since) {
-        periods.add(new Period(from, next.since, queue, Totals.held(group.size, (next.since - from) / 1e3), 0));
+        periods.add(
+            new Period(
+                from, next.since, queue, Totals.held(group.size, (next.since - from) / 1e3), 0));
       }
     }
   }
@@ -112,7 +123,13 @@ public final class JobRun {
       }
     } else if (period.from < until) {
       double part = (until - period.from) / (double) (period.to - period.from);
-      periods.add(new Period(period.from, until, period.queue, period.totals.times(part), period.waitedSeconds * part));
+      periods.add(
+          new Period(
+              period.from,
+              until,
+              period.queue,
+              period.totals.times(part),
+              period.waitedSeconds * part));
     }
   }
 }

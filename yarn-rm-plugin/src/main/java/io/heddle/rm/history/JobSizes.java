@@ -45,7 +45,9 @@ public final class JobSizes {
     List<SizeAdvice> advice = new ArrayList<>();
     for (SizeUse own : run.sizes) {
       Object key = own.key();
-      advice.add(new SizeAdvice(run.last.job.type, uses.getOrDefault(key, own), runs.getOrDefault(key, 1), stepMb));
+      advice.add(
+          new SizeAdvice(
+              run.last.job.type, uses.getOrDefault(key, own), runs.getOrDefault(key, 1), stepMb));
     }
     return advice;
   }

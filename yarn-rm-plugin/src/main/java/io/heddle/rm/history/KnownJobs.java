@@ -1,8 +1,9 @@
 package io.heddle.rm.history;
 
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.List;
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
+
 /** The running and recently ended applications of one ResourceManager. No call needs a lock. */
 @InterfaceAudience.Private
 public interface KnownJobs {

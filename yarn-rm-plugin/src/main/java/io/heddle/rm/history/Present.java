@@ -2,6 +2,7 @@ package io.heddle.rm.history;
 
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
+
 /** What is held at one moment, and its use, which is known only for the measured part. */
 @InterfaceAudience.Private
 public final class Present {
@@ -19,7 +20,11 @@ public final class Present {
   public final @Nullable Long localBytes;
 
   public Present(
-      long allocatedMb, long measuredMb, long usedMb, long usedMilliCores, @Nullable Long localBytes) {
+      long allocatedMb,
+      long measuredMb,
+      long usedMb,
+      long usedMilliCores,
+      @Nullable Long localBytes) {
     this.allocatedMb = allocatedMb;
     this.measuredMb = measuredMb;
     this.usedMb = usedMb;

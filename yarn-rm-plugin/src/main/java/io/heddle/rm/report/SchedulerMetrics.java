@@ -81,7 +81,7 @@ public final class SchedulerMetrics implements MetricsSource {
   private final Map<String, MutableCounterLong> byPolicy = new HashMap<>();
   private final List<Consumer<MetricsRecordBuilder>> marks = new CopyOnWriteArrayList<>();
   private final List<Consumer<MetricsCollector>> records = new CopyOnWriteArrayList<>();
- private volatile LongSupplier millisSincePass = () -> 0;
+  private volatile LongSupplier millisSincePass = () -> 0;
   private @Nullable String sourceName;
 
   /** Adds a counter. A feature declares its own. */
@@ -109,7 +109,9 @@ public final class SchedulerMetrics implements MetricsSource {
                         record.addGauge(Interns.info(prefix + "." + plain(name), description), 1)));
   }
 
-  /** Adds records with names and tags of their own, after the scheduler's. They may take no lock. */
+  /**
+   * Adds records with names and tags of their own, after the scheduler's. They may take no lock.
+   */
   public void addRecords(Consumer<MetricsCollector> source) {
     records.add(source);
   }
@@ -177,7 +179,7 @@ public final class SchedulerMetrics implements MetricsSource {
     MetricsRecordBuilder record = collector.addRecord(registry.info());
     registry.snapshot(record, all);
     marks.forEach(mark -> mark.accept(record));
- records.forEach(source -> source.accept(collector));
+    records.forEach(source -> source.accept(collector));
   }
 
   public void register() {

@@ -4,14 +4,14 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.util.Locale;
-import org.apache.commons.lang3.math.NumberUtils;
-import org.apache.commons.lang3.StringUtils;
 import java.security.Principal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.http.HtmlQuoting;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class Call {
   private static final int LONGEST_PARAMETER = 500;
   private static final int LONGEST_BODY = 1 << 20;
- private static final int USUAL_LIMIT = 100;
- private static final int LARGEST_LIMIT = 10_000;
+  private static final int USUAL_LIMIT = 100;
+  private static final int LARGEST_LIMIT = 10_000;
 
   /** The end of the path, which names one application or node. */
   final String name;
@@ -115,7 +115,9 @@ final class Call {
     String text = parameter("limit");
     int limit = text.isEmpty() ? USUAL_LIMIT : NumberUtils.toInt(text, -1);
     if (limit < 0 || limit > LARGEST_LIMIT) {
-      throw new Refusal(HttpServletResponse.SC_BAD_REQUEST, "limit must be a whole number from 0 to " + LARGEST_LIMIT);
+      throw new Refusal(
+          HttpServletResponse.SC_BAD_REQUEST,
+          "limit must be a whole number from 0 to " + LARGEST_LIMIT);
     }
     return limit;
   }

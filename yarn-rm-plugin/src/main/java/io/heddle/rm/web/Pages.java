@@ -1,10 +1,10 @@
 package io.heddle.rm.web;
 
-import io.heddle.rm.history.KnownJobs;
 import io.heddle.rm.config.SchedulerConfig;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.explain.WaitingWork;
 import io.heddle.rm.hadoop.WebServerSeam;
+import io.heddle.rm.history.KnownJobs;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.SchedulerLock;
@@ -48,7 +48,8 @@ public final class Pages {
       Supplier<SchedulerConfig> inForce,
       NodeTable table,
       Features features,
-      WaitingWork work, KnownJobs jobs,
+      WaitingWork work,
+      KnownJobs jobs,
       SchedulerLock lock,
       SchedulerMetrics metrics,
       Clock clock) {
@@ -59,13 +60,13 @@ public final class Pages {
     marks = new HostMarks(scheduler.getRMContext());
     StallProbe stall = new StallProbe(lock);
     UsageView usage = new UsageView(jobs, work.causes, clock);
- WaitingView waiting = new WaitingView(scheduler.getRMContext(), work, usage, stall, clock);
+    WaitingView waiting = new WaitingView(scheduler.getRMContext(), work, usage, stall, clock);
     NodesView nodes = new NodesView(scheduler, table, features, amounts, clock);
     ConfigView config = new ConfigView(scheduler, inForce, table);
     json.put("/waiting", waiting::all);
     json.put("/waiting/", waiting::one);
     json.put("/usage", usage::all);
- json.put("/nodes", nodes::all);
+    json.put("/nodes", nodes::all);
     json.put("/nodes/", nodes::one);
     json.put("/queues", new QueuesView(scheduler, inForce)::all);
     json.put("/health", new HealthView(scheduler, config, features, stall, metrics, clock)::all);

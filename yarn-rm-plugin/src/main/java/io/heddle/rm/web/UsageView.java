@@ -1,35 +1,37 @@
 package io.heddle.rm.web;
 
-import org.apache.hadoop.yarn.api.records.ApplicationId;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.Arrays;
-import java.util.function.BiFunction;
-import io.heddle.rm.placement.Cause;
-import io.heddle.rm.nodes.Clock;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Iterator;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.heddle.rm.history.Job;
 import io.heddle.rm.history.JobDetails;
 import io.heddle.rm.history.JobLine;
 import io.heddle.rm.history.JobRun;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.heddle.rm.history.KnownJobs;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.heddle.rm.history.Present;
-import java.util.Set;
 import io.heddle.rm.history.SizeAdvice;
 import io.heddle.rm.history.SizeUse;
 import io.heddle.rm.history.Totals;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.placement.Cause;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.jspecify.annotations.Nullable;
+
 /** What the applications that the caller may view have held and used. Unknown use is null. */
 final class UsageView {
   private static final String UNFINISHED =
@@ -76,7 +78,9 @@ final class UsageView {
             .put("hidden", known.size() - visible.size())
             .put("matching", matching.size())
             .put("caveat", SizeAdvice.CAVEAT);
-    put(json.putObject("total"), matching.stream().map(run -> run.totals).reduce(Totals.NONE, Totals::plus));
+    put(
+        json.putObject("total"),
+        matching.stream().map(run -> run.totals).reduce(Totals.NONE, Totals::plus));
     putSums(json.putArray("users"), "user", matching, (run, period) -> run.last.job.user);
     putSums(json.putArray("queues"), "queue", matching, (run, period) -> period.queue);
     ArrayNode list = json.putArray("applications");
@@ -101,14 +105,18 @@ final class UsageView {
     }
     Job job = line.job;
     String text =
-        String.join(" ", job.id, job.name, job.user, line.queue, job.type, String.join(" ", job.tags))
+        String.join(
+                " ", job.id, job.name, job.user, line.queue, job.type, String.join(" ", job.tags))
             .toLowerCase(Locale.ROOT);
     return Arrays.stream(words).allMatch(text::contains);
   }
 
   /** An application that has moved counts in each queue for its time there. */
   private static void putSums(
-      ArrayNode json, String field, List<JobRun> runs, BiFunction<JobRun, JobRun.Period, String> keyOf) {
+      ArrayNode json,
+      String field,
+      List<JobRun> runs,
+      BiFunction<JobRun, JobRun.Period, String> keyOf) {
     Map<String, Totals> totals = new TreeMap<>();
     Map<String, Double> waited = new HashMap<>();
     Map<String, Set<JobRun>> members = new HashMap<>();
@@ -151,7 +159,9 @@ final class UsageView {
         .put("measuredMb", now.measuredMb)
         .put("usedMb", now.isMeasured() ? now.usedMb : null)
         .put("localBytes", now.localBytes)
-        .put("waitedSeconds", rounded(run.waitedSeconds.values().stream().mapToDouble(Double::doubleValue).sum()));
+        .put(
+            "waitedSeconds",
+            rounded(run.waitedSeconds.values().stream().mapToDouble(Double::doubleValue).sum()));
     ArrayNode waits = json.putArray("waits");
     run.waitedSeconds.entrySet().stream()
         .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
@@ -174,7 +184,8 @@ final class UsageView {
   private static void put(ObjectNode json, SizeAdvice advice, JobLine last) {
     SizeUse use = advice.use;
     boolean known = use.totals.isMeasured();
-    boolean doubtful = advice.advisedMb != null && advice.runs == 1 && !last.state.equals("SUCCEEDED");
+    boolean doubtful =
+        advice.advisedMb != null && advice.runs == 1 && !last.state.equals("SUCCEEDED");
     ObjectNode settings =
         json.put("role", use.role.key())
             .put("mb", use.size.mb)

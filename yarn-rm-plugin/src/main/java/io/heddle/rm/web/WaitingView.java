@@ -27,7 +27,6 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The waiting applications that the caller may view, and why they wait. */
 final class WaitingView {
-  
+
   private static final int MOST_ASKS = 200;
   private static final int LONGEST_NAME = 200;
   private static final int LONGEST_DIAGNOSTICS = 2000;
@@ -47,14 +46,14 @@ final class WaitingView {
   private final RMContext context;
   private final WaitingWork work;
   private final UsageView usage;
- private final StallProbe stall;
+  private final StallProbe stall;
   private final Clock clock;
 
   /** These calls need the scheduler's lock. If it hangs, they must not use up the web server. */
   private final Semaphore calls = new Semaphore(MOST_CALLS);
 
   WaitingView(RMContext context, WaitingWork work, UsageView usage, StallProbe stall, Clock clock) {
- this.usage = usage;
+    this.usage = usage;
     this.stall = stall;
     this.clock = clock;
     this.context = context;
@@ -138,7 +137,7 @@ final class WaitingView {
             .put("moreAsks", Math.max(0, asks.size() - MOST_ASKS));
     new TreeSet<>(app.getApplicationTags()).forEach(json.putArray("tags")::add);
     json.set("usage", usage.one(id));
- ArrayNode list = json.putArray("asks");
+    ArrayNode list = json.putArray("asks");
     HoldersView holders = new HoldersView(call, context);
     asks.stream()
         .limit(MOST_ASKS)

@@ -1,12 +1,14 @@
 package io.heddle.rm.history;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** A job holds 1 MB in one container from second 0, so its MB-seconds are its seconds. */
 class JobRunTest {
   private static final Size ONE = new Size(1, 1, 0);
@@ -64,7 +66,11 @@ class JobRunTest {
   @Test
   void aContainerThatBeganInTheGapCountsOnlyFromThere() {
     Inherited late = new Inherited(new Size(1000, 1, 0), 490_000);
-    assertThat(held(line("a", 0, 300), line("a", 500, 500), line("a", 500, 700, new Inherited(ONE, 0), late)))
+    assertThat(
+            held(
+                line("a", 0, 300),
+                line("a", 500, 500),
+                line("a", 500, 700, new Inherited(ONE, 0), late)))
         .isEqualTo(700 + 10 * 1000);
   }
 }

@@ -1,12 +1,15 @@
 package io.heddle.rm.history;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class SizeAdviceTest {
-  private static SizeAdvice advice(String type, Role role, long mb, long peakMb, double measured, long outOfMemory, long step) {
+  private static SizeAdvice advice(
+      String type, Role role, long mb, long peakMb, double measured, long outOfMemory, long step) {
     Totals totals = new Totals(1000, 1, 0, 1000 * measured, 1, 1, 1);
     SizeUse use = new SizeUse(role, new Size(mb, 1, 0), 5, outOfMemory, totals, peakMb, 1);
     return JobSizes.NONE.plus(List.of(use)).advice(type, step).get(0);
@@ -28,7 +31,8 @@ class SizeAdviceTest {
           MAPREDUCE | MASTER |  2048 |  400 | 1024 |  1024 | {yarn.app.mapreduce.am.resource.mb=1024, yarn.app.mapreduce.am.command-opts=-Xmx819m}
           YARN      | TASK   |  4096 |  700 | 1024 |  1024 | {}
           """)
-  void namesTheSizeAndItsKeys(String type, Role role, long mb, long peak, long step, long advised, String settings) {
+  void namesTheSizeAndItsKeys(
+      String type, Role role, long mb, long peak, long step, long advised, String settings) {
     SizeAdvice advice = advice(type, role, mb, peak, 1, 0, step);
     assertThat(advice.advisedMb).isEqualTo(advised);
     assertThat(advice.settings).hasToString(settings);
@@ -68,6 +72,7 @@ class SizeAdviceTest {
     "facade decade, facade decade"
   })
   void runsOfOneJobShareAName(String name, String recurring) {
-    assertThat(new Job("id", "ada", name, "TEZ", List.of(), 0).recurringName()).isEqualTo(recurring);
+    assertThat(new Job("id", "ada", name, "TEZ", List.of(), 0).recurringName())
+        .isEqualTo(recurring);
   }
 }

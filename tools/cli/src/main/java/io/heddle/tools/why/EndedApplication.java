@@ -1,13 +1,16 @@
 package io.heddle.tools.why;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.heddle.tools.report.Words;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
-import io.heddle.tools.report.Words;
-/** Says how long an application that has ended waited and for what, what it lost, and what it used. */
+
+/**
+ * Says how long an application that has ended waited and for what, what it lost, and what it used.
+ */
 final class EndedApplication {
   private static final double MB_SECONDS_PER_GB_HOUR = 1024 * 3600;
 
@@ -24,7 +27,9 @@ final class EndedApplication {
     long endedAt = usage.path("endedAt").asLong(usage.path("countedSince").asLong());
     lines.add(
         "It ended at %s, %s after its submission."
-            .formatted(date(endedAt), Words.duration(Math.max(0, endedAt - usage.path("submittedAt").asDouble()))));
+            .formatted(
+                date(endedAt),
+                Words.duration(Math.max(0, endedAt - usage.path("submittedAt").asDouble()))));
     if (usage.path("recovered").asBoolean()) {
       lines.add(
           "This ResourceManager took it over at %s. Earlier waits and losses are in the history log."
@@ -67,7 +72,10 @@ final class EndedApplication {
     String held = gbHours(usage.path("allocatedMbSeconds")) + " held";
     return usage.hasNonNull("usedMbSeconds")
         ? "%s; %s used of the %s that were measured"
-            .formatted(held, gbHours(usage.path("usedMbSeconds")), gbHours(usage.path("measuredMbSeconds")))
+            .formatted(
+                held,
+                gbHours(usage.path("usedMbSeconds")),
+                gbHours(usage.path("measuredMbSeconds")))
         : held + "; its use is unknown";
   }
 
@@ -83,7 +91,8 @@ final class EndedApplication {
                 Words.count(size.path("runs").asLong(), "run")));
     size.path("settings")
         .fields()
-        .forEachRemaining(one -> lines.add("  Setting: " + one.getKey() + "=" + one.getValue().asText()));
+        .forEachRemaining(
+            one -> lines.add("  Setting: " + one.getKey() + "=" + one.getValue().asText()));
     lines.add("  Advice:  " + size.path("advice").asText());
     return lines;
   }

@@ -20,7 +20,9 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code heddle why}. */
-@Command(name = "why", description = "Asks a ResourceManager why an application waits, or why it waited.")
+@Command(
+    name = "why",
+    description = "Asks a ResourceManager why an application waits, or why it waited.")
 public final class WhyCommand implements Callable<Integer> {
   private static final Pattern ID =
       Pattern.compile(
@@ -66,14 +68,18 @@ public final class WhyCommand implements Callable<Integer> {
             .formatted(text(app, "id"), text(app, "name"), text(app, "user"), text(app, "queue")));
     String state = text(app, "state").toLowerCase(Locale.ROOT);
     long containers = app.path("containers").asLong();
- boolean ended = List.of("finished", "failed", "killed").contains(state);
+    boolean ended = List.of("finished", "failed", "killed").contains(state);
     lines.add(
         "State: "
             + state
-            + "." + (ended ? "" : app.path("asks").isEmpty() ? " The scheduler has no ask of it waiting."
-                : containers == 0
-                    ? " It is not admitted."
-                    : " It waits for " + Words.count(containers, "container") + "."));
+            + "."
+            + (ended
+                ? ""
+                : app.path("asks").isEmpty()
+                    ? " The scheduler has no ask of it waiting."
+                    : containers == 0
+                        ? " It is not admitted."
+                        : " It waits for " + Words.count(containers, "container") + "."));
     double age = app.path("takenMillisAgo").asDouble();
     if (age >= 1000) {
       lines.add("That was " + Words.duration(age) + " ago. A newer answer must wait its turn.");

@@ -1,23 +1,24 @@
 package io.heddle.rm.feature.usage;
 
 import io.heddle.common.measure.ApplicationUse;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import io.heddle.rm.history.AskLine;
-import java.util.function.Consumer;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.HashSet;
 import io.heddle.rm.history.HistoryLine;
 import io.heddle.rm.history.Job;
 import io.heddle.rm.history.JobLine;
 import io.heddle.rm.history.JobRun;
+import io.heddle.rm.history.Present;
+import io.heddle.rm.history.Totals;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.heddle.rm.history.Present;
 import java.util.Set;
-import io.heddle.rm.history.Totals;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * All that is counted for one application, over its attempts and queues. It and its parts are
  * guarded by its monitor, under which no other lock may be taken.

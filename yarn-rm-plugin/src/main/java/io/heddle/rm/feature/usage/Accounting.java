@@ -1,50 +1,51 @@
 package io.heddle.rm.feature.usage;
 
+import io.heddle.common.log.LogText;
+import io.heddle.common.measure.NodeUse;
+import io.heddle.rm.engine.AskHook;
+import io.heddle.rm.engine.Feature;
+import io.heddle.rm.history.Asked;
+import io.heddle.rm.history.Job;
+import io.heddle.rm.history.KnownJobs;
+import io.heddle.rm.history.Role;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.placement.Cause;
+import io.heddle.rm.report.Failures;
+import io.heddle.rm.report.RepeatedTask;
+import io.heddle.rm.report.SchedulerMetrics;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.event.EventHandler;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.event.RMAppAttemptContainerFinishedEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppRemovedSchedulerEvent;
-import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
-import java.util.Arrays;
-import io.heddle.rm.engine.AskHook;
-import io.heddle.rm.history.Asked;
-import java.util.function.BiConsumer;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import io.heddle.rm.placement.Cause;
-import io.heddle.rm.nodes.Clock;
-import java.util.function.Consumer;
-import org.apache.hadoop.yarn.event.EventHandler;
-import io.heddle.rm.report.Failures;
-import io.heddle.rm.engine.Feature;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
-import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
-import org.apache.hadoop.classification.InterfaceAudience;
-import io.heddle.rm.history.Job;
-import io.heddle.rm.history.KnownJobs;
-import java.util.List;
-import io.heddle.common.log.LogText;
-import java.util.Map;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
-import org.apache.hadoop.yarn.api.records.NodeId;
-import io.heddle.common.measure.NodeUse;
-import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.PendingAsk;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
-import io.heddle.rm.report.RepeatedTask;
-import io.heddle.rm.history.Role;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
-import io.heddle.rm.report.SchedulerMetrics;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
-import java.util.Set;
-import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps an {@link Account} for each application, from its submission to its end. A grant, an end or
  * a change of an ask costs a few look-ups. All else is done on a thread of its own, or for a caller
@@ -78,13 +79,17 @@ public final class Accounting implements Feature {
     this.containers = new ContainerNews(scheduler, accounts.running, clock);
     this.log = new HistoryLog(metrics);
     this.failures =
-        new Failures(metrics.counter("UsageFailures", "Counts of jobs' use that threw"), clock::millis);
+        new Failures(
+            metrics.counter("UsageFailures", "Counts of jobs' use that threw"), clock::millis);
     this.timer = new RepeatedTask("heddle-usage", "count jobs' use", clock::millis);
     metrics.addRecords(gauges::addTo);
     EventHandler<RMAppAttemptEvent> ends =
         event -> {
           if (event instanceof RMAppAttemptContainerFinishedEvent) {
-            safely(() -> containers.ended(((RMAppAttemptContainerFinishedEvent) event).getContainerStatus()));
+            safely(
+                () ->
+                    containers.ended(
+                        ((RMAppAttemptContainerFinishedEvent) event).getContainerStatus()));
           }
         };
     scheduler.getRMContext().getDispatcher().register(RMAppAttemptEventType.class, ends);
@@ -194,7 +199,8 @@ public final class Accounting implements Feature {
   @Override
   public void onEvent(SchedulerEvent event, Runnable next) {
     if (event instanceof AppAttemptRemovedSchedulerEvent) {
-      ApplicationAttemptId attempt = ((AppAttemptRemovedSchedulerEvent) event).getApplicationAttemptID();
+      ApplicationAttemptId attempt =
+          ((AppAttemptRemovedSchedulerEvent) event).getApplicationAttemptID();
       readContainers(scheduler.getApplicationAttempt(attempt));
       next.run();
       update(attempt.getApplicationId(), account -> account.waits.closeAll(clock.wallMillis()));
@@ -205,12 +211,16 @@ public final class Accounting implements Feature {
       ApplicationId id = ((AppAddedSchedulerEvent) event).getApplicationId();
       withQueue(id, Account::placedIn);
     } else if (event instanceof AppAttemptAddedSchedulerEvent) {
-      ApplicationAttemptId attempt = ((AppAttemptAddedSchedulerEvent) event).getApplicationAttemptId();
+      ApplicationAttemptId attempt =
+          ((AppAttemptAddedSchedulerEvent) event).getApplicationAttemptId();
       update(attempt.getApplicationId(), account -> account.attemptBegan(attempt.getAttemptId()));
     } else if (event instanceof NodeAddedSchedulerEvent) {
       NodeAddedSchedulerEvent added = (NodeAddedSchedulerEvent) event;
       if (added.getContainerReports() != null) {
-        safely(() -> containers.recovered(added.getAddedRMNode().getNodeID(), added.getContainerReports()));
+        safely(
+            () ->
+                containers.recovered(
+                    added.getAddedRMNode().getNodeID(), added.getContainerReports()));
       }
     }
   }
@@ -218,7 +228,10 @@ public final class Accounting implements Feature {
   @Override
   public void queuesChanged() {
     long now = clock.wallMillis();
-    accounts.running.keySet().forEach(id -> withQueue(id, (account, path) -> account.moveTo(path, now, log)));
+    accounts
+        .running
+        .keySet()
+        .forEach(id -> withQueue(id, (account, path) -> account.moveTo(path, now, log)));
   }
 
   private void withQueue(ApplicationId id, BiConsumer<Account, String> change) {
@@ -295,7 +308,9 @@ public final class Accounting implements Feature {
 
   @Override
   public void askServed(AskHook ask) {
-    update(ask.attempt().getApplicationId(), account -> account.waits.closed(ask.key(), clock.wallMillis()));
+    update(
+        ask.attempt().getApplicationId(),
+        account -> account.waits.closed(ask.key(), clock.wallMillis()));
   }
 
   @Override
@@ -306,7 +321,9 @@ public final class Accounting implements Feature {
           id,
           account ->
               account.waits.surveyed(
-                  cause == null ? null : cause.key, WITHOUT_ASK.contains(cause), clock.wallMillis()));
+                  cause == null ? null : cause.key,
+                  WITHOUT_ASK.contains(cause),
+                  clock.wallMillis()));
     }
   }
 }

@@ -1,21 +1,23 @@
 package io.heddle.rm.feature.usage;
 
-import org.apache.hadoop.yarn.api.records.ApplicationId;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.rm.history.JobDetails;
 import io.heddle.rm.history.JobRun;
 import io.heddle.rm.history.JobSizes;
 import io.heddle.rm.history.KnownJobs;
+import io.heddle.rm.history.Present;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.LongSupplier;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.jspecify.annotations.Nullable;
-import io.heddle.rm.history.Present;
-import static java.util.Objects.requireNonNull;
+
 /** The accounts of running applications, and the little that is kept of ended ones. Thread-safe. */
 final class Accounts implements KnownJobs {
   static final int MOST_ENDED = 2000;
@@ -42,7 +44,11 @@ final class Accounts implements KnownJobs {
     keep(ended, run.last.id(), run, MOST_ENDED);
     if (!run.sizes.isEmpty()) {
       JobSizes earlier = sizes.remove(account.recurringKey);
-      keep(sizes, account.recurringKey, (earlier == null ? JobSizes.NONE : earlier).plus(run.sizes), MOST_JOBS);
+      keep(
+          sizes,
+          account.recurringKey,
+          (earlier == null ? JobSizes.NONE : earlier).plus(run.sizes),
+          MOST_JOBS);
     }
   }
 

@@ -1,13 +1,14 @@
 package io.heddle.rm.feature.usage;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.heddle.rm.history.AskLine;
 import io.heddle.rm.history.Asked;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** What an application has asked for since its last line. */
 final class AskLog {
   static final int MOST_ASKS = 256;

@@ -1,34 +1,35 @@
 package io.heddle.rm.feature.usage;
 
-import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
+import io.heddle.common.hadoop.UseCarrier;
 import io.heddle.common.measure.ApplicationUse;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import io.heddle.rm.nodes.Clock;
-import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
-import org.apache.hadoop.yarn.api.records.ContainerId;
-import org.apache.hadoop.yarn.api.records.ContainerStatus;
 import io.heddle.common.measure.ContainerUse;
-import org.apache.hadoop.yarn.api.records.ExecutionType;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import io.heddle.common.measure.NodeUse;
+import io.heddle.rm.hadoop.ResizeBooks;
+import io.heddle.rm.history.Role;
+import io.heddle.rm.history.Size;
+import io.heddle.rm.nodes.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.NodeId;
-import io.heddle.common.measure.NodeUse;
-import org.jspecify.annotations.Nullable;
 import org.apache.hadoop.yarn.api.records.Priority;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptImpl;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
-import io.heddle.rm.hadoop.ResizeBooks;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
-import io.heddle.rm.history.Role;
-import java.util.Set;
-import io.heddle.rm.history.Size;
-import io.heddle.common.hadoop.UseCarrier;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptImpl;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Tells accounts of Hadoop's containers. No one event covers them all: a guaranteed container is
  * counted from its commit, a recovered one when its node joins, and an opportunistic one, from its
@@ -52,7 +53,10 @@ final class ContainerNews {
     ResourceInformation[] amounts = resource.getResources();
     long gpus = 0;
     for (int type = Resource.VCORES_INDEX + 1; type < amounts.length; type++) {
-      gpus += amounts[type].getName().equals(ResourceInformation.GPU_URI) ? amounts[type].getValue() : 0;
+      gpus +=
+          amounts[type].getName().equals(ResourceInformation.GPU_URI)
+              ? amounts[type].getValue()
+              : 0;
     }
     return new Size(resource.getMemorySize(), resource.getVirtualCores(), gpus);
   }
@@ -82,9 +86,10 @@ final class ContainerNews {
 
   /** Counts the container if it is opportunistic, and new to its account. */
   void seen(@Nullable RMContainer container) {
-    if (container != null && container.getExecutionType() == ExecutionType.OPPORTUNISTIC
-     // Such a one only stands in for another while that shrinks or is demoted.
-     && container.getState() != RMContainerState.NEW) {
+    if (container != null
+        && container.getExecutionType() == ExecutionType.OPPORTUNISTIC
+        // Such a one only stands in for another while that shrinks or is demoted.
+        && container.getState() != RMContainerState.NEW) {
       start(container, false, clock.startOf(container));
     }
   }
@@ -152,7 +157,8 @@ final class ContainerNews {
       long key = keyOf(container.getContainerId());
       live.add(key);
       synchronized (account) {
-        account.containers.resized(key, sizeOf(container.getContainer().getResource()), clock.wallMillis());
+        account.containers.resized(
+            key, sizeOf(container.getContainer().getResource()), clock.wallMillis());
       }
     }
     return live;

@@ -1,21 +1,23 @@
 package io.heddle.rm.feature.usage;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.common.measure.ContainerUse;
-import java.util.HashMap;
 import io.heddle.rm.history.Inherited;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import io.heddle.rm.history.Preempted;
 import io.heddle.rm.history.Role;
-import java.util.Set;
 import io.heddle.rm.history.Size;
 import io.heddle.rm.history.SizeUse;
 import io.heddle.rm.history.Totals;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+
 /** One application's containers: what they have held, and what their nodes saw them use. */
 final class HeldContainers {
   static final int MOST_SIZES = 32;
@@ -62,7 +64,9 @@ final class HeldContainers {
     this.since = since;
   }
 
-  /** Tells an application's containers apart. The top bits of an id are an epoch's, and so unused. */
+  /**
+   * Tells an application's containers apart. The top bits of an id are an epoch's, and so unused.
+   */
   static long keyOf(int attempt, long containerId) {
     return containerId ^ ((long) attempt << 52);
   }

@@ -1,15 +1,16 @@
 package io.heddle.rm.feature.usage;
 
-import java.util.concurrent.BlockingQueue;
 import io.heddle.rm.history.AskLine;
-import java.util.function.Consumer;
 import io.heddle.rm.history.HistoryFormat;
 import io.heddle.rm.history.HistoryLine;
 import io.heddle.rm.history.JobLine;
-import java.util.concurrent.LinkedBlockingQueue;
-import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
+import org.apache.hadoop.metrics2.lib.MutableCounterLong;
+
 /** Keeps lines until a thread that may wait for the disk writes them. Thread-safe. */
 final class HistoryLog implements Consumer<HistoryLine> {
   private static final int MOST_WAITING = 50_000;
@@ -18,7 +19,8 @@ final class HistoryLog implements Consumer<HistoryLine> {
   private final MutableCounterLong dropped;
 
   HistoryLog(SchedulerMetrics metrics) {
-    dropped = metrics.counter("HistoryLinesDropped", "History lines that a stalled log could not take");
+    dropped =
+        metrics.counter("HistoryLinesDropped", "History lines that a stalled log could not take");
   }
 
   @Override

@@ -2,10 +2,11 @@ package io.heddle.rm.feature.usage;
 
 import io.heddle.common.measure.ApplicationUse;
 import io.heddle.common.measure.ContainerUse;
-import org.jspecify.annotations.Nullable;
+import io.heddle.common.measure.UseTotals;
 import io.heddle.rm.history.Present;
 import io.heddle.rm.history.Totals;
-import io.heddle.common.measure.UseTotals;
+import org.jspecify.annotations.Nullable;
+
 /** The latest that one node has reported of one application. */
 final class NodeReading {
   private static final long STALE_MILLIS = 30_000;
@@ -29,7 +30,9 @@ final class NodeReading {
         milliCores += container.milliCores;
       }
     }
-    this.present = new Present(0, measuredMb, usedMb, milliCores, use.files.bytes < 0 ? null : use.files.bytes);
+    this.present =
+        new Present(
+            0, measuredMb, usedMb, milliCores, use.files.bytes < 0 ? null : use.files.bytes);
   }
 
   Present present(long now) {

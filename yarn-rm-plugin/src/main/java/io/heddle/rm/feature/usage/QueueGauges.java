@@ -1,14 +1,15 @@
 package io.heddle.rm.feature.usage;
 
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import io.heddle.rm.history.Present;
 import java.util.Collection;
 import java.util.Collections;
-import org.apache.hadoop.metrics2.lib.Interns;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.hadoop.metrics2.MetricsCollector;
 import org.apache.hadoop.metrics2.MetricsRecordBuilder;
-import io.heddle.rm.history.Present;
-import java.util.TreeMap;
+import org.apache.hadoop.metrics2.lib.Interns;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+
 /** One record of metrics for each leaf queue. A reader gets the latest that was worked out. */
 final class QueueGauges {
   private static final class Sums {
@@ -49,14 +50,21 @@ final class QueueGauges {
                   .addRecord("HeddleQueue")
                   .setContext("yarn")
                   .tag(Interns.info("Queue", "The queue's path"), queue)
-                  .addGauge(Interns.info("AllocatedMB", "Held by containers"), sums.present.allocatedMb)
-                  .addGauge(Interns.info("MeasuredMB", "The part whose use is known"), sums.present.measuredMb)
+                  .addGauge(
+                      Interns.info("AllocatedMB", "Held by containers"), sums.present.allocatedMb)
+                  .addGauge(
+                      Interns.info("MeasuredMB", "The part whose use is known"),
+                      sums.present.measuredMb)
                   .addGauge(Interns.info("WaitingMB", "Asked for and not granted"), sums.waitingMb)
-                  .addGauge(Interns.info("WaitingApplications", "Applications with an open ask"), sums.waitingApplications);
+                  .addGauge(
+                      Interns.info("WaitingApplications", "Applications with an open ask"),
+                      sums.waitingApplications);
           if (sums.present.isMeasured()) {
             record
                 .addGauge(Interns.info("UsedMB", "Used of the measured part"), sums.present.usedMb)
-                .addGauge(Interns.info("UsedMilliCores", "Processor time that it uses"), sums.present.usedMilliCores);
+                .addGauge(
+                    Interns.info("UsedMilliCores", "Processor time that it uses"),
+                    sums.present.usedMilliCores);
           }
         });
   }

@@ -1,10 +1,11 @@
 package io.heddle.rm.feature.usage;
 
-import org.jspecify.annotations.Nullable;
 import io.heddle.rm.history.Role;
 import io.heddle.rm.history.Size;
 import io.heddle.rm.history.SizeUse;
 import io.heddle.rm.history.Totals;
+import org.jspecify.annotations.Nullable;
+
 /** Counts one application's containers of one role and size, without a visit to any of them. */
 final class SizeTally {
   /** Null for the one tally that takes all sizes beyond an account's limit. */
@@ -70,7 +71,8 @@ final class SizeTally {
   Totals totals(double at) {
     double mbSeconds = Math.max(0, mbMillis + mb * at) / 1000;
     // A node goes on measuring a container that has been released until it has stopped it.
-    double within = mbSeconds < measured.measuredMbSeconds ? mbSeconds / measured.measuredMbSeconds : 1;
+    double within =
+        mbSeconds < measured.measuredMbSeconds ? mbSeconds / measured.measuredMbSeconds : 1;
     return new Totals(
             mbSeconds,
             Math.max(0, vcoreMillis + vcores * at) / 1000,
@@ -85,6 +87,7 @@ final class SizeTally {
   @Nullable SizeUse use(long at) {
     return size == null
         ? null
-        : new SizeUse(role, size, containers, outOfMemory, totals(at), peakMb, peakMilliCores / 1e3);
+        : new SizeUse(
+            role, size, containers, outOfMemory, totals(at), peakMb, peakMilliCores / 1e3);
   }
 }

@@ -1,12 +1,13 @@
 package io.heddle.rm.feature.usage;
 
+import io.heddle.rm.history.JobLine;
 import java.util.ArrayList;
 import java.util.HashSet;
-import io.heddle.rm.history.JobLine;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Counts the time for which an application has any ask open. The start and the end of a wait are
  * exact. Its cause is known only from surveys, each of which stands until the next.

@@ -9,7 +9,7 @@ import { count, duration, number, percent } from "./words.js";
 /** As in the alert rules. */
 const STALLED_SECONDS = 60;
 
-const FAILURES = ["PolicyFailures", "PluginFailures", "PassFailures"];
+const FAILURES = ["PolicyFailures", "PluginFailures", "PassFailures", "UsageFailures"];
 
 const COUNTERS = {
   PassesCutShort: "Passes that reached their limit",
@@ -20,6 +20,7 @@ const COUNTERS = {
   GangTimeouts: "Gangs that timed out",
   PolicyFailures: "Exceptions in policies",
   PluginFailures: "Exceptions in plugins",
+  UsageFailures: "Exceptions in counting use",
   PassFailures: "Exceptions in passes",
 };
 

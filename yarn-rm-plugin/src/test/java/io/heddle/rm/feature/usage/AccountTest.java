@@ -1,28 +1,30 @@
 package io.heddle.rm.feature.usage;
 
-import org.apache.hadoop.yarn.api.records.ApplicationId;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import io.heddle.common.measure.ApplicationUse;
-import java.util.ArrayList;
+import io.heddle.common.measure.ContainerUse;
+import io.heddle.common.measure.LocalFiles;
+import io.heddle.common.measure.UseTotals;
+import io.heddle.rm.feature.usage.HeldContainers.End;
 import io.heddle.rm.history.AskLine;
 import io.heddle.rm.history.Asked;
-import io.heddle.common.measure.ContainerUse;
 import io.heddle.rm.history.HistoryLine;
 import io.heddle.rm.history.Job;
 import io.heddle.rm.history.JobLine;
 import io.heddle.rm.history.JobRun;
-import java.util.List;
-import io.heddle.common.measure.LocalFiles;
-import java.util.Map;
 import io.heddle.rm.history.Preempted;
 import io.heddle.rm.history.Role;
-import java.util.Set;
 import io.heddle.rm.history.Size;
 import io.heddle.rm.history.SizeUse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.junit.jupiter.api.Test;
-import io.heddle.common.measure.UseTotals;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-import io.heddle.rm.feature.usage.HeldContainers.End;
+
 class AccountTest {
   private static final Size GB = new Size(1000, 2, 1);
   private static final long FIRST = HeldContainers.keyOf(1, 1);
@@ -31,7 +33,8 @@ class AccountTest {
   private Account account = open(1, "job", false, 0);
 
   private static Account open(int id, String name, boolean recovered, long now) {
-    Job job = new Job(ApplicationId.newInstance(1, id).toString(), "ada", name, "YARN", List.of(), 0);
+    Job job =
+        new Job(ApplicationId.newInstance(1, id).toString(), "ada", name, "YARN", List.of(), 0);
     return new Account(job, "root.a", recovered, now);
   }
 
@@ -39,7 +42,11 @@ class AccountTest {
   private void report(long nodeStartedAt, long seconds, long peakMb, boolean ended, long now) {
     UseTotals totals = new UseTotals(1000 * seconds * 1000, 100 * seconds * 1000, 0, 0);
     ContainerUse container = new ContainerUse(1, 1, 1000, 100, peakMb, 0, 0, ended);
-    account.reported("node", nodeStartedAt, new ApplicationUse(1, 1, totals, LocalFiles.UNKNOWN, List.of(container)), now);
+    account.reported(
+        "node",
+        nodeStartedAt,
+        new ApplicationUse(1, 1, totals, LocalFiles.UNKNOWN, List.of(container)),
+        now);
   }
 
   @Test
@@ -122,7 +129,8 @@ class AccountTest {
     waits.surveyed(null, false, 25_000);
 
     assertThat(waits.seconds(99_000))
-        .isEqualTo(Map.of("brief", 0.5, "user-limit", 9.0, "cluster-full", 2.0, "opportunistic", 5.0));
+        .isEqualTo(
+            Map.of("brief", 0.5, "user-limit", 9.0, "cluster-full", 2.0, "opportunistic", 5.0));
   }
 
   @Test
@@ -130,7 +138,9 @@ class AccountTest {
     for (long now = 0; now <= 1_000_000; now += 5000) {
       account.writeIfOlder(Account.LINE_MILLIS, now, lines::add);
     }
-    assertThat(lines).map(line -> ((JobLine) line).at).containsExactly(300_000L, 600_000L, 900_000L);
+    assertThat(lines)
+        .map(line -> ((JobLine) line).at)
+        .containsExactly(300_000L, 600_000L, 900_000L);
   }
 
   @Test
@@ -156,11 +166,13 @@ class AccountTest {
       account = open(id, "daily " + id, false, 0);
       account.containers.started(FIRST, Role.TASK, GB, 0);
       report(0, 1, id == 1 ? 500 : 100, false, 1000);
-      accounts.retire(ApplicationId.newInstance(1, id), account, account.close("SUCCEEDED", 1000, line -> {}));
+      accounts.retire(
+          ApplicationId.newInstance(1, id), account, account.close("SUCCEEDED", 1000, line -> {}));
     }
 
     assertThat(accounts.all()).hasSize(Accounts.MOST_ENDED);
     assertThat(accounts.find("application_1_0001")).isNull();
-    assertThat(accounts.detailsOf(List.of(account.run(1000))).get(0).advice.get(0).advisedMb).isEqualTo(640);
+    assertThat(accounts.detailsOf(List.of(account.run(1000))).get(0).advice.get(0).advisedMb)
+        .isEqualTo(640);
   }
 }

@@ -43,7 +43,8 @@ final class Audit {
         .filter(name -> !alive.contains(name))
         .forEach(name -> journal.fail(Check.THREADS_LIVE, name + " has ended"));
     if (scene.plan().heddle()) {
-      for (String counter : List.of("PassFailures", "PolicyFailures", "PluginFailures")) {
+      for (String counter :
+          List.of("PassFailures", "PolicyFailures", "PluginFailures", "UsageFailures")) {
         if (metric(counter) > 0) {
           journal.fail(Check.NOTHING_THROWS, counter + " is above 0; the log has the exception");
         }

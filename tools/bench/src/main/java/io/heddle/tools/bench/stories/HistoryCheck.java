@@ -1,26 +1,27 @@
 package io.heddle.tools.bench.stories;
 
-import org.apache.log4j.AppenderSkeleton;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import org.apache.hadoop.yarn.api.records.ContainerId;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
-import java.util.HashMap;
-import java.util.HashSet;
 import io.heddle.rm.history.HistoryFormat;
 import io.heddle.rm.history.JobLine;
 import io.heddle.rm.history.JobRun;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import org.apache.log4j.spi.LoggingEvent;
 import java.util.Map;
 import java.util.Queue;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.log4j.AppenderSkeleton;
 import org.apache.log4j.Level;
 import org.apache.log4j.Logger;
+import org.apache.log4j.spi.LoggingEvent;
+
 /**
  * Holds the history lines against a ledger of its own, to which it adds what the scheduler has on
  * its books whenever the story's clock moves.
@@ -62,7 +63,8 @@ final class HistoryCheck implements AutoCloseable {
     if (!stage.isHeddle()) {
       return;
     }
-    for (SchedulerApplication<FiCaSchedulerApp> known : stage.scheduler().getSchedulerApplications().values()) {
+    for (SchedulerApplication<FiCaSchedulerApp> known :
+        stage.scheduler().getSchedulerApplications().values()) {
       FiCaSchedulerApp app = known.getCurrentAppAttempt();
       if (app == null) {
         continue;
@@ -72,10 +74,13 @@ final class HistoryCheck implements AutoCloseable {
       for (RMContainer container : app.getLiveContainers()) {
         seen.add(container.getContainerId());
         // A node that is late to come back after a restart has run its containers all along.
-        long unseen = beforeRestart.remove(container.getContainerId()) ? stage.seconds() - restartedAt : 0;
-        mbSeconds.merge(account, container.getAllocatedResource().getMemorySize() * (span + unseen), Long::sum);
+        long unseen =
+            beforeRestart.remove(container.getContainerId()) ? stage.seconds() - restartedAt : 0;
+        mbSeconds.merge(
+            account, container.getAllocatedResource().getMemorySize() * (span + unseen), Long::sum);
       }
-      boolean waits = app.getSchedulerKeys().stream().anyMatch(key -> app.getOutstandingAsksCount(key) > 0);
+      boolean waits =
+          app.getSchedulerKeys().stream().anyMatch(key -> app.getOutstandingAsksCount(key) > 0);
       waitedSeconds.merge(job, waits ? span : 0, Long::sum);
     }
   }
@@ -122,13 +127,16 @@ final class HistoryCheck implements AutoCloseable {
   private void compare(Job job, JobRun run) {
     String id = run.last.id();
     Map<String, Long> told = new TreeMap<>();
-    run.periods.forEach(one -> told.merge(one.queue, Math.round(one.totals.allocatedMbSeconds), Long::sum));
+    run.periods.forEach(
+        one -> told.merge(one.queue, Math.round(one.totals.allocatedMbSeconds), Long::sum));
     Map<String, Long> held = new TreeMap<>();
     mbSeconds.forEach(
-        (account, amount) -> held.merge(account.queue(), account.job().equals(id) ? amount : 0, Long::sum));
+        (account, amount) ->
+            held.merge(account.queue(), account.job().equals(id) ? amount : 0, Long::sum));
     told.values().removeIf(amount -> amount == 0);
     held.values().removeIf(amount -> amount == 0);
-    long waited = Math.round(run.waitedSeconds.values().stream().mapToDouble(Double::doubleValue).sum());
+    long waited =
+        Math.round(run.waitedSeconds.values().stream().mapToDouble(Double::doubleValue).sum());
     if (!told.equals(held) || waited != waitedSeconds.getOrDefault(id, 0L)) {
       stage.ledger.fail(
           Check.HISTORY_ADDS_UP,

@@ -49,7 +49,7 @@ final class Stage implements AutoCloseable {
   private final Map<String, Job> jobs = new LinkedHashMap<>();
   private final GrantWatch watch = new GrantWatch(this);
   private final HistoryCheck history = new HistoryCheck(this);
- private boolean heddle;
+  private boolean heddle;
   private boolean handedOver;
   private boolean tasksEnd = true;
   private long seconds;
@@ -67,7 +67,7 @@ final class Stage implements AutoCloseable {
             .setAll(setup.keys());
     this.cluster = (heddle ? builder.heddle() : builder).start();
     this.fleet = new Fleet(cluster, setup, story.all(Verb.LABEL));
- history.listen();
+    history.listen();
   }
 
   boolean isHeddle() {
@@ -168,7 +168,7 @@ final class Stage implements AutoCloseable {
     liveJobs().forEach(Job::keepRulesItself);
     countFailures();
     history.noteEnds();
- heddle = false;
+    heddle = false;
     handedOver = true;
     restart(Map.of(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName()), true);
     liveJobs().forEach(Job::reorderInQueue);
@@ -179,8 +179,10 @@ final class Stage implements AutoCloseable {
 
   /** The scheduler survives some of its faults, and only counts them. */
   void countFailures() {
-    for (String counter : List.of("PassFailures", "PolicyFailures", "PluginFailures")) {
-      if (heddle && metric(counter) > 0) {
+    for (String counter :
+        List.of("PassFailures", "PolicyFailures", "PluginFailures", "UsageFailures")) {
+      // An earlier release has not all of them.
+      if (heddle && Metrics.readAll("HeddleScheduler").getOrDefault(counter, 0L) > 0) {
         ledger.fail(Check.NOTHING_THROWS, "%s is above 0; the log has the exception", counter);
       }
     }
@@ -189,10 +191,10 @@ final class Stage implements AutoCloseable {
   @Override
   public void close() {
     try (history) {
- history.noteEnds();
- cluster.close();
- history.judge();
-}
+      history.noteEnds();
+      cluster.close();
+      history.judge();
+    }
   }
 
   private int quietRounds() {
@@ -206,7 +208,7 @@ final class Stage implements AutoCloseable {
     ledger.round++;
     Runnable countWork = WorkCheck.begin(this, "round " + ledger.round);
     history.pass(span);
- seconds += span;
+    seconds += span;
     clock.moveTo(seconds * 1000);
     if (setup.preempts() && seconds - preemptedAt >= PREEMPTION_SECONDS) {
       preemptedAt = seconds;
@@ -341,7 +343,7 @@ final class Stage implements AutoCloseable {
 
   private void restart(Map<String, String> changes, boolean silentToo) throws IOException {
     cluster.restart(changes);
- history.restarted();
+    history.restarted();
     afterStart();
     fleet.reconnect(silentToo);
     jobs.values().forEach(Job::disconnect);

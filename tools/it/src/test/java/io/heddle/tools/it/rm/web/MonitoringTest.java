@@ -1,6 +1,5 @@
 package io.heddle.tools.it.rm.web;
 
-import io.heddle.tools.cluster.sim.SimUse;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.fill;
 import static io.heddle.tools.it.fixture.Asks.gb;
@@ -12,6 +11,7 @@ import io.heddle.tools.cluster.Await;
 import io.heddle.tools.cluster.local.Installation;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
+import io.heddle.tools.cluster.sim.SimUse;
 import io.heddle.tools.it.fixture.Programs;
 import io.heddle.tools.it.fixture.TestCluster;
 import io.heddle.tools.it.fixture.Web;
@@ -39,7 +39,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MonitoringTest {
   private static final Path FILES = Installation.conf().resolve("monitoring");
   private static final Pattern METRIC =
-      Pattern.compile("((?:heddle_scheduler|heddle_queue|queue_metrics)_[\\w.+]*)(?:\\(([\\w|]+)\\))?");
+      Pattern.compile(
+          "((?:heddle_scheduler|heddle_queue|queue_metrics)_[\\w.+]*)(?:\\(([\\w|]+)\\))?");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   @RegisterExtension
@@ -71,7 +72,8 @@ class MonitoringTest {
         "the ask to be counted",
         () ->
             web.get("prom").body().matches("(?s).*by_cause_too_large\\S* 1\n.*")
-                && web.get("prom").body().contains("failing_host_") && web.get("prom").body().contains("heddle_queue_used_mb"));
+                && web.get("prom").body().contains("failing_host_")
+                && web.get("prom").body().contains("heddle_queue_used_mb"));
     Pattern.compile("(?m)^((?:heddle_scheduler|heddle_queue|queue_metrics)_.*) (\\S+)$")
         .matcher(web.get("prom").body())
         .results()
@@ -89,7 +91,17 @@ class MonitoringTest {
         });
     assertThat(gauges)
         .containsAllEntriesOf(
-            Map.of("allocated_mb", "2048", "measured_mb", "2048", "used_mb", "300", "waiting_mb", "9216", "waiting_applications", "1"));
+            Map.of(
+                "allocated_mb",
+                "2048",
+                "measured_mb",
+                "2048",
+                "used_mb",
+                "300",
+                "waiting_mb",
+                "9216",
+                "waiting_applications",
+                "1"));
   }
 
   @ParameterizedTest

@@ -1,8 +1,7 @@
 package io.heddle.tools.it.rm.web;
 
-import static io.heddle.tools.it.fixture.Asks.fill;
-import io.heddle.tools.cluster.sim.SimUse;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
+import static io.heddle.tools.it.fixture.Asks.fill;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import io.heddle.tools.cluster.Await;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
+import io.heddle.tools.cluster.sim.SimUse;
 import io.heddle.tools.it.fixture.Browser;
 import io.heddle.tools.it.fixture.TestCluster;
 import java.io.IOException;
@@ -109,7 +109,9 @@ class PageBrowserTest {
     cluster.launch(fill(known, measured, 1, 8).get(0));
     cluster.launch(fill(cluster.startApp("default", "una"), cluster.nodes().get(1), 1, 8).get(0));
     browser.open(cluster.web() + "heddle/#/usage?q=una");
-    assertThat(browser.awaitText(".users-of-memory", "una")).contains("unknown").doesNotContain("eve");
+    assertThat(browser.awaitText(".users-of-memory", "una"))
+        .contains("unknown")
+        .doesNotContain("eve");
 
     browser.open(cluster.web() + "heddle/#/waiting/" + known.id());
     cluster.heartbeatUntil("advice", () -> browser.text("main").contains("MB would have done"));
@@ -120,7 +122,9 @@ class PageBrowserTest {
     browser.awaitText(".users-of-memory", MARKUP);
     browser.tabTo(".users-of-memory a");
     browser.press("Enter");
-    assertThat(browser.awaitText("main", "What happened")).contains("No node large enough").doesNotContain("undefined", "NaN", "null");
+    assertThat(browser.awaitText("main", "What happened"))
+        .contains("No node large enough")
+        .doesNotContain("undefined", "NaN", "null");
     assertThat(browser.eval("document.querySelectorAll('main img, main b').length")).isEqualTo("0");
   }
 
@@ -161,7 +165,9 @@ class PageBrowserTest {
             "5 nodes in",
             "queues",
             "Heddle's default",
-            "usage", "most waste first", "health",
+            "usage",
+            "most waste first",
+            "health",
             MISSPELT);
     Set<String> backgrounds = new HashSet<>();
     for (String scheme : List.of("light", "dark")) {

@@ -1,48 +1,50 @@
 package io.heddle.tools.it.rm.web;
 
-import org.junit.jupiter.api.AfterEach;
-import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
+import static io.heddle.tools.it.fixture.Asks.anywhere;
+import static io.heddle.tools.it.fixture.Asks.gb;
+import static io.heddle.tools.it.fixture.Asks.onHosts;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.rm.history.AskLine;
-import io.heddle.tools.cluster.Await;
-import java.util.stream.Collectors;
-import io.heddle.tools.CommandRun;
-import org.apache.hadoop.yarn.api.records.Container;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
-import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
-import org.apache.hadoop.yarn.api.records.ExecutionType;
-import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
 import io.heddle.rm.history.HistoryFormat;
 import io.heddle.rm.history.HistoryLine;
 import io.heddle.rm.history.JobLine;
 import io.heddle.rm.history.JobRun;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.heddle.tools.it.fixture.LogWatch;
-import java.util.Map;
-import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
-import org.apache.hadoop.yarn.api.records.ResourceRequest;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import io.heddle.rm.history.Totals;
+import io.heddle.tools.CommandRun;
+import io.heddle.tools.cluster.Await;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.cluster.sim.SimUse;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
-import io.heddle.rm.history.Totals;
-import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
-import org.junit.jupiter.params.provider.ValueSource;
 import io.heddle.tools.cluster.sim.VirtualClock;
+import io.heddle.tools.it.fixture.LogWatch;
 import io.heddle.tools.it.fixture.Web;
 import io.heddle.tools.it.fixture.Why;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
+import org.apache.hadoop.yarn.api.records.ExecutionType;
+import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.UpdateContainerRequest;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.heddle.tools.it.fixture.Asks.anywhere;
-import static io.heddle.tools.it.fixture.Asks.fill;
-import static io.heddle.tools.it.fixture.Asks.gb;
+import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.apache.log4j.Level;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** What jobs hold, use and wait for: in the JSON, the history lines and {@code heddle why}. */
 @Tag("every-version")
 class UsageTest {
@@ -71,6 +73,7 @@ class UsageTest {
   private SimCluster cluster;
   private SimNode reporting;
   private SimNode silent;
+  private long askId;
   private volatile long usedMb = GB;
 
   private void start() {
@@ -100,7 +103,11 @@ class UsageTest {
   }
 
   private List<Container> run(SimApp app, SimNode node, int count, int gigabytes) {
-    List<Container> containers = app.await(count, onHosts(count, gigabytes, node));
+    List<Container> containers =
+        app.await(
+            count,
+            onHosts(++askId, count, gigabytes, false, List.of(node))
+                .toArray(ResourceRequest[]::new));
     for (Container container : containers) {
       clock.started(container.getId());
       cluster.launch(container);
@@ -129,7 +136,11 @@ class UsageTest {
   }
 
   private List<HistoryLine> linesUntilItsEnd(SimApp app) {
-    Await.until("the last line", () -> history.lines().stream().anyMatch(line -> line.contains(app.id() + "\",\"state\":\"SUCCEEDED")));
+    Await.until(
+        "the last line",
+        () ->
+            history.lines().stream()
+                .anyMatch(line -> line.contains(app.id() + "\",\"state\":\"SUCCEEDED")));
     return history.lines().stream()
         .map(HistoryFormat::read)
         .filter(line -> line.id().equals(app.id().toString()))
@@ -138,7 +149,10 @@ class UsageTest {
 
   private JobRun logged(SimApp app) {
     return new JobRun(
-        linesUntilItsEnd(app).stream().filter(JobLine.class::isInstance).map(JobLine.class::cast).toList());
+        linesUntilItsEnd(app).stream()
+            .filter(JobLine.class::isInstance)
+            .map(JobLine.class::cast)
+            .toList());
   }
 
   private String why(SimApp app) {
@@ -164,11 +178,14 @@ class UsageTest {
     assertThat(usage.get("applications"))
         .map(one -> amounts(one, "name"))
         .containsExactly(
-            "wasteful 81920 81920 10240 71680", "half 81920 40960 10240 30720", "unknown 163840 0 null null");
+            "wasteful 81920 81920 10240 71680",
+            "half 81920 40960 10240 30720",
+            "unknown 163840 0 null null");
     assertThat(usage.get("users"))
         .map(one -> amounts(one, "user"))
         .containsExactly("ada 163840 122880 20480 102400", "bob 163840 0 null null");
-    assertThat(amounts(usage.at("/queues/0"), "queue")).isEqualTo("root.a 327680 122880 20480 102400");
+    assertThat(amounts(usage.at("/queues/0"), "queue"))
+        .isEqualTo("root.a 327680 122880 20480 102400");
     assertThat(row(wasteful).get("usedCpuSeconds").asDouble()).isEqualTo(5);
     assertThat(row(wasteful).get("usedMb").asLong()).isEqualTo(GB);
     assertThat(List.of("/usedMb", "/localBytes", "/sizes/0/peakMb", "/sizes/0/advisedMb"))
@@ -176,7 +193,8 @@ class UsageTest {
   }
 
   private static String amounts(JsonNode json, String name) {
-    return Stream.of(name, "allocatedMbSeconds", "measuredMbSeconds", "usedMbSeconds", "wastedMbSeconds")
+    return Stream.of(
+            name, "allocatedMbSeconds", "measuredMbSeconds", "usedMbSeconds", "wastedMbSeconds")
         .map(field -> json.get(field).asText())
         .collect(Collectors.joining(" "));
   }
@@ -195,7 +213,8 @@ class UsageTest {
     assertThat(bobs.toString()).doesNotContain("secret", "ada", secret.id().toString());
     assertThat(bobs.get("hidden").asInt()).isOne();
     assertThat(bobs.at("/queues/0/allocatedMbSeconds").asLong()).isEqualTo(20 * GB);
-    assertThat(new Web(cluster, "ada").json("usage").get("applications").findValuesAsText("name")).containsExactly("secret");
+    assertThat(new Web(cluster, "ada").json("usage").get("applications").findValuesAsText("name"))
+        .containsExactly("secret");
     assertThat(new Web(cluster, "bob").get("heddle/usage?limit=many").statusCode()).isEqualTo(400);
   }
 
@@ -244,12 +263,15 @@ class UsageTest {
     end(app);
 
     assertThat(why(app))
-        .contains("Waited:    90 s", "90 s: Queue limit", "Preempted: 1 container after 0.2 GB-hours");
+        .contains(
+            "Waited:    90 s", "90 s: Queue limit", "Preempted: 1 container after 0.2 GB-hours");
     assertThat(logged(app).waitedSeconds).containsExactly(Map.entry("queue-limit", 90.0));
     List<HistoryLine> lines = linesUntilItsEnd(app);
     assertThat(lines).hasSize(2);
     assertThat(((AskLine) lines.get(0)).asks)
-        .anyMatch(ask -> ask.at == askedAt && ask.priority == 7 && ask.count == 1 && ask.size.mb == 8 * GB);
+        .anyMatch(
+            ask ->
+                ask.at == askedAt && ask.priority == 7 && ask.count == 1 && ask.size.mb == 8 * GB);
   }
 
   @Test
@@ -279,11 +301,17 @@ class UsageTest {
             .updateRequests(
                 List.of(
                     UpdateContainerRequest.newInstance(
-                        held.getContainer().getVersion(), container.getId(), type, gb(gigabytes), null)))
+                        held.getContainer().getVersion(),
+                        container.getId(),
+                        type,
+                        gb(gigabytes),
+                        null)))
             .build());
     cluster.heartbeatUntil(
         "the new size",
-        () -> app.allocate().isEmpty() && held.getAllocatedResource().getMemorySize() == gigabytes * GB);
+        () ->
+            app.allocate().isEmpty()
+                && held.getAllocatedResource().getMemorySize() == gigabytes * GB);
   }
 
   @Test
@@ -305,7 +333,9 @@ class UsageTest {
     Totals totals = logged(app).totals;
     assertThat(totals.allocatedMbSeconds).isEqualTo(4 * GB * (100 + 250));
     assertThat(totals.usedMbSeconds).isEqualTo(GB * (100 + 250));
-    assertThat(row(app).get("allocatedMbSeconds").asLong()).as("what it inherited").isEqualTo(4 * GB * 250);
+    assertThat(row(app).get("allocatedMbSeconds").asLong())
+        .as("what it inherited")
+        .isEqualTo(4 * GB * 250);
     assertThat(why(app)).contains("took it over");
     assertThat(why(earlier)).contains("no record of its waits");
   }
@@ -316,13 +346,15 @@ class UsageTest {
     start();
     SimApp app = job("ada", "opportunist");
     ResourceRequest ask = anywhere(2, 2);
-    ask.setExecutionTypeRequest(ExecutionTypeRequest.newInstance(ExecutionType.OPPORTUNISTIC, true));
+    ask.setExecutionTypeRequest(
+        ExecutionTypeRequest.newInstance(ExecutionType.OPPORTUNISTIC, true));
     for (SimNode node : cluster.nodes()) {
-      node.report(status -> {
-        OpportunisticContainersStatus queue = OpportunisticContainersStatus.newInstance();
-        queue.setOpportQueueCapacity(10);
-        status.setOpportunisticContainersStatus(queue);
-      });
+      node.report(
+          status -> {
+            OpportunisticContainersStatus queue = OpportunisticContainersStatus.newInstance();
+            queue.setOpportQueueCapacity(10);
+            status.setOpportunisticContainersStatus(queue);
+          });
     }
     List<Container> granted = app.await(2, ask);
     granted.forEach(container -> clock.started(container.getId()));
