@@ -79,7 +79,6 @@ final class SchedulerParts {
             next ->
                 new ApplicationOrder(
                     scheduler, nodes, limits, features.offSwitch::isOn, next, clock));
-    ApplicationOrder order = asks.order;
     boolean preempts =
         scheduler.getConfig().getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false);
     RoomReasons reasons =
@@ -87,7 +86,7 @@ final class SchedulerParts {
             manager, nodes, limits, features, clock, scheduler.getRMContext(), preempts);
     Placer placer = new Placer(manager, changes, limits, features, reasons);
     Demand demand = new Demand(nodes, limits, placer, features);
-    QueueWalker walker = new QueueWalker(scheduler, limits, order, localityDelay);
+    QueueWalker walker = new QueueWalker(scheduler, limits, asks.order, localityDelay);
     Committer committer =
         new Committer(scheduler, manager, asks, limits, changes, features, metrics, clock);
     ActivityRecorder activities =
