@@ -59,7 +59,7 @@ public final class Pages {
         feature -> feature.pages().forEach((path, answer) -> json.put(path, call -> answer.get())));
     marks = new HostMarks(scheduler.getRMContext());
     StallProbe stall = new StallProbe(lock);
-    UsageView usage = new UsageView(jobs, work.causes, clock);
+    UsageView usage = new UsageView(jobs, features.causes(), clock);
     WaitingView waiting = new WaitingView(scheduler.getRMContext(), work, usage, stall, clock);
     NodesView nodes = new NodesView(scheduler, table, features, amounts, clock);
     ConfigView config = new ConfigView(scheduler, inForce, table);

@@ -30,6 +30,7 @@ class PagesTest {
             null,
             null,
             null,
+            null,
             () -> 0);
 
     pages.mount(context);

@@ -179,16 +179,16 @@ final class HeldContainers {
 
   // The weights are never 0, so neither are their sums.
 
-  private static long memoryHeld(ContainerUse container) {
-    return Math.max(1, container.allocatedMb);
+  private static double memoryHeld(ContainerUse container) {
+    return (double) Math.max(1, container.allocatedMb);
   }
 
-  private static long memoryUsed(ContainerUse container) {
-    return Math.max(1, container.ended ? container.peakMemoryMb : container.memoryMb);
+  private static double memoryUsed(ContainerUse container) {
+    return (double) Math.max(1, container.ended ? container.peakMemoryMb : container.memoryMb);
   }
 
-  private static long cpuUsed(ContainerUse container) {
-    return Math.max(1, container.ended ? container.peakMilliCores : container.milliCores);
+  private static double cpuUsed(ContainerUse container) {
+    return (double) Math.max(1, container.ended ? container.peakMilliCores : container.milliCores);
   }
 
   long heldMb() {

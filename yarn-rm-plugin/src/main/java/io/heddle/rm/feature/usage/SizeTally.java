@@ -38,12 +38,12 @@ final class SizeTally {
   /** Times are milliseconds since the account was opened. */
   void started(Size held, long at) {
     containers++;
-    change(held, 1, at);
+    change(held, 1, (double) at);
   }
 
   void ended(Size held, long at, boolean ranOutOfMemory) {
     outOfMemory += ranOutOfMemory ? 1 : 0;
-    change(held, -1, at);
+    change(held, -1, (double) at);
   }
 
   private void change(Size held, int sign, double at) {
@@ -68,7 +68,8 @@ final class SizeTally {
     return mb;
   }
 
-  Totals totals(double at) {
+  Totals totals(long millis) {
+    double at = (double) millis;
     double mbSeconds = Math.max(0, mbMillis + mb * at) / 1000;
     // A node goes on measuring a container that has been released until it has stopped it.
     double within =
