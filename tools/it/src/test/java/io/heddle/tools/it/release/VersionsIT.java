@@ -81,6 +81,10 @@ class VersionsIT {
             "--disable-ansi-colors",
             "--details=summary",
             "--fail-if-no-tests");
+    if (version.equals("3.3.3")) {
+      // Slow, no concern of the clouds' settings, and run on 3.3.6.
+      junit.command().add("--exclude-classname=.*(PageBrowser|AdviseCommand)Test");
+    }
     if (parts.length > 1) {
       Cloud.settings(Integer.parseInt(parts[1]))
           .forEach(
