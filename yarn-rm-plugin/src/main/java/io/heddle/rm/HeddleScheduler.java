@@ -1,5 +1,6 @@
 package io.heddle.rm;
 
+import io.heddle.rm.feature.autoscale.HostAdvice;
 import io.heddle.rm.engine.AskHook;
 import io.heddle.rm.engine.EventRepairs;
 import io.heddle.rm.engine.Feature;
@@ -177,6 +178,13 @@ public final class HeddleScheduler extends CapacityScheduler
   @InterfaceAudience.Private
   public Features features() {
     return features;
+  }
+
+  /** What {@code /heddle/hosts} would say, for a replay. */
+  @SeamCheck.Own
+  @InterfaceAudience.Private
+  public HostAdvice adviseOnHosts() {
+    return parts.scaling.advise();
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.heddle.rm;
 
+import io.heddle.rm.feature.autoscale.ScalingAdvice;
 import io.heddle.common.settings.SettingsReader;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.config.Schema;
@@ -18,6 +19,7 @@ public final class HeddleSchema {
           .and(Ramps.SCHEMA)
           .and(Preemption.SCHEMA)
           .and(LendingSettings.SCHEMA)
+          .and(ScalingAdvice.SCHEMA)
           .checking(HeddleSchema::checkTogether);
 
   private HeddleSchema() {}

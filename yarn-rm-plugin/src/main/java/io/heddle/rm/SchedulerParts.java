@@ -23,7 +23,7 @@ import io.heddle.rm.feature.gang.Gangs;
 import io.heddle.rm.feature.health.FailingNodes;
 import io.heddle.rm.feature.heldback.HeldBackJobs;
 import io.heddle.rm.feature.lending.Lending;
-import io.heddle.rm.feature.masters.WholeNodes;
+import io.heddle.rm.feature.masters.RoomForMasters;
 import io.heddle.rm.feature.preempt.Preemption;
 import io.heddle.rm.feature.ramp.Ramps;
 import io.heddle.rm.feature.sharing.SharedPartitions;
@@ -52,6 +52,7 @@ final class SchedulerParts {
   final WaitingWork waiting;
   final Runnable recordActivities;
   final Pages pages;
+  final ScalingAdvice scaling;
   final AsksElsewhere elsewhere = new AsksElsewhere();
 
   SchedulerParts(
@@ -115,13 +116,14 @@ final class SchedulerParts {
         new Lending(
             scheduler, nodes, asks, placer, pipeline, limits, changes, features, metrics, clock));
     features.add(new FailingNodes(scheduler, nodes, demand, changes, features, metrics, clock));
-    features.add(new WholeNodes(asks, features));
+    features.add(new RoomForMasters(nodes, asks, features));
     features.add(new SharedPartitions(asks, demand, limits, clock));
     features.add(
         new HeldBackJobs(scheduler, nodes, asks, demand, changes, features, budget, clock));
-    features.add(new ScalingAdvice(scheduler, asks, demand, budget, metrics, clock));
     Accounting accounting = new Accounting(scheduler, metrics, clock);
     features.add(accounting);
+    scaling = new ScalingAdvice(scheduler, nodes, asks, demand, limits, features, lock, budget, metrics, clock);
+    features.add(scaling);
     lock.run(() -> features.configure(manager.settings()));
 
     Reservations reservations =

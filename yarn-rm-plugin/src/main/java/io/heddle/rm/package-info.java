@@ -8,7 +8,7 @@
  * <p>A thread takes locks in this order, and never one while it holds a later one:
  *
  * <ol>
- *   <li>the monitor of Hadoop's preemption policy, or of the survey of waiting asks
+ *   <li>the monitor of Hadoop's preemption policy, or of a survey of waiting asks or of hosts
  *   <li>the scheduler's write lock, {@code nodes.SchedulerLock}
  *   <li>the lock in it that the ends of containers share, and that a move or a new label takes
  *   <li>a queue's
@@ -38,7 +38,8 @@
  *   <dd>Explain waits under the lock, 10 ms at a time. Other pages read volatile and Hadoop's own
  *       state without it.
  *   <dt>{@code heddle-host-survey}
- *   <dd>Reads Hadoop's nodes and applications without the lock, and changes only gauges.
+ *   <dd>Like a call for the hosts' advice, reads containers without the lock, and then plans under
+ *       it. It changes only gauges.
  *   <dt>{@code heddle-usage}
  *   <dd>Reads applications' containers without the lock, and writes the history lines.
  *   <dt>A reader of metrics

@@ -1,5 +1,6 @@
 package io.heddle.opportunistic.rm;
 
+import io.heddle.common.hadoop.DrainMark;
 import io.heddle.common.hearing.Pauses;
 import io.heddle.opportunistic.hadoop.Clock;
 import io.heddle.opportunistic.hadoop.Conversions;
@@ -82,7 +83,8 @@ final class NodeLoads {
   }
 
   @Nullable NodeLoad loadOf(SchedulerNode node) {
-    if (node.getRMNode().getState() != NodeState.RUNNING) {
+    if (node.getRMNode().getState() != NodeState.RUNNING
+        || DrainMark.isOn(node.getNodeID().getHost(), context.getNodeAttributesManager())) {
       return null;
     }
     // A dead node stays RUNNING for minutes, and would look ever more idle beside the others.

@@ -1,5 +1,6 @@
 package io.heddle.rm.config;
 
+import io.heddle.rm.placement.AttributeTerms;
 import io.heddle.common.log.LogText;
 import io.heddle.common.settings.Problem;
 import io.heddle.rm.placement.PlacementRules;
@@ -35,6 +36,7 @@ public final class QueuePlacementRules {
   private final Map<String, Map<String, String>> values = new TreeMap<>();
 
   private final Map<String, Set<String>> attributesByKey = new TreeMap<>();
+  private final Map<String, AttributeTerms> nodesOfMasters = new TreeMap<>();
 
   /** Reads the rules, and adds what is wrong with them to {@code problems}. */
   public QueuePlacementRules(Configuration conf, Schema schema, List<Problem> problems) {
@@ -56,16 +58,20 @@ public final class QueuePlacementRules {
     values.forEach(
         (path, own) ->
             own.forEach(
-                (rule, value) ->
-                    attributesByKey.put(
-                        QueueTree.PREFIX + path + MARK + rule,
-                        PlacementRules.attributesOf(
-                            Rules.ofKey(
-                                QueueTree.PREFIX + path + MARK,
-                                rule,
-                                value,
-                                declared,
-                                problems)))));
+                (rule, value) -> {
+                  String prefix = QueueTree.PREFIX + path + MARK;
+                  Rules set = Rules.ofKey(prefix, rule, value, declared, problems);
+                  attributesByKey.put(prefix + rule, PlacementRules.attributesOf(set));
+                  AttributeTerms terms = PlacementRules.required(set, true);
+                  if (!terms.isEmpty()) {
+                    nodesOfMasters.put(terms.toString(), terms);
+                  }
+                }));
+  }
+
+  /** Each way in which some queue confines its masters. */
+  public List<AttributeTerms> nodesOfMasters() {
+    return new ArrayList<>(nodesOfMasters.values());
   }
 
   /** A queue, a label, a user or a policy may be called heddle too. */

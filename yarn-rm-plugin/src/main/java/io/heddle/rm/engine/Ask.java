@@ -157,6 +157,10 @@ public final class Ask extends WantedContainer implements Request {
         != PlacementRules.NO_CAP;
   }
 
+  public boolean hasRackCap() {
+    return caps().get(PlacementRules.MAX_PER_RACK) != PlacementRules.NO_CAP;
+  }
+
   /** When the ask was made, or last got a container. */
   public long waitingSince() {
     return hook.waitingSince;

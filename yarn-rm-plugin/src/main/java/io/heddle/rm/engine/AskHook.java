@@ -57,6 +57,12 @@ public final class AskHook extends WrappingAllocator {
         : ConstraintTags.of(request, appSchedulingInfo.getApplicationId(), rmContext);
   }
 
+  /** How many of its containers the ask's own constraint allows on one node. */
+  int mostPerNode() {
+    SchedulingRequest request = getSchedulingRequest();
+    return request == null ? Integer.MAX_VALUE : ConstraintTags.mostPerNode(request);
+  }
+
   boolean hasAnyOn(SchedulerNode node, Set<String> tags) {
     return ConstraintTags.isAnyOn(node, tags, rmContext);
   }

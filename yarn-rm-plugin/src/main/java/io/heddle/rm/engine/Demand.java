@@ -1,5 +1,6 @@
 package io.heddle.rm.engine;
 
+import org.jspecify.annotations.Nullable;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
@@ -119,17 +120,7 @@ public final class Demand {
       int most,
       Function<TrackedNode, Resource> room,
       long now) {
-    Rules rules = ask.caps();
-    int perHost = rules.get(PlacementRules.MAX_PER_HOST);
-    int perRack = rules.get(PlacementRules.MAX_PER_RACK);
-    Slots slots = new Slots(ask.size(), perHost, perRack);
-    if (ask.hasCaps()) {
-      ask.app.getLiveContainers().stream()
-          .filter(ask::counts)
-          .map(running -> nodes.get(running.getNodeId()))
-          .filter(Objects::nonNull)
-          .forEach(slots::occupy);
-    }
+    Slots slots = slotsWithin(ask, PlacementRules.NO_CAP, null);
     for (Collection<TrackedNode> group : groups) {
       for (TrackedNode node : group) {
         if (slots.count() >= most) {
@@ -161,36 +152,29 @@ public final class Demand {
   }
 
   /**
-   * How many containers of each ask could run if enough nodes joined its partition. New nodes do
-   * nothing for an ask that is tied to others, nor raise a maximum that is given as an amount.
-   * Needs no lock.
+   * A count of an ask's containers within its caps and its own anti-affinity, for a plan. {@code
+   * earlier} is the count for another ask of the same application, if the plan has one.
    */
-  public Map<Ask, Integer> servableOnNewNodes(List<Ask> asks) {
-    Map<Ask, Integer> counts = new LinkedHashMap<>();
-    Map<String, Map<CSQueue, Resource>> promised = new HashMap<>();
-    for (Ask ask : asks) {
-      CSQueue leaf = (CSQueue) ask.app.getQueue();
-      if (ask.isUpdate()
-          || !ask.relaxesTo(Request.ANYWHERE)
-          || !Limits.mayAccess(leaf, ask.partition())) {
-        continue;
-      }
-      Map<CSQueue, Resource> taken =
-          promised.computeIfAbsent(ask.partition(), none -> new HashMap<>());
-      Limits own = limits.inHadoop(ask.partition());
-      int count = ask.wanted();
-      for (CSQueue queue = leaf; queue != null; queue = queue.getParent()) {
-        count =
-            Math.min(
-                count,
-                own.underFixedMaximum(
-                    queue, taken.getOrDefault(queue, Resources.none()), ask.resource));
-      }
-      for (CSQueue queue = leaf; queue != null && count > 0; queue = queue.getParent()) {
-        taken.merge(queue, Resources.multiply(ask.resource, count), Resources::add);
-        counts.put(ask, count);
-      }
+  public Slots slotsFor(Ask ask, @Nullable Slots earlier) {
+    return slotsWithin(ask, ask.hook.mostPerNode(), earlier);
+  }
+
+  private Slots slotsWithin(Ask ask, int mostPerHost, @Nullable Slots earlier) {
+    Rules rules = ask.caps();
+    int perHost = Math.min(mostPerHost, rules.get(PlacementRules.MAX_PER_HOST));
+    Slots slots = new Slots(ask.size(), perHost, rules.get(PlacementRules.MAX_PER_RACK), earlier);
+    if (ask.hasCaps() && earlier == null) {
+      ask.app.getLiveContainers().stream()
+          .filter(ask::counts)
+          .map(running -> nodes.get(running.getNodeId()))
+          .filter(Objects::nonNull)
+          .forEach(node -> slots.occupy(node, 1));
     }
-    return counts;
+    return slots;
+  }
+
+  /** Whether a container's end would free some of its node's own room. */
+  public boolean isInOwnRoom(RMContainer container) {
+    return limits.isInOwnRoom(container);
   }
 }

@@ -82,6 +82,14 @@ public interface Feature extends NodeTable.Listener {
     return false;
   }
 
+  /**
+   * Whether the ask should take any other node that suits it first, even an empty one. Of the node,
+   * only the attributes that queues' rules read may count.
+   */
+  default boolean comesLast(Ask ask, TrackedNode node) {
+    return false;
+  }
+
   /** An application has been given a container on a node or, with null, a reservation or a hold. */
   default void took(
       FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {}

@@ -107,6 +107,10 @@ public final class Features implements NodeTable.Listener {
     return any(feature -> feature.spares(ask, node));
   }
 
+  public boolean comesLast(Ask ask, TrackedNode node) {
+    return any(feature -> feature.comesLast(ask, node));
+  }
+
   public void took(
       FiCaSchedulerApp app, TrackedNode node, @Nullable RMContainer container, long now) {
     lock.assertHeld();

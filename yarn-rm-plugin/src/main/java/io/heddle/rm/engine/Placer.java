@@ -35,6 +35,7 @@ public final class Placer {
   private final LimitsSource limits;
   private final Features features;
   private final RoomReasons reasons;
+  private final Substitutes substitutes;
 
   public Placer(
       HeddleSortingManager manager,
@@ -47,6 +48,7 @@ public final class Placer {
     this.manager = manager;
     this.changes = changes;
     this.reasons = reasons;
+    this.substitutes = new Substitutes(features);
   }
 
   /**
@@ -92,11 +94,9 @@ public final class Placer {
       if (needsHeadroom) {
         orUntilHeadroom(choice, ask, ask.resource, pool, false);
       }
-      // Someone else's order is followed as it is.
-      boolean ours = !ownOrder && policy.isHeddles() && ask.rules().scorers.isEmpty();
-      return choice.free != null && ours && !ask.namesPlaces() && features.spares(ask, choice.free)
-          ? Choice.of(inPlaceOf(choice.free, ask, order, walk.now))
-          : choice;
+      return choice.free == null || ownOrder
+          ? choice
+          : Choice.of(bestInPlaceOf(choice.free, ask, policy, order, pool, walk.now));
     } catch (RuntimeException | Error e) {
       manager.reportFailure(policy, ask, e);
       state.policyFailed();
@@ -123,24 +123,19 @@ public final class Placer {
         .lacksHeadroom(ask.app, ask.resource, forAReservation, walk.traversal.mode);
   }
 
-  /**
-   * The next node that suits the ask as well, and brings no further host into use; else the same.
-   */
-  private TrackedNode inPlaceOf(
-      TrackedNode spared, Ask ask, NodeOrder<TrackedNode> order, long now) {
-    Fit fit = ask.fit(spared, now);
-    Iterator<TrackedNode> others =
-        order.fitting(
-            ask.size(),
-            node -> {
-              Fit own = ask.fit(node, now);
-              return own.kind == fit.kind
-                  && own.hurdle == fit.hurdle
-                  && node.hasFree(ask.size())
-                  && (node.node.getNumContainers() > 0 || spared.node.getNumContainers() == 0)
-                  && !features.spares(ask, node);
-            });
-    return others.hasNext() ? others.next() : spared;
+  /** Someone else's order is followed as it is. */
+  private TrackedNode bestInPlaceOf(
+      TrackedNode found,
+      Ask ask,
+      ActivePolicy policy,
+      NodeOrder<TrackedNode> order,
+      Pool pool,
+      long now) {
+    return policy.isHeddles() && ask.rules().scorers.isEmpty()
+        ? substitutes
+            .lookFor(ask, order, some -> selector(ask, new AskState(), some, pool, now).freeNode(0), now)
+            .bestInPlaceOf(found, policy.packs())
+        : found;
   }
 
   /** Whether an ask may make, or keep, a reservation on a node that suits it. */
@@ -159,6 +154,19 @@ public final class Placer {
   /** The best node with free room, without waiting for any host. The ask's state is left alone. */
   public @Nullable TrackedNode findFree(Ask ask, Pool pool, long now) {
     return inOrder(ask, pool, order -> selector(ask, new AskState(), order, pool, now).freeNode(0));
+  }
+
+  /** Likewise, for a container that is going to run there. */
+  @Nullable TrackedNode findBestFree(Ask ask, Pool pool, long now) {
+    return inOrder(
+        ask,
+        pool,
+        order -> {
+          TrackedNode found = selector(ask, new AskState(), order, pool, now).freeNode(0);
+          return found == null
+              ? null
+              : bestInPlaceOf(found, ask, manager.policyOf(ask.app), order, pool, now);
+        });
   }
 
   /** Some node that the ask would take if it had its turn now. Its state is left alone. */

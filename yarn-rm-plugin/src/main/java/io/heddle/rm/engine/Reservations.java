@@ -124,7 +124,7 @@ public final class Reservations {
           mayFindRoom && (!node.hasFree(size) || !node.isLive(now))
               ? asks.ofReservation(reservation)
               : null;
-      TrackedNode target = ask == null ? null : placer.findFree(ask, partition, now);
+      TrackedNode target = ask == null ? null : placer.findBestFree(ask, partition, now);
       if (target != null && scheduler.moveReservedContainer(reservation, target.node)) {
         metrics.reservationsMoved.incr();
         pipeline.catchUp();

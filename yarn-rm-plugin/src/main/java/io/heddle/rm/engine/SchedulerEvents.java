@@ -158,7 +158,7 @@ public final class SchedulerEvents {
     Fit fit =
         new WantedContainer(app, request.getResourceSizing().getResources(), asks, null)
             .fit(node, clock.millis());
-    return fit.isUsable() || fit.hurdle == Fit.Hurdle.LIVENESS || !features.offSwitch.isOn();
+    return fit.isUsable() || (fit.hurdle == Fit.Hurdle.LIVENESS && !node.isMarked()) || !features.offSwitch.isOn();
   }
 
   /** Whether an event may change nodes, queues or what they have to give. An unknown one may. */
@@ -191,7 +191,7 @@ public final class SchedulerEvents {
       changes.everythingChanged();
     }
     ClusterNodeTracker<FiCaSchedulerNode> tracker = scheduler.getNodeTracker();
-    for (NodeId id : nodesOf(event, tracker)) {
+    for (NodeId id : nodesOf(event)) {
       if (concernsOnlyItsNodes(event)) {
         nodes.trackAfresh(id, tracker.getNode(id));
       } else {
@@ -279,7 +279,7 @@ public final class SchedulerEvents {
     return app == null ? null : (CSQueue) app.getQueue();
   }
 
-  private static Collection<NodeId> nodesOf(SchedulerEvent event, ClusterNodeTracker<?> tracker) {
+  private Collection<NodeId> nodesOf(SchedulerEvent event) {
     if (event instanceof NodeAddedSchedulerEvent) {
       return Collections.singleton(((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID());
     } else if (event instanceof NodeRemovedSchedulerEvent) {
@@ -290,7 +290,8 @@ public final class SchedulerEvents {
     } else if (event instanceof NodeAttributesUpdateSchedulerEvent) {
       return ((NodeAttributesUpdateSchedulerEvent) event)
           .getUpdatedNodeToAttributes().keySet().stream()
-              .flatMap(host -> tracker.getNodeIdsByResourceName(host).stream())
+              .flatMap(host -> nodes.onHost(host).stream())
+              .map(node -> node.node.getNodeID())
               .collect(Collectors.toList());
     } else if (event instanceof ContainerPreemptEvent) {
       return Collections.singleton(

@@ -53,6 +53,11 @@ class WantedContainer implements RequestView {
     return rules().check.fit(this, node, now);
   }
 
+  /** Likewise, as if the node were live, not marked, and held for no one. */
+  public Fit fitInService(TrackedNode node) {
+    return rules().check.fitInService(this, node);
+  }
+
   public ApplicationRules rules() {
     if (rules == null) {
       rules = asks.rulesOf(app);

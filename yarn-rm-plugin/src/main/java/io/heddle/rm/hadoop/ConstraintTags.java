@@ -38,6 +38,38 @@ public final class ConstraintTags {
     return tags;
   }
 
+  /** How many containers of a request its own anti-affinity or cardinality allows on a node. */
+  public static int mostPerNode(SchedulingRequest request) {
+    PlacementConstraint own = request.getPlacementConstraint();
+    return own == null || request.getAllocationTags() == null
+        ? Integer.MAX_VALUE
+        : mostPerNode(
+            new PlacementConstraintTransformations.SingleConstraintTransformer(own)
+                .transform()
+                .getConstraintExpr(),
+            request.getAllocationTags());
+  }
+
+  private static int mostPerNode(Object constraint, Set<String> ownTags) {
+    if (constraint instanceof PlacementConstraint.And) {
+      return ((PlacementConstraint.And) constraint)
+          .getChildren().stream()
+              .mapToInt(child -> mostPerNode(child, ownTags))
+              .min()
+              .orElse(Integer.MAX_VALUE);
+    } else if (!(constraint instanceof PlacementConstraint.SingleConstraint)) {
+      return Integer.MAX_VALUE;
+    }
+    PlacementConstraint.SingleConstraint single = (PlacementConstraint.SingleConstraint) constraint;
+    Set<String> counted = new HashSet<>();
+    collect(single, counted);
+    // The cardinality is that of the others, before a container is placed.
+    return PlacementConstraint.NODE_SCOPE.equals(single.getScope())
+            && !Collections.disjoint(counted, ownTags)
+        ? (int) Math.min(Integer.MAX_VALUE, single.getMaxCardinality() + 1L)
+        : Integer.MAX_VALUE;
+  }
+
   /** Whether a container on the node has one of these tags. */
   public static boolean isAnyOn(SchedulerNode node, Set<String> tags, RMContext context) {
     Map<String, Long> present =

@@ -1,5 +1,6 @@
 package io.heddle.rm.index;
 
+import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -140,6 +141,22 @@ public final class NodeIndex<N> implements NodeOrder<N> {
   @Override
   public @Nullable N closestToFitting(long[] request, long[] least, Screen<? super N> screen) {
     return new ClosestSearch<N>(request, least, screen).run(cohorts);
+  }
+
+  @Override
+  public boolean ranksWith(N node, N best, long[] request) {
+    Entry<N> own = requireNonNull(entries.get(node));
+    Entry<N> other = requireNonNull(entries.get(best));
+    return own.compareStanding(other) <= 0
+        && own.group <= other.group
+        && (own.holds(Measure.PREFERRED, request) || !other.holds(Measure.PREFERRED, request))
+        && (own.state.busySince() != NodeState.SOON_FREE
+            || other.state.busySince() == NodeState.SOON_FREE);
+  }
+
+  @Override
+  public double harm(N node, long[] request) {
+    return scorer.harm(requireNonNull(entries.get(node)).state, request);
   }
 
   /** How many entries {@link #fitting} has looked at so far: its cost, free of any clock. */

@@ -34,4 +34,17 @@ public interface NodeOrder<N> {
    * one that lacks the least for it.
    */
   @Nullable N closestToFitting(long[] request, long[] least, Screen<? super N> screen);
+
+  /**
+   * Whether the policy prefers {@code best} to a node, if at all, only for how tightly the request
+   * fits. Both must be open.
+   */
+  default boolean ranksWith(N node, N best, long[] request) {
+    return false;
+  }
+
+  /** The {@link Scorer#harm} of the request on an open node. */
+  default double harm(N node, long[] request) {
+    return 0;
+  }
 }

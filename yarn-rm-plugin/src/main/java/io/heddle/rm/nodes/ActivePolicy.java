@@ -46,6 +46,10 @@ public final class ActivePolicy {
     return sorter == null;
   }
 
+  public boolean packs() {
+    return definition.isPack();
+  }
+
   /** The order for one lookup. Someone else's policy may throw here, or from the result. */
   public NodeOrder<TrackedNode> orderOf(Pool pool, List<ActivePlugin> scorers) {
     if (sorter == null) {

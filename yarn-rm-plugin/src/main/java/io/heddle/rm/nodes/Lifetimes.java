@@ -33,6 +33,11 @@ public final class Lifetimes {
     this.clock = clock;
   }
 
+  /** Starts to learn, though no one has asked yet. */
+  public void learn() {
+    wanted = true;
+  }
+
   /** Learns from a container that has ended. Needs no lock. */
   public void ended(RMContainer container) {
     if (wanted) {

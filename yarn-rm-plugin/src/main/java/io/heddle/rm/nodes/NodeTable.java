@@ -1,5 +1,11 @@
 package io.heddle.rm.nodes;
 
+import org.apache.hadoop.net.NodeBase;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
+import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.placement.NodeHold;
 import java.io.IOException;
@@ -195,6 +201,23 @@ public final class NodeTable {
     tracked.readAttributes(config.filteredAttributes());
     seenAttributes.addAll(tracked.attributes().keySet());
     refresh(tracked, clock.millis());
+  }
+
+  /** An empty node that has not joined, to ask whether it would suit. The table forgets it. */
+  public TrackedNode imagine(
+      RMContext context, String partition, String rack, Resource size, Set<NodeAttribute> attributes) {
+    String host = "new-host.invalid";
+    RMNode reported =
+        new RMNodeImpl(
+            NodeId.newInstance(host, 0), context, host, 0, 0, new NodeBase(host, rack), size, "");
+    FiCaSchedulerNode node = new FiCaSchedulerNode(reported, false, Collections.singleton(partition));
+    node.updateNodeAttributes(attributes);
+    Partition home = partitions.get(partition);
+    TrackedNode tracked =
+        new TrackedNode(node, home != null ? home : new Partition(partition, this), liveness, changes);
+    tracked.isNew = false;
+    tracked.readAttributes(config.filteredAttributes());
+    return tracked;
   }
 
   /** Like {@link #track}, for a node that asks may now use and could not before, or the reverse. */

@@ -1,5 +1,8 @@
 package io.heddle.rm.nodes;
 
+import java.util.ArrayList;
+import java.util.List;
+import io.heddle.common.hadoop.DrainMark;
 import io.heddle.common.measure.NodeUse;
 import io.heddle.rm.index.NodeState;
 import io.heddle.rm.placement.Candidate;
@@ -50,7 +53,7 @@ public final class TrackedNode implements Candidate {
   final FreedNodes.Entry freed;
   Partition home;
   boolean removed;
-  long joinedAt;
+  volatile long joinedAt;
   boolean isNew = true;
 
   boolean live;
@@ -82,7 +85,10 @@ public final class TrackedNode implements Candidate {
   private volatile @Nullable NodeUse use;
   private volatile long reportedAt;
 
-  private Map<String, String> attributes = Collections.emptyMap();
+  private volatile Map<String, String> attributes = Collections.emptyMap();
+  private List<NodeAttribute> declared = Collections.emptyList();
+
+  private volatile boolean marked;
 
   TrackedNode(FiCaSchedulerNode node, Partition home, Liveness liveness, ChangeTracker changes) {
     this.node = node;
@@ -204,9 +210,10 @@ public final class TrackedNode implements Candidate {
   /** Copies the attributes, which Hadoop changes before it tells the scheduler. */
   void readAttributes(Collection<String> filtered) {
     Set<NodeAttribute> current = node.getNodeAttributes();
+    declared = current == null ? Collections.emptyList() : new ArrayList<>(current);
+    marked = DrainMark.isOn(host, node.getRMNode().getRMContext().getNodeAttributesManager());
     Map<String, String> copy = new HashMap<>();
-    for (NodeAttribute attribute :
-        current == null ? Collections.<NodeAttribute>emptySet() : current) {
+    for (NodeAttribute attribute : declared) {
       NodeAttributeKey key = attribute.getAttributeKey();
       String full = key.getAttributePrefix() + "/" + key.getAttributeName();
       String value = attribute.getAttributeValue();
@@ -287,7 +294,26 @@ public final class TrackedNode implements Candidate {
 
   @Override
   public boolean isLive(long now) {
+    return !marked && reports(now);
+  }
+
+  /** Whether it would be live without its mark. Needs no lock. */
+  public boolean reports(long now) {
     return liveness.isLive(node, now);
+  }
+
+  /** Whether its host has the {@link DrainMark}, so that it gets nothing new. Needs no lock. */
+  public boolean isMarked() {
+    return marked;
+  }
+
+  public long joinedAt() {
+    return joinedAt;
+  }
+
+  /** Its attributes as Hadoop has them. */
+  public List<NodeAttribute> declaredAttributes() {
+    return declared;
   }
 
   @Override
@@ -299,7 +325,7 @@ public final class TrackedNode implements Candidate {
 
   @Override
   public boolean isGone(long now) {
-    return liveness.isGone(node, now);
+    return marked || liveness.isGone(node, now);
   }
 
   @Override

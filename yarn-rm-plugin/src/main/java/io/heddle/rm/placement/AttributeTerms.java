@@ -1,5 +1,8 @@
 package io.heddle.rm.placement;
 
+import org.apache.hadoop.classification.InterfaceAudience;
+import java.util.HashMap;
+import java.util.Map;
 import io.heddle.common.settings.Setting;
 import io.heddle.rm.api.NodeView;
 import java.util.ArrayList;
@@ -12,7 +15,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** What a rule wants of a node's attributes, such as {@code lifecycle!=spot&zone=a}. */
-final class AttributeTerms {
+@InterfaceAudience.Private
+public final class AttributeTerms {
   static final AttributeTerms NONE = new AttributeTerms(Collections.emptyList());
   static final String ALLOWED = "none, or terms such as lifecycle=spot and zone!=b, joined by &";
 
@@ -53,12 +57,39 @@ final class AttributeTerms {
     return new AttributeTerms(both);
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return terms.isEmpty();
   }
 
   Set<String> names() {
     return terms.stream().map(term -> term.name).collect(Collectors.toSet());
+  }
+
+  /** Whether a node meets the terms, or will unless an attribute is still on its way. */
+  public boolean mayBeMetBy(NodeView node) {
+    return match(node) != Match.UNMET;
+  }
+
+  /** A node's attributes, changed as little as it takes to meet the terms. */
+  public Map<String, String> imposedOn(Map<String, String> attributes) {
+    Map<String, String> changed = new HashMap<>(attributes);
+    for (Term term : terms) {
+      changed
+          .entrySet()
+          .removeIf(
+              one ->
+                  bare(one.getKey()).equalsIgnoreCase(bare(term.name))
+                      && term.value.equalsIgnoreCase(one.getValue()) == term.negated);
+      if (!term.negated
+          && changed.keySet().stream().noneMatch(name -> bare(name).equalsIgnoreCase(bare(term.name)))) {
+        changed.put(term.name, term.value);
+      }
+    }
+    return changed;
+  }
+
+  private static String bare(String name) {
+    return name.substring(name.indexOf('/') + 1);
   }
 
   Match match(NodeView node) {

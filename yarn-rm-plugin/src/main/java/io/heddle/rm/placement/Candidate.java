@@ -28,7 +28,7 @@ public interface Candidate extends NodeView {
   /** Whether the partition is non-exclusive, so that asks for no label may use the node. */
   boolean isNonExclusive();
 
-  /** Whether the node is running and has reported lately. */
+  /** Whether the node is running, is not marked for draining, and has reported lately. */
   boolean isLive(long now);
 
   /**

@@ -30,7 +30,7 @@ public final class FitCheck {
   private static final Fit ELSEWHERE =
       never(Hurdle.LOCALITY, "Node skipped because relax locality is not allowed");
   private static final Fit GONE =
-      never(Hurdle.LIVENESS, "Node is not running, or has stopped reporting");
+      never(Hurdle.LIVENESS, "Node is draining, not running, or has stopped reporting");
   private static final Fit SILENT =
       new Fit(Kind.SILENT, Hurdle.LIVENESS, "Node has not reported lately");
 
@@ -61,8 +61,12 @@ public final class FitCheck {
     return fit(container, node, now, false);
   }
 
-  /** With {@code stopsAtAvoid}, an answer of {@code AVOID} may hide a stricter one. */
-  Fit fit(RequestView container, Candidate node, long now, boolean stopsAtAvoid) {
+  /** Likewise, as if the node were live, not marked, and held for no one. */
+  public Fit fitInService(RequestView container, Candidate node) {
+    return fitInService(container, node, false);
+  }
+
+  private Fit fitInService(RequestView container, Candidate node, boolean stopsAtAvoid) {
     counter.run();
     Request request = container instanceof Request ? (Request) container : null;
     Fit fit = request == null ? Fit.FITS : byHadoop(request, node);
@@ -79,6 +83,13 @@ public final class FitCheck {
         fit = new Fit(kind, Hurdle.HEALTH, verdict.reason(), own, false);
       }
     }
+    return fit;
+  }
+
+  /** With {@code stopsAtAvoid}, an answer of {@code AVOID} may hide a stricter one. */
+  Fit fit(RequestView container, Candidate node, long now, boolean stopsAtAvoid) {
+    Fit fit = fitInService(container, node, stopsAtAvoid);
+    Request request = container instanceof Request ? (Request) container : null;
     if (fit.kind == Kind.NEVER || (stopsAtAvoid && fit.kind == Kind.AVOID)) {
       return fit;
     }

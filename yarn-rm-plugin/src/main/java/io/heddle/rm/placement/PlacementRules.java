@@ -55,6 +55,11 @@ public final class PlacementRules {
     return filters;
   }
 
+  /** What the rules require of the nodes of a master, or of the other containers. */
+  public static AttributeTerms required(Rules rules, boolean forMaster) {
+    return rules.get(forMaster ? AM_REQUIRE : REQUIRE);
+  }
+
   /** The node attributes that a queue's rules read. */
   public static Set<String> attributesOf(Rules rules) {
     return filtersOf(rules).stream()

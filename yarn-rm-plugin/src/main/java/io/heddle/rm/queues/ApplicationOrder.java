@@ -33,6 +33,7 @@ public final class ApplicationOrder {
   private final WorkRecords records;
   private final IdentityHashMap<CSQueue, Boolean> byWork = new IdentityHashMap<>();
   private @Nullable SchedulerConfig readFrom;
+  private boolean estimatesAll;
 
   /** {@code isOn} says whether Heddle places containers. */
   public ApplicationOrder(
@@ -46,6 +47,19 @@ public final class ApplicationOrder {
     this.limits = limits;
     this.isOn = isOn;
     this.records = new WorkRecords(scheduler, nodes, nextAsks, clock);
+  }
+
+  /** Whether every application's work is recorded, whatever its queue's order. */
+  public void estimateInAllQueues(boolean all) {
+    estimatesAll = all;
+    if (all) {
+      nodes.lifetimes.learn();
+    }
+  }
+
+  /** How long each further container of an application is expected to live. */
+  public double lifeMillisOf(FiCaSchedulerApp app) {
+    return records.lifeMillis(app);
   }
 
   public boolean goesByWork(CSQueue leaf) {
@@ -103,7 +117,7 @@ public final class ApplicationOrder {
 
   /** Records go on while Heddle is switched off, and from one attempt to the next. */
   void applicationChanged(FiCaSchedulerApp app) {
-    if (!hasRule((CSQueue) app.getQueue())) {
+    if (!estimatesAll && !hasRule((CSQueue) app.getQueue())) {
       records.forget(app);
     } else if (!app.isStopped()) {
       records.update(app);

@@ -220,27 +220,6 @@ public final class Limits {
     return queue.getParent() == null ? unused() : Resources.subtract(maximum(queue), used(queue));
   }
 
-  /**
-   * How many containers of a size a queue could start, after {@code taken}, however large the
-   * cluster grew. Only a maximum that is given as an amount bounds that. The root has none, though
-   * 3.3 reports the cluster's present size as one.
-   */
-  public int underFixedMaximum(CSQueue queue, Resource taken, Resource size) {
-    Resource fixed =
-        queue.getParent() == null
-            ? Resources.none()
-            : queue.getQueueResourceQuotas().getConfiguredMaxResource(partition);
-    Resource held = Resources.add(running(queue), taken);
-    long count = Integer.MAX_VALUE;
-    for (int type = 0; type < Amounts.typesOf(calculator); type++) {
-      long most = Amounts.of(fixed, type);
-      if (most > 0 && Amounts.of(size, type) > 0) {
-        count = Math.min(count, (most - Amounts.of(held, type)) / Amounts.of(size, type));
-      }
-    }
-    return (int) Math.max(0, count);
-  }
-
   /** A maximum that only repeats the parent's cannot be raised at this queue. */
   private boolean hasOwnMaximum(CSQueue queue) {
     if (queue.getParent().getParent() != null) {

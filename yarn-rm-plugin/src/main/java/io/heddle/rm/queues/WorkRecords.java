@@ -73,6 +73,12 @@ final class WorkRecords {
         .orElse(null);
   }
 
+  /** Without its next ask, whose weight is taken to be that of the smallest container. */
+  double lifeMillis(FiCaSchedulerApp app) {
+    return read(app)
+        .lifeMillis(typicalMillis(app), scheduler.getMinimumResourceCapability().getMemorySize());
+  }
+
   double workLeft(FiCaSchedulerApp app, JobWork work, @Nullable NextAsk next) {
     return work.left(
         sizeOf(app.getAppAttemptResourceUsage().getAllPending()),

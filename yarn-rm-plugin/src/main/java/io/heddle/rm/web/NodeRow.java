@@ -70,6 +70,9 @@ final class NodeRow {
     if (reported.getState() == NodeState.DECOMMISSIONING) {
       state = "decommissioning";
       reason = "It takes no new container, and leaves once its applications have ended.";
+    } else if (tracked.isMarked() && tracked.reports(now)) {
+      state = "decommissioning";
+      reason = "It has the attribute heddle-drain=true, and takes no new container.";
     } else if (!tracked.isLive(now)) {
       state = "silent";
       reason =

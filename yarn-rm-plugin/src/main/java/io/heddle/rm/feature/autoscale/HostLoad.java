@@ -2,35 +2,49 @@ package io.heddle.rm.feature.autoscale;
 
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.TrackedNode;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 
 /** What would be lost with one host, over all its NodeManagers. */
 final class HostLoad {
   /** An AM takes its whole application with it, so no amount of work outweighs one. */
   static final Comparator<HostLoad> CHEAPEST_FIRST =
       Comparator.<HostLoad>comparingInt(host -> host.masters)
+          .thenComparing(HostLoad::isInUse)
           .thenComparingDouble(host -> host.workMillis)
+          .thenComparing(host -> host.holdsData)
+          .thenComparingLong(host -> host.usedAt)
           .thenComparing(host -> host.name);
 
   final String name;
+  final List<TrackedNode> nodes = new ArrayList<>(1);
 
-  /** False if any of its nodes is already being decommissioned. */
-  boolean running = true;
+  boolean marked = true;
+  boolean decommissioning;
+  boolean silent;
+
+  /** Whether an application that is still running may want data that it has left here. */
+  boolean holdsData;
+
+  /** Whether a waiting ask, a rule or a limit cannot do without it. */
+  boolean needed;
 
   int masters;
+  long oldestMillis;
+
+  /** When it joined, or a container last ended here. */
+  long usedAt = Long.MIN_VALUE;
 
   private int containers;
   private boolean reserved;
-  private boolean servesApplications;
 
   /** The sum over containers of age times the largest share of their node. */
   private double workMillis;
@@ -39,20 +53,27 @@ final class HostLoad {
     this.name = name;
   }
 
-  void add(SchedulerNode node, int types, Clock clock) {
-    RMNode reported = node.getRMNode();
-    running &= reported.getState() == NodeState.RUNNING;
-    reserved |= node.getReservedContainer() != null;
-    servesApplications |= !reported.getRunningApps().isEmpty();
+  /**
+   * Needs no lock. Each thing is read after what could add to it: a marked node gets no container,
+   * and only a container leaves data.
+   */
+  void add(TrackedNode node, int types, Clock clock) {
+    nodes.add(node);
+    marked &= node.isMarked();
+    RMNode reported = node.node.getRMNode();
+    boolean running = reported.getState() == NodeState.RUNNING;
+    decommissioning |= reported.getState() == NodeState.DECOMMISSIONING;
+    silent |= running && !node.reports(clock.millis());
+    reserved |= node.node.getReservedContainer() != null;
     Resource total = reported.getTotalCapability();
-    long now = clock.wallMillis();
     int known = 0;
-    for (RMContainer container : node.getCopiedListOfRunningContainers()) {
+    for (RMContainer container : node.node.getCopiedListOfRunningContainers()) {
+      long age = Math.max(0, clock.wallMillis() - clock.startOf(container));
       known++;
       masters += container.isAMContainer() ? 1 : 0;
+      oldestMillis = Math.max(oldestMillis, age);
       workMillis +=
-          Math.max(0, now - clock.startOf(container))
-              * Math.min(1, Amounts.share(container.getAllocatedResource(), total, types));
+          (double) age * Math.min(1, Amounts.share(container.getAllocatedResource(), total, types));
     }
     // The scheduler hears late of opportunistic containers that a NodeManager placed.
     OpportunisticContainersStatus status = reported.getOpportunisticContainersStatus();
@@ -60,24 +81,31 @@ final class HostLoad {
         status == null
             ? 0
             : status.getRunningOpportContainers() + status.getQueuedOpportContainers();
-    containers += Math.max(known, node.getNumContainers() + opportunistic);
+    containers += Math.max(known, node.node.getNumContainers() + opportunistic);
+    usedAt = Math.max(usedAt, Math.max(node.joinedAt(), node.releasedAt()));
+    holdsData |=
+        reported.getRunningApps().stream().anyMatch(app -> node.mayHoldDataOf(app, clock.millis()));
   }
 
   boolean isInUse() {
     return containers > 0 || reserved;
   }
 
-  /** Whether an application that has run here is still running, and may want its shuffle data. */
-  boolean servesApplications() {
-    return servesApplications;
+  boolean holdsNothing() {
+    return !isInUse() && !holdsData;
   }
 
-  Map<String, Object> toJson() {
-    Map<String, Object> json = new LinkedHashMap<>();
-    json.put("host", name);
-    json.put("containers", containers);
-    json.put("masters", masters);
-    json.put("workSeconds", TimeUnit.MILLISECONDS.toSeconds(Math.round(workMillis)));
-    return json;
+  /** Whether it takes containers, or would without its mark. */
+  boolean isSound() {
+    return !silent && !decommissioning;
+  }
+
+  HostAdvice.InUse asInUse() {
+    return new HostAdvice.InUse(
+        name, containers, masters, TimeUnit.MILLISECONDS.toSeconds(Math.round(workMillis)));
+  }
+
+  HostAdvice.Draining asDraining() {
+    return new HostAdvice.Draining(name, marked, decommissioning, containers, masters, holdsData);
   }
 }

@@ -2,99 +2,150 @@ package io.heddle.rm.feature.autoscale;
 
 import static java.util.stream.Collectors.toList;
 
-import io.heddle.rm.engine.Ask;
-import io.heddle.rm.engine.Asks;
-import io.heddle.rm.engine.Demand;
-import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.engine.Features;
+import io.heddle.rm.nodes.AbsentNode;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.AttributeTerms;
+import io.heddle.rm.queues.LimitsSource;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.hadoop.yarn.api.records.NodeState;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
+import java.util.stream.Stream;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 
-/** Which hosts could go, and how many more are needed, at one moment. */
+/** One look at the hosts, and the advice that comes of it. Its steps are in the order of use. */
 final class HostSurvey {
-  private static final int MOST_TO_DRAIN = 100;
+  final HostAdvice advice;
 
-  final List<String> empty = new ArrayList<>();
-  final List<String> shuffleOnly = new ArrayList<>();
-  final List<HostLoad> inUse = new ArrayList<>();
-
-  private final Map<String, Shortfall> partitions = new TreeMap<>();
+  private final CapacityScheduler scheduler;
+  private final LimitsSource limits;
+  private final Features features;
   private final int types;
+  private final long now;
 
-  private final long takenAt;
+  /** The cheapest to lose first. */
+  private final List<HostLoad> hosts;
 
-  HostSurvey(CapacityScheduler scheduler, Asks asks, Demand demand, Clock clock) {
-    takenAt = clock.wallMillis();
-    types = Amounts.typesOf(scheduler.getResourceCalculator());
-    Map<String, HostLoad> hosts = new TreeMap<>();
-    for (SchedulerNode node : scheduler.getAllNodes()) {
-      hosts.computeIfAbsent(node.getNodeID().getHost(), HostLoad::new).add(node, types, clock);
-      if (node.getRMNode().getState() == NodeState.RUNNING) {
-        partition(node.getPartition())
-            .addNode(
-                Amounts.toArray(node.getRMNode().getTotalCapability(), types),
-                Amounts.toArray(node.getUnallocatedResource(), types));
+  private final Map<String, PartitionPlan> partitions = new TreeMap<>();
+
+  /** Reads the hosts' containers, without the scheduler's lock. */
+  HostSurvey(
+      CapacityScheduler scheduler,
+      NodeTable nodes,
+      LimitsSource limits,
+      Features features,
+      Clock clock) {
+    this.scheduler = scheduler;
+    this.limits = limits;
+    this.features = features;
+    this.types = nodes.types();
+    this.now = clock.millis();
+    this.advice = new HostAdvice(clock.wallMillis());
+    Map<String, HostLoad> byName = new TreeMap<>();
+    for (SchedulerNode known : scheduler.getAllNodes()) {
+      TrackedNode node = nodes.get(known.getNodeID());
+      if (node != null) {
+        byName.computeIfAbsent(node.host(), HostLoad::new).add(node, types, clock);
       }
     }
-    hosts.values().stream().filter(host -> host.running).forEach(this::classify);
-    inUse.sort(HostLoad.CHEAPEST_FIRST);
-    List<Ask> waiting = new ArrayList<>();
-    for (SchedulerApplication<FiCaSchedulerApp> application :
-        scheduler.getSchedulerApplications().values()) {
-      FiCaSchedulerApp attempt = application.getCurrentAppAttempt();
-      if (attempt != null && !attempt.isStopped()) {
-        waiting.addAll(asks.of(attempt));
+    hosts = new ArrayList<>(byName.values());
+    hosts.sort(HostLoad.CHEAPEST_FIRST);
+  }
+
+  /** Reads the free room. This and the next two need the lock. */
+  void readRoom() {
+    for (int i = hosts.size() - 1; i >= 0; i--) {
+      HostLoad host = hosts.get(i);
+      for (TrackedNode node : host.nodes) {
+        PartitionPlan plan = partition(node.partition());
+        if (!node.isRemoved() && node.reports(now)) {
+          (node.isMarked() ? plan.marked : plan.inService).add(new NodeRoom(node, host, types));
+        }
       }
     }
-    demand
-        .servableOnNewNodes(waiting)
-        .forEach((ask, count) -> partition(ask.partition()).addWaiting(ask.size(), count));
-    partitions.values().forEach(Shortfall::workOut);
   }
 
-  private void classify(HostLoad host) {
-    if (host.isInUse()) {
-      inUse.add(host);
-    } else {
-      (host.servesApplications() ? shuffleOnly : empty).add(host.name);
+  /** Keeps one host on which masters that are confined to these nodes can start. */
+  void keepForMasters(String partition, AttributeTerms terms) {
+    PartitionPlan plan = partitions.get(partition);
+    if (plan != null) {
+      Stream.concat(plan.inService.stream(), plan.marked.stream())
+          .filter(room -> room.host.isSound() && terms.mayBeMetBy(room.node))
+          .min(Comparator.comparing(room -> features.troubledNodes().containsKey(room.node)))
+          .ifPresent(room -> room.host.needed = true);
     }
   }
 
-  private Shortfall partition(String name) {
-    return partitions.computeIfAbsent(name, unused -> new Shortfall());
+  void settleSizes() {
+    for (PartitionPlan plan : partitions.values()) {
+      plan.keep(plan.growth.sizeToKeep(scheduler.getRootQueue()));
+      plan.settleSize();
+      plan.shortfall.hosts().forEach((kind, count) -> advice.add.add(kind.order(count)));
+      advice.partitions.add(plan.need);
+      advice.hostsNeeded += plan.need.hostsNeeded;
+    }
   }
 
-  long hostsNeeded() {
-    return partitions.values().stream().mapToLong(Shortfall::nodes).sum();
+  /**
+   * Fills the lists of hosts.
+   *
+   * @param drainShare the share of the hosts that may be marked while they hold something
+   * @param spareSince as the last survey left it
+   */
+  SpareHosts list(double drainShare, Map<String, Long> spareSince) {
+    hosts.stream().sorted(Comparator.comparing(host -> host.name)).forEach(this::listByState);
+    features
+        .troubledNodes()
+        .forEach(
+            (node, why) -> advice.broken.add(new HostAdvice.Broken(node.host(), "failing", why)));
+    for (AbsentNode absent : AbsentNode.allIn(scheduler.getRMContext())) {
+      advice.broken.add(
+          new HostAdvice.Broken(absent.node.getHostName(), absent.state, absent.reason()));
+    }
+    long draining =
+        hosts.stream()
+            .filter(host -> host.decommissioning || (host.marked && !host.needed))
+            .filter(host -> !host.holdsNothing())
+            .count();
+    long budget = (long) Math.ceil(drainShare * hosts.size()) - draining;
+    SpareHosts spare = new SpareHosts(advice, this::partition, budget, now);
+    spare.choose(
+        hosts.stream()
+            .filter(host -> host.isSound() && !host.marked && !host.needed)
+            .collect(toList()),
+        spareSince);
+    if (!features.offSwitch.isOn()) {
+      // Hadoop places containers on marked hosts too.
+      advice.mark.clear();
+      advice.remove.clear();
+    }
+    return spare;
   }
 
-  Map<String, Object> toJson() {
-    Map<String, Object> json = new LinkedHashMap<>();
-    json.put("takenAt", takenAt);
-    json.put("empty", empty);
-    json.put("shuffleOnly", shuffleOnly);
-    json.put(
-        "cheapestToDrain",
-        inUse.stream().limit(MOST_TO_DRAIN).map(HostLoad::toJson).collect(toList()));
-    json.put("hostsNeeded", hostsNeeded());
-    List<Object> needs = new ArrayList<>();
-    partitions.forEach(
-        (name, shortfall) -> {
-          Map<String, Object> need = new LinkedHashMap<>();
-          need.put("name", name);
-          need.put("hostsNeeded", shortfall.nodes());
-          need.put("containersFittingNoNode", shortfall.tooLarge());
-          needs.add(need);
-        });
-    json.put("partitions", needs);
-    return json;
+  private void listByState(HostLoad host) {
+    if (host.silent) {
+      advice.broken.add(
+          new HostAdvice.Broken(host.name, "silent", host.name + " has missed its heartbeats."));
+    }
+    if (host.marked || host.decommissioning) {
+      advice.draining.add(host.asDraining());
+    } else if (!host.silent) {
+      advice.inService.add(host.name);
+    }
+    if (host.marked && host.needed) {
+      advice.unmark.add(host.name);
+    } else if (host.marked && host.holdsNothing()) {
+      advice.remove.add(host.name);
+    }
+  }
+
+  PartitionPlan partition(String name) {
+    return partitions.computeIfAbsent(
+        name, none -> new PartitionPlan(name, limits.inOwnRoom(name), types));
   }
 }

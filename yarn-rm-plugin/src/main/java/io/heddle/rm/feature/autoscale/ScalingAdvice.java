@@ -2,18 +2,38 @@ package io.heddle.rm.feature.autoscale;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.common.settings.Setting;
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.config.Schema;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Demand;
 import io.heddle.rm.engine.Feature;
+import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.CpuBudget;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.SchedulerLock;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.AttributeTerms;
+import io.heddle.rm.placement.PlacementRules;
+import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.RepeatedTask;
 import io.heddle.rm.report.SchedulerMetrics;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.metrics2.lib.MutableGaugeLong;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.ResourceOption;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.jspecify.annotations.Nullable;
 
@@ -23,43 +43,88 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class ScalingAdvice implements Feature {
+  private static final Setting<Duration> HORIZON =
+      Setting.duration(
+          "autoscale.horizon",
+          "0",
+          Duration.ZERO,
+          Duration.ofHours(24),
+          "Advise the hosts that would end the waiting work within this time. With 0, all that waits counts.");
+
+  private static final Setting<Double> DRAIN_BUDGET =
+      Setting.share(
+          "autoscale.drain-budget",
+          0.25,
+          "The share of the hosts that may be marked while they hold containers or data.");
+
+  public static final Schema SCHEMA = Schema.of(Arrays.asList(HORIZON, DRAIN_BUDGET));
+
   private static final long INTERVAL_MILLIS = 30_000;
 
   private final CapacityScheduler scheduler;
+  private final NodeTable nodes;
   private final Asks asks;
   private final Demand demand;
+  private final LimitsSource limits;
+  private final Features features;
+  private final SchedulerLock lock;
   private final Clock clock;
+  private final HostKinds kinds;
   private final MutableGaugeLong empty;
   private final MutableGaugeLong shuffleOnly;
   private final MutableGaugeLong drainable;
   private final MutableGaugeLong needed;
+  private final MutableGaugeLong draining;
   private final RepeatedTask timer;
   private final CpuBudget budget;
-  private @Nullable HostSurvey latest;
+
+  private long horizonMillis;
+  private volatile double drainShare;
+
+  // Under this object's monitor.
+  private @Nullable HostAdvice latest;
+  private Map<String, Long> spareSince = Collections.emptyMap();
 
   public ScalingAdvice(
       CapacityScheduler scheduler,
+      NodeTable nodes,
       Asks asks,
       Demand demand,
+      LimitsSource limits,
+      Features features,
+      SchedulerLock lock,
       CpuBudget budget,
       SchedulerMetrics metrics,
       Clock clock) {
-    this.budget = budget;
+    this.scheduler = scheduler;
+    this.nodes = nodes;
     this.asks = asks;
     this.demand = demand;
-    this.scheduler = scheduler;
+    this.limits = limits;
+    this.features = features;
+    this.lock = lock;
+    this.budget = budget;
     this.clock = clock;
+    this.kinds = new HostKinds(scheduler, nodes, features);
     empty = metrics.gauge("EmptyHosts", "Hosts that can go with nothing lost");
     shuffleOnly = metrics.gauge("ShuffleOnlyHosts", "Hosts with only running applications' data");
     drainable = metrics.gauge("DrainableHosts", "Hosts in use that run no ApplicationMaster");
     needed = metrics.gauge("HostsNeeded", "Further hosts that the waiting asks need");
+    draining = metrics.gauge("DrainingHosts", "Hosts that are marked, or being decommissioned");
     timer =
         new RepeatedTask("heddle-host-survey", "survey the hosts for its metrics", clock::millis);
   }
 
   @Override
+  public void configure(SchedulerSettings settings) {
+    horizonMillis = settings.get(HORIZON).toMillis();
+    drainShare = settings.get(DRAIN_BUDGET);
+    asks.order.estimateInAllQueues(horizonMillis > 0);
+  }
+
+  @Override
   public void start() {
-    timer.start(this::survey, INTERVAL_MILLIS);
+    timer.start(() -> survey(false), INTERVAL_MILLIS);
   }
 
   @Override
@@ -68,22 +133,78 @@ public final class ScalingAdvice implements Feature {
   }
 
   @Override
+  public void nodeChanged(TrackedNode node) {
+    if (node.isRemoved()) {
+      kinds.leaves(node);
+    }
+  }
+
+  @Override
+  public void onResize(NodeId id, ResourceOption size, Runnable next) {
+    TrackedNode node = nodes.get(id);
+    if (node != null && node.node.getRMNode().getState() == NodeState.RUNNING) {
+      kinds.stays(node);
+    } else if (node != null) {
+      kinds.leaves(node);
+    }
+    next.run();
+  }
+
+  @Override
   public Map<String, Supplier<?>> pages() {
-    return Collections.singletonMap("/hosts", () -> surveyWithinBudget().toJson());
+    return Collections.singletonMap("/hosts", this::adviseWithinBudget);
   }
 
-  private synchronized HostSurvey surveyWithinBudget() {
-    return budget.survey(this, clock, this::survey, () -> requireNonNull(latest));
+  /** Fresh advice, whatever it costs. Without the lock. */
+  public HostAdvice advise() {
+    return survey(true);
   }
 
-  /** One at a time, so that many callers cannot take more than one core. */
-  private synchronized HostSurvey survey() {
-    HostSurvey survey = new HostSurvey(scheduler, asks, demand, clock);
-    empty.set(survey.empty.size());
-    shuffleOnly.set(survey.shuffleOnly.size());
-    drainable.set(survey.inUse.stream().filter(host -> host.masters == 0).count());
-    needed.set(survey.hostsNeeded());
-    latest = survey;
-    return survey;
+  private synchronized HostAdvice adviseWithinBudget() {
+    return budget.survey(this, clock, this::advise, () -> requireNonNull(latest));
+  }
+
+  /**
+   * One at a time, so that many callers cannot take more than one core. Only a survey that someone
+   * has {@code asked} for bears on later advice.
+   */
+  private synchronized HostAdvice survey(boolean asked) {
+    lock.assertNotHeld();
+    HostSurvey survey = new HostSurvey(scheduler, nodes, limits, features, clock);
+    lock.run(() -> plan(survey));
+    SpareHosts spare = survey.list(drainShare, spareSince);
+    HostAdvice advice = survey.advice;
+    empty.set(advice.empty.size());
+    shuffleOnly.set(advice.shuffleOnly.size());
+    drainable.set(spare.drainable);
+    needed.set(advice.hostsNeeded);
+    draining.set(advice.draining.size());
+    spareSince = asked ? spare.spareSince : spareSince;
+    latest = advice;
+    return advice;
+  }
+
+  private void plan(HostSurvey survey) {
+    survey.readRoom();
+    new HostPlan(asks, demand, features, kinds, survey::partition, horizonMillis, clock)
+        .serve(new WaitingContainers(scheduler, asks));
+    if (!nodes.config().source.rules.nodesOfMasters().isEmpty()) {
+      keepForMasters(scheduler.getRootQueue(), survey, new HashSet<>());
+    }
+    survey.settleSizes();
+  }
+
+  private void keepForMasters(CSQueue queue, HostSurvey survey, Set<String> done) {
+    List<CSQueue> children = queue.getChildQueues();
+    if (children != null && !children.isEmpty()) {
+      children.forEach(child -> keepForMasters(child, survey, done));
+      return;
+    }
+    AttributeTerms terms =
+        PlacementRules.required(nodes.config().source.rules.of(queue.getQueuePath()), true);
+    String partition = StringUtils.defaultString(queue.getDefaultNodeLabelExpression());
+    if (!terms.isEmpty() && done.add(partition + " " + terms)) {
+      survey.keepForMasters(partition, terms);
+    }
   }
 }

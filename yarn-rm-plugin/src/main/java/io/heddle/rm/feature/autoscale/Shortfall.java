@@ -2,123 +2,102 @@ package io.heddle.rm.feature.autoscale;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
- * How many more nodes one partition's waiting containers need. They go first fit, the largest
- * first: into the free room, and then onto new nodes of the commonest size that holds them.
+ * The hosts to add. Containers go first into what earlier ones have left of the new hosts, so the
+ * largest should come first. A count costs no time.
+ *
+ * @param <K> a kind of host
  */
-final class Shortfall {
-  /** From the last type on, so devices come first: only some nodes have them. */
-  private static final Comparator<List<Long>> BY_SIZE =
-      (one, other) -> {
-        for (int type = one.size() - 1; type >= 0; type--) {
-          if (!one.get(type).equals(other.get(type))) {
-            return Long.compare(one.get(type), other.get(type));
-          }
-        }
-        return 0;
-      };
+final class Shortfall<K> {
+  private final Map<K, List<Batch>> byKind = new LinkedHashMap<>();
 
-  // Each counts the nodes or containers that have some amounts, one for each resource type.
-  private final Map<List<Long>, Long> nodeSizes = new HashMap<>();
-  private final Map<List<Long>, Long> rooms = new TreeMap<>(BY_SIZE);
-  private final Map<List<Long>, Long> waiting = new TreeMap<>(BY_SIZE.reversed());
-
-  private long nodes;
-  private long tooLarge;
-
-  void addNode(long[] total, long[] free) {
-    nodeSizes.merge(listOf(total), 1L, Long::sum);
-    rooms.merge(listOf(free), 1L, Long::sum);
-  }
-
-  void addWaiting(long[] size, long count) {
-    waiting.merge(listOf(size), count, Long::sum);
-  }
-
-  /** Places the waiting containers. Call it once, after all has been added. */
-  void workOut() {
-    waiting.forEach(
-        (size, count) -> {
-          long left = count;
-          for (List<Long> room : new ArrayList<>(rooms.keySet())) {
-            left = fill(room, size, left);
-          }
-          List<Long> fresh = left == 0 ? null : commonestNodeFor(size);
-          if (fresh == null) {
-            tooLarge += left;
-          } else {
-            long needed = (left - 1) / copies(size, fresh) + 1;
-            nodes += needed;
-            rooms.merge(fresh, needed, Long::sum);
-            fill(fresh, size, left);
-          }
-        });
-  }
-
-  long nodes() {
-    return nodes;
-  }
-
-  /** How many containers no node of the partition could hold. It may have no node at all. */
-  long tooLarge() {
-    return tooLarge;
-  }
-
-  private @Nullable List<Long> commonestNodeFor(List<Long> size) {
-    return nodeSizes.entrySet().stream()
-        .filter(node -> copies(size, node.getKey()) > 0)
-        .max(
-            Map.Entry.<List<Long>, Long>comparingByValue()
-                .thenComparing(Map.Entry::getKey, BY_SIZE))
-        .map(Map.Entry::getKey)
-        .orElse(null);
-  }
-
-  /** Puts containers on the nodes that have this much room, and returns how many are left. */
-  private long fill(List<Long> room, List<Long> size, long count) {
-    long each = Math.min(count, copies(size, room));
-    if (each == 0) {
-      return count;
+  /**
+   * Puts containers on the hosts of a kind that are to be added anyway, and says how many. Sizes
+   * have one amount for each resource type.
+   */
+  long fill(K kind, long[] size, long count, long perHost) {
+    List<Batch> batches = byKind.getOrDefault(kind, new ArrayList<>());
+    long left = count;
+    for (Batch batch : new ArrayList<>(batches)) {
+      left -= batch.take(size, left, perHost, batches);
     }
-    long full = Math.min(rooms.getOrDefault(room, 0L), count / each);
-    take(room, full, size, each);
-    long left = count - full * each;
-    if (left > 0 && rooms.containsKey(room)) {
-      take(room, 1, size, left);
-      return 0;
-    }
-    return left;
+    batches.removeIf(batch -> batch.hosts == 0);
+    return count - left;
   }
 
-  private void take(List<Long> room, long ofNodes, List<Long> size, long containers) {
-    List<Long> rest = new ArrayList<>(room);
-    for (int type = 0; type < size.size(); type++) {
-      rest.set(type, room.get(type) - containers * size.get(type));
-    }
-    rooms.merge(room, -ofNodes, Long::sum);
-    rooms.merge(rest, ofNodes, Long::sum);
-    rooms.remove(room, 0L);
+  /** Adds enough hosts of a kind, each with this much room, for containers that fit in that. */
+  void addFor(K kind, long[] room, long[] size, long count, long perHost) {
+    long hosts = (count - 1) / Math.min(perHost, copies(size, room)) + 1;
+    add(kind, room, hosts).take(size, count, perHost, batchesOf(kind));
   }
 
-  private static long copies(List<Long> size, List<Long> room) {
+  void addEmpty(K kind, long[] room, long hosts) {
+    add(kind, room, hosts);
+  }
+
+  Map<K, Long> hosts() {
+    Map<K, Long> hosts = new LinkedHashMap<>();
+    byKind.forEach(
+        (kind, batches) -> hosts.put(kind, batches.stream().mapToLong(one -> one.hosts).sum()));
+    return hosts;
+  }
+
+  private Batch add(K kind, long[] room, long hosts) {
+    Batch batch = new Batch(hosts, room);
+    batchesOf(kind).add(batch);
+    return batch;
+  }
+
+  private List<Batch> batchesOf(K kind) {
+    return byKind.computeIfAbsent(kind, none -> new ArrayList<>());
+  }
+
+  static long copies(long[] size, long[] room) {
     long copies = Long.MAX_VALUE;
-    for (int type = 0; type < size.size(); type++) {
-      if (size.get(type) > 0) {
-        copies = Math.min(copies, room.get(type) / size.get(type));
-      }
+    for (int type = 0; type < size.length; type++) {
+      copies = size[type] > 0 ? Math.min(copies, room[type] / size[type]) : copies;
     }
     return copies;
   }
 
-  private static List<Long> listOf(long[] amounts) {
-    return Arrays.stream(amounts).boxed().collect(Collectors.toList());
+  static long[] less(long[] room, long[] size, long count) {
+    long[] rest = new long[room.length];
+    Arrays.setAll(rest, type -> room[type] - count * size[type]);
+    return rest;
+  }
+
+  /** New hosts that have the same room left. */
+  private static final class Batch {
+    long hosts;
+    final long[] room;
+
+    Batch(long hosts, long[] room) {
+      this.hosts = hosts;
+      this.room = room;
+    }
+
+    /** The hosts that take containers become further batches. Says how many they took. */
+    long take(long[] size, long count, long perHost, List<Batch> to) {
+      long each = Math.min(perHost, copies(size, room));
+      if (each == 0) {
+        return 0;
+      }
+      long full = Math.min(hosts, count / each);
+      long onLast = full < hosts ? count - full * each : 0;
+      split(full, less(room, size, each), to);
+      split(onLast > 0 ? 1 : 0, less(room, size, onLast), to);
+      return full * each + onLast;
+    }
+
+    private void split(long some, long[] rest, List<Batch> to) {
+      if (some > 0) {
+        hosts -= some;
+        to.add(new Batch(some, rest));
+      }
+    }
   }
 }

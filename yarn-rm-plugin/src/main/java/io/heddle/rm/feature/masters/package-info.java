@@ -1,2 +1,2 @@
-/** Keeps ApplicationMasters from blocking every whole node. */
+/** Keeps room for ApplicationMasters, and keeps them from blocking every whole node. */
 package io.heddle.rm.feature.masters;

@@ -1,5 +1,10 @@
 package io.heddle.rm.feature.masters;
 
+import java.util.Collections;
+import java.util.List;
+import io.heddle.rm.placement.AttributeTerms;
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Feature;
@@ -13,18 +18,35 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
- * Keeps some nodes free of masters: one of each size, or as many as the job's gang has members. A
+ * Where queues confine masters to some nodes, has other containers take those last.
+ *
+ * <p>It also keeps some nodes free of masters: one of each size, or as many as the job's gang has members. A
  * master stays until its job ends. With one on every node, jobs that need whole nodes would wait
  * for each other for ever.
  */
 @InterfaceAudience.Private
-public final class WholeNodes implements Feature {
+public final class RoomForMasters implements Feature {
   private final Asks asks;
   private final Features features;
+  private final NodeTable nodes;
+  private List<AttributeTerms> nodesOfMasters = Collections.emptyList();
 
-  public WholeNodes(Asks asks, Features features) {
+  public RoomForMasters(NodeTable nodes, Asks asks, Features features) {
+    this.nodes = nodes;
     this.asks = asks;
     this.features = features;
+  }
+
+  @Override
+  public void configure(SchedulerSettings settings) {
+    nodesOfMasters = nodes.config().source.rules.nodesOfMasters();
+  }
+
+  @Override
+  public boolean comesLast(Ask ask, TrackedNode node) {
+    return !nodesOfMasters.isEmpty()
+        && !ask.isMaster()
+        && nodesOfMasters.stream().anyMatch(terms -> terms.mayBeMetBy(node));
   }
 
   @Override

@@ -1,0 +1,42 @@
+package io.heddle.common.hadoop;
+
+import java.util.ConcurrentModificationException;
+import java.util.Map;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.nodelabels.AttributeValue;
+import org.apache.hadoop.yarn.nodelabels.NodeAttributesManager;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node attribute that takes a host out of use. It is read from the ResourceManager's store,
+ * because the scheduler gets a node's attributes only some events after the node.
+ */
+@InterfaceAudience.Private
+public final class DrainMark {
+  public static final String ATTRIBUTE = "heddle-drain";
+
+  private DrainMark() {}
+
+  public static boolean isOn(String host, @Nullable NodeAttributesManager store) {
+    while (store != null) {
+      try {
+        return isAmong(store.getAttributesForNode(host));
+      } catch (ConcurrentModificationException changedMeanwhile) {
+        // Hadoop gives out the very map that an admin's call changes.
+      }
+    }
+    return false;
+  }
+
+  /** Where an attribute is added again, only the map's value is the new one. */
+  private static boolean isAmong(Map<NodeAttribute, AttributeValue> attributes) {
+    for (Map.Entry<NodeAttribute, AttributeValue> one : attributes.entrySet()) {
+      if (ATTRIBUTE.equalsIgnoreCase(one.getKey().getAttributeKey().getAttributeName())
+          && "true".equalsIgnoreCase(one.getValue().getValue())) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

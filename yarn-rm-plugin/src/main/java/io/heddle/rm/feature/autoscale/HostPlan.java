@@ -1,0 +1,268 @@
+package io.heddle.rm.feature.autoscale;
+
+import io.heddle.rm.engine.Ask;
+import io.heddle.rm.engine.Asks;
+import io.heddle.rm.engine.Demand;
+import io.heddle.rm.engine.Features;
+import io.heddle.rm.feature.autoscale.HostKinds.Offer;
+import io.heddle.rm.feature.autoscale.WaitingContainers.Want;
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Request;
+import io.heddle.rm.placement.Slots;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the waiting containers places: on the hosts in service, then on marked ones, then on new
+ * ones. The hosts that it counts on become {@link HostLoad#needed}. It needs the scheduler's lock,
+ * and changes nothing in the scheduler.
+ */
+final class HostPlan {
+  /** Less of a place than this is a rounding error. */
+  private static final double NEGLIGIBLE = 1e-9;
+
+  private final Asks asks;
+  private final Demand demand;
+  private final Features features;
+  private final HostKinds kinds;
+  private final Function<String, PartitionPlan> partitions;
+  private final long horizonMillis;
+  private final Clock clock;
+
+  private final Map<FiCaSchedulerApp, Double> lives = new HashMap<>();
+
+  /** An application's caps hold over all its asks. */
+  private final Map<FiCaSchedulerApp, Slots> caps = new HashMap<>();
+
+  private HostKinds.@Nullable Catalogue catalogue;
+
+  /** A horizon of 0 is none. */
+  HostPlan(
+      Asks asks,
+      Demand demand,
+      Features features,
+      HostKinds kinds,
+      Function<String, PartitionPlan> partitions,
+      long horizonMillis,
+      Clock clock) {
+    this.asks = asks;
+    this.demand = demand;
+    this.features = features;
+    this.kinds = kinds;
+    this.partitions = partitions;
+    this.horizonMillis = horizonMillis;
+    this.clock = clock;
+  }
+
+  void serve(WaitingContainers waiting) {
+    waiting.wants.forEach(want -> new Search(want).run());
+    for (FiCaSchedulerApp app : waiting.unadmitted) {
+      String name = app.getAppAMNodePartitionName();
+      PartitionPlan partition = partitions.apply(name);
+      if (!partition.growth.couldAdmit(app)) {
+        continue;
+      }
+      Supplier<HostKind> kind = () -> catalogue().commonestIn(name);
+      boolean wouldStart = true;
+      for (Want want : waiting.of(app)) {
+        Search search = new Search(want);
+        search.run();
+        if (want.ask.isMaster()) {
+          wouldStart = search.served;
+          kind = search::kindToGrowBy;
+        }
+      }
+      if (wouldStart) {
+        partition.growTo(partition.growth.sizeToAdmit(app), kind);
+      }
+    }
+  }
+
+  private HostKinds.Catalogue catalogue() {
+    if (catalogue == null) {
+      catalogue = kinds.catalogue();
+    }
+    return catalogue;
+  }
+
+  private double lifeOf(FiCaSchedulerApp app) {
+    return lives.computeIfAbsent(app, asks.order::lifeMillisOf);
+  }
+
+  /** Masters stay, and so may the members of a gang. */
+  private Turnover turnoverOf(NodeRoom room) {
+    if (room.turnover == null) {
+      room.turnover = new Turnover(horizonMillis, room.free);
+      for (RMContainer container : room.node.node.getCopiedListOfRunningContainers()) {
+        FiCaSchedulerApp app = asks.applicationOf(container);
+        if (app != null
+            && !container.isAMContainer()
+            && demand.isInOwnRoom(container)
+            && features.lostTogether(app) == 1) {
+          room.turnover.addRunning(
+              Amounts.toArray(container.getAllocatedResource(), room.free.length),
+              Math.max(0, clock.wallMillis() - clock.startOf(container)),
+              lifeOf(app));
+        }
+      }
+    }
+    return room.turnover;
+  }
+
+  /** The search for the places of one want. */
+  private final class Search {
+    private final Ask ask;
+    private final long[] size;
+    private final PartitionPlan partition;
+    private final Slots slots;
+    private final boolean usesTurnover;
+
+    /** The places that it still lacks. */
+    private double left;
+
+    /** How many more containers would run at once. */
+    private long added;
+
+    boolean served;
+
+    Search(Want want) {
+      ask = want.ask;
+      size = ask.size();
+      partition = partitions.apply(ask.partition());
+      slots = demand.slotsFor(ask, ask.hasCaps() ? caps.get(ask.app) : null);
+      if (ask.hasCaps()) {
+        caps.put(ask.app, slots);
+      }
+      long ofGang = features.neededTogether(ask).getMemorySize() / Math.max(1, size[0]);
+      long together = Math.min(want.count, ofGang);
+      double places =
+          horizonMillis == 0 || ask.isMaster()
+              ? (double) want.count
+              : Turnover.placesFor(want.count, lifeOf(ask.app), horizonMillis);
+      long allowed = partition.growth.most(ask.app, ask.resource);
+      left = allowed < together ? 0 : Math.min((double) allowed, Math.max(places, (double) together));
+      // An ask that has had nothing for a whole horizon shows that the estimates were wrong.
+      usesTurnover =
+          horizonMillis > 0
+              && together == 0
+              && !slots.hasCaps()
+              && clock.millis() - ask.waitingSince() < horizonMillis;
+    }
+
+    void run() {
+      useRoom(partition.inService);
+      useRoom(partition.marked);
+      if (lacks() > 0) {
+        boolean tied = ask.isUpdate() || !ask.relaxesTo(Request.ANYWHERE);
+        if (tied || addHosts() || ask.isConstrained()) {
+          keepAll(partition.inService);
+          keepAll(partition.marked);
+        }
+      }
+      if (added > 0) {
+        served = true;
+        partition.growTo(
+            partition.growth.sizeToRun(ask.app, ask.resource, added), this::kindToGrowBy);
+      }
+    }
+
+    /** In whole containers. */
+    private long lacks() {
+      return (long) Math.max(0, Math.ceil(left - NEGLIGIBLE));
+    }
+
+    private void useRoom(List<NodeRoom> rooms) {
+      for (int i = 0; i < rooms.size() && lacks() > 0; i++) {
+        NodeRoom room = rooms.get(i);
+        if (Shortfall.copies(size, room.free) > 0 && !room.isKeptFrom(ask) && room.suits(ask)) {
+          long count = slots.add(room.node, room.free, lacks());
+          room.free = Shortfall.less(room.free, size, count);
+          room.host.needed |= count > 0;
+          place(count);
+        }
+      }
+      for (int i = 0; i < rooms.size() && lacks() > 0 && usesTurnover; i++) {
+        NodeRoom room = rooms.get(i);
+        double places = Math.min(left, turnoverOf(room).places(size));
+        if (places > NEGLIGIBLE && room.suits(ask)) {
+          turnoverOf(room).take(size, places);
+          room.host.needed = true;
+          left -= places;
+          served = true;
+        }
+      }
+    }
+
+    /** Says whether new hosts take any of it. */
+    private boolean addHosts() {
+      long before = added;
+      List<Offer> offers = catalogue().offersFor(ask);
+      for (Offer offer : offers) {
+        long count = Math.min(lacks(), slots.leftInRackOf(offer.node));
+        placeOn(offer, partition.shortfall.fill(offer.kind, size, count, slots.perHost()));
+      }
+      for (Offer offer : offers) {
+        addFor(offer, Math.min(lacks(), slots.leftInRackOf(offer.node)));
+      }
+      if (offers.isEmpty()) {
+        guess();
+      }
+      return added > before;
+    }
+
+    /** One host of a kind that was never seen is enough to learn what it is really like. */
+    private void guess() {
+      List<Offer> guesses = catalogue().guessesFor(ask);
+      if (guesses.isEmpty()) {
+        partition.need.containersFittingNoNode += lacks();
+      }
+      for (Offer offer : guesses) {
+        if (!partition.shortfall.hosts().containsKey(offer.kind)) {
+          partition.shortfall.addEmpty(offer.kind, offer.kind.room(size.length), 1);
+        }
+      }
+    }
+
+    private void addFor(Offer offer, long count) {
+      if (count > 0) {
+        partition.shortfall.addFor(
+            offer.kind, offer.kind.room(size.length), size, count, slots.perHost());
+        placeOn(offer, count);
+      }
+    }
+
+    private void placeOn(Offer offer, long count) {
+      slots.occupy(offer.node, count);
+      place(count);
+    }
+
+    private void place(long count) {
+      left -= (double) count;
+      added += count;
+    }
+
+    /** While an ask lacks places, it takes any that comes free on a host that suits it. */
+    private void keepAll(List<NodeRoom> rooms) {
+      for (NodeRoom room : rooms) {
+        TrackedNode node = room.node;
+        room.host.needed = room.host.needed || (slots.leftInRackOf(node) > 0 && room.suits(ask));
+      }
+    }
+
+    HostKind kindToGrowBy() {
+      List<Offer> offers =
+          new ArrayList<>(ask.isUpdate() ? Collections.emptyList() : catalogue().offersFor(ask));
+      return offers.isEmpty() ? catalogue().commonestIn(ask.partition()) : offers.get(0).kind;
+    }
+  }
+}

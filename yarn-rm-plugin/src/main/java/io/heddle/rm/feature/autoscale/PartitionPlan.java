@@ -1,0 +1,115 @@
+package io.heddle.rm.feature.autoscale;
+
+import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.queues.LimitGrowth;
+import io.heddle.rm.queues.Limits;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** One partition's room, the hosts to add to it, and the size that its queues' limits need. */
+final class PartitionPlan {
+  final HostAdvice.PartitionNeed need;
+  final LimitGrowth growth;
+  final Shortfall<HostKind> shortfall = new Shortfall<>();
+
+  // Those of the hosts that cost most to lose come first.
+  final List<NodeRoom> inService = new ArrayList<>();
+  final List<NodeRoom> marked = new ArrayList<>();
+
+  private final int types;
+  private final long[] least;
+
+  /** The least size that each kind is to be added for. */
+  private final Map<HostKind, long[]> leastByKind = new LinkedHashMap<>();
+
+  /** Without the idle room of the hosts that are to go. */
+  private long[] size;
+
+  PartitionPlan(String name, Limits limits, int types) {
+    this.need = new HostAdvice.PartitionNeed(name);
+    this.growth = new LimitGrowth(limits, types);
+    this.types = types;
+    this.least = new long[types];
+    this.size = Amounts.toArray(limits.size(), types);
+  }
+
+  /** No host may go that would leave the partition smaller than this. */
+  void keep(long[] atLeast) {
+    raise(least, atLeast);
+  }
+
+  /** Likewise, and hosts of a kind are added until it is so large. */
+  void growTo(long[] atLeast, Supplier<HostKind> kind) {
+    keep(atLeast);
+    if (!covers(size, atLeast)) {
+      raise(leastByKind.computeIfAbsent(kind.get(), none -> new long[types]), atLeast);
+    }
+  }
+
+  /** Keeps marked hosts, and then adds new ones, for the sizes above. Call it once, last. */
+  void settleSize() {
+    shortfall.hosts().forEach((kind, hosts) -> grow(kind.room(types), hosts));
+    for (int i = marked.size() - 1; i >= 0; i--) {
+      NodeRoom room = marked.get(i);
+      room.host.needed = room.host.needed || !giveUp(idleRoomOf(room.node));
+    }
+    leastByKind.forEach(
+        (kind, atLeast) -> {
+          long[] room = kind.room(types);
+          long hosts =
+              IntStream.range(0, types)
+                  .filter(type -> room[type] > 0 && atLeast[type] > size[type])
+                  .mapToLong(type -> (atLeast[type] - size[type] - 1) / room[type] + 1)
+                  .max()
+                  .orElse(0);
+          if (hosts > 0) {
+            shortfall.addEmpty(kind, room, hosts);
+            grow(room, hosts);
+          }
+        });
+    need.hostsNeeded = shortfall.hosts().values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** Whether the limits could do without a node, beside those that were given up before. */
+  boolean canSpare(TrackedNode node) {
+    return canSpare(idleRoomOf(node));
+  }
+
+  void giveUp(TrackedNode node) {
+    giveUp(idleRoomOf(node));
+  }
+
+  private boolean giveUp(long[] room) {
+    boolean spare = canSpare(room);
+    grow(room, spare ? -1 : 0);
+    return spare;
+  }
+
+  private boolean canSpare(long[] room) {
+    return IntStream.range(0, types)
+        .allMatch(type -> room[type] == 0 || size[type] - room[type] >= least[type]);
+  }
+
+  /** The rest goes only with its containers, which lowers the limits' needs too. */
+  private long[] idleRoomOf(TrackedNode node) {
+    return Amounts.toArray(node.node.getUnallocatedResource(), types);
+  }
+
+  private void grow(long[] room, long hosts) {
+    size = Shortfall.less(size, room, -hosts);
+  }
+
+  private static void raise(long[] amounts, long[] atLeast) {
+    Arrays.setAll(amounts, type -> Math.max(amounts[type], atLeast[type]));
+  }
+
+  private static boolean covers(long[] amounts, long[] atLeast) {
+    return Shortfall.copies(atLeast, amounts) > 0;
+  }
+}
