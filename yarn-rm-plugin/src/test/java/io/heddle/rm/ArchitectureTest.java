@@ -128,7 +128,7 @@ class ArchitectureTest {
         .resideInAnyPackage(packages("api settings history index score placement"))
         .or()
         .haveNameMatching(
-            ".*\\.(FailureHistory|GangTurns|PreemptionBudget|VictimChoice|NodeLender|Borrower|UsageWindow|Climb|Ramp|JobWork|JobRank|Shortfall)(\\$.*)?")
+            ".*\\.(FailureHistory|GangTurns|PreemptionBudget|VictimChoice|NodeLender|Borrower|UsageWindow|Climb|Ramp|JobWork|JobRank|Shortfall|Turnover)(\\$.*)?")
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("org.apache.hadoop..", "java.util.concurrent.locks")

@@ -1,5 +1,7 @@
 package io.heddle.rm.engine;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
@@ -70,6 +72,12 @@ public final class Features implements NodeTable.Listener {
     }
     forEach(feature -> notices.addAll(feature.notices()));
     return notices;
+  }
+
+  public Map<TrackedNode, String> troubledNodes() {
+    Map<TrackedNode, String> troubled = new LinkedHashMap<>();
+    forEach(feature -> troubled.putAll(feature.troubledNodes()));
+    return troubled;
   }
 
   /** For the calls that have no answer, and that a pass does not make for each container. */

@@ -9,6 +9,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.api.resource.PlacementConstraint;
 import org.apache.hadoop.yarn.api.resource.PlacementConstraintTransformations;
+import org.apache.hadoop.yarn.api.resource.PlacementConstraints;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 
@@ -64,7 +65,7 @@ public final class ConstraintTags {
     Set<String> counted = new HashSet<>();
     collect(single, counted);
     // The cardinality is that of the others, before a container is placed.
-    return PlacementConstraint.NODE_SCOPE.equals(single.getScope())
+    return PlacementConstraints.NODE.equals(single.getScope())
             && !Collections.disjoint(counted, ownTags)
         ? (int) Math.min(Integer.MAX_VALUE, single.getMaxCardinality() + 1L)
         : Integer.MAX_VALUE;

@@ -93,7 +93,7 @@ final class NodesView {
 
   private void writeMap(JsonGenerator json, boolean showsAsks) throws IOException {
     Map<TrackedNode, String> troubled = new HashMap<>();
-    features.forEach(feature -> troubled.putAll(feature.troubledNodes()));
+    troubled.putAll(features.troubledNodes());
     long now = clock.millis();
     List<NodeRow> rows = new ArrayList<>();
     Set<String> hostsInUse = new HashSet<>();

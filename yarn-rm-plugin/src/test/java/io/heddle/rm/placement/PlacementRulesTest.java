@@ -167,7 +167,7 @@ class PlacementRulesTest {
   })
   void slotsOf16GbStayWithinTheCaps(long perHost, long perRack, int running, long count) {
     Slots slots = new Slots(new long[] {16}, perHost, perRack);
-    Collections.nCopies(running, pool.nodes.get("a1")).forEach(slots::occupy);
+    slots.occupy(pool.nodes.get("a1"), running);
 
     pool.nodes.values().forEach(node -> slots.add(node, new long[] {node.free("")}));
 

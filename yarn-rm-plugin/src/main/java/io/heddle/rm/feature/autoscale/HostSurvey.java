@@ -25,6 +25,7 @@ final class HostSurvey {
   private final CapacityScheduler scheduler;
   private final LimitsSource limits;
   private final Features features;
+  private final Map<TrackedNode, String> troubled;
   private final int types;
   private final long now;
 
@@ -43,6 +44,7 @@ final class HostSurvey {
     this.scheduler = scheduler;
     this.limits = limits;
     this.features = features;
+    this.troubled = features.troubledNodes();
     this.types = nodes.types();
     this.now = clock.millis();
     this.advice = new HostAdvice(clock.wallMillis());
@@ -76,7 +78,7 @@ final class HostSurvey {
     if (plan != null) {
       Stream.concat(plan.inService.stream(), plan.marked.stream())
           .filter(room -> room.host.isSound() && terms.mayBeMetBy(room.node))
-          .min(Comparator.comparing(room -> features.troubledNodes().containsKey(room.node)))
+          .min(Comparator.comparing(room -> troubled.containsKey(room.node)))
           .ifPresent(room -> room.host.needed = true);
     }
   }
@@ -99,8 +101,7 @@ final class HostSurvey {
    */
   SpareHosts list(double drainShare, Map<String, Long> spareSince) {
     hosts.stream().sorted(Comparator.comparing(host -> host.name)).forEach(this::listByState);
-    features
-        .troubledNodes()
+    troubled
         .forEach(
             (node, why) -> advice.broken.add(new HostAdvice.Broken(node.host(), "failing", why)));
     for (AbsentNode absent : AbsentNode.allIn(scheduler.getRMContext())) {

@@ -1,5 +1,6 @@
 package io.heddle.tools.cluster.sim;
 
+import org.apache.hadoop.yarn.nodelabels.NodeAttributesManager;
 import io.heddle.tools.cluster.Await;
 import io.heddle.tools.cluster.ClusterException;
 import java.io.IOException;
@@ -79,6 +80,28 @@ public final class SimAdmin {
                   hosts.stream()
                       .collect(Collectors.toMap(host -> host, host -> Set.of(attribute))));
           return attribute;
+        });
+    cluster.drain();
+  }
+
+  /** Sets {@code heddle-drain=true} on a host, or takes it off, and leaves its other attributes. */
+  public void mark(String host, boolean drain) {
+    Map<String, Set<NodeAttribute>> mark =
+        Map.of(
+            host,
+            Set.of(
+                NodeAttribute.newInstance(
+                    NodeAttribute.PREFIX_CENTRALIZED, "heddle-drain", NodeAttributeType.STRING, "true")));
+    NodeAttributesManager store = cluster.context().getNodeAttributesManager();
+    ClusterException.attempt(
+        "mark " + host,
+        () -> {
+          if (drain) {
+            store.addNodeAttributes(mark);
+          } else {
+            store.removeNodeAttributes(mark);
+          }
+          return mark;
         });
     cluster.drain();
   }

@@ -33,6 +33,23 @@ class SilentNodeTest {
   }
 
   @Test
+  void norDoesAMarkedHostUntilItsMarkIsTakenOff() {
+    try (SimCluster cluster = withProcessor().start()) {
+      NodeManagers nms = new NodeManagers(cluster);
+      List<SimNode> nodes = nms.addNodes(0, 2);
+      ProxiedMaster am = nms.startMaster();
+      // The master's NodeManager already has a sample with both nodes.
+      am.await(1, ask(2, 1024, 1));
+      cluster.admin().mark(nodes.get(0).host(), true);
+
+      assertThat(perHost(am.await(6, ask(1, 1024, 12)))).containsOnlyKeys(nodes.get(1).host());
+
+      cluster.admin().mark(nodes.get(0).host(), false);
+      assertThat(perHost(am.await(3))).containsKey(nodes.get(0).host());
+    }
+  }
+
+  @Test
   void aPauseOfTheResourceManagerSilencesNoNode() throws Exception {
     try (SimCluster cluster =
         withProcessor().set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 500).start()) {
