@@ -43,7 +43,7 @@ public final class Heddle {
       names = "--hadoop",
       paramLabel = "VERSION",
       scope = ScopeType.INHERIT,
-      description = "Hadoop version to run: 3.3.4 to 3.3.6, 3.4.0 to 3.4.3 (default) or 3.5.0.")
+      description = "Hadoop version to run: 3.3.3 to 3.3.6, 3.4.0 to 3.4.3 (default) or 3.5.0.")
   String hadoop = "";
 
   /** The launcher acts on this one too. */

@@ -88,7 +88,7 @@ class ReleaseIT {
   void anUnknownHadoopVersionIsRefusedWithTheAllowedOnes() throws Exception {
     try (Command demo = Command.start(heddle("demo", "--hadoop=2.10.2"), folder)) {
       assertThat(demo.exitCode(LIMIT)).isEqualTo(2);
-      assertThat(demo.output()).contains("2.10.2", "3.3.4 to 3.3.6, 3.4.0 to 3.4.3, 3.5.0");
+      assertThat(demo.output()).contains("2.10.2", "3.3.3 to 3.3.6, 3.4.0 to 3.4.3, 3.5.0");
     }
   }
 
