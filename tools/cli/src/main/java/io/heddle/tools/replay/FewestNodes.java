@@ -8,12 +8,10 @@ import io.heddle.tools.workload.Size;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 
@@ -36,16 +34,13 @@ public record FewestNodes(Scheme scheme, Site site, Times waits) {
     if (!best.waits().areNoLongerThan(allowed)) {
       return Optional.empty();
     }
-    List<String> hosts = inOrderOfKeeping(site.nodes());
     int tooFew = 0;
-    int enough = hosts.size();
+    int enough = site.hosts();
     // The answer is mostly near the peak, so the search widens from there before it halves.
     int guess = (int) whole.hosts().peak();
     for (int step = 1; enough - tooFew > 1; step *= 2) {
       int count = guess > tooFew && guess < enough ? guess : (tooFew + enough) / 2;
-      Set<String> kept = new HashSet<>(hosts.subList(0, count));
-      Site part =
-          site.withNodes(site.nodes().stream().filter(node -> kept.contains(node.host())).toList());
+      Site part = site.withHosts(count);
       Times waits =
           part.firstOversized(history).isPresent()
               ? Times.ofWaits(List.of())

@@ -2,10 +2,8 @@ package io.heddle.tools.replay;
 
 import io.heddle.rm.nodes.Lifetimes;
 import io.heddle.tools.cluster.sim.Metrics;
-import io.heddle.tools.cluster.sim.SimNode;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -16,7 +14,7 @@ final class HeddleHeartbeats implements Heartbeats {
   private static final long FIRST_PAUSE = 1000;
   private static final long LAST_PAUSE = Duration.ofDays(1).toMillis();
 
-  private final List<SimNode> nodes;
+  private final Fleet fleet;
 
   /** When each node that has changed is next to report, the earliest first. */
   private final Map<Integer, Long> ageing = new LinkedHashMap<>();
@@ -25,8 +23,8 @@ final class HeddleHeartbeats implements Heartbeats {
   private long changedAt;
   private long pause = FIRST_PAUSE;
 
-  HeddleHeartbeats(List<SimNode> nodes) {
-    this.nodes = nodes;
+  HeddleHeartbeats(Fleet fleet) {
+    this.fleet = fleet;
   }
 
   @Override
@@ -56,9 +54,9 @@ final class HeddleHeartbeats implements Heartbeats {
     if (nextOfAge() <= now) {
       int node = ageing.keySet().iterator().next();
       ageing.remove(node);
-      nodes.get(node).heartbeat();
+      fleet.at(node).heartbeat();
     } else {
-      nodes.get(0).heartbeat();
+      fleet.up().findFirst().ifPresent(node -> fleet.at(node).heartbeat());
       // The ramp lifts by time alone, so whoever it holds back is looked at every second.
       long refusals = Metrics.read("HeddleScheduler", "RampRefusals");
       pause += refusals > rampRefusals ? FIRST_PAUSE : pause;

@@ -38,7 +38,7 @@ public enum Order {
     } else {
       Leaves.of(history, site).all().forEach(leaf -> settings.put(policyKeyOf(leaf, site), value));
     }
-    return new Site(site.nodes(), settings, site.queues());
+    return site.withSettings(settings);
   }
 
   @Override

@@ -12,24 +12,26 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
-import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.event.RMAppAttemptContainerFinishedEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerImpl;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,7 @@ public final class Replay {
     final Application application;
     final ApplicationAttemptId attempt;
     final long[] askedAt;
+    final int[] waitingByRow;
     int waiting;
 
     /** Grants that the scheduler has announced, less those that calls have returned. */
@@ -59,6 +62,7 @@ public final class Replay {
       this.application = application;
       this.attempt = attempt;
       this.askedAt = new long[application.rows().size()];
+      this.waitingByRow = new int[askedAt.length];
     }
   }
 
@@ -72,7 +76,10 @@ public final class Replay {
   private final History history;
   private final Masters masters;
   private final Heartbeats heartbeats;
-  private final Map<NodeId, Integer> positions = new HashMap<>();
+  private final Fleet fleet;
+  private final List<Actor> actors = new ArrayList<>();
+  private final Progress work = new Progress();
+  private final @Nullable Autoscaler autoscaler;
   private final Map<Resource, Size> sizes = new HashMap<>();
   private final List<List<Job>> rows;
   private final long[] ends;
@@ -88,8 +95,40 @@ public final class Replay {
   private final Queue<Running> running =
       new PriorityQueue<>(Comparator.comparingLong(Running::end).thenComparingInt(Running::serial));
   private final List<Run> runs = new ArrayList<>();
+
+  /** Containers that the scheduler has ended, and whose masters have yet to ask again. */
+  private final Set<ContainerId> preempted = new LinkedHashSet<>();
+
+  /** The positions of such containers among the runs. */
+  private final Set<Integer> takenBack = new TreeSet<>();
+
   private int waiting;
   private long now;
+
+  private final class Progress implements Actor.Work {
+    final Map<Size, Integer> waitingBySize = new LinkedHashMap<>();
+    long changedAt;
+
+    @Override
+    public Map<Size, Integer> waiting() {
+      return waitingBySize;
+    }
+
+    @Override
+    public boolean goesOn() {
+      return !running.isEmpty() || !due.isEmpty();
+    }
+
+    @Override
+    public boolean anyRuns() {
+      return !running.isEmpty();
+    }
+
+    @Override
+    public long changedAt() {
+      return changedAt;
+    }
+  }
 
   private Replay(
       SimCluster cluster, VirtualClock clock, History history, Site site, Scheme scheme) {
@@ -97,11 +136,19 @@ public final class Replay {
     this.clock = clock;
     this.history = history;
     this.masters = new Masters(cluster, site);
-    cluster.nodes().forEach(node -> positions.put(node.id(), positions.size()));
+    this.fleet = new Fleet(cluster);
     this.heartbeats =
         scheme.usesHeddleScheduler()
-            ? new HeddleHeartbeats(cluster.nodes())
-            : new StockHeartbeats(cluster);
+            ? new HeddleHeartbeats(fleet)
+            : new StockHeartbeats(cluster, fleet);
+    this.autoscaler =
+        site.autoscaling().isPresent() ? new Autoscaler(cluster, fleet, site, heartbeats) : null;
+    if (autoscaler != null) {
+      actors.add(autoscaler);
+    }
+    if (scheme.usesHeddleScheduler() && site.lends()) {
+      actors.add(new Measurements(cluster, fleet));
+    }
     this.rows = history.applications();
     this.ends = new long[rows.size()];
     for (int number = 0; number < ends.length; number++) {
@@ -115,6 +162,9 @@ public final class Replay {
               && event.getType() == RMAppAttemptEventType.CONTAINER_ALLOCATED
               && ++app.uncollected > 0) {
             withGrants.add(app);
+          } else if (event instanceof RMAppAttemptContainerFinishedEvent end
+              && end.getContainerStatus().getExitStatus() == ContainerExitStatus.PREEMPTED) {
+            preempted.add(end.getContainerStatus().getContainerId());
           }
         };
     cluster.context().getDispatcher().register(RMAppAttemptEventType.class, listener);
@@ -139,10 +189,12 @@ public final class Replay {
     try (SimCluster cluster = ReplayCluster.start(site, scheme, clock)) {
       Replay replay = new Replay(cluster, clock, history, site, scheme);
       replay.masters.check(history);
+      if (replay.autoscaler != null) {
+        replay.autoscaler.begin();
+      }
       replay.play(mostWaitMillis, progress);
       replay.keepStuckMasters();
-      return new Schedule(
-          site.adapt(scheme), replay.runs, history.containers(), replay.jobTimes(site));
+      return replay.result(site, scheme);
     }
   }
 
@@ -151,14 +203,25 @@ public final class Replay {
     while (true) {
       long end = running.isEmpty() ? Heartbeats.NEVER : running.element().end();
       long ask = due.isEmpty() ? Heartbeats.NEVER : due.element().time();
-      long next = Math.min(Math.min(end, ask), heartbeats.next(waiting > 0));
+      long beat = heartbeats.next(waiting > 0);
+      long next = Math.min(Math.min(end, ask), beat);
+      Actor first = null;
+      for (Actor actor : actors) {
+        long acts = actor.next(work);
+        if (acts < next) {
+          next = acts;
+          first = actor;
+        }
+      }
       waited += next == Heartbeats.NEVER ? 0 : waiting * (next - now);
       if (next == Heartbeats.NEVER || waited > mostWaitMillis) {
         return;
       }
       now = next;
       clock.moveTo(now);
-      if (end == now) {
+      if (first != null) {
+        first.act(now, work);
+      } else if (end == now) {
         timeIsUp(running.remove());
       } else if (ask == now) {
         arrive(due.remove());
@@ -166,7 +229,7 @@ public final class Replay {
         heartbeats.send(now);
       }
       collectGrants();
-      progress.accept(runs.size());
+      progress.accept(runs.size() - takenBack.size());
     }
   }
 
@@ -216,15 +279,29 @@ public final class Replay {
 
   /** A row's number is the id of its ask. */
   private void ask(Submitted app, int row) {
-    Job job = app.application.rows().get(row);
-    ResourceRequest ask = SimApp.ask(PRIORITY, Simulation.resource(job.size()), job.count());
+    app.askedAt[row] = now;
+    ask(app, row, app.application.rows().get(row).count());
+  }
+
+  private void ask(Submitted app, int row, int more) {
+    Size size = app.application.rows().get(row).size();
+    countWaiting(app, row, more);
+    ResourceRequest ask = SimApp.ask(PRIORITY, Simulation.resource(size), app.waitingByRow[row]);
     ask.setAllocationRequestId(row);
     ask.setNodeLabelExpression("");
-    app.askedAt[row] = now;
-    waiting += job.count();
-    app.waiting += job.count();
     heartbeats.changed(now);
     call(app, List.of(ask), List.of());
+  }
+
+  private void countWaiting(Submitted app, int row, int more) {
+    waiting += more;
+    app.waiting += more;
+    app.waitingByRow[row] += more;
+    work.changedAt = now;
+    work.waitingBySize.merge(
+        app.application.rows().get(row).size(),
+        more,
+        (had, added) -> had + added == 0 ? null : had + added);
   }
 
   private void timeIsUp(Running container) {
@@ -245,20 +322,45 @@ public final class Replay {
     Submitted app = container.owner();
     heartbeats.changed(now, runs.get(container.serial()).node());
     call(app, List.of(), List.of(container.id()));
-    clock.ended(container.id());
+    forget(container);
     int next = app.application.ended(container.row());
     if (next != Application.NONE) {
       ask(app, next);
     } else if (app.application.isOver()) {
       masters.finish(app.attempt);
+      actors.forEach(actor -> actor.finished(app.attempt.getApplicationId()));
       byNumber.remove(app.number);
       byAttempt.remove(app.attempt);
       ends[app.number] = now;
     }
   }
 
+  private void forget(Running container) {
+    clock.ended(container.id());
+    work.changedAt = now;
+    actors.forEach(actor -> actor.ended(container.id(), runs.get(container.serial()), now));
+  }
+
+  /** A container that was taken back runs again from its beginning. */
+  private void askAgain(ContainerId id) {
+    preempted.remove(id);
+    Running lost = running.stream().filter(one -> one.id().equals(id)).findAny().orElse(null);
+    if (lost != null) {
+      running.remove(lost);
+      takenBack.add(lost.serial());
+      runs.set(lost.serial(), runs.get(lost.serial()).until(now));
+      forget(lost);
+      ask(lost.owner(), lost.row(), 1);
+    }
+  }
+
+  /** Grants come first, since an ask states how many containers are still wanted. */
   private void collectGrants() {
-    for (cluster.drain(); !withGrants.isEmpty(); cluster.drain()) {
+    for (cluster.drain(); !withGrants.isEmpty() || !preempted.isEmpty(); cluster.drain()) {
+      if (withGrants.isEmpty()) {
+        askAgain(preempted.iterator().next());
+        continue;
+      }
       Submitted app = withGrants.iterator().next();
       withGrants.remove(app);
       if (app.waiting > 0) {
@@ -271,16 +373,16 @@ public final class Replay {
     for (Container grant : masters.call(app.attempt, asks, releases)) {
       int row = (int) grant.getAllocationRequestId();
       Job job = app.application.rows().get(row);
-      int node = Objects.requireNonNull(positions.get(grant.getNodeId()));
+      int node = fleet.positionOf(grant.getNodeId().getHost());
       Size size = sizes.computeIfAbsent(grant.getResource(), Simulation::sizeOf);
       Run run = new Run(job, node, size, app.askedAt[row], now);
       running.add(new Running(run.end(), runs.size(), app, row, grant.getId()));
       runs.add(run);
-      waiting--;
-      app.waiting--;
+      countWaiting(app, row, -1);
       app.uncollected--;
       clock.started(grant.getId());
       heartbeats.changed(now, node);
+      actors.forEach(actor -> actor.started(grant, run));
       if (job.master()) {
         ((RMContainerImpl) cluster.scheduler().getRMContainer(grant.getId())).setAMContainer(true);
       }
@@ -288,6 +390,19 @@ public final class Replay {
         scheduleLaterRows(app, run.waited());
       }
     }
+  }
+
+  private Schedule result(Site site, Scheme scheme) {
+    return new Schedule(
+        site.adapt(scheme),
+        IntStream.range(0, runs.size())
+            .filter(run -> !takenBack.contains(run))
+            .mapToObj(runs::get)
+            .toList(),
+        history.containers(),
+        jobTimes(site),
+        takenBack.stream().map(runs::get).toList(),
+        autoscaler == null ? List.of() : autoscaler.rented(work));
   }
 
   private List<JobTime> jobTimes(Site site) {

@@ -4,6 +4,7 @@ import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.VirtualClock;
+import java.time.Duration;
 import java.util.List;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -33,6 +34,10 @@ final class ReplayCluster {
               .set(
                   YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB,
                   YarnConfiguration.DEFAULT_RM_SCHEDULER_MINIMUM_ALLOCATION_MB)
+              // Until this is over, asks are not cut down to the largest node that is up.
+              .set(
+                  YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS,
+                  site.autoscaling().isPresent() ? Duration.ofDays(1).toMillis() : 0)
               .set(YarnConfiguration.RM_MAX_COMPLETED_APPLICATIONS, 1)
               .set(CapacitySchedulerConfiguration.MAXIMUM_SYSTEM_APPLICATIONS, MOST_APPLICATIONS)
               .set(CapacitySchedulerConfiguration.QUEUE_GLOBAL_MAX_APPLICATION, MOST_APPLICATIONS)

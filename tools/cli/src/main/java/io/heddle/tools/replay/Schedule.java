@@ -14,8 +14,16 @@ import java.util.stream.Collectors;
  * @param runs in the order of their starts
  * @param asked how many containers the history has
  * @param jobs one for each of the history's applications, in order of submission
+ * @param takenBack further runs, which were in lent room and were cut short
+ * @param rented when an autoscaler had each host; empty without one
  */
-public record Schedule(Scheme scheme, List<Run> runs, int asked, List<JobTime> jobs) {
+public record Schedule(
+    Scheme scheme,
+    List<Run> runs,
+    int asked,
+    List<JobTime> jobs,
+    List<Run> takenBack,
+    List<Bill.Period> rented) {
   /** Returns how many containers were still waiting when nothing else was left to happen. */
   public int neverStarted() {
     return asked - runs.size();

@@ -5,12 +5,17 @@ import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.C
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.PREFIX;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS;
 
+import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.config.PolicySettings;
+import io.heddle.rm.config.SchedulerSettings;
+import io.heddle.rm.feature.lending.LendingSettings;
+import io.heddle.rm.settings.Problem;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.Job;
 import io.heddle.tools.workload.Node;
 import io.heddle.tools.workload.Size;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.util.StringUtils;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
@@ -28,10 +34,20 @@ import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
  *
  * @param settings its queues, limits, policies and rules
  * @param queues what the scheduler calls those of the history's queues that it knows by other names
+ * @param autoscaling if present, each node is a host, and they are the most that can be had
  */
-public record Site(List<Node> nodes, Map<String, String> settings, Map<String, String> queues) {
+public record Site(
+    List<Node> nodes,
+    Map<String, String> settings,
+    Map<String, String> queues,
+    Optional<Autoscaling> autoscaling) {
   private static final String ENABLED = "heddle.scheduler.enabled";
   private static final String DOMINANT = DominantResourceCalculator.class.getName();
+
+  /** A cluster whose hosts are always there. */
+  public Site(List<Node> nodes, Map<String, String> settings, Map<String, String> queues) {
+    this(nodes, settings, queues, Optional.empty());
+  }
 
   /** Returns a cluster whose queues have equal shares, and may each use all of it. */
   public static Site withEqualQueues(List<Node> nodes, List<String> names) {
@@ -52,13 +68,40 @@ public record Site(List<Node> nodes, Map<String, String> settings, Map<String, S
   }
 
   public Site withNodes(List<Node> others) {
-    return new Site(others, settings, queues);
+    return new Site(others, settings, queues, autoscaling);
+  }
+
+  /** Returns a part of this cluster, with one host of each size and then about the mix of all. */
+  public Site withHosts(int count) {
+    Set<String> kept = new HashSet<>(FewestNodes.inOrderOfKeeping(nodes).subList(0, count));
+    return withNodes(nodes.stream().filter(node -> kept.contains(node.host())).toList());
+  }
+
+  public Site withAutoscaling(Autoscaling terms) {
+    return new Site(Node.oneForEachHost(nodes), settings, queues, Optional.of(terms));
+  }
+
+  /** Replaces all settings. */
+  public Site withSettings(Map<String, String> others) {
+    return new Site(nodes, others, queues, autoscaling);
   }
 
   public Site with(Map<String, String> changes) {
     Map<String, String> changed = new HashMap<>(settings);
     changed.putAll(changes);
-    return new Site(nodes, changed, queues);
+    return withSettings(changed);
+  }
+
+  /** Says whether Heddle's schemes place containers in lent room. */
+  public boolean lends() {
+    return new LendingSettings(heddleSettings(new ArrayList<>())).lends;
+  }
+
+  /** Reads the scheduler's settings, and adds whatever is wrong with them to a list. */
+  public SchedulerSettings heddleSettings(List<Problem> problems) {
+    Configuration conf = new Configuration(/* loadDefaults= */ false);
+    settings.forEach(conf::set);
+    return new SchedulerSettings(conf, HeddleSchema.ALL, problems);
   }
 
   /** Returns the scheme that these settings run as they are. */

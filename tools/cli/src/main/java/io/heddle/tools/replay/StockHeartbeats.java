@@ -1,11 +1,10 @@
 package io.heddle.tools.replay;
 
 import io.heddle.tools.cluster.sim.SimCluster;
-import io.heddle.tools.cluster.sim.SimNode;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -24,8 +23,11 @@ final class StockHeartbeats implements Heartbeats {
 
   private final SimCluster cluster;
   private final CapacityScheduler scheduler;
-  private final List<SimNode> nodes;
-  private final List<SchedulerNode> known;
+  private final Fleet fleet;
+
+  /** The nodes' positions, in the order in which they report. */
+  private final List<Integer> nodes;
+
   private final List<SchedulerNode> passedOver = new ArrayList<>();
 
   private final Random random = new Random(1);
@@ -41,11 +43,11 @@ final class StockHeartbeats implements Heartbeats {
   private long quietFrom;
   private long quietAtTheLatest;
 
-  StockHeartbeats(SimCluster cluster) {
+  StockHeartbeats(SimCluster cluster, Fleet fleet) {
     this.cluster = cluster;
     this.scheduler = cluster.scheduler();
-    this.nodes = Rotation.inReportingOrder(cluster.nodes());
-    this.known = nodes.stream().map(node -> Objects.requireNonNull(node.inScheduler())).toList();
+    this.nodes = Rotation.inReportingOrder(IntStream.range(0, fleet.size()).boxed().toList());
+    this.fleet = fleet;
   }
 
   @Override
@@ -67,7 +69,7 @@ final class StockHeartbeats implements Heartbeats {
   @Override
   public long next(boolean anyoneWaits) {
     for (; anyoneWaits && turn < quietFrom; turn++) {
-      if (mayGetAnything(known.get(position()))) {
+      if (fleet.isUp(position()) && mayGetAnything(fleet.inScheduler(position()))) {
         return turn * INTERVAL_MILLIS / nodes.size();
       }
     }
@@ -76,7 +78,7 @@ final class StockHeartbeats implements Heartbeats {
   }
 
   private int position() {
-    return (int) ((turn + shift) % nodes.size());
+    return nodes.get((int) ((turn + shift) % nodes.size()));
   }
 
   private boolean mayGetAnything(SchedulerNode node) {
@@ -100,9 +102,9 @@ final class StockHeartbeats implements Heartbeats {
 
   @Override
   public void send(long now) {
-    SchedulerNode node = known.get(position());
+    SchedulerNode node = fleet.inScheduler(position());
     int reservations = scheduler.getRootQueueMetrics().getReservedContainers();
-    nodes.get(position()).heartbeat();
+    fleet.at(position()).heartbeat();
     cluster.drain();
     firstUnsent = ++turn;
     if (scheduler.getRootQueueMetrics().getReservedContainers() != reservations) {

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What a schedule took of the cluster. A host is in use while it holds a container. Free room is
@@ -14,7 +15,8 @@ import java.util.Map;
 public final class Usage {
   private final Schedule schedule;
   private final List<String> types;
-  private final HostCount hosts = new HostCount();
+  private final Bill inUse;
+  private final Bill bill;
   private final double[] used;
   private final double[] stranded;
 
@@ -44,6 +46,8 @@ public final class Usage {
             .toList();
     List<long[]> smallest = smallestSizes();
     Map<String, Integer> containersByHost = new HashMap<>();
+    Map<String, Long> usedSince = new HashMap<>();
+    List<Bill.Period> periods = new ArrayList<>();
     for (Change change : changes()) {
       NodeState node = nodes.get(change.run().node());
       double hours = (change.time() - node.since) / HostCount.MILLIS_PER_HOUR;
@@ -53,21 +57,26 @@ public final class Usage {
       long[] size = change.run().size().amountsOf(types);
       double ran = (change.time() - change.run().start()) / HostCount.MILLIS_PER_HOUR;
       for (int type = 0; type < size.length; type++) {
-        stranded[type] += unusable ? node.free[type] * hours : 0;
+        stranded[type] += unusable ? Math.max(0, node.free[type]) * hours : 0;
         used[type] += size[type] * ran;
         node.free[type] -= change.sign() * size[type];
       }
       node.since = change.time();
       node.containers += change.sign();
-      containersByHost.merge(
-          node.host, change.sign(), (had, more) -> had + more == 0 ? null : had + more);
-      hosts.set(change.time(), containersByHost.size());
+      long since = usedSince.computeIfAbsent(node.host, host -> change.time());
+      if (containersByHost.merge(node.host, change.sign(), Integer::sum) == 0) {
+        periods.add(new Bill.Period(node.host, since, change.time()));
+        usedSince.remove(node.host);
+      }
     }
+    this.inUse = new Bill(periods, site);
+    this.bill = site.autoscaling().isPresent() ? new Bill(schedule.rented(), site) : inUse;
   }
 
   private List<Change> changes() {
     List<Change> changes = new ArrayList<>();
-    for (Run run : schedule.runs()) {
+    for (Run run :
+        Stream.concat(schedule.runs().stream(), schedule.takenBack().stream()).toList()) {
       changes.add(new Change(run.start(), 1, run));
       changes.add(new Change(run.end(), -1, run));
     }
@@ -93,7 +102,12 @@ public final class Usage {
   }
 
   public HostCount hosts() {
-    return hosts;
+    return inUse.hosts();
+  }
+
+  /** Returns what an autoscaler rented. Without one, a host counts while it is in use. */
+  public Bill bill() {
+    return bill;
   }
 
   /** Returns the hours for which containers held a type, times the amount. */

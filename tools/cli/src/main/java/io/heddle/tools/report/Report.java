@@ -1,8 +1,10 @@
 package io.heddle.tools.report;
 
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +25,11 @@ public abstract sealed class Report permits SimulationReport, ReplayReport, Advi
     return List.of();
   }
 
+  /** Whether the terminal gets the verdict first, in place of last. */
+  boolean leadsWithVerdict() {
+    return false;
+  }
+
   /** The HTML between the summary and the notes. */
   abstract String sections();
 
@@ -35,15 +42,15 @@ public abstract sealed class Report permits SimulationReport, ReplayReport, Advi
   abstract List<String> method();
 
   public final void print(PrintWriter out) {
-    out.println();
-    summary().forEach(out::println);
-    blocks().forEach(block -> out.print("\n" + block));
-    List<String> verdict = verdict();
-    if (!verdict.isEmpty()) {
-      out.println();
-      verdict.forEach(out::println);
-    }
+    List<String> parts = new ArrayList<>(List.of(lines(summary())));
+    parts.addAll(blocks());
+    parts.add(leadsWithVerdict() ? 0 : parts.size(), lines(verdict()));
+    parts.stream().filter(part -> !part.isEmpty()).forEach(part -> out.print("\n" + part));
     out.flush();
+  }
+
+  private static String lines(List<String> lines) {
+    return lines.stream().map(line -> line + "\n").collect(Collectors.joining());
   }
 
   /**

@@ -4,16 +4,17 @@ import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.replay.Bound;
 import io.heddle.tools.replay.FewestNodes;
 import io.heddle.tools.replay.HostCount;
+import io.heddle.tools.replay.HostType;
 import io.heddle.tools.replay.JobSize;
 import io.heddle.tools.replay.JobTime;
 import io.heddle.tools.replay.Site;
 import io.heddle.tools.replay.Times;
+import io.heddle.tools.replay.Tradeoff;
 import io.heddle.tools.replay.Usage;
 import io.heddle.tools.report.Figures.Better;
 import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.Job;
 import io.heddle.tools.workload.Size;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,14 +26,13 @@ import java.util.TreeSet;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the replays of one history show. The terminal and the page say the same. */
+/** The figures of one history's replays. The terminal and the page show the same. */
 public final class Savings {
   private static final int MOST_KINDS = 12;
   private static final double MB_PER_GB = 1024;
+  private static final double MOST_WITHOUT_ASK = 0.05;
   private static final double NONE = Double.POSITIVE_INFINITY;
 
   final History history;
@@ -40,6 +40,7 @@ public final class Savings {
   final List<Usage> usages;
   final HostCount bound;
 
+  private List<Tradeoff.Point> tradeoff = List.of();
   private boolean searched;
   private @Nullable FewestNodes fewest;
 
@@ -55,13 +56,19 @@ public final class Savings {
     return usages.stream().filter(usage -> !schemeOf(usage).usesHeddleScheduler()).findFirst();
   }
 
-  /** Returns the one of Heddle's that started the most containers, in the fewest host-hours. */
+  /** Returns the one of Heddle's that started the most containers, for the lowest bill. */
   public Optional<Usage> heddle() {
     return usages.stream()
         .filter(usage -> schemeOf(usage).usesHeddleScheduler())
         .min(
             Comparator.comparingInt((Usage usage) -> usage.schedule().neverStarted())
-                .thenComparingDouble(usage -> usage.hosts().hours()));
+                .thenComparingDouble(usage -> usage.bill().amount()));
+  }
+
+  public Optional<Usage> tunedStock() {
+    return usages.stream()
+        .filter(usage -> schemeOf(usage).name().equals(Scheme.STOCK_TUNED.name()))
+        .findFirst();
   }
 
   /** Takes the result of a search for the fewest nodes. */
@@ -79,86 +86,63 @@ public final class Savings {
     return List.of(Words.cluster(site.nodes()), Words.history(history));
   }
 
-  /** Returns the saving in one sentence, and then what it rests on. */
-  public List<String> verdict() {
-    List<String> lines = new ArrayList<>(List.of(saving()));
-    quickest().ifPresent(lines::add);
-    lines.add(
-        "If containers could be moved at any moment, it would take %s host-hours."
-            .formatted(Words.hours(bound.hours())));
-    if (fewest != null) {
-      lines.add(
-          "With %s, waits are no longer than stock's today on %s of the %s: %s."
-              .formatted(
-                  fewest.scheme().name(),
-                  Words.count(fewest.site().hosts()),
-                  Words.count(site.hosts(), "host"),
-                  Words.cluster(fewest.site().nodes())));
-    } else if (searched) {
-      lines.add("Even on the whole cluster, some of Heddle's waits are longer than stock's.");
-    }
-    return lines;
+  boolean searchedForFewest() {
+    return searched;
   }
 
-  private String saving() {
-    Usage ours = heddle().orElse(usages.get(0));
-    double hours = ours.hosts().hours();
-    String needs =
-        "With %s, this history takes %s host-hours"
-            .formatted(schemeOf(ours).name(), Words.hours(hours));
-    if (ours.schedule().neverStarted() > 0) {
-      return "%s, but %s never started."
-          .formatted(needs, Words.count(ours.schedule().neverStarted(), "container"));
-    }
-    // Tuned stock too, lest Heddle be credited with what one of Hadoop's own settings gives.
-    String peers =
-        complete()
-            .filter(peer -> !peer.equals(ours))
-            .filter(
-                peer ->
-                    stock().equals(Optional.of(peer))
-                        || schemeOf(peer).name().equals(Scheme.STOCK_TUNED.name()))
-            .map(peer -> against(hours, peer))
-            .collect(Collectors.joining(" and "));
-    return needs + (peers.isEmpty() ? "" : ", " + peers) + ".";
+  public void setTradeoff(Tradeoff replayed) {
+    tradeoff = replayed.points();
   }
 
-  private static String against(double hours, Usage peer) {
-    double before = peer.hosts().hours();
-    String theirs = schemeOf(peer).name() + "'s " + Words.hours(before);
-    return Words.hours(hours).equals(Words.hours(before)) || before == 0
-        ? "beside " + theirs
-        : "%s %s than %s"
-            .formatted(
-                Words.percent(Math.abs(100 - 100 * hours / before)),
-                hours < before ? "fewer" : "more",
-                theirs);
+  List<Tradeoff.Point> tradeoff() {
+    return tradeoff;
   }
 
-  /** Names the scheme with the shortest mean job time, unless all read the same. */
-  private Optional<String> quickest() {
-    ToDoubleFunction<Usage> mean = usage -> usage.schedule().jobTimes().mean();
-    Function<Usage, String> text = usage -> Words.duration(mean.applyAsDouble(usage));
-    return complete()
-        .min(Comparator.comparingDouble(mean))
-        .filter(best -> complete().map(text).distinct().count() > 1)
-        .map(
-            best ->
-                "The shortest mean job time is %s, with %s."
-                    .formatted(text.apply(best), schemeOf(best).name()));
+  boolean isAutoscaled() {
+    return site.autoscaling().isPresent();
   }
 
-  private Stream<Usage> complete() {
-    return usages.stream().filter(usage -> usage.schedule().neverStarted() == 0);
+  boolean isPriced() {
+    return usages.get(0).bill().cost().isPresent();
+  }
+
+  /** Returns how many containers are asked for when they once started, for want of a truer time. */
+  int containersWithoutAsk() {
+    return history.jobs().stream().filter(job -> !job.askKnown()).mapToInt(Job::count).sum();
+  }
+
+  /** Any log has a few containers that were asked for before it began. */
+  boolean showsWaits() {
+    return containersWithoutAsk() <= MOST_WITHOUT_ASK * history.containers();
+  }
+
+  /** Returns tables of containers' waits, if the history can show those. */
+  List<Figures> waitsByKind() {
+    return showsWaits() ? List.of(waitsByQueue(), waitsBySize()) : List.of();
   }
 
   public Figures figures() {
     Figures figures = table("");
     DoubleFunction<String> whole = value -> Words.count((long) value);
-    figures.add("Host-hours", Better.LESS, each(usage -> usage.hosts().hours()), Words::hours);
+    if (isPriced()) {
+      String label = isAutoscaled() ? "Cost" : "Cost of the hours in use";
+      figures.add(label, Better.LESS, each(usage -> usage.bill().amount()), Words::money);
+    }
+    if (isAutoscaled()) {
+      figures.add(
+          "Billed host-hours", Better.LESS, each(usage -> usage.bill().hours()), Words::hours);
+      figures.add(
+          "Most hosts billed", Better.LESS, each(usage -> usage.bill().hosts().peak()), whole);
+    }
+    String inUse = isAutoscaled() ? "Host-hours in use" : "Host-hours";
+    figures.add(inUse, Better.LESS, each(usage -> usage.hosts().hours()), Words::hours);
     figures.add("Most hosts in use", Better.LESS, each(usage -> usage.hosts().peak()), whole);
     figures.add(
         "Containers run", Better.MORE, each(usage -> usage.schedule().runs().size()), whole);
+    if (site.lends()) {
+      List<Double> lost = each(usage -> usage.schedule().takenBack().size());
+      figures.add("Containers taken back", Better.LESS, lost, whole);
+    }
     List<Times> jobs = usages.stream().map(usage -> usage.schedule().jobTimes()).toList();
     figures.add(
         "Jobs finished", Better.MORE, jobs.stream().map(of -> (double) of.count()).toList(), whole);
@@ -166,10 +150,12 @@ public final class Savings {
     addTimes(figures, "Median job time", jobs, Times::median);
     addTimes(figures, "95th percentile job time", jobs, Times::p95);
     addTimes(figures, "99th percentile job time", jobs, Times::p99);
-    List<Times> waits = usages.stream().map(usage -> usage.schedule().waits()).toList();
-    addTimes(figures, "Median wait", waits, Times::median);
-    addTimes(figures, "99th percentile wait", waits, Times::p99);
-    addTimes(figures, "Mean wait", waits, Times::mean);
+    if (showsWaits()) {
+      List<Times> waits = usages.stream().map(usage -> usage.schedule().waits()).toList();
+      addTimes(figures, "Median wait", waits, Times::median);
+      addTimes(figures, "99th percentile wait", waits, Times::p99);
+      addTimes(figures, "Mean wait", waits, Times::mean);
+    }
     for (String type : site.types()) {
       List<Double> hours = each(usage -> inUnits(type, usage.resourceHours(type)));
       figures.add(Words.unit(type) + "-hours used", hours.stream().map(Words::hours).toList());
@@ -192,6 +178,24 @@ public final class Savings {
 
   private static double inUnits(String type, double amount) {
     return type.equals(Size.MEMORY) ? amount / MB_PER_GB : amount;
+  }
+
+  /** Returns the hours of the kinds of host that have the most, if there are several kinds. */
+  Optional<Figures> hoursByKind() {
+    Map<HostType, Integer> kinds = new LinkedHashMap<>();
+    for (Usage usage : usages) {
+      usage
+          .bill()
+          .hoursByKind()
+          .forEach((kind, hours) -> kinds.merge(kind, hours.intValue(), Math::max));
+    }
+    Figures figures =
+        table((isAutoscaled() ? "Billed hours" : "Hours") + " by kind of host" + some(kinds));
+    for (HostType kind : commonest(kinds)) {
+      List<Double> hours = each(usage -> usage.bill().hoursByKind().getOrDefault(kind, 0.0));
+      figures.add(Words.kind(kind), hours.stream().map(Words::hours).toList());
+    }
+    return Optional.of(figures).filter(table -> kinds.size() > 1);
   }
 
   public Figures jobTimesByQueue() {
@@ -220,11 +224,11 @@ public final class Savings {
     return figures;
   }
 
-  public Figures waitsByQueue() {
+  private Figures waitsByQueue() {
     return waitsBy("queue", job -> job.owner().queue(), name -> name);
   }
 
-  public Figures waitsBySize() {
+  private Figures waitsBySize() {
     return waitsBy("size", Job::size, size -> Words.size(size, size.types()));
   }
 

@@ -3,9 +3,11 @@ package io.heddle.tools.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.heddle.tools.replay.Bill;
 import io.heddle.tools.replay.JobTime;
 import io.heddle.tools.replay.Schedule;
 import io.heddle.tools.replay.Times;
+import io.heddle.tools.replay.Tradeoff;
 import io.heddle.tools.replay.Usage;
 import io.heddle.tools.workload.Job;
 import io.heddle.tools.workload.Size;
@@ -24,6 +26,7 @@ public final class SavingsJson {
     json.put("hosts", savings.site.hosts());
     json.put("containers", savings.history.containers());
     json.put("boundHostHours", savings.bound.hours());
+    json.put("waitsKnown", savings.showsWaits());
     ArrayNode schemes = json.putArray("schemes");
     savings.usages.forEach(usage -> describe(schemes.addObject(), usage, savings));
     savings
@@ -36,6 +39,12 @@ public final class SavingsJson {
               found.put("hosts", fewest.site().hosts());
               describe(found.putObject("waits"), fewest.waits());
             });
+    for (Tradeoff.Point point : savings.tradeoff()) {
+      ObjectNode entry = json.withArray("tradeoff").addObject();
+      entry.put("scheme", point.scheme().name()).put("choice", point.choice());
+      describe(entry, point.bill(), savings);
+      describeJobs(entry.putObject("jobs"), point.jobTimes());
+    }
     notes.forEach(json.putArray("notes")::add);
     return json.toPrettyString() + "\n";
   }
@@ -47,6 +56,10 @@ public final class SavingsJson {
     json.put("neverStarted", schedule.neverStarted());
     json.put("hostHours", usage.hosts().hours());
     json.put("peakHosts", usage.hosts().peak());
+    describe(json, usage.bill(), savings);
+    if (savings.site.lends()) {
+      json.put("takenBack", schedule.takenBack().size());
+    }
     ObjectNode used = json.putObject("resourceHours");
     ObjectNode stranded = json.putObject("strandedHours");
     for (String type : savings.site.types()) {
@@ -75,11 +88,31 @@ public final class SavingsJson {
       Times waits = bySize.get(size);
       if (waits != null) {
         ObjectNode entry = sizes.addObject();
-        ObjectNode amounts = entry.putObject("size");
-        size.types().forEach(type -> amounts.put(type, size.get(type)));
+        describe(entry.putObject("size"), size);
         describe(entry, waits);
       }
     }
+  }
+
+  private static void describe(ObjectNode json, Bill bill, Savings savings) {
+    if (savings.isAutoscaled()) {
+      json.put("billedHostHours", bill.hours());
+      json.put("peakBilledHosts", bill.hosts().peak());
+    }
+    bill.cost().ifPresent(cost -> json.put("cost", cost));
+    ArrayNode kinds = json.putArray("hoursByKind");
+    bill.hoursByKind()
+        .forEach(
+            (kind, hours) -> {
+              ObjectNode entry = kinds.addObject();
+              describe(entry.putObject("size"), kind.size());
+              kind.price().ifPresent(price -> entry.put("price", price));
+              entry.put("hours", hours);
+            });
+  }
+
+  private static void describe(ObjectNode json, Size size) {
+    size.types().forEach(type -> json.put(type, size.get(type)));
   }
 
   /** Where no job has finished there is no time, which must not read as a time of zero. */

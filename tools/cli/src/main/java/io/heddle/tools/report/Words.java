@@ -1,5 +1,6 @@
 package io.heddle.tools.report;
 
+import io.heddle.tools.replay.HostType;
 import io.heddle.tools.workload.History;
 import io.heddle.tools.workload.Node;
 import io.heddle.tools.workload.Size;
@@ -89,6 +90,23 @@ public final class Words {
     return hours >= 100
         ? count(Math.round(hours))
         : BigDecimal.valueOf(hours).round(new MathContext(3)).stripTrailingZeros().toPlainString();
+  }
+
+  /** An amount in the currency of the hosts' prices. */
+  static String money(double amount) {
+    return String.format(Locale.ROOT, "%,.2f", amount);
+  }
+
+  static String kind(HostType kind) {
+    String size = size(kind.size(), kind.size().types());
+    return kind.price().isEmpty()
+        ? size
+        : "%s, at %s an hour"
+            .formatted(
+                size,
+                BigDecimal.valueOf(kind.price().getAsDouble())
+                    .stripTrailingZeros()
+                    .toPlainString());
   }
 
   public static String duration(double millis) {

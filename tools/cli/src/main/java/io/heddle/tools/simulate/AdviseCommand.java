@@ -11,7 +11,6 @@ import io.heddle.tools.report.Progress;
 import io.heddle.tools.report.Terminal;
 import io.heddle.tools.workload.BadInputException;
 import io.heddle.tools.workload.History;
-import io.heddle.tools.workload.HistoryFiles;
 import io.heddle.tools.workload.InputFiles;
 import io.heddle.tools.workload.Job;
 import io.heddle.tools.workload.Node;
@@ -70,8 +69,10 @@ public final class AdviseCommand implements Callable<Integer> {
     PrintWriter err = command.commandLine().getErr();
     List<String> notes = new ArrayList<>();
     List<Node> nodes = InputFiles.unlabelledNodes(inputs.nodesFile, notes::add);
-    History whole = HistoryFiles.read(inputs.historyFiles, notes::add);
-    Site site = inputs.site(nodes, confFolder, whole, notes);
+    History whole = inputs.history(notes);
+    Site site =
+        Unmodelled.without(
+            inputs.site(nodes, confFolder, whole, notes), whole, /* refuseIn= */ null, notes);
     requireCapacityScheduler(site);
     inputs.requireWritable(whole, confFolder);
     Leaves leaves = Leaves.of(whole, site);

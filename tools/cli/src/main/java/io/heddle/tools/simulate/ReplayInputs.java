@@ -4,6 +4,7 @@ import io.heddle.tools.replay.Site;
 import io.heddle.tools.report.Report;
 import io.heddle.tools.workload.BadInputException;
 import io.heddle.tools.workload.History;
+import io.heddle.tools.workload.HistoryFiles;
 import io.heddle.tools.workload.Job;
 import io.heddle.tools.workload.Node;
 import java.io.IOException;
@@ -53,10 +54,14 @@ final class ReplayInputs {
   @Option(names = "--json", paramLabel = "FILE", description = "Also write the figures as JSON.")
   @Nullable Path jsonFile;
 
+  History history(List<String> notes) throws BadInputException {
+    return Unmodelled.withoutRules(HistoryFiles.read(historyFiles, notes::add), notes);
+  }
+
   /** Returns the cluster that an operator's own settings make of these nodes. */
   Site site(List<Node> nodes, Path confFolder, History history, List<String> notes)
       throws BadInputException {
-    Site site = new Site(nodes, SiteSettings.read(confFolder), Map.of());
+    Site site = new Site(nodes, SiteSettings.read(confFolder, notes), Map.of());
     List<String> types = site.capacity().types();
     if (types.size() > 2 && site.types().size() == 1) {
       throw new BadInputException(

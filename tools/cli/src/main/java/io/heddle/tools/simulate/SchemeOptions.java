@@ -1,16 +1,20 @@
 package io.heddle.tools.simulate;
 
+import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.config.PolicySettings;
+import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.settings.Problem;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.replay.Order;
+import io.heddle.tools.replay.Site;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import picocli.CommandLine.Model.CommandSpec;
@@ -21,6 +25,13 @@ import picocli.CommandLine.Spec;
 /** The options that choose the schemes to compare, and their settings. */
 final class SchemeOptions {
   private static final String ORDER = "order";
+
+  /** The scheduler's own settings that a replay takes, without their prefix. */
+  private static final List<String> OF_SCHEDULER =
+      HeddleSchema.ALL.settings.stream()
+          .map(setting -> setting.key())
+          .filter(key -> key.matches("(autoscale|lending)\\.(?!dry-run).*"))
+          .toList();
 
   @Spec(Spec.Target.MIXEE)
   CommandSpec command = CommandSpec.create();
@@ -38,7 +49,8 @@ final class SchemeOptions {
       paramLabel = "KEY=VALUE",
       description =
           "A policy's setting, such as pack.threshold=0.8; or, in a replay, order=fifo,"
-              + " order=fair or order=least-work. May be repeated.")
+              + " order=fair, order=least-work, autoscale.horizon=5m or lending.enabled=true. May be"
+              + " repeated.")
   Map<String, String> settings = new LinkedHashMap<>();
 
   private final List<Scheme> offered;
@@ -54,7 +66,8 @@ final class SchemeOptions {
   }
 
   static SchemeOptions ofReplay() {
-    return new SchemeOptions(Scheme.REPLAYED, List.of(ORDER));
+    return new SchemeOptions(
+        Scheme.REPLAYED, Stream.concat(Stream.of(ORDER), OF_SCHEDULER.stream()).toList());
   }
 
   /** Returns the order that is to replace the queues' own. */
@@ -67,6 +80,24 @@ final class SchemeOptions {
     List<String> allowed = Stream.of(Order.values()).map(Order::toString).toList();
     requireAmong("--set " + ORDER, List.of(name), allowed);
     return Stream.of(Order.values()).filter(order -> order.toString().equals(name)).findAny();
+  }
+
+  /** Returns those of the scheduler's own settings that were given, by their full keys. */
+  Map<String, String> ofScheduler() {
+    Map<String, String> given = new TreeMap<>();
+    OF_SCHEDULER.stream()
+        .filter(settings::containsKey)
+        .forEach(
+            key ->
+                given.put(SchedulerSettings.PREFIX + key, settings.getOrDefault(key, "").strip()));
+    List<Problem> problems = new ArrayList<>();
+    new Site(List.of(), given, Map.of()).heddleSettings(problems);
+    if (!problems.isEmpty()) {
+      throw new ParameterException(
+          command.commandLine(),
+          "--set " + problems.get(0).toString().replace(SchedulerSettings.PREFIX, ""));
+    }
+    return given;
   }
 
   /** Returns the chosen schemes, for a cluster with these resource types. */

@@ -22,11 +22,12 @@ final class SiteSettings {
           "(yarn\\.scheduler\\.(capacity\\.|m(in|ax)imum-allocation-)|heddle\\.scheduler\\.).*"
               + "|yarn\\.resourcemanager\\.scheduler\\.class");
 
+  static final String ASYNCHRONOUS = ".*\\.schedule-asynchronously\\..*";
+  static final String TURNING_AWAY =
+      ".*(application-lifetime|\\.maximum-applications|\\.global-queue-max-application)";
+
   /** These act on the real clock, or turn away applications that did run. */
-  private static final Pattern LEFT_OUT =
-      Pattern.compile(
-          ".*(\\.schedule-asynchronously\\..*|application-lifetime"
-              + "|\\.maximum-applications|\\.global-queue-max-application)");
+  private static final Pattern LEFT_OUT = Pattern.compile(ASYNCHRONOUS + "|" + TURNING_AWAY);
 
   private static final Pattern BY_GROUP = Pattern.compile("(^|,)\\s*g:|ary_?[gG]roup|\"group\"");
 
@@ -37,12 +38,13 @@ final class SiteSettings {
         folder.resolve(YARN_SITE_CONFIGURATION_FILE), folder.resolve(CS_CONFIGURATION_FILE));
   }
 
-  static Map<String, String> read(Path folder) throws BadInputException {
+  static Map<String, String> read(Path folder, List<String> notes) throws BadInputException {
     if (!Files.isRegularFile(folder.resolve(CS_CONFIGURATION_FILE))) {
       throw new BadInputException(folder, "this is no folder with a " + CS_CONFIGURATION_FILE);
     }
     Configuration conf = new Configuration(/* loadDefaults= */ false);
     Map<String, String> settings = new TreeMap<>();
+    Map<String, String> all = new TreeMap<>();
     // Hadoop's default, which the simulated cluster would lift.
     settings.put(
         CapacitySchedulerConfiguration.MAXIMUM_APPLICATION_MASTERS_RESOURCE_PERCENT,
@@ -52,6 +54,7 @@ final class SiteSettings {
         conf.addResource(file.toUri().toURL());
         for (Map.Entry<String, String> entry : conf) {
           String key = entry.getKey();
+          all.put(key, entry.getValue().strip());
           if (TAKEN.matcher(key).matches() && !LEFT_OUT.matcher(key).matches()) {
             settings.put(key, conf.getTrimmed(key));
           }
@@ -64,7 +67,10 @@ final class SiteSettings {
     // A replay knows nobody's groups, so the history's own queues must stand.
     if (settings.entrySet().stream().anyMatch(SiteSettings::mapsByGroup)) {
       settings.remove(CapacitySchedulerConfiguration.ENABLE_QUEUE_MAPPING_OVERRIDE);
+      notes.add(
+          "queue mappings by group are not modelled, so each job stays in its history's queue");
     }
+    Unmodelled.note(all, notes);
     return settings;
   }
 

@@ -7,7 +7,9 @@ import io.heddle.tools.workload.Job.Owner;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,8 +18,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.BooleanUtils;
-import java.time.Instant;
-import java.text.Normalizer;
 
 /** Reads a history from CSV: a {@link SizeTable} with times and owners. */
 final class HistoryTable {
@@ -162,7 +162,10 @@ final class HistoryTable {
       BigDecimal days = table.decimal(lines.get(i), Columns.SUBMIT, YEAR_2200_MILLIS);
       BigDecimal seconds = days.subtract(SERIAL_OF_1970).multiply(SECONDS_PER_DAY);
       times[i] =
-          millis(days.scale() < DECIMALS_FOR_MILLIS ? seconds.setScale(0, RoundingMode.HALF_UP) : seconds);
+          millis(
+              days.scale() < DECIMALS_FOR_MILLIS
+                  ? seconds.setScale(0, RoundingMode.HALF_UP)
+                  : seconds);
     }
     long day = Duration.ofDays(1).toMillis();
     if (Arrays.stream(times).allMatch(time -> time % day == 0)

@@ -14,10 +14,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.OptionalDouble;
 
 /** Reads nodes and requests. The formats and limits are those of docs/simulate.md. */
 public final class InputFiles {

@@ -1,7 +1,7 @@
 package io.heddle.tools.workload;
 
-import java.util.List;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 

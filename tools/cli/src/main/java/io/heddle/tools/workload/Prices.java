@@ -2,8 +2,8 @@ package io.heddle.tools.workload;
 
 import io.heddle.tools.workload.CsvSheet.Line;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.OptionalDouble;
+import java.util.regex.Matcher;
 
 /** Reads the prices in a table of nodes. They are added up, so all or none have one. */
 final class Prices {

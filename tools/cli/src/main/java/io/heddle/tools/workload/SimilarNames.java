@@ -1,11 +1,12 @@
 package io.heddle.tools.workload;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
+
+import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
-import java.text.Normalizer;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds queues and users that YARN tells apart, and a reader may not. */
 final class SimilarNames {

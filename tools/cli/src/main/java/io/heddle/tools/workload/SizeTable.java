@@ -204,7 +204,8 @@ final class SizeTable {
   }
 
   private long number(Line line, String column, long max) throws BadInputException {
-    return parsed(line, column, cell -> Numbers.parse(Units.without(column, cell), sheet.delimiter(), max));
+    return parsed(
+        line, column, cell -> Numbers.parse(Units.without(column, cell), sheet.delimiter(), max));
   }
 
   BigDecimal decimal(Line line, String column, long max) throws BadInputException {

@@ -1,4 +1,5 @@
 package io.heddle.tools.workload;
+
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.regex.Matcher;

@@ -37,7 +37,8 @@ class UsageTest {
         List.of(
             run(0, 0, 4, 3), run(0, 1, 2, 3), run(1, 3, 2, 8), run(2, 2, 1, 4), run(2, 7, 1, 4));
 
-    Usage usage = new Usage(new Schedule(Scheme.PACK, runs, 5, List.of()), site);
+    Usage usage =
+        new Usage(new Schedule(Scheme.PACK, runs, 5, List.of(), List.of(), List.of()), site);
 
     assertThat(usage.hosts().hours()).isEqualTo(5 + 2);
     assertThat(usage.hosts().peak()).isEqualTo(2);

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -173,6 +174,171 @@ class ReplayCommandTest {
     Files.writeString(nodes, "memory_mb,vcores,gpu\n8192,8,1");
 
     assertRefused(replay("--conf", conf(Map.of())), "must name the DominantResourceCalculator");
+  }
+
+  @Test
+  void anAutoscaledReportLeadsWithTheBillAndTheJobTimeAndDrawsOtherHorizons() throws IOException {
+    Files.writeString(nodes, "memory_mb,vcores,count,price\n8192,8,10,2.5");
+    Path page = folder.resolve("page.html");
+
+    CommandRun run =
+        replay(
+            "--autoscale",
+            "--boot-time",
+            "6m",
+            "--idle-timeout",
+            "12min",
+            "--schemes",
+            "stock,stock-tuned,pack",
+            "--set",
+            "autoscale.horizon=5m",
+            "--json",
+            json,
+            "--report",
+            page);
+
+    assertThat(run.out().strip().lines().findFirst().orElse(run.err()))
+        .matches(
+            "With pack, the bill is 9\\.\\d\\d for 3\\.9\\d? host-hours at a mean job time of .*"
+                + " stock's .* at 66.* min and .* stock-tuned's .* at 66.* min\\.");
+    JsonNode result = new ObjectMapper().readTree(json.toFile());
+    double billed = result.at("/schemes/1/billedHostHours").asDouble();
+    assertThat(billed).isCloseTo(3 * 1.3, within(0.05));
+    assertThat(result.at("/schemes/1/cost").asDouble()).isCloseTo(2.5 * billed, within(1e-9));
+    assertThat(Files.readString(page))
+        .contains("no horizon", "horizon 5m", "horizon 15m", "up to 10", "up to 2")
+        .contains("heddle.scheduler.autoscale.horizon&lt;/name");
+  }
+
+  @Test
+  void hoursAreGivenByKindOfHostAndWeighedOnlyByPrices() throws IOException {
+    Files.writeString(
+        history, "submit,duration_s,memory_mb,vcores,gpu\n0,3600,8192,1,0\n7200,7200,1024,1,8");
+    Files.writeString(nodes, "memory_mb,vcores,gpu\n65536,16,0\n4096,96,8");
+    assertThat(replay("--schemes", "pack").out())
+        .contains("Hosts of all kinds count alike")
+        .containsPattern("64 GB, 16 vcores +1\n")
+        .containsPattern("4 GB, 96 vcores, 8 GPUs +2\n");
+
+    Files.writeString(nodes, "memory_mb,vcores,gpu,price\n65536,16,0,0.5\n4096,96,8,30");
+    assertThat(replay("--schemes", "pack").out())
+        .contains("Those hours cost 60.50.")
+        .doesNotContain("count alike");
+  }
+
+  @Test
+  void aLogWithoutAsksClaimsNothingOfWaits() throws IOException {
+    String task = "container_1700000000000_0001_01_000002";
+    history =
+        Files.writeString(
+            folder.resolve("rm.log"),
+            """
+            2025-03-03 08:02:26,000 INFO Node: Assigned container %1$s of capacity <memory:1024, vCores:1>
+            2025-03-03 08:03:26,000 INFO Impl: %1$s Container Transitioned from RUNNING to COMPLETED
+            """
+                .formatted(task));
+    Path page = folder.resolve("page.html");
+
+    CommandRun run =
+        replay("--schemes", "stock,pack", "--fewest-nodes", "--report", page, "--json", json);
+
+    assertThat(List.of(run.out(), Files.readString(page)))
+        .allSatisfy(
+            text ->
+                assertThat(text)
+                    .contains("cannot show waits", "keep to their recorded starts")
+                    .doesNotContain("p99 wait", "percentile wait", "Mean wait", "waits are no"));
+    assertThat(Files.readString(json)).contains("\"waitsKnown\" : false");
+  }
+
+  @Test
+  void aLogWithHistoryLinesShowsWaitsAndWhatLendingWouldGain() throws IOException {
+    Files.writeString(nodes, "memory_mb,vcores\n102400,100");
+    history =
+        Files.writeString(
+            folder.resolve("rm.log"), logged(1, 0, 102_400) + logged(2, 1800, 20_480));
+
+    JsonNode without = figures("--schemes", "pack");
+    JsonNode with = figures("--schemes", "pack", "--set", "lending.enabled=true");
+
+    assertThat(without.get("waitsKnown").asBoolean()).isTrue();
+    assertThat(without.at("/schemes/0/waits/p99Seconds").asDouble()).isEqualTo(1800);
+    assertThat(with.at("/schemes/0/waits/p99Seconds").asDouble()).isZero();
+    assertThat(with.get("notes").toString()).contains("so all may");
+  }
+
+  /** The lines of a job whose one container ran for an hour, and used at most 10 GB. */
+  private static String logged(int job, int askedSecond, long mb) {
+    long asked = 1_798_000_000_000L + 1000L * askedSecond;
+    long ended = 1_798_000_000_000L + 3_600_000L * job;
+    String totals =
+        """
+        "allocatedMbSeconds":%1$d,"allocatedVcoreSeconds":3600,"allocatedGpuSeconds":0,\
+        "measuredMbSeconds":%1$d,"measuredVcoreSeconds":3600,"usedMbSeconds":3600000,"usedCpuSeconds":60"""
+            .formatted(3600 * mb);
+    return """
+        2026-12-23 0%6$d:26:40,000 INFO io.heddle.rm.history: heddle-history 1 asks \
+        {"id":"application_1798000000000_000%1$d","at":%3$d,"leftOut":0,"asks":[{"at":%2$d,\
+        "role":"task","mb":%4$d,"vcores":1,"gpus":0,"count":1,"priority":1,"partition":""}]}
+        2026-12-23 0%6$d:26:40,000 INFO io.heddle.rm.history: heddle-history 1 job \
+        {"id":"application_1798000000000_000%1$d","state":"SUCCEEDED","user":"ada","queue":"root.etl",\
+        "name":"n","type":"SPARK","tags":[],"submittedAt":%2$d,"since":%2$d,"at":%3$d,"attempts":1,%5$s,\
+        "waitedSeconds":{},"preempted":{"containers":0,"masters":0,"mbSeconds":0},"inherited":[],\
+        "sizes":[{"role":"task","mb":%4$d,"vcores":1,"gpus":0,"containers":1,"outOfMemory":0,%5$s,\
+        "peakMb":10240,"peakCpus":1}]}
+        """
+        .formatted(job, asked, ended, mb, totals, 4 + job);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "heddle.scheduler.lending.enabled, true",
+    "yarn.scheduler.capacity.root.heddle.am.nodes.require, lifecycle!=spot",
+    "yarn.scheduler.capacity.root.etl.heddle.nodes.require, lifecycle=spot",
+    "yarn.scheduler.capacity.root.etl.heddle.nodes.prefer, lifecycle=spot"
+  })
+  void refusesByNameWhatWouldDecidePlacementAndIsNotModelled(String key, String value)
+      throws IOException {
+    Path conf = conf(Map.of(key, value));
+
+    assertRefused(replay("--conf", conf), key + "; to replay without, add --skip-unmodelled");
+    JsonNode result = figures("--conf", conf, "--schemes", "pack", "--skip-unmodelled");
+    assertThat(result.get("notes").toString()).contains(key);
+    assertThat(result.at("/schemes/0/containers").asInt()).isEqualTo(20);
+  }
+
+  @Test
+  void namesTheOtherSettingsAndTagsThatHaveNoEffect() throws IOException {
+    Files.writeString(
+        history,
+        "submit,duration_s,queue,memory_mb,vcores,tags\n0,1,etl,1,1,heddle.nodes.require=a=b");
+    String preemption = "yarn.resourcemanager.scheduler.monitor.enable";
+    String lifetime = ROOT + "etl.maximum-application-lifetime";
+    Path conf =
+        conf(Map.of(preemption, "true", lifetime, "60", "yarn.node-labels.enabled", "false"));
+
+    JsonNode result = figures("--conf", conf, "--schemes", "pack");
+
+    assertThat(result.get("notes").toString())
+        .contains(preemption, lifetime, "heddle.nodes.require=a=b")
+        .doesNotContain("node-labels");
+    assertThat(result.at("/schemes/0/containers").asInt()).isOne();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "--boot-time 1m | need --autoscale",
+        "--set autoscale.horizon=5m | needs --autoscale",
+        "--autoscale --set autoscale.horizon=soon | --set autoscale.horizon",
+        "--autoscale --idle-timeout 5 | with its unit",
+        "--autoscale --min-hosts 11 | allowed: 0 to the 10",
+        "--autoscale --fewest-nodes | of fixed size",
+        "--set lending.enabled=true | needs a history with measured use"
+      })
+  void refusesOptionsThatDoNotGoTogether(String options, String message) {
+    assertRefused(replay((Object[]) options.split(" ")), message);
   }
 
   private static void assertRefused(CommandRun run, String message) {

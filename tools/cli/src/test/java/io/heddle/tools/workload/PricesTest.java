@@ -2,20 +2,22 @@ package io.heddle.tools.workload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalDouble;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PricesTest {
   @TempDir Path folder;
 
   private List<Node> read(String heading, String one, String other) throws IOException {
-    String text = "name;memory_mb;vcores;%s\na;1024;1;%s\nb;1024;1;%s".formatted(heading, one, other);
+    String text =
+        "name;memory_mb;vcores;%s\na;1024;1;%s\nb;1024;1;%s".formatted(heading, one, other);
     return InputFiles.nodes(Files.writeString(folder.resolve("nodes.csv"), text), note -> {});
   }
 

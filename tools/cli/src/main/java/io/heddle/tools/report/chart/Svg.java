@@ -34,6 +34,10 @@ final class Svg {
     this.width = width;
   }
 
+  int width() {
+    return width;
+  }
+
   /** Returns a series in the colour of its place among {@code names}, which it joins if new. */
   static Series series(String name, List<String> names) {
     if (!names.contains(name)) {
