@@ -99,7 +99,7 @@ final class HostKinds {
       commonestFirst.sort(
           Comparator.<HostKind, Boolean>comparing(kind -> Amounts.hasDevices(kind.size))
               .thenComparing(kind -> -counts.getOrDefault(kind, 0))
-              .thenComparing(kind -> -kind.size.getMemorySize())
+              .thenComparing(kind -> kind.size.getMemorySize())
               .thenComparing(kind -> kind.key));
     }
 
