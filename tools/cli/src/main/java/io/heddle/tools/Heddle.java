@@ -1,5 +1,6 @@
 package io.heddle.tools;
 
+import io.heddle.tools.autoscale.AutoscaleCommand;
 import io.heddle.tools.check.CheckCommand;
 import io.heddle.tools.check.ConfigureCommand;
 import io.heddle.tools.cluster.Loopback;
@@ -33,6 +34,7 @@ import picocli.CommandLine.ScopeType;
       ConfigureCommand.class,
       CheckCommand.class,
       WhyCommand.class,
+      AutoscaleCommand.class,
       SimulateCommand.class,
       ReplayCommand.class,
       AdviseCommand.class,

@@ -1,10 +1,12 @@
 package io.heddle.rm.web;
 
+import static java.util.Collections.emptySet;
 import static java.util.Collections.singletonMap;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.report.SchedulerLog;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +23,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.HAUtil;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.RMAuditLogger;
@@ -49,33 +52,30 @@ final class HostMarks {
   private static final Pattern HOST = Pattern.compile("[\\w.:\\[\\]-]{1,255}");
 
   private final RMContext context;
+  private final Clock clock;
 
-  HostMarks(RMContext context) {
+  HostMarks(RMContext context, Clock clock) {
+    this.clock = clock;
     this.context = context;
   }
 
   /** Lists the hosts that have a NodeManager or a mark. */
   Map<String, Object> all() {
-    Map<String, NodeState> states = new TreeMap<>();
-    Map<String, Set<NodeAttribute>> attributes =
-        context.getNodeAttributesManager().getNodesToAttributes(new HashSet<>());
-    attributes.keySet().removeIf(host -> markOf(host).equals("none"));
-    for (RMNode gone : context.getInactiveRMNodes().values()) {
-      if (attributes.containsKey(gone.getNodeID().getHost())) {
-        states.put(gone.getNodeID().getHost(), gone.getState());
+    Map<String, Map<String, Object>> hosts = new TreeMap<>();
+    for (String host : context.getNodeAttributesManager().getNodesToAttributes(emptySet()).keySet()) {
+      if (!markOf(host).equals("none")) {
+        hosts.put(host, row(host, "UNKNOWN"));
       }
+    }
+    for (RMNode gone : context.getInactiveRMNodes().values()) {
+      hosts.computeIfPresent(gone.getNodeID().getHost(), (host, row) -> row(host, gone.getState().name()));
     }
     // A host with several NodeManagers is running if any of them is.
     for (RMNode node : context.getRMNodes().values()) {
-      states.merge(
-          node.getNodeID().getHost(),
-          node.getState(),
-          (other, own) -> other == NodeState.RUNNING ? other : own);
+      hosts.merge(node.getNodeID().getHost(), row(node), (other, own) -> NodeState.RUNNING.name().equals(other.get("state")) ? other : own);
     }
-    Map<String, Object> hosts = new TreeMap<>();
-    attributes.keySet().forEach(host -> hosts.put(host, row(host, "UNKNOWN")));
-    states.forEach((host, state) -> hosts.put(host, row(host, state.name())));
     Map<String, Object> json = new LinkedHashMap<>();
+    json.put("takenAt", clock.wallMillis());
     json.put("activeSince", ResourceManager.getClusterTimeStamp());
     json.put("resourceManagers", addresses());
     json.put("hosts", hosts.values());
@@ -87,6 +87,29 @@ final class HostMarks {
     row.put("host", host);
     row.put("state", state);
     row.put("mark", markOf(host));
+    return row;
+  }
+
+  /** With the node's kind, in the terms of the advice on hosts. */
+  private Map<String, Object> row(RMNode node) {
+    String host = node.getNodeID().getHost();
+    Map<String, Long> size = new TreeMap<>();
+    for (ResourceInformation type : node.getTotalCapability().getResources()) {
+      size.put(type.getName(), type.getValue());
+    }
+    Map<String, String> attributes = new TreeMap<>();
+    for (NodeAttribute attribute : attributesOf(host)) {
+      String name = nameOf(attribute);
+      if (!name.equals(DRAIN) && !name.equals(OWNER)) {
+        String prefix = attribute.getAttributeKey().getAttributePrefix() + "/";
+        attributes.put(isCentral(attribute, name) ? name : prefix + name, attribute.getAttributeValue());
+      }
+    }
+    Map<String, Object> row = row(host, node.getState().name());
+    row.put("partition", String.join(",", node.getNodeLabels()));
+    row.put("rack", node.getRackName());
+    row.put("size", size);
+    row.put("attributes", attributes);
     return row;
   }
 
@@ -160,9 +183,6 @@ final class HostMarks {
   }
 
   private boolean mark(String host) throws IOException {
-    if (nodesOn(host).isEmpty()) {
-      return false;
-    }
     Set<NodeAttribute> both = new HashSet<>();
     for (String name : Arrays.asList(DRAIN, OWNER)) {
       both.add(

@@ -57,7 +57,7 @@ public final class Pages {
     features.forEach(feature -> amounts.putAll(feature.nodeAmounts()));
     features.forEach(
         feature -> feature.pages().forEach((path, answer) -> json.put(path, call -> answer.get())));
-    marks = new HostMarks(scheduler.getRMContext());
+    marks = new HostMarks(scheduler.getRMContext(), clock);
     StallProbe stall = new StallProbe(lock);
     UsageView usage = new UsageView(jobs, features.causes(), clock);
     WaitingView waiting = new WaitingView(scheduler.getRMContext(), work, usage, stall, clock);

@@ -10,14 +10,16 @@ import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.report.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Gets JSON from a ResourceManager's web server. The JDK's connection follows a standby's redirect,
+ * Exchanges JSON with a ResourceManager's web server. The JDK's connection follows a standby's redirect,
  * and answers Kerberos from the user's ticket cache. A failure is a {@link ClusterException}.
  */
 public final class RmClient {
@@ -35,21 +37,35 @@ public final class RmClient {
     this.user = user;
   }
 
+  public URI address() {
+    return root;
+  }
+
+  /** Returns a client of another ResourceManager, for the same user. */
+  public RmClient at(URI address) {
+    return new RmClient(address, user);
+  }
+
   /**
    * Returns a client of the active ResourceManager, for the pages that a standby answers itself.
    */
   public RmClient active() {
-    return new RmClient(fetch("ws/v1/cluster/metrics").from().resolve("../../../"), user);
+    return at(fetch("ws/v1/cluster/metrics", null).from().resolve("../../../"));
   }
 
   /** Takes a path without its first slash. */
   public JsonNode get(String path) {
-    return fetch(path).json();
+    return fetch(path, null).json();
+  }
+
+  /** Sends maps, lists and texts as JSON. It is for the {@link #active} ResourceManager. */
+  public JsonNode post(String path, Object body) {
+    return fetch(path, body).json();
   }
 
   private record Reply(URI from, JsonNode json) {}
 
-  private Reply fetch(String path) {
+  private Reply fetch(String path, @Nullable Object body) {
     URI url = root.resolve(path);
     try {
       HttpURLConnection connection =
@@ -60,6 +76,15 @@ public final class RmClient {
       connection.setConnectTimeout(PATIENCE_MILLIS);
       connection.setReadTimeout(PATIENCE_MILLIS);
       connection.setRequestProperty("Accept", "application/json");
+      if (body != null) {
+        connection.setRequestProperty("Content-Type", "application/json");
+        // Hadoop's optional filter against forged requests wants this header.
+        connection.setRequestProperty("X-XSRF-Header", "heddle");
+        connection.setDoOutput(true);
+        try (OutputStream out = connection.getOutputStream()) {
+          out.write(JSON.writeValueAsBytes(body));
+        }
+      }
       int status = connection.getResponseCode();
       JsonNode json = read(url, connection, status);
       if (status != HttpURLConnection.HTTP_OK || !json.isObject()) {

@@ -1,2 +1,2 @@
-/** Reads from the web server of an operator's own ResourceManager. */
+/** Calls the web server of an operator's own ResourceManager. */
 package io.heddle.tools.remote;

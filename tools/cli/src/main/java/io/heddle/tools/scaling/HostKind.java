@@ -34,11 +34,15 @@ public record HostKind(String partition, Map<String, Long> size, Map<String, Str
    * Whether a host that was ordered as this kind is worth waiting for, in place of ordering the
    * other. Amounts are left out, since the size that is advised changes with the hosts that run.
    */
-  boolean standsInFor(HostKind wanted) {
+  public boolean standsInFor(HostKind wanted) {
     return partition.equals(wanted.partition)
         && (wanted.rack.isEmpty() || wanted.rack.equals(rack))
         && attributes.entrySet().containsAll(wanted.attributes.entrySet())
         && wanted.size.keySet().stream().allMatch(this::has);
+  }
+
+  public HostKind inAnyRack() {
+    return new HostKind(partition, size, attributes, "");
   }
 
   private boolean has(String type) {

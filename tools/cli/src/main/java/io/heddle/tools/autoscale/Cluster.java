@@ -1,0 +1,22 @@
+package io.heddle.tools.autoscale;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** The ResourceManager, as the loop sees it. Each call may throw a {@code ClusterException}. */
+interface Cluster {
+  /** What the ResourceManager does to a host. It does none to a host that an operator marked. */
+  enum Step {
+    MARK,
+    UNMARK,
+    /** Refused unless the host has the loop's mark, and no container. */
+    DECOMMISSION
+  }
+
+  /** Empty if the advice is an old one, which might not know of the latest changes. */
+  Optional<Hosts> look();
+
+  /** Returns the hosts to which the step applied. */
+  List<String> take(Step step, Collection<String> hosts);
+}

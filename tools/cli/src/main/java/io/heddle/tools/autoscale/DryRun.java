@@ -1,0 +1,21 @@
+package io.heddle.tools.autoscale;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** A cluster that is only looked at. Every step seems to succeed. */
+record DryRun(Cluster real) implements Cluster {
+  /** In place of either command. */
+  static final Program NOTHING = (hosts, environment, now) -> later -> Optional.empty();
+
+  @Override
+  public Optional<Hosts> look() {
+    return real.look();
+  }
+
+  @Override
+  public List<String> take(Step step, Collection<String> hosts) {
+    return List.copyOf(hosts);
+  }
+}

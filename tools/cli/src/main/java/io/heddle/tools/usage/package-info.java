@@ -1,0 +1,2 @@
+/** {@code heddle usage}: sums the scheduler's history lines. It reads logs, and writes reports. */
+package io.heddle.tools.usage;
