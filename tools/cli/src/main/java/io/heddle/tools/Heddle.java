@@ -10,6 +10,7 @@ import io.heddle.tools.selftest.SelfTestCommand;
 import io.heddle.tools.simulate.AdviseCommand;
 import io.heddle.tools.simulate.ReplayCommand;
 import io.heddle.tools.simulate.SimulateCommand;
+import io.heddle.tools.usage.UsageCommand;
 import io.heddle.tools.why.WhyCommand;
 import java.util.Arrays;
 import java.util.ServiceLoader;
@@ -34,6 +35,7 @@ import picocli.CommandLine.ScopeType;
       ConfigureCommand.class,
       CheckCommand.class,
       WhyCommand.class,
+      UsageCommand.class,
       AutoscaleCommand.class,
       SimulateCommand.class,
       ReplayCommand.class,

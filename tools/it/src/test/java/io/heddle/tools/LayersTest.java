@@ -37,6 +37,8 @@ class LayersTest {
     "demo,     demo report replay workload jobs cluster",
     "selftest, selftest demo report replay workload jobs cluster",
     "simulate, simulate report advise replay workload cluster",
+    "usage,    usage simulate report workload",
+    "autoscale, autoscale scaling remote report cluster",
     "bench,    bench report replay workload jobs cluster"
   })
   void aPackageUsesOnlyThoseBelowIt(String name, String allowed) {

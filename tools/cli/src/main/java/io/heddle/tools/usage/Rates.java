@@ -15,19 +15,17 @@ final class Rates {
 
   /** A type that history lines count. */
   enum Type {
-    MEMORY("memory", "GB", "memory|mem|gb|gib|ram", held -> held.allocatedMbSeconds / GB_MB),
-    VCORES("vcore", "vcore", "v?cores?|v?cpus?", held -> held.allocatedVcoreSeconds),
-    GPUS("gpu", "GPU", "gpus?|yarn\\.io/gpu", held -> held.allocatedGpuSeconds);
+    MEMORY("GB", "memory|mem|gb|gib|ram", held -> held.allocatedMbSeconds / GB_MB),
+    VCORES("vcore", "v?cores?|v?cpus?", held -> held.allocatedVcoreSeconds),
+    GPUS("GPU", "gpus?|yarn\\.io/gpu", held -> held.allocatedGpuSeconds);
 
-    final String key;
     final String unit;
     private final String spellings;
 
     @SuppressWarnings("ImmutableEnumChecker") // The lambdas have no state.
     private final ToDoubleFunction<Totals> seconds;
 
-    Type(String key, String unit, String spellings, ToDoubleFunction<Totals> seconds) {
-      this.key = key;
+    Type(String unit, String spellings, ToDoubleFunction<Totals> seconds) {
       this.unit = unit;
       this.spellings = spellings;
       this.seconds = seconds;

@@ -9,11 +9,11 @@ import java.time.format.DateTimeFormatter;
 record Span(long from, long to) {
   static final Span ALL = new Span(Long.MIN_VALUE, Long.MAX_VALUE);
 
-  private static final DateTimeFormatter MINUTE =
+  private static final DateTimeFormatter TEXT =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'").withZone(ZoneOffset.UTC);
 
   static String format(long time) {
-    return MINUTE.format(Instant.ofEpochMilli(time));
+    return TEXT.format(Instant.ofEpochMilli(time));
   }
 
   boolean contains(long time) {

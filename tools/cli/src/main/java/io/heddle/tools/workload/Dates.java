@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * Dates as people and programs write them, read with either the day or the month first where the
  * spelling leaves that open. A time without a zone is UTC.
  */
-final class Dates {
+public final class Dates {
   private static final Pattern TIME =
       Pattern.compile(
           "(?i)(?:(?<=\\d)T|[\\s,_]+)(?<hour>\\d\\d?):(?<minute>\\d\\d)"
@@ -48,6 +48,13 @@ final class Dates {
 
   Dates(boolean dayFirst) {
     this.dayFirst = dayFirst;
+  }
+
+  /** Like {@link #parse}, but returns nothing if the order of day and month would matter. */
+  public static OptionalLong unambiguous(String text) {
+    OptionalLong one = new Dates(true).parse(text);
+    OptionalLong other = new Dates(false).parse(text);
+    return one.isEmpty() ? other : other.isEmpty() || other.equals(one) ? one : OptionalLong.empty();
   }
 
   /** Returns milliseconds since 1970, or nothing if this is no date. */
