@@ -7,7 +7,7 @@ import java.util.Optional;
 /** A cluster that is only looked at. Every step seems to succeed. */
 record DryRun(Cluster real) implements Cluster {
   /** In place of either command. */
-  static final Program NOTHING = (hosts, environment, now) -> later -> Optional.empty();
+  static final Program NOTHING = (hosts, environment) -> Optional::empty;
 
   @Override
   public Optional<Hosts> look() {

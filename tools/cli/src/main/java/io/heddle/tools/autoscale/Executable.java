@@ -1,9 +1,7 @@
 package io.heddle.tools.autoscale;
 
-import io.heddle.tools.report.Words;
 import java.io.File;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,36 +61,28 @@ record Executable(List<String> words, Duration timeout) implements Program {
     return words;
   }
 
+  /**
+   * It runs under coreutils' {@code timeout}, which gives it a process group and kills all of that.
+   * So one that hangs is ended even if the loop is gone, and stopping the loop cuts none short.
+   */
   @Override
-  public Run start(List<String> hosts, Map<String, String> environment, long now) {
-    ProcessBuilder builder =
-        new ProcessBuilder(Stream.concat(words.stream(), hosts.stream()).toList())
-            .inheritIO()
-            .redirectInput(Redirect.from(new File("/dev/null")));
+  public Run start(List<String> hosts, Map<String, String> environment) {
+    List<String> all = new ArrayList<>(List.of("timeout", "-s", "KILL", timeout.toMillis() / 1e3 + "s"));
+    all.addAll(words);
+    all.addAll(hosts);
+    ProcessBuilder builder = new ProcessBuilder(all).inheritIO().redirectInput(new File("/dev/null"));
     builder.environment().putAll(environment);
     try {
       Process process = builder.start();
-      return later -> poll(process, later - now);
+      return () -> process.isAlive() ? Optional.empty() : Optional.of(endOf(process.exitValue()));
     } catch (IOException e) {
-      return later -> Optional.of(new End(Result.FAILED, "could not start: " + e.getMessage()));
+      return () -> Optional.of(new End(Result.FAILED, "could not start: " + e.getMessage()));
     }
   }
 
-  private Optional<End> poll(Process process, long ranMillis) {
-    if (!process.isAlive()) {
-      int code = process.exitValue();
-      boolean signalled = code > SIGNALLED && code <= SIGNALLED + LAST_SIGNAL;
-      Result result = code == 0 ? Result.SUCCEEDED : signalled ? Result.KILLED : Result.FAILED;
-      return Optional.of(new End(result, "exited with code " + code));
-    }
-    if (ranMillis < timeout.toMillis()) {
-      return Optional.empty();
-    }
-    // Listed first: once their parent is gone, they are no longer its descendants.
-    List<ProcessHandle> descendants = process.descendants().toList();
-    process.destroyForcibly();
-    descendants.forEach(ProcessHandle::destroyForcibly);
-    return Optional.of(
-        new End(Result.KILLED, "was killed after " + Words.duration((double) timeout.toMillis())));
+  private static End endOf(int code) {
+    return code > SIGNALLED && code <= SIGNALLED + LAST_SIGNAL
+        ? new End(Result.KILLED, "was killed, by --command-timeout or from outside")
+        : new End(code == 0 ? Result.SUCCEEDED : Result.FAILED, "exited with code " + code);
   }
 }

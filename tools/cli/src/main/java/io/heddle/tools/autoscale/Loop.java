@@ -55,7 +55,7 @@ final class Loop {
     removals = new Removals(state, save, cluster, choices.remove(), log);
   }
 
-  /** Notes the commands that have ended, and kills those that hang. Says whether any still runs. */
+  /** Notes the commands that have ended. Says whether any still runs. */
   boolean pollCommands(long now) {
     commandFailed |= !orders.poll(now);
     commandFailed |= !removals.poll(now);

@@ -74,7 +74,7 @@ final class Orders {
       }
       Map<String, String> environment = environment(kind, batch.size());
       log.accept("add " + String.join(" ", batch) + describe(environment));
-      calls.add(new Call(kind, batch, add.start(batch, environment, now)));
+      calls.add(new Call(kind, batch, add.start(batch, environment)));
     }
   }
 
@@ -108,7 +108,7 @@ final class Orders {
   boolean poll(long now) {
     boolean succeeded = true;
     for (Call call : List.copyOf(calls)) {
-      Program.End end = call.run().poll(now).orElse(null);
+      Program.End end = call.run().poll().orElse(null);
       if (end == null) {
         continue;
       }

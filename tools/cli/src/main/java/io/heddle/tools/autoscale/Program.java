@@ -21,8 +21,8 @@ interface Program {
   /** A run that has been started. */
   interface Run {
     /** Empty while it runs. It is killed once it has taken too long. */
-    Optional<End> poll(long now);
+    Optional<End> poll();
   }
 
-  Run start(List<String> hosts, Map<String, String> environment, long now);
+  Run start(List<String> hosts, Map<String, String> environment);
 }

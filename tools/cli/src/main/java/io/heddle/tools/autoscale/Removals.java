@@ -103,15 +103,15 @@ final class Removals {
     List<String> confirmed = decommission(due, hosts);
     due.stream().filter(host -> !confirmed.contains(host)).forEach(host -> spare(host, "it is in use again"));
     // After a failure each host has a call of its own, so that one cannot hold up the others.
-    start(confirmed.stream().filter(host -> retries.failures(host) == 0).toList(), now);
-    confirmed.stream().filter(host -> retries.failures(host) > 0).forEach(host -> start(List.of(host), now));
+    start(confirmed.stream().filter(host -> retries.failures(host) == 0).toList());
+    confirmed.stream().filter(host -> retries.failures(host) > 0).forEach(host -> start(List.of(host)));
   }
 
-  private void start(List<String> hosts, long now) {
+  private void start(List<String> hosts) {
     if (!hosts.isEmpty() && calls.size() < MOST_CALLS) {
       save.run();
       log.accept("remove " + String.join(" ", hosts));
-      calls.add(new Call(hosts, remove.start(hosts, Map.of(), now)));
+      calls.add(new Call(hosts, remove.start(hosts, Map.of())));
     }
   }
 
@@ -119,7 +119,7 @@ final class Removals {
   boolean poll(long now) {
     boolean succeeded = true;
     for (Call call : List.copyOf(calls)) {
-      Program.End end = call.run().poll(now).orElse(null);
+      Program.End end = call.run().poll().orElse(null);
       if (end == null) {
         continue;
       }
