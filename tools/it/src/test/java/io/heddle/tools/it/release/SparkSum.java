@@ -25,6 +25,13 @@ final class SparkSum {
 
   static LocalApp submit(LocalCluster cluster, Path spark, String tags, int attempts)
       throws Exception {
+    return submit(cluster, spark, tags, attempts, "ElasticSum");
+  }
+
+  /** Likewise for any program of that package. */
+  static LocalApp submit(
+      LocalCluster cluster, Path spark, String tags, int attempts, String main, String... arguments)
+      throws Exception {
     Path jars =
         Files.createSymbolicLink(
             Files.createTempDirectory(cluster.folder(), "spark").resolve("jars"),
@@ -51,8 +58,9 @@ final class SparkSum {
             "spark.executorEnv.SPARK_LOCAL_IP=127.0.0.1")) {
       command.addAll(List.of("--conf", setting));
     }
-    command.addAll(List.of("--class", "io.heddle.tools.spark.ElasticSum"));
+    command.addAll(List.of("--class", "io.heddle.tools.spark." + main));
     command.add(Client.jar(SPARK_3, "tools-spark").toString());
+    command.addAll(List.of(arguments));
     ProcessBuilder process =
         Client.java(cluster.folder(), cluster.confFolder() + ":" + jars + "/*", command);
     process.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
