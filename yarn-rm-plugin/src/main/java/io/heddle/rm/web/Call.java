@@ -71,7 +71,10 @@ final class Call {
   JsonNode body() throws IOException {
     String type = request.getContentType();
     int length = request.getContentLength();
-    if (type == null || !type.startsWith("application/json") || length < 1 || length > LONGEST_BODY) {
+    if (type == null
+        || !type.startsWith("application/json")
+        || length < 1
+        || length > LONGEST_BODY) {
       throw new Refusal(
           HttpServletResponse.SC_BAD_REQUEST,
           "send application/json, with a Content-Length of at most " + LONGEST_BODY);

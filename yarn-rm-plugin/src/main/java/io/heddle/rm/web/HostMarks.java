@@ -62,17 +62,22 @@ final class HostMarks {
   /** Lists the hosts that have a NodeManager or a mark. */
   Map<String, Object> all() {
     Map<String, Map<String, Object>> hosts = new TreeMap<>();
-    for (String host : context.getNodeAttributesManager().getNodesToAttributes(emptySet()).keySet()) {
+    for (String host :
+        context.getNodeAttributesManager().getNodesToAttributes(emptySet()).keySet()) {
       if (!markOf(host).equals("none")) {
         hosts.put(host, row(host, "UNKNOWN"));
       }
     }
     for (RMNode gone : context.getInactiveRMNodes().values()) {
-      hosts.computeIfPresent(gone.getNodeID().getHost(), (host, row) -> row(host, gone.getState().name()));
+      hosts.computeIfPresent(
+          gone.getNodeID().getHost(), (host, row) -> row(host, gone.getState().name()));
     }
     // A host with several NodeManagers is running if any of them is.
     for (RMNode node : context.getRMNodes().values()) {
-      hosts.merge(node.getNodeID().getHost(), row(node), (other, own) -> NodeState.RUNNING.name().equals(other.get("state")) ? other : own);
+      hosts.merge(
+          node.getNodeID().getHost(),
+          row(node),
+          (other, own) -> NodeState.RUNNING.name().equals(other.get("state")) ? other : own);
     }
     Map<String, Object> json = new LinkedHashMap<>();
     json.put("takenAt", clock.wallMillis());
@@ -102,7 +107,8 @@ final class HostMarks {
       String name = nameOf(attribute);
       if (!name.equals(DRAIN) && !name.equals(OWNER)) {
         String prefix = attribute.getAttributeKey().getAttributePrefix() + "/";
-        attributes.put(isCentral(attribute, name) ? name : prefix + name, attribute.getAttributeValue());
+        attributes.put(
+            isCentral(attribute, name) ? name : prefix + name, attribute.getAttributeValue());
       }
     }
     Map<String, Object> row = row(host, node.getState().name());
@@ -239,7 +245,10 @@ final class HostMarks {
 
   private static boolean isCentral(NodeAttribute attribute, String name) {
     return nameOf(attribute).equals(name)
-        && attribute.getAttributeKey().getAttributePrefix().equals(NodeAttribute.PREFIX_CENTRALIZED);
+        && attribute
+            .getAttributeKey()
+            .getAttributePrefix()
+            .equals(NodeAttribute.PREFIX_CENTRALIZED);
   }
 
   private static String nameOf(NodeAttribute attribute) {

@@ -48,40 +48,74 @@ public final class AutoscaleCommand implements Callable<Integer> {
 
   @Mixin RmOptions rm = new RmOptions();
 
-  @Option(names = "--add", required = true, paramLabel = "COMMAND",
-      description = "Starts hosts. It gets a name for each as an argument, and their kind in HEDDLE_SIZE,"
-          + " HEDDLE_PARTITION, HEDDLE_ATTRIBUTES and HEDDLE_RACK. No shell runs it.")
+  @Option(
+      names = "--add",
+      required = true,
+      paramLabel = "COMMAND",
+      description =
+          "Starts hosts. It gets a name for each as an argument, and their kind in HEDDLE_SIZE,"
+              + " HEDDLE_PARTITION, HEDDLE_ATTRIBUTES and HEDDLE_RACK. No shell runs it.")
   String add = "";
 
-  @Option(names = "--remove", required = true, paramLabel = "COMMAND",
+  @Option(
+      names = "--remove",
+      required = true,
+      paramLabel = "COMMAND",
       description = "Ends the hosts that its arguments name. It must succeed for one that is gone.")
   String remove = "";
 
-  @Option(names = "--min-hosts", paramLabel = "N", description = "Keep so many hosts in use. Default: 0.")
+  @Option(
+      names = "--min-hosts",
+      paramLabel = "N",
+      description = "Keep so many hosts in use. Default: 0.")
   int least;
 
-  @Option(names = "--max-hosts", paramLabel = "N", description = "Order none beyond so many in the whole cluster. Default: 100.")
+  @Option(
+      names = "--max-hosts",
+      paramLabel = "N",
+      description = "Order none beyond so many in the whole cluster. Default: 100.")
   int most = 100;
 
-  @Option(names = "--keep", paramLabel = "REGEX", description = "Never remove a host whose name matches, such as a DataNode. Repeatable.")
+  @Option(
+      names = "--keep",
+      paramLabel = "REGEX",
+      description = "Never remove a host whose name matches, such as a DataNode. Repeatable.")
   List<Pattern> keep = new ArrayList<>();
 
-  @Option(names = "--names", paramLabel = "PATTERN", description = "The names of new hosts, numbered from 1 to --max-hosts. Default: heddle-%%d.")
+  @Option(
+      names = "--names",
+      paramLabel = "PATTERN",
+      description = "The names of new hosts, numbered from 1 to --max-hosts. Default: heddle-%%d.")
   String names = "heddle-%d";
 
-  @Option(names = "--idle-timeout", paramLabel = "TIME", description = "How long a spare host is kept. Default: 5m.")
+  @Option(
+      names = "--idle-timeout",
+      paramLabel = "TIME",
+      description = "How long a spare host is kept. Default: 5m.")
   String idleTimeout = "5m";
 
-  @Option(names = "--boot-timeout", paramLabel = "TIME", description = "A host that has not joined so long after its order is removed. Default: 15m.")
+  @Option(
+      names = "--boot-timeout",
+      paramLabel = "TIME",
+      description = "A host that has not joined so long after its order is removed. Default: 15m.")
   String bootTimeout = "15m";
 
-  @Option(names = "--command-timeout", paramLabel = "TIME", description = "A command that runs for longer is killed. Default: 10m.")
+  @Option(
+      names = "--command-timeout",
+      paramLabel = "TIME",
+      description = "A command that runs for longer is killed. Default: 10m.")
   String commandTimeout = "10m";
 
-  @Option(names = "--interval", paramLabel = "TIME", description = "Between two looks at the cluster. Default: 10s.")
+  @Option(
+      names = "--interval",
+      paramLabel = "TIME",
+      description = "Between two looks at the cluster. Default: 10s.")
   String interval = Scaler.INTERVAL.toSeconds() + "s";
 
-  @Option(names = "--state", paramLabel = "FILE", description = "Where open orders are kept. Default: a file in ~/.local/state/heddle.")
+  @Option(
+      names = "--state",
+      paramLabel = "FILE",
+      description = "Where open orders are kept. Default: a file in ~/.local/state/heddle.")
   @Nullable Path stateFile;
 
   @Option(names = "--dry-run", description = "Print what would be done, and change nothing.")
@@ -97,7 +131,10 @@ public final class AutoscaleCommand implements Callable<Integer> {
     Choices choices = choices();
     long pause = time("--interval", interval, Duration.ofMillis(POLL_MILLIS)).toMillis();
     RmClient client = rm.client();
-    StateFile file = stateFile == null ? StateFile.in(stateFolder(), client.address()) : new StateFile(stateFile);
+    StateFile file =
+        stateFile == null
+            ? StateFile.in(stateFolder(), client.address())
+            : new StateFile(stateFile);
     try {
       if (dryRun) {
         watch(choices, client, file, pause);
@@ -113,19 +150,26 @@ public final class AutoscaleCommand implements Callable<Integer> {
     }
   }
 
-  private int run(Choices choices, RmClient client, StateFile file, long pause) throws IOException, InterruptedException {
+  private int run(Choices choices, RmClient client, StateFile file, long pause)
+      throws IOException, InterruptedException {
     State state = file.read();
     // Only a cluster that has answered before is worth waiting for.
     boolean familiar = state.addresses.contains(client.address().toString());
     if (!familiar && !state.addresses.isEmpty()) {
-      throw new ClusterException(file + " is the state for " + String.join(" and ", state.addresses) + "; give that as --rm, or another --state");
+      throw new ClusterException(
+          file
+              + " is the state for "
+              + String.join(" and ", state.addresses)
+              + "; give that as --rm, or another --state");
     }
     RemoteCluster cluster = new RemoteCluster(client, state.addresses);
     if (!familiar) {
       cluster.requireAccess();
     }
     Loop loop = new Loop(choices, cluster, state, () -> file.save(state), this::log);
-    log("keeping %d to %d hosts at %s, with the state in %s".formatted(least, most, client.address(), file));
+    log(
+        "keeping %d to %d hosts at %s, with the state in %s"
+            .formatted(least, most, client.address(), file));
     if (once) {
       for (int looks = 1; loop.look(now()) && looks < LOOKS_IF_ONCE; looks++) {
         Thread.sleep(SOON_MILLIS);
@@ -141,7 +185,8 @@ public final class AutoscaleCommand implements Callable<Integer> {
   }
 
   /** Each look starts from the real loop's state, and its steps are printed if they are new. */
-  private void watch(Choices choices, RmClient client, StateFile file, long pause) throws IOException, InterruptedException {
+  private void watch(Choices choices, RmClient client, StateFile file, long pause)
+      throws IOException, InterruptedException {
     Cluster cluster = new DryRun(new RemoteCluster(client, file.read().addresses));
     List<String> printed = List.of();
     for (int looks = 0; !once || (printed.isEmpty() && looks < LOOKS_IF_ONCE); looks++) {
@@ -179,7 +224,9 @@ public final class AutoscaleCommand implements Callable<Integer> {
 
   private Choices choices() {
     if (least < 0 || least > most || most < 1 || most > MOST_HOSTS) {
-      throw bad("--min-hosts is %d and --max-hosts %d; the first may be 0 up to the second, and that 1 to %d".formatted(least, most, MOST_HOSTS));
+      throw bad(
+          "--min-hosts is %d and --max-hosts %d; the first may be 0 up to the second, and that 1 to %d"
+              .formatted(least, most, MOST_HOSTS));
     }
     Duration timeout = time("--command-timeout", commandTimeout, Duration.ofSeconds(1));
     Program adding = read("--add", () -> Executable.parse(add, timeout));
@@ -214,7 +261,8 @@ public final class AutoscaleCommand implements Callable<Integer> {
 
   private static Path stateFolder() {
     String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
-    return Path.of(System.getenv().getOrDefault("XDG_STATE_HOME", home + "/.local/state"), "heddle");
+    return Path.of(
+        System.getenv().getOrDefault("XDG_STATE_HOME", home + "/.local/state"), "heddle");
   }
 
   private static long now() {
@@ -223,7 +271,8 @@ public final class AutoscaleCommand implements Callable<Integer> {
 
   private void log(String text) {
     PrintWriter out = command.commandLine().getOut();
-    out.println(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + Terminal.line(text, LONGEST_LINE));
+    out.println(
+        Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + Terminal.line(text, LONGEST_LINE));
     out.flush();
   }
 

@@ -67,10 +67,12 @@ record Executable(List<String> words, Duration timeout) implements Program {
    */
   @Override
   public Run start(List<String> hosts, Map<String, String> environment) {
-    List<String> all = new ArrayList<>(List.of("timeout", "-s", "KILL", timeout.toMillis() / 1e3 + "s"));
+    List<String> all =
+        new ArrayList<>(List.of("timeout", "-s", "KILL", timeout.toMillis() / 1e3 + "s"));
     all.addAll(words);
     all.addAll(hosts);
-    ProcessBuilder builder = new ProcessBuilder(all).inheritIO().redirectInput(new File("/dev/null"));
+    ProcessBuilder builder =
+        new ProcessBuilder(all).inheritIO().redirectInput(new File("/dev/null"));
     builder.environment().putAll(environment);
     try {
       Process process = builder.start();

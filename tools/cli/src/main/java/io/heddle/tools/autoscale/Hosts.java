@@ -37,7 +37,9 @@ record Hosts(
 
   private static final Set<String> REGISTERED = Set.of("RUNNING", "UNHEALTHY", "DECOMMISSIONING");
 
-  /** Joins the JSON of {@code /heddle/marks} and that of {@code /heddle/hosts}, which came later. */
+  /**
+   * Joins the JSON of {@code /heddle/marks} and that of {@code /heddle/hosts}, which came later.
+   */
   static Hosts of(JsonNode list, JsonNode advice) {
     Map<String, HostKind> present = new TreeMap<>();
     Map<String, Mark> marks = new TreeMap<>();

@@ -32,7 +32,13 @@ final class Loop {
    *
    * @param keep the hosts that are never marked or removed
    */
-  record Choices(Scaler scaler, HostNames names, Duration bootTimeout, Predicate<String> keep, Program add, Program remove) {}
+  record Choices(
+      Scaler scaler,
+      HostNames names,
+      Duration bootTimeout,
+      Predicate<String> keep,
+      Program add,
+      Program remove) {}
 
   private final Choices choices;
   private final Cluster cluster;
@@ -116,7 +122,9 @@ final class Loop {
             ? "more hosts are needed, but --max-hosts is " + choices.scaler().most()
             : others.isEmpty()
                 ? ""
-                : Words.count(others.size(), "host") + " that an operator marked could go: " + String.join(" ", others));
+                : Words.count(others.size(), "host")
+                    + " that an operator marked could go: "
+                    + String.join(" ", others));
     return begun;
   }
 
@@ -128,7 +136,8 @@ final class Loop {
     hosts.marked(Mark.AUTOSCALE).stream()
         .filter(host -> !state.leaving.containsKey(host) && !state.orders.containsKey(host))
         .forEach(host -> state.known.putIfAbsent(host, State.NOT_YET));
-    state.known.replaceAll((host, since) -> hosts.has(host) ? State.NOT_YET : since == State.NOT_YET ? now : since);
+    state.known.replaceAll(
+        (host, since) -> hosts.has(host) ? State.NOT_YET : since == State.NOT_YET ? now : since);
     if (isSoonAfterTakeover(now)) {
       return List.of();
     }
@@ -163,7 +172,9 @@ final class Loop {
   }
 
   private boolean mayRemove(String host, Hosts hosts) {
-    return HostNames.isPlain(host) && !choices.keep().test(host) && hosts.markOf(host) != Mark.OPERATOR;
+    return HostNames.isPlain(host)
+        && !choices.keep().test(host)
+        && hosts.markOf(host) != Mark.OPERATOR;
   }
 
   /** A kind that cannot be had just now must not use up the room under the most hosts. */
@@ -186,14 +197,27 @@ final class Loop {
     Set<String> working = new TreeSet<>(hosts.inService());
     working.retainAll(all);
     Set<String> inUse = new TreeSet<>(working);
-    inUse.removeIf(host -> !mayRemove(host, hosts) || hosts.markOf(host) != Mark.NONE || state.leaving.containsKey(host));
+    inUse.removeIf(
+        host ->
+            !mayRemove(host, hosts)
+                || hosts.markOf(host) != Mark.NONE
+                || state.leaving.containsKey(host));
     Set<String> marked = hosts.marked(Mark.AUTOSCALE);
-    marked.removeIf(host -> state.leaving.containsKey(host) || !(all.contains(host) || choices.keep().test(host)));
+    marked.removeIf(
+        host ->
+            state.leaving.containsKey(host) || !(all.contains(host) || choices.keep().test(host)));
     working.removeAll(marked);
     all.addAll(marked);
     all.addAll(removals.pending());
-    state.ordered.keySet().stream().filter(host -> !state.leaving.containsKey(host)).forEach(all::add);
-    return new Fleet(inUse, marked, working.size() - inUse.size(), all.size() - working.size() - marked.size(), orders.booting());
+    state.ordered.keySet().stream()
+        .filter(host -> !state.leaving.containsKey(host))
+        .forEach(all::add);
+    return new Fleet(
+        inUse,
+        marked,
+        working.size() - inUse.size(),
+        all.size() - working.size() - marked.size(),
+        orders.booting());
   }
 
   private boolean announce(String step, Collection<String> hosts) {

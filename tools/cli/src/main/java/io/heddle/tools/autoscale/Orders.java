@@ -35,7 +35,13 @@ final class Orders {
   private final List<Call> calls = new ArrayList<>();
   private final Retries<HostKind> retries = new Retries<>();
 
-  Orders(State state, Runnable save, Program add, HostNames names, Duration bootTimeout, Consumer<String> log) {
+  Orders(
+      State state,
+      Runnable save,
+      Program add,
+      HostNames names,
+      Duration bootTimeout,
+      Consumer<String> log) {
     this.state = state;
     this.save = save;
     this.add = add;
@@ -151,11 +157,18 @@ final class Orders {
         .filter(order -> unnamed.contains(order.getKey()))
         .sorted(
             Map.Entry.comparingByValue(
-                Comparator.comparingInt((Order order) -> -order.kind().size().size() - order.kind().attributes().size())
+                Comparator.comparingInt(
+                        (Order order) ->
+                            -order.kind().size().size() - order.kind().attributes().size())
                     .thenComparingLong(Order::at)))
         .map(Map.Entry::getKey)
         .toList()
-        .forEach(name -> fresh.stream().filter(host -> arrive(name, host, hosts)).findFirst().ifPresent(fresh::remove));
+        .forEach(
+            name ->
+                fresh.stream()
+                    .filter(host -> arrive(name, host, hosts))
+                    .findFirst()
+                    .ifPresent(fresh::remove));
     if (state.orders.isEmpty()) {
       hosts.present().keySet().forEach(host -> state.known.putIfAbsent(host, State.NOT_YET));
     }
@@ -169,7 +182,9 @@ final class Orders {
   private boolean arrive(String name, String host, Hosts hosts) {
     Order order = state.orders.get(name);
     HostKind kind = hosts.present().get(host);
-    if (order == null || kind == null || !(order.kind().equals(HostKind.ANY) || kind.standsInFor(order.kind()))) {
+    if (order == null
+        || kind == null
+        || !(order.kind().equals(HostKind.ANY) || kind.standsInFor(order.kind()))) {
       return false;
     }
     join(name, host);

@@ -71,7 +71,8 @@ final class Removals {
 
   /** The ResourceManager has the last word, so an old look cannot cost a container. */
   private List<String> decommission(Collection<String> going, Hosts hosts) {
-    cluster.take(Step.MARK, going.stream().filter(host -> hosts.markOf(host) == Mark.NONE).toList());
+    cluster.take(
+        Step.MARK, going.stream().filter(host -> hosts.markOf(host) == Mark.NONE).toList());
     return cluster.take(Step.DECOMMISSION, going);
   }
 
@@ -101,10 +102,14 @@ final class Removals {
       }
     }
     List<String> confirmed = decommission(due, hosts);
-    due.stream().filter(host -> !confirmed.contains(host)).forEach(host -> spare(host, "it is in use again"));
+    due.stream()
+        .filter(host -> !confirmed.contains(host))
+        .forEach(host -> spare(host, "it is in use again"));
     // After a failure each host has a call of its own, so that one cannot hold up the others.
     start(confirmed.stream().filter(host -> retries.failures(host) == 0).toList());
-    confirmed.stream().filter(host -> retries.failures(host) > 0).forEach(host -> start(List.of(host)));
+    confirmed.stream()
+        .filter(host -> retries.failures(host) > 0)
+        .forEach(host -> start(List.of(host)));
   }
 
   private void start(List<String> hosts) {

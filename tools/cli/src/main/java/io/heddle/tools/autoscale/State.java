@@ -51,7 +51,9 @@ final class State {
       state.orders.put(
           order.path("name").asText(), new Order(HostKind.of(order), order.path("at").asLong()));
     }
-    json.path("ordered").fields().forEachRemaining(one -> state.ordered.put(one.getKey(), one.getValue().asText()));
+    json.path("ordered")
+        .fields()
+        .forEachRemaining(one -> state.ordered.put(one.getKey(), one.getValue().asText()));
     readTimes(json.path("known"), state.known);
     readTimes(json.path("leaving"), state.leaving);
     state.activeSince = json.path("activeSince").asLong(NOT_YET);

@@ -48,7 +48,7 @@ final class StateFile {
   Closeable lock() throws IOException {
     FileChannel channel;
     try {
-      Files.createDirectories(file.resolveSibling("."). normalize());
+      Files.createDirectories(file.resolveSibling(".").normalize());
       channel = FileChannel.open(beside(".lock"), CREATE, WRITE);
     } catch (IOException e) {
       throw unwritable(e);
@@ -108,7 +108,8 @@ final class StateFile {
   }
 
   private ClusterException unwritable(IOException failure) {
-    return new ClusterException("cannot write " + file + " (" + failure + "); see --state", failure);
+    return new ClusterException(
+        "cannot write " + file + " (" + failure + "); see --state", failure);
   }
 
   @Override

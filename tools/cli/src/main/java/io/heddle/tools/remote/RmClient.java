@@ -19,8 +19,9 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Exchanges JSON with a ResourceManager's web server. The JDK's connection follows a standby's redirect,
- * and answers Kerberos from the user's ticket cache. A failure is a {@link ClusterException}.
+ * Exchanges JSON with a ResourceManager's web server. The JDK's connection follows a standby's
+ * redirect, and answers Kerberos from the user's ticket cache. A failure is a {@link
+ * ClusterException}.
  */
 public final class RmClient {
   private static final int PATIENCE_MILLIS = 30_000;

@@ -11,7 +11,8 @@ import java.util.Map;
  * @param size the least amounts, by YARN's names for the resource types
  * @param rack empty where any will do
  */
-public record HostKind(String partition, Map<String, Long> size, Map<String, String> attributes, String rack) {
+public record HostKind(
+    String partition, Map<String, Long> size, Map<String, String> attributes, String rack) {
   /** The operator's usual host, for the default partition. */
   public static final HostKind ANY = new HostKind("", Map.of(), Map.of(), "");
 
@@ -23,11 +24,16 @@ public record HostKind(String partition, Map<String, Long> size, Map<String, Str
   /** Reads the fields of these names. */
   public static HostKind of(JsonNode json) {
     Map<String, Long> size = new HashMap<>();
-    json.path("size").fields().forEachRemaining(one -> size.put(one.getKey(), one.getValue().asLong()));
+    json.path("size")
+        .fields()
+        .forEachRemaining(one -> size.put(one.getKey(), one.getValue().asLong()));
     size.values().removeIf(amount -> amount == 0);
     Map<String, String> attributes = new HashMap<>();
-    json.path("attributes").fields().forEachRemaining(one -> attributes.put(one.getKey(), one.getValue().asText()));
-    return new HostKind(json.path("partition").asText(""), size, attributes, json.path("rack").asText(""));
+    json.path("attributes")
+        .fields()
+        .forEachRemaining(one -> attributes.put(one.getKey(), one.getValue().asText()));
+    return new HostKind(
+        json.path("partition").asText(""), size, attributes, json.path("rack").asText(""));
   }
 
   /**

@@ -93,7 +93,8 @@ public record Scaler(int least, int most, Duration idle) {
     Map<HostKind, Long> wanted = new LinkedHashMap<>(advice.add());
     advice
         .unmark()
-        .forEach((host, kind) -> wanted.merge(kind, fleet.marked().contains(host) ? 0L : 1L, Long::sum));
+        .forEach(
+            (host, kind) -> wanted.merge(kind, fleet.marked().contains(host) ? 0L : 1L, Long::sum));
     List<HostKind> unclaimed = new ArrayList<>();
     for (HostKind host : fleet.booting()) {
       if (!claim(wanted, host::equals)) {
@@ -117,7 +118,9 @@ public record Scaler(int least, int most, Duration idle) {
     return false;
   }
 
-  /** The kinds take turns, so that near the most hosts a large need does not shut a small one out. */
+  /**
+   * The kinds take turns, so that near the most hosts a large need does not shut a small one out.
+   */
   private static List<HostKind> inTurns(Map<HostKind, Long> wanted, int room) {
     List<HostKind> add = new ArrayList<>();
     long all = Math.min(room, sum(wanted));

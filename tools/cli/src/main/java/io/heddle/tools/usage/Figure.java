@@ -15,7 +15,8 @@ import java.util.function.ToDoubleFunction;
  *
  * @param value NaN where it is unknown
  */
-record Figure(String field, String heading, ToDoubleFunction<Row> value, DoubleFunction<String> format) {
+record Figure(
+    String field, String heading, ToDoubleFunction<Row> value, DoubleFunction<String> format) {
   static final String UNKNOWN = "-";
 
   private static final double HOUR_SECONDS = 3600;
@@ -28,14 +29,31 @@ record Figure(String field, String heading, ToDoubleFunction<Row> value, DoubleF
       figures.add(new Figure("cost", "Cost", row -> rates.cost(row.totals), Figure::money));
     }
     figures.add(hours("held_gb_hours", "Held GB-h", row -> Type.MEMORY.hours(row.totals)));
-    figures.add(new Figure("measured_percent", "Measured", row -> 100 * Math.min(1, row.totals.measuredMbSeconds / row.totals.allocatedMbSeconds), Words::percent));
-    figures.add(hours("used_gb_hours", "Used GB-h", measured(held -> Rates.gbHours(held.usedMbSeconds))));
-    figures.add(hours("unused_gb_hours", "Unused GB-h", measured(held -> Rates.gbHours(held.wastedMbSeconds()))));
+    figures.add(
+        new Figure(
+            "measured_percent",
+            "Measured",
+            row -> 100 * Math.min(1, row.totals.measuredMbSeconds / row.totals.allocatedMbSeconds),
+            Words::percent));
+    figures.add(
+        hours("used_gb_hours", "Used GB-h", measured(held -> Rates.gbHours(held.usedMbSeconds))));
+    figures.add(
+        hours(
+            "unused_gb_hours",
+            "Unused GB-h",
+            measured(held -> Rates.gbHours(held.wastedMbSeconds()))));
     if (rates.has(Type.MEMORY)) {
-      figures.add(new Figure("unused_cost", "Unused cost", measured(held -> rates.costOfMemory(held.wastedMbSeconds())), Figure::money));
+      figures.add(
+          new Figure(
+              "unused_cost",
+              "Unused cost",
+              measured(held -> rates.costOfMemory(held.wastedMbSeconds())),
+              Figure::money));
     }
     figures.add(hours("held_vcore_hours", "Held vcore-h", row -> Type.VCORES.hours(row.totals)));
-    figures.add(hours("used_cpu_hours", "Used CPU-h", measured(held -> held.usedCpuSeconds / HOUR_SECONDS)));
+    figures.add(
+        hours(
+            "used_cpu_hours", "Used CPU-h", measured(held -> held.usedCpuSeconds / HOUR_SECONDS)));
     if (all.allocatedGpuSeconds > 0 || rates.has(Type.GPUS)) {
       figures.add(hours("held_gpu_hours", "Held GPU-h", row -> Type.GPUS.hours(row.totals)));
     }

@@ -26,10 +26,15 @@ enum Grouping {
     return List.of(columns.split(" ", -1));
   }
 
-  /** Takes the queue that the job was in at the time, and how many levels below the root teams are. */
+  /**
+   * Takes the queue that the job was in at the time, and how many levels below the root teams are.
+   */
   List<String> keyOf(Job job, String queue, int teamDepth) {
     return switch (this) {
-      case TEAM -> List.of(String.join(".", Arrays.stream(queue.split("\\.", -1)).limit(teamDepth + 1L).toList()));
+      case TEAM ->
+          List.of(
+              String.join(
+                  ".", Arrays.stream(queue.split("\\.", -1)).limit(teamDepth + 1L).toList()));
       case QUEUE -> List.of(queue);
       case USER -> List.of(job.user);
       case JOB -> List.of(job.recurringName(), job.user, job.type.toUpperCase(Locale.ROOT));

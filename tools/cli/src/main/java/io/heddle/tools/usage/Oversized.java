@@ -23,8 +23,8 @@ record Oversized(Job job, SizeAdvice advice) {
   private static final long HADOOPS_MINIMUM_MB = 1024;
 
   /**
-   * Returns the advice for the sizes that jobs asked for in the runs shown, the largest
-   * saving first. It rests on all runs, since a month's end may need what no other day does.
+   * Returns the advice for the sizes that jobs asked for in the runs shown, the largest saving
+   * first. It rests on all runs, since a month's end may need what no other day does.
    *
    * @param all in the order of submission, as are {@code shown}
    */
@@ -39,13 +39,17 @@ record Oversized(Job job, SizeAdvice advice) {
     for (JobRun run : shown) {
       List<String> key = run.last.job.recurringKey();
       jobs.put(key, run.last.job);
-      run.sizes.stream().map(SizeUse::key).forEach(asked.computeIfAbsent(key, any -> new HashSet<>())::add);
+      run.sizes.stream()
+          .map(SizeUse::key)
+          .forEach(asked.computeIfAbsent(key, any -> new HashSet<>())::add);
     }
     List<Oversized> found = new ArrayList<>();
     jobs.forEach(
         (key, job) -> {
-          for (SizeAdvice advice : sizes.getOrDefault(key, JobSizes.NONE).advice(job.type, stepMb)) {
-            if (advice.advisedMb != null && asked.getOrDefault(key, Set.of()).contains(advice.use.key())) {
+          for (SizeAdvice advice :
+              sizes.getOrDefault(key, JobSizes.NONE).advice(job.type, stepMb)) {
+            if (advice.advisedMb != null
+                && asked.getOrDefault(key, Set.of()).contains(advice.use.key())) {
               found.add(new Oversized(job, advice));
             }
           }
@@ -66,19 +70,29 @@ record Oversized(Job job, SizeAdvice advice) {
   /** Which containers, and what they have used. */
   String title() {
     return "%s (%s, %s): %s containers of %d MB peaked at %d MB in %s"
-        .formatted(job.recurringName(), job.user, job.type, advice.use.role.key(), advice.use.size.mb, advice.use.peakMb, Words.count(advice.runs, "run"));
+        .formatted(
+            job.recurringName(),
+            job.user,
+            job.type,
+            advice.use.role.key(),
+            advice.use.size.mb,
+            advice.use.peakMb,
+            Words.count(advice.runs, "run"));
   }
 
   /** What to do, and what it would have saved. */
   String text(Rates rates) {
-    String keys = advice.settings.entrySet().stream().map(Object::toString).collect(joining(" and "));
+    String keys =
+        advice.settings.entrySet().stream().map(Object::toString).collect(joining(" and "));
     double saved = advice.savedMbSeconds();
     return advice.text
         + (keys.isEmpty() ? "" : " Set " + keys + ".")
         + " It would have saved "
         + Words.hours(Rates.gbHours(saved))
         + " GB-hours"
-        + (rates.has(Rates.Type.MEMORY) ? ", which cost " + Figure.money(rates.costOfMemory(saved)) : "")
+        + (rates.has(Rates.Type.MEMORY)
+            ? ", which cost " + Figure.money(rates.costOfMemory(saved))
+            : "")
         + ".";
   }
 }

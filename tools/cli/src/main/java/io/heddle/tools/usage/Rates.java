@@ -50,7 +50,11 @@ final class Rates {
           List.of(Type.values()).stream()
               .filter(one -> parts.length == 2 && parts[0].matches(one.spellings))
               .findAny()
-              .orElseThrow(() -> bad(price, "give memory=, vcore= or gpu=, and the price of a GB, a vcore or a GPU for an hour"));
+              .orElseThrow(
+                  () ->
+                      bad(
+                          price,
+                          "give memory=, vcore= or gpu=, and the price of a GB, a vcore or a GPU for an hour"));
       if (!parts[1].matches("\\d{1,9}(\\.\\d{1,12})?|\\.\\d{1,12}")) {
         throw bad(price, "write a number such as 0.005, with a point and no currency");
       }

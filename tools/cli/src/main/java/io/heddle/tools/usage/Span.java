@@ -5,7 +5,9 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 
-/** The time that is summed, in milliseconds since 1970: from one moment up to, and without, another. */
+/**
+ * The time that is summed, in milliseconds since 1970: from one moment up to, and without, another.
+ */
 record Span(long from, long to) {
   static final Span ALL = new Span(Long.MIN_VALUE, Long.MAX_VALUE);
 

@@ -53,7 +53,8 @@ final class Sums {
       for (JobRun.Period period : run.periods) {
         double share = span.shareOf(period);
         if (share > 0) {
-          rows.computeIfAbsent(grouping.keyOf(run.last.job, period.queue, teamDepth), Row::new).add(run, period, share);
+          rows.computeIfAbsent(grouping.keyOf(run.last.job, period.queue, teamDepth), Row::new)
+              .add(run, period, share);
           total.add(run, period, share);
           guessed |= share < 1 && period.to - period.from > JobLog.NEIGHBOURS_MILLIS;
         }

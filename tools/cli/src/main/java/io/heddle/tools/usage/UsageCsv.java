@@ -18,18 +18,25 @@ final class UsageCsv {
    * Where a spreadsheet would begin a formula: at the start of a cell, or after a semicolon, at
    * which those of many countries split a line.
    */
-  private static final Pattern FORMULA = Pattern.compile("(^|;)(?=[\\s\\p{Z}\"]*[=+\\-@\uFF1D\uFF0B\uFF0D\uFF20])");
+  private static final Pattern FORMULA =
+      Pattern.compile("(^|;)(?=[\\s\\p{Z}\"]*[=+\\-@\uFF1D\uFF0B\uFF0D\uFF20])");
 
   private UsageCsv() {}
 
   static String of(Sums sums, Rates rates) throws IOException {
     List<Figure> figures = Figure.of(rates, sums.total.totals);
     StringBuilder text = new StringBuilder();
-    try (CSVPrinter csv = new CSVPrinter(text, CSVFormat.DEFAULT.builder().setRecordSeparator('\n').build())) {
-      csv.printRecord(Stream.concat(sums.grouping.columns().stream(), figures.stream().map(Figure::field)).toList());
+    try (CSVPrinter csv =
+        new CSVPrinter(text, CSVFormat.DEFAULT.builder().setRecordSeparator('\n').build())) {
+      csv.printRecord(
+          Stream.concat(sums.grouping.columns().stream(), figures.stream().map(Figure::field))
+              .toList());
       for (Sums.Row row : sums.rows(rates)) {
         csv.printRecord(
-            Stream.concat(row.key.stream().map(UsageCsv::asText), figures.stream().map(figure -> number(figure.value().applyAsDouble(row)))).toList());
+            Stream.concat(
+                    row.key.stream().map(UsageCsv::asText),
+                    figures.stream().map(figure -> number(figure.value().applyAsDouble(row))))
+                .toList());
       }
     }
     return text.toString();
@@ -42,7 +49,10 @@ final class UsageCsv {
   /** Empty if it is unknown. */
   private static String number(double value) {
     return Double.isFinite(value)
-        ? BigDecimal.valueOf(value).setScale(DECIMALS, RoundingMode.HALF_EVEN).stripTrailingZeros().toPlainString()
+        ? BigDecimal.valueOf(value)
+            .setScale(DECIMALS, RoundingMode.HALF_EVEN)
+            .stripTrailingZeros()
+            .toPlainString()
         : "";
   }
 }

@@ -55,7 +55,9 @@ record UsageReport(Sums sums, Span span, Rates rates, List<Oversized> oversized,
 
   private List<String> summary() {
     List<String> lines = new ArrayList<>();
-    lines.add("By %s, from %s up to %s".formatted(sums.grouping, Span.format(span.from()), Span.format(span.to())));
+    lines.add(
+        "By %s, from %s up to %s"
+            .formatted(sums.grouping, Span.format(span.from()), Span.format(span.to())));
     if (rates.any()) {
       lines.add(rates.describe(sums.total.totals));
     }
@@ -67,13 +69,22 @@ record UsageReport(Sums sums, Span span, Rates rates, List<Oversized> oversized,
     List<Figure> figures = Figure.of(rates, sums.total.totals);
     List<String> names = sums.grouping.columns();
     List<List<String>> cells = new ArrayList<>();
-    cells.add(Stream.concat(names.stream().map(StringUtils::capitalize), figures.stream().map(Figure::heading)).toList());
+    cells.add(
+        Stream.concat(
+                names.stream().map(StringUtils::capitalize), figures.stream().map(Figure::heading))
+            .toList());
     List<Row> rows = sums.rows(rates);
     for (Row row : rows.subList(0, Math.min(most, rows.size()))) {
-      cells.add(Stream.concat(row.key.stream(), figures.stream().map(figure -> figure.text(row))).toList());
+      cells.add(
+          Stream.concat(row.key.stream(), figures.stream().map(figure -> figure.text(row)))
+              .toList());
     }
     List<String> total = new ArrayList<>(names.stream().map(name -> "").toList());
-    total.set(0, rows.size() > most ? "Total, with " + Words.count(rows.size() - most, "row") + " that only --csv has" : "Total");
+    total.set(
+        0,
+        rows.size() > most
+            ? "Total, with " + Words.count(rows.size() - most, "row") + " that only --csv has"
+            : "Total");
     figures.forEach(figure -> total.add(figure.text(sums.total)));
     cells.add(total);
     return cells;
@@ -85,20 +96,28 @@ record UsageReport(Sums sums, Span span, Rates rates, List<Oversized> oversized,
   }
 
   private String caveat() {
-    return SizeAdvice.CAVEAT + " Sizes are rounded up to a --minimum-allocation of " + stepMb + " MB.";
+    return SizeAdvice.CAVEAT
+        + " Sizes are rounded up to a --minimum-allocation of "
+        + stepMb
+        + " MB.";
   }
 
   void print(PrintWriter out) {
     summary().forEach(out::println);
     List<List<String>> cells = cells(ROWS_IN_TERMINAL);
     Table table = new Table(cells.get(0).toArray(String[]::new));
-    cells.stream().skip(1).forEach(row -> table.row(row.stream().map(cell -> Terminal.line(cell, LONGEST_NAME)).toArray()));
+    cells.stream()
+        .skip(1)
+        .forEach(
+            row ->
+                table.row(row.stream().map(cell -> Terminal.line(cell, LONGEST_NAME)).toArray()));
     out.println("\n" + table + "\n" + headline() + "\n" + LEGEND);
     if (!oversized.isEmpty()) {
       out.println("\n" + adviceHeading(ADVICE_IN_TERMINAL) + ":");
       oversized.stream()
           .limit(ADVICE_IN_TERMINAL)
-          .forEach(one -> out.println("\n" + Terminal.line(one.title()) + "\n  " + one.text(rates)));
+          .forEach(
+              one -> out.println("\n" + Terminal.line(one.title()) + "\n  " + one.text(rates)));
       out.println("\n" + caveat());
     }
     out.flush();
@@ -108,12 +127,23 @@ record UsageReport(Sums sums, Span span, Rates rates, List<Oversized> oversized,
     return Template.fill(
         "report.html",
         Map.of(
-            "title", "Heddle usage",
-            "headline", Words.html(headline()),
-            "style", Template.style() + STYLE,
-            "summary", Template.items(summary()),
-            "sections", chart() + table() + advice(),
-            "notes", Template.items(Stream.concat(Stream.of("These figures are the ResourceManager's own counts. A run that crosses an end of the period counts with its part inside."), notes.stream()).toList())));
+            "title",
+            "Heddle usage",
+            "headline",
+            Words.html(headline()),
+            "style",
+            Template.style() + STYLE,
+            "summary",
+            Template.items(summary()),
+            "sections",
+            chart() + table() + advice(),
+            "notes",
+            Template.items(
+                Stream.concat(
+                        Stream.of(
+                            "These figures are the ResourceManager's own counts. A run that crosses an end of the period counts with its part inside."),
+                        notes.stream())
+                    .toList())));
   }
 
   private String chart() {
@@ -136,14 +166,16 @@ record UsageReport(Sums sums, Span span, Rates rates, List<Oversized> oversized,
   }
 
   private String table() {
-    StringBuilder html = new StringBuilder("<section><div class=\"scroll\"><table class=\"figures\">\n");
+    StringBuilder html =
+        new StringBuilder("<section><div class=\"scroll\"><table class=\"figures\">\n");
     List<List<String>> cells = cells(ROWS_IN_PAGE);
     for (int row = 0; row < cells.size(); row++) {
       html.append("<tr>");
       for (int column = 0; column < cells.get(row).size(); column++) {
         String tag = row == 0 ? "th" : "td";
         String kind = column < sums.grouping.columns().size() ? " class=\"name\"" : "";
-        html.append("<%s%s>%s</%s>".formatted(tag, kind, Words.html(cells.get(row).get(column)), tag));
+        html.append(
+            "<%s%s>%s</%s>".formatted(tag, kind, Words.html(cells.get(row).get(column)), tag));
       }
       html.append("</tr>\n");
     }
@@ -155,11 +187,19 @@ record UsageReport(Sums sums, Span span, Rates rates, List<Oversized> oversized,
         ? ""
         : oversized.stream()
             .limit(ADVICE_IN_PAGE)
-            .map(one -> "<li><b>" + Words.html(one.title()) + "</b><br>" + Words.html(one.text(rates)) + "</li>\n")
+            .map(
+                one ->
+                    "<li><b>"
+                        + Words.html(one.title())
+                        + "</b><br>"
+                        + Words.html(one.text(rates))
+                        + "</li>\n")
             .collect(
                 joining(
                     "",
-                    "<section class=\"advice\"><h2>" + Words.html(adviceHeading(ADVICE_IN_PAGE)) + "</h2><ul>\n",
+                    "<section class=\"advice\"><h2>"
+                        + Words.html(adviceHeading(ADVICE_IN_PAGE))
+                        + "</h2><ul>\n",
                     "</ul><p class=\"hint\">" + Words.html(caveat()) + "</p></section>\n"));
   }
 }

@@ -54,7 +54,9 @@ public final class Dates {
   public static OptionalLong unambiguous(String text) {
     OptionalLong one = new Dates(true).parse(text);
     OptionalLong other = new Dates(false).parse(text);
-    return one.isEmpty() ? other : other.isEmpty() || other.equals(one) ? one : OptionalLong.empty();
+    return one.isEmpty()
+        ? other
+        : other.isEmpty() || other.equals(one) ? one : OptionalLong.empty();
   }
 
   /** Returns milliseconds since 1970, or nothing if this is no date. */

@@ -71,15 +71,18 @@ public record Job(
   }
 
   Job askedEarlierBy(long wait) {
-    return new Job(file, line, submit - wait, duration, owner, size, count, master, afterEarlier, true, use);
+    return new Job(
+        file, line, submit - wait, duration, owner, size, count, master, afterEarlier, true, use);
   }
 
   Job measured(@Nullable Use measured) {
-    return new Job(file, line, submit, duration, owner, size, count, master, afterEarlier, askKnown, measured);
+    return new Job(
+        file, line, submit, duration, owner, size, count, master, afterEarlier, askKnown, measured);
   }
 
   Job lasting(long millis) {
-    return new Job(file, line, submit, millis, owner, size, count, master, afterEarlier, askKnown, use);
+    return new Job(
+        file, line, submit, millis, owner, size, count, master, afterEarlier, askKnown, use);
   }
 
   /** Returns an error that names this job's line. */

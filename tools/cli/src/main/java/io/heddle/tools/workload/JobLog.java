@@ -34,7 +34,9 @@ import org.jspecify.annotations.Nullable;
  * any order, overlap, and be those of several ResourceManagers.
  */
 public final class JobLog {
-  /** A running application has a line every five minutes. Two that are this close are neighbours. */
+  /**
+   * A running application has a line every five minutes. Two that are this close are neighbours.
+   */
   public static final long NEIGHBOURS_MILLIS = Duration.ofMinutes(7).toMillis();
 
   private static final Comparator<JobLine> IN_TIME =

@@ -131,7 +131,9 @@ final class RecordedRun {
         useOf(use));
   }
 
-  /** A container's own lines do not tell maps from reducers of one size, so those share a figure. */
+  /**
+   * A container's own lines do not tell maps from reducers of one size, so those share a figure.
+   */
   private @Nullable Use useOf(Size size, boolean master) {
     Size key = OpenAsks.asInLines(size);
     return run.sizes.stream()

@@ -136,7 +136,9 @@ final class RmLog {
       if (own instanceof JobLine job && stamp.lookingAt()) {
         requireNonNull(history.entries().get(job.id())).zoneMillis =
             zoneOf(dates.parse(stamp.group(1)).orElse(job.at), job.at);
-      } else if (own == null && stamp.lookingAt() && (line.contains("container_") || line.contains("application_"))) {
+      } else if (own == null
+          && stamp.lookingAt()
+          && (line.contains("container_") || line.contains("application_"))) {
         long time = dates.parse(stamp.group(1)).orElse(UNKNOWN);
         if (time == UNKNOWN) {
           throw new BadInputException(file, number, stamp.group(1) + " is no date");
@@ -305,7 +307,9 @@ final class RmLog {
     return recorded;
   }
 
-  /** Takes one moment as the log wrote it, and as an instant. Zones differ by quarters of an hour. */
+  /**
+   * Takes one moment as the log wrote it, and as an instant. Zones differ by quarters of an hour.
+   */
   private static long zoneOf(long stamp, long instant) {
     return Math.round((double) (stamp - instant) / QUARTER_HOUR) * QUARTER_HOUR;
   }
@@ -333,8 +337,18 @@ final class RmLog {
       doubt.accept("with no queue, and put in " + Owner.DEFAULT_QUEUE);
     }
     boolean submitted = container.first && app.submit != UNKNOWN;
-    return new Job(container.file, container.line, start - app.masterWait(), end - start, owner,
-        container.size, 1, container.first, false, submitted, null);
+    return new Job(
+        container.file,
+        container.line,
+        start - app.masterWait(),
+        end - start,
+        owner,
+        container.size,
+        1,
+        container.first,
+        false,
+        submitted,
+        null);
   }
 
   private void noteAsks(

@@ -27,7 +27,9 @@ class ExecutableTest {
   }
 
   private static Result run(String command, int seconds, String... hosts) {
-    Program.Run run = Executable.parse(command, Duration.ofSeconds(seconds)).start(List.of(hosts), Map.of("HEDDLE_RACK", "/r"));
+    Program.Run run =
+        Executable.parse(command, Duration.ofSeconds(seconds))
+            .start(List.of(hosts), Map.of("HEDDLE_RACK", "/r"));
     Await.until("the command to end", () -> run.poll().isPresent());
     return run.poll().orElseThrow().result();
   }
@@ -36,8 +38,10 @@ class ExecutableTest {
   void wordsReachTheProgramAsTheyAre() throws IOException {
     Path script = script("cat; printf '%s\\n' \"$@\" $HEDDLE_RACK > \"$0.out\"");
 
-    assertThat(run("'" + script + "' --tag=\"a 'b'\" $HOME * ''", 60, "$(id)", "x y")).isEqualTo(Result.SUCCEEDED);
-    assertThat(Files.readAllLines(Path.of(script + ".out"))).containsExactly("--tag=a 'b'", "$HOME", "*", "", "$(id)", "x y", "/r");
+    assertThat(run("'" + script + "' --tag=\"a 'b'\" $HOME * ''", 60, "$(id)", "x y"))
+        .isEqualTo(Result.SUCCEEDED);
+    assertThat(Files.readAllLines(Path.of(script + ".out")))
+        .containsExactly("--tag=a 'b'", "$HOME", "*", "", "$(id)", "x y", "/r");
   }
 
   @Test

@@ -42,7 +42,8 @@ final class FakeCluster implements Cluster {
     Set<String> working = new TreeSet<>(present.keySet());
     working.removeAll(marks.keySet());
     long lacking = wanted - working.stream().filter(host -> kind.equals(present.get(host))).count();
-    Advice advice = new Advice(new TreeMap<>((a, b) -> 0), new TreeMap<>(), new TreeMap<>(), new TreeSet<>());
+    Advice advice =
+        new Advice(new TreeMap<>((a, b) -> 0), new TreeMap<>(), new TreeMap<>(), new TreeSet<>());
     for (String host : present.keySet()) {
       if (working.contains(host)) {
         if (lacking < 0 && !busy.contains(host)) {
@@ -57,7 +58,14 @@ final class FakeCluster implements Cluster {
       }
     }
     advice.add().put(kind, Math.max(0, lacking));
-    return Optional.of(new Hosts(activeSince, new TreeMap<>(present), working, new HashSet<>(gone), new TreeMap<>(marks), advice));
+    return Optional.of(
+        new Hosts(
+            activeSince,
+            new TreeMap<>(present),
+            working,
+            new HashSet<>(gone),
+            new TreeMap<>(marks),
+            advice));
   }
 
   @Override

@@ -55,7 +55,13 @@ class LoopTest {
   private Loop start() {
     State state = State.of(saved);
     return new Loop(
-        new Loop.Choices(new Scaler(0, MOST, Duration.ZERO), new HostNames("w%d", MOST), Duration.ofMinutes(15), host -> keep.test(host), program("add"), program("remove")),
+        new Loop.Choices(
+            new Scaler(0, MOST, Duration.ZERO),
+            new HostNames("w%d", MOST),
+            Duration.ofMinutes(15),
+            host -> keep.test(host),
+            program("add"),
+            program("remove")),
         cluster,
         state,
         () -> {
@@ -202,7 +208,14 @@ class LoopTest {
   @Test
   void aMarkIsFollowedUpEvenIfTheStateIsLost() {
     cluster.join("draining");
-    cluster.marks.putAll(Map.of("draining", Mark.AUTOSCALE, "decommissioned", Mark.AUTOSCALE, "vanished", Mark.AUTOSCALE));
+    cluster.marks.putAll(
+        Map.of(
+            "draining",
+            Mark.AUTOSCALE,
+            "decommissioned",
+            Mark.AUTOSCALE,
+            "vanished",
+            Mark.AUTOSCALE));
     cluster.gone.add("decommissioned");
     pass(590);
     assertThat(calls).containsExactly("remove decommissioned draining");
@@ -217,7 +230,8 @@ class LoopTest {
   void leavesAloneWhatAnOperatorMarkedOrKeepsAndNamesLikeOptions() {
     keep = "core"::equals;
     cluster.join("repair", "core", "-rf");
-    cluster.marks.putAll(Map.of("repair", Mark.OPERATOR, "w1", Mark.OPERATOR, "core", Mark.AUTOSCALE));
+    cluster.marks.putAll(
+        Map.of("repair", Mark.OPERATOR, "w1", Mark.OPERATOR, "core", Mark.AUTOSCALE));
     need(0, 2000);
     assertThat(calls).isEmpty();
     assertThat(cluster.marks).containsOnlyKeys("repair", "w1");
@@ -294,7 +308,9 @@ class LoopTest {
       fails = call -> failing;
       cluster.wanted = calm ? 0 : dice.nextInt(15) == 0 ? dice.nextInt(8) : cluster.wanted;
       cluster.busy.removeIf(host -> calm || dice.nextInt(6) == 0);
-      cluster.present.keySet().stream().filter(host -> !calm && !cluster.marks.containsKey(host) && dice.nextInt(6) == 0).forEach(cluster.busy::add);
+      cluster.present.keySet().stream()
+          .filter(host -> !calm && !cluster.marks.containsKey(host) && dice.nextInt(6) == 0)
+          .forEach(cluster.busy::add);
       if (!booting.isEmpty() && dice.nextInt(3) == 0) {
         cluster.join(booting.remove());
       }

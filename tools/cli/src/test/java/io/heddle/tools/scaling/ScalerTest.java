@@ -19,7 +19,8 @@ class ScalerTest {
   private static final HostKind SMALL = new HostKind("", Map.of("memory-mb", 8192L), Map.of(), "");
   private static final HostKind LARGE = new HostKind("", Map.of("memory-mb", 65536L), Map.of(), "");
   private static final HostKind GPU = new HostKind("", Map.of("yarn.io/gpu", 8L), Map.of(), "");
-  private static final HostKind LASTING = new HostKind("", SMALL.size(), Map.of("life", "long"), "");
+  private static final HostKind LASTING =
+      new HostKind("", SMALL.size(), Map.of("life", "long"), "");
 
   private static Scaler scaler(int least, int most) {
     return new Scaler(least, most, Duration.ofMinutes(1));
@@ -44,7 +45,16 @@ class ScalerTest {
     "up to the least,                 4, 9, 1, 2, 1, 0, 2, 0",
     "what is needed counts for it,    4, 9, 1, 0, 0, 2, 3, 0"
   })
-  void orders(String name, int least, int most, int working, int out, int booting, long needed, int ordered, int denied) {
+  void orders(
+      String name,
+      int least,
+      int most,
+      int working,
+      int out,
+      int booting,
+      long needed,
+      int ordered,
+      int denied) {
     Fleet fleet = new Fleet(Set.of(), Set.of(), working, out, Collections.nCopies(booting, SMALL));
 
     Steps steps = scaler(least, most).decide(needs(Map.of(SMALL, needed)), fleet);
@@ -58,8 +68,10 @@ class ScalerTest {
     Scaler scaler = scaler(0, 9);
 
     assertThat(scaler.decide(needs(Map.of(SMALL, 2L)), booting(LARGE, ANY)).add()).isEmpty();
-    assertThat(scaler.decide(needs(Map.of(GPU, 1L, LASTING, 1L)), booting(SMALL, ANY)).add()).containsExactlyInAnyOrder(GPU, LASTING);
-    assertThat(scaler.decide(needs(Map.of(SMALL, 1L, LASTING, 1L)), booting(LASTING)).add()).containsExactly(SMALL);
+    assertThat(scaler.decide(needs(Map.of(GPU, 1L, LASTING, 1L)), booting(SMALL, ANY)).add())
+        .containsExactlyInAnyOrder(GPU, LASTING);
+    assertThat(scaler.decide(needs(Map.of(SMALL, 1L, LASTING, 1L)), booting(LASTING)).add())
+        .containsExactly(SMALL);
   }
 
   @Test
@@ -67,23 +79,29 @@ class ScalerTest {
     Map<HostKind, Long> add = new LinkedHashMap<>(Map.of(SMALL, 1_000_000_000_000L));
     add.put(LASTING, 1L);
 
-    assertThat(scaler(0, 3).decide(needs(add), booting()).add()).containsExactly(SMALL, LASTING, SMALL);
+    assertThat(scaler(0, 3).decide(needs(add), booting()).add())
+        .containsExactly(SMALL, LASTING, SMALL);
   }
 
   @Test
   void marksTheBestOfThoseThatHaveIdledLongEnoughDownToTheLeast() {
     Map<String, Long> spare = new LinkedHashMap<>();
-    List.of("young", "kept", "c", "a", "b").forEach(host -> spare.put(host, host.equals("young") ? 59L : 60L));
+    List.of("young", "kept", "c", "a", "b")
+        .forEach(host -> spare.put(host, host.equals("young") ? 59L : 60L));
     Fleet fleet = new Fleet(Set.of("a", "b", "c", "young"), Set.of(), 1, 0, List.of(SMALL));
 
-    assertThat(scaler(3, 9).decide(new Advice(Map.of(), Map.of(), spare, Set.of()), fleet).mark()).containsExactly("c", "a");
+    assertThat(scaler(3, 9).decide(new Advice(Map.of(), Map.of(), spare, Set.of()), fleet).mark())
+        .containsExactly("c", "a");
   }
 
   @Test
   void ownMarksComeOffAndAnOperatorsHostIsReplacedButNeverRemoved() {
-    Advice advice = new Advice(Map.of(), Map.of("wanted", SMALL, "repair", GPU), Map.of(), Set.of("a", "b", "other"));
+    Advice advice =
+        new Advice(
+            Map.of(), Map.of("wanted", SMALL, "repair", GPU), Map.of(), Set.of("a", "b", "other"));
     Fleet fleet = new Fleet(Set.of(), Set.of("wanted", "a", "b", "busy"), 0, 2, List.of());
 
-    assertThat(scaler(2, 9).decide(advice, fleet)).isEqualTo(new Steps(List.of(GPU), List.of(), List.of("wanted", "a"), List.of("b"), 0));
+    assertThat(scaler(2, 9).decide(advice, fleet))
+        .isEqualTo(new Steps(List.of(GPU), List.of(), List.of("wanted", "a"), List.of("b"), 0));
   }
 }

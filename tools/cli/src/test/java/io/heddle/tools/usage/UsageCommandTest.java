@@ -55,11 +55,18 @@ class UsageCommandTest {
 
   /** Each row's name and GB-hours. */
   private List<String> held(Object... options) {
-    return csv(options).stream().skip(1).map(row -> row.replaceFirst(",\\d+,([^,]*),.*", " $1")).toList();
+    return csv(options).stream()
+        .skip(1)
+        .map(row -> row.replaceFirst(",\\d+,([^,]*),.*", " $1"))
+        .toList();
   }
 
   private void threeRuns() throws IOException {
-    log("rm.log", hourOf(1, "ada", "bills 2027-01-30", "root.a.x", 1024) + hourOf(2, "ada", "bills 2027-01-31", "root.a.y", -1) + hourOf(3, "bob", "ads", "root.b", -1));
+    log(
+        "rm.log",
+        hourOf(1, "ada", "bills 2027-01-30", "root.a.x", 1024)
+            + hourOf(2, "ada", "bills 2027-01-31", "root.a.y", -1)
+            + hourOf(3, "bob", "ads", "root.b", -1));
   }
 
   @Test
@@ -73,7 +80,10 @@ class UsageCommandTest {
             "root.b,1,8,4,0,,,,2,,0.1");
     assertThat(usage("--by", "user", "--price", "memory=0.5").out())
         .containsPattern("bob +1 +2.00 +4 +0.0% +- +- +- +2 +- +0.1")
-        .contains("0.5 a GB-hour, nothing a vcore-hour", "3 runs held 12 GB-hours, at a cost of 6.00", "75.0% was not used");
+        .contains(
+            "0.5 a GB-hour, nothing a vcore-hour",
+            "3 runs held 12 GB-hours, at a cost of 6.00",
+            "75.0% was not used");
     assertThat(held("--by", "job")).containsExactly("bills #,ada,SPARK 8", "ads,bob,SPARK 4");
     assertThat(held()).containsExactly("root.a.x 4", "root.a.y 4", "root.b 4");
   }
@@ -102,7 +112,8 @@ class UsageCommandTest {
       assertThat(held(older, folder)).containsExactly("root.etl 12", "root.b 8");
       assertThat(held("--to", "2027-02-01")).containsExactly("root.b 4", "root.etl 4");
       assertThat(held("--from", "1 Feb 2027")).containsExactly("root.etl 8", "root.b 4");
-      assertThat(held("--from", "2027-02-01T01:03+01:00", "--to", "2027-02-01 00:33")).containsExactly("root.b 2");
+      assertThat(held("--from", "2027-02-01T01:03+01:00", "--to", "2027-02-01 00:33"))
+          .containsExactly("root.b 2");
       Collections.shuffle(lines, new Random(seed));
     }
   }
@@ -121,21 +132,36 @@ class UsageCommandTest {
 
   @Test
   void namesWhatIsMissingOrGuessed() throws IOException {
-    String line = new HistoryLines(1, "ada", "night", MIDNIGHT - HOUR).line(MIDNIGHT + HOUR, "RUNNING");
+    String line =
+        new HistoryLines(1, "ada", "night", MIDNIGHT - HOUR).line(MIDNIGHT + HOUR, "RUNNING");
     log("rm.log", line + line.substring(0, 200));
     log("rm.out", "core file size unlimited");
 
     assertThat(usage("--from", "2027-02-01").err())
-        .contains("rm.out holds no history line", "rm.log, line 2: a history line is cut short", "only from 2027-02-01 01:00:00 UTC", "with no end in the logs: 1 run", "spread evenly");
+        .contains(
+            "rm.out holds no history line",
+            "rm.log, line 2: a history line is cut short",
+            "only from 2027-02-01 01:00:00 UTC",
+            "with no end in the logs: 1 run",
+            "spread evenly");
     assertThat(usage("--from", "2028-01-01").out()).contains("0 runs held 0 GB-hours");
   }
 
   @Test
   void adviceRestsOnRunsOutsideThePeriodToo() throws IOException {
-    log("rm.log", hourOf(1, "ada", "bills 1", "root.a", 2000) + hourOf(30, "ada", "bills 2", "root.a", 300) + hourOf(2, "bob", "old", "root.a", 300));
+    log(
+        "rm.log",
+        hourOf(1, "ada", "bills 1", "root.a", 2000)
+            + hourOf(30, "ada", "bills 2", "root.a", 300)
+            + hourOf(2, "bob", "old", "root.a", 300));
 
     assertThat(usage("--from", "2027-02-02", "--price", "memory=1").out())
-        .contains("bills # (ada, SPARK): task containers of 4096 MB peaked at 2000 MB in 2 runs", "3072 MB would have done", "spark.executor.memory=2688m", "2 GB-hours, which cost 2.00", "grows into its heap")
+        .contains(
+            "bills # (ada, SPARK): task containers of 4096 MB peaked at 2000 MB in 2 runs",
+            "3072 MB would have done",
+            "spark.executor.memory=2688m",
+            "2 GB-hours, which cost 2.00",
+            "grows into its heap")
         .doesNotContain("bob");
   }
 
@@ -143,18 +169,30 @@ class UsageCommandTest {
   void usersTextStaysText(@TempDir Path out) throws IOException {
     log("rm.log", hourOf(1, "@é", "=A();+B(),\"\n<script>${style}\u001b[m", "root.a", 300));
 
-    CommandRun run = usage("--by", "application", "--csv", out.resolve("u.csv"), "--report", out.resolve("u.html"));
+    CommandRun run =
+        usage(
+            "--by",
+            "application",
+            "--csv",
+            out.resolve("u.csv"),
+            "--report",
+            out.resolve("u.html"));
 
     assertThat(run.out()).doesNotContain("\u001b");
     assertThat(Files.readString(out.resolve("u.csv")))
         .startsWith("\uFEFFapplication,name,user,")
         .contains("application_9_1,\"'=A();'+B(),\"\" <script>${style} [m\",'@é,1,4,");
-    assertThat(Files.readString(out.resolve("u.html"))).contains("&lt;script&gt;${style}", "<svg").doesNotContain("<script");
+    assertThat(Files.readString(out.resolve("u.html")))
+        .contains("&lt;script&gt;${style}", "<svg")
+        .doesNotContain("<script");
   }
 
   @Test
   void refusesALaterFormatALogWithoutLinesAndToOverwriteALog() throws IOException {
-    Path log = log("rm.log", hourOf(1, "ada", "a", "root.a", 1).replace("heddle-history 1", "heddle-history 2"));
+    Path log =
+        log(
+            "rm.log",
+            hourOf(1, "ada", "a", "root.a", 1).replace("heddle-history 1", "heddle-history 2"));
     assertThat(usage().err()).contains("rm.log, line 1: the history line has format 2");
     assertThat(usage("--csv", log).err()).contains("would overwrite an input");
 

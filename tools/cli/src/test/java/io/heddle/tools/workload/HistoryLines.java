@@ -34,7 +34,9 @@ public final class HistoryLines {
   private List<Inherited> inherited = List.of();
 
   public HistoryLines(int number, String user, String name, long submit) {
-    job = new io.heddle.rm.history.Job("application_9_" + number, user, name, "SPARK", List.of(), submit);
+    job =
+        new io.heddle.rm.history.Job(
+            "application_9_" + number, user, name, "SPARK", List.of(), submit);
     since = submit;
   }
 
@@ -54,9 +56,30 @@ public final class HistoryLines {
   public String line(long at, String state) {
     double seconds = (at - since) / 1e3;
     double measured = usedMb < 0 ? 0 : seconds;
-    Totals totals = new Totals(mb * seconds, 2 * seconds, 0, mb * measured, 2 * measured, Math.max(0, usedMb) * measured, measured / 2);
-    List<SizeUse> sizes = List.of(new SizeUse(Role.TASK, size(), 1, 0, totals, Math.max(0, usedMb), 0.5));
-    JobLine line = new JobLine(job, queue, state, since, at, 1, totals, sizes, Map.of("room", seconds / 10), Preempted.NONE, inherited);
+    Totals totals =
+        new Totals(
+            mb * seconds,
+            2 * seconds,
+            0,
+            mb * measured,
+            2 * measured,
+            Math.max(0, usedMb) * measured,
+            measured / 2);
+    List<SizeUse> sizes =
+        List.of(new SizeUse(Role.TASK, size(), 1, 0, totals, Math.max(0, usedMb), 0.5));
+    JobLine line =
+        new JobLine(
+            job,
+            queue,
+            state,
+            since,
+            at,
+            1,
+            totals,
+            sizes,
+            Map.of("room", seconds / 10),
+            Preempted.NONE,
+            inherited);
     return logged(at, "io.heddle.rm.history", HistoryFormat.write(line));
   }
 
@@ -75,6 +98,7 @@ public final class HistoryLines {
     for (int i = 0; i < changes.length; i += 2) {
       asks.add(new Asked(changes[i], Role.TASK, size(), changes[i + 1], 1, ""));
     }
-    return logged(at, "io.heddle.rm.history", HistoryFormat.write(new AskLine(job.id, at, asks, 0)));
+    return logged(
+        at, "io.heddle.rm.history", HistoryFormat.write(new AskLine(job.id, at, asks, 0)));
   }
 }

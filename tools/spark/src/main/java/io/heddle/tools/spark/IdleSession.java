@@ -8,7 +8,9 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 
-/** Like a notebook: sums 1 to 1,000, idles until the file that it is given exists, and sums again. */
+/**
+ * Like a notebook: sums 1 to 1,000, idles until the file that it is given exists, and sums again.
+ */
 public final class IdleSession {
   private IdleSession() {}
 

@@ -56,7 +56,17 @@ class AutoscaleIT {
             .start()) {
       cluster = started;
       startWithOneHost();
-      Object[] command = scripts.command(cluster.rm().web(), "--max-hosts", 3, "--keep", "host1", "--idle-timeout", "3s", "--interval", "1s");
+      Object[] command =
+          scripts.command(
+              cluster.rm().web(),
+              "--max-hosts",
+              3,
+              "--keep",
+              "host1",
+              "--idle-timeout",
+              "3s",
+              "--interval",
+              "1s");
       FutureTask<CommandRun> loop = new FutureTask<>(() -> CommandRun.of(command));
       Thread thread = new Thread(loop);
       thread.start();
@@ -71,29 +81,40 @@ class AutoscaleIT {
   }
 
   private void runJobs(Path gate) throws Exception {
-    LocalApp spark = SparkSum.submit(cluster, SparkSum.SPARK_3, "", 1, "IdleSession", gate.toString());
+    LocalApp spark =
+        SparkSum.submit(cluster, SparkSum.SPARK_3, "", 1, "IdleSession", gate.toString());
     provideUntil("Spark's host to come and go", () -> served >= 2 || spark.hasEnded());
     assertThat(scripts.calls()).containsExactly("add host2", "remove host2");
     assertThat(spark.hasEnded()).isFalse();
 
     // Only the maps' output keeps their host between the last map and the reducer's fetch.
-    WordCount words = WordCount.submit(cluster, 1, Map.of(MRJobConfig.MR_NUM_OPPORTUNISTIC_MAPS_PERCENT, "0"));
+    WordCount words =
+        WordCount.submit(cluster, 1, Map.of(MRJobConfig.MR_NUM_OPPORTUNISTIC_MAPS_PERCENT, "0"));
     provideUntil("MapReduce and its hosts to end", () -> words.app().hasEnded() && isSmall());
     words.awaitAndCheck();
-    assertThat(words.app().ranOn()).as("the master, the maps and the reducer").hasSize(WordCount.MAPS + 2);
+    assertThat(words.app().ranOn())
+        .as("the master, the maps and the reducer")
+        .hasSize(WordCount.MAPS + 2);
 
     Files.createFile(gate);
     provideUntil("Spark and its host to end", () -> spark.hasEnded() && isSmall());
     spark.awaitSuccess();
     assertThat(spark.masterOutput()).contains("first sum 500500", "second sum 500500");
     assertThat(spark.ranOn()).as("the driver, and an executor for each sum").hasSize(3);
-    assertThat(scripts.calls().stream().filter(call -> call.startsWith("add") && call.contains("host2"))).as("an old name is used again").hasSizeGreaterThan(1);
+    assertThat(
+            scripts.calls().stream()
+                .filter(call -> call.startsWith("add") && call.contains("host2")))
+        .as("an old name is used again")
+        .hasSizeGreaterThan(1);
   }
 
   private void readTheLog() throws IOException {
     Path log = cluster.rm().log();
     CommandRun usage = CommandRun.of("usage", log, "--by", "job", "--csv", "-");
-    assertThat(usage.out().lines().skip(1)).as(usage.err()).hasSize(2).noneMatch(row -> row.contains(",,"));
+    assertThat(usage.out().lines().skip(1))
+        .as(usage.err())
+        .hasSize(2)
+        .noneMatch(row -> row.contains(",,"));
 
     History history = HistoryFiles.read(List.of(log), System.out::println);
     assertThat(history.jobs()).hasSize(3 + WordCount.MAPS + 2).allMatch(Job::askKnown);
@@ -137,8 +158,13 @@ class AutoscaleIT {
     URI marks = cluster.rm().web().resolve("heddle/marks?user.name=ops");
     for (String step : steps) {
       String body = "{\"%s\": [\"%s\"]}".formatted(step, String.join("\", \"", RENTED));
-      HttpRequest request = HttpRequest.newBuilder(marks).header("Content-Type", "application/json").POST(BodyPublishers.ofString(body)).build();
-      assertThat(HttpClient.newHttpClient().send(request, BodyHandlers.ofString()).body()).contains(RENTED);
+      HttpRequest request =
+          HttpRequest.newBuilder(marks)
+              .header("Content-Type", "application/json")
+              .POST(BodyPublishers.ofString(body))
+              .build();
+      assertThat(HttpClient.newHttpClient().send(request, BodyHandlers.ofString()).body())
+          .contains(RENTED);
     }
   }
 }

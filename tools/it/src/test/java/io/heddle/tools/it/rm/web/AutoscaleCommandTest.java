@@ -73,12 +73,16 @@ class AutoscaleCommandTest {
   @AfterEach
   void clearMarks() throws IOException {
     for (String host : List.of("host1", "host2", "host3")) {
-      cluster.context().getNodeAttributesManager().removeNodeAttributes(Map.of(host, attributesOf(host)));
+      cluster
+          .context()
+          .getNodeAttributesManager()
+          .removeNodeAttributes(Map.of(host, attributesOf(host)));
     }
   }
 
   private Set<NodeAttribute> attributesOf(String host) {
-    return Set.copyOf(cluster.context().getNodeAttributesManager().getAttributesForNode(host).keySet());
+    return Set.copyOf(
+        cluster.context().getNodeAttributesManager().getAttributesForNode(host).keySet());
   }
 
   private String address(String rm) {
@@ -90,8 +94,11 @@ class AutoscaleCommandTest {
   }
 
   private CommandRun once(String rm, String... more) throws Exception {
-    Object[] options = Stream.concat(Stream.of("--once", "--user", "ops", "--idle-timeout", "0"), Stream.of(more)).toArray();
-    FutureTask<CommandRun> run = new FutureTask<>(() -> CommandRun.of(scripts.command(address(rm), options)));
+    Object[] options =
+        Stream.concat(Stream.of("--once", "--user", "ops", "--idle-timeout", "0"), Stream.of(more))
+            .toArray();
+    FutureTask<CommandRun> run =
+        new FutureTask<>(() -> CommandRun.of(scripts.command(address(rm), options)));
     cluster.heartbeatAll();
     new Thread(run).start();
     cluster.heartbeatUntil("the command to end", run::isDone);
@@ -101,7 +108,10 @@ class AutoscaleCommandTest {
   private HttpResponse<String> post(String query, String type, String body) throws Exception {
     return HttpClient.newHttpClient()
         .send(
-            HttpRequest.newBuilder(URI.create(address("rm1") + "/heddle/marks" + query)).header("Content-Type", type).POST(BodyPublishers.ofString(body)).build(),
+            HttpRequest.newBuilder(URI.create(address("rm1") + "/heddle/marks" + query))
+                .header("Content-Type", type)
+                .POST(BodyPublishers.ofString(body))
+                .build(),
             BodyHandlers.ofString());
   }
 
@@ -110,7 +120,8 @@ class AutoscaleCommandTest {
     join("host1");
     SimApp app = cluster.startApp("default");
     app.await(1, anywhere(3, 8));
-    scripts.endWith("[ $1 = remove ] || [ \"$HEDDLE_SIZE\" != \"${HEDDLE_SIZE#memory-mb=8192,}\" ]");
+    scripts.endWith(
+        "[ $1 = remove ] || [ \"$HEDDLE_SIZE\" != \"${HEDDLE_SIZE#memory-mb=8192,}\" ]");
 
     assertThat(once("rm1", "--dry-run").out()).contains("dry run: add host2 host3");
     assertThat(scripts.calls()).isEmpty();
@@ -132,8 +143,11 @@ class AutoscaleCommandTest {
     assertThat(attributesOf("host2")).isEmpty();
     CommandRun shrink = once("rm1", "--keep", "host1");
 
-    assertThat(scripts.calls()).as(shrink.out()).containsExactly("add host2 host3", "remove host2 host3");
-    assertThat(cluster.context().getInactiveRMNodes().get(second.id()).getState()).isEqualTo(NodeState.DECOMMISSIONED);
+    assertThat(scripts.calls())
+        .as(shrink.out())
+        .containsExactly("add host2 host3", "remove host2 host3");
+    assertThat(cluster.context().getInactiveRMNodes().get(second.id()).getState())
+        .isEqualTo(NodeState.DECOMMISSIONED);
 
     second.register();
     longAgo("host2");
@@ -183,7 +197,13 @@ class AutoscaleCommandTest {
     once("rm1");
 
     assertThat(scripts.calls()).containsExactly("add host2");
-    assertThat(post("?user.name=ops", "application/json", "{\"unmark\":[\"host1\"],\"decommission\":[\"host1\"]}").body()).doesNotContain("host1");
+    assertThat(
+            post(
+                    "?user.name=ops",
+                    "application/json",
+                    "{\"unmark\":[\"host1\"],\"decommission\":[\"host1\"]}")
+                .body())
+        .doesNotContain("host1");
     assertThat(attributesOf("host1")).hasSize(1);
   }
 
@@ -193,19 +213,26 @@ class AutoscaleCommandTest {
     cluster.startApp("default").await(1, anywhere(1, 1));
     String both = "{\"mark\":[\"host1\"],\"decommission\":[\"host1\"]}";
 
-    assertThat(CommandRun.of(scripts.command(address("rm1"), "--user", "ada")).err()).contains("ada may not change hosts");
+    assertThat(CommandRun.of(scripts.command(address("rm1"), "--user", "ada")).err())
+        .contains("ada may not change hosts");
     assertThat(post("", "application/json", both).statusCode()).isEqualTo(403);
     assertThat(post("?user.name=ops", "text/plain", both).statusCode()).isEqualTo(400);
-    for (String bad : List.of("{", "[]", " ", "{\"drain\":[]}", "{\"mark\":\"host1\"}", "{\"mark\":[\"a\\nb\"]}")) {
-      assertThat(post("?user.name=ops", "application/json", bad).statusCode()).as(bad).isEqualTo(400);
+    for (String bad :
+        List.of(
+            "{", "[]", " ", "{\"drain\":[]}", "{\"mark\":\"host1\"}", "{\"mark\":[\"a\\nb\"]}")) {
+      assertThat(post("?user.name=ops", "application/json", bad).statusCode())
+          .as(bad)
+          .isEqualTo(400);
     }
     assertThat(attributesOf("host1")).isEmpty();
-    assertThat(post("?user.name=ops", "application/json", both).body()).isEqualTo("{\"mark\":[\"host1\"],\"unmark\":[],\"decommission\":[]}");
+    assertThat(post("?user.name=ops", "application/json", both).body())
+        .isEqualTo("{\"mark\":[\"host1\"],\"unmark\":[],\"decommission\":[]}");
   }
 
   @Test
   void aSecondLoopAndAnotherFileAreRefused() throws Exception {
-    Thread first = new Thread(() -> CommandRun.of(scripts.command(address("rm1"), "--user", "ops")));
+    Thread first =
+        new Thread(() -> CommandRun.of(scripts.command(address("rm1"), "--user", "ops")));
     first.start();
     try {
       cluster.heartbeatUntil("the first look", () -> Files.exists(folder.resolve("state.json")));
