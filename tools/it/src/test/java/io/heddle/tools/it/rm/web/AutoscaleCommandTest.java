@@ -175,8 +175,9 @@ class AutoscaleCommandTest {
     assertThat(failed.exitCode()).isEqualTo(1);
 
     cluster.admin().becomeStandby();
-    assertThat(once("rm2", "--keep", "host1").err()).contains("no answer", "is a standby");
+    CommandRun between = CommandRun.of(scripts.command(address("rm2"), "--once"));
     cluster.admin().becomeActive();
+    assertThat(between.err()).contains("no answer", "is a standby");
     scripts.endWith("true");
     CommandRun later = once("rm2", "--keep", "host1", "--min-hosts", "1");
 
