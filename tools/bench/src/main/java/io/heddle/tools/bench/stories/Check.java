@@ -70,6 +70,17 @@ enum Check {
   SWITCH_LOSES_NOTHING,
   /** At most one job more than under stock gives up on a broken node, beside sound room. */
   JOBS_OUTLIVE_BROKEN_NODES,
+  /** Once an autoscaler has followed the advice on hosts, further hosts serve no one. */
+  SCALING_SERVES_ALL,
+
+  /** It comes to rest, and wants nothing back that it gave up, unless a job has moved on. */
+  SCALING_NEVER_FLAPS,
+
+  /** A marked host gets no container, and none goes with its host. */
+  SCALING_LOSES_NOTHING,
+
+  SCALING_LEAVES_NO_IDLE_HOST,
+
   /** No event or round costs more asks' turns, or looks at nodes, than its changes explain. */
   WORK_IS_BOUNDED,
   /** The history lines give each job's MB-seconds in each queue, and its time waited, exactly. */

@@ -48,12 +48,26 @@ final class Fleet {
     String kind;
     private String label;
     private Trouble trouble = Trouble.NONE;
+    private final int rack;
+    private boolean marked;
 
     private Host(Line line, SimNode node) {
       this.name = line.subject();
       this.node = node;
+      this.rack = line.number("rack", 0);
       this.kind = line.text("kind", "");
       this.label = line.text("label", "");
+    }
+
+    boolean isMarked() {
+      return marked;
+    }
+
+    /** The line that would bring in another like it, but for the name. */
+    Line shape() {
+      Resource size = node.capacity();
+      long gpus = size.getResources().length > 2 ? size.getResourceValue(Setup.GPU) : 0;
+      return Fleet.shape(size.getMemorySize(), size.getVirtualCores(), gpus, rack, label, kind);
     }
 
     boolean isBroken() {
@@ -64,6 +78,7 @@ final class Fleet {
     boolean isLive() {
       SchedulerNode known = node.inScheduler();
       return trouble == Trouble.NONE
+          && !marked
           && known != null
           && known.getRMNode().getState() == NodeState.RUNNING;
     }
@@ -124,6 +139,45 @@ final class Fleet {
     node.report(host::describe);
     byName.put(host.name, host);
     byId.put(node.id(), host);
+  }
+
+  static Line shape(long mb, long vcores, long gpus, int rack, String label, String kind) {
+    Line line =
+        Line.of(Verb.NODE).with("mb", mb).with("vcores", vcores).with("gpus", gpus).with("rack", rack);
+    line = label.isEmpty() ? line : line.with("label", label);
+    return kind.isEmpty() ? line : line.with("kind", kind);
+  }
+
+  /** Has a host of a {@link #shape} join. */
+  void add(Line shape) throws IOException {
+    join(new Line(Verb.NODE, "added" + byName.size(), shape.options()));
+  }
+
+  void mark(Host host, boolean drain) {
+    host.marked = drain;
+    cluster.admin().mark(host.node.host(), drain);
+  }
+
+  void remove(Host host) {
+    host.trouble = Trouble.GONE;
+    show(host);
+  }
+
+  Host at(String address) {
+    return host(NodeId.newInstance(address, SimCluster.NODE_PORT));
+  }
+
+  /** The number by which lines name a rack; 0 for one that has had no host. */
+  int numberOf(String rack) {
+    return hosts().stream()
+        .filter(host -> host.node.rack().equals(rack))
+        .mapToInt(host -> host.rack)
+        .findAny()
+        .orElse(0);
+  }
+
+  int labelCount() {
+    return labels.size();
   }
 
   void apply(Line line) throws IOException {

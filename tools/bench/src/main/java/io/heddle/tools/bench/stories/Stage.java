@@ -153,6 +153,11 @@ final class Stage implements AutoCloseable {
     return true;
   }
 
+  /** Lets time pass in a single round. */
+  void skip(int span) {
+    round(span);
+  }
+
   void pass(int span) {
     long end = seconds + span;
     for (int i = 0; seconds < end; i++) {

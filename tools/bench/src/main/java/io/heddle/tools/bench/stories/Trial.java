@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Plays a story on Heddle, and makes the checks. After the last event, tasks with a life come and
  * go for a while, and then the cluster settles. Held-back asks are then withdrawn, gangs time out,
- * and stock takes over if any wait is in doubt. Otherwise all jobs end, and the books must be
+ * and stock takes over if any wait is in doubt. Otherwise an autoscaler does, all jobs end, and the books must be
  * empty. The whole story is played on stock as well whenever that could change the verdict.
  */
 final class Trial {
@@ -148,7 +148,13 @@ final class Trial {
       }
       end(stage);
     } else if (!judgeWaits(stage, settled)) {
+      Autoscaler autoscaler = new Autoscaler(stage);
+      boolean scaled =
+          settled && stage.setup.isSwitchedOn() && !OtherPlugin.isInUse() && autoscaler.serveAll();
       end(stage);
+      if (scaled) {
+        autoscaler.shrink();
+      }
     }
   }
 
