@@ -26,6 +26,10 @@ public final class LimitGrowth {
   private static final double ENDLESS = Double.POSITIVE_INFINITY;
 
   private final Limits limits;
+
+  /** With containers in lent room, which Hadoop's commit holds against the maximums too. */
+  private final Limits inHadoop;
+
   private final String partition;
   private final int types;
 
@@ -34,9 +38,10 @@ public final class LimitGrowth {
   private final Map<Object, Resource> promisedToMasters = new HashMap<>();
   private final Map<List<Object>, Limit> guarantees = new HashMap<>();
 
-  public LimitGrowth(Limits limits, int types) {
-    this.limits = limits;
-    this.partition = limits.partition;
+  public LimitGrowth(LimitsSource source, String partition, int types) {
+    this.limits = source.inOwnRoom(partition);
+    this.inHadoop = source.inHadoop(partition);
+    this.partition = partition;
     this.types = types;
   }
 
@@ -65,7 +70,10 @@ public final class LimitGrowth {
     for (CSQueue queue = (CSQueue) app.getQueue(); queue != null; queue = queue.getParent()) {
       promised.merge(queue, all, Resources::add);
       for (int type = 0; type < types; type++) {
-        least[type] = Math.max(least[type], maximum(queue, type).sizeFor(held(queue, type)));
+        Limit maximum = maximum(queue, type);
+        long lent = Amounts.of(inHadoop.size(), type) - Amounts.of(limits.size(), type);
+        long ownRoom = maximum.sizeFor(with(queue, limits.running(queue), type));
+        least[type] = Math.max(least[type], Math.max(ownRoom, maximum.sizeFor(held(queue, type)) - lent));
       }
     }
     for (int type = 0; type < types; type++) {
@@ -151,7 +159,7 @@ public final class LimitGrowth {
   }
 
   private double held(CSQueue queue, int type) {
-    return with(queue, limits.running(queue), type);
+    return with(queue, inHadoop.running(queue), type);
   }
 
   private double heldByUser(FiCaSchedulerApp app, int type) {

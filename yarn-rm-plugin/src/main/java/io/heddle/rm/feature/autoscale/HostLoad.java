@@ -30,6 +30,7 @@ final class HostLoad {
   boolean marked = true;
   boolean decommissioning;
   boolean silent;
+  boolean hasOpportunistic;
 
   /** Whether an application that is still running may want data that it has left here. */
   boolean holdsData;
@@ -82,6 +83,7 @@ final class HostLoad {
             ? 0
             : status.getRunningOpportContainers() + status.getQueuedOpportContainers();
     containers += Math.max(known, node.node.getNumContainers() + opportunistic);
+    hasOpportunistic |= opportunistic > 0 || known > node.node.getNumContainers();
     usedAt = Math.max(usedAt, Math.max(node.joinedAt(), node.releasedAt()));
     holdsData |=
         reported.getRunningApps().stream().anyMatch(app -> node.mayHoldDataOf(app, clock.millis()));

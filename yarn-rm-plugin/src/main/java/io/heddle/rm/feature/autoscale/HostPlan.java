@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.autoscale;
 
+import java.util.Iterator;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Demand;
@@ -64,27 +65,32 @@ final class HostPlan {
     this.clock = clock;
   }
 
-  void serve(WaitingContainers waiting) {
-    waiting.wants.forEach(want -> new Search(want).run());
-    for (FiCaSchedulerApp app : waiting.unadmitted) {
-      String name = app.getAppAMNodePartitionName();
-      PartitionPlan partition = partitions.apply(name);
-      if (!partition.growth.couldAdmit(app)) {
-        continue;
+  /** The plan is made by running these in order. */
+  List<Runnable> stepsFor(WaitingContainers waiting) {
+    List<Runnable> steps = new ArrayList<>();
+    waiting.wants.forEach(want -> steps.add(() -> new Search(want).run()));
+    waiting.unadmitted.forEach(app -> steps.add(() -> admit(app, waiting.of(app))));
+    return steps;
+  }
+
+  private void admit(FiCaSchedulerApp app, List<Want> wants) {
+    String name = app.getAppAMNodePartitionName();
+    PartitionPlan partition = partitions.apply(name);
+    if (app.isStopped() || !partition.growth.couldAdmit(app)) {
+      return;
+    }
+    Supplier<HostKind> kind = () -> catalogue().commonestIn(name);
+    boolean wouldStart = true;
+    for (Want want : wants) {
+      Search search = new Search(want);
+      search.run();
+      if (want.ask.isMaster()) {
+        wouldStart = search.served;
+        kind = search::kindToGrowBy;
       }
-      Supplier<HostKind> kind = () -> catalogue().commonestIn(name);
-      boolean wouldStart = true;
-      for (Want want : waiting.of(app)) {
-        Search search = new Search(want);
-        search.run();
-        if (want.ask.isMaster()) {
-          wouldStart = search.served;
-          kind = search::kindToGrowBy;
-        }
-      }
-      if (wouldStart) {
-        partition.growTo(partition.growth.sizeToAdmit(app), kind);
-      }
+    }
+    if (wouldStart) {
+      partition.growTo(partition.growth.sizeToAdmit(app), kind);
     }
   }
 
@@ -163,8 +169,7 @@ final class HostPlan {
       useRoom(partition.inService);
       useRoom(partition.marked);
       if (lacks() > 0) {
-        boolean tied = ask.isUpdate() || !ask.relaxesTo(Request.ANYWHERE);
-        if (tied || addHosts() || ask.isConstrained()) {
+        if (ask.isUpdate() || !ask.relaxesTo(Request.ANYWHERE) || addHosts() || ask.isConstrained()) {
           keepAll(partition.inService);
           keepAll(partition.marked);
         }
@@ -181,9 +186,9 @@ final class HostPlan {
       return (long) Math.max(0, Math.ceil(left - NEGLIGIBLE));
     }
 
-    private void useRoom(List<NodeRoom> rooms) {
-      for (int i = 0; i < rooms.size() && lacks() > 0; i++) {
-        NodeRoom room = rooms.get(i);
+    private void useRoom(NodeRooms rooms) {
+      for (Iterator<NodeRoom> roomy = rooms.withFreeRoom(ask); lacks() > 0 && roomy.hasNext(); ) {
+        NodeRoom room = roomy.next();
         if (Shortfall.copies(size, room.free) > 0 && !room.isKeptFrom(ask) && room.suits(ask)) {
           long count = slots.add(room.node, room.free, lacks());
           room.free = Shortfall.less(room.free, size, count);
@@ -191,8 +196,11 @@ final class HostPlan {
           place(count);
         }
       }
-      for (int i = 0; i < rooms.size() && lacks() > 0 && usesTurnover; i++) {
-        NodeRoom room = rooms.get(i);
+      if (!usesTurnover || lacks() == 0) {
+        return;
+      }
+      for (Iterator<NodeRoom> busy = rooms.withTurnover(ask); lacks() > 0 && busy.hasNext(); ) {
+        NodeRoom room = busy.next();
         double places = Math.min(left, turnoverOf(room).places(size));
         if (places > NEGLIGIBLE && room.suits(ask)) {
           turnoverOf(room).take(size, places);
@@ -252,16 +260,15 @@ final class HostPlan {
     }
 
     /** While an ask lacks places, it takes any that comes free on a host that suits it. */
-    private void keepAll(List<NodeRoom> rooms) {
-      for (NodeRoom room : rooms) {
-        TrackedNode node = room.node;
-        room.host.needed = room.host.needed || (slots.leftInRackOf(node) > 0 && room.suits(ask));
-      }
+    private void keepAll(NodeRooms rooms) {
+      rooms
+          .notNeeded(ask)
+          .forEachRemaining(
+              room -> room.host.needed |= slots.leftInRackOf(room.node) > 0 && room.suits(ask));
     }
 
     HostKind kindToGrowBy() {
-      List<Offer> offers =
-          new ArrayList<>(ask.isUpdate() ? Collections.emptyList() : catalogue().offersFor(ask));
+      List<Offer> offers = catalogue().offersFor(ask);
       return offers.isEmpty() ? catalogue().commonestIn(ask.partition()) : offers.get(0).kind;
     }
   }

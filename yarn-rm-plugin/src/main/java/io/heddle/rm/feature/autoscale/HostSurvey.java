@@ -34,12 +34,18 @@ final class HostSurvey {
 
   private final Map<String, PartitionPlan> partitions = new TreeMap<>();
 
-  /** Reads the hosts' containers, without the scheduler's lock. */
+  /**
+   * Reads the hosts' containers, without the scheduler's lock.
+   *
+   * @param opportunisticAt when each host was last seen with an opportunistic container, of whose
+   *     end the scheduler keeps no time. This is brought up to date.
+   */
   HostSurvey(
       CapacityScheduler scheduler,
       NodeTable nodes,
       LimitsSource limits,
       Features features,
+      Map<String, Long> opportunisticAt,
       Clock clock) {
     this.scheduler = scheduler;
     this.limits = limits;
@@ -56,6 +62,13 @@ final class HostSurvey {
       }
     }
     hosts = new ArrayList<>(byName.values());
+    opportunisticAt.keySet().retainAll(byName.keySet());
+    for (HostLoad host : hosts) {
+      if (host.hasOpportunistic) {
+        opportunisticAt.put(host.name, now);
+      }
+      host.usedAt = Math.max(host.usedAt, opportunisticAt.getOrDefault(host.name, Long.MIN_VALUE));
+    }
     hosts.sort(HostLoad.CHEAPEST_FIRST);
   }
 
@@ -76,7 +89,7 @@ final class HostSurvey {
   void keepForMasters(String partition, AttributeTerms terms) {
     PartitionPlan plan = partitions.get(partition);
     if (plan != null) {
-      Stream.concat(plan.inService.stream(), plan.marked.stream())
+      Stream.concat(plan.inService.all.stream(), plan.marked.all.stream())
           .filter(room -> room.host.isSound() && terms.mayBeMetBy(room.node))
           .min(Comparator.comparing(room -> troubled.containsKey(room.node)))
           .ifPresent(room -> room.host.needed = true);
@@ -147,6 +160,6 @@ final class HostSurvey {
 
   PartitionPlan partition(String name) {
     return partitions.computeIfAbsent(
-        name, none -> new PartitionPlan(name, limits.inOwnRoom(name), types));
+        name, none -> new PartitionPlan(name, limits, types));
   }
 }

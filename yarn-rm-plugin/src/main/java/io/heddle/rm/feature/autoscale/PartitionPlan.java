@@ -3,7 +3,7 @@ package io.heddle.rm.feature.autoscale;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.queues.LimitGrowth;
-import io.heddle.rm.queues.Limits;
+import io.heddle.rm.queues.LimitsSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -18,9 +18,8 @@ final class PartitionPlan {
   final LimitGrowth growth;
   final Shortfall<HostKind> shortfall = new Shortfall<>();
 
-  // Those of the hosts that cost most to lose come first.
-  final List<NodeRoom> inService = new ArrayList<>();
-  final List<NodeRoom> marked = new ArrayList<>();
+  final NodeRooms inService = new NodeRooms();
+  final NodeRooms marked = new NodeRooms();
 
   private final int types;
   private final long[] least;
@@ -31,12 +30,12 @@ final class PartitionPlan {
   /** Without the idle room of the hosts that are to go. */
   private long[] size;
 
-  PartitionPlan(String name, Limits limits, int types) {
+  PartitionPlan(String name, LimitsSource limits, int types) {
     this.need = new HostAdvice.PartitionNeed(name);
-    this.growth = new LimitGrowth(limits, types);
+    this.growth = new LimitGrowth(limits, name, types);
     this.types = types;
     this.least = new long[types];
-    this.size = Amounts.toArray(limits.size(), types);
+    this.size = Amounts.toArray(limits.inOwnRoom(name).size(), types);
   }
 
   /** No host may go that would leave the partition smaller than this. */
@@ -55,8 +54,8 @@ final class PartitionPlan {
   /** Keeps marked hosts, and then adds new ones, for the sizes above. Call it once, last. */
   void settleSize() {
     shortfall.hosts().forEach((kind, hosts) -> grow(kind.room(types), hosts));
-    for (int i = marked.size() - 1; i >= 0; i--) {
-      NodeRoom room = marked.get(i);
+    for (int i = marked.all.size() - 1; i >= 0; i--) {
+      NodeRoom room = marked.all.get(i);
       room.host.needed = room.host.needed || !giveUp(idleRoomOf(room.node));
     }
     leastByKind.forEach(

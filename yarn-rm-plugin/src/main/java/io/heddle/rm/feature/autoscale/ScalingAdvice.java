@@ -2,6 +2,8 @@ package io.heddle.rm.feature.autoscale;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashMap;
+import java.util.Iterator;
 import io.heddle.common.settings.Setting;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.config.Schema;
@@ -61,6 +63,9 @@ public final class ScalingAdvice implements Feature {
 
   private static final long INTERVAL_MILLIS = 30_000;
 
+  /** A long plan gives the scheduler's lock up after this long, for a moment. */
+  private static final long LONGEST_HOLD_MILLIS = 10;
+
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Asks asks;
@@ -83,6 +88,7 @@ public final class ScalingAdvice implements Feature {
 
   // Under this object's monitor.
   private @Nullable HostAdvice latest;
+  private final Map<String, Long> opportunisticAt = new HashMap<>();
   private Map<String, Long> spareSince = Collections.emptyMap();
 
   public ScalingAdvice(
@@ -170,8 +176,11 @@ public final class ScalingAdvice implements Feature {
    */
   private synchronized HostAdvice survey(boolean asked) {
     lock.assertNotHeld();
-    HostSurvey survey = new HostSurvey(scheduler, nodes, limits, features, clock);
-    lock.run(() -> plan(survey));
+    HostSurvey survey = new HostSurvey(scheduler, nodes, limits, features, opportunisticAt, clock);
+    Iterator<Runnable> steps = lock.call(() -> beginPlan(survey));
+    while (steps.hasNext()) {
+      lock.run(() -> takeSome(steps));
+    }
     SpareHosts spare = survey.list(drainShare, spareSince);
     HostAdvice advice = survey.advice;
     empty.set(advice.empty.size());
@@ -184,14 +193,26 @@ public final class ScalingAdvice implements Feature {
     return advice;
   }
 
-  private void plan(HostSurvey survey) {
+  /** Reads the room and the asks at one moment, and returns the steps that are left for later. */
+  private Iterator<Runnable> beginPlan(HostSurvey survey) {
     survey.readRoom();
-    new HostPlan(asks, demand, features, kinds, survey::partition, horizonMillis, clock)
-        .serve(new WaitingContainers(scheduler, asks));
+    List<Runnable> steps =
+        new HostPlan(asks, demand, features, kinds, survey::partition, horizonMillis, clock)
+            .stepsFor(new WaitingContainers(scheduler, asks));
     if (!nodes.config().source.rules.nodesOfMasters().isEmpty()) {
-      keepForMasters(scheduler.getRootQueue(), survey, new HashSet<>());
+      steps.add(() -> keepForMasters(scheduler.getRootQueue(), survey, new HashSet<>()));
     }
-    survey.settleSizes();
+    steps.add(survey::settleSizes);
+    Iterator<Runnable> left = steps.iterator();
+    takeSome(left);
+    return left;
+  }
+
+  private void takeSome(Iterator<Runnable> steps) {
+    long until = clock.millis() + LONGEST_HOLD_MILLIS;
+    while (steps.hasNext() && clock.millis() < until) {
+      steps.next().run();
+    }
   }
 
   private void keepForMasters(CSQueue queue, HostSurvey survey, Set<String> done) {

@@ -94,7 +94,7 @@ final class SpareHosts {
   private boolean fitsElsewhere(HostLoad host) {
     Map<NodeRoom, long[]> rest = new HashMap<>();
     for (TrackedNode node : host.nodes) {
-      List<NodeRoom> others = new ArrayList<>(planOf(node).inService);
+      List<NodeRoom> others = new ArrayList<>(planOf(node).inService.all);
       others.removeIf(
           room ->
               room.host.equals(host)

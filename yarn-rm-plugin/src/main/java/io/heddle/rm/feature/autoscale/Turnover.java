@@ -45,6 +45,10 @@ final class Turnover {
     return places;
   }
 
+  boolean isUsedUp() {
+    return spare[0] < 1;
+  }
+
   void take(long[] size, double places) {
     Arrays.setAll(spare, type -> Math.max(0, spare[type] - places * (double) size[type]));
   }
