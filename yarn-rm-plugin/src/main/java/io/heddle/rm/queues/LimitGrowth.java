@@ -84,6 +84,26 @@ public final class LimitGrowth {
     return least;
   }
 
+  /**
+   * The least size at which an application's user can have all that has been counted, while so many
+   * other users of its queue go on asking. Each then has a share of the guarantee, or of what they
+   * all hold if that is more.
+   */
+  public long[] sizeBesideUsers(FiCaSchedulerApp app, Resource size, int others) {
+    CSQueue leaf = (CSQueue) app.getQueue();
+    double share =
+        Limits.weightOf(app)
+            * Math.max(QueueGetters.leastUserShare(Limits.usersOf(app)), 1.0 / (others + 1));
+    long[] least = new long[types];
+    for (int type = 0; type < types; type++) {
+      double beforeLast = heldByUser(app, type) - (double) Amounts.of(size, type);
+      if (Amounts.of(size, type) > 0 && beforeLast > share * held(leaf, type)) {
+        least[type] = guarantee(leaf, type).times(share).sizeFor(beforeLast);
+      }
+    }
+    return least;
+  }
+
   /** The least size at which no queue is beyond its maximum, and so would be preempted. */
   public long[] sizeToKeep(CSQueue queue) {
     long[] least = new long[types];

@@ -1,5 +1,7 @@
 package io.heddle.rm.feature.autoscale;
 
+import java.util.HashSet;
+import java.util.Set;
 import java.util.Iterator;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
@@ -68,9 +70,32 @@ final class HostPlan {
   /** The plan is made by running these in order. */
   List<Runnable> stepsFor(WaitingContainers waiting) {
     List<Runnable> steps = new ArrayList<>();
-    waiting.wants.forEach(want -> steps.add(() -> new Search(want).run()));
+    List<Search> searches = new ArrayList<>();
+    waiting.wants.forEach(want -> steps.add(() -> searches.add(new Search(want).run())));
+    steps.add(() -> allowForUnservedUsers(searches));
     waiting.unadmitted.forEach(app -> steps.add(() -> admit(app, waiting.of(app))));
     return steps;
+  }
+
+  /** A user whom no host would serve stays active, which lowers the other users' limits. */
+  private void allowForUnservedUsers(List<Search> searches) {
+    Map<Object, Set<String>> unserved = new HashMap<>();
+    for (Search search : searches) {
+      if (search.isBeyondLimit || search.lacks() > 0) {
+        FiCaSchedulerApp app = search.ask.app;
+        unserved.computeIfAbsent(app.getQueue(), none -> new HashSet<>()).add(app.getUser());
+      }
+    }
+    for (Search search : searches) {
+      FiCaSchedulerApp app = search.ask.app;
+      Set<String> users = unserved.getOrDefault(app.getQueue(), Collections.emptySet());
+      int others = users.size() - (users.contains(app.getUser()) ? 1 : 0);
+      if (others > 0 && search.added > 0) {
+        search.partition.growTo(
+            search.partition.growth.sizeBesideUsers(app, search.ask.resource, others),
+            search::kindToGrowBy);
+      }
+    }
   }
 
   private void admit(FiCaSchedulerApp app, List<Want> wants) {
@@ -82,8 +107,7 @@ final class HostPlan {
     Supplier<HostKind> kind = () -> catalogue().commonestIn(name);
     boolean wouldStart = true;
     for (Want want : wants) {
-      Search search = new Search(want);
-      search.run();
+      Search search = new Search(want).run();
       if (want.ask.isMaster()) {
         wouldStart = search.served;
         kind = search::kindToGrowBy;
@@ -132,6 +156,7 @@ final class HostPlan {
     private final PartitionPlan partition;
     private final Slots slots;
     private final boolean usesTurnover;
+    private final boolean isBeyondLimit;
 
     /** The places that it still lacks. */
     private double left;
@@ -156,6 +181,7 @@ final class HostPlan {
               ? (double) want.count
               : Turnover.placesFor(want.count, lifeOf(ask.app), horizonMillis);
       long allowed = partition.growth.most(ask.app, ask.resource);
+      isBeyondLimit = allowed < want.count;
       left = allowed < together ? 0 : Math.min((double) allowed, Math.max(places, (double) together));
       // An ask that has had nothing for a whole horizon shows that the estimates were wrong.
       usesTurnover =
@@ -165,7 +191,7 @@ final class HostPlan {
               && clock.millis() - ask.waitingSince() < horizonMillis;
     }
 
-    void run() {
+    Search run() {
       useRoom(partition.inService);
       useRoom(partition.marked);
       if (lacks() > 0) {
@@ -179,6 +205,7 @@ final class HostPlan {
         partition.growTo(
             partition.growth.sizeToRun(ask.app, ask.resource, added), this::kindToGrowBy);
       }
+      return this;
     }
 
     /** In whole containers. */

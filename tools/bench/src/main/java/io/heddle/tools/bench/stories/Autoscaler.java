@@ -97,6 +97,11 @@ final class Autoscaler {
       progress = now;
       givenUp.clear();
     }
+    // First, so that any grant on a marked host has come after its mark.
+    for (HostAdvice.Spare spare : advice.mark) {
+      givenUp.add(spare.host);
+      fleet.mark(fleet.at(spare.host), true);
+    }
     for (String address : advice.unmark) {
       takeBack(address);
       fleet.mark(fleet.at(address), false);
@@ -107,10 +112,6 @@ final class Autoscaler {
       for (long i = 0; i < order.count; i++) {
         fleet.add(kind);
       }
-    }
-    for (HostAdvice.Spare spare : advice.mark) {
-      givenUp.add(spare.host);
-      fleet.mark(fleet.at(spare.host), true);
     }
     for (String address : advice().remove) {
       Host host = fleet.at(address);
