@@ -99,6 +99,31 @@ final class UsageView {
             .put("caveat", SizeAdvice.CAVEAT);
   }
 
+  /** What is left to say of an application that Hadoop has forgotten; null if nothing is. */
+  @Nullable ObjectNode forgotten(ApplicationId id, Call call) {
+    JobRun run = jobs.find(id.toString());
+    if (run == null) {
+      return null;
+    } else if (!call.mayView(id, run.last.job.user)) {
+      throw call.forbidden(id.toString());
+    }
+    JobLine last = run.last;
+    ObjectNode json =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("id", last.id())
+            .put("name", WaitingView.nameOf(last.job.name))
+            .put("user", last.job.user)
+            .put("queue", last.queue)
+            .put("state", Arrays.asList("FAILED", "KILLED").contains(last.state) ? last.state : "FINISHED")
+            .put("diagnostics", "")
+            .put("containers", 0)
+            .put("moreAsks", 0);
+    last.job.tags.forEach(json.putArray("tags")::add);
+    json.putArray("asks");
+    return json.set("usage", one(id));
+  }
+
   private static boolean matches(JobLine line, String[] words) {
     if (words.length == 0) {
       return true;
@@ -152,7 +177,7 @@ final class UsageView {
             .put("submittedAt", last.job.submittedAt)
             .put("countedSince", last.since)
             .put("endedAt", last.hasEnded() ? last.at : null)
-            .put("recovered", !last.inherited.isEmpty())
+            .put("recovered", details.recovered)
             .put("attempts", last.attempts);
     put(json, run.totals)
         .put("allocatedMb", now.allocatedMb)

@@ -106,7 +106,11 @@ final class WaitingView {
     ApplicationId id = idOf(call.name);
     RMApp app = context.getRMApps().get(id);
     if (app == null) {
-      throw new Refusal(SC_NOT_FOUND, "this ResourceManager knows no " + id);
+      ObjectNode remembered = usage.forgotten(id, call);
+ if (remembered == null) {
+ throw new Refusal(SC_NOT_FOUND, "this ResourceManager knows no " + id);
+}
+ return remembered;
     }
     if (!call.mayView(id)) {
       throw call.forbidden(id.toString());

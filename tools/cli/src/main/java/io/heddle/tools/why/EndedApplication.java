@@ -24,9 +24,9 @@ final class EndedApplication {
           "Look for its id in the lines of the logger io.heddle.rm.history.");
     }
     List<String> lines = new ArrayList<>();
-    long endedAt = usage.path("endedAt").asLong(usage.path("countedSince").asLong());
+    long endedAt = usage.path("endedAt").asLong();
     lines.add(
-        "It ended at %s, %s after its submission."
+        !usage.hasNonNull("endedAt") ? "Its last containers are still stopping." : "It ended at %s, %s after its submission."
             .formatted(
                 date(endedAt),
                 Words.duration(Math.max(0, endedAt - usage.path("submittedAt").asDouble()))));

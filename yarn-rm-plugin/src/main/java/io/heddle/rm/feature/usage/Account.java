@@ -39,7 +39,7 @@ final class Account {
   private final long since;
 
   /** Whether an earlier ResourceManager had it. */
-  private final boolean recovered;
+  final boolean recovered;
 
   private final Map<Object, NodeReading> readings = new HashMap<>();
   private final Set<Object> recoveredNodes = new HashSet<>();

@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.usage;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.history.JobDetails;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The accounts of running applications, and the little that is kept of ended ones. Thread-safe. */
 final class Accounts implements KnownJobs {
-  static final int MOST_ENDED = 2000;
+  static final int MOST_ENDED = 5000;
 
   /** Of so many recurring jobs the peaks are kept, long after their runs are forgotten. */
   static final int MOST_JOBS = 10_000;
@@ -31,6 +32,10 @@ final class Accounts implements KnownJobs {
   private final Map<String, JobRun> ended = new LinkedHashMap<>();
 
   private final Map<List<String>, JobSizes> sizes = new LinkedHashMap<>();
+  
+  /** No more than there were applications when this ResourceManager became active. */
+  private final Set<String> recovered = ConcurrentHashMap.newKeySet();
+
   private final LongSupplier wallMillis;
   private final LongSupplier stepMb;
 
@@ -40,7 +45,10 @@ final class Accounts implements KnownJobs {
   }
 
   synchronized void retire(ApplicationId id, Account account, JobRun run) {
-    running.remove(id);
+    if (account.recovered) {
+ recovered.add(run.last.id());
+}
+ running.remove(id);
     keep(ended, run.last.id(), run, MOST_ENDED);
     if (!run.sizes.isEmpty()) {
       JobSizes earlier = sizes.remove(account.recurringKey);
@@ -97,7 +105,7 @@ final class Accounts implements KnownJobs {
       JobRun run = runs.get(i);
       Account account = running.get(ApplicationId.fromString(run.last.id()));
       details.add(
-          new JobDetails(
+          new JobDetails( account == null ? recovered.contains(run.last.id()) : account.recovered,
               account == null ? Present.NONE : account.present(now),
               requireNonNull(known.get(keys.get(i))).adviceFor(run, stepMb.getAsLong())));
     }

@@ -9,6 +9,7 @@ const TYPES = {
   "yarn.io/gpu": ["GPUs", "GPU"],
 };
 
+const THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 const ONE_DECIMAL = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
 
 /** @param {number} value */
@@ -52,11 +53,8 @@ export function memoryTime(mbSeconds) {
   if (mbSeconds === null) {
     return "unknown";
   }
-  const gbSeconds = mbSeconds / 1024;
-  if (gbSeconds < 600) {
-    return `${number(gbSeconds)} GB·s`;
-  }
-  return gbSeconds < 36_000 ? `${number(gbSeconds / 60)} GB·min` : `${number(gbSeconds / 3600)} GB·h`;
+  const gbHours = mbSeconds / 1024 / 3600;
+  return `${gbHours < 100 ? THREE_DIGITS.format(gbHours) : number(Math.round(gbHours))} GB·h`;
 }
 
 /** @param {string} type */
