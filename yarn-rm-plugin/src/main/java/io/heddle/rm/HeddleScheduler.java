@@ -533,10 +533,8 @@ public final class HeddleScheduler extends CapacityScheduler
       parts.passes.startAfresh();
       SchedulerApplication<FiCaSchedulerApp> moved = applications.get(id);
       FiCaSchedulerApp app = moved == null ? null : moved.getCurrentAppAttempt();
-      if (app == null) {
-        return super.moveApplication(id, queue);
-      }
-      String path = QueueBooks.move(this, app, queue, () -> super.moveApplication(id, queue));
+      String path = app == null ? super.moveApplication(id, queue) : QueueBooks.move(this, app, queue, () -> super.moveApplication(id, queue));
+      features.forEach(feature -> feature.moved(id));
       features.forEach(Feature::queuesChanged);
       return path;
     } finally {

@@ -228,6 +228,9 @@ public interface Feature extends NodeTable.Listener {
   /** An application has moved to another queue, or the reservation system has resized a queue. */
   default void queuesChanged() {}
 
+  /** Says which application has moved. */
+  default void moved(ApplicationId app) {}
+
   // Containers beyond the nodes' sizes. At most one feature may run such.
 
   /** The amounts without those containers; null if the feature never runs any. Without the lock. */

@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.usage;
 
+import io.heddle.common.measure.ContainerUse;
 import io.heddle.common.measure.ApplicationUse;
 import io.heddle.rm.history.AskLine;
 import io.heddle.rm.history.HistoryLine;
@@ -80,12 +81,16 @@ final class Account {
     return recovered && recoveredNodes.add(node);
   }
 
-  synchronized void reported(Object node, long nodeStartedAt, ApplicationUse use, long now) {
-    NodeReading reading = new NodeReading(nodeStartedAt, use, now);
-    NodeReading earlier = readings.put(node, reading);
-    // What a node measured before the takeover is in the earlier ResourceManager's lines.
-    boolean counted = earlier == null && recovered;
-    containers.reported(use.containers, counted ? Totals.NONE : reading.since(earlier));
+  synchronized NodeReading readingOf(Object node, ApplicationUse use) {
+    return readings.computeIfAbsent(node, none -> new NodeReading(this, use));
+  }
+
+  synchronized boolean knows(ContainerUse container) {
+    return containers.knows(HeldContainers.keyOf(container.attempt, container.id));
+  }
+
+  synchronized void reported(NodeReading reading, long nodeStartedAt, ApplicationUse use, long now) {
+    containers.reported(use.containers, reading.take(nodeStartedAt, use, recovered, now));
   }
 
   synchronized Present present(long now) {

@@ -64,7 +64,8 @@ public final class Accounting implements Feature {
   private final Clock clock;
   private final Accounts accounts;
   private final ContainerNews containers;
-  private final HistoryLog log;
+  private final NodeReports reports;
+private final HistoryLog log;
   private final QueueGauges gauges = new QueueGauges();
   private final Failures failures;
   private final RepeatedTask timer;
@@ -77,7 +78,8 @@ public final class Accounting implements Feature {
         new Accounts(
             clock::wallMillis, () -> scheduler.getMinimumResourceCapability().getMemorySize());
     this.containers = new ContainerNews(scheduler, accounts.running, clock);
-    this.log = new HistoryLog(metrics);
+    this.reports = new NodeReports(accounts.running, id -> containers.seen(scheduler.getRMContainer(id)));
+this.log = new HistoryLog(metrics);
     this.failures =
         new Failures(
             metrics.counter("UsageFailures", "Counts of jobs' use that threw"), clock::millis);
@@ -133,6 +135,7 @@ public final class Accounting implements Feature {
     log.flush();
     if (writes++ % WRITES_PER_REVIEW == 0) {
       accounts.running.forEach(this::review);
+reports.forgetSilent(clock.wallMillis());
       gauges.update(
           scheduler.getCapacitySchedulerQueueManager().getQueues().values(),
           accounts.running.values(),
@@ -143,7 +146,12 @@ public final class Accounting implements Feature {
   private void review(ApplicationId id, Account account) {
     SchedulerApplication<FiCaSchedulerApp> known = scheduler.getSchedulerApplications().get(id);
     FiCaSchedulerApp app = known == null ? null : known.getCurrentAppAttempt();
-    if (app != null) {
+    int counted;
+    synchronized (account) {
+      account.containers.forgetStopped(clock.wallMillis());
+      counted = account.containers.count();
+    }
+    if (app != null && app.getLiveContainersMap().size() != counted) {
       Set<Long> live = containers.read(app, account);
       synchronized (account) {
         account.containers.keepOnly(live, clock.wallMillis());
@@ -226,12 +234,8 @@ public final class Accounting implements Feature {
   }
 
   @Override
-  public void queuesChanged() {
-    long now = clock.wallMillis();
-    accounts
-        .running
-        .keySet()
-        .forEach(id -> withQueue(id, (account, path) -> account.moveTo(path, now, log)));
+  public void moved(ApplicationId id) {
+    withQueue(id, (account, path) -> account.moveTo(path, clock.wallMillis(), log));
   }
 
   private void withQueue(ApplicationId id, BiConsumer<Account, String> change) {
@@ -275,7 +279,7 @@ public final class Accounting implements Feature {
 
   @Override
   public void useReported(NodeId node, NodeUse use) {
-    safely(() -> containers.reported(node, use));
+    safely(() -> reports.take(node, use, clock.wallMillis()));
   }
 
   @Override

@@ -163,24 +163,4 @@ final class ContainerNews {
     }
     return live;
   }
-
-  void reported(NodeId node, NodeUse report) {
-    long now = clock.wallMillis();
-    for (ApplicationUse use : report.applications) {
-      Account account = accounts.get(UseCarrier.idOf(use));
-      if (account == null) {
-        continue;
-      }
-      for (ContainerUse container : use.containers) {
-        boolean known;
-        synchronized (account) {
-          known = account.containers.knows(HeldContainers.keyOf(container.attempt, container.id));
-        }
-        if (!known) {
-          seen(scheduler.getRMContainer(UseCarrier.idOf(use, container)));
-        }
-      }
-      account.reported(node, report.since, use, now);
-    }
-  }
 }

@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.usage;
 
+import io.heddle.common.measure.UseTotals;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.common.measure.ContainerUse;
@@ -134,6 +135,13 @@ final class HeldContainers {
           held.missed = missed;
         });
     gone.forEach(key -> ended(key, End.ORDINARY, now));
+}
+
+ int count() {
+ return running.size();
+}
+
+ void forgetStopped(long now) {
     stopping.values().removeIf(held -> now - held.endedAt > LAST_REPORT_MILLIS);
   }
 
@@ -145,7 +153,7 @@ final class HeldContainers {
    * Takes a node's report. It has sums for the whole application, of which {@code added} is new.
    * That is shared out among the sizes by what the listed containers hold and use.
    */
-  void reported(List<ContainerUse> containers, Totals added) {
+  void reported(List<ContainerUse> containers, UseTotals added) {
     double mb = 0;
     double used = 0;
     double cpu = 0;
@@ -163,16 +171,7 @@ final class HeldContainers {
       if (held != null) {
         held.awaitsReport = !container.ended;
         held.tally.peaked(container.peakMemoryMb, container.peakMilliCores);
-        double share = memoryHeld(container) / mb;
-        held.tally.measured(
-            new Totals(
-                0,
-                0,
-                0,
-                added.measuredMbSeconds * share,
-                added.measuredVcoreSeconds * share,
-                added.usedMbSeconds * memoryUsed(container) / used,
-                added.usedCpuSeconds * cpuUsed(container) / cpu));
+        held.tally.measured(added, memoryHeld(container) / mb, memoryUsed(container) / used, cpuUsed(container) / cpu);
       }
     }
   }

@@ -2,27 +2,91 @@ package io.heddle.rm.feature.usage;
 
 import io.heddle.common.measure.ApplicationUse;
 import io.heddle.common.measure.ContainerUse;
-import io.heddle.common.measure.UseTotals;
 import io.heddle.rm.history.Present;
-import io.heddle.rm.history.Totals;
-import org.jspecify.annotations.Nullable;
-
-/** The latest that one node has reported of one application. */
+import io.heddle.common.measure.UseTotals;
+/**
+ * The latest that one node has reported of one application. Only the thread that takes reports
+ * changes it, under the account's monitor, and so only that thread may read it without.
+ */
 final class NodeReading {
   private static final long STALE_MILLIS = 30_000;
 
-  private final long nodeStartedAt;
-  private final UseTotals totals;
-  private final long takenAt;
-  private final Present present;
+  final Account account;
 
-  NodeReading(long nodeStartedAt, ApplicationUse use, long now) {
-    this.nodeStartedAt = nodeStartedAt;
-    this.totals = use.totals;
-    this.takenAt = now;
-    long measuredMb = 0;
-    long usedMb = 0;
-    long milliCores = 0;
+  private final long clusterTimestamp;
+  private final int id;
+  private boolean taken;
+  private long nodeStartedAt;
+
+  // Copies, so that a report's objects die young.
+  private long heldMbMillis;
+  private long usedMbMillis;
+  private long heldVcoreMillis;
+  private long cpuMillis;
+  private long bytes;
+  private int containers;
+  private long measuredMb;
+  private long usedMb;
+  private long milliCores;
+  private volatile long confirmedAt;
+
+  NodeReading(Account account, ApplicationUse use) {
+    this.account = account;
+    this.clusterTimestamp = use.clusterTimestamp;
+    this.id = use.id;
+  }
+
+  boolean isOf(ApplicationUse use) {
+    return id == use.id && clusterTimestamp == use.clusterTimestamp;
+  }
+
+  /** Notes that the node still reports, and says whether it has nothing new to say. */
+  boolean confirm(long startedAt, ApplicationUse use, long now) {
+    confirmedAt = now;
+    if (!taken
+        || startedAt != nodeStartedAt
+        || use.totals.heldMbMillis != heldMbMillis
+        || use.files.bytes != bytes
+        || use.containers.size() != containers) {
+      return false;
+    }
+    for (int i = 0; i < containers; i++) {
+      if (use.containers.get(i).ended) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Takes a report, and returns what was measured since the last. A restarted NodeManager counts
+   * from zero.
+   *
+   * @param counted whether what the first report holds is in an earlier ResourceManager's lines
+   */
+  UseTotals take(long startedAt, ApplicationUse use, boolean counted, long now) {
+    UseTotals sums = use.totals;
+    UseTotals added = !taken && counted ? UseTotals.NONE : sums;
+    if (taken && startedAt == nodeStartedAt) {
+      added =
+          new UseTotals(
+              Math.max(0, sums.heldMbMillis - heldMbMillis),
+              Math.max(0, sums.usedMbMillis - usedMbMillis),
+              Math.max(0, sums.heldVcoreMillis - heldVcoreMillis),
+              Math.max(0, sums.cpuMillis - cpuMillis));
+    }
+    taken = true;
+    confirmedAt = now;
+    nodeStartedAt = startedAt;
+    heldMbMillis = sums.heldMbMillis;
+    usedMbMillis = sums.usedMbMillis;
+    heldVcoreMillis = sums.heldVcoreMillis;
+    cpuMillis = sums.cpuMillis;
+    bytes = use.files.bytes;
+    containers = use.containers.size();
+    measuredMb = 0;
+    usedMb = 0;
+    milliCores = 0;
     for (ContainerUse container : use.containers) {
       if (!container.ended) {
         measuredMb += container.allocatedMb;
@@ -30,30 +94,14 @@ final class NodeReading {
         milliCores += container.milliCores;
       }
     }
-    this.present =
-        new Present(
-            0, measuredMb, usedMb, milliCores, use.files.bytes < 0 ? null : use.files.bytes);
+    return added;
   }
+
+  
 
   Present present(long now) {
-    return now - takenAt > STALE_MILLIS ? Present.NONE : present;
-  }
-
-  /** What was measured after an earlier reading. A restarted NodeManager counts from zero. */
-  Totals since(@Nullable NodeReading earlier) {
-    return earlier == null || earlier.nodeStartedAt != nodeStartedAt
-        ? measured()
-        : measured().since(earlier.measured());
-  }
-
-  private Totals measured() {
-    return new Totals(
-        0,
-        0,
-        0,
-        totals.heldMbMillis / 1e3,
-        totals.heldVcoreMillis / 1e3,
-        totals.usedMbMillis / 1e3,
-        totals.cpuMillis / 1e3);
+    return !taken || now - confirmedAt > STALE_MILLIS
+        ? Present.NONE
+        : new Present(0, measuredMb, usedMb, milliCores, bytes < 0 ? null : bytes);
   }
 }

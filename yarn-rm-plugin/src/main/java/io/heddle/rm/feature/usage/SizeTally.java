@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.usage;
 
+import io.heddle.common.measure.UseTotals;
 import io.heddle.rm.history.Role;
 import io.heddle.rm.history.Size;
 import io.heddle.rm.history.SizeUse;
@@ -24,7 +25,10 @@ final class SizeTally {
 
   private double vcoreMillis;
   private double gpuMillis;
-  private Totals measured = Totals.NONE;
+  private double measuredMbMillis;
+private double measuredVcoreMillis;
+private double usedMbMillis;
+private double cpuMillis;
   private long containers;
   private long outOfMemory;
   private long peakMb;
@@ -60,8 +64,12 @@ final class SizeTally {
     peakMilliCores = Math.max(peakMilliCores, milliCores);
   }
 
-  void measured(Totals more) {
-    measured = measured.plus(more);
+  /** Takes its shares of what was held, of the memory used, and of the processor time. */
+  void measured(UseTotals more, double held, double memory, double cpu) {
+    measuredMbMillis += held * more.heldMbMillis;
+    measuredVcoreMillis += held * more.heldVcoreMillis;
+    usedMbMillis += memory * more.usedMbMillis;
+    cpuMillis += cpu * more.cpuMillis;
   }
 
   long heldMb() {
@@ -70,19 +78,17 @@ final class SizeTally {
 
   Totals totals(long millis) {
     double at = (double) millis;
-    double mbSeconds = Math.max(0, mbMillis + mb * at) / 1000;
+    double held = Math.max(0, mbMillis + mb * at);
     // A node goes on measuring a container that has been released until it has stopped it.
-    double within =
-        mbSeconds < measured.measuredMbSeconds ? mbSeconds / measured.measuredMbSeconds : 1;
+    double within = held < measuredMbMillis ? held / measuredMbMillis : 1;
     return new Totals(
-            mbSeconds,
-            Math.max(0, vcoreMillis + vcores * at) / 1000,
-            Math.max(0, gpuMillis + gpus * at) / 1000,
-            0,
-            0,
-            0,
-            0)
-        .plus(measured.times(within));
+        held / 1000,
+        Math.max(0, vcoreMillis + vcores * at) / 1000,
+        Math.max(0, gpuMillis + gpus * at) / 1000,
+        within * measuredMbMillis / 1000,
+        within * measuredVcoreMillis / 1000,
+        within * usedMbMillis / 1000,
+        within * cpuMillis / 1000);
   }
 
   @Nullable SizeUse use(long at) {

@@ -1,5 +1,10 @@
 package io.heddle.rm.feature.usage;
 
+import java.util.Collections;
+import java.util.HashMap;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import io.heddle.common.measure.NodeUse;
+import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -42,11 +47,8 @@ class AccountTest {
   private void report(long nodeStartedAt, long seconds, long peakMb, boolean ended, long now) {
     UseTotals totals = new UseTotals(1000 * seconds * 1000, 100 * seconds * 1000, 0, 0);
     ContainerUse container = new ContainerUse(1, 1, 1000, 100, peakMb, 0, 0, ended);
-    account.reported(
-        "node",
-        nodeStartedAt,
-        new ApplicationUse(1, 1, totals, LocalFiles.UNKNOWN, List.of(container)),
-        now);
+    ApplicationUse use = new ApplicationUse(1, 1, totals, LocalFiles.UNKNOWN, List.of(container));
+ account.reported(account.readingOf("node", use), nodeStartedAt, use, now);
   }
 
   @Test
@@ -79,6 +81,33 @@ class AccountTest {
     assertThat(account.present(20_000).usedMb).isEqualTo(100);
     assertThat(account.present(20_000).localBytes).isNull();
     assertThat(account.present(60_000).isMeasured()).as("once the node is silent").isFalse();
+  }
+
+  @Test
+  void eachAccountGetsItsOwnInWhateverOrderANodeListsThem() {
+    Map<ApplicationId, Account> open = new HashMap<>();
+    for (int id = 1; id <= 5; id++) {
+      Account one = open(id, "job", false, 0);
+      one.containers.started(FIRST, Role.TASK, GB, 0);
+      open.put(ApplicationId.newInstance(1, id), one);
+    }
+    NodeReports reports = new NodeReports(open, container -> {});
+    Random dice = new Random(1);
+    List<Integer> ids = new ArrayList<>(List.of(1, 2, 3, 4, 5, 6));
+    for (long second = 1; second <= 100; second++) {
+      Collections.swap(ids, dice.nextInt(6), dice.nextInt(6));
+      // The node samples every third second.
+      long millis = second / 3 * 3000;
+      List<ApplicationUse> listed = new ArrayList<>();
+      for (int id : ids.subList(second == 100 ? 0 : dice.nextInt(3), 6)) {
+        ContainerUse container = new ContainerUse(1, 1, 1000, id, id, 0, 0, false);
+        UseTotals totals = new UseTotals(1000 * millis, id * millis, 0, 0);
+        listed.add(new ApplicationUse(1, id, totals, LocalFiles.UNKNOWN, List.of(container)));
+      }
+      reports.take(NodeId.newInstance("host", 1), new NodeUse(0, false, listed), second * 1000);
+    }
+
+    open.forEach((id, one) -> assertThat(one.run(100_000).totals.usedMbSeconds).isEqualTo(99.0 * id.getId()));
   }
 
   @Test
