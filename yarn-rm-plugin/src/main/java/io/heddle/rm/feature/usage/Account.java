@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.usage;
 
+import io.heddle.common.measure.UseTotals;
 import io.heddle.common.measure.ContainerUse;
 import io.heddle.common.measure.ApplicationUse;
 import io.heddle.rm.history.AskLine;
@@ -90,7 +91,8 @@ final class Account {
   }
 
   synchronized void reported(NodeReading reading, long nodeStartedAt, ApplicationUse use, long now) {
-    containers.reported(use.containers, reading.take(nodeStartedAt, use, recovered, now));
+    UseTotals added = reading.take(nodeStartedAt, use, recovered, now);
+ containers.reported(use.containers, added, reading.found());
   }
 
   synchronized Present present(long now) {

@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.usage;
 
+import org.jspecify.annotations.Nullable;
 import io.heddle.common.measure.UseTotals;
 import static java.util.Objects.requireNonNull;
 
@@ -33,16 +34,20 @@ final class HeldContainers {
     OUT_OF_MEMORY
   }
 
-  private static final class Held {
-    final Size size;
+  /** One container, for as long as it has one size. */
+ static final class Held {
+ final long key;
+ final Size size;
     final Role role;
     final SizeTally tally;
     final long startedAt;
     long endedAt;
-    boolean awaitsReport;
+    boolean ended;
+boolean awaitsReport;
     boolean missed;
 
-    Held(Size size, Role role, SizeTally tally, long startedAt) {
+    Held(long key, Size size, Role role, SizeTally tally, long startedAt) {
+ this.key = key;
       this.size = size;
       this.role = role;
       this.tally = tally;
@@ -86,7 +91,7 @@ final class HeldContainers {
           Long.numberOfLeadingZeros(since - at), new Inherited(size, at), Inherited::plus);
     }
     SizeTally tally = tallyOf(role, size);
-    Held held = new Held(size, role, tally, Math.max(at, since));
+    Held held = new Held(key, size, role, tally, Math.max(at, since));
     tally.started(size, held.startedAt - since);
     running.put(key, held);
   }
@@ -112,7 +117,8 @@ final class HeldContainers {
     if (held == null) {
       return;
     }
-    held.endedAt = Math.max(now, held.startedAt);
+    held.ended = true;
+held.endedAt = Math.max(now, held.startedAt);
     held.tally.ended(held.size, held.endedAt - since, end == End.OUT_OF_MEMORY);
     if (end == End.PREEMPTED) {
       double lost = held.size.mb * ((held.endedAt - held.startedAt) / 1e3);
@@ -152,8 +158,11 @@ final class HeldContainers {
   /**
    * Takes a node's report. It has sums for the whole application, of which {@code added} is new.
    * That is shared out among the sizes by what the listed containers hold and use.
+   *
+   * @param found as long as the list. It keeps what was found at each place, since a node mostly
+   *     lists the same again, and look-ups would be half of the cost.
    */
-  void reported(List<ContainerUse> containers, UseTotals added) {
+  void reported(List<ContainerUse> containers, UseTotals added, @Nullable Held[] found) {
     double mb = 0;
     double used = 0;
     double cpu = 0;
@@ -162,9 +171,14 @@ final class HeldContainers {
       used += memoryUsed(container);
       cpu += cpuUsed(container);
     }
-    for (ContainerUse container : containers) {
+    for (int i = 0; i < found.length; i++) {
+      ContainerUse container = containers.get(i);
       long key = keyOf(container.attempt, container.id);
-      Held held = running.get(key);
+      Held held = found[i];
+      if (held == null || held.key != key || held.ended) {
+        held = running.get(key);
+        found[i] = held;
+      }
       if (held == null) {
         held = container.ended ? stopping.remove(key) : stopping.get(key);
       }

@@ -1,5 +1,7 @@
 package io.heddle.rm.feature.usage;
 
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import io.heddle.common.measure.ApplicationUse;
 import io.heddle.common.measure.ContainerUse;
 import io.heddle.rm.history.Present;
@@ -24,7 +26,9 @@ final class NodeReading {
   private long heldVcoreMillis;
   private long cpuMillis;
   private long bytes;
-  private int containers;
+  
+ private long sumOfIds;
+ private HeldContainers.@Nullable Held[] found = {};
   private long measuredMb;
   private long usedMb;
   private long milliCores;
@@ -47,15 +51,33 @@ final class NodeReading {
         || startedAt != nodeStartedAt
         || use.totals.heldMbMillis != heldMbMillis
         || use.files.bytes != bytes
-        || use.containers.size() != containers) {
+        || !listsTheSame(use)) {
       return false;
     }
-    for (int i = 0; i < containers; i++) {
-      if (use.containers.get(i).ended) {
+    for (ContainerUse container : use.containers) {
+      if (container.ended) {
         return false;
       }
     }
     return true;
+  }
+
+  /** A new container has a higher id than any that it replaces, so the sum of the ids tells. */
+  boolean listsTheSame(ApplicationUse use) {
+    return use.containers.size() == found.length && sumOfIds(use) == sumOfIds;
+  }
+
+  private static long sumOfIds(ApplicationUse use) {
+    long sum = 0;
+    for (ContainerUse container : use.containers) {
+      sum += HeldContainers.keyOf(container.attempt, container.id);
+    }
+    return sum;
+  }
+
+  /** For {@link HeldContainers#reported}. */
+  HeldContainers.@Nullable Held[] found() {
+    return found;
   }
 
   /**
@@ -83,7 +105,10 @@ final class NodeReading {
     heldVcoreMillis = sums.heldVcoreMillis;
     cpuMillis = sums.cpuMillis;
     bytes = use.files.bytes;
-    containers = use.containers.size();
+    sumOfIds = sumOfIds(use);
+ if (found.length != use.containers.size()) {
+ found = Arrays.copyOf(found, use.containers.size());
+}
     measuredMb = 0;
     usedMb = 0;
     milliCores = 0;

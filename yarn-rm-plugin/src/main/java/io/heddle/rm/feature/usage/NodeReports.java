@@ -70,11 +70,13 @@ final class NodeReports {
 
   private void pass(NodeReading reading, long nodeStartedAt, ApplicationUse use, long now) {
     Account account = reading.account;
-    for (ContainerUse container : use.containers) {
+    if (!reading.listsTheSame(use)) {
+for (ContainerUse container : use.containers) {
       if (!account.knows(container)) {
         unknown.accept(UseCarrier.idOf(use, container));
       }
     }
+}
     account.reported(reading, nodeStartedAt, use, now);
   }
 
