@@ -27,7 +27,8 @@ final class NodeReading {
   private long cpuMillis;
   private long bytes;
   
- private long sumOfIds;
+ private int containers;
+private long sumOfIds;
  private HeldContainers.@Nullable Held[] found = {};
   private long measuredMb;
   private long usedMb;
@@ -64,7 +65,7 @@ final class NodeReading {
 
   /** A new container has a higher id than any that it replaces, so the sum of the ids tells. */
   boolean listsTheSame(ApplicationUse use) {
-    return use.containers.size() == found.length && sumOfIds(use) == sumOfIds;
+    return use.containers.size() == containers && sumOfIds(use) == sumOfIds;
   }
 
   private static long sumOfIds(ApplicationUse use) {
@@ -106,8 +107,9 @@ final class NodeReading {
     cpuMillis = sums.cpuMillis;
     bytes = use.files.bytes;
     sumOfIds = sumOfIds(use);
- if (found.length != use.containers.size()) {
- found = Arrays.copyOf(found, use.containers.size());
+ if (containers != use.containers.size()) {
+ containers = use.containers.size();
+ found = Arrays.copyOf(found, containers);
 }
     measuredMb = 0;
     usedMb = 0;
