@@ -1,6 +1,5 @@
 package io.heddle.rm;
 
-import io.heddle.rm.feature.autoscale.HostAdvice;
 import io.heddle.rm.engine.AskHook;
 import io.heddle.rm.engine.EventRepairs;
 import io.heddle.rm.engine.Feature;
@@ -9,6 +8,7 @@ import io.heddle.rm.engine.OffSwitch;
 import io.heddle.rm.engine.Submissions;
 import io.heddle.rm.engine.UseReports;
 import io.heddle.rm.explain.ConstraintWatch;
+import io.heddle.rm.feature.autoscale.HostAdvice;
 import io.heddle.rm.hadoop.AllocatorSeam;
 import io.heddle.rm.hadoop.EventBatches;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
@@ -533,7 +533,10 @@ public final class HeddleScheduler extends CapacityScheduler
       parts.passes.startAfresh();
       SchedulerApplication<FiCaSchedulerApp> moved = applications.get(id);
       FiCaSchedulerApp app = moved == null ? null : moved.getCurrentAppAttempt();
-      String path = app == null ? super.moveApplication(id, queue) : QueueBooks.move(this, app, queue, () -> super.moveApplication(id, queue));
+      String path =
+          app == null
+              ? super.moveApplication(id, queue)
+              : QueueBooks.move(this, app, queue, () -> super.moveApplication(id, queue));
       features.forEach(feature -> feature.moved(id));
       features.forEach(Feature::queuesChanged);
       return path;

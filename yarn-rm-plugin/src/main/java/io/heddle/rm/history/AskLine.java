@@ -1,8 +1,9 @@
 package io.heddle.rm.history;
 
 import java.util.Collections;
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.List;
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /** What an application has asked for since its previous such line. A {@link JobLine} follows it. */
 @InterfaceAudience.Private
 public final class AskLine implements HistoryLine {

@@ -1,8 +1,9 @@
 package io.heddle.rm.history;
 
 import java.util.Arrays;
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.List;
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /** A rise or a fall in the number of like containers that an application wants. */
 @InterfaceAudience.Private
 public final class Asked {

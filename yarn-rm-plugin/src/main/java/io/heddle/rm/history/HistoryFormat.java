@@ -1,24 +1,25 @@
 package io.heddle.rm.history;
 
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.math.BigDecimal;
-import java.util.function.Function;
-import org.apache.hadoop.classification.InterfaceAudience;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.hadoop.classification.InterfaceAudience;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Writes and reads the lines: {@code heddle-history 1 job {...}} and {@code heddle-history 1 asks
  * {...}}, each with JSON in ASCII. Later releases must go on reading format 1. They may add fields
@@ -29,11 +30,13 @@ public final class HistoryFormat {
   public static final String MARK = "heddle-history ";
   private static final int VERSION = 1;
   private static final Pattern HEAD = Pattern.compile(MARK + "(\\d{1,9}) (\\w+) (?=\\{)");
-  private static final Pattern LEVEL = Pattern.compile("\\b(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)\\b");
+  private static final Pattern LEVEL =
+      Pattern.compile("\\b(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)\\b");
 
   /** What a layout may put between the level and the message: a time, a thread, this logger. */
   private static final Pattern OWN_PREFIX =
-      Pattern.compile("[^\\p{L}]*(?:T[^\\p{L}]*Z?)?(?:\\[[^\\]]*\\])?\\W*(?:[\\w.]*\\bhistory\\b.*)?");
+      Pattern.compile(
+          "[^\\p{L}]*(?:T[^\\p{L}]*Z?)?(?:\\[[^\\]]*\\])?\\W*(?:[\\w.]*\\bhistory\\b.*)?");
 
   private static final int LONGEST_PREFIX = 400;
   private static final ObjectMapper JSON =
@@ -224,7 +227,10 @@ public final class HistoryFormat {
 
   private static Role role(JsonNode json) {
     String key = string(json, "role");
-    return Stream.of(Role.values()).filter(one -> one.key().equals(key)).findAny().orElse(Role.TASK);
+    return Stream.of(Role.values())
+        .filter(one -> one.key().equals(key))
+        .findAny()
+        .orElse(Role.TASK);
   }
 
   private static <T> List<T> list(JsonNode json, String name, Function<JsonNode, T> read) {
@@ -238,12 +244,18 @@ public final class HistoryFormat {
   }
 
   private static long whole(JsonNode json, String name) {
-    return field(json, name, one -> one.isIntegralNumber() && one.canConvertToLong() && one.longValue() >= 0)
+    return field(
+            json,
+            name,
+            one -> one.isIntegralNumber() && one.canConvertToLong() && one.longValue() >= 0)
         .longValue();
   }
 
   private static double amount(JsonNode json, String name) {
-    return field(json, name, one -> one.isNumber() && one.doubleValue() >= 0 && one.doubleValue() <= Long.MAX_VALUE)
+    return field(
+            json,
+            name,
+            one -> one.isNumber() && one.doubleValue() >= 0 && one.doubleValue() <= Long.MAX_VALUE)
         .doubleValue();
   }
 

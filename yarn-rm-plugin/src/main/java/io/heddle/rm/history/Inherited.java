@@ -1,6 +1,7 @@
 package io.heddle.rm.history;
 
 import org.apache.hadoop.classification.InterfaceAudience;
+
 /** Containers of about one age, which already ran when a ResourceManager took their job over. */
 @InterfaceAudience.Private
 public final class Inherited {

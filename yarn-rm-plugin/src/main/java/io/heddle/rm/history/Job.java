@@ -3,11 +3,12 @@ package io.heddle.rm.history;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /** What an application was submitted as. Its texts are a user's. */
 @InterfaceAudience.Private
 public final class Job {

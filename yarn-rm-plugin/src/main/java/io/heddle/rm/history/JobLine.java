@@ -1,9 +1,10 @@
 package io.heddle.rm.history;
 
 import java.util.Collections;
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /**
  * All that one ResourceManager has counted for an application, from {@link #since} to {@link #at}.
  * A later line with the same {@code since} includes the earlier ones, so lines must not simply be

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /**
  * One application, added up from its lines. They may come in any order, more than once, and from
  * several ResourceManagers.
@@ -94,7 +95,9 @@ public final class JobRun {
     totals = periods.stream().map(one -> one.totals).reduce(Totals.NONE, Totals::plus);
     sizes = new ArrayList<>(bySize.values());
     preempted =
-        latest.values().stream().map(line -> line.preempted).reduce(Preempted.NONE, Preempted::plus);
+        latest.values().stream()
+            .map(line -> line.preempted)
+            .reduce(Preempted.NONE, Preempted::plus);
   }
 
   private static double waited(JobLine line) {

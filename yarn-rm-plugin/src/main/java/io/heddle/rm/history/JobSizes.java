@@ -3,11 +3,15 @@ package io.heddle.rm.history;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-/** What all known runs of one job have used, by role and size. {@link Job#recurringKey} says which those are. */
+import org.apache.hadoop.classification.InterfaceAudience;
+
+/**
+ * What all known runs of one job have used, by role and size. {@link Job#recurringKey} says which
+ * those are.
+ */
 @InterfaceAudience.Private
 public final class JobSizes {
   public static final JobSizes NONE = new JobSizes(Collections.emptyMap(), Collections.emptyMap());
@@ -60,7 +64,8 @@ public final class JobSizes {
   public List<SizeAdvice> advice(String applicationType, long stepMb) {
     List<SizeAdvice> advice = new ArrayList<>();
     uses.forEach(
-        (key, use) -> advice.add(new SizeAdvice(applicationType, use, runs.getOrDefault(key, 1), stepMb)));
+        (key, use) ->
+            advice.add(new SizeAdvice(applicationType, use, runs.getOrDefault(key, 1), stepMb)));
     return advice;
   }
 }

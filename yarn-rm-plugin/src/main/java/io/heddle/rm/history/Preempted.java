@@ -1,6 +1,7 @@
 package io.heddle.rm.history;
 
 import org.apache.hadoop.classification.InterfaceAudience;
+
 /** The containers that a job lost to preemption, or because lent room was taken back. */
 @InterfaceAudience.Private
 public final class Preempted {

@@ -1,7 +1,8 @@
 package io.heddle.rm.history;
 
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.Locale;
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /** What a container is for, as far as that decides which key sets its size. */
 @InterfaceAudience.Private
 public enum Role {

@@ -2,6 +2,7 @@ package io.heddle.rm.history;
 
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
+
 /** The amounts of one container, or of several together. */
 @InterfaceAudience.Private
 public final class Size {

@@ -1,10 +1,11 @@
 package io.heddle.rm.history;
 
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.hadoop.classification.InterfaceAudience;
 import org.jspecify.annotations.Nullable;
+
 /** A smaller amount of memory that would have done for a job's containers of one size, if any. */
 @InterfaceAudience.Private
 public final class SizeAdvice {
@@ -60,7 +61,9 @@ public final class SizeAdvice {
 
   /** What the advised size would have saved, over all runs. */
   public double savedMbSeconds() {
-    return advisedMb == null ? 0 : use.totals.allocatedMbSeconds * (1 - (double) advisedMb / use.size.mb);
+    return advisedMb == null
+        ? 0
+        : use.totals.allocatedMbSeconds * (1 - (double) advisedMb / use.size.mb);
   }
 
   private static long sizeFor(long peakMb, boolean spark, long stepMb) {
@@ -95,13 +98,18 @@ public final class SizeAdvice {
         String process = master ? "spark.driver" : "spark.executor";
         long heap = Math.min(mb - SPARK_OVERHEAD_MB, mb * 10 / 11);
         settings.put(process + ".memory", heap + "m");
-        return " That leaves " + (mb - heap) + " MB for Spark's default overhead. If the job sets "
-            + process + ".memoryOverhead"
+        return " That leaves "
+            + (mb - heap)
+            + " MB for Spark's default overhead. If the job sets "
+            + process
+            + ".memoryOverhead"
             + (master ? "" : ", off-heap or PySpark memory")
             + ", take the excess off the heap."
             + (master ? " In client mode the key is spark.yarn.am.memory." : "");
       case "TEZ":
-        settings.put(master ? "tez.am.resource.memory.mb" : "tez.task.resource.memory.mb", Long.toString(mb));
+        settings.put(
+            master ? "tez.am.resource.memory.mb" : "tez.task.resource.memory.mb",
+            Long.toString(mb));
         return master
             ? heapNote("tez.am.launch.cmd-opts", mb)
             : " Under Hive the key is hive.tez.container.size."

@@ -1,8 +1,9 @@
 package io.heddle.rm.history;
 
 import java.util.Arrays;
-import org.apache.hadoop.classification.InterfaceAudience;
 import java.util.List;
+import org.apache.hadoop.classification.InterfaceAudience;
+
 /** A job's containers of one role and size. A container that is resized counts under each size. */
 @InterfaceAudience.Private
 public final class SizeUse {

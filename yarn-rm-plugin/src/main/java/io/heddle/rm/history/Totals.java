@@ -2,6 +2,7 @@ package io.heddle.rm.history;
 
 import java.util.function.DoubleBinaryOperator;
 import org.apache.hadoop.classification.InterfaceAudience;
+
 /**
  * Room that was held over time, and its use. Use is known only for the <i>measured</i> part of what
  * was held, so it must be set against that part and not against the whole.

@@ -115,7 +115,9 @@ final class UsageView {
             .put("name", WaitingView.nameOf(last.job.name))
             .put("user", last.job.user)
             .put("queue", last.queue)
-            .put("state", Arrays.asList("FAILED", "KILLED").contains(last.state) ? last.state : "FINISHED")
+            .put(
+                "state",
+                Arrays.asList("FAILED", "KILLED").contains(last.state) ? last.state : "FINISHED")
             .put("diagnostics", "")
             .put("containers", 0)
             .put("moreAsks", 0);

@@ -107,10 +107,10 @@ final class WaitingView {
     RMApp app = context.getRMApps().get(id);
     if (app == null) {
       ObjectNode remembered = usage.forgotten(id, call);
- if (remembered == null) {
- throw new Refusal(SC_NOT_FOUND, "this ResourceManager knows no " + id);
-}
- return remembered;
+      if (remembered == null) {
+        throw new Refusal(SC_NOT_FOUND, "this ResourceManager knows no " + id);
+      }
+      return remembered;
     }
     if (!call.mayView(id)) {
       throw call.forbidden(id.toString());

@@ -26,10 +26,12 @@ final class EndedApplication {
     List<String> lines = new ArrayList<>();
     long endedAt = usage.path("endedAt").asLong();
     lines.add(
-        !usage.hasNonNull("endedAt") ? "Its last containers are still stopping." : "It ended at %s, %s after its submission."
-            .formatted(
-                date(endedAt),
-                Words.duration(Math.max(0, endedAt - usage.path("submittedAt").asDouble()))));
+        !usage.hasNonNull("endedAt")
+            ? "Its last containers are still stopping."
+            : "It ended at %s, %s after its submission."
+                .formatted(
+                    date(endedAt),
+                    Words.duration(Math.max(0, endedAt - usage.path("submittedAt").asDouble()))));
     if (usage.path("recovered").asBoolean()) {
       lines.add(
           "This ResourceManager took it over at %s. Earlier waits and losses are in the history log."

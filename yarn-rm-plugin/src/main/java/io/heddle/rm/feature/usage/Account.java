@@ -1,15 +1,14 @@
 package io.heddle.rm.feature.usage;
 
-import io.heddle.common.measure.UseTotals;
-import io.heddle.common.measure.ContainerUse;
 import io.heddle.common.measure.ApplicationUse;
+import io.heddle.common.measure.ContainerUse;
+import io.heddle.common.measure.UseTotals;
 import io.heddle.rm.history.AskLine;
 import io.heddle.rm.history.HistoryLine;
 import io.heddle.rm.history.Job;
 import io.heddle.rm.history.JobLine;
 import io.heddle.rm.history.JobRun;
 import io.heddle.rm.history.Present;
-import io.heddle.rm.history.Totals;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -90,9 +89,10 @@ final class Account {
     return containers.knows(HeldContainers.keyOf(container.attempt, container.id));
   }
 
-  synchronized void reported(NodeReading reading, long nodeStartedAt, ApplicationUse use, long now) {
+  synchronized void reported(
+      NodeReading reading, long nodeStartedAt, ApplicationUse use, long now) {
     UseTotals added = reading.take(nodeStartedAt, use, recovered, now);
- containers.reported(use.containers, added, reading.found());
+    containers.reported(use.containers, added, reading.found());
   }
 
   synchronized Present present(long now) {

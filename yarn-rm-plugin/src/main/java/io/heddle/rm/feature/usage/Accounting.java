@@ -65,7 +65,7 @@ public final class Accounting implements Feature {
   private final Accounts accounts;
   private final ContainerNews containers;
   private final NodeReports reports;
-private final HistoryLog log;
+  private final HistoryLog log;
   private final QueueGauges gauges = new QueueGauges();
   private final Failures failures;
   private final RepeatedTask timer;
@@ -78,8 +78,9 @@ private final HistoryLog log;
         new Accounts(
             clock::wallMillis, () -> scheduler.getMinimumResourceCapability().getMemorySize());
     this.containers = new ContainerNews(scheduler, accounts.running, clock);
-    this.reports = new NodeReports(accounts.running, id -> containers.seen(scheduler.getRMContainer(id)));
-this.log = new HistoryLog(metrics);
+    this.reports =
+        new NodeReports(accounts.running, id -> containers.seen(scheduler.getRMContainer(id)));
+    this.log = new HistoryLog(metrics);
     this.failures =
         new Failures(
             metrics.counter("UsageFailures", "Counts of jobs' use that threw"), clock::millis);
@@ -135,7 +136,7 @@ this.log = new HistoryLog(metrics);
     log.flush();
     if (writes++ % WRITES_PER_REVIEW == 0) {
       accounts.running.forEach(this::review);
-reports.forgetSilent(clock.wallMillis());
+      reports.forgetSilent(clock.wallMillis());
       gauges.update(
           scheduler.getCapacitySchedulerQueueManager().getQueues().values(),
           accounts.running.values(),

@@ -1,6 +1,5 @@
 package io.heddle.rm.feature.usage;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.history.JobDetails;
@@ -13,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -32,7 +32,7 @@ final class Accounts implements KnownJobs {
   private final Map<String, JobRun> ended = new LinkedHashMap<>();
 
   private final Map<List<String>, JobSizes> sizes = new LinkedHashMap<>();
-  
+
   /** No more than there were applications when this ResourceManager became active. */
   private final Set<String> recovered = ConcurrentHashMap.newKeySet();
 
@@ -46,9 +46,9 @@ final class Accounts implements KnownJobs {
 
   synchronized void retire(ApplicationId id, Account account, JobRun run) {
     if (account.recovered) {
- recovered.add(run.last.id());
-}
- running.remove(id);
+      recovered.add(run.last.id());
+    }
+    running.remove(id);
     keep(ended, run.last.id(), run, MOST_ENDED);
     if (!run.sizes.isEmpty()) {
       JobSizes earlier = sizes.remove(account.recurringKey);
@@ -105,7 +105,8 @@ final class Accounts implements KnownJobs {
       JobRun run = runs.get(i);
       Account account = running.get(ApplicationId.fromString(run.last.id()));
       details.add(
-          new JobDetails( account == null ? recovered.contains(run.last.id()) : account.recovered,
+          new JobDetails(
+              account == null ? recovered.contains(run.last.id()) : account.recovered,
               account == null ? Present.NONE : account.present(now),
               requireNonNull(known.get(keys.get(i))).adviceFor(run, stepMb.getAsLong())));
     }

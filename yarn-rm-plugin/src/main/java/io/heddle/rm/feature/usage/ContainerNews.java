@@ -1,9 +1,5 @@
 package io.heddle.rm.feature.usage;
 
-import io.heddle.common.hadoop.UseCarrier;
-import io.heddle.common.measure.ApplicationUse;
-import io.heddle.common.measure.ContainerUse;
-import io.heddle.common.measure.NodeUse;
 import io.heddle.rm.hadoop.ResizeBooks;
 import io.heddle.rm.history.Role;
 import io.heddle.rm.history.Size;

@@ -1,10 +1,9 @@
 package io.heddle.rm.feature.usage;
 
-import org.jspecify.annotations.Nullable;
-import io.heddle.common.measure.UseTotals;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.common.measure.ContainerUse;
+import io.heddle.common.measure.UseTotals;
 import io.heddle.rm.history.Inherited;
 import io.heddle.rm.history.Preempted;
 import io.heddle.rm.history.Role;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** One application's containers: what they have held, and what their nodes saw them use. */
 final class HeldContainers {
@@ -35,19 +35,19 @@ final class HeldContainers {
   }
 
   /** One container, for as long as it has one size. */
- static final class Held {
- final long key;
- final Size size;
+  static final class Held {
+    final long key;
+    final Size size;
     final Role role;
     final SizeTally tally;
     final long startedAt;
     long endedAt;
     boolean ended;
-boolean awaitsReport;
+    boolean awaitsReport;
     boolean missed;
 
     Held(long key, Size size, Role role, SizeTally tally, long startedAt) {
- this.key = key;
+      this.key = key;
       this.size = size;
       this.role = role;
       this.tally = tally;
@@ -118,7 +118,7 @@ boolean awaitsReport;
       return;
     }
     held.ended = true;
-held.endedAt = Math.max(now, held.startedAt);
+    held.endedAt = Math.max(now, held.startedAt);
     held.tally.ended(held.size, held.endedAt - since, end == End.OUT_OF_MEMORY);
     if (end == End.PREEMPTED) {
       double lost = held.size.mb * ((held.endedAt - held.startedAt) / 1e3);
@@ -141,13 +141,13 @@ held.endedAt = Math.max(now, held.startedAt);
           held.missed = missed;
         });
     gone.forEach(key -> ended(key, End.ORDINARY, now));
-}
+  }
 
- int count() {
- return running.size();
-}
+  int count() {
+    return running.size();
+  }
 
- void forgetStopped(long now) {
+  void forgetStopped(long now) {
     stopping.values().removeIf(held -> now - held.endedAt > LAST_REPORT_MILLIS);
   }
 
@@ -185,7 +185,11 @@ held.endedAt = Math.max(now, held.startedAt);
       if (held != null) {
         held.awaitsReport = !container.ended;
         held.tally.peaked(container.peakMemoryMb, container.peakMilliCores);
-        held.tally.measured(added, memoryHeld(container) / mb, memoryUsed(container) / used, cpuUsed(container) / cpu);
+        held.tally.measured(
+            added,
+            memoryHeld(container) / mb,
+            memoryUsed(container) / used,
+            cpuUsed(container) / cpu);
       }
     }
   }

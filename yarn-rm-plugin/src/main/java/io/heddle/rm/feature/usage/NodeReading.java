@@ -1,11 +1,12 @@
 package io.heddle.rm.feature.usage;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import io.heddle.common.measure.ApplicationUse;
 import io.heddle.common.measure.ContainerUse;
-import io.heddle.rm.history.Present;
 import io.heddle.common.measure.UseTotals;
+import io.heddle.rm.history.Present;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The latest that one node has reported of one application. Only the thread that takes reports
  * changes it, under the account's monitor, and so only that thread may read it without.
@@ -26,10 +27,10 @@ final class NodeReading {
   private long heldVcoreMillis;
   private long cpuMillis;
   private long bytes;
-  
- private int containers;
-private long sumOfIds;
- private HeldContainers.@Nullable Held[] found = {};
+
+  private int containers;
+  private long sumOfIds;
+  private HeldContainers.@Nullable Held[] found = {};
   private long measuredMb;
   private long usedMb;
   private long milliCores;
@@ -107,10 +108,10 @@ private long sumOfIds;
     cpuMillis = sums.cpuMillis;
     bytes = use.files.bytes;
     sumOfIds = sumOfIds(use);
- if (containers != use.containers.size()) {
- containers = use.containers.size();
- found = Arrays.copyOf(found, containers);
-}
+    if (containers != use.containers.size()) {
+      containers = use.containers.size();
+      found = Arrays.copyOf(found, containers);
+    }
     measuredMb = 0;
     usedMb = 0;
     milliCores = 0;
@@ -123,8 +124,6 @@ private long sumOfIds;
     }
     return added;
   }
-
-  
 
   Present present(long now) {
     return !taken || now - confirmedAt > STALE_MILLIS

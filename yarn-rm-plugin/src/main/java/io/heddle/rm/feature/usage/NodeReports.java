@@ -1,18 +1,19 @@
 package io.heddle.rm.feature.usage;
 
-import org.apache.hadoop.yarn.api.records.ApplicationId;
+import io.heddle.common.hadoop.UseCarrier;
 import io.heddle.common.measure.ApplicationUse;
+import io.heddle.common.measure.ContainerUse;
+import io.heddle.common.measure.NodeUse;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import org.apache.hadoop.yarn.api.records.ContainerId;
-import io.heddle.common.measure.ContainerUse;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeId;
-import io.heddle.common.measure.NodeUse;
-import io.heddle.common.hadoop.UseCarrier;
+
 /**
  * Hands NodeManagers' reports to the accounts, on the ResourceManager's dispatcher. A report lists
  * every unfinished application that has ever run on its node, mostly with nothing new. So each
@@ -71,12 +72,12 @@ final class NodeReports {
   private void pass(NodeReading reading, long nodeStartedAt, ApplicationUse use, long now) {
     Account account = reading.account;
     if (!reading.listsTheSame(use)) {
-for (ContainerUse container : use.containers) {
-      if (!account.knows(container)) {
-        unknown.accept(UseCarrier.idOf(use, container));
+      for (ContainerUse container : use.containers) {
+        if (!account.knows(container)) {
+          unknown.accept(UseCarrier.idOf(use, container));
+        }
       }
     }
-}
     account.reported(reading, nodeStartedAt, use, now);
   }
 

@@ -26,9 +26,9 @@ final class SizeTally {
   private double vcoreMillis;
   private double gpuMillis;
   private double measuredMbMillis;
-private double measuredVcoreMillis;
-private double usedMbMillis;
-private double cpuMillis;
+  private double measuredVcoreMillis;
+  private double usedMbMillis;
+  private double cpuMillis;
   private long containers;
   private long outOfMemory;
   private long peakMb;

@@ -1,16 +1,12 @@
 package io.heddle.rm.feature.usage;
 
-import java.util.Collections;
-import java.util.HashMap;
-import org.apache.hadoop.yarn.api.records.NodeId;
-import io.heddle.common.measure.NodeUse;
-import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.heddle.common.measure.ApplicationUse;
 import io.heddle.common.measure.ContainerUse;
 import io.heddle.common.measure.LocalFiles;
+import io.heddle.common.measure.NodeUse;
 import io.heddle.common.measure.UseTotals;
 import io.heddle.rm.feature.usage.HeldContainers.End;
 import io.heddle.rm.history.AskLine;
@@ -24,10 +20,14 @@ import io.heddle.rm.history.Role;
 import io.heddle.rm.history.Size;
 import io.heddle.rm.history.SizeUse;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.junit.jupiter.api.Test;
 
 class AccountTest {
@@ -48,7 +48,7 @@ class AccountTest {
     UseTotals totals = new UseTotals(1000 * seconds * 1000, 100 * seconds * 1000, 0, 0);
     ContainerUse container = new ContainerUse(1, 1, 1000, 100, peakMb, 0, 0, ended);
     ApplicationUse use = new ApplicationUse(1, 1, totals, LocalFiles.UNKNOWN, List.of(container));
- account.reported(account.readingOf("node", use), nodeStartedAt, use, now);
+    account.reported(account.readingOf("node", use), nodeStartedAt, use, now);
   }
 
   @Test
@@ -107,7 +107,9 @@ class AccountTest {
       reports.take(NodeId.newInstance("host", 1), new NodeUse(0, false, listed), second * 1000);
     }
 
-    open.forEach((id, one) -> assertThat(one.run(100_000).totals.usedMbSeconds).isEqualTo(99.0 * id.getId()));
+    open.forEach(
+        (id, one) ->
+            assertThat(one.run(100_000).totals.usedMbSeconds).isEqualTo(99.0 * id.getId()));
   }
 
   @Test

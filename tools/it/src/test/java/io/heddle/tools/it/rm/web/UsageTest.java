@@ -216,7 +216,8 @@ class UsageTest {
     assertThat(new Web(cluster, "ada").json("usage").get("applications").findValuesAsText("name"))
         .containsExactly("secret");
     assertThat(why(secret)).contains("(secret) of ada", "State: finished", "Preempted: nothing");
-    assertThat(new Web(cluster, "bob").get("heddle/waiting/" + secret.id()).statusCode()).isEqualTo(403);
+    assertThat(new Web(cluster, "bob").get("heddle/waiting/" + secret.id()).statusCode())
+        .isEqualTo(403);
     assertThat(new Web(cluster, "bob").get("heddle/usage?limit=many").statusCode()).isEqualTo(400);
   }
 
