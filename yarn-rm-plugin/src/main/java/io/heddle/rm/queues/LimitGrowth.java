@@ -165,13 +165,19 @@ public final class LimitGrowth {
   /** By what factor a limit on masters must grow. A queue's first master is always admitted. */
   private double growth(
       FiCaSchedulerApp app, Object owner, Resource held, Resource limit, int type) {
-    Resource ofQueue = ((CSQueue) app.getQueue()).getQueueResourceUsage().getAMUsed(partition);
+    CSQueue leaf = (CSQueue) app.getQueue();
     long own = Amounts.of(app.getAMResource(partition), type);
-    if (own == 0 || ofQueue.getMemorySize() == 0 || limits.size().getMemorySize() == 0) {
+    if (own == 0 || leaf.getQueueResourceUsage().getAMUsed(partition).getMemorySize() == 0) {
       return 0;
     }
     long before = Amounts.of(promisedToMasters.getOrDefault(owner, Resources.none()), type);
-    return (double) (Amounts.of(held, type) + before + own) / (double) Amounts.of(limit, type);
+    double needed = (double) (Amounts.of(held, type) + before + own);
+    if (Amounts.of(limit, type) > 0) {
+      return needed / (double) Amounts.of(limit, type);
+    }
+    // A limit of nothing, as in a small or an empty partition, says nothing of how far off it is.
+    float share = leaf.getQueueCapacities().getMaxAMResourcePercentage(partition);
+    return guarantee(leaf, type).times(share).most() >= needed ? 2 : ENDLESS;
   }
 
   private static double atLeastOne(Resource amount, int type) {

@@ -186,6 +186,18 @@ class LendingTest {
   }
 
   @Test
+  void norOnAMarkedHost() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.fill("a");
+    cluster.run(3);
+    cluster.nodes.subList(0, 3).forEach(node -> cluster.sim.admin().mark(node.host(), true));
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(3);
+
+    assertThat(nodesOf(cluster.running(b))).hasSize(4).containsOnly(cluster.nodes.get(3).id());
+  }
+
+  @Test
   void aSilentNodesOfferEnds() {
     LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
     cluster.fill("a");

@@ -7,6 +7,9 @@ import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.heddle;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.metric;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.heddle.tools.cluster.RmSettings;
@@ -121,6 +124,30 @@ class AutoscalerTest {
     cluster.refreshQueues(Map.of(maximum, "[memory=24576,vcores=64]"));
 
     assertThat(hosts().get("hostsNeeded").asInt()).isEqualTo(2);
+  }
+
+  @Test
+  void aMarkSurvivesAFailover() throws Exception {
+    SimNode node = cluster.addNode(gb(8));
+    cluster.admin().mark(node.host(), true);
+    FIXTURE.closeLater(() -> cluster.admin().mark(node.host(), false));
+    Path store = Path.of(cluster.conf().get(YarnConfiguration.FS_NODE_ATTRIBUTE_STORE_ROOT_DIR));
+    cluster.heartbeatUntil(
+        "the mark is stored",
+        () ->
+            Files.readString(store.resolve("nodeattribute.editlog"), StandardCharsets.ISO_8859_1)
+                .contains("heddle-drain"));
+
+    cluster.admin().becomeStandby();
+    cluster.admin().becomeActive();
+    SimApp app = cluster.startApp("default");
+    app.allocate(anywhere(1, 1));
+    node.register();
+    cluster.heartbeatAll();
+
+    assertThat(app.allocate()).isEmpty();
+    assertThat(hosts().get("unmark")).map(JsonNode::asText).containsExactly(node.host());
+    assertThat(hosts().at("/draining/0/marked").asBoolean()).isTrue();
   }
 
   @Test

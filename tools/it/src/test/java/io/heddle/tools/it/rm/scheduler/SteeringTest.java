@@ -136,6 +136,20 @@ class SteeringTest {
   }
 
   @Test
+  void aHostThatIsMarkedWhileItIsBeingClearedIsGivenUpForAnother() {
+    owed.allocate(anywhere(1, 32));
+    rounds(1);
+    NodeId first = running.get(ids(running).indexOf(warned.iterator().next())).getNodeId();
+    cluster.admin().mark(first.getHost(), true);
+    FIXTURE.closeLater(() -> cluster.admin().mark(first.getHost(), false));
+
+    rounds(4);
+
+    assertThat(granted).map(Container::getNodeId).hasSize(1).doesNotContain(first);
+    assertThat(killedOn).hasSize(8).doesNotContain(first);
+  }
+
+  @Test
   void theNodeIsTheOneThatLosesLeastAndWhatEndsThereIsKept() throws Exception {
     SimNode young = nodes.get(2);
     Thread.sleep(50);
