@@ -75,7 +75,8 @@ class ArchitectureTest {
   void plainPackagesUseNothingOfHadoopButTheAudience() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("io.heddle.common.hadoop", ROOT + "hadoop", ROOT + "nm", ROOT + "rm")
+        .resideOutsideOfPackages(
+            "io.heddle.common.hadoop", ROOT + "hadoop", ROOT + "nm", ROOT + "rm")
         .should()
         .dependOnClassesThat()
         .haveNameMatching("org\\.apache\\.hadoop\\.(?!classification\\.).*")

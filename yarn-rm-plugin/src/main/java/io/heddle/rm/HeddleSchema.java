@@ -1,9 +1,9 @@
 package io.heddle.rm;
 
-import io.heddle.rm.feature.autoscale.ScalingAdvice;
 import io.heddle.common.settings.SettingsReader;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.config.Schema;
+import io.heddle.rm.feature.autoscale.ScalingAdvice;
 import io.heddle.rm.feature.gang.Gangs;
 import io.heddle.rm.feature.lending.LendingSettings;
 import io.heddle.rm.feature.preempt.Preemption;

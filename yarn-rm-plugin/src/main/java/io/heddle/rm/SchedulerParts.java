@@ -122,7 +122,9 @@ final class SchedulerParts {
         new HeldBackJobs(scheduler, nodes, asks, demand, changes, features, budget, clock));
     Accounting accounting = new Accounting(scheduler, metrics, clock);
     features.add(accounting);
-    scaling = new ScalingAdvice(scheduler, nodes, asks, demand, limits, features, lock, budget, metrics, clock);
+    scaling =
+        new ScalingAdvice(
+            scheduler, nodes, asks, demand, limits, features, lock, budget, metrics, clock);
     features.add(scaling);
     lock.run(() -> features.configure(manager.settings()));
 

@@ -1,8 +1,8 @@
 package io.heddle.rm.config;
 
-import io.heddle.rm.placement.AttributeTerms;
 import io.heddle.common.log.LogText;
 import io.heddle.common.settings.Problem;
+import io.heddle.rm.placement.AttributeTerms;
 import io.heddle.rm.placement.PlacementRules;
 import io.heddle.rm.placement.Rule;
 import io.heddle.rm.placement.Rules;

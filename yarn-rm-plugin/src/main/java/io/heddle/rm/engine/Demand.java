@@ -1,22 +1,17 @@
 package io.heddle.rm.engine;
 
-import org.jspecify.annotations.Nullable;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.PlacementRules;
-import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Rules;
 import io.heddle.rm.placement.Slots;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -24,9 +19,9 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How much of an ask could be served if there were room. An ask counts for nothing beyond that:

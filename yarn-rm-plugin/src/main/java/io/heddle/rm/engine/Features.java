@@ -1,7 +1,5 @@
 package io.heddle.rm.engine;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
@@ -14,7 +12,9 @@ import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Ledger;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;

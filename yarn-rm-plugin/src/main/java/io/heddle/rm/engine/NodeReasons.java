@@ -220,7 +220,12 @@ public final class NodeReasons {
       case LIVENESS:
         return new Reason(
             Cause.NODES_DOWN,
-            (node.isMarked() ? "The attribute heddle-drain=true" : "Silence or decommissioning") + " rules out " + which + ", such as " + node.id() + ".",
+            (node.isMarked() ? "The attribute heddle-drain=true" : "Silence or decommissioning")
+                + " rules out "
+                + which
+                + ", such as "
+                + node.id()
+                + ".",
             null,
             node.id());
       default:

@@ -10,13 +10,11 @@ import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.AskState;
 import io.heddle.rm.placement.Choice;
-import io.heddle.rm.placement.Fit;
 import io.heddle.rm.placement.NodeSelector;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
-import java.util.Iterator;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -133,7 +131,8 @@ public final class Placer {
       long now) {
     return policy.isHeddles() && ask.rules().scorers.isEmpty()
         ? substitutes
-            .lookFor(ask, order, some -> selector(ask, new AskState(), some, pool, now).freeNode(0), now)
+            .lookFor(
+                ask, order, some -> selector(ask, new AskState(), some, pool, now).freeNode(0), now)
             .bestInPlaceOf(found, policy.packs())
         : found;
   }

@@ -158,7 +158,9 @@ public final class SchedulerEvents {
     Fit fit =
         new WantedContainer(app, request.getResourceSizing().getResources(), asks, null)
             .fit(node, clock.millis());
-    return fit.isUsable() || (fit.hurdle == Fit.Hurdle.LIVENESS && !node.isMarked()) || !features.offSwitch.isOn();
+    return fit.isUsable()
+        || (fit.hurdle == Fit.Hurdle.LIVENESS && !node.isMarked())
+        || !features.offSwitch.isOn();
   }
 
   /** Whether an event may change nodes, queues or what they have to give. An unknown one may. */

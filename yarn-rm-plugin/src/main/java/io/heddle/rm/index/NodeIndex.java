@@ -1,6 +1,7 @@
 package io.heddle.rm.index;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

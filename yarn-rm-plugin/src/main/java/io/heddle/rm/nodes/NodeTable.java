@@ -1,11 +1,5 @@
 package io.heddle.rm.nodes;
 
-import org.apache.hadoop.net.NodeBase;
-import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
-import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
-import org.apache.hadoop.yarn.api.records.NodeAttribute;
-import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.placement.NodeHold;
 import java.io.IOException;
@@ -22,10 +16,16 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.net.NodeBase;
+import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.nodelabels.NodeAttributesManager;
+import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.jspecify.annotations.Nullable;
@@ -205,16 +205,22 @@ public final class NodeTable {
 
   /** An empty node that has not joined, to ask whether it would suit. The table forgets it. */
   public TrackedNode imagine(
-      RMContext context, String partition, String rack, Resource size, Set<NodeAttribute> attributes) {
+      RMContext context,
+      String partition,
+      String rack,
+      Resource size,
+      Set<NodeAttribute> attributes) {
     String host = "new-host.invalid";
     RMNode reported =
         new RMNodeImpl(
             NodeId.newInstance(host, 0), context, host, 0, 0, new NodeBase(host, rack), size, "");
-    FiCaSchedulerNode node = new FiCaSchedulerNode(reported, false, Collections.singleton(partition));
+    FiCaSchedulerNode node =
+        new FiCaSchedulerNode(reported, false, Collections.singleton(partition));
     node.updateNodeAttributes(attributes);
     Partition home = partitions.get(partition);
     TrackedNode tracked =
-        new TrackedNode(node, home != null ? home : new Partition(partition, this), liveness, changes);
+        new TrackedNode(
+            node, home != null ? home : new Partition(partition, this), liveness, changes);
     tracked.isNew = false;
     tracked.readAttributes(config.filteredAttributes());
     return tracked;

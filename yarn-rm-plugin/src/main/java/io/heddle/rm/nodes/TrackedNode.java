@@ -1,7 +1,5 @@
 package io.heddle.rm.nodes;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.heddle.common.hadoop.DrainMark;
 import io.heddle.common.measure.NodeUse;
 import io.heddle.rm.index.NodeState;
@@ -9,10 +7,12 @@ import io.heddle.rm.placement.Candidate;
 import io.heddle.rm.placement.Filter;
 import io.heddle.rm.placement.FreedNodes;
 import io.heddle.rm.placement.NodeHold;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;

@@ -1,18 +1,18 @@
 package io.heddle.rm.placement;
 
-import org.apache.hadoop.classification.InterfaceAudience;
-import java.util.HashMap;
-import java.util.Map;
 import io.heddle.common.settings.Setting;
 import io.heddle.rm.api.NodeView;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.hadoop.classification.InterfaceAudience;
 
 /** What a rule wants of a node's attributes, such as {@code lifecycle!=spot&zone=a}. */
 @InterfaceAudience.Private
@@ -81,7 +81,8 @@ public final class AttributeTerms {
                   bare(one.getKey()).equalsIgnoreCase(bare(term.name))
                       && term.value.equalsIgnoreCase(one.getValue()) == term.negated);
       if (!term.negated
-          && changed.keySet().stream().noneMatch(name -> bare(name).equalsIgnoreCase(bare(term.name)))) {
+          && changed.keySet().stream()
+              .noneMatch(name -> bare(name).equalsIgnoreCase(bare(term.name)))) {
         changed.put(term.name, term.value);
       }
     }

@@ -1,10 +1,10 @@
 package io.heddle.rm.placement;
 
-import org.jspecify.annotations.Nullable;
 import io.heddle.rm.api.NodeView;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.jspecify.annotations.Nullable;
 
 /** Counts how many containers of one size fit on nodes, within caps on hosts and racks. */
 @InterfaceAudience.Private

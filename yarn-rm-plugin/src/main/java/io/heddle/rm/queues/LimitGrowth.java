@@ -73,7 +73,8 @@ public final class LimitGrowth {
         Limit maximum = maximum(queue, type);
         long lent = Amounts.of(inHadoop.size(), type) - Amounts.of(limits.size(), type);
         long ownRoom = maximum.sizeFor(with(queue, limits.running(queue), type));
-        least[type] = Math.max(least[type], Math.max(ownRoom, maximum.sizeFor(held(queue, type)) - lent));
+        least[type] =
+            Math.max(least[type], Math.max(ownRoom, maximum.sizeFor(held(queue, type)) - lent));
       }
     }
     for (int type = 0; type < types; type++) {

@@ -7,7 +7,6 @@ import io.heddle.rm.HeddleSchema;
 import io.heddle.rm.feature.lending.LendingSettings;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

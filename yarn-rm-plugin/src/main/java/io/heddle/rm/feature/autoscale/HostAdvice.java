@@ -79,7 +79,9 @@ public final class HostAdvice {
   public static final class Spare {
     public final String host;
 
-    /** Since its last container ended or, if it has some, since the others have had room for them. */
+    /**
+     * Since its last container ended or, if it has some, since the others have had room for them.
+     */
     public final long idleSeconds;
 
     Spare(String host, long idleSeconds) {

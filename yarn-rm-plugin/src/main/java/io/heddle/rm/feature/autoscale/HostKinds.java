@@ -148,8 +148,7 @@ final class HostKinds {
                   new HostKind(
                       ask.partition(),
                       model.size,
-                      PlacementRules.required(
-                              nodes.config().source.rules.of(queue), ask.isMaster())
+                      PlacementRules.required(nodes.config().source.rules.of(queue), ask.isMaster())
                           .imposedOn(model.attributes),
                       null))
           .filter(kind -> !racks.containsKey(kind))
@@ -182,7 +181,8 @@ final class HostKinds {
 
     private boolean suits(Offer offer, Ask ask) {
       Fit fit = ask.fitInService(offer.node);
-      // A rack's cap is counted later. A plugin that puts off even an empty host may do so for ever.
+      // A rack's cap is counted later. A plugin that puts off even an empty host may do so for
+      // ever.
       return fit.isUsable() || (fit.mayComeToSuit() && fit.hurdle == Fit.Hurdle.RULE);
     }
 

@@ -1,8 +1,5 @@
 package io.heddle.rm.feature.autoscale;
 
-import java.util.HashSet;
-import java.util.Set;
-import java.util.Iterator;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Demand;
@@ -11,14 +8,16 @@ import io.heddle.rm.feature.autoscale.HostKinds.Offer;
 import io.heddle.rm.feature.autoscale.WaitingContainers.Want;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
-import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Slots;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -182,7 +181,8 @@ final class HostPlan {
               : Turnover.placesFor(want.count, lifeOf(ask.app), horizonMillis);
       long allowed = partition.growth.most(ask.app, ask.resource);
       isBeyondLimit = allowed < want.count;
-      left = allowed < together ? 0 : Math.min((double) allowed, Math.max(places, (double) together));
+      left =
+          allowed < together ? 0 : Math.min((double) allowed, Math.max(places, (double) together));
       // An ask that has had nothing for a whole horizon shows that the estimates were wrong.
       usesTurnover =
           horizonMillis > 0
@@ -195,7 +195,10 @@ final class HostPlan {
       useRoom(partition.inService);
       useRoom(partition.marked);
       if (lacks() > 0) {
-        if (ask.isUpdate() || !ask.relaxesTo(Request.ANYWHERE) || addHosts() || ask.isConstrained()) {
+        if (ask.isUpdate()
+            || !ask.relaxesTo(Request.ANYWHERE)
+            || addHosts()
+            || ask.isConstrained()) {
           keepAll(partition.inService);
           keepAll(partition.marked);
         }

@@ -114,9 +114,8 @@ final class HostSurvey {
    */
   SpareHosts list(double drainShare, Map<String, Long> spareSince) {
     hosts.stream().sorted(Comparator.comparing(host -> host.name)).forEach(this::listByState);
-    troubled
-        .forEach(
-            (node, why) -> advice.broken.add(new HostAdvice.Broken(node.host(), "failing", why)));
+    troubled.forEach(
+        (node, why) -> advice.broken.add(new HostAdvice.Broken(node.host(), "failing", why)));
     for (AbsentNode absent : AbsentNode.allIn(scheduler.getRMContext())) {
       advice.broken.add(
           new HostAdvice.Broken(absent.node.getHostName(), absent.state, absent.reason()));
@@ -159,7 +158,6 @@ final class HostSurvey {
   }
 
   PartitionPlan partition(String name) {
-    return partitions.computeIfAbsent(
-        name, none -> new PartitionPlan(name, limits, types));
+    return partitions.computeIfAbsent(name, none -> new PartitionPlan(name, limits, types));
   }
 }

@@ -14,8 +14,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Some of a partition's nodes, those of the hosts that cost most to lose first. Those that are used up
- * are left out, so a long backlog does not cost asks times nodes.
+ * Some of a partition's nodes, those of the hosts that cost most to lose first. Those that are used
+ * up are left out, so a long backlog does not cost asks times nodes.
  */
 final class NodeRooms {
   final List<NodeRoom> all = new ArrayList<>();

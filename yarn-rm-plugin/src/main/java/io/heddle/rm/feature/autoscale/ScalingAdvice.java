@@ -2,8 +2,6 @@ package io.heddle.rm.feature.autoscale;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.HashMap;
-import java.util.Iterator;
 import io.heddle.common.settings.Setting;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.config.Schema;
@@ -24,7 +22,9 @@ import io.heddle.rm.report.SchedulerMetrics;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -4,8 +4,8 @@ import java.util.Arrays;
 
 /**
  * The room that one node's containers will give up within the horizon. It is counted in
- * <i>places</i>: room for one container for the whole horizon. A container that lives for a fifth of
- * the horizon needs a fifth of a place.
+ * <i>places</i>: room for one container for the whole horizon. A container that lives for a fifth
+ * of the horizon needs a fifth of a place.
  */
 final class Turnover {
   private final long horizonMillis;

@@ -18,7 +18,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 
 /** What the applications wait for, but those that a limit on running applications holds. */
 final class WaitingContainers {
-  /** Masters and asks with few nodes first. Then from the last type on, so devices before memory. */
+  /**
+   * Masters and asks with few nodes first. Then from the last type on, so devices before memory.
+   */
   private static final Comparator<Want> HARDEST_FIRST =
       Comparator.<Want, Boolean>comparing(want -> want.ask.isPlain() && !want.ask.isMaster())
           .thenComparing(

@@ -1,16 +1,16 @@
 package io.heddle.rm.feature.masters;
 
-import java.util.Collections;
-import java.util.List;
-import io.heddle.rm.placement.AttributeTerms;
 import io.heddle.rm.config.SchedulerSettings;
-import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.AttributeTerms;
+import java.util.Collections;
+import java.util.List;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -20,9 +20,9 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 /**
  * Where queues confine masters to some nodes, has other containers take those last.
  *
- * <p>It also keeps some nodes free of masters: one of each size, or as many as the job's gang has members. A
- * master stays until its job ends. With one on every node, jobs that need whole nodes would wait
- * for each other for ever.
+ * <p>It also keeps some nodes free of masters: one of each size, or as many as the job's gang has
+ * members. A master stays until its job ends. With one on every node, jobs that need whole nodes
+ * would wait for each other for ever.
  */
 @InterfaceAudience.Private
 public final class RoomForMasters implements Feature {

@@ -47,16 +47,21 @@ final class Autoscaler {
         stage.liveJobs().stream().collect(Collectors.toMap(job -> job, Autoscaler::holdings));
     List<Wait> waits = Wait.all(stage);
     for (Line kind : waits.isEmpty() ? List.<Line>of() : kinds) {
-      // Idle hosts of a shared partition serve beyond any limit, but no one should buy them for that.
+      // Idle hosts of a shared partition serve beyond any limit, but no one should buy them for
+      // that.
       for (int i = 0; i < 2 && !fleet.isShared(kind.text("label", "")); i++) {
         fleet.add(kind);
       }
     }
     boolean settled = waits.isEmpty() || settle();
     for (Wait wait : waits) {
-      if (settled && wait.job().isLive() && holdings(wait.job()) > before.getOrDefault(wait.job(), 0)) {
+      if (settled
+          && wait.job().isLive()
+          && holdings(wait.job()) > before.getOrDefault(wait.job(), 0)) {
         stage.ledger.fail(
-            Check.SCALING_SERVES_ALL, "no host is advised for %s, yet new ones serve its job", wait);
+            Check.SCALING_SERVES_ALL,
+            "no host is advised for %s, yet new ones serve its job",
+            wait);
       }
     }
     return settled;
@@ -66,7 +71,9 @@ final class Autoscaler {
   void shrink() throws IOException {
     givenUp.clear();
     long rules =
-        stage.setup.keys().keySet().stream().filter(key -> key.endsWith("am.nodes.require")).count();
+        stage.setup.keys().keySet().stream()
+            .filter(key -> key.endsWith("am.nodes.require"))
+            .count();
     long kept = rules * (1 + fleet.labelCount());
     if (follow() && advice().inService.size() > kept) {
       stage.ledger.fail(Check.SCALING_LEAVES_NO_IDLE_HOST, "%s stay", advice().inService);
@@ -78,7 +85,10 @@ final class Autoscaler {
       HostAdvice advice = advice();
       if (advice.hostsNeeded + fleet.hosts().size() > MOST_HOSTS) {
         return false;
-      } else if (advice.hostsNeeded + advice.unmark.size() + advice.mark.size() + advice.remove.size()
+      } else if (advice.hostsNeeded
+              + advice.unmark.size()
+              + advice.mark.size()
+              + advice.remove.size()
           == 0) {
         return true;
       }
@@ -87,7 +97,8 @@ final class Autoscaler {
         return false;
       }
     }
-    stage.ledger.fail(Check.SCALING_NEVER_FLAPS, "it has not come to rest after %d looks", MOST_LOOKS);
+    stage.ledger.fail(
+        Check.SCALING_NEVER_FLAPS, "it has not come to rest after %d looks", MOST_LOOKS);
     return false;
   }
 
@@ -116,7 +127,8 @@ final class Autoscaler {
     for (String address : advice().remove) {
       Host host = fleet.at(address);
       if (!host.node.containers().isEmpty()) {
-        stage.ledger.fail(Check.SCALING_LOSES_NOTHING, "%s is to go with its containers", host.name);
+        stage.ledger.fail(
+            Check.SCALING_LOSES_NOTHING, "%s is to go with its containers", host.name);
       }
       givenUp.add(host.shape().toString());
       fleet.remove(host);
@@ -126,7 +138,9 @@ final class Autoscaler {
   private void takeBack(String what) {
     if (givenUp.contains(what)) {
       stage.ledger.fail(
-          Check.SCALING_NEVER_FLAPS, "'%s' is given up and wanted back, with no grant between", what);
+          Check.SCALING_NEVER_FLAPS,
+          "'%s' is given up and wanted back, with no grant between",
+          what);
     }
   }
 
@@ -138,7 +152,8 @@ final class Autoscaler {
     for (Ledger.Grant grant : stage.ledger.grantsAfter(start)) {
       Host host = fleet.host(grant.container().getNodeId());
       if (host.isMarked() && grant.job().gang() == 1) {
-        stage.ledger.fail(Check.SCALING_LOSES_NOTHING, "%s gets a container though marked", host.name);
+        stage.ledger.fail(
+            Check.SCALING_LOSES_NOTHING, "%s gets a container though marked", host.name);
       }
     }
     return settled;

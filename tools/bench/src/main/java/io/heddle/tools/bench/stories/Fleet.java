@@ -143,7 +143,11 @@ final class Fleet {
 
   static Line shape(long mb, long vcores, long gpus, int rack, String label, String kind) {
     Line line =
-        Line.of(Verb.NODE).with("mb", mb).with("vcores", vcores).with("gpus", gpus).with("rack", rack);
+        Line.of(Verb.NODE)
+            .with("mb", mb)
+            .with("vcores", vcores)
+            .with("gpus", gpus)
+            .with("rack", rack);
     line = label.isEmpty() ? line : line.with("label", label);
     return kind.isEmpty() ? line : line.with("kind", kind);
   }

@@ -12,8 +12,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Plays a story on Heddle, and makes the checks. After the last event, tasks with a life come and
  * go for a while, and then the cluster settles. Held-back asks are then withdrawn, gangs time out,
- * and stock takes over if any wait is in doubt. Otherwise an autoscaler does, all jobs end, and the books must be
- * empty. The whole story is played on stock as well whenever that could change the verdict.
+ * and stock takes over if any wait is in doubt. Otherwise an autoscaler does, all jobs end, and the
+ * books must be empty. The whole story is played on stock as well whenever that could change the
+ * verdict.
  */
 final class Trial {
   private static final Logger LOG = LoggerFactory.getLogger(Trial.class);

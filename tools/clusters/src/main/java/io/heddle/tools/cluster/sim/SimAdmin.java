@@ -1,6 +1,5 @@
 package io.heddle.tools.cluster.sim;
 
-import org.apache.hadoop.yarn.nodelabels.NodeAttributesManager;
 import io.heddle.tools.cluster.Await;
 import io.heddle.tools.cluster.ClusterException;
 import java.io.IOException;
@@ -20,6 +19,7 @@ import org.apache.hadoop.yarn.api.records.NodeLabel;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.nodelabels.NodeAttributesManager;
 import org.apache.hadoop.yarn.server.api.protocolrecords.UpdateNodeResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.AdminService;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
@@ -91,7 +91,10 @@ public final class SimAdmin {
             host,
             Set.of(
                 NodeAttribute.newInstance(
-                    NodeAttribute.PREFIX_CENTRALIZED, "heddle-drain", NodeAttributeType.STRING, "true")));
+                    NodeAttribute.PREFIX_CENTRALIZED,
+                    "heddle-drain",
+                    NodeAttributeType.STRING,
+                    "true")));
     NodeAttributesManager store = cluster.context().getNodeAttributesManager();
     ClusterException.attempt(
         "mark " + host,

@@ -48,13 +48,16 @@ class HostAdviceTest extends ScaledCluster {
     managed(1);
 
     assertThat(advice().add)
-        .extracting(order -> order.count, order -> order.attributes, order -> order.size.get("memory-mb"))
+        .extracting(
+            order -> order.count, order -> order.attributes, order -> order.size.get("memory-mb"))
         .containsExactly(tuple(1L, Map.of("lifecycle", "on-demand"), 65_536L));
   }
 
   @Test
   void aKindIsStillAdvisedWhenItsLastHostHasGone() throws Exception {
-    start("root.default.accessible-node-labels=big", "root.accessible-node-labels.big.capacity=100",
+    start(
+        "root.default.accessible-node-labels=big",
+        "root.accessible-node-labels.big.capacity=100",
         "root.default.accessible-node-labels.big.capacity=100");
     cluster.admin().addLabel("big", true);
     hosts(1);
@@ -75,7 +78,9 @@ class HostAdviceTest extends ScaledCluster {
 
   @Test
   void aClusterThatNeverHadAHostAsksForOneWithWhatItsQueueRequires() {
-    start("root.heddle.am.nodes.require=lifecycle=on-demand", "heddle.scheduler.autoscale.horizon=5m");
+    start(
+        "root.heddle.am.nodes.require=lifecycle=on-demand",
+        "heddle.scheduler.autoscale.horizon=5m");
     assertThat(advice().add).isEmpty();
     managed(1);
     managed(1);

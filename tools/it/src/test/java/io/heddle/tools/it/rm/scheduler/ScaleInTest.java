@@ -187,7 +187,11 @@ class ScaleInTest extends ScaledCluster {
     SimApp app = job();
     fill(app, hosts.get(1), 1, 8);
 
-    assertThat(app.allocate(anywhere(2, 8))).map(Container::getNodeId).containsOnly(hosts.get(1).id());
-    assertThat(job().allocate(anywhere(1, 8))).map(Container::getNodeId).containsOnly(hosts.get(0).id());
+    assertThat(app.allocate(anywhere(2, 8)))
+        .map(Container::getNodeId)
+        .containsOnly(hosts.get(1).id());
+    assertThat(job().allocate(anywhere(1, 8)))
+        .map(Container::getNodeId)
+        .containsOnly(hosts.get(0).id());
   }
 }

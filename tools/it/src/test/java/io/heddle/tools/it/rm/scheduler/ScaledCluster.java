@@ -8,7 +8,6 @@ import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.PACK;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.heddle;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.policy;
 
-import org.apache.hadoop.yarn.api.records.Container;
 import io.heddle.rm.HeddleScheduler;
 import io.heddle.rm.feature.autoscale.HostAdvice;
 import io.heddle.tools.cluster.sim.SimApp;
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
