@@ -71,15 +71,7 @@ final class SchedulerParts {
     LimitsSource limits =
         new LimitsSource(
             scheduler, features::ownRoom, () -> manager.config().looksBeyondReservations);
-    Asks asks =
-        new Asks(
-            scheduler,
-            nodes,
-            manager,
-            features::neededTogether,
-            next ->
-                new ApplicationOrder(
-                    scheduler, nodes, limits, features.offSwitch::isOn, next, clock));
+    Asks asks = asksOf(scheduler, manager, nodes, limits, features, clock);
     boolean preempts =
         scheduler.getConfig().getBoolean(YarnConfiguration.RM_SCHEDULER_ENABLE_MONITORS, false);
     RoomReasons reasons =
@@ -168,5 +160,21 @@ final class SchedulerParts {
             lock,
             metrics,
             clock);
+  }
+
+  private static Asks asksOf(
+      CapacityScheduler scheduler,
+      HeddleSortingManager manager,
+      NodeTable nodes,
+      LimitsSource limits,
+      Features features,
+      Clock clock) {
+    return new Asks(
+        scheduler,
+        nodes,
+        manager,
+        features::neededTogether,
+        next ->
+            new ApplicationOrder(scheduler, nodes, limits, features.offSwitch::isOn, next, clock));
   }
 }
