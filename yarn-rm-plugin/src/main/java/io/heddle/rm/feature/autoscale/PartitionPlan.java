@@ -26,7 +26,7 @@ final class PartitionPlan {
   private final Map<HostKind, long[]> leastByKind = new LinkedHashMap<>();
 
   /** Without the idle room of the hosts that are to go. */
-  private long[] size;
+  private final long[] size;
 
   PartitionPlan(String name, LimitsSource limits, int types) {
     this.need = new HostAdvice.PartitionNeed(name);
@@ -99,7 +99,7 @@ final class PartitionPlan {
   }
 
   private void grow(long[] room, long hosts) {
-    size = Shortfall.less(size, room, -hosts);
+    Arrays.setAll(size, type -> size[type] + hosts * room[type]);
   }
 
   private static void raise(long[] amounts, long[] atLeast) {
