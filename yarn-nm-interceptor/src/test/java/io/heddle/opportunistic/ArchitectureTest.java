@@ -26,29 +26,22 @@ class ArchitectureTest {
           .importPackages("io.heddle");
 
   private static final List<String> BELOW_THE_HALVES =
-      List.of("log", "hearing", "measure", "settings", "model", "placement", "wire", "hadoop");
+      List.of("log", "hearing", "measure", "borrow", "guard", "usage", "settings", "model", "placement", "wire", "hadoop");
   private static final Map<String, List<String>> MAY_IMPORT =
-      Map.of(
-          "log",
-          List.of(),
-          "hearing",
-          List.of(),
-          "measure",
-          List.of(),
-          "settings",
-          List.of("log"),
-          "model",
-          List.of(),
-          "placement",
-          List.of("model"),
-          "wire",
-          List.of("model"),
-          "hadoop",
-          List.of("log", "measure", "model", "placement", "wire"),
-          "nm",
-          BELOW_THE_HALVES,
-          "rm",
-          BELOW_THE_HALVES);
+      Map.ofEntries(
+          Map.entry("log", List.of()),
+          Map.entry("hearing", List.of()),
+          Map.entry("measure", List.of()),
+          Map.entry("borrow", List.of()),
+          Map.entry("guard", List.of("borrow")),
+          Map.entry("usage", List.of("measure")),
+          Map.entry("settings", List.of("log")),
+          Map.entry("model", List.of()),
+          Map.entry("placement", List.of("model")),
+          Map.entry("wire", List.of("model")),
+          Map.entry("hadoop", List.of("log", "measure", "model", "placement", "wire")),
+          Map.entry("nm", BELOW_THE_HALVES),
+          Map.entry("rm", BELOW_THE_HALVES));
 
   @Test
   void eachPackageImportsOnlyWhatItMay() {

@@ -344,7 +344,11 @@ public final class HeddleScheduler extends CapacityScheduler
     lock.assertMayTake(app, null);
     EventBatches.Batch batch = events.open();
     try {
-      return parts.headroom.correct(app, locked ? lock.call(call) : call.get());
+      Allocation reply = locked ? lock.call(call) : call.get();
+      if (hasAny(reply.getContainers())) {
+        features.forEach(feature -> feature.granting(reply.getContainers()));
+      }
+      return parts.headroom.correct(app, reply);
     } finally {
       batch.close();
     }

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ArchitectureTest {
   private static final String ROOT = "io.heddle.rm.";
   private static final String BELOW_NODES =
-      "api log hearing measure settings history index score placement hadoop report config";
+      "api log hearing measure borrow settings history index score placement hadoop report config";
   private static final String BELOW_FEATURES = BELOW_NODES + " nodes queues engine";
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
@@ -40,6 +40,7 @@ class ArchitectureTest {
           Map.entry("log", ""),
           Map.entry("hearing", ""),
           Map.entry("measure", ""),
+          Map.entry("borrow", ""),
           Map.entry("settings", "log"),
           Map.entry("history", ""),
           Map.entry("index", ""),
@@ -128,7 +129,7 @@ class ArchitectureTest {
         .resideInAnyPackage(packages("api settings history index score placement"))
         .or()
         .haveNameMatching(
-            ".*\\.(FailureHistory|GangTurns|PreemptionBudget|VictimChoice|NodeLender|Borrower|UsageWindow|Climb|Ramp|JobWork|JobRank|Shortfall|Turnover)(\\$.*)?")
+            ".*\\.(FailureHistory|GangTurns|PreemptionBudget|VictimChoice|NodeLender|Borrower|UsageWindow|Climb|SuddenRise|BorrowedContainer|Ramp|JobWork|JobRank|Shortfall|Turnover)(\\$.*)?")
         .should()
         .dependOnClassesThat(
             resideInAnyPackage("org.apache.hadoop..", "java.util.concurrent.locks")

@@ -1,5 +1,7 @@
 package io.heddle.opportunistic.nm;
 
+import io.heddle.opportunistic.hadoop.Clock;
+import io.heddle.opportunistic.hadoop.Reporter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -21,20 +23,24 @@ import org.apache.hadoop.yarn.server.api.protocolrecords.RegisterNodeManagerRequ
 import org.apache.hadoop.yarn.server.api.protocolrecords.RegisterNodeManagerResponse;
 import org.apache.hadoop.yarn.server.api.protocolrecords.UnRegisterNodeManagerRequest;
 import org.apache.hadoop.yarn.server.api.protocolrecords.UnRegisterNodeManagerResponse;
+import org.apache.hadoop.yarn.server.api.records.NodeAction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps any ResourceManager from taking a node's running opportunistic containers for lost.
+ * Edits a NodeManager's calls to the ResourceManager. All other calls go to the site's own RPC
+ * class unchanged. The {@link UseMonitor} adds its reports, and corrects its victims' exit status.
  *
- * <p>Whenever a heartbeat counts fewer containers than were launched, as after a release or a kill,
+ * <p>This also keeps any ResourceManager from taking running opportunistic containers for lost.
+ * Whenever a heartbeat counts fewer containers than were launched, as after a release or a kill,
  * Hadoop spares only those that the heartbeat calls guaranteed. Nothing else reads the type there,
- * so this calls them all that. All other calls go to the site's own RPC class unchanged.
+ * so this calls them all that.
  */
 @InterfaceAudience.Private
 public final class HeartbeatRpc extends YarnRPC {
   private static final Logger LOG = LoggerFactory.getLogger(OpportunisticListener.class);
 
+  private static final Reporter REPORTER = new Reporter(LOG, Clock.SYSTEM);
   private static volatile String siteClass = YarnConfiguration.DEFAULT_IPC_RPC_IMPL;
 
   private final YarnRPC site;
@@ -97,12 +103,31 @@ public final class HeartbeatRpc extends YarnRPC {
       request.getNodeStatus().getContainersStatuses().stream()
           .filter(status -> status.getState() == ContainerState.RUNNING)
           .forEach(status -> status.setExecutionType(ExecutionType.GUARANTEED));
-      return rm.nodeHeartbeat(request);
+      UseMonitor monitor = UseMonitor.of(request.getNodeStatus().getNodeId());
+      Runnable accepted = () -> {};
+      try {
+        accepted = monitor == null ? accepted : monitor.beforeHeartbeat(request.getNodeStatus());
+      } catch (IOException | RuntimeException | LinkageError e) {
+        REPORTER.fault("Heddle's listener failed to report use", e);
+      }
+      NodeHeartbeatResponse response = rm.nodeHeartbeat(request);
+      if (response.getNodeAction() == NodeAction.NORMAL) {
+        accepted.run();
+      }
+      return response;
     }
 
     @Override
     public RegisterNodeManagerResponse registerNodeManager(RegisterNodeManagerRequest request)
         throws YarnException, IOException {
+      UseMonitor monitor = UseMonitor.of(request.getNodeId());
+      try {
+        if (monitor != null) {
+          monitor.beforeRegistration(request.getNMContainerStatuses());
+        }
+      } catch (RuntimeException | LinkageError e) {
+        REPORTER.fault("Heddle's listener failed to name its victims", e);
+      }
       return rm.registerNodeManager(request);
     }
 

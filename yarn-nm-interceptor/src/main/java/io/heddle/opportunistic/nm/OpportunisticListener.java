@@ -17,10 +17,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a NodeManager's proxy and its queue from harming jobs that use neither. Name it in {@code
- * yarn.nodemanager.container-state-transition-listener.classes}.
+ * Reports what a NodeManager's containers use, and ends borrowed ones before memory runs out. Name
+ * it in {@code yarn.nodemanager.container-state-transition-listener.classes}.
  *
- * <p>An AM that has not opted in to the proxy keeps the ResourceManager's token. Guaranteed
+ * <p>It also keeps the NodeManager's proxy and its queue, if it has them, from harming jobs that
+ * use neither. An AM that has not opted in to the proxy keeps the ResourceManager's token. Guaranteed
  * containers start, and running ones outlive a restart, as on a NodeManager without a queue.
  */
 @InterfaceAudience.Public
@@ -30,6 +31,7 @@ public final class OpportunisticListener implements ContainerStateTransitionList
   private final Reporter reporter = new Reporter(LOG, Clock.SYSTEM);
   private @Nullable MasterRouting routing;
   private @Nullable QueueAdmission admission;
+  private @Nullable UseMonitor monitor;
 
   /** Called by the NodeManager, once. */
   public OpportunisticListener() {}
@@ -38,11 +40,12 @@ public final class OpportunisticListener implements ContainerStateTransitionList
   public void init(Context context) {
     startRouting(context);
     guarded("drop earlier attempts", () -> EarlierAttempts.dropAll(context.getNMStateStore()));
+    guarded("edit heartbeats", () -> HeartbeatRpc.install(context.getConf()));
+    guarded("measure use", () -> monitor = UseMonitor.start(context, reporter, Clock.SYSTEM));
     guarded(
         "watch the queue",
         () -> {
           if (QueueAdmission.isNeeded(context.getConf())) {
-            HeartbeatRpc.install(context.getConf());
             admission = new QueueAdmission(context);
           }
         });
@@ -51,7 +54,7 @@ public final class OpportunisticListener implements ContainerStateTransitionList
 
   /**
    * Routes the AMs of a NodeManager whose settings lack this listener, from the next container on.
-   * The queue can only be watched from the NodeManager's start.
+   * Use and the queue can only be watched from the NodeManager's start.
    */
   static void standIn(Context context) {
     String key = YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS;
@@ -96,6 +99,10 @@ public final class OpportunisticListener implements ContainerStateTransitionList
   @Override
   public void postTransition(
       ContainerImpl container, ContainerState before, ContainerState after, ContainerEvent event) {
+    UseMonitor measuring = monitor;
+    if (measuring != null && before != after) {
+      guarded("measure use", () -> measuring.changed(container, after));
+    }
     QueueAdmission current = admission;
     // Other events, such as new diagnostics, also come from threads other than the dispatcher's.
     if (current != null

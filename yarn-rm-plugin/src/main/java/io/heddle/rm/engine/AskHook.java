@@ -1,5 +1,6 @@
 package io.heddle.rm.engine;
 
+import io.heddle.rm.hadoop.AddedTags;
 import io.heddle.rm.hadoop.ConstraintTags;
 import io.heddle.rm.hadoop.Diagnostics;
 import io.heddle.rm.hadoop.ShownNodes;
@@ -32,6 +33,9 @@ public final class AskHook extends WrappingAllocator {
 
   /** When the ask was made, or last got a container. */
   volatile long waitingSince;
+
+  /** A tag for the container that is being committed. */
+  @Nullable String addedTag;
 
   private volatile boolean noted;
 
@@ -104,6 +108,9 @@ public final class AskHook extends WrappingAllocator {
     waitingSince = now();
     note(null);
     ContainerRequest served = super.allocate(key, type, node);
+    if (addedTag != null) {
+      AddedTags.add(served, addedTag);
+    }
     if (total().getCount() <= 0 && isForContainers()) {
       features().askServed(this);
     }

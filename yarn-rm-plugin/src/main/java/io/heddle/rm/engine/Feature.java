@@ -17,6 +17,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -171,6 +172,9 @@ public interface Feature extends NodeTable.Listener {
   default boolean mayDeliver(FiCaSchedulerApp app) {
     return true;
   }
+
+  /** Sees the containers that a reply is about to grant. Without the lock. */
+  default void granting(List<Container> containers) {}
 
   /** The headroom that the reply is to give. Without the lock. */
   default Resource headroom(FiCaSchedulerApp app, Resource told) {

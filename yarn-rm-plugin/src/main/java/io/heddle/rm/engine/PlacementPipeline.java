@@ -2,6 +2,7 @@ package io.heddle.rm.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.rm.hadoop.AddedTags;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
 import io.heddle.rm.hadoop.ShownNodes;
 import io.heddle.rm.nodes.ChangeTracker;
@@ -63,6 +64,11 @@ public final class PlacementPipeline {
   public interface Chooser {
     /** {@code limits} are those of the ask's leaf, as Hadoop has worked them out. */
     @Nullable TrackedNode nodeFor(Ask ask, ResourceLimits limits);
+
+    /** An allocation tag that the application's container is to get beside its own. */
+    default @Nullable String tagFor(FiCaSchedulerApp app) {
+      return null;
+    }
   }
 
   private final HeddleSortingManager manager;
@@ -178,10 +184,25 @@ public final class PlacementPipeline {
     long start = committer.startTiming();
     CSAssignment proposal = walker.proposeFrom(leaf, walk, limits);
     AssignmentInformation what = proposal.getAssignmentInformation();
-    return what.getNumAllocations() > 0
-            && committer.commit(walk, proposal, start) == Outcome.COMMITTED
-        ? what.getFirstAllocatedOrReservedRMContainer()
-        : null;
+    RMContainer proposed =
+        what.getNumAllocations() > 0 ? what.getFirstAllocatedOrReservedRMContainer() : null;
+    FiCaSchedulerApp app = proposed == null ? null : asks.applicationOf(proposed);
+    AskHook hook =
+        proposed == null || app == null
+            ? null
+            : AskHook.of(app, proposed.getAllocatedSchedulerKey());
+    if (proposed == null || app == null || hook == null) {
+      return null;
+    }
+    hook.addedTag = chooser.tagFor(app);
+    try {
+      if (hook.addedTag != null) {
+        AddedTags.add(proposed, hook.addedTag);
+      }
+      return committer.commit(walk, proposal, start) == Outcome.COMMITTED ? proposed : null;
+    } finally {
+      hook.addedTag = null;
+    }
   }
 
   /** The first stage and the last. In between, the queues call {@link #nodesFor}. */

@@ -1,14 +1,17 @@
 package io.heddle.tools.selftest;
 
+import static java.util.Objects.requireNonNull;
 import static io.heddle.tools.selftest.Probe.expect;
 import static io.heddle.tools.selftest.Stories.CAPACITY;
 import static io.heddle.tools.selftest.Stories.anywhere;
 import static io.heddle.tools.selftest.Stories.gb;
 import static io.heddle.tools.selftest.Stories.obtain;
 
+import io.heddle.rm.borrow.BorrowedTag;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
@@ -23,10 +26,16 @@ final class LendingStories {
         .set(CAPACITY + "root.heddle.use-lent-room", true);
     try (SimCluster cluster = builder.start()) {
       SimNode node = cluster.addNode(gb(16));
+      node.claimGuard();
       SimApp app = cluster.startApp("default");
       obtain(app, anywhere(100, 2));
       use(node, 4);
-      app.await(2);
+      for (Container borrowed : app.await(2)) {
+        expect(
+            "Whether a token says borrowed",
+            BorrowedTag.isAmong(requireNonNull(SimNode.tokenOf(borrowed)).getAllcationTags()),
+            true);
+      }
       expect("Containers beyond the ratio", obtain(app).size(), 0);
       CapacityScheduler scheduler = cluster.scheduler();
       cluster.heartbeatUntil(

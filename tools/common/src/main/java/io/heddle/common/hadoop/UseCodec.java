@@ -29,7 +29,7 @@ final class UseCodec {
     ByteString.Output bytes = ByteString.newOutput();
     CodedOutputStream out = CodedOutputStream.newInstance(bytes, 256);
     out.writeSInt64NoTag(VERSION);
-    write(out, use.applications.size(), use.since, use.guarded ? 1 : 0);
+    write(out, use.applications.size(), use.since, use.guarded ? 1 : 0, use.machineUsedMb);
     for (ApplicationUse app : use.applications) {
       write(
           out,
@@ -69,7 +69,7 @@ final class UseCodec {
     if (version != VERSION) {
       throw new IOException("its version is " + version + ", and this release reads " + VERSION);
     }
-    long[] node = read(in, new long[3]);
+    long[] node = read(in, new long[4]);
     long[] app = new long[10];
     long[] one = new long[8];
     List<ApplicationUse> applications = new ArrayList<>();
@@ -90,7 +90,7 @@ final class UseCodec {
               new LocalFiles(app[7], app[8], app[9] != 0),
               containers));
     }
-    return new NodeUse(node[1], node[2] != 0, applications);
+    return new NodeUse(node[1], node[2] != 0, node[3], applications);
   }
 
   private static void write(CodedOutputStream out, long... row) throws IOException {

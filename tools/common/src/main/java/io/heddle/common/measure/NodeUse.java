@@ -16,10 +16,19 @@ public final class NodeUse {
   /** Whether the NodeManager itself ends borrowed containers before its memory runs out. */
   public final boolean guarded;
 
+  /** What everything on the machine uses, without the page cache; 0 if unknown. */
+  public final long machineUsedMb;
+
   /** Every application that has had a container on the node, and is not yet cleaned up. */
   public final List<ApplicationUse> applications;
 
   public NodeUse(long since, boolean guarded, List<ApplicationUse> applications) {
+    this(since, guarded, 0, applications);
+  }
+
+  public NodeUse(
+      long since, boolean guarded, long machineUsedMb, List<ApplicationUse> applications) {
+    this.machineUsedMb = machineUsedMb;
     this.since = since;
     this.guarded = guarded;
     this.applications = Collections.unmodifiableList(applications);

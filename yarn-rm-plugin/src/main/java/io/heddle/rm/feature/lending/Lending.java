@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.lending;
 
+import io.heddle.common.borrow.BorrowedTag;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
@@ -30,12 +31,18 @@ import io.heddle.rm.report.Failures;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
@@ -94,6 +101,9 @@ public final class Lending implements Feature {
 
   /** The most that one node would lend but for its CPU load, in MB, as of the latest round. */
   private final Map<Partition, Long> stoppedByCpu = new HashMap<>();
+
+  /** Containers that their NodeManagers have taken back. Added to without the lock. */
+  private final Queue<RMContainer> endedByGuards = new ConcurrentLinkedQueue<>();
 
   private SchedulerSettings passLimits;
   private LendingSettings settings;
@@ -271,6 +281,30 @@ public final class Lending implements Feature {
                         && loans.isAnyOn(one.getNodeId()));
   }
 
+  /** The tag is in the token. A master that sorts its containers by their tags must not see it. */
+  @Override
+  public void granting(List<Container> containers) {
+    if (!loans.any()) {
+      return;
+    }
+    for (Container container : containers) {
+      if (BorrowedTag.isAmong(container.getAllocationTags())) {
+        Set<String> own = new HashSet<>(container.getAllocationTags());
+        own.removeIf(BorrowedTag::is);
+        container.setAllocationTags(own);
+      }
+    }
+  }
+
+  @Override
+  public void exited(RMContainer container, int exitStatus) {
+    if (exitStatus == ContainerExitStatus.PREEMPTED
+        && !container.completed()
+        && BorrowedTag.isAmong(container.getAllocationTags())) {
+      endedByGuards.add(container);
+    }
+  }
+
   @Override
   public void beforePass(long now) {
     if (loans.any()) {
@@ -291,11 +325,17 @@ public final class Lending implements Feature {
 
   @Override
   public void afterHeartbeat(TrackedNode node) {
-    if (watches.isEmpty() && !settings.isOn() && !ledger.differs()) {
+    if (watches.isEmpty() && !settings.isOn() && !ledger.differs() && endedByGuards.isEmpty()) {
       return;
     }
     try {
       long now = clock.millis();
+      for (RMContainer one = endedByGuards.poll(); one != null; one = endedByGuards.poll()) {
+        TrackedNode home = nodes.get(one.getAllocatedNode());
+        if (home != null) {
+          watchOf(home).endedByGuard(one, settings, now);
+        }
+      }
       if (!offSwitch.isOn()) {
         watchOf(node).young.arrivals.missedSome();
       }
@@ -340,7 +380,7 @@ public final class Lending implements Feature {
     } else {
       next.run();
       if (event instanceof NodeAddedSchedulerEvent) {
-        adoptExcess(nodes.get(((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID()));
+        adopt(nodes.get(((NodeAddedSchedulerEvent) event).getAddedRMNode().getNodeID()));
       } else if (!SchedulerEvents.mayChangeShares(event)
           || event.getType() == SchedulerEventType.NODE_RESOURCE_UPDATE) {
         return;
@@ -362,9 +402,19 @@ public final class Lending implements Feature {
     publishTotals();
   }
 
-  private void adoptExcess(@Nullable TrackedNode node) {
-    if (node != null && settings.lends) {
-      watchOf(node).adoptExcess(rule);
+  /** Finds the borrowed containers of a node that has come back, even if lending is off now. */
+  private void adopt(@Nullable TrackedNode node) {
+    if (node == null) {
+      return;
+    }
+    List<RMContainer> tagged = node.node.getCopiedListOfRunningContainers();
+    tagged.removeIf(one -> one.isAMContainer() || !BorrowedTag.isAmong(one.getAllocationTags()));
+    if (!tagged.isEmpty() || settings.lends) {
+      NodeWatch watch = watchOf(node);
+      tagged.forEach(loans.of(node)::close);
+      if (settings.lends) {
+        watch.adoptExcess(rule);
+      }
       nodes.read(node);
     }
   }

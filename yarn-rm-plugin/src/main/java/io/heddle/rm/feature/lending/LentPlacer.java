@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.lending;
 
+import io.heddle.common.borrow.BorrowedTag;
 import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.engine.Features;
@@ -93,7 +94,7 @@ final class LentPlacer {
   }
 
   /** The turns of some leaves, whose limits have room for what is lent. */
-  final class Round {
+  final class Round implements PlacementPipeline.Chooser {
     private final Partition partition;
     private final BiPredicate<TrackedNode, long[]> stillOffers;
     private final long now;
@@ -146,7 +147,7 @@ final class LentPlacer {
     /** Hadoop's leaf knows only its own order. For any other it is asked for one job at a time. */
     private @Nullable RMContainer placeIn(CSQueue leaf) {
       if (!asks.order.goesByWork(leaf)) {
-        return pipeline.placeFor(leaf, any -> true, partition, this::nodeFor, now);
+        return pipeline.placeFor(leaf, any -> true, partition, this, now);
       }
       pipeline.catchUp();
       RMContainer placed = null;
@@ -154,7 +155,7 @@ final class LentPlacer {
           placed == null && inTheWay == null && apps.hasNext(); ) {
         FiCaSchedulerApp app = apps.next();
         if (!unserved.contains(app) && needsLoan(app, partition, now)) {
-          placed = pipeline.placeFor(leaf, app::equals, partition, this::nodeFor, now);
+          placed = pipeline.placeFor(leaf, app::equals, partition, this, now);
         }
         if (placed == null && inTheWay == null) {
           closeLoan(null);
@@ -169,7 +170,13 @@ final class LentPlacer {
       leaves.put(rank, leaf);
     }
 
-    private @Nullable TrackedNode nodeFor(Ask ask, ResourceLimits limits) {
+    @Override
+    public String tagFor(FiCaSchedulerApp app) {
+      return BorrowedTag.of(NodeWatch.priorityOf(app));
+    }
+
+    @Override
+    public @Nullable TrackedNode nodeFor(Ask ask, ResourceLimits limits) {
       closeLoan(null);
       if (inTheWay != null || refused.contains(ask.state())) {
         return null;

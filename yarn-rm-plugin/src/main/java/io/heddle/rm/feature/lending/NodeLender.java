@@ -1,17 +1,20 @@
 package io.heddle.rm.feature.lending;
 
+import io.heddle.common.borrow.Borrower;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides for one node. With the margin {@code m}, it lends while the window's use and the young
  * containers stay under {@code 1 - m} of both the machine and the node's size. It takes back what
  * is above {@code 1 - m/2} of the machine, or will be by the next sample, or is above the node's
- * size, and then rests.
+ * size, and then rests. Unless its NodeManager guards the machine, it also leaves room for a {@link
+ * SuddenRise}.
  *
  * @param <C> the caller's handle on a container
  */
@@ -28,10 +31,15 @@ final class NodeLender<C> {
   /** A rest lasts a window, and doubles up to this many while take-backs recur. */
   private static final int LONGEST_REST = 8;
 
+  /** After a restart of either daemon, word of a guard may take so long to come. */
+  private static final long GUARD_AWAITED_MILLIS = 10_000;
+
   private static final long NEVER = Long.MAX_VALUE;
 
   private final List<Victim<C>> victims = new ArrayList<>(0);
   private final Climb climb = new Climb();
+  private final SuddenRise suddenRise = new SuddenRise();
+  private long unguardedSince = NEVER;
   private Sample sample = new Sample(0, 0, 0, 0);
   private @Nullable UsageWindow window;
   private long heardAt;
@@ -48,7 +56,7 @@ final class NodeLender<C> {
   private long assumedUntil;
 
   /** Takes in a heartbeat. */
-  void observe(Sample latest, LendingSettings settings, long now) {
+  void observe(Sample latest, Room allocated, boolean guarded, LendingSettings settings, long now) {
     if (!latest.repeats(sample)) {
       changedAt = now;
     }
@@ -66,6 +74,10 @@ final class NodeLender<C> {
     cpuPressedSince = pressed ? Math.min(cpuPressedSince, now) : NEVER;
     sample = latest;
     heardAt = now;
+    unguardedSince = guarded ? NEVER : Math.min(unguardedSince, now);
+    if (window != null) {
+      suddenRise.observe(usedShareOf(allocated), now);
+    }
   }
 
   boolean isFresh(long now) {
@@ -77,7 +89,7 @@ final class NodeLender<C> {
    *
    * @param young the containers whose use says nothing yet; asked only if it matters
    */
-  Room offer(Room size, Room borrowed, Supplier<Room> young, LendingSettings settings, long now) {
+  Room offer(Room size, Room allocated, Room borrowed, Supplier<Room> young, LendingSettings settings, long now) {
     withheldMb = 0;
     if (window == null || !window.isFull(now) || !isFresh(now) || now < restUntil) {
       return Room.NONE;
@@ -94,6 +106,13 @@ final class NodeLender<C> {
       return Room.NONE;
     }
     Room unknown = young.get();
+    if (unguardedSince != NEVER) {
+      double rise =
+          SuddenRise.fromRestMb(
+              (double) (allocated.memoryMb - unknown.memoryMb), window.containersMb());
+      spareMb =
+          Math.min(spareMb, takeBackLine(settings) * sample.machineMb - window.machineMb() - rise);
+    }
     long memory = Math.min(mostMb, (long) spareMb - unknown.memoryMb);
     long vcores = Math.round((settings.cpuRatio - 1) * size.vcores) - borrowed.vcores;
     if (settings.watchesCpu) {
@@ -103,41 +122,56 @@ final class NodeLender<C> {
   }
 
   /**
-   * The containers to kill now. No container is measured alone, so each is taken to use the same
+   * The containers to kill now. One that is not measured alone is taken to use the average
    * share of its size. Victims count as gone until a sample can show that they are.
    *
    * @param borrowers asked only if use is too high
    * @param hasLeft whether the node has reported a container's exit
    */
-  List<Borrower<C>> takeBack(
+  List<BorrowedContainer<C>> takeBack(
       Room size,
       Room allocated,
-      Supplier<List<Borrower<C>>> borrowers,
+      Supplier<List<BorrowedContainer<C>>> borrowers,
       Predicate<C> hasLeft,
       LendingSettings settings,
       long now) {
     victims.removeIf(victim -> victim.isOutOfSample(hasLeft, changedAt, now));
-    double excessMb = excessMb(size, 0, settings);
     double excessCpu =
         cpuPressedSince <= now - settings.windowMillis ? sample.cpu - takeBackLine(settings) : 0;
+    double moreMb = 0;
+    long stayingMb = allocated.memoryMb;
     for (Victim<C> victim : victims) {
-      excessMb -= victim.usedMb;
+      moreMb -= victim.usedMb;
       excessCpu -= victim.cpu;
+      stayingMb -= victim.leftAt == NEVER ? victim.sizeMb : 0;
     }
-    if (window == null || (excessMb <= 0 && excessCpu <= 0)) {
+    double excessMb = excessMb(size, moreMb, settings);
+    double shortOfRiseMb = shortOfRiseMb((double) stayingMb, moreMb, now);
+    if (window == null || (excessMb <= 0 && shortOfRiseMb <= 0 && excessCpu <= 0)) {
       return Collections.emptyList();
     }
-    double mbPerMb = usedShareOf(allocated);
+
+    double share = usedShareOf(allocated);
     double cpuPerVcore = sample.cpu / Math.max(1, allocated.vcores);
-    Room needed =
-        new Room(
-            (long) Math.ceil(excessMb / mbPerMb),
-            excessCpu <= 0 ? 0 : (long) Math.ceil(excessCpu / cpuPerVcore));
-    List<Borrower<C>> chosen = Borrower.toCover(needed, borrowers.get());
-    for (Borrower<C> one : chosen) {
+    // A victim also takes its part of a rise with it.
+    ToDoubleFunction<BorrowedContainer<C>> freesMb =
+        one -> {
+          double used = one.freesMb(share);
+          return shortOfRiseMb > 0 && excessMb <= 0
+              ? used + suddenRise.aheadMb((double) one.size.memoryMb, used)
+              : used;
+        };
+    List<BorrowedContainer<C>> chosen =
+        Borrower.toCover(
+            borrowers.get(),
+            Math.max(excessMb, shortOfRiseMb),
+            freesMb,
+            excessCpu,
+            one -> one.freesCpu(cpuPerVcore));
+    for (BorrowedContainer<C> one : chosen) {
       victims.add(
           new Victim<>(
-              one.container, one.frees().memoryMb * mbPerMb, one.frees().vcores * cpuPerVcore));
+              one.container, one.size.memoryMb, one.freesMb(share), one.freesCpu(cpuPerVcore)));
     }
     if (!chosen.isEmpty()) {
       rest(settings, now);
@@ -158,7 +192,11 @@ final class NodeLender<C> {
       return 0;
     }
     double share = usedShareOf(allocated);
-    long taken = Math.min(assumedMb, (long) (excessMb(size, assumedMb * share, settings) / share));
+    double forRise =
+        shortOfRiseMb((double) (allocated.memoryMb + assumedMb), assumedMb * share, now)
+            / (share + suddenRise.aheadMb(1, share));
+    double forUse = excessMb(size, assumedMb * share, settings) / share;
+    long taken = Math.min(assumedMb, (long) Math.max(forRise, forUse));
     if (taken <= 0) {
       return 0;
     }
@@ -182,11 +220,21 @@ final class NodeLender<C> {
         : onMachine;
   }
 
+  /** What an unguarded machine would lack in a sudden rise, if containers used so much more. */
+  private double shortOfRiseMb(double allocatedMb, double moreMb, long now) {
+    if (unguardedSince > now - GUARD_AWAITED_MILLIS) {
+      return 0;
+    }
+    double ahead = suddenRise.aheadMb(allocatedMb, sample.containersAtMost() + moreMb);
+    return sample.usedMb + moreMb + ahead - sample.machineMb;
+  }
+
   private double usedShareOf(Room allocated) {
     return Math.min(1, (double) sample.containersAtMost() / Math.max(1, allocated.memoryMb));
   }
 
-  private void rest(LendingSettings settings, long now) {
+  /** Lends nothing for a while, since room has had to be taken back. */
+  void rest(LendingSettings settings, long now) {
     if (now >= restUntil) {
       boolean recurs = now - LONGEST_REST * settings.windowMillis < restUntil;
       restWindows = recurs ? Math.min(LONGEST_REST, 2 * restWindows) : 1;
@@ -200,12 +248,14 @@ final class NodeLender<C> {
 
   /** A container that was taken back, and what it is thought to have used. */
   private static final class Victim<C> {
+    final long sizeMb;
     final double usedMb;
     final double cpu;
     private final C container;
-    private long leftAt = NEVER;
+    long leftAt = NEVER;
 
-    Victim(C container, double usedMb, double cpu) {
+    Victim(C container, long sizeMb, double usedMb, double cpu) {
+      this.sizeMb = sizeMb;
       this.container = container;
       this.usedMb = usedMb;
       this.cpu = cpu;

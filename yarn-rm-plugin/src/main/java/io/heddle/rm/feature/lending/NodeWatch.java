@@ -1,10 +1,18 @@
 package io.heddle.rm.feature.lending;
 
+import io.heddle.common.borrow.Borrower;
+import io.heddle.common.hadoop.UseCarrier;
+import io.heddle.common.measure.ApplicationUse;
+import io.heddle.common.measure.ContainerUse;
+import io.heddle.common.measure.NodeUse;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.report.SchedulerLog;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceUtilization;
@@ -17,6 +25,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerUtils;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds one node's heartbeats to its {@link NodeLender}, and carries out what that decides. */
 final class NodeWatch {
@@ -55,8 +64,13 @@ final class NodeWatch {
     return new Room(resource.getMemorySize(), resource.getVirtualCores());
   }
 
+  static int priorityOf(FiCaSchedulerApp app) {
+    return app.getPriority() == null ? 0 : app.getPriority().getPriority();
+  }
+
   void heard(LendingSettings settings, long now) {
-    lender.observe(sample(), settings, now);
+    NodeUse report = node.use(now);
+    lender.observe(sample(report), allocated(), report != null && report.guarded, settings, now);
     if (loan.borrowed().getMemorySize() > 0) {
       takeBack(settings, now);
     }
@@ -72,6 +86,14 @@ final class NodeWatch {
     }
   }
 
+  /** Its NodeManager has taken a container back. */
+  void endedByGuard(RMContainer container, LendingSettings settings, long now) {
+    SchedulerLog.LOG.info(
+        "{} has taken back {}", node.node.getNodeID(), container.getContainerId());
+    count(container);
+    lender.rest(settings, now);
+  }
+
   boolean isFresh(long now) {
     return lender.isFresh(now);
   }
@@ -81,6 +103,7 @@ final class NodeWatch {
         settings.isOn() && mayLend()
             ? lender.offer(
                 roomOf(node.ownSize()),
+                allocated(),
                 roomOf(loan.borrowed()),
                 () -> young.sum(settings.warmUpMillis),
                 settings,
@@ -98,8 +121,8 @@ final class NodeWatch {
   }
 
   /**
-   * A restarted ResourceManager finds a node that had lent above its size. Which containers
-   * borrowed is not stored, so those count that would be taken back first.
+   * A restarted ResourceManager finds a node above its size and its tagged containers. An earlier
+   * release lent without tags, so those count as borrowed that would be taken back first.
    */
   void adoptExcess(BorrowingRule rule) {
     Resource free = node.node.getUnallocatedResource();
@@ -107,14 +130,14 @@ final class NodeWatch {
         new Room(
             -free.getMemorySize(),
             node.home().minimumAllocation().length > 1 ? -free.getVirtualCores() : 0);
-    List<Borrower<RMContainer>> eligible = new ArrayList<>();
+    List<BorrowedContainer<RMContainer>> eligible = new ArrayList<>();
     for (RMContainer container : node.node.getCopiedListOfRunningContainers()) {
       FiCaSchedulerApp app = scheduler.getApplicationAttempt(container.getApplicationAttemptId());
-      if (app != null && rule.allows(container)) {
+      if (app != null && rule.allows(container) && !loan.containers().contains(container)) {
         eligible.add(borrower(container, app));
       }
     }
-    Borrower.toCover(excess, eligible).forEach(one -> loan.close(one.container));
+    Borrower.toCover(eligible, (double) excess.memoryMb, one -> one.freesMb(1), (double) excess.vcores, one -> one.freesCpu(1)).forEach(one -> loan.close(one.container));
   }
 
   /** A NodeManager with a queue admits containers by allocation, and would not start them. */
@@ -129,11 +152,32 @@ final class NodeWatch {
         && (node.home().minimumAllocation().length == 1 || free.getVirtualCores() >= 0);
   }
 
-  /** The machine's CPU is measured in cores, and the containers' in vcores. */
-  private Sample sample() {
-    Resource size = node.ownSize();
+  private Resource machine() {
     Resource physical = node.node.getRMNode().getPhysicalResource();
-    Resource machine = physical == null || physical.getMemorySize() <= 0 ? size : physical;
+    return physical == null || physical.getMemorySize() <= 0 ? node.ownSize() : physical;
+  }
+
+  /** Hadoop's figures for memory include page cache, so the listener's come first. */
+  private Sample sample(@Nullable NodeUse report) {
+    Sample hadoops = hadoopsSample();
+    if (report == null || report.machineUsedMb <= 0) {
+      return hadoops;
+    }
+    long containersMb = 0;
+    for (ApplicationUse app : report.applications) {
+      for (ContainerUse container : app.containers) {
+        containersMb += container.memoryMb;
+      }
+    }
+    // No use at all would mean that containers are not measured.
+    return new Sample(
+        hadoops.machineMb, report.machineUsedMb, Math.max(1, containersMb), hadoops.cpu);
+  }
+
+  /** The machine's CPU is measured in cores, and the containers' in vcores. */
+  private Sample hadoopsSample() {
+    Resource size = node.ownSize();
+    Resource machine = machine();
     ResourceUtilization all = node.node.getNodeUtilization();
     ResourceUtilization containers = node.node.getAggregatedContainersUtilization();
     if (all == null) {
@@ -157,11 +201,11 @@ final class NodeWatch {
         node.node.getRMNode().getState() == NodeState.RUNNING
             ? roomOf(node.ownSize())
             : allocated();
-    for (Borrower<RMContainer> victim :
+    for (BorrowedContainer<RMContainer> victim :
         lender.takeBack(
             size,
             allocated(),
-            this::borrowers,
+            () -> borrowers(node.use(now)),
             one -> !node.node.isValidContainer(one.getContainerId()),
             settings,
             now)) {
@@ -171,9 +215,7 @@ final class NodeWatch {
           container.getContainerId(),
           node.node.getNodeID(),
           node.node.getNodeUtilization());
-      metrics.takenBackContainers.incr();
-      metrics.takenBackMbSeconds.incr(
-          container.getAllocatedResource().getMemorySize() * ageOf(container) / 1000);
+      count(container);
       scheduler.completedContainer(
           container,
           SchedulerUtils.createPreemptedContainerStatus(container.getContainerId(), TAKEN_BACK),
@@ -181,23 +223,41 @@ final class NodeWatch {
     }
   }
 
-  private List<Borrower<RMContainer>> borrowers() {
-    List<Borrower<RMContainer>> all = new ArrayList<>();
+  private void count(RMContainer takenBack) {
+    metrics.takenBackContainers.incr();
+    metrics.takenBackMbSeconds.incr(
+        takenBack.getAllocatedResource().getMemorySize() * ageOf(takenBack) / 1000);
+  }
+
+  private List<BorrowedContainer<RMContainer>> borrowers(@Nullable NodeUse report) {
+    Map<ContainerId, ContainerUse> measured = new HashMap<>();
+    if (report != null) {
+      for (ApplicationUse app : report.applications) {
+        app.containers.forEach(one -> measured.put(UseCarrier.idOf(app, one), one));
+      }
+    }
+    List<BorrowedContainer<RMContainer>> all = new ArrayList<>();
     for (RMContainer container : loan.containers()) {
       FiCaSchedulerApp app = scheduler.getApplicationAttempt(container.getApplicationAttemptId());
       if (app != null && !container.completed()) {
-        all.add(borrower(container, app));
+        BorrowedContainer<RMContainer> one = borrower(container, app);
+        ContainerUse use = measured.get(container.getContainerId());
+        if (use != null) {
+          one.usedMb = (double) use.memoryMb;
+          one.cpu = use.milliCores / 1000.0 / Math.max(1, machine().getVirtualCores());
+        }
+        all.add(one);
       }
     }
     return all;
   }
 
-  private Borrower<RMContainer> borrower(RMContainer container, FiCaSchedulerApp app) {
-    return new Borrower<>(
+  private BorrowedContainer<RMContainer> borrower(RMContainer container, FiCaSchedulerApp app) {
+    return new BorrowedContainer<>(
         container,
         roomOf(container.getAllocatedResource()),
         container.getState() == RMContainerState.RUNNING,
-        app.getPriority() == null ? 0 : app.getPriority().getPriority(),
+        priorityOf(app),
         container.getAllocatedPriority().getPriority(),
         ageOf(container));
   }

@@ -26,6 +26,8 @@ class NodeLenderTest {
   private LendingSettings settings = settings(Map.of());
   private Room young = Room.NONE;
   private boolean victimsLeave = true;
+  private boolean guarded = true;
+  private Map<Integer, Integer> measured = Map.of();
   private int borrowers = 6;
   private long now = -1_000_000;
 
@@ -57,19 +59,20 @@ class NodeLenderTest {
   }
 
   private void beat(Sample sample) {
-    lender.observe(sample, settings, now);
-    List<Borrower<Integer>> all =
+    lender.observe(sample, ALLOCATED, guarded, settings, now);
+    List<BorrowedContainer<Integer>> all =
         IntStream.range(0, borrowers)
             .filter(id -> !killed.contains(id))
-            .mapToObj(id -> new Borrower<>(id, new Room(5000, 5), true, 0, 0, id))
+            .mapToObj(id -> new BorrowedContainer<>(id, new Room(5000, 5), true, 0, 0, id))
             .collect(Collectors.toList());
+    all.forEach(one -> one.usedMb = measured.getOrDefault(one.container, -1));
     lender
         .takeBack(SIZE, ALLOCATED, () -> all, id -> victimsLeave, settings, now)
         .forEach(victim -> killed.add(victim.container));
   }
 
   private Room offer(Room borrowed) {
-    return lender.offer(SIZE, borrowed, () -> young, settings, now);
+    return lender.offer(SIZE, ALLOCATED, borrowed, () -> young, settings, now);
   }
 
   private long offeredMb() {
@@ -190,6 +193,33 @@ class NodeLenderTest {
       run(seconds, 1000 * Long.parseLong(percent), 0.1);
     }
 
+    assertThat(killed).hasSize(victims);
+  }
+
+  @Test
+  void victimsAreChosenByWhatTheyUse() {
+    measured = Map.of(0, 100, 1, 100, 2, 4900);
+    run(1, 96_000, 0.1);
+    assertThat(killed).containsExactly(2);
+  }
+
+  /** Containers hold 130,000 MB and use 50,000, so they could gain 48,000 before any is gone. */
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "a guard needs no room for that,  true,  100000, 30000, 0",
+    "a large machine has it,          false, 140000, 30000, 0",
+    "92.5% less 98000 is left,        false, 120000, 13000, 0",
+    "none is left,                    false, 100000,     0, 0",
+    "each frees 3.8 GB of 6,          false,  92000,     0, 2"
+  })
+  void anUnguardedNodeLeavesRoomForASuddenRise(
+      String name, boolean hasGuard, long machine, long offered, int victims) {
+    guarded = hasGuard;
+    victimsLeave = false;
+    run(9, machine, 50_000, 50_000, 0.1);
+    assertThat(killed).as("while word of a guard may yet come").isEmpty();
+    run(72, machine, 50_000, 50_000, 0.1);
+    assertThat(offeredMb()).isEqualTo(offered);
     assertThat(killed).hasSize(victims);
   }
 

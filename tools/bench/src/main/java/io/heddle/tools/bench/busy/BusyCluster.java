@@ -44,6 +44,9 @@ final class BusyCluster implements AutoCloseable {
           .named("heddle-order", "Heddle with least work first")
           .with(CAPACITY + "root.heddle.order", "least-work");
 
+  /** Every node has the listener, and reports each container's use. */
+  static final Scheme WITH_REPORTS = Scheme.HEDDLE.named("heddle-reports", "Heddle with reports");
+
   static final Duration LENDING_WINDOW = Duration.ofSeconds(10);
 
   /** Every application may borrow. The times are short, since a step's second passes quickly. */
@@ -98,6 +101,9 @@ final class BusyCluster implements AutoCloseable {
       if (scheme.equals(WITH_LENDING)) {
         sim.nodes().forEach(this::reportHalfUsed);
       }
+      if (scheme.equals(WITH_REPORTS)) {
+        sim.nodes().forEach(ReportingNode::attachTo);
+      }
       refresh(queues());
     } catch (RuntimeException e) {
       sim.close();
@@ -121,6 +127,9 @@ final class BusyCluster implements AutoCloseable {
     }
     if (scheme.equals(WITH_LENDING)) {
       reportHalfUsed(node);
+    }
+    if (scheme.equals(WITH_REPORTS)) {
+      ReportingNode.attachTo(node);
     }
     return node;
   }
@@ -208,6 +217,7 @@ final class BusyCluster implements AutoCloseable {
   }
 
   private void reportHalfUsed(SimNode node) {
+    node.claimGuard();
     int halfMb = (int) (512 * busy.sizesGb().stream().mapToInt(gb -> gb).average().orElseThrow());
     node.report(
         status -> {

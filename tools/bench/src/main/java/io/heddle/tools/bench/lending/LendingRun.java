@@ -46,6 +46,7 @@ final class LendingRun {
    * @param othersPreempted that queue's containers that were preempted
    * @param usedShare of the memory that containers held
    * @param peakShare the highest use of any machine's physical memory
+   * @param ownersKilled containers outside lent room that the OOM killer ended
    */
   record Result(
       double work,
@@ -56,7 +57,15 @@ final class LendingRun {
       long othersPreempted,
       double usedShare,
       double peakShare,
-      long overfullNodes) {}
+      long overfullNodes,
+      long ownersKilled) {}
+
+  /** How the cluster is set up. */
+  enum Mode {
+    OFF,
+    GUARDED,
+    UNGUARDED
+  }
 
   private final SimCluster cluster;
   private final VirtualClock clock;
@@ -71,24 +80,26 @@ final class LendingRun {
   private double lostWork;
   private long preempted;
   private long othersPreempted;
+  private long ownersKilled;
   private double usedMb;
   private double allocatedMb;
 
-  private LendingRun(SimCluster cluster, VirtualClock clock, UseModel model, int nodes) {
+  private LendingRun(SimCluster cluster, VirtualClock clock, UseModel model, Mode mode, int nodes, int seed) {
     this.cluster = cluster;
     this.clock = clock;
     this.model = model;
     cluster
         .addNodes(nodes, Resource.newInstance(Machine.NODE_MB, Machine.CORES))
-        .forEach(node -> machines.put(node.id(), new Machine(node)));
+        .forEach(node -> machines.put(node.id(), new Machine(node, clock, mode == Mode.GUARDED)));
     for (int i = 0; i < 2 * APPS_PER_QUEUE; i++) {
-      submitters.add(new Submitter(i % 2 == 0, new SplittableRandom(i)));
+      submitters.add(new Submitter(i % 2 == 0, new SplittableRandom(1000L * seed + i)));
     }
   }
 
   /** {@code progress} hears of each step. */
   static Result play(
-      UseModel model, boolean lends, int nodes, Duration length, IntConsumer progress) {
+      UseModel model, Mode mode, int nodes, Duration length, int seed, IntConsumer progress) {
+    boolean lends = mode != Mode.OFF;
     VirtualClock clock = new VirtualClock();
     SimCluster.Builder builder =
         SimCluster.builder(Scheme.HEDDLE)
@@ -105,7 +116,7 @@ final class LendingRun {
           .set(ROOT + queue + "ordering-policy", "fair");
     }
     try (SimCluster cluster = builder.start()) {
-      LendingRun run = new LendingRun(cluster, clock, model, nodes);
+      LendingRun run = new LendingRun(cluster, clock, model, mode, nodes, seed);
       for (int second = 0; second < length.toSeconds(); second += STEP_SECONDS) {
         run.step(second, lends);
         progress.accept(second);
@@ -135,7 +146,8 @@ final class LendingRun {
     places.remove(container.id);
     clock.ended(container.id);
     double done = (double) container.mb * (now - container.start) / MB_SECONDS_PER_GB_HOUR;
-    if (container.preempted) {
+    ownersKilled += container.outOfMemory && !container.borrowed ? 1 : 0;
+    if (container.preempted || container.outOfMemory) {
       lostWork += done;
     } else {
       work += done;
@@ -158,7 +170,8 @@ final class LendingRun {
         othersPreempted,
         usedMb / allocatedMb,
         peaks.getMax() / Machine.PHYSICAL_MB,
-        machines.values().stream().filter(machine -> machine.peakMb > Machine.PHYSICAL_MB).count());
+        machines.values().stream().filter(machine -> machine.peakMb > Machine.PHYSICAL_MB).count(),
+        ownersKilled);
   }
 
   /** An application that asks for its next job once the last has all its containers. */

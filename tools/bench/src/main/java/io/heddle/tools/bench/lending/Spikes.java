@@ -4,7 +4,8 @@ import java.util.SplittableRandom;
 
 /** Times at which use climbs to the full size, stays there, and falls back as fast. */
 final class Spikes {
-  static final double RAMP_SECONDS = 30;
+  /** A spike takes one step of the simulation to reach the top. */
+  static final double RAMP_SECONDS = LendingRun.STEP_SECONDS;
 
   private final SplittableRandom dice;
   private final double meanGap;
@@ -16,14 +17,19 @@ final class Spikes {
     this.dice = dice;
     this.meanGap = meanGap;
     this.hold = hold;
-    this.start = now + meanGap * dice.nextExponential();
+    this.start = onAStep(now + meanGap * dice.nextExponential());
+  }
+
+  /** Otherwise the climb would be spread over two steps. */
+  private static double onAStep(double time) {
+    return Math.ceil(time / RAMP_SECONDS) * RAMP_SECONDS;
   }
 
   /** From 0 between spikes to 1 at the top. Time must not go back. */
   double heightAt(double now) {
     double length = hold + 2 * RAMP_SECONDS;
     while (now > start + length) {
-      start += length + meanGap * dice.nextExponential();
+      start = onAStep(start + length + meanGap * dice.nextExponential());
     }
     return now <= start
         ? 0

@@ -18,15 +18,15 @@ interface UseModel {
   /**
    * About half is used. A job's level is 27% to 67%, and each container swings 15% around that. One
    * spikes to its full size about once an hour, a whole job every two hours, and a third of all
-   * jobs together for five minutes in every six hours.
+   * jobs together for five minutes in every six hours. Each climb takes 3 s.
    */
   static UseModel typical() {
     return (dice, submitted) -> {
       double level = dice.nextDouble(0.27, 0.67);
       boolean surges = dice.nextInt(3) == 0;
-      Spikes ofJob = new Spikes(dice.split(), 7200, 120, submitted);
+      Spikes ofJob = new Spikes(dice.split(), 7200, 147, submitted);
       return start -> {
-        Spikes own = new Spikes(dice.split(), 3600, 60, start);
+        Spikes own = new Spikes(dice.split(), 3600, 87, start);
         double period = dice.nextDouble(120, 1200);
         return new Task(
             life(dice),
@@ -64,7 +64,7 @@ interface UseModel {
   }
 
   private static double startingUp(double age) {
-    return Math.min(1, age / Spikes.RAMP_SECONDS);
+    return Math.min(1, age / 30);
   }
 
   /** The first comes after an hour. */
@@ -72,6 +72,6 @@ interface UseModel {
     double since = (long) now % (6 * 3600) - 3600.0;
     return Math.max(
         0,
-        Math.min(1, Math.min(since, 300 + 2 * Spikes.RAMP_SECONDS - since) / Spikes.RAMP_SECONDS));
+        Math.min(1, Math.min(since, 327 + 2 * Spikes.RAMP_SECONDS - since) / Spikes.RAMP_SECONDS));
   }
 }

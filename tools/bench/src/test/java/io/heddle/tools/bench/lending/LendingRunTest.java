@@ -8,7 +8,11 @@ import org.junit.jupiter.api.Test;
 
 class LendingRunTest {
   private static LendingRun.Result play(UseModel model, boolean lends) {
-    return LendingRun.play(model, lends, 10, Duration.ofMinutes(40), second -> {});
+    return play(model, lends ? LendingRun.Mode.GUARDED : LendingRun.Mode.OFF);
+  }
+
+  private static LendingRun.Result play(UseModel model, LendingRun.Mode mode) {
+    return LendingRun.play(model, mode, 10, Duration.ofMinutes(40), 1, second -> {});
   }
 
   @Test
@@ -29,12 +33,23 @@ class LendingRunTest {
   }
 
   @Test
-  void aSlowClimbIsSurvivedAndASuddenOneIsReported() {
-    LendingRun.Result slow = play(UseModel.climbing(900, 60), true);
-    assertThat(slow.preempted()).isPositive().isEqualTo(slow.borrowed());
-    assertThat(slow.overfullNodes()).isZero();
+  void aGuardedNodeSurvivesAClimbOfThreeSeconds() {
+    LendingRun.Result sudden = play(UseModel.climbing(900, 3), true);
 
-    assertThat(play(UseModel.climbing(900, 3), true).overfullNodes()).isEqualTo(10);
+    assertThat(sudden.preempted()).isPositive();
+    assertThat(sudden.overfullNodes() + sudden.othersPreempted() + sudden.ownersKilled()).isZero();
+  }
+
+  @Test
+  void anUnguardedNodeSurvivesTenSecondsAndMeetsTheOomKillerInThree() {
+    for (int from = 900; from < 903; from++) {
+      LendingRun.Result slow = play(UseModel.climbing(from, 10), LendingRun.Mode.UNGUARDED);
+      assertThat(slow.preempted()).isPositive();
+      assertThat(slow.overfullNodes()).isZero();
+    }
+    LendingRun.Result sudden = play(UseModel.climbing(900, 3), LendingRun.Mode.UNGUARDED);
+    assertThat(sudden.overfullNodes()).isPositive();
+    assertThat(sudden.ownersKilled()).isPositive();
   }
 
   @Test

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -148,6 +149,11 @@ public final class Daemon {
   public void restart() {
     kill();
     start();
+  }
+
+  /** The id of its process, which must have been started. */
+  public long pid() {
+    return Objects.requireNonNull(process, "it is not running").pid();
   }
 
   public void freeze() {

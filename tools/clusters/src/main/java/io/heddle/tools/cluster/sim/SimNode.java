@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.reflect.FieldUtils;
@@ -113,6 +114,12 @@ public final class SimNode {
    */
   public synchronized void measure(Supplier<@Nullable NodeUse> use) {
     measured = use;
+  }
+
+  /** Has every later heartbeat say that the node guards its memory, and nothing of containers. */
+  public void claimGuard() {
+    NodeUse use = new NodeUse(0, true, List.of());
+    measure(() -> use);
   }
 
   /** Sends a heartbeat that says this, as every later one will. It does not drain. */
@@ -286,14 +293,18 @@ public final class SimNode {
     return status;
   }
 
+  /** What a container's token tells a NodeManager; null if it has none. */
+  public static @Nullable ContainerTokenIdentifier tokenOf(Container container) {
+    return container.getContainerToken() == null
+        ? null
+        : ClusterException.attempt(
+            "read a container token",
+            () -> BuilderUtils.newContainerTokenIdentifier(container.getContainerToken()));
+  }
+
   private static NMContainerStatus recovered(Container container) {
-    ContainerTokenIdentifier token =
-        container.getContainerToken() == null
-            ? null
-            : ClusterException.attempt(
-                "read a container token",
-                () -> BuilderUtils.newContainerTokenIdentifier(container.getContainerToken()));
-    return NMContainerStatus.newInstance(
+    ContainerTokenIdentifier token = tokenOf(container);
+    NMContainerStatus status = NMContainerStatus.newInstance(
         container.getId(),
         container.getVersion(),
         ContainerState.RUNNING,
@@ -305,6 +316,8 @@ public final class SimNode {
         token == null ? "" : token.getNodeLabelExpression(),
         container.getExecutionType(),
         container.getAllocationRequestId());
+    status.setAllocationTags(token == null ? Set.of() : token.getAllcationTags());
+    return status;
   }
 
   private static ApplicationId appOf(ContainerId container) {

@@ -33,7 +33,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsMana
 import org.jspecify.annotations.Nullable;
 
 /**
- * Four nodes of 64 GB that report the use that a test gives them, and the queues {@code a}, {@code
+ * Four nodes of 64 GB that report a guard, and the use that a test gives them, and the queues {@code a}, {@code
  * b} and {@code c}, of which only {@code b} may borrow.
  */
 final class LendingCluster {
@@ -100,6 +100,7 @@ final class LendingCluster {
   }
 
   void use(SimNode node, double memory, double cpu, Consumer<NodeStatus> more) {
+    node.claimGuard();
     ResourceUtilization used =
         ResourceUtilization.newInstance((int) (memory * NODE_MB), 0, (float) cpu * NODE_VCORES);
     node.report(

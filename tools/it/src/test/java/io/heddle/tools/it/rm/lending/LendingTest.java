@@ -1,5 +1,6 @@
 package io.heddle.tools.it.rm.lending;
 
+import static java.util.Objects.requireNonNull;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.onHosts;
 import static io.heddle.tools.it.fixture.Asks.request;
@@ -13,21 +14,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.heddle.rm.borrow.BorrowedTag;
+import io.heddle.rm.measure.NodeUse;
 import io.heddle.rm.placement.Advice;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
+import io.heddle.tools.cluster.sim.SimUse;
 import io.heddle.tools.it.fixture.TestCluster;
 import io.heddle.tools.it.fixture.Web;
 import io.heddle.tools.it.fixture.Why;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.api.records.ResourceSizing;
+import org.apache.hadoop.yarn.api.records.SchedulingRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
 import org.junit.jupiter.api.Tag;
@@ -317,6 +327,88 @@ class LendingTest {
     cluster.run(1);
 
     assertThat(cluster.running(b)).map(Container::getAllocationRequestId).containsExactly(1L, 2L);
+  }
+
+  @Test
+  @Tag("every-version")
+  void theTokenSaysBorrowedAndTheMasterSeesOnlyItsOwnTags() {
+    LendingCluster cluster =
+        LendingCluster.start(
+            FIXTURE,
+            settings().set(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER, "scheduler"));
+    SimApp a = cluster.fill("a");
+    SimApp b = cluster.ask("b", 1);
+    SchedulingRequest tagged =
+        SchedulingRequest.newBuilder()
+            .allocationRequestId(7)
+            .priority(Priority.newInstance(2))
+            .allocationTags(Set.of("worker"))
+            .resourceSizing(ResourceSizing.newInstance(1, Resource.newInstance(4096, 1)))
+            .build();
+    b.send(AllocateRequest.newBuilder().schedulingRequests(List.of(tagged)).build());
+    cluster.run(3);
+
+    assertThat(cluster.running(a)).map(LendingTest::tagsInToken).containsOnly(Set.of());
+    assertThat(cluster.running(b))
+        .map(LendingTest::tagsInToken)
+        .containsExactly(Set.of(BorrowedTag.of(0)), Set.of(BorrowedTag.of(0), "worker"));
+    assertThat(cluster.running(b))
+        .map(Container::getAllocationTags)
+        .containsExactly(Set.of(), Set.of("worker"));
+  }
+
+  private static Set<String> tagsInToken(Container container) {
+    return requireNonNull(SimNode.tokenOf(container)).getAllcationTags();
+  }
+
+  @Test
+  void theReportsChooseVictimsAndLeaveOutThePageCache() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.fill("a");
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(3);
+    SimNode node = cluster.nodes.get(0);
+    Container hungry = cluster.running(b, node).get(0);
+    cluster.use(node, 0.99, 0.1);
+    SimUse use = SimUse.on(node, () -> 0, one -> one.equals(hungry) ? 4000 : 10);
+
+    node.measure(() -> new NodeUse(0, true, 30_000, use.report().applications));
+    cluster.run(2);
+    assertThat(cluster.ended(b)).isEmpty();
+
+    node.measure(() -> new NodeUse(0, true, 63_000, use.report().applications));
+    cluster.run(1);
+    assertThat(cluster.ended(b)).map(ContainerStatus::getContainerId).containsOnly(hungry.getId());
+  }
+
+  @Test
+  void aNodeRestsAfterItsGuardHasTakenRoomBack() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings().set(LENDING + "window", "5s"));
+    cluster.fill("a");
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(8);
+    SimNode node = cluster.nodes.get(0);
+    node.finish(cluster.running(b, node).get(0).getId(), ContainerExitStatus.PREEMPTED);
+
+    cluster.run(4);
+    assertThat(cluster.running(b, node)).hasSize(3);
+    assertThat(metric("TakenBackContainers")).isEqualTo(1);
+    cluster.run(3);
+    assertThat(cluster.running(b, node)).hasSize(4);
+  }
+
+  @Test
+  void aNodeWithoutAGuardLendsLess() {
+    LendingCluster cluster = LendingCluster.start(FIXTURE, settings());
+    cluster.nodes.get(0).measure(() -> null);
+    cluster.nodes.get(0).register();
+    cluster.fill("a");
+    SimApp b = cluster.ask("b", 40);
+    cluster.run(3);
+
+    // 59.2 GB, less 25.6 in use and 60% of the other 38.4, leaves 10.6.
+    assertThat(cluster.running(b, cluster.nodes.get(0))).hasSize(2);
+    assertThat(cluster.running(b, cluster.nodes.get(1))).hasSize(4);
   }
 
   @Test

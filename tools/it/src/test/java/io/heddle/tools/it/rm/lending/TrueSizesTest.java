@@ -213,6 +213,22 @@ class TrueSizesTest {
     assertThat(cluster.ended(a)).isEmpty();
   }
 
+  @Test
+  void anRmThatRestartsWithLendingOffKnowsExactlyWhatWasBorrowed() {
+    borrowAll(
+        LendingCluster.startInRealTime(
+            FIXTURE, settings().recoverable().set(LENDING + "window", "100ms")));
+    cluster.runUntil("all lent room to be borrowed", () -> cluster.running(b).size() == 16);
+    // The node's containers now fit its size, which so says nothing of who borrowed.
+    cluster.running(a, first).subList(0, 4).forEach(one -> first.finish(one.getId(), 0));
+
+    restart(Map.of(LENDING + "enabled", "false"));
+    assertThat(cluster.totalGb(first)).isEqualTo(80);
+    cluster.use(first, 1.3, 0.1);
+    cluster.runUntil("room to be taken back", () -> cluster.running(b, first).isEmpty());
+    assertThat(cluster.ended(a)).allMatch(end -> end.getExitStatus() == 0);
+  }
+
   private void restart(Map<String, String> changes) {
     cluster.sim.restart(changes);
     cluster.sim.heartbeatAll();

@@ -1,4 +1,4 @@
-package io.heddle.rm.feature.lending;
+package io.heddle.common.borrow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,8 +10,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class BorrowerTest {
+  private record One(
+      String name, int gb, boolean isRunning, int applicationPriority, int priority, long ageMillis)
+      implements Borrower {}
+
   /**
-   * Each is its name, GB, application's priority, own priority and age. A name with ? does not run
+   * Each is its name, GB in use, application's priority, own priority and age. A name with ? does not run
    * yet.
    */
   @ParameterizedTest(name = "{0}")
@@ -26,14 +30,14 @@ class BorrowerTest {
     "none for nothing,                  0, a 4 0 1 1,                         ''"
   })
   void chooses(String name, int needed, String containers, String victims) {
-    List<Borrower<String>> all = new ArrayList<>();
+    List<One> all = new ArrayList<>();
     for (String container : containers.split("; ", -1)) {
       String[] fields = container.split(" ", -1);
       int[] numbers = Arrays.stream(fields).skip(1).mapToInt(Integer::parseInt).toArray();
       all.add(
-          new Borrower<>(
+          new One(
               fields[0],
-              new Room(numbers[0], 1),
+              numbers[0],
               !fields[0].equals("?"),
               numbers[1],
               numbers[2],
@@ -41,8 +45,8 @@ class BorrowerTest {
     }
 
     assertThat(
-            Borrower.toCover(new Room(needed, 0), all).stream()
-                .map(one -> one.container)
+            Borrower.toCover(all, needed, One::gb, 0, one -> 0).stream()
+                .map(One::name)
                 .collect(Collectors.joining()))
         .isEqualTo(victims);
   }
