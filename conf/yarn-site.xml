@@ -52,7 +52,8 @@
   </property>
   <property>
     <!--
-      Lets every ApplicationMaster that has not opted in dial the RM as before, and keeps the queue
+      Reports what containers use, and guards lent room; for that it needs no other key. It also
+      lets every ApplicationMaster that has not opted in dial the RM as before, and keeps the queue
       from holding guaranteed containers back. Never leave it out.
     -->
     <name>yarn.nodemanager.container-state-transition-listener.classes</name>

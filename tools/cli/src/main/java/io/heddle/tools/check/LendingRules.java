@@ -39,6 +39,13 @@ final class LendingRules {
     }
     checkAdmission();
     checkSamples();
+    if (!keys.conf().getTrimmedStringCollection(ListenerRules.KEY).contains(ListenerRules.LISTENER)) {
+      keys.warn(
+          ListenerRules.KEY,
+          "NodeManagers lack Heddle's listener, which takes lent room back at once.",
+          "They lend less, and a rise in use within 10 s can reach the kernel's OOM killer.",
+          ListenerRules.ADD);
+    }
     if (keys.isOn(YarnConfiguration.NM_ELASTIC_MEMORY_CONTROL_ENABLED)) {
       conflict(
           YarnConfiguration.NM_ELASTIC_MEMORY_CONTROL_ENABLED,

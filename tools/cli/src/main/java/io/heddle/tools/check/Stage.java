@@ -100,6 +100,18 @@ enum Stage {
     }
   },
 
+  LISTENER("yarn-nm-interceptor", "each NodeManager") {
+    @Override
+    void install(KeyChanges keys) {
+      keys.append(ListenerRules.KEY, ListenerRules.LISTENER);
+    }
+
+    @Override
+    void remove(KeyChanges keys) {
+      keys.removeFromList(ListenerRules.KEY, ListenerRules.LISTENER);
+    }
+  },
+
   PROCESSOR("yarn-nm-interceptor", "the ResourceManager") {
     @Override
     void install(KeyChanges keys) {
@@ -129,7 +141,7 @@ enum Stage {
       if (!hasQueue(keys)) {
         keys.set(NM_OPPORTUNISTIC_CONTAINERS_MAX_QUEUE_LENGTH, "10");
       }
-      keys.append(ListenerRules.KEY, ListenerRules.LISTENER);
+      LISTENER.install(keys);
       keys.switchOn(AMRM_PROXY_ENABLED);
       keys.prepend(PIPELINE, OpportunisticInterceptor.class.getName());
       keys.switchOff(DIST_SCHEDULING_ENABLED);

@@ -19,7 +19,7 @@ import picocli.CommandLine.Spec;
     name = "demo",
     description =
         "Starts a YARN cluster on loopback with all three plugins, runs two jobs, and shows which"
-            + " plugin placed each container.")
+            + " plugin placed each container, and what the jobs used.")
 public final class DemoCommand implements Callable<Integer> {
   @Option(
       names = "--keep",
@@ -57,6 +57,7 @@ public final class DemoCommand implements Callable<Integer> {
     if (!faults.isEmpty()) {
       throw new ClusterException(String.join("\nheddle: ", faults));
     }
+    out.println(JobUse.table(cluster));
     progress.accept("The demo passed");
     if (keep) {
       progress.accept("Starting two jobs that run, and two that wait");

@@ -13,6 +13,7 @@ import io.heddle.tools.cluster.local.LocalCluster;
 import io.heddle.tools.cluster.local.Processes;
 import io.heddle.tools.cluster.local.RemoteMaster;
 import io.heddle.tools.cluster.sim.SimApp;
+import io.heddle.tools.jobs.GuardedNode;
 import io.heddle.tools.jobs.Placement;
 import io.heddle.tools.jobs.WordCount;
 import java.util.ArrayList;
@@ -53,6 +54,11 @@ final class NodeProbes {
               "HeartbeatRpc",
               "Releasing one opportunistic container loses no other",
               NodeProbes::releaseLosesNoOther),
+          new Probe<>(
+              INTERCEPTOR,
+              "UseMonitor UseCarrier TakeBack",
+              "The listener alone reports use, and ends a borrowed container as preempted",
+              shared -> listenerGuardsItsNode()),
           new Probe<>(
               INTERCEPTOR,
               "OpportunisticListener",
@@ -150,6 +156,19 @@ final class NodeProbes {
       awaitStates(cluster, 1 + 2, 0);
       job.finish(3);
       expect("Failures", job.failures(), List.of());
+    }
+  }
+
+  /** It has a cluster of its own, since a NodeManager with a queue lends nothing. */
+  private static void listenerGuardsItsNode() {
+    try (GuardedNode node = new GuardedNode()) {
+      GuardedNode.Borrowed borrower = node.borrow();
+      node.awaitMeasured();
+      node.cluster.rm().freeze();
+      node.rise(borrower);
+      node.cluster.rm().thaw();
+      node.cluster.await("its end to be reported", () -> !node.exits().isEmpty());
+      expect("Exits", node.exits(), Map.of(borrower.id(), ContainerExitStatus.PREEMPTED));
     }
   }
 

@@ -103,7 +103,7 @@ final class SchedulerProbes {
               RoomStories::gangComesWhole),
           new Probe<>(
               SCHEDULER,
-              "LentTotals",
+              "LentTotals AddedTags",
               "Unused room is lent and taken back, and true sizes stay true",
               LendingStories::roomIsLentAndTakenBack),
           new Probe<>(

@@ -66,6 +66,7 @@ class ConfigureCommandTest {
   @CsvSource({
     "scheduler,   scheduler, on on off off off",
     "policies,    policies,  off on off off off",
+    "listener,    listener,  off off off on off",
     "processor,   processor, off off off off on",
     "interceptor, processor, off off on on on"
   })

@@ -1,6 +1,8 @@
 package io.heddle.tools.check;
 
 import java.util.List;
+import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
+import org.apache.hadoop.yarn.server.nodemanager.amrmproxy.DefaultRequestInterceptor;
 
 /** What an operator may get wrong, each with the key to blame and words that the report needs. */
 final class Mistakes {
@@ -173,6 +175,15 @@ final class Mistakes {
             "yarn.nodemanager.resource-monitor.interval-ms",
             "30000",
             "OOM killer"),
+        new Case(
+            new Mistake("lending without the listener")
+                .site("heddle.scheduler.lending.enabled", "true")
+                .site("yarn.nodemanager.amrmproxy.enabled", "false")
+                .site("yarn.nodemanager.amrmproxy.interceptor-class.pipeline", DefaultRequestInterceptor.class.getName())
+                .site(QUEUE_LENGTH, "0")
+                .site(LISTENERS, NodeManager.DefaultContainerStateListener.class.getName()),
+            LISTENERS,
+            "They lend less"),
         lending("short window", "heddle.scheduler.lending.window", "1s", "one sample"),
         lending(
             "containers not measured",

@@ -2,6 +2,7 @@ package io.heddle.tools.bench.lending;
 
 import io.heddle.tools.bench.shared.Options;
 import io.heddle.tools.cluster.sim.SimCluster;
+import io.heddle.tools.jobs.GuardedNode;
 import io.heddle.tools.report.Progress;
 import io.heddle.tools.report.Table;
 import java.io.PrintWriter;

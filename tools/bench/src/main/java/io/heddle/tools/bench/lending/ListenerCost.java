@@ -5,6 +5,7 @@ import io.heddle.tools.cluster.local.Daemon;
 import io.heddle.tools.cluster.local.LocalCluster;
 import io.heddle.tools.cluster.local.RemoteMaster;
 import io.heddle.tools.cluster.sim.SimApp;
+import io.heddle.tools.jobs.GuardedNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.heddle.tools.bench.lending;
 import static org.apache.hadoop.yarn.api.records.ContainerExitStatus.PREEMPTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.heddle.tools.jobs.GuardedNode;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.junit.jupiter.api.Tag;
@@ -18,13 +18,7 @@ class GuardIT {
     try (GuardedNode node = new GuardedNode()) {
       GuardedNode.Borrowed first = node.borrow();
       ContainerId idle = node.borrowAndIdle();
-      node.cluster.await(
-          "the borrower's peak to be shown",
-          () -> {
-            JsonNode usage = node.cluster.rm().get("heddle/usage");
-            return usage.findValues("peakMb").stream()
-                .anyMatch(peak -> peak.asInt() >= 340 && peak.asInt() < 360);
-          });
+      node.awaitMeasured();
 
       // A frozen ResourceManager can have no part in it.
       node.cluster.rm().freeze();

@@ -8,6 +8,7 @@ import io.heddle.tools.cluster.local.Daemon;
 import io.heddle.tools.cluster.local.LocalApp;
 import io.heddle.tools.cluster.local.LocalCluster;
 import io.heddle.tools.cluster.local.LocalZooKeeper;
+import io.heddle.tools.cluster.local.RemoteMaster;
 import io.heddle.tools.demo.Exhibits;
 import io.heddle.tools.it.fixture.Browser;
 import java.nio.file.Path;
@@ -36,6 +37,9 @@ class FailoverIT {
       Daemon active = cluster.rms().get(firstIsActive ? 0 : 1);
       Daemon standby = cluster.rms().get(firstIsActive ? 1 : 0);
 
+      RemoteMaster.start(cluster, LocalApp::optOut);
+      cluster.await("the master's use to be known", () -> knowsUse(active));
+
       CommandRun why = CommandRun.of("why", app.id(), "--rm", standby.web());
       assertThat(why.out()).as(why.err()).contains("An ApplicationMaster of ");
       CommandRun check = CommandRun.of("check", "--rm", standby.web());
@@ -63,7 +67,12 @@ class FailoverIT {
             () -> browser.eval("location.href").equals(standby.web() + "heddle/#/waiting"));
         browser.awaitText(".waiters", app.id().toString());
       }
+      cluster.await("the new ResourceManager to know it too", () -> knowsUse(standby));
     }
+  }
+
+  private static boolean knowsUse(Daemon rm) {
+    return rm.get("heddle/usage").findValues("usedMb").stream().anyMatch(mb -> mb.asLong() > 0);
   }
 
   private static boolean answers(Daemon rm) {

@@ -3,6 +3,8 @@ package io.heddle.tools.it.release;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.heddle.examples.ExampleMaster;
 import io.heddle.tools.Heddle;
 import io.heddle.tools.cluster.Loopback;
@@ -10,7 +12,9 @@ import io.heddle.tools.cluster.local.LocalApp;
 import io.heddle.tools.cluster.local.LocalCluster;
 import io.heddle.tools.demo.Demo;
 import io.heddle.tools.demo.Exhibits;
+import java.net.URL;
 import java.nio.file.Path;
+import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +24,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.minikdc.MiniKdc;
 import org.apache.hadoop.security.AuthenticationFilterInitializer;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authentication.client.AuthenticatedURL;
 import org.apache.kerby.kerberos.kerb.client.KrbClient;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
@@ -84,6 +89,18 @@ class KerberosIT {
             .containsPattern("Auth successful for " + user + "\\S* \\(auth:TOKEN\\)");
         assertThatThrownBy(withoutToken::awaitSuccess)
             .hasMessageContaining("ResourceManager delegation token");
+
+        URL usage = cluster.rm().web().resolve("heddle/usage").toURL();
+        PrivilegedExceptionAction<JsonNode> read =
+            () ->
+                new ObjectMapper()
+                    .readTree(
+                        new AuthenticatedURL()
+                            .openConnection(usage, new AuthenticatedURL.Token())
+                            .getInputStream());
+        assertThat(UserGroupInformation.getLoginUser().doAs(read).at("/total/usedMbSeconds").asLong())
+            .as("use, which the NodeManagers report over their secure connections")
+            .isPositive();
 
         String app = Exhibits.submitWithoutANode(cluster).id().toString();
         String rm = "--rm=" + cluster.rm().web();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.rm.HeddleScheduler;
 import io.heddle.tools.cluster.Master;
 import io.heddle.tools.cluster.local.Daemon;
@@ -76,6 +77,7 @@ class UpgradeIT {
 
       moveResourceManager(current);
       startOneOfEachKind();
+      assertThat(usedMbSeconds().isNull()).as("use on the earlier NodeManagers is unknown").isTrue();
       move(other, current);
       startOneOfEachKind();
 
@@ -86,6 +88,7 @@ class UpgradeIT {
       job.call(overCap);
       awaitWaiting(WAITING);
       move(own, current);
+      cluster.await("use to be reported", () -> usedMbSeconds().asLong() > 0);
       assertThat(serveOneOf(WAITING)).isEqualTo(other.name());
       move(own, earlier);
       assertThat(serveOneOf(WAITING - 1)).isEqualTo(other.name());
@@ -175,6 +178,10 @@ class UpgradeIT {
           .as("the starts of %s in %s", part, daemon)
           .endsWith(release.version());
     }
+  }
+
+  private JsonNode usedMbSeconds() {
+    return cluster.rm().get("heddle/usage").at("/applications/0/usedMbSeconds");
   }
 
   private void awaitWaiting(int count) {

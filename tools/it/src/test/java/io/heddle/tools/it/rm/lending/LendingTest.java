@@ -406,8 +406,8 @@ class LendingTest {
     SimApp b = cluster.ask("b", 40);
     cluster.run(3);
 
-    // 59.2 GB, less 25.6 in use and 60% of the other 38.4, leaves 10.6.
-    assertThat(cluster.running(b, cluster.nodes.get(0))).hasSize(2);
+    // 59.2 GB, less 25.6 in use and 60% of the other 38.4, leaves 10.6. Each loan takes 2.4 of it.
+    assertThat(cluster.running(b, cluster.nodes.get(0))).hasSize(3);
     assertThat(cluster.running(b, cluster.nodes.get(1))).hasSize(4);
   }
 

@@ -1,4 +1,4 @@
-package io.heddle.tools.bench.lending;
+package io.heddle.tools.jobs;
 
 import io.heddle.opportunistic.nm.OpportunisticListener;
 import io.heddle.tools.cluster.Await;
@@ -32,7 +32,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
  * A real NodeManager of 1 GB with nothing of Heddle's but the listener. A master and an idle owner
  * hold all of it. The owner can grow until it and a borrowed container together outgrow the node.
  */
-final class GuardedNode implements AutoCloseable {
+public final class GuardedNode implements AutoCloseable {
   private static final String LENDING = "heddle.scheduler.lending.";
   private static final Pattern OWN_MEMORY = Pattern.compile("RssAnon:\\s*(\\d+)");
   private static final int NODE_MB = 1024;
@@ -45,16 +45,16 @@ final class GuardedNode implements AutoCloseable {
       "(echo $BASHPID >%1$s.new; mv %1$s.new %1$s; exec dd if=/dev/zero bs=%2$dM count=1) | sleep 900";
 
   /** A borrowed container that holds its memory. */
-  record Borrowed(ContainerId id, long pid) {}
+  public record Borrowed(ContainerId id, long pid) {}
 
-  final LocalCluster cluster;
-  final RemoteMaster master;
+  public final LocalCluster cluster;
+  private final RemoteMaster master;
   private final List<Container> granted = new ArrayList<>();
   private final Map<ContainerId, Integer> exits = new HashMap<>();
   private final Path growth;
   private int asks;
 
-  GuardedNode() {
+  public GuardedNode() {
     cluster =
         listenerAlone()
             .recoverable()
@@ -86,7 +86,7 @@ final class GuardedNode implements AutoCloseable {
   }
 
   /** HeddleScheduler and one NodeManager with the listener, and no proxy or queue. */
-  static LocalCluster.Builder listenerAlone() {
+  public static LocalCluster.Builder listenerAlone() {
     return LocalCluster.builder()
         .stock()
         .nodes(1)
@@ -98,12 +98,12 @@ final class GuardedNode implements AutoCloseable {
         .set(CapacitySchedulerConfiguration.MAXIMUM_APPLICATION_MASTERS_RESOURCE_PERCENT, 1);
   }
 
-  Daemon node() {
+  public Daemon node() {
     return cluster.nodes().get(0);
   }
 
   /** Starts a container in lent room that ignores SIGTERM and uses most of its size. */
-  Borrowed borrow() {
+  public Borrowed borrow() {
     Container container = obtain(BORROWER_MB);
     Path pidFile = cluster.folder().resolve(container.getId() + ".pid");
     master.launch(container, "trap '' TERM; " + HOLD.formatted(pidFile, BORROWER_USES_MB));
@@ -112,8 +112,17 @@ final class GuardedNode implements AutoCloseable {
     return new Borrowed(container.getId(), pid);
   }
 
+  /** Waits until the ResourceManager shows a borrower's true peak. */
+  public void awaitMeasured() {
+    cluster.await(
+        "a peak of " + BORROWER_USES_MB + " MB to be shown",
+        () ->
+            cluster.rm().get("heddle/usage").findValues("peakMb").stream()
+                .anyMatch(peak -> Math.abs(peak.asInt() - BORROWER_USES_MB) < 20));
+  }
+
   /** Starts a container in lent room that uses next to nothing. */
-  ContainerId borrowAndIdle() {
+  public ContainerId borrowAndIdle() {
     Container container = obtain(128);
     master.launch(container, "sleep 900");
     return container.getId();
@@ -123,7 +132,7 @@ final class GuardedNode implements AutoCloseable {
    * Has the owner grow, and shrink again once the borrower is gone. Returns the milliseconds from
    * when their sum passed the node's size until then.
    */
-  long rise(Borrowed borrower) {
+  public long rise(Borrowed borrower) {
     Path pidFile = Path.of(growth + ".pid");
     return ClusterException.attempt(
         "watch the rise",
@@ -152,7 +161,7 @@ final class GuardedNode implements AutoCloseable {
   }
 
   /** The exit status of each container that the master has been told has ended. */
-  Map<ContainerId, Integer> exits() {
+  public Map<ContainerId, Integer> exits() {
     call();
     return exits;
   }
