@@ -26,7 +26,18 @@ class ArchitectureTest {
           .importPackages("io.heddle");
 
   private static final List<String> BELOW_THE_HALVES =
-      List.of("log", "hearing", "measure", "borrow", "guard", "usage", "settings", "model", "placement", "wire", "hadoop");
+      List.of(
+          "log",
+          "hearing",
+          "measure",
+          "borrow",
+          "guard",
+          "usage",
+          "settings",
+          "model",
+          "placement",
+          "wire",
+          "hadoop");
   private static final Map<String, List<String>> MAY_IMPORT =
       Map.ofEntries(
           Map.entry("log", List.of()),

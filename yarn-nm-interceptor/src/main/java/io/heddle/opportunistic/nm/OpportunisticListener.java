@@ -21,8 +21,9 @@ import org.slf4j.LoggerFactory;
  * it in {@code yarn.nodemanager.container-state-transition-listener.classes}.
  *
  * <p>It also keeps the NodeManager's proxy and its queue, if it has them, from harming jobs that
- * use neither. An AM that has not opted in to the proxy keeps the ResourceManager's token. Guaranteed
- * containers start, and running ones outlive a restart, as on a NodeManager without a queue.
+ * use neither. An AM that has not opted in to the proxy keeps the ResourceManager's token.
+ * Guaranteed containers start, and running ones outlive a restart, as on a NodeManager without a
+ * queue.
  */
 @InterfaceAudience.Public
 public final class OpportunisticListener implements ContainerStateTransitionListener {

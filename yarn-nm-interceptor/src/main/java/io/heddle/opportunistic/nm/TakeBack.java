@@ -51,8 +51,7 @@ final class TakeBack {
       signals.execute(() -> kill(container, group));
     }
     // A slow disk must not hold up the next victim.
-    signals.execute(
-        () -> LOG.info("Taking back {}, which uses {} MB: {}", container, usedMb, why));
+    signals.execute(() -> LOG.info("Taking back {}, which uses {} MB: {}", container, usedMb, why));
   }
 
   /** Whether a container's status must be changed to say that it was preempted. */

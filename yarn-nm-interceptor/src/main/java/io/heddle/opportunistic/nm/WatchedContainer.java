@@ -36,10 +36,7 @@ final class WatchedContainer implements MemoryGuard.Measured {
         BorrowedTag.priorityIn(container.getContainerTokenIdentifier().getAllcationTags());
     this.meter =
         new ContainerMeter(
-            id.getApplicationAttemptId().getAttemptId(),
-            id.getContainerId(),
-            recovered,
-            now);
+            id.getApplicationAttemptId().getAttemptId(), id.getContainerId(), recovered, now);
   }
 
   void scanned(ProcessTable.@Nullable Tree found, long wallMillis) {

@@ -92,7 +92,8 @@ public final class ContainerMeter {
 
   private void add(long meanMb, long cpu, long now) {
     long millis = Math.max(0, now - sampledAt);
-    totals = totals.plus(new UseTotals(allocatedMb * millis, meanMb * millis, vcores * millis, cpu));
+    totals =
+        totals.plus(new UseTotals(allocatedMb * millis, meanMb * millis, vcores * millis, cpu));
     sampledAt = now;
   }
 }

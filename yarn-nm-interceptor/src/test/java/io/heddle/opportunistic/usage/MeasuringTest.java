@@ -40,7 +40,8 @@ class MeasuringTest {
     process(20, 1, 20, 4, 800, 800);
     process(30, 1, 30, 5, 1600, 1600);
 
-    Map<Integer, ProcessTable.Tree> trees = new ProcessTable(folder.toFile()).scan(Set.of(10, 20, 40));
+    Map<Integer, ProcessTable.Tree> trees =
+        new ProcessTable(folder.toFile()).scan(Set.of(10, 20, 40));
 
     assertThat(trees).containsOnlyKeys(10, 20);
     assertThat(trees.get(10))
@@ -130,7 +131,9 @@ class MeasuringTest {
     app.ended(container, 4000);
 
     ContainerUse last = app.use().containers.get(0);
-    assertThat(last).extracting("memoryMb", "peakMemoryMb", "ended").containsExactly(0L, 300L, true);
+    assertThat(last)
+        .extracting("memoryMb", "peakMemoryMb", "ended")
+        .containsExactly(0L, 300L, true);
     app.drop(List.of(container));
     assertThat(app.use().containers).isEmpty();
     assertThat(app.use().totals)

@@ -39,7 +39,9 @@ final class LendingRules {
     }
     checkAdmission();
     checkSamples();
-    if (!keys.conf().getTrimmedStringCollection(ListenerRules.KEY).contains(ListenerRules.LISTENER)) {
+    if (!keys.conf()
+        .getTrimmedStringCollection(ListenerRules.KEY)
+        .contains(ListenerRules.LISTENER)) {
       keys.warn(
           ListenerRules.KEY,
           "NodeManagers lack Heddle's listener, which takes lent room back at once.",

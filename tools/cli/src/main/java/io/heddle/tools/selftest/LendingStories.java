@@ -1,11 +1,11 @@
 package io.heddle.tools.selftest;
 
-import static java.util.Objects.requireNonNull;
 import static io.heddle.tools.selftest.Probe.expect;
 import static io.heddle.tools.selftest.Stories.CAPACITY;
 import static io.heddle.tools.selftest.Stories.anywhere;
 import static io.heddle.tools.selftest.Stories.gb;
 import static io.heddle.tools.selftest.Stories.obtain;
+import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.borrow.BorrowedTag;
 import io.heddle.tools.cluster.sim.SimApp;

@@ -179,7 +179,9 @@ final class Mistakes {
             new Mistake("lending without the listener")
                 .site("heddle.scheduler.lending.enabled", "true")
                 .site("yarn.nodemanager.amrmproxy.enabled", "false")
-                .site("yarn.nodemanager.amrmproxy.interceptor-class.pipeline", DefaultRequestInterceptor.class.getName())
+                .site(
+                    "yarn.nodemanager.amrmproxy.interceptor-class.pipeline",
+                    DefaultRequestInterceptor.class.getName())
                 .site(QUEUE_LENGTH, "0")
                 .site(LISTENERS, NodeManager.DefaultContainerStateListener.class.getName()),
             LISTENERS,

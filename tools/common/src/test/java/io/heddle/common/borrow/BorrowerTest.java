@@ -15,8 +15,8 @@ class BorrowerTest {
       implements Borrower {}
 
   /**
-   * Each is its name, GB in use, application's priority, own priority and age. A name with ? does not run
-   * yet.
+   * Each is its name, GB in use, application's priority, own priority and age. A name with ? does
+   * not run yet.
    */
   @ParameterizedTest(name = "{0}")
   @CsvSource({
@@ -36,12 +36,7 @@ class BorrowerTest {
       int[] numbers = Arrays.stream(fields).skip(1).mapToInt(Integer::parseInt).toArray();
       all.add(
           new One(
-              fields[0],
-              numbers[0],
-              !fields[0].equals("?"),
-              numbers[1],
-              numbers[2],
-              numbers[3]));
+              fields[0], numbers[0], !fields[0].equals("?"), numbers[1], numbers[2], numbers[3]));
     }
 
     assertThat(

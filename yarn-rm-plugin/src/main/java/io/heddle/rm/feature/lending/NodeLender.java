@@ -89,7 +89,13 @@ final class NodeLender<C> {
    *
    * @param young the containers whose use says nothing yet; asked only if it matters
    */
-  Room offer(Room size, Room allocated, Room borrowed, Supplier<Room> young, LendingSettings settings, long now) {
+  Room offer(
+      Room size,
+      Room allocated,
+      Room borrowed,
+      Supplier<Room> young,
+      LendingSettings settings,
+      long now) {
     withheldMb = 0;
     if (window == null || !window.isFull(now) || !isFresh(now) || now < restUntil) {
       return Room.NONE;
@@ -122,8 +128,8 @@ final class NodeLender<C> {
   }
 
   /**
-   * The containers to kill now. One that is not measured alone is taken to use the average
-   * share of its size. Victims count as gone until a sample can show that they are.
+   * The containers to kill now. One that is not measured alone is taken to use the average share of
+   * its size. Victims count as gone until a sample can show that they are.
    *
    * @param borrowers asked only if use is too high
    * @param hasLeft whether the node has reported a container's exit

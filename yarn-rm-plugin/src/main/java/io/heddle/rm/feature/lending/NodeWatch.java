@@ -137,7 +137,13 @@ final class NodeWatch {
         eligible.add(borrower(container, app));
       }
     }
-    Borrower.toCover(eligible, (double) excess.memoryMb, one -> one.freesMb(1), (double) excess.vcores, one -> one.freesCpu(1)).forEach(one -> loan.close(one.container));
+    Borrower.toCover(
+            eligible,
+            (double) excess.memoryMb,
+            one -> one.freesMb(1),
+            (double) excess.vcores,
+            one -> one.freesCpu(1))
+        .forEach(one -> loan.close(one.container));
   }
 
   /** A NodeManager with a queue admits containers by allocation, and would not start them. */

@@ -72,7 +72,8 @@ public final class LendingBench implements Callable<Integer> {
       names = "--lending",
       split = ",",
       paramLabel = "STATE",
-      description = "The simulated runs, of off, on and unguarded (on, without the listener). Each repeats itself exactly.")
+      description =
+          "The simulated runs, of off, on and unguarded (on, without the listener). Each repeats itself exactly.")
   List<State> states = List.of(State.values());
 
   @Option(names = "--seeds", paramLabel = "N", description = "Runs of each kind, 1 to 10.")
@@ -168,7 +169,14 @@ public final class LendingBench implements Callable<Integer> {
   private String spikes() {
     Table table =
         new Table(
-            "Lending", "Climb", "Seed", "Borrowed", "Taken back", "Others killed", "Peak", "Ran out");
+            "Lending",
+            "Climb",
+            "Seed",
+            "Borrowed",
+            "Taken back",
+            "Others killed",
+            "Peak",
+            "Ran out");
     int size = Math.min(nodes, SPIKE_NODES);
     for (State state : states.stream().distinct().filter(one -> one != State.OFF).toList()) {
       for (int seconds : CLIMB_SECONDS) {

@@ -84,7 +84,8 @@ final class LendingRun {
   private double usedMb;
   private double allocatedMb;
 
-  private LendingRun(SimCluster cluster, VirtualClock clock, UseModel model, Mode mode, int nodes, int seed) {
+  private LendingRun(
+      SimCluster cluster, VirtualClock clock, UseModel model, Mode mode, int nodes, int seed) {
     this.cluster = cluster;
     this.clock = clock;
     this.model = model;

@@ -85,7 +85,9 @@ final class ListenerCost {
               Locale.ROOT,
               "%.2f%% in the listener's threads, and %.2f%% in the whole heartbeat thread",
               100.0 * (double) (cpuNanos(node, "heddle-") - own) / (double) SPAN.toNanos(),
-              100.0 * (double) (cpuNanos(node, "Node Status") - heartbeats) / (double) SPAN.toNanos());
+              100.0
+                  * (double) (cpuNanos(node, "Node Status") - heartbeats)
+                  / (double) SPAN.toNanos());
         });
   }
 
@@ -93,7 +95,8 @@ final class ListenerCost {
     long nanos = 0;
     try (Stream<Path> threads = Files.list(Path.of("/proc/" + node.pid() + "/task"))) {
       for (Path thread : threads.toList()) {
-        if (Files.exists(thread) && Files.readString(thread.resolve("comm")).startsWith(threadPrefix)) {
+        if (Files.exists(thread)
+            && Files.readString(thread.resolve("comm")).startsWith(threadPrefix)) {
           nanos += Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
         }
       }

@@ -304,18 +304,19 @@ public final class SimNode {
 
   private static NMContainerStatus recovered(Container container) {
     ContainerTokenIdentifier token = tokenOf(container);
-    NMContainerStatus status = NMContainerStatus.newInstance(
-        container.getId(),
-        container.getVersion(),
-        ContainerState.RUNNING,
-        container.getResource(),
-        "",
-        ContainerExitStatus.INVALID,
-        container.getPriority(),
-        token == null ? 0 : token.getCreationTime(),
-        token == null ? "" : token.getNodeLabelExpression(),
-        container.getExecutionType(),
-        container.getAllocationRequestId());
+    NMContainerStatus status =
+        NMContainerStatus.newInstance(
+            container.getId(),
+            container.getVersion(),
+            ContainerState.RUNNING,
+            container.getResource(),
+            "",
+            ContainerExitStatus.INVALID,
+            container.getPriority(),
+            token == null ? 0 : token.getCreationTime(),
+            token == null ? "" : token.getNodeLabelExpression(),
+            container.getExecutionType(),
+            container.getAllocationRequestId());
     status.setAllocationTags(token == null ? Set.of() : token.getAllcationTags());
     return status;
   }

@@ -76,7 +76,9 @@ public final class SimUse {
     return this;
   }
 
-  /** Sets whether the node claims to end borrowed containers itself. Doing so is up to the caller. */
+  /**
+   * Sets whether the node claims to end borrowed containers itself. Doing so is up to the caller.
+   */
   public SimUse guarded(boolean on) {
     guarded = on;
     return this;
@@ -133,7 +135,8 @@ public final class SimUse {
             long bytes = data.getOrDefault(app, 0L);
             LocalFiles files = new LocalFiles(bytes, bytes, containers.isEmpty());
             apps.add(
-                new ApplicationUse(app.getClusterTimestamp(), app.getId(), sums, files, containers));
+                new ApplicationUse(
+                    app.getClusterTimestamp(), app.getId(), sums, files, containers));
           });
       return new NodeUse(since, guarded, apps);
     }

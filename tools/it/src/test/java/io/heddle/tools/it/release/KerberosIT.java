@@ -98,7 +98,8 @@ class KerberosIT {
                         new AuthenticatedURL()
                             .openConnection(usage, new AuthenticatedURL.Token())
                             .getInputStream());
-        assertThat(UserGroupInformation.getLoginUser().doAs(read).at("/total/usedMbSeconds").asLong())
+        assertThat(
+                UserGroupInformation.getLoginUser().doAs(read).at("/total/usedMbSeconds").asLong())
             .as("use, which the NodeManagers report over their secure connections")
             .isPositive();
 

@@ -77,7 +77,9 @@ class UpgradeIT {
 
       moveResourceManager(current);
       startOneOfEachKind();
-      assertThat(usedMbSeconds().isNull()).as("use on the earlier NodeManagers is unknown").isTrue();
+      assertThat(usedMbSeconds().isNull())
+          .as("use on the earlier NodeManagers is unknown")
+          .isTrue();
       move(other, current);
       startOneOfEachKind();
 

@@ -33,8 +33,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsMana
 import org.jspecify.annotations.Nullable;
 
 /**
- * Four nodes of 64 GB that report a guard, and the use that a test gives them, and the queues {@code a}, {@code
- * b} and {@code c}, of which only {@code b} may borrow.
+ * Four nodes of 64 GB that report a guard, and the use that a test gives them, and the queues
+ * {@code a}, {@code b} and {@code c}, of which only {@code b} may borrow.
  */
 final class LendingCluster {
   static final String CAPACITY = "yarn.scheduler.capacity.";

@@ -1,6 +1,5 @@
 package io.heddle.tools.it.rm.lending;
 
-import static java.util.Objects.requireNonNull;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.onHosts;
 import static io.heddle.tools.it.fixture.Asks.request;
@@ -10,6 +9,7 @@ import static io.heddle.tools.it.rm.lending.LendingCluster.CAPACITY;
 import static io.heddle.tools.it.rm.lending.LendingCluster.LENDING;
 import static io.heddle.tools.it.rm.lending.LendingCluster.metric;
 import static io.heddle.tools.it.rm.lending.LendingCluster.settings;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
@@ -383,7 +383,8 @@ class LendingTest {
 
   @Test
   void aNodeRestsAfterItsGuardHasTakenRoomBack() {
-    LendingCluster cluster = LendingCluster.start(FIXTURE, settings().set(LENDING + "window", "5s"));
+    LendingCluster cluster =
+        LendingCluster.start(FIXTURE, settings().set(LENDING + "window", "5s"));
     cluster.fill("a");
     SimApp b = cluster.ask("b", 40);
     cluster.run(8);
