@@ -42,7 +42,7 @@ public final class GuardedNode implements AutoCloseable {
 
   /** Holds memory in one process, once it has written its id to a file: dd waits at a full pipe. */
   private static final String HOLD =
-      "(echo $BASHPID >%1$s.new; mv %1$s.new %1$s; exec dd if=/dev/zero bs=%2$dM count=1) | sleep 900";
+      "(echo \\$BASHPID >%1$s.new; mv %1$s.new %1$s; exec dd if=/dev/zero bs=%2$dM count=1) | sleep 900";
 
   /** A borrowed container that holds its memory. */
   public record Borrowed(ContainerId id, long pid) {}
