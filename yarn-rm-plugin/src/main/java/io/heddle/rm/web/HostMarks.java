@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.heddle.common.hadoop.DrainMark;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.report.SchedulerLog;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +28,7 @@ import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.conf.HAUtil;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.nodelabels.AttributeValue;
 import org.apache.hadoop.yarn.server.resourcemanager.RMAuditLogger;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
@@ -46,7 +49,7 @@ import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 final class HostMarks {
   static final String PATH = "/marks";
 
-  private static final String DRAIN = "heddle-drain";
+  private static final String DRAIN = DrainMark.ATTRIBUTE;
   private static final String OWNER = "heddle-autoscale";
   private static final List<String> STEPS = Arrays.asList("mark", "unmark", "decommission");
   private static final Pattern HOST = Pattern.compile("[\\w.:\\[\\]-]{1,255}");
@@ -103,15 +106,17 @@ final class HostMarks {
       size.put(type.getName(), type.getValue());
     }
     Map<String, String> attributes = new TreeMap<>();
-    for (NodeAttribute attribute : attributesOf(host)) {
-      String name = nameOf(attribute);
+    for (Map.Entry<NodeAttribute, AttributeValue> one : new HashMap<>(context.getNodeAttributesManager().getAttributesForNode(host)).entrySet()) {
+ NodeAttribute attribute = one.getKey();
+ String name = nameOf(attribute);
       if (!name.equals(DRAIN) && !name.equals(OWNER)) {
         String prefix = attribute.getAttributeKey().getAttributePrefix() + "/";
         attributes.put(
-            isCentral(attribute, name) ? name : prefix + name, attribute.getAttributeValue());
+            isCentral(attribute, name) ? name : prefix + name, one.getValue().getValue());
       }
     }
     Map<String, Object> row = row(host, node.getState().name());
+    row.put("containers", containersOn(node));
     row.put("partition", String.join(",", node.getNodeLabels()));
     row.put("rack", node.getRackName());
     row.put("size", size);
@@ -132,11 +137,11 @@ final class HostMarks {
   private String markOf(String host) {
     Set<NodeAttribute> attributes = attributesOf(host);
     if (attributes.stream().noneMatch(attribute -> isCentral(attribute, OWNER))) {
-      return attributes.stream().anyMatch(attribute -> nameOf(attribute).equals(DRAIN))
+      return attributes.stream().anyMatch(attribute -> nameOf(attribute).equalsIgnoreCase(DRAIN))
           ? "operator"
           : "none";
     }
-    return attributes.stream().anyMatch(HostMarks::drains) ? "autoscale" : "withdrawn";
+    return drains(host) ? "autoscale" : "withdrawn";
   }
 
   /** Takes steps for lists of hosts, and returns for each step the hosts that it applied to. */
@@ -202,7 +207,7 @@ final class HostMarks {
   private boolean unmark(String host) throws IOException {
     Set<NodeAttribute> own =
         attributesOf(host).stream()
-            .filter(attribute -> drains(attribute) || isCentral(attribute, OWNER))
+            .filter(attribute -> (isCentral(attribute, DRAIN) && drains(host)) || isCentral(attribute, OWNER))
             .collect(toSet());
     context.getNodeAttributesManager().removeNodeAttributes(singletonMap(host, own));
     return true;
@@ -214,12 +219,9 @@ final class HostMarks {
    */
   private boolean decommission(String host) {
     List<RMNode> nodes = nodesOn(host);
-    for (RMNode node : nodes) {
-      SchedulerNodeReport load = context.getScheduler().getNodeReport(node.getNodeID());
-      if (load != null && load.getNumContainers() > 0) {
-        return false;
-      }
-    }
+    if (nodes.stream().anyMatch(node -> containersOn(node) > 0)) {
+ return false;
+ }
     for (RMNode node : nodes) {
       context
           .getDispatcher()
@@ -239,8 +241,13 @@ final class HostMarks {
     return new HashSet<>(context.getNodeAttributesManager().getAttributesForNode(host).keySet());
   }
 
-  private static boolean drains(NodeAttribute attribute) {
-    return isCentral(attribute, DRAIN) && Boolean.parseBoolean(attribute.getAttributeValue());
+  private boolean drains(String host) {
+    return DrainMark.isOn(host, context.getNodeAttributesManager());
+  }
+
+  private int containersOn(RMNode node) {
+    SchedulerNodeReport load = context.getScheduler().getNodeReport(node.getNodeID());
+    return load == null ? 0 : load.getNumContainers();
   }
 
   private static boolean isCentral(NodeAttribute attribute, String name) {

@@ -16,6 +16,7 @@ import java.util.TreeSet;
  * @param activeSince changes with each restart or failover of the ResourceManager
  * @param present the hosts that have a NodeManager registered, with what they are
  * @param inService those of them that take work
+ * @param busy those of them that have a container
  * @param gone absent hosts that the ResourceManager has decommissioned, or given up as lost
  * @param marks of present and absent hosts, without {@link Mark#NONE}
  */
@@ -23,8 +24,7 @@ record Hosts(
     long activeSince,
     Map<String, HostKind> present,
     Set<String> inService,
-    Set<String> gone,
-    Map<String, Mark> marks,
+    Set<String> busy, Set<String> gone, Map<String, Mark> marks,
     Advice advice) {
   /** Who has marked a host. */
   enum Mark {
@@ -44,6 +44,7 @@ record Hosts(
     Map<String, HostKind> present = new TreeMap<>();
     Map<String, Mark> marks = new TreeMap<>();
     Set<String> gone = new HashSet<>();
+    Set<String> busy = new HashSet<>();
     for (JsonNode row : list.path("hosts")) {
       String host = row.path("host").asText();
       String state = row.path("state").asText();
@@ -52,7 +53,10 @@ record Hosts(
       } else if (state.equals("DECOMMISSIONED") || state.equals("LOST")) {
         gone.add(host);
       }
-      marks.put(host, Mark.valueOf(row.path("mark").asText().toUpperCase(Locale.ROOT)));
+      if (row.path("containers").asInt() > 0) {
+ busy.add(host);
+ }
+ marks.put(host, Mark.valueOf(row.path("mark").asText().toUpperCase(Locale.ROOT)));
     }
     marks.values().removeIf(Mark.NONE::equals);
     Set<String> inService = new TreeSet<>();
@@ -61,18 +65,18 @@ record Hosts(
     seen.addAll(advice.path("draining").findValuesAsText("host"));
     for (JsonNode broken : advice.path("broken")) {
       String host = broken.path("host").asText();
-      inService.remove(host);
+      
       (broken.path("state").asText().equals("lost") ? gone : seen).add(host);
     }
     // A host that has registered counts only once the advice allows for its room.
     present.keySet().retainAll(seen);
     inService.retainAll(present.keySet());
-    gone.removeAll(seen);
+    // A host that comes back on another port stays listed as lost too.
+ gone.removeAll(seen);
     return new Hosts(
         list.path("activeSince").asLong(),
         present,
-        inService,
-        gone,
+        inService, busy, gone,
         marks,
         Advice.of(advice, host -> present.getOrDefault(host, HostKind.ANY).inAnyRack()));
   }

@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 
 /** One look at the cluster, and all that follows from it. It is given the time, and never waits. */
 final class Loop {
-  /** How long hosts get to register with a ResourceManager that has just become active. */
+  /** How long a NodeManager gets to register again, as with a ResourceManager that is new. */
   static final long RETURN_MILLIS = Duration.ofMinutes(2).toMillis();
 
   /** A host that has been absent for so long is not just restarting its NodeManager. */
@@ -154,7 +154,7 @@ final class Loop {
             (host, since) -> {
               if (since == State.NOT_YET
                   || state.leaving.containsKey(host)
-                  || (now - since < ABSENT_MILLIS && !hosts.gone().contains(host))) {
+                  || now - since < (hosts.gone().contains(host) ? RETURN_MILLIS : ABSENT_MILLIS)) {
                 return;
               }
               if (isOwn(host, hosts) && mayRemove(host, hosts)) {

@@ -182,14 +182,17 @@ final class Orders {
   private boolean arrive(String name, String host, Hosts hosts) {
     Order order = state.orders.get(name);
     HostKind kind = hosts.present().get(host);
-    if (order == null
-        || kind == null
-        || !(order.kind().equals(HostKind.ANY) || kind.standsInFor(order.kind()))) {
+    if (order == null || kind == null || !fills(order.kind(), kind, hosts.busy().contains(host))) {
       return false;
     }
     join(name, host);
     log.accept(host + " has joined" + (host.equals(name) ? "" : ", for the order of " + name));
     return true;
+  }
+
+  /** A host with other attributes than were ordered has shown its worth once it gets work. */
+  private static boolean fills(HostKind ordered, HostKind host, boolean busy) {
+    return ordered.equals(HostKind.ANY) || host.standsInFor(ordered) || (busy && host.partition().equals(ordered.partition()));
   }
 
   private void join(String name, String host) {

@@ -301,7 +301,7 @@ final class RmLog {
                 if (app.submit == UNKNOWN && app.masterStart != UNKNOWN) {
                   app.submit = run.last.job.submittedAt + entry.zoneMillis;
                 }
-                recorded.put(id, new RecordedRun(entry, run));
+                recorded.put(id, new RecordedRun(entry, run, firstTime));
               }
             });
     return recorded;
@@ -365,8 +365,7 @@ final class RmLog {
     }
     if (neverGranted > 0) {
       notes.accept(
-          Numbers.format(neverGranted)
-              + " containers were asked for and never granted, and are left out");
+          "containers that were asked for and never granted are left out: " + Numbers.format(neverGranted));
     }
     if (!estimated.isEmpty()) {
       notes.accept(

@@ -6,6 +6,7 @@ import io.heddle.tools.scaling.Advice;
 import io.heddle.tools.scaling.HostKind;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ final class FakeCluster implements Cluster {
     working.removeAll(marks.keySet());
     long lacking = wanted - working.stream().filter(host -> kind.equals(present.get(host))).count();
     Advice advice =
-        new Advice(new TreeMap<>((a, b) -> 0), new TreeMap<>(), new TreeMap<>(), new TreeSet<>());
+        new Advice(new HashMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeSet<>());
     for (String host : present.keySet()) {
       if (working.contains(host)) {
         if (lacking < 0 && !busy.contains(host)) {
@@ -62,8 +63,7 @@ final class FakeCluster implements Cluster {
         new Hosts(
             activeSince,
             new TreeMap<>(present),
-            working,
-            new HashSet<>(gone),
+            working, new HashSet<>(busy), new HashSet<>(gone),
             new TreeMap<>(marks),
             advice));
   }

@@ -139,6 +139,20 @@ class LoopTest {
   }
 
   @Test
+  void aHostWithOtherAttributesEndsItsOrderOnceItGetsWork() {
+    cluster.kind = new HostKind("", Map.of(), Map.of("zone", "a"), "");
+    need(1, 10);
+    cluster.join("w1");
+    pass(60);
+    assertThat(log).doesNotContain("w1 has joined");
+
+    cluster.busy.add("w1");
+    pass(10);
+
+    assertThat(log).contains("w1 has joined");
+  }
+
+  @Test
   void ordersNothingTwiceIfKilledInTheCommandAndNothingThatItCannotNote() {
     pass(10);
     diskFull = true;
@@ -218,7 +232,7 @@ class LoopTest {
             Mark.AUTOSCALE));
     cluster.gone.add("decommissioned");
     pass(590);
-    assertThat(calls).containsExactly("remove decommissioned draining");
+    assertThat(calls).containsExactly("remove draining", "remove decommissioned");
 
     pass(200);
 

@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
+import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.AfterEach;
@@ -228,6 +229,21 @@ class AutoscaleCommandTest {
     assertThat(attributesOf("host1")).isEmpty();
     assertThat(post("?user.name=ops", "application/json", both).body())
         .isEqualTo("{\"mark\":[\"host1\"],\"unmark\":[],\"decommission\":[]}");
+  }
+
+  @Test
+  void anOperatorCanPutAMarkedHostBackInUseForGood() throws Exception {
+    join("host1");
+    post("?user.name=ops", "application/json", "{\"mark\":[\"host1\"]}");
+    
+    NodeAttribute off = NodeAttribute.newInstance(NodeAttribute.PREFIX_CENTRALIZED, "heddle-drain", NodeAttributeType.STRING, "false");
+    cluster.context().getNodeAttributesManager().addNodeAttributes(Map.of("host1", Set.of(off)));
+
+    once("rm1");
+    once("rm1");
+
+    assertThat(scripts.calls()).isEmpty();
+    assertThat(attributesOf("host1")).containsExactly(off);
   }
 
   @Test
