@@ -106,9 +106,10 @@ final class HostMarks {
       size.put(type.getName(), type.getValue());
     }
     Map<String, String> attributes = new TreeMap<>();
-    for (Map.Entry<NodeAttribute, AttributeValue> one : new HashMap<>(context.getNodeAttributesManager().getAttributesForNode(host)).entrySet()) {
- NodeAttribute attribute = one.getKey();
- String name = nameOf(attribute);
+    for (Map.Entry<NodeAttribute, AttributeValue> one :
+        new HashMap<>(context.getNodeAttributesManager().getAttributesForNode(host)).entrySet()) {
+      NodeAttribute attribute = one.getKey();
+      String name = nameOf(attribute);
       if (!name.equals(DRAIN) && !name.equals(OWNER)) {
         String prefix = attribute.getAttributeKey().getAttributePrefix() + "/";
         attributes.put(
@@ -207,7 +208,9 @@ final class HostMarks {
   private boolean unmark(String host) throws IOException {
     Set<NodeAttribute> own =
         attributesOf(host).stream()
-            .filter(attribute -> (isCentral(attribute, DRAIN) && drains(host)) || isCentral(attribute, OWNER))
+            .filter(
+                attribute ->
+                    (isCentral(attribute, DRAIN) && drains(host)) || isCentral(attribute, OWNER))
             .collect(toSet());
     context.getNodeAttributesManager().removeNodeAttributes(singletonMap(host, own));
     return true;
@@ -220,8 +223,8 @@ final class HostMarks {
   private boolean decommission(String host) {
     List<RMNode> nodes = nodesOn(host);
     if (nodes.stream().anyMatch(node -> containersOn(node) > 0)) {
- return false;
- }
+      return false;
+    }
     for (RMNode node : nodes) {
       context
           .getDispatcher()

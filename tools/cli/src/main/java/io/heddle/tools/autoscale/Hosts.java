@@ -24,7 +24,9 @@ record Hosts(
     long activeSince,
     Map<String, HostKind> present,
     Set<String> inService,
-    Set<String> busy, Set<String> gone, Map<String, Mark> marks,
+    Set<String> busy,
+    Set<String> gone,
+    Map<String, Mark> marks,
     Advice advice) {
   /** Who has marked a host. */
   enum Mark {
@@ -54,9 +56,9 @@ record Hosts(
         gone.add(host);
       }
       if (row.path("containers").asInt() > 0) {
- busy.add(host);
- }
- marks.put(host, Mark.valueOf(row.path("mark").asText().toUpperCase(Locale.ROOT)));
+        busy.add(host);
+      }
+      marks.put(host, Mark.valueOf(row.path("mark").asText().toUpperCase(Locale.ROOT)));
     }
     marks.values().removeIf(Mark.NONE::equals);
     Set<String> inService = new TreeSet<>();
@@ -65,18 +67,20 @@ record Hosts(
     seen.addAll(advice.path("draining").findValuesAsText("host"));
     for (JsonNode broken : advice.path("broken")) {
       String host = broken.path("host").asText();
-      
+
       (broken.path("state").asText().equals("lost") ? gone : seen).add(host);
     }
     // A host that has registered counts only once the advice allows for its room.
     present.keySet().retainAll(seen);
     inService.retainAll(present.keySet());
     // A host that comes back on another port stays listed as lost too.
- gone.removeAll(seen);
+    gone.removeAll(seen);
     return new Hosts(
         list.path("activeSince").asLong(),
         present,
-        inService, busy, gone,
+        inService,
+        busy,
+        gone,
         marks,
         Advice.of(advice, host -> present.getOrDefault(host, HostKind.ANY).inAnyRack()));
   }

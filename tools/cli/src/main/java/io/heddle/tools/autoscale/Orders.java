@@ -192,7 +192,9 @@ final class Orders {
 
   /** A host with other attributes than were ordered has shown its worth once it gets work. */
   private static boolean fills(HostKind ordered, HostKind host, boolean busy) {
-    return ordered.equals(HostKind.ANY) || host.standsInFor(ordered) || (busy && host.partition().equals(ordered.partition()));
+    return ordered.equals(HostKind.ANY)
+        || host.standsInFor(ordered)
+        || (busy && host.partition().equals(ordered.partition()));
   }
 
   private void join(String name, String host) {

@@ -22,11 +22,16 @@ final class RecordedRun {
   private final JobRun run;
   private final OpenAsks open;
 
-  /** Asks before {@code logStart} are passed over, since their grants may be missing from the log. */
+  /**
+   * Asks before {@code logStart} are passed over, since their grants may be missing from the log.
+   */
   RecordedRun(JobLog.Entry entry, JobRun run, long logStart) {
     this.entry = entry;
     this.run = run;
-    this.open = new OpenAsks(entry.asks().stream().filter(ask -> ask.at + entry.zoneMillis >= logStart).toList(), entry.takeovers());
+    this.open =
+        new OpenAsks(
+            entry.asks().stream().filter(ask -> ask.at + entry.zoneMillis >= logStart).toList(),
+            entry.takeovers());
   }
 
   /**

@@ -365,7 +365,8 @@ final class RmLog {
     }
     if (neverGranted > 0) {
       notes.accept(
-          "containers that were asked for and never granted are left out: " + Numbers.format(neverGranted));
+          "containers that were asked for and never granted are left out: "
+              + Numbers.format(neverGranted));
     }
     if (!estimated.isEmpty()) {
       notes.accept(

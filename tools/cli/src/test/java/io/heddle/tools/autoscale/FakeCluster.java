@@ -43,8 +43,7 @@ final class FakeCluster implements Cluster {
     Set<String> working = new TreeSet<>(present.keySet());
     working.removeAll(marks.keySet());
     long lacking = wanted - working.stream().filter(host -> kind.equals(present.get(host))).count();
-    Advice advice =
-        new Advice(new HashMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeSet<>());
+    Advice advice = new Advice(new HashMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeSet<>());
     for (String host : present.keySet()) {
       if (working.contains(host)) {
         if (lacking < 0 && !busy.contains(host)) {
@@ -63,7 +62,9 @@ final class FakeCluster implements Cluster {
         new Hosts(
             activeSince,
             new TreeMap<>(present),
-            working, new HashSet<>(busy), new HashSet<>(gone),
+            working,
+            new HashSet<>(busy),
+            new HashSet<>(gone),
             new TreeMap<>(marks),
             advice));
   }

@@ -89,7 +89,8 @@ class RecordedRunTest {
     app.failOver(at(30));
     String second = app.asks(at(99), at(32), 1, at(70), 1) + app.line(at(99), "SUCCEEDED");
 
-    assertThat(describe(history(accepted() + first, second + ran(1, 2, 40, 50) + ran(1, 3, 80, 90))))
+    assertThat(
+            describe(history(accepted() + first, second + ran(1, 2, 40, 50) + ran(1, 3, 80, 90))))
         .containsExactly("5+10", "70+10");
     assertThat(notes).isEmpty();
   }
@@ -98,7 +99,8 @@ class RecordedRunTest {
   void anAskFromBeforeTheLogAnswersNoLaterGrant() throws IOException {
     String lines = app.asks(at(299), at(5), 9, at(200), 1) + app.line(at(299), "SUCCEEDED");
 
-    assertThat(describe(history(ran(1, 2, 100, 110) + ran(1, 3, 230, 240) + lines))).containsExactly("100+10 ?", "200+10");
+    assertThat(describe(history(ran(1, 2, 100, 110) + ran(1, 3, 230, 240) + lines)))
+        .containsExactly("100+10 ?", "200+10");
   }
 
   @Test
@@ -121,7 +123,9 @@ class RecordedRunTest {
             "container_9_1_01_000002 Container Transitioned from NEW to ACQUIRED");
     String lines = app.asks(at(99), at(5), 1) + app.line(at(99), "SUCCEEDED");
 
-    assertThat(describe(history(accepted() + opportunistic + ran(1, 2, 8, 18) + ran(1, 3, 20, 30) + lines)))
+    assertThat(
+            describe(
+                history(accepted() + opportunistic + ran(1, 2, 8, 18) + ran(1, 3, 20, 30) + lines)))
         .containsExactly("5+10", "8+10 ?");
     assertThat(notes).anyMatch(note -> note.startsWith("no history line says when 1 of 2"));
   }

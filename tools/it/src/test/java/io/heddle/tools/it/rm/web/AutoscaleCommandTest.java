@@ -235,8 +235,10 @@ class AutoscaleCommandTest {
   void anOperatorCanPutAMarkedHostBackInUseForGood() throws Exception {
     join("host1");
     post("?user.name=ops", "application/json", "{\"mark\":[\"host1\"]}");
-    
-    NodeAttribute off = NodeAttribute.newInstance(NodeAttribute.PREFIX_CENTRALIZED, "heddle-drain", NodeAttributeType.STRING, "false");
+
+    NodeAttribute off =
+        NodeAttribute.newInstance(
+            NodeAttribute.PREFIX_CENTRALIZED, "heddle-drain", NodeAttributeType.STRING, "false");
     cluster.context().getNodeAttributesManager().addNodeAttributes(Map.of("host1", Set.of(off)));
 
     once("rm1");
