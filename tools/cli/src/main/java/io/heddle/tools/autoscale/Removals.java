@@ -91,13 +91,12 @@ final class Removals {
         continue;
       }
       Mark mark = hosts.markOf(host);
+      boolean shutDown = !hosts.has(host) || now >= shutdownBy.getOrDefault(host, now);
       if (mark != Mark.AUTOSCALE && (mark != Mark.NONE || hosts.has(host))) {
         spare(host, "it no longer has this loop's mark");
-      } else if (hosts.has(host) && now < shutdownBy.getOrDefault(host, now)) {
-        continue;
-      } else if (hosts.has(host) && hosts.advice().unmark().containsKey(host)) {
+      } else if (shutDown && hosts.has(host) && hosts.advice().unmark().containsKey(host)) {
         spare(host, "it runs again, and is needed");
-      } else if (retries.isDue(host, now)) {
+      } else if (shutDown && retries.isDue(host, now)) {
         due.add(host);
       }
     }

@@ -3,7 +3,6 @@ package io.heddle.tools.usage;
 import io.heddle.rm.history.Totals;
 import io.heddle.tools.report.Table;
 import io.heddle.tools.report.Words;
-import io.heddle.tools.usage.Rates.Type;
 import io.heddle.tools.usage.Sums.Row;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +27,7 @@ record Figure(
     if (rates.any()) {
       figures.add(new Figure("cost", "Cost", row -> rates.cost(row.totals), Figure::money));
     }
-    figures.add(hours("held_gb_hours", "Held GB-h", row -> Type.MEMORY.hours(row.totals)));
+    figures.add(hours("held_gb_hours", "Held GB-h", row -> Rates.Type.MEMORY.hours(row.totals)));
     figures.add(
         new Figure(
             "measured_percent",
@@ -42,7 +41,7 @@ record Figure(
             "unused_gb_hours",
             "Unused GB-h",
             measured(held -> Rates.gbHours(held.wastedMbSeconds()))));
-    if (rates.has(Type.MEMORY)) {
+    if (rates.has(Rates.Type.MEMORY)) {
       figures.add(
           new Figure(
               "unused_cost",
@@ -50,12 +49,13 @@ record Figure(
               measured(held -> rates.costOfMemory(held.wastedMbSeconds())),
               Figure::money));
     }
-    figures.add(hours("held_vcore_hours", "Held vcore-h", row -> Type.VCORES.hours(row.totals)));
+    figures.add(
+        hours("held_vcore_hours", "Held vcore-h", row -> Rates.Type.VCORES.hours(row.totals)));
     figures.add(
         hours(
             "used_cpu_hours", "Used CPU-h", measured(held -> held.usedCpuSeconds / HOUR_SECONDS)));
-    if (all.allocatedGpuSeconds > 0 || rates.has(Type.GPUS)) {
-      figures.add(hours("held_gpu_hours", "Held GPU-h", row -> Type.GPUS.hours(row.totals)));
+    if (all.allocatedGpuSeconds > 0 || rates.has(Rates.Type.GPUS)) {
+      figures.add(hours("held_gpu_hours", "Held GPU-h", row -> Rates.Type.GPUS.hours(row.totals)));
     }
     figures.add(hours("waited_hours", "Waited h", row -> row.waitedSeconds / HOUR_SECONDS));
     return figures;

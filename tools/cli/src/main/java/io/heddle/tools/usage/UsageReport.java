@@ -31,8 +31,12 @@ record UsageReport(Sums sums, Span span, Rates rates, List<Oversized> oversized,
   private static final int LONGEST_NAME = 60;
   private static final int CHART_PIXELS = 1100;
   private static final String STYLE =
-      "table.figures { table-layout: auto; } .figures .name { text-align: left; }\n"
-          + ".figures th { overflow-wrap: normal; } .figures tr:last-child { font-weight: 700; }\n";
+      """
+      table.figures { table-layout: auto; }
+      .figures .name { text-align: left; }
+      .figures th { overflow-wrap: normal; }
+      .figures tr:last-child { font-weight: 700; }
+      """;
 
   private static final String LEGEND =
       "Used and unused are within the measured part of what was held. "

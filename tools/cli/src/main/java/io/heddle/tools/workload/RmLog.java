@@ -22,7 +22,6 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -290,7 +289,7 @@ final class RmLog {
             (fullId, entry) -> {
               JobRun run = entry.run().orElse(null);
               if (run != null) {
-                String id = StringUtils.removeStart(fullId, "application_");
+                String id = fullId.replaceFirst("^application_", "");
                 Application app = application(id);
                 app.user = run.last.job.user;
                 app.path = run.last.queue;
