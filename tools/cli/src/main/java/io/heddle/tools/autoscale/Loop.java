@@ -107,8 +107,9 @@ final class Loop {
   private boolean act(Hosts hosts, long now) {
     cluster.take(Step.UNMARK, hosts.marked(Mark.WITHDRAWN));
     orders.noteArrivals(hosts);
-    removals.proceed(hosts, now);
+    // First, or a host whose mark comes off below would seem marked and vanished.
     List<String> abandoned = abandoned(hosts, now);
+    removals.proceed(hosts, now);
     boolean begun = announce("give up on", removals.begin(abandoned, hosts, now));
     Steps steps = choices.scaler().decide(adviceToFollow(hosts, now), fleet(hosts));
     announce("unmark", cluster.take(Step.UNMARK, steps.unmark()));
