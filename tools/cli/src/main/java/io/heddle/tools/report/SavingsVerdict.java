@@ -92,13 +92,12 @@ final class SavingsVerdict {
     double now = figure.applyAsDouble(ours);
     double before = figure.applyAsDouble(peer);
     String theirs = name(peer) + "'s " + text.apply(peer);
-    return text.apply(ours).equals(text.apply(peer)) || before == 0
+    String percent = Words.percent(Math.abs(100 - 100 * now / before));
+    return text.apply(ours).equals(text.apply(peer))
+            || before == 0
+            || percent.equals(Words.percent(0))
         ? "beside " + theirs
-        : "%s %s than %s"
-            .formatted(
-                Words.percent(Math.abs(100 - 100 * now / before)),
-                now < before ? less : "more",
-                theirs);
+        : "%s %s than %s".formatted(percent, now < before ? less : "more", theirs);
   }
 
   private Optional<String> slower() {
