@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.heddle.opportunistic.nm.OpportunisticListener;
 import io.heddle.rm.history.HistoryFormat;
 import io.heddle.rm.history.JobLine;
 import io.heddle.rm.history.JobRun;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -26,7 +28,14 @@ import org.junit.jupiter.api.Test;
 class UsageIT {
   @Test
   void itsHoldingIsWhatHadoopCountsAndItsUseIsMeasured() throws Exception {
-    try (LocalCluster cluster = LocalCluster.builder().nodes(2).shuffle().start()) {
+    try (LocalCluster cluster =
+        LocalCluster.builder()
+            .nodes(2)
+            .shuffle()
+            .set(
+                YarnConfiguration.NM_CONTAINER_STATE_TRANSITION_LISTENERS,
+                OpportunisticListener.class.getName())
+            .start()) {
       WordCount words =
           WordCount.submit(cluster, 1, Map.of(MRJobConfig.MR_NUM_OPPORTUNISTIC_MAPS_PERCENT, "50"));
       words.awaitAndCheck();
