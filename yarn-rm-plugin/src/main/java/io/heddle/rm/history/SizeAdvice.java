@@ -13,7 +13,8 @@ public final class SizeAdvice {
   public static final String CAVEAT =
       "A JVM grows into its heap, so a peak shows what it was allowed as much as what it needs: less"
           + " may do, and a peak near the size proves no need. A smaller heap collects garbage more"
-          + " often, and larger input needs more. Try a new size on one run first.";
+          + " often, and larger input needs more. A limit on virtual memory shrinks with the size. Try a"
+          + " new size on one run first.";
 
   /** The advised size is this many times the peak, or more. */
   private static final double MARGIN = 1.25;
