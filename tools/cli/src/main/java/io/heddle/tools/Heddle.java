@@ -1,5 +1,7 @@
 package io.heddle.tools;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.heddle.tools.autoscale.AutoscaleCommand;
 import io.heddle.tools.check.CheckCommand;
 import io.heddle.tools.check.ConfigureCommand;
@@ -12,6 +14,8 @@ import io.heddle.tools.simulate.ReplayCommand;
 import io.heddle.tools.simulate.SimulateCommand;
 import io.heddle.tools.usage.UsageCommand;
 import io.heddle.tools.why.WhyCommand;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.ServiceLoader;
 import org.apache.hadoop.util.VersionInfo;
@@ -65,7 +69,11 @@ public final class Heddle {
     if (Arrays.stream(args).noneMatch(argument -> argument.matches(RmOptions.RM + "(=.*)?"))) {
       Loopback.install();
     }
-    System.exit(commandLine().execute(args));
+    // Under cron or systemd the locale is often ASCII, which would spoil names in a CSV.
+    PrintWriter out = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
+    int exitCode = commandLine().setOut(out).execute(args);
+    out.flush();
+    System.exit(exitCode);
   }
 
   /** The command tree. An exception from a command becomes one line and exit code 1. */

@@ -87,20 +87,15 @@ class AutoscaleIT {
     assertThat(scripts.calls()).containsExactly("add host2", "remove host2");
     assertThat(spark.hasEnded()).isFalse();
 
-    // Only the maps' output keeps their host between the last map and the reducer's fetch.
     WordCount words =
         WordCount.submit(cluster, 1, Map.of(MRJobConfig.MR_NUM_OPPORTUNISTIC_MAPS_PERCENT, "0"));
     provideUntil("MapReduce and its hosts to end", () -> words.app().hasEnded() && isSmall());
     words.awaitAndCheck();
-    assertThat(words.app().ranOn())
-        .as("the master, the maps and the reducer")
-        .hasSize(WordCount.MAPS + 2);
 
     Files.createFile(gate);
     provideUntil("Spark and its host to end", () -> spark.hasEnded() && isSmall());
     spark.awaitSuccess();
     assertThat(spark.masterOutput()).contains("first sum 500500", "second sum 500500");
-    assertThat(spark.ranOn()).as("the driver, and an executor for each sum").hasSize(3);
     assertThat(
             scripts.calls().stream()
                 .filter(call -> call.startsWith("add") && call.contains("host2")))
@@ -117,7 +112,11 @@ class AutoscaleIT {
         .noneMatch(row -> row.contains(",,"));
 
     History history = HistoryFiles.read(List.of(log), System.out::println);
-    assertThat(history.jobs()).hasSize(3 + WordCount.MAPS + 2).allMatch(Job::askKnown);
+    assertThat(history.applications())
+        .map(List::size)
+        .as("a driver and an executor for each sum; a master, the maps and a reducer")
+        .containsExactly(3, WordCount.MAPS + 2);
+    assertThat(history.jobs()).allMatch(Job::askKnown);
     assertThat(history.hasUse()).isTrue();
   }
 
