@@ -6,6 +6,8 @@ import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.cluster.sim.SimRacks;
+import io.heddle.tools.cluster.sim.SimUse;
+import io.heddle.tools.cluster.sim.VirtualClock;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -95,12 +97,14 @@ final class Fleet {
   }
 
   private final SimCluster cluster;
+  private final VirtualClock clock;
   private final Setup setup;
   private final List<Line> labels;
   private final Map<String, Host> byName = new LinkedHashMap<>();
   private final Map<NodeId, Host> byId = new LinkedHashMap<>();
 
-  Fleet(SimCluster cluster, Setup setup, List<Line> labels) {
+  Fleet(SimCluster cluster, VirtualClock clock, Setup setup, List<Line> labels) {
+    this.clock = clock;
     this.cluster = cluster;
     this.setup = setup;
     this.labels = labels;
@@ -137,6 +141,10 @@ final class Fleet {
     SimNode node = cluster.addNode(address, SimCluster.NODE_PORT, size(line, setup, 65_536, 64));
     Host host = new Host(line, node);
     node.report(host::describe);
+    if (setup.lends()) {
+      SimUse.on(node, clock::getTime, one -> (long) (USE * one.getResource().getMemorySize()))
+          .guarded(true);
+    }
     byName.put(host.name, host);
     byId.put(node.id(), host);
   }

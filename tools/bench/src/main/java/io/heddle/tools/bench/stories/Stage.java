@@ -66,7 +66,7 @@ final class Stage implements AutoCloseable {
             .machines(Resource.newInstance(1 << 20, 256))
             .setAll(setup.keys());
     this.cluster = (heddle ? builder.heddle() : builder).start();
-    this.fleet = new Fleet(cluster, setup, story.all(Verb.LABEL));
+    this.fleet = new Fleet(cluster, clock, setup, story.all(Verb.LABEL));
     history.listen();
   }
 
