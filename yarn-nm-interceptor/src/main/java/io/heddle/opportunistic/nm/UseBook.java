@@ -44,7 +44,6 @@ final class UseBook {
 
   synchronized void started(ContainerId id, ContainerMeter meter) {
     meterOf(id.getApplicationAttemptId().getApplicationId()).started(meter);
-    version++;
   }
 
   synchronized void ended(ContainerId id, ContainerMeter meter, long now) {

@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reports as often as the listener does: in every third heartbeat, and in each one after a
- * container has started or ended. A heartbeat stands for a second.
+ * container has ended. A heartbeat stands for a second.
  */
 final class ReportingNode implements Supplier<@Nullable NodeUse> {
   private final SimNode node;
   private final SimUse use;
-  private List<Container> reported = List.of();
+  private List<Container> before = List.of();
   private long heartbeats;
 
   private ReportingNode(SimNode node) {
@@ -31,10 +31,8 @@ final class ReportingNode implements Supplier<@Nullable NodeUse> {
   @Override
   public @Nullable NodeUse get() {
     List<Container> running = node.containers();
-    if (++heartbeats % 3 != 0 && running.equals(reported)) {
-      return null;
-    }
-    reported = running;
-    return use.report();
+    boolean anyEnded = !before.stream().allMatch(one -> node.runs(one.getId()));
+    before = running;
+    return ++heartbeats % 3 == 0 || anyEnded ? use.report() : null;
   }
 }
