@@ -15,7 +15,7 @@ final class Numbers {
   private static final Pattern GROUPED_BY_COMMAS =
       Pattern.compile("\\+?([1-9]\\d{0,2}(?:,\\d{3})+)(?:\\.00?)?");
   private static final Pattern AMBIGUOUS = Pattern.compile("\\+?\\d{1,3}([.,]\\d{3})+([.,]00?)?");
-  private static final Pattern EXPONENT = Pattern.compile("\\d([.,]\\d+)?[eE]\\+?\\d{1,2}");
+  private static final Pattern EXPONENT = Pattern.compile("\\d([.,]\\d+)?[eE][-+]?\\d{1,2}");
   private static final Pattern DECIMAL = Pattern.compile("(.*\\d)([.,])(\\d{1,17})");
   private static final int LONGEST = 40;
 
@@ -58,6 +58,9 @@ final class Numbers {
 
   /** Like {@link #parse}, for a number that may have decimals. */
   static BigDecimal parseDecimal(String cell, char delimiter, long max) {
+    if (cell.startsWith("-") || !isNumeric(cell)) {
+      throw new NumberFormatException("but must be a number from 0 up, without a unit");
+    }
     Matcher number = DECIMAL.matcher(cell);
     if (cell.length() <= LONGEST && number.matches()) {
       String whole = number.group(1);
@@ -76,9 +79,6 @@ final class Numbers {
         atMost(value.toBigInteger(), max);
         return value;
       }
-    }
-    if (cell.startsWith("-") || !isNumeric(cell)) {
-      throw new NumberFormatException("but must be a number from 0 up, without a unit");
     }
     return BigDecimal.valueOf(parse(cell, delimiter, max));
   }

@@ -26,6 +26,7 @@ class PricesTest {
       delimiter = '|',
       value = {
         "price | 0.25",
+        "price | 2.5E-01",
         "Price ($/h) | $0.25",
         "price_per_hour | 0,25 \u20ac",
         "PRICE | USD 0.250/h"
