@@ -21,8 +21,8 @@ import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Cont
 /**
  * Samples a NodeManager's containers, and guards its memory while any of them is borrowed.
  *
- * <p>The guard's frequent looks read only the machine's totals. Containers cannot have grown by
- * more than all processes have, so they are scanned early only if that much would be too much.
+ * <p>The guard's frequent looks read only the machine's totals. Containers are taken to have grown
+ * by as much as all processes' memory has moved, and are scanned early if that would be too much.
  */
 final class ContainerWatch {
   private static final long SAMPLE_MILLIS = 3000;
@@ -98,7 +98,8 @@ final class ContainerWatch {
     long now = clock.monotonicMillis();
     long before = processesMb;
     processesMb = machine.read().processesMb();
-    containersAtMostMb += Math.max(0, processesMb - before);
+    // A fall counts too, since another process's end may hide a container's rise.
+    containersAtMostMb += Math.abs(processesMb - before);
     boolean pressed = guard.observe(machine.totalMb(), machine.usedMb(), now);
     if (now >= nextStep) {
       // A draining node's size shrinks to its containers', which says nothing of its danger.
