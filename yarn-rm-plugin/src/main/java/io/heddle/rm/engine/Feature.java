@@ -203,9 +203,8 @@ public interface Feature extends NodeTable.Listener {
 
   /**
    * A NodeManager has sent what it measured, as it does every few seconds and whenever a container
-   * has ended. The scheduler has yet to hear the rest of that heartbeat, and may not
-   * have the node at all. Without the lock, on the ResourceManager's central dispatcher, so be
-   * quick.
+   * has ended. The scheduler has yet to hear the rest of that heartbeat, and may not have the node
+   * at all. Without the lock, on the ResourceManager's central dispatcher, so be quick.
    */
   default void useReported(NodeId node, NodeUse use) {}
 
