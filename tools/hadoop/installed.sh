@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Finds an installed Hadoop, for bin/heddle. Each find_ function sets "found" to its jars, and
-# "conf" to its configuration folder or to nothing.
+# Finds an installed Hadoop, for bin/heddle. Each find_ function sets "found" to its jars, in the
+# order of its classpath, and "conf" to its configuration folder or to nothing.
 
 # Adds the jars in some folders that a ResourceManager or a NodeManager loads, but for any Heddle
 # that is installed there. The first argument is how deep to look.
@@ -16,15 +16,29 @@ add_jars() {
     -print0 2>/dev/null | sort -z)
 }
 
-# Prints the first of the named parts of Hadoop that has no jar.
-first_missing() {
-  local part
-  for part in "$@"; do
+# Prints the version of each hadoop-common jar, without a vendor's suffix.
+found_versions() {
+  printf '%s\n' ${found[@]+"${found[@]}"} |
+    sed -En 's/.*hadoop-common-([0-9]+\.[0-9]+\.[0-9]+)[^/]*$/\1/p' | uniq
+}
+
+# Prints why a command cannot run on the jars that were found, or nothing if it can.
+lack_for() {
+  local part versions parts=(common yarn-server-resourcemanager yarn-server-nodemanager)
+  [[ ! $1 =~ ^(selftest|demo|bench)$ ]] || parts+=(mapreduce-client-app)
+  for part in "${parts[@]}"; do
     if [[ "${found[*]-}" != *hadoop-$part[-.]* ]]; then
-      echo "$part"
+      echo "has no hadoop-$part jar"
       return
     fi
   done
+  versions=$(found_versions)
+  # On a classpath the first counts, but a folder has no order.
+  if [[ -n $installed && $versions == *$'\n'* ]]; then
+    echo "holds several Hadoops: ${versions//$'\n'/, }"
+  elif [[ $versions =~ ^([12]|3\.[0-2])\. ]]; then
+    echo "has Hadoop ${versions%%$'\n'*}, which is too old for Heddle"
+  fi
 }
 
 # Takes the first of some folders that has a yarn-site.xml.
@@ -37,27 +51,29 @@ choose_conf() {
   done
 }
 
-# Prints the path of Hadoop's yarn command, if there is one. The one on the PATH may be Node's.
+# Prints the path of Hadoop's yarn command, if there is one, trying the folder given first. Node has
+# a command of that name too.
 yarn_command() {
-  local hadoop yarn
-  hadoop=$(command -v hadoop || true)
-  for yarn in ${HADOOP_HOME:+"$HADOOP_HOME/bin/yarn"} ${hadoop:+"${hadoop%/*}/yarn"}; do
-    if [ -x "$yarn" ]; then
+  local yarn
+  while IFS= read -r yarn; do
+    if [ -x "$yarn" ] && grep -qsi 'hadoop\|classpath' "$yarn"; then
       echo "$yarn"
       return
     fi
-  done
-  yarn=$(command -v yarn || true)
-  if [ -n "$yarn" ] && grep -qsi 'hadoop\|classpath' "$yarn"; then
-    echo "$yarn"
-  fi
+  done < <(printf '%s\n' ${1:+"$1/bin/yarn"} ${HADOOP_HOME:+"$HADOOP_HOME/bin/yarn"} && type -ap yarn)
+}
+
+# Prints the JAVA_HOME that a yarn command would give its daemons, or nothing.
+java_home_of() {
+  "$1" envvars 2>/dev/null | sed -n "s/^JAVA_HOME='\(.*\)'$/\1/p" || true
 }
 
 find_by_command() {
   local printed entry entries
-  printed=$("$1" classpath) || refuse "'$1 classpath' failed; name a Hadoop with --hadoop-home or --hadoop"
+  printed=$("$1" classpath) || origin+=" failed, and so"
   IFS=: read -r -a entries <<<"${printed##*$'\n'}"
   for entry in ${entries[@]+"${entries[@]}"}; do
+    [[ $entry == /* ]] || entry=$PWD/$entry
     case $entry in
       # The yarn command adds the timeline service only when it starts a ResourceManager.
       */\*) add_jars 1 "${entry%/\*}" "${entry%/\*}/timelineservice" ;;
@@ -97,13 +113,23 @@ find_bigtop() {
   choose_conf "${HADOOP_CONF_DIR:-}" "$1/hadoop/etc/hadoop" "$1/../../etc/hadoop/conf"
 }
 
-# Links the jars into one folder, and prints it.
+# Links the jars below one folder, and prints it. Java reads a folder's jars in any order, so each
+# folder that they come from gets a numbered one: of two versions of a library, the daemons' must win.
 link_found() {
-  local links jar
-  links=$cache/installed-$(printf '%s\0' "${found[@]}" | cksum | cut -d' ' -f1)
-  mkdir -p "$links"
-  for jar in "${found[@]}"; do
-    [ -e "$links/${jar##*/}" ] || ln -sf "$jar" "$links/"
-  done
-  (cd "$links" && pwd)
+  local links scratch jar from= part=0
+  links=$cache/linked-$(printf '%s\0' "${found[@]}" | cksum | cut -d' ' -f1)
+  if [ ! -d "$links" ]; then
+    scratch=$(mktemp -d "$cache/linking.XXXXXX") || exit
+    for jar in "${found[@]}"; do
+      if [ "${jar%/*}" != "$from" ]; then
+        from=${jar%/*}
+        part=$((part + 1))
+        mkdir "$scratch/$part" || exit
+      fi
+      ln -sf "$jar" "$scratch/$part/" || exit
+    done
+    # The folder appears whole or not at all. Another run may have got there first.
+    mv -T "$scratch" "$links" 2>/dev/null || rm -rf "$scratch"
+  fi
+  echo "$links"
 }

@@ -74,7 +74,7 @@ final class Launcher implements AutoCloseable {
 
   /** The clients' configuration, Hadoop and Heddle's three jars. */
   String classpath() {
-    return clientConf() + ":" + forOlderJava() + folder + "/hadoop/*:" + folder + "/heddle/*";
+    return clientConf() + ":" + forOlderJava() + hadoopClasspath() + ":" + folder + "/heddle/*";
   }
 
   /** Reads the XML files of a folder. */
@@ -103,7 +103,7 @@ final class Launcher implements AutoCloseable {
             List.of(
                 conf.toString(),
                 clientConf().toString(),
-                forOlderJava() + folder + "/hadoop/*",
+                forOlderJava() + hadoopClasspath(),
                 daemon.jars() + "/*"));
     options.classpath.forEach(entry -> classpath.add(entry.toString()));
     command.addAll(List.of("-cp", String.join(":", classpath), daemon.mainClass()));
@@ -153,6 +153,15 @@ final class Launcher implements AutoCloseable {
       SiteFiles.write(conf, options.conf, settings);
     }
     return conf;
+  }
+
+  /** An installed Hadoop's jars are in numbered folders, in the order of its classpath. */
+  private String hadoopClasspath() {
+    StringBuilder entries = new StringBuilder(folder + "/hadoop/*");
+    for (int part = 1; Files.isDirectory(folder.resolve("hadoop/" + part)); part++) {
+      entries.append(':').append(folder).append("/hadoop/").append(part).append("/*");
+    }
+    return entries.toString();
   }
 
   /** Before Java 17, the tools' rewritten classes and their resolver of names come first. */
