@@ -2,6 +2,7 @@ package io.heddle.tools.replay;
 
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_PLACEMENT_ENABLED;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_SORTING_POLICIES;
+import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.MULTI_NODE_SORTING_POLICY_NAME;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.PREFIX;
 import static org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration.RESOURCE_CALCULATOR_CLASS;
 
@@ -42,6 +43,8 @@ public record Site(
     Map<String, String> queues,
     Optional<Autoscaling> autoscaling) {
   private static final String ENABLED = "heddle.scheduler.enabled";
+  private static final String ROOT_RULE = PREFIX + "root.heddle.policy";
+  private static final String ROOT_KEY = PREFIX + "root.multi-node-sorting.policy";
   private static final String DOMINANT = DominantResourceCalculator.class.getName();
 
   /** A cluster whose hosts are always there. */
@@ -159,15 +162,32 @@ public record Site(
     return history.jobs().stream().filter(job -> oversized.contains(job.size())).findFirst();
   }
 
-  /** Returns a scheme that, if it is Heddle's, also keeps the policies which queues here name. */
+  /**
+   * Returns a scheme as it is to be written here. Heddle's choose their policy by the rule on root,
+   * unless the site chooses for the cluster with Hadoop's keys; queues keep their own policies.
+   */
   public Scheme adapt(Scheme scheme) {
-    String own = settings.get(MULTI_NODE_SORTING_POLICIES);
-    if (own == null || !scheme.usesHeddleScheduler()) {
+    String policy = scheme.settings().get(MULTI_NODE_SORTING_POLICY_NAME);
+    if (policy == null || !scheme.usesHeddleScheduler()) {
       return scheme;
+    }
+    String own = settings.get(MULTI_NODE_SORTING_POLICIES);
+    if (own == null || settings.containsKey(ROOT_RULE) || settings.containsKey(ROOT_KEY)) {
+      return byRule(scheme, policy);
     }
     String all = own + "," + scheme.settings().getOrDefault(MULTI_NODE_SORTING_POLICIES, own);
     return scheme.with(
         MULTI_NODE_SORTING_POLICIES, String.join(",", StringUtils.getTrimmedStringCollection(all)));
+  }
+
+  private static Scheme byRule(Scheme scheme, String policy) {
+    String defined = PolicySettings.PREFIX + policy;
+    Map<String, String> ruled = new HashMap<>();
+    scheme.settings().forEach((key, value) -> ruled.put(key.replace(defined, ROOT_RULE), value));
+    ruled.keySet().removeIf(key -> key.contains(".multi-node-sorting."));
+    ruled.remove(ROOT_RULE + ".class");
+    ruled.put(ROOT_RULE, policy);
+    return new Scheme(scheme.name(), scheme.description(), ruled);
   }
 
   /** Returns all settings for a run under a scheme. The stock ones use no policy of the site's. */

@@ -69,8 +69,22 @@ class ReplayCommandTest {
     assertThat(result.at("/schemes/1/resourceHours/vcores").asDouble()).isEqualTo(20);
     assertThat(Files.readString(page))
         .contains("With pack, this history takes 5 host-hours, 50.0% fewer than stock&apos;s 10.")
-        .contains("&lt;script&gt;${saving}", "policy.pack.threshold&lt;/name", "HeddleScheduler")
-        .doesNotContain("<script", "src=", "href=", "url(");
+        .contains(
+            "&lt;script&gt;${saving}", "root.heddle.policy.threshold&lt;/name", "HeddleScheduler")
+        .doesNotContain("io.heddle.rm.policy", "<script", "src=", "href=", "url(");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"heddle.policy, pack", "heddle.policy, spread", "multi-node-sorting.policy, tight"})
+  void aSchemeReplacesThePolicyOfRoot(String key, String policy) throws IOException {
+    Files.writeString(history, HEADER + "0,3600,other,1024,1,4");
+    Path conf = conf(Map.of(ROOT + key, policy));
+
+    JsonNode result =
+        figures("--schemes", "spread,pack", "--set", "pack.threshold=0.25", "--conf", conf);
+
+    assertThat(result.at("/schemes/0/hostHours").asDouble()).isEqualTo(4);
+    assertThat(result.at("/schemes/1/hostHours").asDouble()).isEqualTo(2);
   }
 
   @Test
