@@ -11,16 +11,16 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 @InterfaceAudience.Private
 public final class Liveness {
   /** Hadoop's setting from 3.4.0 on. Before, it does not skip silent nodes by itself. */
-  private static final String SKIP_NODE_MULTIPLIER = "yarn.scheduler.skip.node.multiplier";
+  public static final String SKIP_NODE_MULTIPLIER = "yarn.scheduler.skip.node.multiplier";
 
-  private static final int DEFAULT_SKIP_NODE_MULTIPLIER = 2;
+  public static final int DEFAULT_SKIP_NODE_MULTIPLIER = 2;
   private static final int SILENCES_UNTIL_GONE = 3;
 
   /**
    * What Hadoop's defaults come to. A collection or a busy machine holds a healthy NodeManager up
    * for just as long where it is told to report more often.
    */
-  private static final long SHORTEST_SILENCE_MILLIS = 2000;
+  public static final long SHORTEST_SILENCE_MILLIS = 2000;
 
   private final int multiplier;
 

@@ -11,6 +11,7 @@ import io.heddle.rm.config.PolicyRule;
 import io.heddle.rm.config.QueuePlacementRules;
 import io.heddle.rm.config.QueuePolicies;
 import io.heddle.rm.config.QueueTree;
+import io.heddle.rm.nodes.Liveness;
 import io.heddle.rm.placement.Rule;
 import io.heddle.rm.policy.PackPolicy;
 import io.heddle.rm.policy.SpreadPolicy;
@@ -20,8 +21,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -95,7 +96,11 @@ final class PolicyRules {
     if (!heddleScheduler && multiNode) {
       checkEveryQueueHasOne();
     }
+    if (!heddleScheduler && multiNode && !own.isEmpty()) {
+      checkHeartbeats();
+    }
     listed.values().forEach(this::checkLoadGuard);
+    checkMeasurements();
     List<String> inForce = new ArrayList<>();
     for (PolicyDefinition policy : own) {
       if (chosen.contains(policy.name()) && (heddleScheduler || multiNode)) {
@@ -229,25 +234,49 @@ final class PolicyRules {
     }
   }
 
-  private void checkLoadGuard(PolicyDefinition policy) {
-    String prefix = PREFIX + policy.name() + ".load-guard.";
-    Optional<String> threshold =
-        Stream.of(prefix + "cpu-threshold", prefix + "memory-threshold")
-            .filter(
-                key -> !keys.trimmed(key).isEmpty() && !keys.trimmed(key).equalsIgnoreCase("off"))
-            .findFirst();
-    if (threshold.isEmpty()) {
-      return;
-    }
-    if (!heddleScheduler && !policy.isIndexed()) {
+  /** The stock scheduler offers a policy's node only if it has reported lately. */
+  private void checkHeartbeats() {
+    String key = Liveness.SKIP_NODE_MULTIPLIER;
+    long interval =
+        NumberUtils.toLong(
+            keys.trimmed(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS),
+            YarnConfiguration.DEFAULT_RM_NM_HEARTBEAT_INTERVAL_MS);
+    long silence =
+        interval * NumberUtils.toLong(keys.trimmed(key), Liveness.DEFAULT_SKIP_NODE_MULTIPLIER);
+    if (!HadoopRelease.isBefore34() && interval > 0 && silence < Liveness.SHORTEST_SILENCE_MILLIS) {
       keys.warn(
-          threshold.get(),
-          "Under the stock scheduler, only Heddle's own policies have a load guard.",
-          "It has no effect.",
-          "Use HeddleScheduler, or one of Heddle's policies.");
+          key,
+          "The stock scheduler skips a node that has not reported for " + silence + " ms.",
+          "A short pause of a healthy node keeps containers off it, whatever the policy.",
+          "Set it to " + (Liveness.SHORTEST_SILENCE_MILLIS + interval - 1) / interval + ".");
     }
+  }
+
+  /** The keys that switch a load guard on, of those that pass a test. */
+  private Stream<String> loadGuards(Predicate<String> among) {
+    return keys.inForce().keySet().stream()
+        .filter(among.and(key -> key.matches("(?s).*\\.load-guard\\.(cpu|memory)-threshold")))
+        .filter(key -> !keys.trimmed(key).isEmpty() && !keys.trimmed(key).equalsIgnoreCase("off"));
+  }
+
+  private void checkLoadGuard(PolicyDefinition policy) {
+    if (!heddleScheduler && !policy.isIndexed()) {
+      loadGuards(key -> key.startsWith(PREFIX + policy.name() + "."))
+          .findFirst()
+          .ifPresent(
+              key ->
+                  keys.warn(
+                      key,
+                      "Under the stock scheduler, only Heddle's own policies have a load guard.",
+                      "It has no effect.",
+                      "Use HeddleScheduler, or one of Heddle's policies."));
+    }
+  }
+
+  private void checkMeasurements() {
     String monitor = YarnConfiguration.NM_RESOURCE_MON_INTERVAL_MS;
-    if (NumberUtils.toLong(keys.trimmed(monitor), 1) <= 0) {
+    if (NumberUtils.toLong(keys.trimmed(monitor), 1) <= 0
+        && loadGuards(PolicyRules::isSetting).findAny().isPresent()) {
       keys.warn(
           monitor,
           "NodeManagers do not measure their load, but a policy has a load guard.",
@@ -259,9 +288,7 @@ final class PolicyRules {
   private void checkCalculator() {
     boolean weighted =
         keys.inForce().keySet().stream()
-            .anyMatch(
-                key ->
-                    (key.startsWith(PREFIX) || PolicyRule.isOwn(key)) && key.endsWith(".weights"));
+            .anyMatch(key -> isSetting(key) && key.endsWith(".weights"));
     if (SchedulerRules.countsMemoryOnly(keys) && weighted) {
       keys.warn(
           RESOURCE_CALCULATOR_CLASS,
@@ -269,6 +296,11 @@ final class PolicyRules {
           "Policies rank nodes by memory alone.",
           "Set it to " + DominantResourceCalculator.class.getName() + ".");
     }
+  }
+
+  /** Whether a key belongs to a policy, be that defined by class or chosen by rule. */
+  private static boolean isSetting(String key) {
+    return key.startsWith(PREFIX) || PolicyRule.isOwn(key);
   }
 
   private static String classKey(String policy) {

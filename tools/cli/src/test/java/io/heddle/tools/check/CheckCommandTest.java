@@ -77,6 +77,20 @@ class CheckCommandTest {
   }
 
   @Test
+  void quickHeartbeatsNeedALargerMultiplierUnderTheStockSchedulerOnly() throws IOException {
+    String interval = "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms";
+    String multiplier = "yarn.scheduler.skip.node.multiplier";
+    Mistake stock = Mistakes.stock("").site(interval, "250");
+
+    assertThat(findings(stock.check(folder), "warning", multiplier))
+        .hasSize(HadoopRelease.isBefore34() ? 0 : 1)
+        .allMatch(finding -> finding.contains("500 ms") && finding.contains("Set it to 8."));
+    assertThat(stock.site(multiplier, "8").check(folder).out()).doesNotContain(multiplier);
+    assertThat(new Mistake("").site(interval, "250").check(folder).out())
+        .doesNotContain(multiplier);
+  }
+
+  @Test
   void aStageOfTheRollOutPasses() throws IOException {
     CommandRun run = new Mistake("").site(PROXY, "").site(PIPELINE, "").check(folder);
 

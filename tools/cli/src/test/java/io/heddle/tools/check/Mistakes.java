@@ -336,6 +336,13 @@ final class Mistakes {
             "yarn.nodemanager.resource-monitor.interval-ms",
             "do not measure"),
         new Case(
+            new Mistake("load guard by rule without measurements")
+                .site("yarn.nodemanager.resource-monitor.interval-ms", "0")
+                .capacity(CS + "root.heddle.policy", "pack")
+                .capacity(CS + "root.heddle.policy.load-guard.cpu-threshold", "0.9"),
+            "yarn.nodemanager.resource-monitor.interval-ms",
+            "do not measure"),
+        new Case(
             new Mistake("order that preemption would undo")
                 .capacity(CS + "root.heddle.order", "least-work")
                 .site(
