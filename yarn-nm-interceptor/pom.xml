@@ -10,7 +10,7 @@
   </parent>
   <artifactId>yarn-nm-interceptor</artifactId>
   <name>Heddle NodeManager interceptor</name>
-  <description>Allocates opportunistic containers on the NodeManager</description>
+  <description>Measures containers' use, and allocates opportunistic containers, on Hadoop YARN's NodeManager</description>
 
   <properties>
     <common.package>io.heddle.opportunistic</common.package>

@@ -10,7 +10,7 @@
   </parent>
   <artifactId>yarn-rm-plugin</artifactId>
   <name>Heddle ResourceManager plugin</name>
-  <description>Node lookup policies and a sorting manager for the Capacity Scheduler</description>
+  <description>Places, orders and explains the containers of Hadoop YARN's Capacity Scheduler</description>
 
   <properties>
     <common.package>io.heddle.rm</common.package>
