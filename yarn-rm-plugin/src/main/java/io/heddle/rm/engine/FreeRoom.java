@@ -9,13 +9,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /** The free room of one partition's live nodes, read once for a run of asks. */
 final class FreeRoom {
+  /** Hadoop's default minimum. Clouds allow a container of 1 MB, but hardly any is so small. */
+  private static final long SCRAP_MB = YarnConfiguration.DEFAULT_RM_SCHEDULER_MINIMUM_ALLOCATION_MB;
+
   final long[] total;
 
-  /** Without the scraps that are too small for any container. */
+  /** Without the scraps that are too small for a usual container. */
   final long[] usable;
 
   /** Those with room that are silent or draining. */
@@ -35,7 +39,7 @@ final class FreeRoom {
         nodes.add(node);
         free.add(room);
         Arrays.setAll(total, type -> total[type] + room[type]);
-        if (node.hasFree(partition.minimumAllocation())) {
+        if (room[0] >= SCRAP_MB && node.hasFree(partition.minimumAllocation())) {
           Arrays.setAll(usable, type -> usable[type] + room[type]);
         }
       } else if (unallocated.getMemorySize() > 0) {

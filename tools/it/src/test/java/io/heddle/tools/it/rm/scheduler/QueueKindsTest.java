@@ -31,9 +31,11 @@ import org.apache.hadoop.yarn.api.records.ReservationId;
 import org.apache.hadoop.yarn.api.records.ReservationRequest;
 import org.apache.hadoop.yarn.api.records.ReservationRequestInterpreter;
 import org.apache.hadoop.yarn.api.records.ReservationRequests;
+import org.apache.hadoop.yarn.client.cli.SchedConfCLI;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.ClientRMService;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -122,7 +124,7 @@ class QueueKindsTest {
       throws Exception {
     SiteFiles.write(folder, null, RmSettings.oneQueue());
     try (URLClassLoader files = new URLClassLoader(new URL[] {folder.toUri().toURL()});
-        SimCluster cluster = startWithStore(files)) {
+        SimCluster cluster = startWithStore(files, heddle(), "memory")) {
       cluster.addNodes(4, gb(64));
       SimApp app = cluster.startApp("default");
 
@@ -137,14 +139,64 @@ class QueueKindsTest {
     }
   }
 
+  @Test
+  void aPolicyRuleInAStoreWorksAndMayStayThereUnderTheStockScheduler(@TempDir Path folder)
+      throws Exception {
+    SiteFiles.write(folder, null, RmSettings.oneQueue());
+    SimCluster.Builder stored =
+        heddle()
+            .set(
+                YarnConfiguration.SCHEDULER_CONFIGURATION_FS_PATH, folder.resolve("store").toUri());
+    try (URLClassLoader files = new URLClassLoader(new URL[] {folder.toUri().toURL()});
+        SimCluster cluster = startWithStore(files, stored, "fs")) {
+      cluster.addNodes(4, gb(64));
+      SchedConfCLI command = new SchedConfCLI();
+      command.setConf(cluster.conf());
+
+      assertThat(command.run(new String[] {"-update", "root:heddle.policy=pack"})).isZero();
+      assertThat(command.run(new String[] {"-update", "root:heddle.policy=pakc"})).isNotZero();
+      assertThat(perNode(cluster.startApp("default").allocate(anywhere(4, 4)))).hasSize(1);
+
+      cluster.restart(Map.of(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName()));
+      assertThat(cluster.scheduler()).isExactlyInstanceOf(CapacityScheduler.class);
+      assertThat(cluster.scheduler().getConfiguration().get(CAPACITY + "root.heddle.policy"))
+          .isEqualTo("pack");
+    }
+  }
+
+  @Test
+  void aQueueThatIsCreatedOnDemandTakesItsTemplatesPolicyRuleAlsoAfterARefresh() throws Exception {
+    String template = CAPACITY + "root.default.leaf-queue-template.";
+    try (SimCluster cluster =
+        heddle()
+            .set(CAPACITY + "root.default.auto-create-child-queue.enabled", true)
+            .set(CAPACITY + "queue-mappings", "u:%user:default.%user")
+            .set(template + "capacity", 100)
+            .set(template + "heddle.policy", "pack")
+            .set(CAPACITY + "root.heddle.policy.threshold", 0.5)
+            .start()) {
+      cluster.addNodes(8, gb(64));
+      SimApp app = cluster.startApp("default", "ann");
+      assertThat(perNode(app.allocate(anywhere(8, 8)))).hasSize(2);
+
+      cluster.refreshQueues(Map.of(template + "heddle.policy", "spread"));
+      assertThat(perNode(app.allocate(anywhere(4, 8)))).hasSize(4);
+
+      cluster.refreshQueues(
+          Map.of(template + "heddle.policy", "", CAPACITY + "root.heddle.policy", "pack"));
+      assertThat(perNode(app.allocate(anywhere(3, 8)))).hasSize(1);
+    }
+  }
+
   /** Hadoop fills a new store from the capacity-scheduler.xml on the classpath. */
-  private static SimCluster startWithStore(ClassLoader files) {
+  private static SimCluster startWithStore(
+      ClassLoader files, SimCluster.Builder cluster, String store) {
     ClassLoader usual = Thread.currentThread().getContextClassLoader();
     Thread.currentThread().setContextClassLoader(files);
     try {
-      return heddle()
+      return cluster
           .web()
-          .set(YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS, "memory")
+          .set(YarnConfiguration.SCHEDULER_CONFIGURATION_STORE_CLASS, store)
           .start();
     } finally {
       Thread.currentThread().setContextClassLoader(usual);

@@ -287,6 +287,28 @@ class WhyTest extends ExplainedCluster {
   }
 
   @Test
+  void scrapsAreNoFragmentationUnderATinyMinimumAllocation() throws Exception {
+    String minimum = YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB;
+    String usual = cluster.settings().getOrDefault(minimum, "");
+    FIXTURE.closeLater(
+        () -> {
+          cluster.admin().killAll();
+          cluster.remove(cluster.nodes());
+          cluster.restart(Map.of(minimum, usual));
+        });
+    cluster.restart(Map.of(minimum, "1"));
+    set(MAX_RESERVATIONS, 0);
+    SimApp filler = job("b");
+    for (SimNode node : cluster.addNodes(4, Resource.newInstance(64 * 1024 + 600, 64))) {
+      fill(filler, node, 1, 64);
+    }
+    SimApp app = job("a");
+    app.allocate(anywhere(1, 2));
+
+    assertThat(Why.firstAskOf(app).cause).as(whyWaits(app)).isEqualTo(Cause.CLUSTER_FULL);
+  }
+
+  @Test
   void aLocalityWaitAndTheAskBehindIt() throws Exception {
     set(LOCALITY_WAIT, "1h");
     List<SimNode> nodes = cluster.addNodes(2, gb(64));
