@@ -157,6 +157,7 @@ final class SchedulerParts {
             features,
             waiting,
             accounting.jobs(),
+            scaling::exchangeKinds,
             lock,
             metrics,
             clock);

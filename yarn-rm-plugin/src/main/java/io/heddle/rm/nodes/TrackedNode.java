@@ -25,6 +25,7 @@ import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeKey;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -305,6 +306,18 @@ public final class TrackedNode implements Candidate {
   /** Whether its host has the {@link DrainMark}, so that it gets nothing new. Needs no lock. */
   public boolean isMarked() {
     return marked;
+  }
+
+  /** How many containers it has, with opportunistic ones. Needs no lock. */
+  public int allContainers() {
+    // The scheduler hears late of opportunistic containers that a NodeManager placed.
+    OpportunisticContainersStatus status = node.getRMNode().getOpportunisticContainersStatus();
+    int reported =
+        status == null
+            ? 0
+            : status.getRunningOpportContainers() + status.getQueuedOpportContainers();
+    return Math.max(
+        node.getCopiedListOfRunningContainers().size(), node.getNumContainers() + reported);
   }
 
   public long joinedAt() {

@@ -172,7 +172,7 @@ public final class FitCheck {
     return !filters.isEmpty();
   }
 
-  boolean has(Filter.Role role) {
+  public boolean has(Filter.Role role) {
     return roles.contains(role);
   }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.ToIntBiFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
 
 /** The rules about nodes, and the filters that enforce them. */
@@ -60,10 +61,11 @@ public final class PlacementRules {
     return rules.get(forMaster ? AM_REQUIRE : REQUIRE);
   }
 
-  /** The node attributes that a queue's rules read. */
+  /** The node attributes that a queue's or a job's rules read. */
   public static Set<String> attributesOf(Rules rules) {
-    return filtersOf(rules).stream()
-        .flatMap(filter -> filter.test.attributes().stream())
+    return Stream.of(REQUIRE, AM_REQUIRE, PREFER, AM_PREFER)
+        .flatMap(rule -> rules.valuesOf(rule).stream())
+        .flatMap(set -> set.value.names().stream())
         .collect(Collectors.toSet());
   }
 

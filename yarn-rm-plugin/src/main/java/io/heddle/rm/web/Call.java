@@ -67,7 +67,7 @@ final class Call {
             CommonConfigurationKeys.DEFAULT_HADOOP_HTTP_STATIC_USER);
   }
 
-  /** Only JSON is taken, which another site's page cannot make a browser send. */
+  /** Only JSON is taken, which no form can send. */
   JsonNode body() throws IOException {
     String type = request.getContentType();
     int length = request.getContentLength();
@@ -86,8 +86,14 @@ final class Call {
     }
   }
 
-  /** As for {@code yarn rmadmin}, the list of administrators holds even with ACLs off. */
+  /**
+   * As for {@code yarn rmadmin}, the list of administrators holds even with ACLs off. No browser is
+   * heard: Hadoop's filter for cross-origin calls lets any site's page act as whoever views it.
+   */
   void requireClusterAdmin() {
+    if (request.getHeader("Origin") != null) {
+      throw new Refusal(HttpServletResponse.SC_FORBIDDEN, "a web page may not change hosts");
+    }
     if (userName().equals(anonymous(context))
         || !YarnAuthorizationProvider.getInstance(context.getYarnConfiguration()).isAdmin(user)) {
       throw new Refusal(

@@ -8,6 +8,8 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.common.hadoop.DrainMark;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.nodes.NodeTable;
+import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.report.SchedulerLog;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import javax.servlet.http.HttpServletResponse;
 import org.apache.hadoop.conf.Configuration;
@@ -34,7 +37,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeDecommissioningEvent;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNodeReport;
 import org.apache.hadoop.yarn.util.RMHAUtils;
 import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 
@@ -48,6 +50,7 @@ import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
  */
 final class HostMarks {
   static final String PATH = "/marks";
+  static final String KINDS_PATH = "/kinds";
 
   private static final String DRAIN = DrainMark.ATTRIBUTE;
   private static final String OWNER = "heddle-autoscale";
@@ -55,9 +58,13 @@ final class HostMarks {
   private static final Pattern HOST = Pattern.compile("[\\w.:\\[\\]-]{1,255}");
 
   private final RMContext context;
+  private final NodeTable table;
+  private final Function<JsonNode, Object> kinds;
   private final Clock clock;
 
-  HostMarks(RMContext context, Clock clock) {
+  HostMarks(RMContext context, NodeTable table, Function<JsonNode, Object> kinds, Clock clock) {
+    this.table = table;
+    this.kinds = kinds;
     this.clock = clock;
     this.context = context;
   }
@@ -167,6 +174,16 @@ final class HostMarks {
     return done;
   }
 
+  /** Takes the kinds of host that an autoscaler has kept, and returns those for it to keep. */
+  Object exchangeKinds(Call call) throws IOException {
+    call.requireClusterAdmin();
+    JsonNode kept = call.body().path("kinds");
+    if (!kept.isArray()) {
+      throw new Refusal(HttpServletResponse.SC_BAD_REQUEST, "send an object with a list of kinds");
+    }
+    return singletonMap("kinds", kinds.apply(kept));
+  }
+
   private static void requireSteps(JsonNode body) {
     boolean valid = body.isObject() && STEPS.stream().filter(body::has).count() == body.size();
     for (JsonNode hosts : body) {
@@ -249,8 +266,8 @@ final class HostMarks {
   }
 
   private int containersOn(RMNode node) {
-    SchedulerNodeReport load = context.getScheduler().getNodeReport(node.getNodeID());
-    return load == null ? 0 : load.getNumContainers();
+    TrackedNode tracked = table.get(node.getNodeID());
+    return tracked == null ? 0 : tracked.allContainers();
   }
 
   private static boolean isCentral(NodeAttribute attribute, String name) {

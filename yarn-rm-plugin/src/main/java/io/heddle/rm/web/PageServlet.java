@@ -50,8 +50,9 @@ public final class PageServlet extends HttpServlet {
   @Override
   protected void doPost(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    if (HostMarks.PATH.equals(request.getPathInfo())) {
-      sendJson(HostMarks.PATH, request, response);
+    String path = request.getPathInfo();
+    if (HostMarks.PATH.equals(path) || HostMarks.KINDS_PATH.equals(path)) {
+      sendJson(path, request, response);
     } else {
       response.sendError(HttpServletResponse.SC_METHOD_NOT_ALLOWED);
     }

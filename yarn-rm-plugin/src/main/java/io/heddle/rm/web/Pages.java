@@ -1,5 +1,6 @@
 package io.heddle.rm.web;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.rm.config.SchedulerConfig;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.explain.WaitingWork;
@@ -50,6 +51,7 @@ public final class Pages {
       Features features,
       WaitingWork work,
       KnownJobs jobs,
+      Function<JsonNode, Object> exchangeKinds,
       SchedulerLock lock,
       SchedulerMetrics metrics,
       Clock clock) {
@@ -57,7 +59,7 @@ public final class Pages {
     features.forEach(feature -> amounts.putAll(feature.nodeAmounts()));
     features.forEach(
         feature -> feature.pages().forEach((path, answer) -> json.put(path, call -> answer.get())));
-    marks = new HostMarks(scheduler.getRMContext(), clock);
+    marks = new HostMarks(scheduler.getRMContext(), table, exchangeKinds, clock);
     StallProbe stall = new StallProbe(lock);
     UsageView usage = new UsageView(jobs, features.causes(), clock);
     WaitingView waiting = new WaitingView(scheduler.getRMContext(), work, usage, stall, clock);
@@ -105,7 +107,8 @@ public final class Pages {
           HttpServletResponse.SC_SERVICE_UNAVAILABLE, "this ResourceManager is not the active one");
     }
     if (request.getMethod().equals("POST")) {
-      return marks.change(new Call(request, "", running));
+      Call call = new Call(request, "", running);
+      return path.equals(HostMarks.PATH) ? marks.change(call) : marks.exchangeKinds(call);
     }
     int name = path.indexOf('/', 1) + 1;
     Function<Call, ?> page = json.get(name == 0 ? path : path.substring(0, name));

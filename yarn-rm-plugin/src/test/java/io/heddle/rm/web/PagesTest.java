@@ -31,6 +31,7 @@ class PagesTest {
             null,
             null,
             null,
+            null,
             () -> 0);
 
     pages.mount(context);

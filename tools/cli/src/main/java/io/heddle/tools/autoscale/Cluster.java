@@ -1,5 +1,6 @@
 package io.heddle.tools.autoscale;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,9 @@ interface Cluster {
 
   /** Empty if the advice is an old one, which might not know of the latest changes. */
   Optional<Hosts> look();
+
+  /** Tells it of kinds of host that it may have forgotten, and returns all that have gone. */
+  JsonNode exchangeKinds(JsonNode kept);
 
   /** Returns the hosts to which the step applied. */
   List<String> take(Step step, Collection<String> hosts);

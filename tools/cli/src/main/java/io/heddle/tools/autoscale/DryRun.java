@@ -1,5 +1,6 @@
 package io.heddle.tools.autoscale;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +13,11 @@ record DryRun(Cluster real) implements Cluster {
   @Override
   public Optional<Hosts> look() {
     return real.look();
+  }
+
+  @Override
+  public JsonNode exchangeKinds(JsonNode kept) {
+    return kept;
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,9 +22,13 @@ import java.util.function.Consumer;
 
 /**
  * Hosts from their order until they join. An order is saved before its command starts, and stands
- * unless the command says that it failed. So whatever is killed in between, none is made twice.
+ * unless the command says that it failed. So whatever is killed in between, none is made twice. An
+ * order that has failed is not waited for, but is cleared away like any whose host never joins.
  */
 final class Orders {
+  /** A name that has failed so often may be a dead machine's, and the others come first. */
+  private static final int TRIES_PER_NAME = 2;
+
   private record Call(HostKind kind, List<String> names, Program.Run run) {}
 
   private final State state;
@@ -34,6 +39,7 @@ final class Orders {
   private final Consumer<String> log;
   private final List<Call> calls = new ArrayList<>();
   private final Retries<HostKind> retries = new Retries<>();
+  private final Map<String, Integer> failuresByName = new HashMap<>();
 
   Orders(
       State state,
@@ -60,22 +66,35 @@ final class Orders {
   }
 
   List<HostKind> booting() {
-    return state.orders.values().stream().map(Order::kind).toList();
+    return state.orders.values().stream()
+        .filter(order -> !order.failed())
+        .map(Order::kind)
+        .toList();
   }
 
-  /** Runs the command once for each kind. Hosts for which no name is free wait for a later look. */
+  /**
+   * Runs the command once for each kind. After a failure it gets one name, since a provider may
+   * have some hosts left and not all. Hosts for which no name is free wait for a later look.
+   */
   void place(List<HostKind> wanted, Hosts hosts, long now) {
     for (HostKind kind : new LinkedHashSet<>(wanted)) {
       List<String> batch =
-          names.free(taken(hosts)).stream().limit(Collections.frequency(wanted, kind)).toList();
+          names.free(taken(hosts)).stream()
+              .sorted(
+                  Comparator.comparing(
+                      name -> failuresByName.getOrDefault(name, 0) / TRIES_PER_NAME))
+              .limit(retries.failures(kind) > 0 ? 1 : Collections.frequency(wanted, kind))
+              .toList();
       if (batch.isEmpty() || !mayOrder(kind, now)) {
         continue;
       }
-      batch.forEach(name -> state.orders.put(name, new Order(kind, now)));
+      Map<String, Order> before = new HashMap<>(state.orders);
+      batch.forEach(name -> state.orders.put(name, new Order(kind, now, false)));
       try {
         save.run();
       } catch (RuntimeException e) {
-        batch.forEach(state.orders::remove);
+        state.orders.clear();
+        state.orders.putAll(before);
         throw e;
       }
       Map<String, String> environment = environment(kind, batch.size());
@@ -86,8 +105,11 @@ final class Orders {
 
   private Set<String> taken(Hosts hosts) {
     Set<String> taken = new HashSet<>(state.ordered.values());
-    List.of(hosts.present(), hosts.marks(), state.known, state.orders, state.leaving)
+    List.of(hosts.present(), hosts.marks(), state.known, state.leaving)
         .forEach(byHost -> taken.addAll(byHost.keySet()));
+    state.orders.entrySet().stream()
+        .filter(order -> !order.getValue().failed())
+        .forEach(order -> taken.add(order.getKey()));
     return taken;
   }
 
@@ -124,7 +146,11 @@ final class Orders {
         case SUCCEEDED -> retries.forget(call.kind());
         case KILLED -> log.accept(what + "; the order stands until --boot-timeout has passed");
         case FAILED -> {
-          call.names().forEach(state.orders::remove);
+          for (String name : call.names()) {
+            state.orders.computeIfPresent(
+                name, (same, order) -> new Order(order.kind(), now, true));
+            failuresByName.merge(name, 1, Integer::sum);
+          }
           retries.failed(call.kind(), now);
           log.accept(what + "; it will be tried again");
         }
@@ -152,14 +178,14 @@ final class Orders {
         arrive(name, host.get(), hosts);
       }
     }
-    // The most particular orders choose first, and of like ones the oldest.
+    // Standing orders choose first: the most particular, and of like ones the oldest.
     state.orders.entrySet().stream()
         .filter(order -> unnamed.contains(order.getKey()))
         .sorted(
             Map.Entry.comparingByValue(
-                Comparator.comparingInt(
-                        (Order order) ->
-                            -order.kind().size().size() - order.kind().attributes().size())
+                Comparator.comparing(Order::failed)
+                    .thenComparingInt(
+                        order -> -order.kind().size().size() - order.kind().attributes().size())
                     .thenComparingLong(Order::at)))
         .map(Map.Entry::getKey)
         .toList()
@@ -199,6 +225,7 @@ final class Orders {
 
   private void join(String name, String host) {
     state.orders.remove(name);
+    failuresByName.remove(name);
     state.ordered.put(host, name);
     state.known.put(host, State.NOT_YET);
   }
@@ -219,6 +246,7 @@ final class Orders {
                 log.accept(host.get() + " has joined, but is not of the kind that was ordered");
               } else {
                 overdue.add(name);
+                failuresByName.merge(name, TRIES_PER_NAME, Math::max);
               }
             });
     return overdue;

@@ -45,6 +45,11 @@ final class RemoteCluster implements Cluster {
         : Optional.of(Hosts.of(list, advice));
   }
 
+  @Override
+  public JsonNode exchangeKinds(JsonNode kept) {
+    return findActive().post("heddle/kinds", Map.of("kinds", kept)).path("kinds");
+  }
+
   private RmClient findActive() {
     Set<URI> candidates = new LinkedHashSet<>(List.of(active.address(), given.address()));
     addresses.forEach(address -> candidates.add(URI.create(address)));

@@ -21,8 +21,12 @@ final class State {
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  /** One host that the add command was, or is about to be, asked for. */
-  record Order(HostKind kind, long at) {}
+  /**
+   * One host that the add command was, or is about to be, asked for.
+   *
+   * @param failed whether the command said so. It may have started the host all the same.
+   */
+  record Order(HostKind kind, long at, boolean failed) {}
 
   /** The web addresses of the cluster's ResourceManagers. */
   final Set<String> addresses = new TreeSet<>();
@@ -39,6 +43,9 @@ final class State {
   /** Decommissioned hosts, each with the time at which the remove command succeeded. */
   final Map<String, Long> leaving = new TreeMap<>();
 
+  /** The ResourceManager's list of the kinds of host that have gone, kept for the next one. */
+  JsonNode kinds = JSON.createArrayNode();
+
   /** As in {@link Hosts}, and when the loop first saw it change. */
   long activeSince = NOT_YET;
 
@@ -49,13 +56,16 @@ final class State {
     json.path("addresses").forEach(address -> state.addresses.add(address.asText()));
     for (JsonNode order : json.path("orders")) {
       state.orders.put(
-          order.path("name").asText(), new Order(HostKind.of(order), order.path("at").asLong()));
+          order.path("name").asText(),
+          new Order(
+              HostKind.of(order), order.path("at").asLong(), order.path("failed").asBoolean()));
     }
     json.path("ordered")
         .fields()
         .forEachRemaining(one -> state.ordered.put(one.getKey(), one.getValue().asText()));
     readTimes(json.path("known"), state.known);
     readTimes(json.path("leaving"), state.leaving);
+    state.kinds = json.path("kinds").isArray() ? json.path("kinds") : state.kinds;
     state.activeSince = json.path("activeSince").asLong(NOT_YET);
     state.takeoverAt = json.path("takeoverAt").asLong(NOT_YET);
     return state;
@@ -72,7 +82,7 @@ final class State {
     orders.forEach(
         (name, order) -> {
           ObjectNode one = json.withArray("orders").addObject();
-          one.put("name", name).put("at", order.at());
+          one.put("name", name).put("at", order.at()).put("failed", order.failed());
           one.put("partition", order.kind().partition()).put("rack", order.kind().rack());
           one.set("size", JSON.valueToTree(order.kind().size()));
           one.set("attributes", JSON.valueToTree(order.kind().attributes()));
@@ -80,6 +90,7 @@ final class State {
     json.set("ordered", JSON.valueToTree(ordered));
     json.set("known", JSON.valueToTree(known));
     json.set("leaving", JSON.valueToTree(leaving));
+    json.set("kinds", kinds);
     return json;
   }
 }

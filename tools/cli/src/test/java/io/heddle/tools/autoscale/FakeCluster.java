@@ -1,5 +1,6 @@
 package io.heddle.tools.autoscale;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.tools.autoscale.Hosts.Mark;
 import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.scaling.Advice;
@@ -67,6 +68,11 @@ final class FakeCluster implements Cluster {
             new HashSet<>(gone),
             new TreeMap<>(marks),
             advice));
+  }
+
+  @Override
+  public JsonNode exchangeKinds(JsonNode kept) {
+    return kept;
   }
 
   @Override

@@ -170,12 +170,50 @@ class LoopTest {
   }
 
   @Test
-  void aFailedOrderIsMadeAgainUnderItsNamesEverMoreSeldom() {
+  void aFailedOrderIsMadeAgainForOneHostEverMoreSeldom() {
     fails = call -> true;
     need(2, 600);
 
     // After pauses of 10, 20, 40, 80 and 160 s, each noticed at the next look.
-    assertThat(calls).containsOnly("add w1 w2").hasSize(6);
+    assertThat(calls)
+        .containsExactly("add w1 w2", "add w1", "add w2", "add w3", "add w3", "add w4");
+  }
+
+  @Test
+  void oneDeadMachineOfAPoolDoesNotKeepTheOthersOff() {
+    fails = call -> call.contains("w1");
+    need(3, 120);
+
+    assertThat(calls).containsExactly("add w1 w2 w3", "add w1", "add w2", "add w3 w4");
+  }
+
+  @Test
+  void aProviderThatCannotFillTheWholeOrderFillsPartOfIt() {
+    fails = call -> call.split(" ", -1).length > 3;
+    need(3, 120);
+
+    assertThat(calls).containsExactly("add w1 w2 w3", "add w1", "add w2 w3");
+  }
+
+  @Test
+  void whatAFailedCommandMayHaveStartedIsRemovedUnlessItJoins() {
+    fails = call -> call.startsWith("add");
+    need(2, 10);
+    cluster.join("w1");
+    need(1, 300);
+    loop = start();
+    pass(700);
+
+    assertThat(calls).containsExactly("add w1 w2", "remove w2");
+  }
+
+  @Test
+  void aMachineThatNeverJoinedIsTriedLast() {
+    need(1, 1100);
+    cluster.join("w2");
+    need(2, 10);
+
+    assertThat(calls).containsExactly("add w1", "add w2", "remove w1", "add w3");
   }
 
   @Test

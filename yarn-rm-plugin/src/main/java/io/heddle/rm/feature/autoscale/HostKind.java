@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.autoscale;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.TrackedNode;
 import java.util.Collections;
@@ -9,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeType;
@@ -56,6 +58,40 @@ final class HostKind {
       }
     }
     return new HostKind(node.partition(), node.ownSize(), attributes, null);
+  }
+
+  /** Reads what {@link #toJson} gave. Null if this cluster can have no such host. */
+  static @Nullable HostKind read(JsonNode json) {
+    Resource size = Resource.newInstance(0, 0);
+    int known = 0;
+    for (ResourceInformation type : size.getResources()) {
+      JsonNode amount = json.path("size").path(type.getName());
+      if (amount.asLong() > 0) {
+        size.setResourceValue(type.getName(), amount.asLong());
+        known++;
+      }
+    }
+    Map<String, String> attributes = new TreeMap<>();
+    json.path("attributes")
+        .fields()
+        .forEachRemaining(one -> attributes.put(one.getKey(), one.getValue().asText()));
+    return size.getMemorySize() > 0 && known == json.path("size").size()
+        ? new HostKind(json.path("partition").asText(), size, attributes, null)
+        : null;
+  }
+
+  Map<String, Object> toJson() {
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("partition", partition);
+    json.put("size", amounts());
+    json.put("attributes", attributes);
+    return json;
+  }
+
+  HostKind withOnly(Predicate<String> attribute) {
+    Map<String, String> kept = new TreeMap<>(attributes);
+    kept.keySet().removeIf(attribute.negate());
+    return new HostKind(partition, size, kept, rack);
   }
 
   HostKind in(String someRack) {

@@ -5,6 +5,7 @@ import io.heddle.rm.engine.Features;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.Filter;
 import io.heddle.rm.placement.Fit;
 import io.heddle.rm.placement.PlacementRules;
 import java.util.ArrayList;
@@ -12,13 +13,18 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.WeakHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.net.NetworkTopology;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -27,14 +33,11 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 
 /** The kinds of host that the cluster has or has had, and which of them suit an ask. */
 final class HostKinds {
-  private static final int MOST_REMEMBERED = 256;
+  final GoneKinds gone = new GoneKinds();
 
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Features features;
-
-  /** With the racks that each was seen in, the longest gone first. */
-  private final Map<HostKind, Set<String>> gone = new LinkedHashMap<>();
 
   private final Set<TrackedNode> leaving = Collections.newSetFromMap(new WeakHashMap<>());
 
@@ -47,14 +50,7 @@ final class HostKinds {
   /** Only the first call for a node counts: Hadoop shrinks one that is being decommissioned. */
   void leaves(TrackedNode node) {
     if (leaving.add(node)) {
-      HostKind kind = HostKind.of(node);
-      Set<String> racks = gone.getOrDefault(kind, new TreeSet<>());
-      racks.add(node.rack());
-      gone.remove(kind);
-      gone.put(kind, racks);
-      if (gone.size() > MOST_REMEMBERED) {
-        gone.remove(gone.keySet().iterator().next());
-      }
+      gone.add(HostKind.of(node), node.rack(), node.isMarked());
     }
   }
 
@@ -62,8 +58,35 @@ final class HostKinds {
     leaving.remove(node);
   }
 
-  Catalogue catalogue() {
-    return new Catalogue();
+  /** Gives each ask its catalogue, for one plan. */
+  Function<Ask, Catalogue> catalogues() {
+    Map<Optional<Set<String>>, Catalogue> byAttributes = new HashMap<>();
+    return ask ->
+        byAttributes.computeIfAbsent(
+            attributesThatMatter(ask),
+            names ->
+                new Catalogue(name -> names.map(some -> some.contains(bare(name))).orElse(true)));
+  }
+
+  /** The kind to add where only the partition's size counts. */
+  HostKind commonestIn(String partition) {
+    return new Catalogue(name -> false).commonestIn(partition);
+  }
+
+  /** Empty if any may, as for a placement constraint or a plugin. */
+  private Optional<Set<String>> attributesThatMatter(Ask ask) {
+    return ask.isConstrained() || ask.rules().check.has(Filter.Role.PLUGIN)
+        ? Optional.empty()
+        : Optional.of(
+            Stream.concat(
+                    PlacementRules.attributesOf(ask.rules().rules).stream(),
+                    nodes.config().source.rules.attributes().stream())
+                .map(HostKinds::bare)
+                .collect(Collectors.toSet()));
+  }
+
+  private static String bare(String name) {
+    return name.substring(name.indexOf('/') + 1).toLowerCase(Locale.ROOT);
   }
 
   /** A kind, and an empty node of it that has not joined. */
@@ -83,18 +106,43 @@ final class HostKinds {
     private final List<HostKind> commonestFirst;
     private final Map<List<Object>, TrackedNode> imagined = new HashMap<>();
 
-    private Catalogue() {
-      Map<HostKind, Integer> counts = new HashMap<>();
-      gone.forEach((kind, seenIn) -> racks.put(kind, new TreeSet<>(seenIn)));
+    /**
+     * Hosts that differ only in attributes that do not matter, such as an instance's ID, are one
+     * kind, which has the attributes that they share.
+     */
+    private Catalogue(Predicate<String> matters) {
+      Map<HostKind, Set<String>> seen = gone.withRacks();
+      Map<HostKind, Integer> present = new HashMap<>();
       nodes.partitions().stream()
           .flatMap(partition -> partition.members().stream())
           .filter(node -> !leaving.contains(node))
           .forEach(
               node -> {
                 HostKind kind = HostKind.of(node);
-                counts.merge(kind, 1, Integer::sum);
-                racks.computeIfAbsent(kind, none -> new TreeSet<>()).add(node.rack());
+                present.merge(kind, 1, Integer::sum);
+                seen.computeIfAbsent(kind, none -> new TreeSet<>()).add(node.rack());
               });
+      Map<HostKind, Integer> counts = new HashMap<>();
+      for (List<HostKind> alike :
+          seen.keySet().stream()
+              .collect(Collectors.groupingBy(kind -> kind.withOnly(matters)))
+              .values()) {
+        HostKind first = alike.get(0);
+        HostKind kind =
+            first.withOnly(
+                name ->
+                    alike.stream()
+                        .allMatch(
+                            one ->
+                                Objects.equals(
+                                    one.attributes.get(name), first.attributes.get(name))));
+        for (HostKind one : alike) {
+          counts.merge(kind, present.getOrDefault(one, 0), Integer::sum);
+          racks
+              .computeIfAbsent(kind, none -> new TreeSet<>())
+              .addAll(seen.getOrDefault(one, Collections.emptySet()));
+        }
+      }
       commonestFirst = new ArrayList<>(racks.keySet());
       commonestFirst.sort(
           Comparator.<HostKind, Boolean>comparing(kind -> Amounts.hasDevices(kind.size))
@@ -158,7 +206,6 @@ final class HostKinds {
           .collect(Collectors.toList());
     }
 
-    /** The kind to add where only the partition's size counts. */
     HostKind commonestIn(String partition) {
       return modelsFor(partition, Resources.none()).get(0);
     }

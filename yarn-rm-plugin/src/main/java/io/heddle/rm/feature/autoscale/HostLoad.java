@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 
@@ -67,23 +66,16 @@ final class HostLoad {
     silent |= running && !node.reports(clock.millis());
     reserved |= node.node.getReservedContainer() != null;
     Resource total = reported.getTotalCapability();
-    int known = 0;
     for (RMContainer container : node.node.getCopiedListOfRunningContainers()) {
       long age = Math.max(0, clock.wallMillis() - clock.startOf(container));
-      known++;
       masters += container.isAMContainer() ? 1 : 0;
       oldestMillis = Math.max(oldestMillis, age);
       workMillis +=
           (double) age * Math.min(1, Amounts.share(container.getAllocatedResource(), total, types));
     }
-    // The scheduler hears late of opportunistic containers that a NodeManager placed.
-    OpportunisticContainersStatus status = reported.getOpportunisticContainersStatus();
-    int opportunistic =
-        status == null
-            ? 0
-            : status.getRunningOpportContainers() + status.getQueuedOpportContainers();
-    containers += Math.max(known, node.node.getNumContainers() + opportunistic);
-    hasOpportunistic |= opportunistic > 0 || known > node.node.getNumContainers();
+    int all = node.allContainers();
+    containers += all;
+    hasOpportunistic |= all > node.node.getNumContainers();
     usedAt = Math.max(usedAt, Math.max(node.joinedAt(), node.releasedAt()));
     holdsData |=
         reported.getRunningApps().stream().anyMatch(app -> node.mayHoldDataOf(app, clock.millis()));

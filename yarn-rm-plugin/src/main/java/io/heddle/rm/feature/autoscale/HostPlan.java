@@ -22,7 +22,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the waiting containers places: on the hosts in service, then on marked ones, then on new
@@ -41,12 +40,13 @@ final class HostPlan {
   private final long horizonMillis;
   private final Clock clock;
 
+  private final Map<String, HostKind> commonest = new HashMap<>();
   private final Map<FiCaSchedulerApp, Double> lives = new HashMap<>();
 
   /** An application's caps hold over all its asks. */
   private final Map<FiCaSchedulerApp, Slots> caps = new HashMap<>();
 
-  private HostKinds.@Nullable Catalogue catalogue;
+  private final Function<Ask, HostKinds.Catalogue> catalogues;
 
   /** A horizon of 0 is none. */
   HostPlan(
@@ -61,6 +61,7 @@ final class HostPlan {
     this.demand = demand;
     this.features = features;
     this.kinds = kinds;
+    this.catalogues = kinds.catalogues();
     this.partitions = partitions;
     this.horizonMillis = horizonMillis;
     this.clock = clock;
@@ -103,7 +104,7 @@ final class HostPlan {
     if (app.isStopped() || !partition.growth.couldAdmit(app)) {
       return;
     }
-    Supplier<HostKind> kind = () -> catalogue().commonestIn(name);
+    Supplier<HostKind> kind = () -> commonest.computeIfAbsent(name, kinds::commonestIn);
     boolean wouldStart = true;
     for (Want want : wants) {
       Search search = new Search(want).run();
@@ -115,13 +116,6 @@ final class HostPlan {
     if (wouldStart) {
       partition.growTo(partition.growth.sizeToAdmit(app), kind);
     }
-  }
-
-  private HostKinds.Catalogue catalogue() {
-    if (catalogue == null) {
-      catalogue = kinds.catalogue();
-    }
-    return catalogue;
   }
 
   private double lifeOf(FiCaSchedulerApp app) {
@@ -209,6 +203,10 @@ final class HostPlan {
             partition.growth.sizeToRun(ask.app, ask.resource, added), this::kindToGrowBy);
       }
       return this;
+    }
+
+    private HostKinds.Catalogue catalogue() {
+      return catalogues.apply(ask);
     }
 
     /** In whole containers. */

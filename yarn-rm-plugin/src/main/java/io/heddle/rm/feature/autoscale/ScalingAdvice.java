@@ -2,6 +2,7 @@ package io.heddle.rm.feature.autoscale;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.common.settings.Setting;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.config.Schema;
@@ -34,9 +35,11 @@ import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.metrics2.lib.MutableGaugeLong;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -159,6 +162,22 @@ public final class ScalingAdvice implements Feature {
   @Override
   public Map<String, Supplier<?>> pages() {
     return Collections.singletonMap("/hosts", this::adviseWithinBudget);
+  }
+
+  /** See {@link GoneKinds#exchange}. */
+  public Object exchangeKinds(JsonNode kept) {
+    return kinds.gone.exchange(kept);
+  }
+
+  /**
+   * Hadoop refuses an ask that is larger than any node that is there. Then no one could ask for a
+   * large host or one with GPUs, once an autoscaler has removed the last. Needs no lock.
+   */
+  public Resource maximumAllocation(Resource ofHadoop, Resource configured) {
+    Resource gone = kinds.gone.largest();
+    return gone == null || !features.offSwitch.isOn()
+        ? ofHadoop
+        : Resources.componentwiseMax(ofHadoop, Resources.componentwiseMin(gone, configured));
   }
 
   /** Fresh advice, whatever it costs. Without the lock. */

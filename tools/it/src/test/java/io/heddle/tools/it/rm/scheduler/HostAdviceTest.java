@@ -76,6 +76,46 @@ class HostAdviceTest extends ScaledCluster {
         .containsExactly(tuple(3L, "big", Map.of("disk", "ssd")));
   }
 
+  /** Stock refuses an ask that is larger than every node, which ends most jobs. */
+  @ParameterizedTest
+  @CsvSource({"true, 64", "false, 8"})
+  void aJobCanStillAskForTheLastLargeHostThatWasScaledAway(boolean marked, long mostGb) {
+    start();
+    cluster.addNode(gb(8));
+    SimNode large = hosts(1).get(0);
+    if (marked) {
+      cluster.admin().mark(large.host(), true);
+    }
+    cluster.admin().decommission(large.id());
+    cluster.heartbeatUntil("it has gone", () -> large.inScheduler() == null);
+
+    assertThat(cluster.scheduler().getMaximumResourceCapability("default").getMemorySize())
+        .isEqualTo(mostGb * 1024);
+    if (marked) {
+      job().allocate(anywhere(2, 64));
+      assertThat(advice().add)
+          .extracting(order -> order.count, order -> order.size.get("memory-mb"))
+          .containsExactly(tuple(2L, 65_536L));
+    }
+  }
+
+  /** Or the kind would change with each host that joins, and no order would ever be filled. */
+  @Test
+  void anAttributeThatDiffersIsOrderedOnlyForAnAskThatMindsIt() {
+    start();
+    for (String id : List.of("i-1", "i-2")) {
+      SimNode host = hosts(1).get(0);
+      cluster.admin().setAttribute(List.of(host.host()), "instance", id);
+      fill(job(), host, 1, 64);
+    }
+    job().allocate(anywhere(2, 64));
+    job("heddle.nodes.require=Instance=i-2").allocate(anywhere(1, 64));
+
+    assertThat(advice().add)
+        .extracting(order -> order.count, order -> order.attributes)
+        .containsExactlyInAnyOrder(tuple(2L, Map.of()), tuple(1L, Map.of("instance", "i-2")));
+  }
+
   @Test
   void aClusterThatNeverHadAHostAsksForOneWithWhatItsQueueRequires() {
     start(

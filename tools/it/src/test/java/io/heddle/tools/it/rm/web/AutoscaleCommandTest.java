@@ -27,10 +27,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.api.records.NodeAttributeType;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -106,11 +109,12 @@ class AutoscaleCommandTest {
     return run.get();
   }
 
-  private HttpResponse<String> post(String query, String type, String body) throws Exception {
+  private HttpResponse<String> post(String query, String type, String body, String... headers)
+      throws Exception {
     return HttpClient.newHttpClient()
         .send(
             HttpRequest.newBuilder(URI.create(address("rm1") + "/heddle/marks" + query))
-                .header("Content-Type", type)
+                .headers(ArrayUtils.addAll(headers, "Content-Type", type))
                 .POST(BodyPublishers.ofString(body))
                 .build(),
             BodyHandlers.ofString());
@@ -188,6 +192,45 @@ class AutoscaleCommandTest {
   }
 
   @Test
+  void aKindWhoseLastHostWentBeforeAFailoverIsOrderedForAJobsTag() throws Exception {
+    join("host1");
+    SimNode large = cluster.addNode("host3", SimCluster.NODE_PORT, gb(32));
+    cluster.admin().setAttribute(List.of("host3"), "disk", "ssd");
+    cluster.admin().decommission(large.id());
+    cluster.heartbeatUntil("it has gone", () -> large.inScheduler() == null);
+    once("rm1", "--keep", "host1");
+
+    cluster.admin().becomeStandby();
+    cluster.admin().becomeActive();
+    join("host1");
+    once("rm1", "--keep", "host1");
+    SimApp app =
+        cluster.submit(
+            "user", job -> job.setApplicationTags(Set.of("heddle.nodes.require=disk=ssd")));
+    app.register();
+    app.allocate(anywhere(1, 32));
+
+    assertThat(once("rm1", "--keep", "host1").out())
+        .contains("add host2, with HEDDLE_ATTRIBUTES=disk=ssd", "memory-mb=32768");
+  }
+
+  @Test
+  void aHostWithOnlyAnOpportunisticContainerIsNotDecommissioned() throws Exception {
+    SimNode node = join("host1");
+    OpportunisticContainersStatus status = OpportunisticContainersStatus.newInstance();
+    status.setRunningOpportContainers(1);
+    ((RMNodeImpl) node.inScheduler().getRMNode()).setOpportunisticContainersStatus(status);
+
+    assertThat(
+            post(
+                    "?user.name=ops",
+                    "application/json",
+                    "{\"mark\":[\"host1\"],\"decommission\":[\"host1\"]}")
+                .body())
+        .contains("\"decommission\":[]");
+  }
+
+  @Test
   void anOperatorsMarkIsLeftAloneAndItsHostReplacedAndAHangingOrderStands() throws Exception {
     join("host1");
     cluster.admin().setAttribute(List.of("host1"), "heddle-drain", "true");
@@ -218,6 +261,9 @@ class AutoscaleCommandTest {
     assertThat(CommandRun.of(scripts.command(address("rm1"), "--user", "ada")).err())
         .contains("ada may not change hosts");
     assertThat(post("", "application/json", both).statusCode()).isEqualTo(403);
+    assertThat(
+            post("?user.name=ops", "application/json", both, "Origin", "http://127.0.0.2").body())
+        .contains("a web page may not");
     assertThat(post("?user.name=ops", "text/plain", both).statusCode()).isEqualTo(400);
     for (String bad :
         List.of(
