@@ -12,12 +12,14 @@ import java.util.stream.Collectors;
 
 /** Follows the advice on hosts blindly, with no boot time and no idle timeout, and judges it. */
 final class Autoscaler {
+  static final String HORIZON = "heddle.scheduler.autoscale.horizon";
+
   private static final int MOST_LOOKS = 20;
 
   /** A small share of a partition can make the right advice too large to play. */
   private static final int MOST_HOSTS = 120;
 
-  /** Longer than a new node's wait for its attributes, and a gang's for further asks. */
+  /** Longer than a new node's wait for its attributes, a gang's for further asks, and a horizon. */
   private static final int PATIENCE_SECONDS = 70;
 
   private final Stage stage;
@@ -81,17 +83,20 @@ final class Autoscaler {
   }
 
   private boolean follow() throws IOException {
+    boolean hasHorizon = stage.setup.keys().containsKey(HORIZON) && !stage.liveJobs().isEmpty();
+    boolean wasQuiet = false;
     for (int look = 0; look < MOST_LOOKS; look++) {
       HostAdvice advice = advice();
+      boolean quiet =
+          advice.hostsNeeded + advice.unmark.size() + advice.mark.size() + advice.remove.size()
+              == 0;
       if (advice.hostsNeeded + fleet.hosts().size() > MOST_HOSTS) {
         return false;
-      } else if (advice.hostsNeeded
-              + advice.unmark.size()
-              + advice.mark.size()
-              + advice.remove.size()
-          == 0) {
+      } else if (quiet && (wasQuiet || !hasHorizon)) {
+        // For one horizon, the advice may count on containers to end that never do.
         return true;
       }
+      wasQuiet = quiet;
       act(advice);
       if (!stage.liveJobs().isEmpty() && !settle()) {
         return false;

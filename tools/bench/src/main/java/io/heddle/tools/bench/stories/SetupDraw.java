@@ -92,6 +92,7 @@ final class SetupDraw {
     set =
         dice.maybe(10, set, "heddle.scheduler.reservations.max-per-application", dice.anyOf(1, 2));
     set = dice.maybe(gangs ? 10 : 0, set, "heddle.scheduler.gangs.max-idle", "0.5");
+    set = nodes % 3 == 0 ? set.with(Autoscaler.HORIZON, "1m") : set;
     lines.add(set);
     if (lending) {
       lines.add(
