@@ -1,8 +1,17 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
-  Two queues, each with a placement policy of its own. Keep your own queues and merge the policies.
-  The demo runs on this very file. docs/policies.md helps to choose, and docs/settings.md lists
-  the settings that may sit beside a policy's class.
+  Two queues, each with a placement policy of its own. The demo runs on this very file.
+
+  With HeddleScheduler you need none of the keys below. This one packs a queue, and names no class
+  that could outlive the jar:
+
+  <property>
+    <name>yarn.scheduler.capacity.root.packed.heddle.policy</name>
+    <value>pack</value>
+  </property>
+
+  Hadoop's keys, which follow, work under the stock scheduler too. docs/policies.md helps to
+  choose, and docs/settings.md lists the policies' settings.
 -->
 <configuration>
 

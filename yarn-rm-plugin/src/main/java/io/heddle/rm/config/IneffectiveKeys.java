@@ -166,7 +166,7 @@ public final class IneffectiveKeys {
   /** A setting beside the rule {@code policy} needs a queue below it whose policy reads it. */
   private void checkPolicySettings(QueuePlacementRules rules) {
     Map<String, String> unread = new TreeMap<>(rules.pathsByKey());
-    unread.keySet().removeIf(key -> !key.contains("." + Rule.PREFIX + PolicyRule.SETTINGS));
+    unread.keySet().removeIf(key -> !PolicyRule.isOwn(key) || key.endsWith(QueuePolicies.RULE));
     List<String> queues = tree.paths();
     // Queues that are created on demand may have policies of their own.
     unread.values().removeIf(path -> !queues.contains(path) || tree.createsQueuesBelow(path));

@@ -22,7 +22,7 @@ public final class QueuePolicies {
   private static final String PREFIX = QueueTree.PREFIX;
   static final String POLICY = "multi-node-sorting.policy";
 
-  private static final String RULE = Rule.PREFIX + PolicyRule.POLICY.name();
+  static final String RULE = Rule.PREFIX + PolicyRule.POLICY.name();
 
   /** By queue path or template path. An empty name stands for no policy. */
   private final Map<String, String> names = new TreeMap<>();

@@ -95,6 +95,7 @@ class IneffectiveKeysTest {
     "pack, threshold, 0",
     "spread, threshold, 1",
     "none, threshold, 1",
+    "pack, treshold, 0",
     "none, keep-room, 0"
   })
   void aSettingThatNoPolicyBelowReadsIsNamed(String policy, String setting, int count) {

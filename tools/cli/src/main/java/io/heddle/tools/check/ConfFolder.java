@@ -5,6 +5,7 @@ import static org.apache.hadoop.yarn.conf.YarnConfiguration.CS_CONFIGURATION_FIL
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.RESOURCE_TYPES_CONFIGURATION_FILE;
 import static org.apache.hadoop.yarn.conf.YarnConfiguration.YARN_SITE_CONFIGURATION_FILE;
 
+import io.heddle.tools.cluster.SiteFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ final class ConfFolder implements ConfSource {
     readIfPresent(CORE_SITE_CONFIGURATION_FILE);
     readIfPresent(RESOURCE_TYPES_CONFIGURATION_FILE);
     properties.addAll(files.read(YARN_SITE_CONFIGURATION_FILE));
-    this.site = new Keys(properties, YARN_SITE_CONFIGURATION_FILE, findings);
+    this.site = new Keys(properties, ConfFolder::homeOf, findings);
   }
 
   @Override
@@ -52,7 +53,12 @@ final class ConfFolder implements ConfSource {
   public Keys withSchedulerKeys() throws BrokenFileException {
     List<Property> all = new ArrayList<>(properties);
     all.addAll(files.read(CS_CONFIGURATION_FILE));
-    return new Keys(all, CS_CONFIGURATION_FILE, findings);
+    return new Keys(all, ConfFolder::homeOf, findings);
+  }
+
+  /** The file in which to add a key. */
+  static String homeOf(String key) {
+    return SiteFiles.isCapacityKey(key) ? CS_CONFIGURATION_FILE : YARN_SITE_CONFIGURATION_FILE;
   }
 
   @Override

@@ -31,11 +31,15 @@ final class DrainSteps {
     }
     if (runsHeddle(before) && !runsHeddle(after)) {
       String key = SchedulerSettings.PREFIX + LendingSettings.ENABLED.key();
-      if (new SchedulerSettings(before.conf(), HeddleSchema.ALL, new ArrayList<>())
+      // A store may have lending on, whatever the files say.
+      boolean stored = SchedulerRules.hasStore(before);
+      if (stored) {
+        steps.add("If lending is on, run yarn schedulerconf -global " + key + "=false.");
+      } else if (new SchedulerSettings(before.conf(), HeddleSchema.ALL, new ArrayList<>())
           .get(LendingSettings.ENABLED)) {
         steps.add("Set " + key + " to false, and run yarn rmadmin -refreshQueues.");
       }
-      if (before.isSet(key)) {
+      if (stored || before.isSet(key)) {
         steps.add(
             "Wait until the ResourceManager's metric BorrowedMB is 0. The stock scheduler leaves"
                 + " borrowed containers on nodes that are too small for them.");

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import io.heddle.tools.cluster.SiteFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Changes of keys, made to copies of a folder's files in memory. */
 final class FolderEdit {
@@ -42,12 +40,7 @@ final class FolderEdit {
         value.ifPresentOrElse(text -> editor.set(key, text), () -> editor.remove(key));
       }
       if (files.isEmpty() && value.isPresent()) {
-        editor(
-                SiteFiles.isCapacityKey(key)
-                    ? YarnConfiguration.CS_CONFIGURATION_FILE
-                    : YarnConfiguration.YARN_SITE_CONFIGURATION_FILE,
-                key)
-            .add(key, value.get());
+        editor(ConfFolder.homeOf(key), key).add(key, value.get());
       }
     }
   }

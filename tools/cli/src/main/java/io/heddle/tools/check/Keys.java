@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -18,17 +19,17 @@ final class Keys {
   private final Configuration conf = new Configuration(/* loadDefaults= */ false);
   private final Map<String, Property> inForce = new LinkedHashMap<>();
   private final List<Property> written;
-  private final String mainFile;
+  private final UnaryOperator<String> homeOf;
   private final Consumer<Finding> findings;
 
   /**
    * Applies properties in order: a later one wins, unless it is empty or the earlier one is final.
    *
-   * @param mainFile where a key that is not set would belong
+   * @param homeOf where a key that is not set would belong
    */
-  Keys(List<Property> properties, String mainFile, Consumer<Finding> findings) {
+  Keys(List<Property> properties, UnaryOperator<String> homeOf, Consumer<Finding> findings) {
     this.written = List.copyOf(properties);
-    this.mainFile = mainFile;
+    this.homeOf = homeOf;
     this.findings = findings;
     Configuration defaults = new Configuration(/* loadDefaults= */ false);
     defaults.addResource("core-default.xml");
@@ -156,6 +157,6 @@ final class Keys {
 
   String placeOf(String key) {
     Property property = inForce.get(key);
-    return property == null ? mainFile : property.place();
+    return property == null ? homeOf.apply(key) : property.place();
   }
 }

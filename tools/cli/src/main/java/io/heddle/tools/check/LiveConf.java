@@ -84,7 +84,7 @@ final class LiveConf implements ConfSource {
   }
 
   private Keys keys(List<Property> properties) {
-    return new Keys(properties, "ResourceManager", findings);
+    return new Keys(properties, key -> "ResourceManager", findings);
   }
 
   private static Property property(String key, JsonNode value, String place) {

@@ -85,6 +85,7 @@ class CheckCommandTest {
     assertThat(findings(stock.check(folder), "warning", multiplier))
         .hasSize(HadoopRelease.isBefore34() ? 0 : 1)
         .allMatch(finding -> finding.contains("500 ms") && finding.contains("Set it to 8."));
+    assertThat(stock.check(folder).out()).doesNotContain("capacity-scheduler.xml: warning");
     assertThat(stock.site(multiplier, "8").check(folder).out()).doesNotContain(multiplier);
     assertThat(new Mistake("").site(interval, "250").check(folder).out())
         .doesNotContain(multiplier);

@@ -103,6 +103,7 @@ class ConfigureCommandTest {
     "processor,   heddle.opportunistic.proxied-masters=none, 1. Wait.*ProxiedMasters",
     "scheduler,   heddle.scheduler.lending.enabled=true,     1. Set heddle.scheduler.lending.enabled to false.*2. Wait.*BorrowedMB",
     "scheduler,   heddle.scheduler.lending.enabled=false,    1. Wait.*BorrowedMB",
+    "scheduler,   yarn.scheduler.configuration.store.class=zk, 1. If lending is on.*schedulerconf.*2. Wait.*BorrowedMB",
     "scheduler,   heddle.scheduler.locality-wait=2s,",
     "policies,    heddle.scheduler.lending.enabled=true,"
   })

@@ -164,6 +164,12 @@ class LauncherTest {
   }
 
   @Test
+  void aSelfTestSaysWhenItsHadoopIsNotTheHosts() throws IOException {
+    makeAnArchive();
+    assertThat(run(0, "selftest")).contains("no installed Hadoop was found", "jar carried.jar");
+  }
+
+  @Test
   void aHadoopThatIsTooOldIsRefused() throws IOException {
     installHadoop("2.10.2", "");
     assertThat(run(2, "check")).contains("has Hadoop 2.10.2, which is too old");
