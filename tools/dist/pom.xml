@@ -234,6 +234,10 @@
               <entries>
                 <entry>
                   <name>/usr/lib/heddle</name>
+                  <directory>true</directory>
+                </entry>
+                <entry>
+                  <name>/usr/lib/heddle</name>
                   <collect>
                     <from>${staged}</from>
                   </collect>
