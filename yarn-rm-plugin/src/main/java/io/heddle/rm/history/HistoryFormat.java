@@ -27,18 +27,22 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class HistoryFormat {
-  public static final String MARK = "heddle-history ";
+  public static final String MARK = "heddle-history";
   private static final int VERSION = 1;
-  private static final Pattern HEAD = Pattern.compile(MARK + "(\\d{1,9}) (\\w+) (?=\\{)");
+
+  /** Any space will do: mail and wikis put in non-breaking ones, in one encoding or another. */
+  private static final String SPACE = "[\\h\\uFFFD]++";
+
+  private static final Pattern START = Pattern.compile(MARK + "(?:" + SPACE + "|$)");
+  private static final Pattern HEAD =
+      Pattern.compile("(\\d{1,9})" + SPACE + "(\\w++)" + SPACE + "(?=\\{)");
   private static final Pattern LEVEL =
       Pattern.compile("\\b(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)\\b");
 
-  /** What a layout may put between the level and the message: a time, a thread, this logger. */
-  private static final Pattern OWN_PREFIX =
-      Pattern.compile(
-          "[^\\p{L}]*(?:T[^\\p{L}]*Z?)?(?:\\[[^\\]]*\\])?\\W*(?:[\\w.]*\\bhistory\\b.*)?");
+  /** What follows the level in another logger's line: its name, a separator, and its own words. */
+  private static final Pattern QUOTING = Pattern.compile("\\P{L}*+.*?(?::|\\h-)\\h\\P{L}*+\\p{L}");
 
-  private static final int LONGEST_PREFIX = 400;
+  private static final String DAMAGED = "the history line is cut short or damaged";
   private static final ObjectMapper JSON =
       JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
 
@@ -86,7 +90,7 @@ public final class HistoryFormat {
 
   private static String text(String kind, ObjectNode json) {
     try {
-      return MARK + VERSION + " " + kind + " " + JSON.writeValueAsString(json);
+      return MARK + " " + VERSION + " " + kind + " " + JSON.writeValueAsString(json);
     } catch (JsonProcessingException e) {
       throw new IllegalStateException(e);
     }
@@ -119,19 +123,29 @@ public final class HistoryFormat {
   }
 
   /**
-   * Reads a line of a log, with whatever its layout put before the message. Null if it is another
-   * logger's, even one that quotes a history line, or of a kind that came later.
+   * Reads a line of a log, with whatever its layout put before the message. Null if it has nothing
+   * of a history line, or is of a kind that came later.
    *
-   * @throws IllegalArgumentException if it is damaged, or of a later format
+   * @throws IllegalArgumentException if it is damaged, of a later format, or within the message of
+   *     another logger
    */
   public static @Nullable HistoryLine read(String logLine) {
-    int start = logLine.indexOf(MARK);
-    if (start < 0 || start > LONGEST_PREFIX || !isOwnPrefix(logLine.substring(0, start))) {
+    Matcher start = logLine.contains(MARK) ? START.matcher(logLine) : null;
+    if (start == null || !start.find()) {
+      if (logLine.contains("\"allocatedMbSeconds\":") || logLine.contains("\"partition\":")) {
+        throw new IllegalArgumentException(DAMAGED);
+      }
       return null;
     }
-    Matcher head = HEAD.matcher(logLine).region(start, logLine.length());
-    if (!head.lookingAt()) {
-      throw new IllegalArgumentException("the history line is cut short or damaged");
+    Matcher head = HEAD.matcher(logLine).region(start.end(), logLine.length());
+    boolean whole = head.lookingAt();
+    if (isQuoted(logLine.substring(0, start.start()))) {
+      if (whole) {
+        throw new IllegalArgumentException("the history line stands in another logger's message");
+      }
+      return null;
+    } else if (!whole) {
+      throw new IllegalArgumentException(DAMAGED);
     } else if (Integer.parseInt(head.group(1)) != VERSION) {
       throw new IllegalArgumentException(
           "the history line has format " + head.group(1) + ", which needs a later Heddle");
@@ -140,15 +154,15 @@ public final class HistoryFormat {
     try {
       json = JSON.readTree(logLine.substring(head.end()));
     } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException("the history line is cut short or damaged", e);
+      throw new IllegalArgumentException(DAMAGED, e);
     }
     String kind = head.group(2);
     return kind.equals("job") ? job(json) : kind.equals("asks") ? asks(json) : null;
   }
 
-  private static boolean isOwnPrefix(String prefix) {
+  private static boolean isQuoted(String prefix) {
     Matcher level = LEVEL.matcher(prefix);
-    return OWN_PREFIX.matcher(level.find() ? prefix.substring(level.end()) : prefix).matches();
+    return level.find() && QUOTING.matcher(prefix.substring(level.end())).lookingAt();
   }
 
   private static JobLine job(JsonNode json) {

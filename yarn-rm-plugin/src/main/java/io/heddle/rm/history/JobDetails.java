@@ -15,7 +15,11 @@ public final class JobDetails {
   /** For its own sizes, over all known runs of its job. */
   public final List<SizeAdvice> advice;
 
-  public JobDetails(boolean recovered, Present now, List<SizeAdvice> advice) {
+  /** Whether all those runs had one queue and one view ACL, so that who sees one may see all. */
+  public final boolean sameViewers;
+
+  public JobDetails(boolean recovered, Present now, List<SizeAdvice> advice, boolean sameViewers) {
+    this.sameViewers = sameViewers;
     this.recovered = recovered;
     this.now = now;
     this.advice = Collections.unmodifiableList(advice);

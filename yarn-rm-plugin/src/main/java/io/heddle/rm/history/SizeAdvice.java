@@ -16,6 +16,9 @@ public final class SizeAdvice {
           + " often, and larger input needs more. A limit on virtual memory shrinks with the size. Try a"
           + " new size on one run first.";
 
+  private static final String UNPROVEN =
+      " No measured run has succeeded so far, so the peak may be too low.";
+
   /** The advised size is this many times the peak, or more. */
   private static final double MARGIN = 1.25;
 
@@ -50,14 +53,34 @@ public final class SizeAdvice {
   /** The advice in sentences, or why there is none. It has no text of a user's. */
   public final String text;
 
-  SizeAdvice(String applicationType, SizeUse use, int runs, long stepMb) {
+  /**
+   * Works the advice out.
+   *
+   * @param neededMb the peak, or more if the job has shown at another size that it needs more
+   * @param proven whether a run that succeeded was measured
+   */
+  SizeAdvice(
+      String applicationType, SizeUse use, int runs, long neededMb, boolean proven, long stepMb) {
     this.use = use;
     this.runs = runs;
     String type = applicationType.toUpperCase(Locale.ROOT);
-    long mb = sizeFor(use.peakMb, type.equals("SPARK"), stepMb);
+    long mb = sizeFor(neededMb, type.equals("SPARK"), stepMb);
     String objection = objection(use, mb);
+    String elsewhere =
+        neededMb > use.peakMb ? " At another size it needed " + neededMb + " MB or more." : "";
     this.advisedMb = objection == null ? mb : null;
-    this.text = objection == null ? mb + " MB would have done." + addKeys(type, mb) : objection;
+    this.text =
+        objection == null
+            ? mb + " MB would have done." + elsewhere + (proven ? "" : UNPROVEN) + addKeys(type, mb)
+            : objection + elsewhere;
+  }
+
+  /** One run's own figures, for someone who may not see the runs that advice would rest on. */
+  public SizeAdvice(SizeUse own) {
+    this.use = own;
+    this.runs = 1;
+    this.advisedMb = null;
+    this.text = "This job's runs have different viewers, so only its owner and admins get advice.";
   }
 
   /** What the advised size would have saved, over all runs. */
@@ -105,7 +128,7 @@ public final class SizeAdvice {
             + process
             + ".memoryOverhead"
             + (master ? "" : ", off-heap or PySpark memory")
-            + ", take the excess off the heap."
+            + ", keep that: it comes on top of this heap. Leave a heap that is smaller already."
             + (master ? " In client mode the key is spark.yarn.am.memory." : "");
       case "TEZ":
         settings.put(
@@ -114,7 +137,7 @@ public final class SizeAdvice {
         return master
             ? heapNote("tez.am.launch.cmd-opts", mb)
             : " Under Hive the key is hive.tez.container.size."
-                + heapNote("tez.task.launch.cmd-opts or hive.tez.java.opts", mb)
+                + heapNote("tez.task.launch.cmd-opts, hive.tez.java.opts or, under Hive, mapreduce.map.java.opts", mb)
                 + " tez.runtime.io.sort.mb must fit in the heap.";
       case "MAPREDUCE":
         if (master) {
@@ -125,7 +148,7 @@ public final class SizeAdvice {
         }
         String task = "mapreduce." + use.role.key();
         settings.put(task + ".memory.mb", Long.toString(mb));
-        return heapNote(task + ".java.opts", mb)
+        return heapNote(task + ".java.opts or mapred.child.java.opts", mb)
             + (use.role == Role.MAP ? " mapreduce.task.io.sort.mb must fit in the heap." : "");
       default:
         return "";
@@ -133,7 +156,7 @@ public final class SizeAdvice {
   }
 
   private static String heapNote(String key, long mb) {
-    return " If " + key + " sets the heap, lower that to " + heapOption(mb) + ".";
+    return " If " + key + " sets a larger heap, lower that to " + heapOption(mb) + ".";
   }
 
   private static String heapOption(long mb) {

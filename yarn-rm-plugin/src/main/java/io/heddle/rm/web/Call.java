@@ -156,7 +156,11 @@ final class Call {
 
   /** Once Hadoop has forgotten an application and its ACL, only its owner is still known. */
   boolean mayView(ApplicationId id, String owner) {
-    return mayView(id) || user.getShortUserName().equals(owner);
+    return mayViewAllOf(owner) || mayView(id);
+  }
+
+  boolean mayViewAllOf(String owner) {
+    return admin || user.getShortUserName().equals(owner);
   }
 
   boolean mayView(CSQueue queue) {

@@ -34,9 +34,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the applications that the caller may view have held and used. Unknown use is null. */
 final class UsageView {
-  private static final String UNFINISHED =
-      " The only known run has not succeeded so far, so the peak may be too low.";
-
   /** Those whose waste is unknown come last, and among them those that held most come first. */
   private static final Comparator<Totals> MOST_WASTE_FIRST =
       Comparator.comparing((Totals totals) -> !totals.isMeasured())
@@ -86,16 +83,16 @@ final class UsageView {
     ArrayNode list = json.putArray("applications");
     List<JobRun> listed = matching.subList(0, Math.min(limit, matching.size()));
     Iterator<JobDetails> details = jobs.detailsOf(listed).iterator();
-    listed.forEach(run -> list.add(describe(run, details.next())));
+    listed.forEach(run -> list.add(describe(run, details.next(), call)));
     return json;
   }
 
   /** For a caller who may view it. Null if this ResourceManager has no record of it. */
-  @Nullable ObjectNode one(ApplicationId id) {
+  @Nullable ObjectNode one(ApplicationId id, Call call) {
     JobRun run = jobs.find(id.toString());
     return run == null
         ? null
-        : describe(run, jobs.detailsOf(Collections.singletonList(run)).get(0))
+        : describe(run, jobs.detailsOf(Collections.singletonList(run)).get(0), call)
             .put("caveat", SizeAdvice.CAVEAT);
   }
 
@@ -123,7 +120,7 @@ final class UsageView {
             .put("moreAsks", 0);
     last.job.tags.forEach(json.putArray("tags")::add);
     json.putArray("asks");
-    return json.set("usage", one(id));
+    return json.set("usage", one(id, call));
   }
 
   private static boolean matches(JobLine line, String[] words) {
@@ -164,7 +161,7 @@ final class UsageView {
                     .put("waitedSeconds", rounded(waited.getOrDefault(sum.getKey(), 0.0))));
   }
 
-  private ObjectNode describe(JobRun run, JobDetails details) {
+  private ObjectNode describe(JobRun run, JobDetails details, Call call) {
     JobLine last = run.last;
     Present now = details.now;
     ObjectNode json =
@@ -204,15 +201,17 @@ final class UsageView {
         .put("masters", run.preempted.masters)
         .put("mbSeconds", rounded(run.preempted.mbSeconds));
     ArrayNode sizes = json.putArray("sizes");
-    details.advice.forEach(advice -> put(sizes.addObject(), advice, last));
+    if (details.sameViewers || call.mayViewAllOf(last.job.user)) {
+      details.advice.forEach(advice -> put(sizes.addObject(), advice));
+    } else {
+      run.sizes.forEach(own -> put(sizes.addObject(), new SizeAdvice(own)));
+    }
     return json;
   }
 
-  private static void put(ObjectNode json, SizeAdvice advice, JobLine last) {
+  private static void put(ObjectNode json, SizeAdvice advice) {
     SizeUse use = advice.use;
     boolean known = use.totals.isMeasured();
-    boolean doubtful =
-        advice.advisedMb != null && advice.runs == 1 && !last.state.equals("SUCCEEDED");
     ObjectNode settings =
         json.put("role", use.role.key())
             .put("mb", use.size.mb)
@@ -223,7 +222,7 @@ final class UsageView {
             .put("peakMb", known ? use.peakMb : null)
             .put("peakCpus", known ? use.peakCpus : null)
             .put("advisedMb", advice.advisedMb)
-            .put("advice", advice.text + (doubtful ? UNFINISHED : ""))
+            .put("advice", advice.text)
             .putObject("settings");
     advice.settings.forEach(settings::put);
   }

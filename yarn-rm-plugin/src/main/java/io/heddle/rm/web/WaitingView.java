@@ -140,7 +140,7 @@ final class WaitingView {
                 waiting == null ? 0 : Math.max(0, clock.wallMillis() - waiting.takenAtMillis))
             .put("moreAsks", Math.max(0, asks.size() - MOST_ASKS));
     new TreeSet<>(app.getApplicationTags()).forEach(json.putArray("tags")::add);
-    json.set("usage", usage.one(id));
+    json.set("usage", usage.one(id, call));
     ArrayNode list = json.putArray("asks");
     HoldersView holders = new HoldersView(call, context);
     asks.stream()

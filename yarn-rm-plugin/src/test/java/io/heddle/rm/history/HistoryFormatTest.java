@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HistoryFormatTest {
   /** As format 1 was first written. Never change these two: operators keep such lines for years. */
@@ -54,20 +54,43 @@ class HistoryFormatTest {
   }
 
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "'2027-01-02 03:00:00,123 INFO io.heddle.rm.history: '                    | true",
-        "'2027-01-02 03:00:00,123 INFO io.heddle.rm.history (heddle-history): '   | true",
-        "'2027-01-02 03:00:00,123 INFO  rm.history (Log.java:write(40)) - '       | true",
-        "'2027-01-02 03:00:00,123 INFO [main] io.heddle.rm.history: '             | true",
-        "'rm.log:27/01/02 03:00:00 INFO history: '                                | true",
-        "'2027-01-02T03:00:00.123Z '                                              | true",
-        "'2027-01-02 03:00:00,123 INFO rm.RMAppManager$ApplicationSummary: name=' | false",
-        "'2027-01-02 03:00:00,123 INFO rm.RMAppImpl: INFO io.heddle.rm.history: ' | false"
+  @ValueSource(strings = {
+        "2027-01-02 03:00:00,123 INFO io.heddle.rm.history: ",
+        "2027-01-02 03:00:00,123 INFO io.heddle.rm.history (heddle-history): ",
+        "2027-01-02 03:00:00,123 INFO  rm.history (Log.java:write(40)) - ",
+        "2027-01-02 03:00:00,123 INFO [main] io.heddle.rm.history: ",
+        "rm.log:27/01/02 03:00:00 INFO history: ",
+        "2027-01-02T03:00:00.123Z ",
+        "heddle-history.log.2027-01-02:",
+        "Jan  2 03:00:00 rm1 yarn[77]: ",
+        "2027-01-02T03:00:00Z stdout F ",
+        "03:00:00 INFO heddle-usage io.heddle.rm.history: ",
+        "INFO  02 Jan 03:00:00 | io.heddle.rm.feature.usage.HistoryLog | ",
+        "2027-01-02 03:00:00,123 - INFO - io.heddle.rm.history - "
       })
-  void readsOnlyItsOwnLoggersLines(String prefix, boolean own) {
-    assertThat(HistoryFormat.read(prefix + JOB) != null).isEqualTo(own);
+  void readsAnyLayout(String prefix) {
+    assertThat(job(prefix + JOB).totals.allocatedMbSeconds).isEqualTo(921_600);
+    assertThat(job((prefix + JOB).replace(' ', '\u00a0')).hasEnded()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "2027-01-02 03:00:00,123 INFO rm.RMAppManager$ApplicationSummary: name=",
+        "2027-01-02 03:00:00,123 INFO rm.RMAppImpl: INFO io.heddle.rm.history: ",
+        "2027-01-02 03:00:00,123 INFO rm.RMAppImpl (RMAppImpl.java:handle(9)) - tag "
+      })
+  void refusesALineThatAnotherLoggerQuotes(String prefix) {
+    assertThatThrownBy(() -> HistoryFormat.read(prefix + JOB))
+        .hasMessageContaining("another logger");
+    assertThat(HistoryFormat.read(prefix + "heddle-history backup")).isNull();
+  }
+
+  @Test
+  void noPieceOfALinePassesForAnotherLoggers() {
+    for (String piece : List.of(JOB.substring(5), ASKS.substring(40), JOB.substring(0, 14))) {
+      assertThatThrownBy(() -> HistoryFormat.read(piece)).hasMessageContaining("cut short");
+    }
   }
 
   @Test

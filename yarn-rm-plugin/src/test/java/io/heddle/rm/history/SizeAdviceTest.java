@@ -12,7 +12,7 @@ class SizeAdviceTest {
       String type, Role role, long mb, long peakMb, double measured, long outOfMemory, long step) {
     Totals totals = new Totals(1000, 1, 0, 1000 * measured, 1, 1, 1);
     SizeUse use = new SizeUse(role, new Size(mb, 1, 0), 5, outOfMemory, totals, peakMb, 1);
-    return JobSizes.NONE.plus(List.of(use)).advice(type, step).get(0);
+    return JobSizes.NONE.plus(List.of(use), true).advice(type, step).get(0);
   }
 
   @ParameterizedTest
@@ -51,6 +51,38 @@ class SizeAdviceTest {
     assertThat(advice.advisedMb).isNull();
     assertThat(advice.settings).isEmpty();
     assertThat(advice.text).contains(why);
+  }
+
+  private static List<SizeUse> run(Role role, long mb, long peakMb, long outOfMemory) {
+    Totals totals = new Totals(1000, 1, 0, 1000, 1, 1, 1);
+    return List.of(new SizeUse(role, new Size(mb, 1, 0), 5, outOfMemory, totals, peakMb, 1));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "TASK,    2048,  900, 1, 2560",
+    "TASK,    4096, 4000, 0, 5120",
+    "TASK,    7168,  900, 1,",
+    "TASK,   16384, 9000, 1, 1280",
+    "MASTER,  2048,  900, 1, 1280"
+  })
+  void doesNotLeadBackToASizeThatWasTooSmall(
+      Role role, long mb, long peak, long outOfMemory, Long advised) {
+    JobSizes sizes =
+        JobSizes.NONE
+            .plus(run(role, mb, peak, outOfMemory), false)
+            .plus(run(Role.TASK, 8192, 1000, 0), true);
+    assertThat(sizes.advice("TEZ", 1).get(1).advisedMb).isEqualTo(advised);
+  }
+
+  @Test
+  void doubtsThePeakUntilARunHasSucceeded() {
+    List<SizeUse> run = run(Role.TASK, 8192, 300, 0);
+    JobSizes failedTwice = JobSizes.NONE.plus(run, false).plus(run, false);
+    assertThat(failedTwice.advice("SPARK", 1).get(0).text).contains("may be too low");
+    assertThat(failedTwice.plus(run, true).plus(run, false).advice("SPARK", 1).get(0).text)
+        .doesNotContain("may be too low")
+        .contains("on top of this heap");
   }
 
   @Test

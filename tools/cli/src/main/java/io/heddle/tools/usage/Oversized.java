@@ -32,7 +32,7 @@ record Oversized(Job job, SizeAdvice advice) {
     Map<List<String>, JobSizes> sizes = new HashMap<>();
     for (JobRun run : all) {
       List<String> key = run.last.job.recurringKey();
-      sizes.put(key, sizes.getOrDefault(key, JobSizes.NONE).plus(run.sizes));
+      sizes.put(key, sizes.getOrDefault(key, JobSizes.NONE).plus(run));
     }
     Map<List<String>, Job> jobs = new LinkedHashMap<>();
     Map<List<String>, Set<Object>> asked = new HashMap<>();

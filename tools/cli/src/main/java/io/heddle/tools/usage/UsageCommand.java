@@ -98,6 +98,7 @@ public final class UsageCommand implements Callable<Integer> {
     List<JobRun> runs = log.runs();
     Sums sums = new Sums(runs, span, grouping, teamDepth);
     noteGaps(log, span, sums, notes);
+    MissingRuns.note(runs, log.start(), span, notes);
     notes.forEach(note -> command.commandLine().getErr().println("Note: " + Terminal.line(note)));
     command.commandLine().getErr().flush();
 

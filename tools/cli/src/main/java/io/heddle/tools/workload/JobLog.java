@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -83,7 +83,13 @@ public final class JobLog {
   private final boolean keepsAsks;
   private final Map<String, Entry> entries = new TreeMap<>();
   private final LongSummaryStatistics times = new LongSummaryStatistics();
-  private final Map<Path, List<Long>> damaged = new HashMap<>();
+
+  /** For each file and cause, the first line that is left out and how many are. */
+  private final Map<Path, Map<String, LongSummaryStatistics>> leftOut = new TreeMap<>();
+
+  /** The files that have shown other loggers' lines, in which a user's text can start a line. */
+  private final Set<Path> shared = new HashSet<>();
+
 
   private JobLog(List<Long> edges, boolean keepsAsks) {
     this.edges = edges;
@@ -106,6 +112,9 @@ public final class JobLog {
     Set<Path> files = new LinkedHashSet<>();
     for (Path path : paths) {
       files.addAll(LogFiles.in(path));
+      LogFiles.foldersIn(path).stream()
+          .filter(folder -> !paths.contains(folder))
+          .forEach(folder -> notes.accept(folder + " is a folder within a folder, and is not read"));
     }
     List<Path> without = new ArrayList<>();
     for (Path file : files) {
@@ -114,13 +123,24 @@ public final class JobLog {
       }
     }
     if (log.times.getCount() == 0) {
+      List<String> damage = new ArrayList<>();
+      log.noteDamage(damage::add);
       throw new BadInputException(
           paths.get(0),
           "no history line found; expected the log of a ResourceManager that runs HeddleScheduler,"
-              + " with the logger io.heddle.rm.history at level INFO, as text or .gz");
+              + " with the logger io.heddle.rm.history at level INFO, as text or .gz"
+ + (damage.isEmpty() ? "" : ". " + damage.get(0)));
     }
     without.forEach(file -> notes.accept(file + " holds no history line"));
     log.noteDamage(notes);
+    files.stream()
+        .filter(file -> log.shared.contains(file) && !without.contains(file))
+        .findFirst()
+        .ifPresent(
+            file ->
+                notes.accept(
+                    "history lines stand among Hadoop's own, as in %s, where a user's text can imitate them; for bills, give their logger a file of its own"
+                        .formatted(file)));
     return log;
   }
 
@@ -145,14 +165,18 @@ public final class JobLog {
       line = HistoryFormat.read(text);
     } catch (IllegalArgumentException e) {
       String cause = String.valueOf(e.getMessage());
-      if (cause.contains("later Heddle")) {
+      // In a shared log, any user could stop the command that way.
+      if (cause.contains("later Heddle") && !shared.contains(file)) {
         throw new BadInputException(file, number, cause);
       }
       // A ResourceManager that dies, or a copy of a live log, leaves half a line.
-      damaged.computeIfAbsent(file, any -> new ArrayList<>()).add(number);
+      leftOut.computeIfAbsent(file, any -> new TreeMap<>()).computeIfAbsent(cause.contains("later Heddle") ? "the history line needs a later Heddle" : cause, any -> new LongSummaryStatistics()).accept(number);
       return null;
     }
     if (line == null) {
+      if (!text.isBlank() && !text.contains(HistoryFormat.MARK)) {
+        shared.add(file);
+      }
       return null;
     }
     Entry entry = entries.computeIfAbsent(line.id(), id -> new Entry(file, number));
@@ -191,17 +215,19 @@ public final class JobLog {
   }
 
   void noteDamage(Consumer<String> notes) {
-    new TreeMap<>(damaged)
-        .forEach(
-            (file, numbers) ->
-                notes.accept(
-                    "%s, line %d: a history line is cut short or damaged, and is left out%s"
-                        .formatted(
-                            file,
-                            numbers.get(0),
-                            numbers.size() == 1
-                                ? ""
-                                : ", as are " + Numbers.format(numbers.size() - 1) + " more")));
+    leftOut.forEach(
+        (file, causes) ->
+            causes.forEach(
+                (cause, lines) ->
+                    notes.accept(
+                        "%s, line %d: %s, and is left out%s"
+                            .formatted(
+                                file,
+                                lines.getMin(),
+                                cause.replaceFirst("^the", "a"),
+                                lines.getCount() == 1
+                                    ? ""
+                                    : ", as are " + Numbers.format(lines.getCount() - 1) + " more"))));
   }
 
   /** By the application's id. */

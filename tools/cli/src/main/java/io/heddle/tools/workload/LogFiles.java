@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 
@@ -17,11 +18,17 @@ public final class LogFiles {
 
   /** Returns the files in a folder, or the path itself if it is none. */
   public static List<Path> in(Path path) throws BadInputException {
-    if (!Files.isDirectory(path)) {
-      return List.of(path);
-    }
+    return Files.isDirectory(path) ? list(path, Files::isRegularFile) : List.of(path);
+  }
+
+  /** Those are not read: a daemon's folder may have containers' logs in one. */
+  static List<Path> foldersIn(Path path) throws BadInputException {
+    return Files.isDirectory(path) ? list(path, Files::isDirectory) : List.of();
+  }
+
+  private static List<Path> list(Path path, Predicate<Path> wanted) throws BadInputException {
     try (Stream<Path> files = Files.list(path)) {
-      return files.filter(Files::isRegularFile).sorted().toList();
+      return files.filter(wanted).sorted().toList();
     } catch (IOException e) {
       throw BadInputException.unreadable(path, e);
     }

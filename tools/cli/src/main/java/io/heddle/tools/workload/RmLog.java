@@ -1,6 +1,7 @@
 package io.heddle.tools.workload;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.heddle.rm.history.HistoryFormat;
 import io.heddle.rm.history.HistoryLine;
@@ -16,6 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -117,12 +119,16 @@ final class RmLog {
   private final Map<String, Container> containers = new TreeMap<>();
   private final Set<String> opportunistic = new HashSet<>();
   private final Map<String, Size> sizes = new HashMap<>();
+
+  /** What to add to an application's instants to get the log's own times, where a line tells. */
+  private final Map<String, Long> zones = new HashMap<>();
+
   private long firstTime = Long.MAX_VALUE;
   private long lastTime = Long.MIN_VALUE;
 
   /** Tells a log from a table, by the start of its text. */
   static boolean isOne(String start) {
-    return LOG_LINE.matcher(start).find() || start.contains(HistoryFormat.MARK);
+    return LOG_LINE.matcher(start).find() || start.contains(HistoryFormat.MARK + " ");
   }
 
   void read(Path file, BufferedReader lines) throws IOException {
@@ -133,8 +139,7 @@ final class RmLog {
           STAMPED.matcher(line).region(line.startsWith("\uFEFF") ? 1 : 0, line.length());
       HistoryLine own = history.add(line, file, number);
       if (own instanceof JobLine job && stamp.lookingAt()) {
-        requireNonNull(history.entries().get(job.id())).zoneMillis =
-            zoneOf(dates.parse(stamp.group(1)).orElse(job.at), job.at);
+        zones.put(job.id(), zoneOf(dates.parse(stamp.group(1)).orElse(job.at), job.at));
       } else if (own == null
           && stamp.lookingAt()
           && (line.contains("container_") || line.contains("application_"))) {
@@ -283,6 +288,7 @@ final class RmLog {
   /** History lines have the last word on whose an application is. */
   private Map<String, RecordedRun> recordedRuns() {
     Map<String, RecordedRun> recorded = new TreeMap<>();
+    NavigableMap<Long, Long> zoneAt = zonesByTime();
     history
         .entries()
         .forEach(
@@ -294,16 +300,40 @@ final class RmLog {
                 app.user = run.last.job.user;
                 app.path = run.last.queue;
                 app.tags = Set.copyOf(run.last.job.tags);
-                if (app.submit != UNKNOWN) {
-                  entry.zoneMillis = zoneOf(app.submit, run.last.job.submittedAt);
-                }
+                long submitted = run.last.job.submittedAt;
+                Map.Entry<Long, Long> near =
+                    requireNonNullElse(zoneAt.floorEntry(submitted), zoneAt.firstEntry());
+                entry.zoneMillis = near.getValue();
                 if (app.submit == UNKNOWN && app.masterStart != UNKNOWN) {
-                  app.submit = run.last.job.submittedAt + entry.zoneMillis;
+                  app.submit = submitted + entry.zoneMillis;
                 }
                 recorded.put(id, new RecordedRun(entry, run, firstTime));
               }
             });
     return recorded;
+  }
+
+  /**
+   * The log's zone, by the time of submission; never empty. History lines in a file of their own have
+   * no stamp, so an application whose submission the log lacks takes the zone of the one before.
+   */
+  private NavigableMap<Long, Long> zonesByTime() {
+    NavigableMap<Long, Long> sure = new TreeMap<>();
+    NavigableMap<Long, Long> likely = new TreeMap<>();
+    for (Map.Entry<String, JobLog.Entry> one : history.entries().entrySet()) {
+      List<Long> takeovers = one.getValue().takeovers();
+      Application app = applications.get(one.getKey().replaceFirst("^application_", ""));
+      Long stamped = zones.get(one.getKey());
+      long submitted = one.getValue().run().map(run -> run.last.job.submittedAt).orElse(0L);
+      if (stamped != null) {
+        sure.put(submitted, stamped);
+      } else if (app != null && app.submit != UNKNOWN && !takeovers.isEmpty()) {
+        // Each ResourceManager that recovers an application logs that it has accepted it.
+        (takeovers.size() == 1 ? sure : likely)
+            .put(submitted, zoneOf(app.submit, takeovers.get(0)));
+      }
+    }
+    return !sure.isEmpty() ? sure : !likely.isEmpty() ? likely : new TreeMap<>(Map.of(0L, 0L));
   }
 
   /**

@@ -148,6 +148,38 @@ class UsageCommandTest {
   }
 
   @Test
+  void namesAHoleInTheLogsAndAFolderThatIsNotRead() throws IOException {
+    log("rm.log.2", hourOf(1, "ada", "a", "root.a", 1) + hourOf(3, "ada", "a", "root.a", 1));
+    log("rm.log", hourOf(20, "ada", "a", "root.a", 1));
+    Path archive = Files.createDirectory(folder.resolve("archive"));
+    log("archive/rm.log.1", hourOf(12, "ada", "a", "root.a", 1));
+
+    assertThat(usage().err())
+        .contains("16 applications after application_9_3", "archive is a folder within a folder");
+    assertThat(usage("--to", "2027-02-01 03:00").err()).doesNotContain("missing");
+    assertThat(usage(archive).err()).isEmpty();
+  }
+
+  @Test
+  void aUsersTextInASharedLogCannotStopTheCommand() throws IOException {
+    log(
+        "rm.log",
+        HistoryLines.logged(MIDNIGHT, "RMAppImpl", "failed: \nheddle-history 2 job {}")
+            + hourOf(1, "ada", "a", "root.a", 1));
+
+    assertThat(held()).containsExactly("root.a 4");
+    assertThat(usage().err())
+        .contains("line 2: a history line needs a later Heddle", "a file of its own");
+  }
+
+  @Test
+  void saysWhyNoLineCouldBeRead() throws IOException {
+    log("rm.log", hourOf(1, "ada", "a", "root.a", 1).replace("\"", "\\\""));
+
+    assertThat(usage().err()).contains("no history line found", "line 1: a history line is cut");
+  }
+
+  @Test
   void adviceRestsOnRunsOutsideThePeriodToo() throws IOException {
     log(
         "rm.log",

@@ -104,6 +104,35 @@ class RecordedRunTest {
   }
 
   @Test
+  void linesWithoutAStampTakeTheZoneOfOtherApplications() throws IOException {
+    HistoryLines other = new HistoryLines(2, "ada", "other", at(300));
+    String main =
+        ran(1, 2, 100, 110)
+            + ran(1, 3, 230, 240)
+            + logged(
+                at(300), "S", "Accepted application application_9_2 from user: ada, in queue: etl");
+    String own =
+        app.asks(at(299), at(200), 1)
+            + app.line(at(299), "SUCCEEDED")
+            + other.line(at(310), "SUCCEEDED");
+
+    assertThat(describe(history(main, own.replaceAll("(?m)^.*?history: ", ""))))
+        .containsExactly("100+10 ?", "200+10", "300+10 ?");
+  }
+
+  @Test
+  void aRecoveryIsNotTakenForTheSubmissionInAnotherZone() throws IOException {
+    app.failOver(at(3600));
+    String log =
+        logged(at(3600), "S", "Accepted application application_9_1 from user: ada, in queue: etl")
+            + ran(1, 2, 3700, 3710)
+            + app.asks(at(3799), at(3650), 1)
+            + app.line(at(3799), "SUCCEEDED");
+
+    assertThat(describe(history(log))).containsExactly("50+10");
+  }
+
+  @Test
   void aSecondAttemptDoesNotAnswerTheAsksOfTheFirst() throws IOException {
     String lines = app.asks(at(99), at(5), 4, at(45), 1) + app.line(at(99), "SUCCEEDED");
 

@@ -31,6 +31,8 @@ final class Account {
   /** After more moves, the page counts the time in its first queues to a later one. */
   private static final int MOST_MOVES = 16;
 
+  private static final int LONGEST_ACL = 512;
+
   final Job job;
   final List<String> recurringKey;
   final HeldContainers containers;
@@ -46,6 +48,7 @@ final class Account {
   private final Set<Object> recoveredNodes = new HashSet<>();
   private final Deque<JobLine> moves = new ArrayDeque<>(1);
   private String queue;
+  private String viewAcl = "";
   private int attempts;
   private long lastLineAt;
   private @Nullable JobLine end;
@@ -67,6 +70,16 @@ final class Account {
   /** Gives the full path of the queue that it was submitted to. */
   synchronized void placedIn(String path) {
     queue = path;
+  }
+
+  /** An ACL that is too long to keep counts as unlike any other. */
+  synchronized void viewableBy(String acl) {
+    viewAcl = acl.length() > LONGEST_ACL ? job.id : acl;
+  }
+
+  /** Equal for two applications of one user if the same people may view them. */
+  synchronized String viewers() {
+    return queue + "\n" + viewAcl;
   }
 
   synchronized void attemptBegan(int number) {

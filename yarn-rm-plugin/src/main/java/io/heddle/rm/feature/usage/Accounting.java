@@ -21,8 +21,10 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.classification.InterfaceAudience;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.event.EventHandler;
@@ -185,7 +187,14 @@ public final class Accounting implements Feature {
               app.getSubmitTime());
       // Until a queue has accepted it, this is a user's text too.
       String queue = LogText.printable(StringUtils.defaultString(app.getQueue()));
-      accounts.running.put(id, new Account(job, queue, recovered, clock.wallMillis()));
+      Account account = new Account(job, queue, recovered, clock.wallMillis());
+      // Hadoop drops this once the application has ended.
+      ContainerLaunchContext master = app.getApplicationSubmissionContext().getAMContainerSpec();
+      if (master != null) {
+        account.viewableBy(
+            master.getApplicationACLs().getOrDefault(ApplicationAccessType.VIEW_APP, ""));
+      }
+      accounts.running.put(id, account);
     }
   }
 

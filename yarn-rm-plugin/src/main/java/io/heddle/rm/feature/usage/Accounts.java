@@ -26,12 +26,34 @@ final class Accounts implements KnownJobs {
   /** Of so many recurring jobs the peaks are kept, long after their runs are forgotten. */
   static final int MOST_JOBS = 10_000;
 
+  /** The runs of one job. */
+  private static final class Runs {
+    static final Runs NONE = new Runs(JobSizes.NONE, null, true);
+
+    final JobSizes sizes;
+    final @Nullable String lastViewers;
+    final boolean sameViewers;
+
+    Runs(JobSizes sizes, @Nullable String lastViewers, boolean sameViewers) {
+      this.sizes = sizes;
+      this.lastViewers = lastViewers;
+      this.sameViewers = sameViewers;
+    }
+
+    Runs plus(JobRun run, String viewers) {
+      return new Runs(
+          sizes.plus(run),
+          viewers,
+          sameViewers && (lastViewers == null || lastViewers.equals(viewers)));
+    }
+  }
+
   final Map<ApplicationId, Account> running = new ConcurrentHashMap<>();
 
   /** The oldest first. These two are guarded by this object's monitor. */
   private final Map<String, JobRun> ended = new LinkedHashMap<>();
 
-  private final Map<List<String>, JobSizes> sizes = new LinkedHashMap<>();
+  private final Map<List<String>, Runs> jobs = new LinkedHashMap<>();
 
   /** No more than there were applications when this ResourceManager became active. */
   private final Set<String> recovered = ConcurrentHashMap.newKeySet();
@@ -51,11 +73,11 @@ final class Accounts implements KnownJobs {
     running.remove(id);
     keep(ended, run.last.id(), run, MOST_ENDED);
     if (!run.sizes.isEmpty()) {
-      JobSizes earlier = sizes.remove(account.recurringKey);
+      Runs earlier = jobs.remove(account.recurringKey);
       keep(
-          sizes,
+          jobs,
           account.recurringKey,
-          (earlier == null ? JobSizes.NONE : earlier).plus(run.sizes),
+          (earlier == null ? Runs.NONE : earlier).plus(run, account.viewers()),
           MOST_JOBS);
     }
   }
@@ -90,25 +112,26 @@ final class Accounts implements KnownJobs {
   public List<JobDetails> detailsOf(List<JobRun> runs) {
     List<List<String>> keys =
         runs.stream().map(run -> run.last.job.recurringKey()).collect(Collectors.toList());
-    Map<List<String>, JobSizes> known = new HashMap<>();
+    Map<List<String>, Runs> known = new HashMap<>();
     List<Account> open;
     synchronized (this) {
-      keys.forEach(key -> known.put(key, sizes.getOrDefault(key, JobSizes.NONE)));
+      keys.forEach(key -> known.put(key, jobs.getOrDefault(key, Runs.NONE)));
       open = new ArrayList<>(running.values());
     }
     long now = wallMillis.getAsLong();
     for (Account account : open) {
-      known.computeIfPresent(account.recurringKey, (key, sum) -> sum.plus(account.run(now).sizes));
+      known.computeIfPresent(account.recurringKey, (key, sum) -> sum.plus(account.run(now), account.viewers()));
     }
     List<JobDetails> details = new ArrayList<>();
     for (int i = 0; i < runs.size(); i++) {
       JobRun run = runs.get(i);
       Account account = running.get(ApplicationId.fromString(run.last.id()));
+      Runs all = requireNonNull(known.get(keys.get(i)));
       details.add(
           new JobDetails(
               account == null ? recovered.contains(run.last.id()) : account.recovered,
               account == null ? Present.NONE : account.present(now),
-              requireNonNull(known.get(keys.get(i))).adviceFor(run, stepMb.getAsLong())));
+              all.sizes.adviceFor(run, stepMb.getAsLong()), all.sameViewers));
     }
     return details;
   }

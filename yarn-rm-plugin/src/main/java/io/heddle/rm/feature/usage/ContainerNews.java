@@ -138,6 +138,7 @@ final class ContainerNews {
       case ContainerExitStatus.KILLED_BY_CONTAINER_SCHEDULER:
         return HeldContainers.End.PREEMPTED;
       case ContainerExitStatus.KILLED_EXCEEDED_PMEM:
+      case ContainerExitStatus.KILLED_EXCEEDED_VMEM:
       case KILLED_BY_SIGNAL:
         return HeldContainers.End.OUT_OF_MEMORY;
       default:

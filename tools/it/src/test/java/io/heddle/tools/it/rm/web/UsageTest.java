@@ -27,7 +27,9 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
+import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
 import org.apache.hadoop.yarn.api.records.ExecutionType;
 import org.apache.hadoop.yarn.api.records.ExecutionTypeRequest;
@@ -219,6 +221,66 @@ class UsageTest {
     assertThat(new Web(cluster, "bob").get("heddle/waiting/" + secret.id()).statusCode())
         .isEqualTo(403);
     assertThat(new Web(cluster, "bob").get("heddle/usage?limit=many").statusCode()).isEqualTo(400);
+  }
+
+  private SimApp runViewableBy(String acl, String name, long gigabytesUsed) {
+    SimApp app =
+        cluster.submit(
+            "ada",
+            submission -> {
+              submission.setQueue("a");
+              submission.setApplicationName(name);
+              submission
+                  .getAMContainerSpec()
+                  .setApplicationACLs(Map.of(ApplicationAccessType.VIEW_APP, acl));
+            });
+    app.register();
+    usedMb = gigabytesUsed * GB;
+    Container container = run(app, reporting, 1, 8).get(0);
+    pass(10);
+    cluster.finish(container);
+    end(app);
+    return app;
+  }
+
+  @Test
+  void oneRunDoesNotShowThePeakOfAnotherThatIsHidden() {
+    start();
+    runViewableBy("bob", "billing 1", 2);
+    SimApp open = runViewableBy("bob", "billing 2", 1);
+    Web bob = new Web(cluster, "bob");
+    String size = "/applications/0/sizes/0";
+    assertThat(bob.json("usage").at(size + "/advisedMb").asLong()).isEqualTo(3 * GB);
+
+    runViewableBy(" ", "billing 3", 4);
+
+    for (JsonNode shown :
+        List.of(
+            bob.json("usage").at(size), bob.json("waiting/" + open.id()).at("/usage/sizes/0"))) {
+      assertThat(shown.get("peakMb").asLong()).isEqualTo(GB);
+      assertThat(shown.get("runs").asInt()).isOne();
+      assertThat(shown.get("advisedMb").isNull()).isTrue();
+    }
+    assertThat(new Web(cluster, "ada").json("usage").at(size + "/advisedMb").asLong())
+        .isEqualTo(5 * GB);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      ints = {ContainerExitStatus.KILLED_EXCEEDED_PMEM, ContainerExitStatus.KILLED_EXCEEDED_VMEM})
+  void aSizeAtWhichTheNodeKilledAContainerIsNotAdvisedAgain(int exit) {
+    start();
+    SimApp tight = job("ada", "billing 1");
+    Container killed = run(tight, reporting, 1, 2).get(0);
+    pass(10);
+    reporting.finish(killed.getId(), exit);
+    pass(1);
+    end(tight);
+    SimApp roomy = job("ada", "billing 2");
+    run(roomy, reporting, 1, 8);
+    pass(10);
+
+    assertThat(row(roomy).at("/sizes/0/advisedMb").asLong()).isEqualTo(3 * GB);
   }
 
   @Test
