@@ -42,6 +42,7 @@ public final class HistoryFormat {
   /** What follows the level in another logger's line: its name, a separator, and its own words. */
   private static final Pattern QUOTING = Pattern.compile("\\P{L}*+.*?(?::|\\h-)\\h\\P{L}*+\\p{L}");
 
+  private static final int LONGEST_PREFIX = 400;
   private static final String DAMAGED = "the history line is cut short or damaged";
   private static final ObjectMapper JSON =
       JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
@@ -162,7 +163,7 @@ public final class HistoryFormat {
 
   private static boolean isQuoted(String prefix) {
     Matcher level = LEVEL.matcher(prefix);
-    return level.find() && QUOTING.matcher(prefix.substring(level.end())).lookingAt();
+    return level.find() && (prefix.length() - level.end() > LONGEST_PREFIX || QUOTING.matcher(prefix.substring(level.end())).lookingAt());
   }
 
   private static JobLine job(JsonNode json) {
