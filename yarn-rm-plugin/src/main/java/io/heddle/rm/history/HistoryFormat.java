@@ -163,7 +163,9 @@ public final class HistoryFormat {
 
   private static boolean isQuoted(String prefix) {
     Matcher level = LEVEL.matcher(prefix);
-    return level.find() && (prefix.length() - level.end() > LONGEST_PREFIX || QUOTING.matcher(prefix.substring(level.end())).lookingAt());
+    return level.find()
+        && (prefix.length() - level.end() > LONGEST_PREFIX
+            || QUOTING.matcher(prefix.substring(level.end())).lookingAt());
   }
 
   private static JobLine job(JsonNode json) {

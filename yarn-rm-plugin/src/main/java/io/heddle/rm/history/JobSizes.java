@@ -88,7 +88,8 @@ public final class JobSizes {
     long neededMb = use.peakMb;
     for (SizeUse other : uses.values()) {
       if (other.role == use.role && other.size.mb <= use.size.mb) {
-        neededMb = Math.max(neededMb, Math.max(other.peakMb, other.outOfMemory > 0 ? other.size.mb : 0));
+        neededMb =
+            Math.max(neededMb, Math.max(other.peakMb, other.outOfMemory > 0 ? other.size.mb : 0));
       }
     }
     return new SizeAdvice(

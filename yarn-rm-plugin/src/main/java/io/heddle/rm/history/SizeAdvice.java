@@ -137,7 +137,9 @@ public final class SizeAdvice {
         return master
             ? heapNote("tez.am.launch.cmd-opts", mb)
             : " Under Hive the key is hive.tez.container.size."
-                + heapNote("tez.task.launch.cmd-opts, hive.tez.java.opts or, under Hive, mapreduce.map.java.opts", mb)
+                + heapNote(
+                    "tez.task.launch.cmd-opts, hive.tez.java.opts or, under Hive, mapreduce.map.java.opts",
+                    mb)
                 + " tez.runtime.io.sort.mb must fit in the heap.";
       case "MAPREDUCE":
         if (master) {

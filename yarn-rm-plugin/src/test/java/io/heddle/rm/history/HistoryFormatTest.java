@@ -54,7 +54,8 @@ class HistoryFormatTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
+  @ValueSource(
+      strings = {
         "2027-01-02 03:00:00,123 INFO io.heddle.rm.history: ",
         "2027-01-02 03:00:00,123 INFO io.heddle.rm.history (heddle-history): ",
         "2027-01-02 03:00:00,123 INFO  rm.history (Log.java:write(40)) - ",

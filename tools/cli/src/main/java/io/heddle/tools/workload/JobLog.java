@@ -90,7 +90,6 @@ public final class JobLog {
   /** The files that have shown other loggers' lines, in which a user's text can start a line. */
   private final Set<Path> shared = new HashSet<>();
 
-
   private JobLog(List<Long> edges, boolean keepsAsks) {
     this.edges = edges;
     this.keepsAsks = keepsAsks;
@@ -114,7 +113,8 @@ public final class JobLog {
       files.addAll(LogFiles.in(path));
       LogFiles.foldersIn(path).stream()
           .filter(folder -> !paths.contains(folder))
-          .forEach(folder -> notes.accept(folder + " is a folder within a folder, and is not read"));
+          .forEach(
+              folder -> notes.accept(folder + " is a folder within a folder, and is not read"));
     }
     List<Path> without = new ArrayList<>();
     for (Path file : files) {
@@ -129,7 +129,7 @@ public final class JobLog {
           paths.get(0),
           "no history line found; expected the log of a ResourceManager that runs HeddleScheduler,"
               + " with the logger io.heddle.rm.history at level INFO, as text or .gz"
- + (damage.isEmpty() ? "" : ". " + damage.get(0)));
+              + (damage.isEmpty() ? "" : ". " + damage.get(0)));
     }
     without.forEach(file -> notes.accept(file + " holds no history line"));
     log.noteDamage(notes);
@@ -170,7 +170,12 @@ public final class JobLog {
         throw new BadInputException(file, number, cause);
       }
       // A ResourceManager that dies, or a copy of a live log, leaves half a line.
-      leftOut.computeIfAbsent(file, any -> new TreeMap<>()).computeIfAbsent(cause.contains("later Heddle") ? "the history line needs a later Heddle" : cause, any -> new LongSummaryStatistics()).accept(number);
+      leftOut
+          .computeIfAbsent(file, any -> new TreeMap<>())
+          .computeIfAbsent(
+              cause.contains("later Heddle") ? "the history line needs a later Heddle" : cause,
+              any -> new LongSummaryStatistics())
+          .accept(number);
       return null;
     }
     if (line == null) {
@@ -227,7 +232,9 @@ public final class JobLog {
                                 cause.replaceFirst("^the", "a"),
                                 lines.getCount() == 1
                                     ? ""
-                                    : ", as are " + Numbers.format(lines.getCount() - 1) + " more"))));
+                                    : ", as are "
+                                        + Numbers.format(lines.getCount() - 1)
+                                        + " more"))));
   }
 
   /** By the application's id. */

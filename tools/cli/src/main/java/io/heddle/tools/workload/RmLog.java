@@ -314,8 +314,9 @@ final class RmLog {
   }
 
   /**
-   * The log's zone, by the time of submission; never empty. History lines in a file of their own have
-   * no stamp, so an application whose submission the log lacks takes the zone of the one before.
+   * The log's zone, by the time of submission; never empty. History lines in a file of their own
+   * have no stamp, so an application whose submission the log lacks takes the zone of the one
+   * before.
    */
   private NavigableMap<Long, Long> zonesByTime() {
     NavigableMap<Long, Long> sure = new TreeMap<>();

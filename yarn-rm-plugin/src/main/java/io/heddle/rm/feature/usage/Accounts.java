@@ -120,7 +120,8 @@ final class Accounts implements KnownJobs {
     }
     long now = wallMillis.getAsLong();
     for (Account account : open) {
-      known.computeIfPresent(account.recurringKey, (key, sum) -> sum.plus(account.run(now), account.viewers()));
+      known.computeIfPresent(
+          account.recurringKey, (key, sum) -> sum.plus(account.run(now), account.viewers()));
     }
     List<JobDetails> details = new ArrayList<>();
     for (int i = 0; i < runs.size(); i++) {
@@ -131,7 +132,8 @@ final class Accounts implements KnownJobs {
           new JobDetails(
               account == null ? recovered.contains(run.last.id()) : account.recovered,
               account == null ? Present.NONE : account.present(now),
-              all.sizes.adviceFor(run, stepMb.getAsLong()), all.sameViewers));
+              all.sizes.adviceFor(run, stepMb.getAsLong()),
+              all.sameViewers));
     }
     return details;
   }
