@@ -66,6 +66,8 @@ abstract class RecoveryScenarios extends Scenarios {
                 thread
                     .getName()
                     .matches("(?i).*(heddle|AsyncCapacityScheduler|SchedulerEventDispatcher).*"))
+        // These are of another test's NodeManager.
+        .filter(thread -> !thread.getName().matches("heddle-(measure|files)"))
         .collect(Collectors.toSet());
   }
 

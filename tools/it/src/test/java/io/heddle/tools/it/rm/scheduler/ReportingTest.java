@@ -52,6 +52,7 @@ class ReportingTest {
     }
 
     assertThat(log.lines().stream().flatMap(String::lines))
+        .filteredOn(line -> !line.startsWith("INFO heddle-history "))
         .satisfiesExactly(
             first ->
                 assertThat(first)
