@@ -27,6 +27,9 @@ import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Cont
 final class ContainerWatch {
   private static final long SAMPLE_MILLIS = 3000;
 
+  /** While nothing is borrowed, the ResourceManager is spared every other sample. */
+  private static final int SAMPLES_PER_REPORT = 2;
+
   /** So that a short task is measured too, one younger than this is sampled at every step. */
   private static final long YOUNG_MILLIS = 10_000;
 
@@ -45,6 +48,7 @@ final class ContainerWatch {
   private final Map<ContainerId, WatchedContainer> watched = new ConcurrentHashMap<>();
   private final Set<WatchedContainer> borrowed = ConcurrentHashMap.newKeySet();
   private volatile long guardedAt;
+  private volatile boolean blind;
 
   // For the thread that calls step().
   private final ProcessTable table;
@@ -52,6 +56,7 @@ final class ContainerWatch {
   private final MemoryGuard<WatchedContainer> guard = new MemoryGuard<>();
   private long nextStep;
   private long nextSample;
+  private long samples;
   private long sizeMb;
   private long processesMb;
   private long containersAtMostMb;
@@ -79,18 +84,22 @@ final class ContainerWatch {
       book.started(id, one.meter);
       watched.put(id, one);
       return one.isBorrowed() && borrowed.add(one);
-    } else if (state == ContainerState.RUNNING && one != null) {
-      one.pid = 0;
     } else if (state == ContainerState.DONE && one != null) {
       watched.remove(id);
-      borrowed.remove(one);
       book.ended(id, one.meter, clock.monotonicMillis());
+      if (borrowed.remove(one)) {
+        // The ResourceManager must not take back more for memory that is free by now.
+        book.reportAgain();
+      }
+    } else if (one != null) {
+      one.state = state;
     }
     return false;
   }
 
+  /** Whether it sees the containers and keeps up with them, so that lending can rely on it. */
   boolean isGuarding() {
-    return clock.monotonicMillis() - guardedAt < STALLED_MILLIS;
+    return !blind && clock.monotonicMillis() - guardedAt < STALLED_MILLIS;
   }
 
   /** Does what is due, and says in how many milliseconds to come again. */
@@ -119,7 +128,9 @@ final class ContainerWatch {
     }
     if (now >= nextSample) {
       nextSample = now + SAMPLE_MILLIS;
-      book.reportAgain();
+      if (samples++ % SAMPLES_PER_REPORT == 0 || !borrowed.isEmpty()) {
+        book.reportAgain();
+      }
     }
     if (now >= nextStep) {
       nextStep = now + STEP_MILLIS;
@@ -135,7 +146,12 @@ final class ContainerWatch {
     }
     scan(all, now);
     containersAtMostMb = all.stream().mapToLong(WatchedContainer::usedMb).sum();
+    blind =
+        all.stream().anyMatch(one -> one.isHidden(now))
+            || (blind && all.stream().noneMatch(WatchedContainer::isRunning));
     all.removeIf(one -> !one.isBorrowed() || (one.pid != 0 && !one.isRunning()));
+    // A victim that the scan has found gone must be gone from the machine's figure too.
+    guard.observe(machine.read().totalMb(), machine.usedMb(), now);
     for (WatchedContainer victim : guard.choose(sizeMb, containersAtMostMb, all, now)) {
       takeBack.end(
           victim,
@@ -156,10 +172,11 @@ final class ContainerWatch {
     }
     Set<Integer> roots = new HashSet<>();
     for (WatchedContainer one : some) {
-      if (one.pid == 0) {
-        one.pid =
-            NumberUtils.toInt(
-                context.getContainerExecutor().getProcessId(one.container.getContainerId()));
+      // A container that is launched anew gets another first process.
+      if (!one.isRunning()) {
+        String written =
+            context.getContainerExecutor().getProcessId(one.container.getContainerId());
+        one.pid = NumberUtils.toInt(written, one.pid);
       }
       roots.add(one.pid);
     }
@@ -168,7 +185,7 @@ final class ContainerWatch {
     long wallMillis = clock.wallMillis();
     for (WatchedContainer one : some) {
       ProcessTable.Tree tree = trees.get(one.pid);
-      one.scanned(tree, wallMillis);
+      one.scanned(tree, wallMillis, now);
       if (tree != null) {
         book.sampled(one.meter, tree, one.container.getResource(), now);
       }

@@ -23,6 +23,11 @@ final class FileWatch {
   /** A round is followed by a rest that is this many times as long. */
   private static final int REST_FACTOR = 500;
 
+  /** Likewise for the looks between rounds, though only up to a minute. */
+  private static final int SHORT_REST_FACTOR = 200;
+
+  private static final long LONGEST_SHORT_REST_MILLIS = 60_000;
+
   private final Context context;
   private final UseBook book;
   private final Clock clock;
@@ -45,12 +50,14 @@ final class FileWatch {
         book.looked(app.getAppId(), FileCounter.count(foldersOf(app)), begun);
       }
     }
+    long end = clock.monotonicMillis();
     if (round) {
-      long end = clock.monotonicMillis();
       long rest = Math.max(SHORTEST_REST_MILLIS, REST_FACTOR * (end - start));
       nextRound = end + Math.min(LONGEST_REST_MILLIS, rest);
+      return STEP_MILLIS;
     }
-    return STEP_MILLIS;
+    long rest = Math.max(STEP_MILLIS, SHORT_REST_FACTOR * (end - start));
+    return Math.min(LONGEST_SHORT_REST_MILLIS, rest);
   }
 
   private List<Path> foldersOf(Application app) {

@@ -2,8 +2,9 @@ package io.heddle.opportunistic.nm;
 
 import io.heddle.common.borrow.BorrowedTag;
 import io.heddle.opportunistic.hadoop.Reporter;
+import io.heddle.opportunistic.usage.ProcessTable;
 import java.io.IOException;
-import java.util.Collections;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -46,9 +47,10 @@ final class TakeBack {
     long usedMb = victim.usedMb();
     // The dispatcher gets this before it can get the process's exit.
     container.sendKillEvent(ContainerExitStatus.PREEMPTED, MARK);
-    for (int group :
-        victim.processes == null ? Collections.<Integer>emptySet() : victim.processes.groups) {
-      signals.execute(() -> kill(container, group));
+    ProcessTable.Tree processes = victim.processes;
+    if (processes != null) {
+      processes.pids.forEach(TakeBack::killIfOwn);
+      processes.groups.forEach(group -> signals.execute(() -> kill(container, group)));
     }
     // A slow disk must not hold up the next victim.
     signals.execute(() -> LOG.info("Taking back {}, which uses {} MB: {}", container, usedMb, why));
@@ -67,6 +69,22 @@ final class TakeBack {
     Container container = context.getContainers().get(id);
     return container != null
         && BorrowedTag.isAmong(container.getContainerTokenIdentifier().getAllcationTags());
+  }
+
+  /**
+   * The executor starts processes to send a signal, which takes long on a busy machine. From Java 9
+   * on, one system call does it for a process of the NodeManager's own user.
+   */
+  private static void killIfOwn(int pid) {
+    try {
+      Class<?> handle = Class.forName("java.lang.ProcessHandle");
+      Optional<?> process = (Optional<?>) handle.getMethod("of", long.class).invoke(null, pid);
+      if (process.isPresent()) {
+        handle.getMethod("destroyForcibly").invoke(process.get());
+      }
+    } catch (ReflectiveOperationException e) {
+      LOG.trace("Leaving process {} to the executor's signal", pid, e);
+    }
   }
 
   private void kill(Container container, int group) {

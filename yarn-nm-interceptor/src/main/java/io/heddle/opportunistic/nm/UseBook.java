@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class UseBook {
   private final Map<ApplicationId, ApplicationMeter> applications = new LinkedHashMap<>();
+  private int running;
   private long version;
   private long deliveredVersion = -1;
 
@@ -44,11 +45,19 @@ final class UseBook {
 
   synchronized void started(ContainerId id, ContainerMeter meter) {
     meterOf(id.getApplicationAttemptId().getApplicationId()).started(meter);
+    running++;
   }
 
+  /**
+   * Most ends can wait for the next regular report. A new peak cannot, since its application may be
+   * over by then. Nor can a node's last end: the node must not look free of data by an older
+   * report.
+   */
   synchronized void ended(ContainerId id, ContainerMeter meter, long now) {
     meterOf(id.getApplicationAttemptId().getApplicationId()).ended(meter, now);
-    version++;
+    if (--running == 0 || meter.hasNewPeak()) {
+      version++;
+    }
   }
 
   synchronized void sampled(ContainerMeter meter, ProcessTable.Tree tree, Resource size, long now) {
@@ -85,6 +94,7 @@ final class UseBook {
     for (ApplicationMeter app : applications.values()) {
       draft.uses.add(app.use());
       for (ContainerMeter container : app.containers()) {
+        container.reported();
         if (container.hasEnded()) {
           draft.ended.computeIfAbsent(app, none -> new ArrayList<>()).add(container);
         }

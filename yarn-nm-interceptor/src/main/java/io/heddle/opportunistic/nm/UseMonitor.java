@@ -11,7 +11,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
@@ -36,6 +37,7 @@ final class UseMonitor {
   private static final File PROC = new File("/proc");
   private static final long STARTING_MILLIS = 100;
   private static final long AFTER_FAULT_MILLIS = 1000;
+  private static final int SIGNAL_THREADS = 8;
 
   /** One, except where tests run several NodeManagers in a process. The latest comes first. */
   private static final Deque<UseMonitor> RUNNING = new ConcurrentLinkedDeque<>();
@@ -44,6 +46,15 @@ final class UseMonitor {
   private final Reporter reporter;
   private final long since;
   private final UseBook book = new UseBook();
+  private final ThreadPoolExecutor signals =
+      new ThreadPoolExecutor(
+          SIGNAL_THREADS,
+          SIGNAL_THREADS,
+          0,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          task -> daemon("signal", task),
+          new ThreadPoolExecutor.DiscardPolicy());
   private final TakeBack takeBack;
   private final ContainerWatch containers;
   private final Thread sampler;
@@ -58,9 +69,7 @@ final class UseMonitor {
     this.context = context;
     this.reporter = reporter;
     this.since = clock.wallMillis();
-    this.takeBack =
-        new TakeBack(
-            context, Executors.newCachedThreadPool(task -> daemon("signal", task)), reporter);
+    this.takeBack = new TakeBack(context, signals, reporter);
     this.containers = new ContainerWatch(context, PROC, book, takeBack, clock);
     FileWatch files = new FileWatch(context, book, clock);
     this.sampler = daemon("measure", () -> repeat("measure containers", containers::step));
@@ -75,6 +84,8 @@ final class UseMonitor {
   static UseMonitor start(Context context, Reporter reporter, Clock clock) throws IOException {
     UseMonitor monitor = new UseMonitor(context, reporter, clock);
     RUNNING.addFirst(monitor);
+    // A machine that is short of memory may refuse a new thread, which would end the NodeManager.
+    monitor.signals.prestartAllCoreThreads();
     monitor.sampler.start();
     monitor.counter.start();
     return monitor;
@@ -124,7 +135,9 @@ final class UseMonitor {
     }
     UseBook.Draft draft =
         book.draft(unfinished().stream().map(Application::getAppId).collect(Collectors.toList()));
-    NodeUse use = new NodeUse(since, containers.isGuarding(), machine.read().usedMb(), draft.uses);
+    // Without the machine's use, lending goes by Hadoop's figures, and not by these containers'.
+    boolean guarding = containers.isGuarding();
+    NodeUse use = new NodeUse(since, guarding, guarding ? machine.read().usedMb() : 0, draft.uses);
     status.setNodeHealthStatus(UseCarrier.with(status.getNodeHealthStatus(), use));
     return repeated ? () -> {} : draft::delivered;
   }
@@ -149,6 +162,7 @@ final class UseMonitor {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(waitMillis));
     }
     RUNNING.remove(this);
+    signals.shutdown();
   }
 
   private Service.STATE state() {

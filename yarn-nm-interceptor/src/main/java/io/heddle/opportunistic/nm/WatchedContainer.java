@@ -12,18 +12,27 @@ import org.jspecify.annotations.Nullable;
 
 /** A container from its launch to its end. */
 final class WatchedContainer implements MemoryGuard.Measured {
+  /** Hadoop has noticed a process's end well within this time. */
+  private static final long HIDDEN_MILLIS = 5000;
+
   final Container container;
+
+  /** As the dispatcher last told it. Asking the container would wait for that thread's writes. */
+  volatile ContainerState state = ContainerState.RUNNING;
 
   /** Guarded by the {@link UseBook}. */
   final ContainerMeter meter;
 
-  /** Its first process; 0 until that is known, and again when the container is launched anew. */
-  volatile int pid;
+  /** Its first process; 0 until that is known. For the monitor's thread. */
+  int pid;
 
   /** As of the latest scan; null if that found no process. For the monitor's thread. */
   ProcessTable.@Nullable Tree processes;
 
   private final OptionalInt borrowedAt;
+
+  /** When a scan last found it, or had no reason to. */
+  private long accountedAt;
 
   // As of the latest scan, so that they hold still during a sort.
   private long ageMillis;
@@ -32,6 +41,7 @@ final class WatchedContainer implements MemoryGuard.Measured {
   WatchedContainer(Container container, boolean recovered, long now) {
     ContainerId id = container.getContainerId();
     this.container = container;
+    this.accountedAt = now;
     this.borrowedAt =
         BorrowedTag.priorityIn(container.getContainerTokenIdentifier().getAllcationTags());
     this.meter =
@@ -39,10 +49,18 @@ final class WatchedContainer implements MemoryGuard.Measured {
             id.getApplicationAttemptId().getAttemptId(), id.getContainerId(), recovered, now);
   }
 
-  void scanned(ProcessTable.@Nullable Tree found, long wallMillis) {
+  void scanned(ProcessTable.@Nullable Tree found, long wallMillis, long now) {
     processes = found;
     ageMillis = wallMillis - container.getContainerStartTime();
-    leaving = container.getContainerState() == ContainerState.KILLING;
+    leaving = state == ContainerState.KILLING;
+    if (found != null || pid == 0 || state != ContainerState.RUNNING) {
+      accountedAt = now;
+    }
+  }
+
+  /** Whether it runs on where {@code /proc} does not show it, as under the option hidepid. */
+  boolean isHidden(long now) {
+    return now - accountedAt > HIDDEN_MILLIS;
   }
 
   boolean isBorrowed() {

@@ -22,6 +22,7 @@ public final class ContainerMeter {
   private long vcores;
   private long memoryMb;
   private long peakMb;
+  private long reportedPeakMb;
   private long cpuMillis;
   private long ratedAt;
   private long ratedCpuMillis;
@@ -76,6 +77,16 @@ public final class ContainerMeter {
 
   public boolean hasEnded() {
     return ended;
+  }
+
+  /** Notes that its figures have gone into a report. */
+  public void reported() {
+    reportedPeakMb = peakMb;
+  }
+
+  /** Whether its peak is over a tenth higher than any report has said. */
+  public boolean hasNewPeak() {
+    return 10 * peakMb > 11 * reportedPeakMb;
   }
 
   public UseTotals totals() {

@@ -8,6 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -23,18 +24,22 @@ public final class FileCounter {
   private static final Pattern NO_DATA =
       Pattern.compile("filecache|\\.?container_.*|spark-[-0-9a-f]{36}|-?\\d+_(cache|lock)");
 
+  /** Each level keeps a folder open. One that lies deeper counts as a file. */
+  private static final int DEEPEST = 64;
+
+  private boolean unreadable;
   private long bytes;
   private long dataBytes;
 
   private FileCounter() {}
 
-  /** What cannot be read counts as one byte, so that it is never taken for no data. */
+  /** Unknown if anything that may be data cannot be read. */
   public static LocalFiles count(List<Path> folders) throws IOException {
     FileCounter counter = new FileCounter();
     for (Path folder : folders) {
-      Files.walkFileTree(folder, counter.new Visitor(folder));
+      Files.walkFileTree(folder, Collections.emptySet(), DEEPEST, counter.new Visitor(folder));
     }
-    return folders.isEmpty()
+    return folders.isEmpty() || counter.unreadable
         ? LocalFiles.UNKNOWN
         : new LocalFiles(counter.bytes, counter.dataBytes, true);
   }
@@ -50,12 +55,16 @@ public final class FileCounter {
 
     @Override
     public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-      return add(file, Math.max(1, attributes.size()));
+      long size = Math.max(1, attributes.size());
+      bytes += size;
+      dataBytes += isData(file) ? size : 0;
+      return FileVisitResult.CONTINUE;
     }
 
     @Override
     public FileVisitResult visitFileFailed(Path file, IOException failure) {
-      return add(file, failure instanceof NoSuchFileException ? 0 : 1);
+      unreadable |= !(failure instanceof NoSuchFileException) && isData(file);
+      return FileVisitResult.CONTINUE;
     }
 
     @Override
@@ -63,14 +72,12 @@ public final class FileCounter {
       return failure == null ? FileVisitResult.CONTINUE : visitFileFailed(folder, failure);
     }
 
-    private FileVisitResult add(Path file, long size) {
+    private boolean isData(Path file) {
       if (file.getNameCount() > depth && !file.getName(depth).equals(top)) {
         top = file.getName(depth);
         topIsData = !NO_DATA.matcher(top.toString()).matches();
       }
-      bytes += size;
-      dataBytes += topIsData || file.getNameCount() == depth ? size : 0;
-      return FileVisitResult.CONTINUE;
+      return topIsData || file.getNameCount() == depth;
     }
   }
 }

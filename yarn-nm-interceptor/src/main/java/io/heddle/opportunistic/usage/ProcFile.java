@@ -5,15 +5,21 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
 /** Reads the small files of {@code /proc}, through one buffer. For one thread at a time. */
 final class ProcFile {
-  private final byte[] buffer = new byte[16 * 1024];
+  private byte[] buffer = new byte[16 * 1024];
 
-  /** The kernel gives such a file whole in one read. */
+  /** The kernel fills the buffer if it can. The status of a user in many groups is longer. */
   String read(File file) throws IOException {
     try (InputStream in = new FileInputStream(file)) {
-      return new String(buffer, 0, Math.max(0, in.read(buffer)), StandardCharsets.ISO_8859_1);
+      int length = Math.max(0, in.read(buffer));
+      while (length == buffer.length) {
+        buffer = Arrays.copyOf(buffer, 2 * length);
+        length += Math.max(0, in.read(buffer, length, length));
+      }
+      return new String(buffer, 0, length, StandardCharsets.ISO_8859_1);
     }
   }
 

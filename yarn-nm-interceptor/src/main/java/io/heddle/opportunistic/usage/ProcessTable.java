@@ -2,7 +2,9 @@ package io.heddle.opportunistic.usage;
 
 import java.io.File;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -11,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Measures any number of containers with one listing of {@code /proc}. A container is its first
- * process, all that descend from that, and all in its session. Any other process is read once, when
- * it is first seen. For one thread at a time.
+ * process, all that descend from that, and all in its session. Any other process is read when it is
+ * first seen, and then seldom. For one thread at a time.
  */
 @InterfaceAudience.Private
 public final class ProcessTable {
@@ -20,6 +22,9 @@ public final class ProcessTable {
   private static final int TICK_MILLIS = 10;
 
   private static final int DEEPEST_DESCENT = 256;
+
+  /** An id may pass to a container's process between two scans, so none is trusted for longer. */
+  private static final int SCANS_TRUSTED = 32;
 
   /** One container's processes together. */
   public static final class Tree {
@@ -34,11 +39,14 @@ public final class ProcessTable {
 
     /** The first, and any other that leads a process group: what it takes to signal them all. */
     public final Set<Integer> groups = new TreeSet<>();
+
+    public final List<Integer> pids = new ArrayList<>();
   }
 
   private final File proc;
   private final ProcFile reader = new ProcFile();
   private Map<Integer, Task> known = new HashMap<>();
+  private long scans;
 
   public ProcessTable(File proc) {
     this.proc = proc;
@@ -51,6 +59,7 @@ public final class ProcessTable {
     if (names == null) {
       throw new IOException("Cannot list " + proc);
     }
+    scans++;
     Map<Integer, Task> before = known;
     known = new HashMap<>(2 * names.length);
     for (String name : names) {
@@ -58,6 +67,9 @@ public final class ProcessTable {
       Task task = before.get(pid);
       if (task != null) {
         task.isNew = false;
+        if (task.root < 0 && (scans + pid) % SCANS_TRUSTED == 0) {
+          readStat(task);
+        }
         known.put(pid, task);
       } else if (pid > 0) {
         task = new Task(pid);
@@ -86,16 +98,23 @@ public final class ProcessTable {
     Task next = task;
     for (int depth = 0; next != null && depth < DEEPEST_DESCENT; depth++) {
       for (int candidate : new int[] {next.pid, next.root, next.session}) {
-        if (roots.contains(candidate)) {
+        if (roots.contains(candidate) && !isReused(candidate, next)) {
           return candidate;
         }
       }
-      next = known.get(next.parent);
+      next = isReused(next.parent, next) ? null : known.get(next.parent);
     }
     return null;
   }
 
+  /** Whether an id that a process was seen to descend from is now a younger one's. */
+  private boolean isReused(int ancestor, Task task) {
+    Task holder = known.get(ancestor);
+    return holder != null && holder.startedAt > task.startedAt;
+  }
+
   private void add(Task task, Tree tree) {
+    tree.pids.add(task.pid);
     tree.cpuMillis += task.ticks * TICK_MILLIS;
     if (task.group == task.pid || task.pid == task.root) {
       tree.groups.add(task.pid);

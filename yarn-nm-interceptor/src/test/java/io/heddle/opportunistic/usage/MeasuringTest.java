@@ -60,6 +60,65 @@ class MeasuringTest {
     assertThat(table.scan(Set.of(10)).get(10)).extracting("memoryKb").isEqualTo(150L);
   }
 
+  private void edit(String file, String from, String to) throws IOException {
+    Files.writeString(
+        folder.resolve(file), Files.readString(folder.resolve(file)).replace(from, to));
+  }
+
+  @Test
+  void aStrangerDoesNotJoinTheContainerThatGetsItsDeadParentsId() throws IOException {
+    ProcessTable table = new ProcessTable(folder.toFile());
+    process(30, 10, 30, 5, 1600, 1600);
+    table.scan(Set.of(20));
+
+    process(10, 1, 10, 1, 100, 100);
+    edit("10/stat", " 77 ", " 78 ");
+
+    assertThat(table.scan(Set.of(10)).get(10).pids).containsExactly(10);
+  }
+
+  @Test
+  void aProcessThatGetsAStrangersIdIsFound() throws IOException {
+    ProcessTable table = new ProcessTable(folder.toFile());
+    process(10, 1, 10, 1, 100, 100);
+    process(30, 1, 30, 5, 1600, 1600);
+    table.scan(Set.of(10));
+
+    process(30, 10, 10, 6, 200, 200);
+    edit("30/stat", " 77 ", " 78 ");
+    for (int scan = 0; scan < 32; scan++) {
+      table.scan(Set.of(10));
+    }
+
+    assertThat(table.scan(Set.of(10)).get(10).memoryKb).isEqualTo(300);
+  }
+
+  @Test
+  void aUserInThousandsOfGroupsIsMeasured() throws IOException {
+    process(10, 1, 10, 1, 100, 100);
+    edit("10/status", "VmHWM", "Groups:\t" + "1234567890 ".repeat(5000) + "\nVmHWM");
+
+    assertThat(new ProcessTable(folder.toFile()).scan(Set.of(10)).get(10).memoryKb).isEqualTo(100);
+  }
+
+  /** No user can look below a plain file, so this fails for root too. */
+  @Test
+  void aFolderThatCannotBeReadIsUnknown() throws IOException {
+    Path unreadable = Files.createFile(folder.resolve("plain")).resolve("app");
+
+    assertThat(FileCounter.count(List.of(unreadable))).isSameAs(LocalFiles.UNKNOWN);
+  }
+
+  @Test
+  void aLinkIsNotFollowedAndWhatLiesTooDeepIsData() throws IOException {
+    Path linked = Files.createDirectory(folder.resolve("linked"));
+    Files.createSymbolicLink(linked.resolve("loop"), Path.of("."));
+    Files.createDirectories(folder.resolve("deep" + "/d".repeat(100)));
+
+    assertThat(FileCounter.count(List.of(linked)).dataBytes).isEqualTo(1);
+    assertThat(FileCounter.count(List.of(folder.resolve("deep"))).mayHoldData()).isTrue();
+  }
+
   @Test
   void theMachinesUseLeavesOutWhatTheKernelCanFree() throws IOException {
     Files.writeString(
