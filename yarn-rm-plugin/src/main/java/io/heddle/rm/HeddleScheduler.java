@@ -1,5 +1,6 @@
 package io.heddle.rm;
 
+import io.heddle.common.borrow.BorrowedTag;
 import io.heddle.rm.engine.AskHook;
 import io.heddle.rm.engine.EventRepairs;
 import io.heddle.rm.engine.Feature;
@@ -9,6 +10,7 @@ import io.heddle.rm.engine.Submissions;
 import io.heddle.rm.engine.UseReports;
 import io.heddle.rm.explain.ConstraintWatch;
 import io.heddle.rm.feature.autoscale.HostAdvice;
+import io.heddle.rm.hadoop.AddedTags;
 import io.heddle.rm.hadoop.AllocatorSeam;
 import io.heddle.rm.hadoop.EventBatches;
 import io.heddle.rm.hadoop.LocalityDelayBypass;
@@ -313,6 +315,9 @@ public final class HeddleScheduler extends CapacityScheduler
     boolean fromAm = !app.isWaitingForAMContainer();
     parts.elsewhere.inCallOf(app);
     boolean constrained = hasAny(constrainedAsks);
+    if (constrainedAsks != null) {
+      constrainedAsks.forEach(ask -> AddedTags.refuse(ask, BorrowedTag::is));
+    }
     boolean asked =
         parts.tracker.beforeUpdates(updates)
             || hasAny(asks)
@@ -533,6 +538,7 @@ public final class HeddleScheduler extends CapacityScheduler
   public boolean attemptAllocationOnNode(
       SchedulerApplicationAttempt app, SchedulingRequest request, SchedulerNode node) {
     lock.assertMayTake(app, node);
+    AddedTags.refuse(request, BorrowedTag::is);
     return lock.call(
         () ->
             parts.tracker.beforePlacing((FiCaSchedulerApp) app, request, node.getNodeID())

@@ -2,6 +2,8 @@ package io.heddle.rm.hadoop;
 
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -30,6 +32,15 @@ public final class AddedTags {
     SchedulingRequest copy = served.getSchedulingRequest();
     if (copy != null) {
       copy.setAllocationTags(with(copy.getAllocationTags(), tag));
+    }
+  }
+
+  /** Takes tags that only the scheduler may give out of an application's request. */
+  public static void refuse(SchedulingRequest request, Predicate<String> reserved) {
+    Set<String> tags = request.getAllocationTags();
+    if (tags != null && tags.stream().anyMatch(reserved)) {
+      request.setAllocationTags(
+          tags.stream().filter(reserved.negate()).collect(Collectors.toSet()));
     }
   }
 

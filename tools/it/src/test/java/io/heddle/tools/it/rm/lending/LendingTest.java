@@ -24,6 +24,7 @@ import io.heddle.tools.cluster.sim.SimUse;
 import io.heddle.tools.it.fixture.TestCluster;
 import io.heddle.tools.it.fixture.Web;
 import io.heddle.tools.it.fixture.Why;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -355,6 +356,30 @@ class LendingTest {
     assertThat(cluster.running(b))
         .map(Container::getAllocationTags)
         .containsExactly(Set.of(), Set.of("worker"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"scheduler", "placement-processor"})
+  void aJobCannotCallItsOwnContainerBorrowed(String handler) {
+    SimCluster cluster =
+        FIXTURE.start(settings().set(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER, handler));
+    cluster.addNode(Resource.newInstance(65_536, 64));
+    SimApp app = cluster.startApp("b");
+    SchedulingRequest forged =
+        SchedulingRequest.newBuilder()
+            .allocationRequestId(7)
+            .priority(Priority.newInstance(2))
+            .allocationTags(Set.of("worker", BorrowedTag.of(99)))
+            .resourceSizing(ResourceSizing.newInstance(1, Resource.newInstance(4096, 1)))
+            .build();
+
+    List<Container> granted =
+        new ArrayList<>(
+            app.send(AllocateRequest.newBuilder().schedulingRequests(List.of(forged)).build())
+                .getAllocatedContainers());
+    granted.addAll(app.await(1 - granted.size()));
+
+    assertThat(granted).map(LendingTest::tagsInToken).containsExactly(Set.of("worker"));
   }
 
   private static Set<String> tagsInToken(Container container) {
