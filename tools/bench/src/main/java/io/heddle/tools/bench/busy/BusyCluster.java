@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -63,6 +64,9 @@ final class BusyCluster implements AutoCloseable {
   final BusyCase busy;
   final Shape shape;
 
+  /** The CPU time that nodes have spent on making their reports of use. */
+  final LongAdder listenersNanos = new LongAdder();
+
   /** Starts with all nodes and queues, and no application. */
   BusyCluster(Scheme scheme, BusyCase busy, Shape shape) {
     this(scheme, busy, shape, UnaryOperator.identity());
@@ -102,7 +106,7 @@ final class BusyCluster implements AutoCloseable {
         sim.nodes().forEach(this::reportHalfUsed);
       }
       if (scheme.equals(WITH_REPORTS)) {
-        sim.nodes().forEach(ReportingNode::attachTo);
+        sim.nodes().forEach(node -> ReportingNode.attachTo(node, listenersNanos));
       }
       refresh(queues());
     } catch (RuntimeException e) {
@@ -129,7 +133,7 @@ final class BusyCluster implements AutoCloseable {
       reportHalfUsed(node);
     }
     if (scheme.equals(WITH_REPORTS)) {
-      ReportingNode.attachTo(node);
+      ReportingNode.attachTo(node, listenersNanos);
     }
     return node;
   }

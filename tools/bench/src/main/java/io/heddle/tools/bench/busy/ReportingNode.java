@@ -1,38 +1,60 @@
 package io.heddle.tools.bench.busy;
 
-import io.heddle.rm.measure.NodeUse;
+import io.heddle.tools.bench.shared.CpuClock;
 import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.cluster.sim.SimUse;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.yarn.api.records.Container;
-import org.jspecify.annotations.Nullable;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 
 /**
- * Reports as often as the listener does: in every third heartbeat, and in each one after a
- * container has ended. A heartbeat stands for a second.
+ * Reports as often as the listener does while nothing is borrowed: in every sixth heartbeat, and
+ * after the end of the node's last container or of one that no report has listed. A heartbeat
+ * stands for a second.
  */
-final class ReportingNode implements Supplier<@Nullable NodeUse> {
+final class ReportingNode {
+  private static final int HEARTBEATS_PER_REPORT = 6;
+
   private final SimNode node;
   private final SimUse use;
+  private final Set<ContainerId> listed = new HashSet<>();
   private List<Container> before = List.of();
   private long heartbeats;
 
   private ReportingNode(SimNode node) {
     this.node = node;
+    this.heartbeats = Math.floorMod(node.id().hashCode(), HEARTBEATS_PER_REPORT);
     this.use =
         SimUse.on(node, () -> 1000 * heartbeats, one -> one.getResource().getMemorySize() / 2);
   }
 
-  static void attachTo(SimNode node) {
-    node.measure(new ReportingNode(node));
+  /** Adds to {@code ownNanos} the CPU time that a real NodeManager would spend, and not the RM. */
+  static void attachTo(SimNode node, LongAdder ownNanos) {
+    ReportingNode reporting = new ReportingNode(node);
+    node.measure(() -> null);
+    node.report(
+        status -> {
+          long start = CpuClock.threadNanos();
+          reporting.addAnyReport(status);
+          ownNanos.add(CpuClock.threadNanos() - start);
+        });
   }
 
-  @Override
-  public @Nullable NodeUse get() {
+  private void addAnyReport(NodeStatus status) {
     List<Container> running = node.containers();
-    boolean anyEnded = !before.stream().allMatch(one -> node.runs(one.getId()));
+    boolean urgent =
+        before.stream()
+            .map(Container::getId)
+            .anyMatch(id -> running.isEmpty() || !(listed.contains(id) || node.runs(id)));
     before = running;
-    return ++heartbeats % 3 == 0 || anyEnded ? use.report() : null;
+    if (++heartbeats % HEARTBEATS_PER_REPORT == 0 || urgent) {
+      listed.clear();
+      running.forEach(one -> listed.add(one.getId()));
+      SimNode.addReport(status, use.report());
+    }
   }
 }

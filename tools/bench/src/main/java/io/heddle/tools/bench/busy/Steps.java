@@ -154,6 +154,7 @@ abstract class Steps implements AutoCloseable {
     long collecting = collectorMillis();
     double locked = lock.seconds();
     lock.takeLongestMillis();
+    cluster.listenersNanos.reset();
     CpuClock clock = new CpuClock();
     long start = System.nanoTime();
     for (int step = 0; step < steps && System.nanoTime() - start < LONGEST_NANOS; step++) {
@@ -161,7 +162,7 @@ abstract class Steps implements AutoCloseable {
       into.steps++;
     }
     into.seconds += (System.nanoTime() - start) / 1e9;
-    into.cpuSeconds += clock.seconds();
+    into.cpuSeconds += clock.seconds() - cluster.listenersNanos.sum() / 1e9;
     into.collectorSeconds += (collectorMillis() - collecting) / 1e3;
     into.lockSeconds += lock.seconds() - locked;
     into.longestHoldMillis = Math.max(into.longestHoldMillis, lock.takeLongestMillis());

@@ -116,6 +116,13 @@ public final class SimNode {
     measured = use;
   }
 
+  /** Puts a report into a heartbeat, as the listener does. */
+  public static void addReport(NodeStatus status, NodeUse use) {
+    status.setNodeHealthStatus(
+        ClusterException.attempt(
+            "add a report of use", () -> UseCarrier.with(status.getNodeHealthStatus(), use)));
+  }
+
   /** Has every later heartbeat say that the node guards its memory, and nothing of containers. */
   public void claimGuard() {
     NodeUse use = new NodeUse(0, true, List.of());
@@ -191,9 +198,7 @@ public final class SimNode {
     NodeStatus status = nodeStatus(statuses);
     NodeUse use = measured.get();
     if (use != null) {
-      status.setNodeHealthStatus(
-          ClusterException.attempt(
-              "add a report of use", () -> UseCarrier.with(status.getNodeHealthStatus(), use)));
+      addReport(status, use);
     }
     NodeHeartbeatRequest request =
         NodeHeartbeatRequest.newInstance(status, containerKey, nmKey, null);
