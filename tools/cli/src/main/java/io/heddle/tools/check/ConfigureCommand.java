@@ -83,6 +83,9 @@ public final class ConfigureCommand implements Callable<Integer> {
       }
       err.println("If that changes a file, run this command again for a diff that fits.");
     }
+    if (remove && stage == Stage.INTERCEPTOR) {
+      err.println("The listener stays, and needs its jar. --stage listener --remove takes it out.");
+    }
     err.println(
         remove
             ? "Apply them with patch -p1 in that folder. Restart the daemons before you delete a jar."

@@ -29,7 +29,7 @@ final class DrainSteps {
           "Wait until each NodeManager's metric ProxiedMasters is 0. An ApplicationMaster that calls"
               + " through the proxy fails without it.");
     }
-    if (runsHeddle(before) && !runsHeddle(after)) {
+    if (runsHeddle(before) && !guards(after) && (guards(before) || !runsHeddle(after))) {
       String key = SchedulerSettings.PREFIX + LendingSettings.ENABLED.key();
       // A store may have lending on, whatever the files say.
       boolean stored = SchedulerRules.hasStore(before);
@@ -41,8 +41,10 @@ final class DrainSteps {
       }
       if (stored || before.isSet(key)) {
         steps.add(
-            "Wait until the ResourceManager's metric BorrowedMB is 0. The stock scheduler leaves"
-                + " borrowed containers on nodes that are too small for them.");
+            "Wait until the ResourceManager's metric BorrowedMB is 0. "
+                + (runsHeddle(after)
+                    ? "What was lent under the listener's guard is too much for a node without it."
+                    : "Without the listener, nothing takes lent room back under the stock scheduler."));
       }
     }
     return steps;
@@ -52,6 +54,12 @@ final class DrainSteps {
     return keys.isOn(AMRM_PROXY_ENABLED)
         && keys.trimmed(AMRM_PROXY_INTERCEPTOR_CLASS_PIPELINE)
             .contains(OpportunisticInterceptor.class.getName());
+  }
+
+  private static boolean guards(Keys keys) {
+    return keys.conf()
+        .getTrimmedStringCollection(ListenerRules.KEY)
+        .contains(ListenerRules.LISTENER);
   }
 
   private static boolean runsHeddle(Keys keys) {

@@ -89,7 +89,7 @@ class ConfigureCommandTest {
     List<String> comments = comments();
 
     apply("--stage", "interceptor", "--remove");
-    assertThat(checkedStates()).isEqualTo("on on off off on");
+    assertThat(checkedStates()).isEqualTo("on on off on on");
     apply("--stage", "processor", "--remove");
     apply("--remove");
 
@@ -101,9 +101,9 @@ class ConfigureCommandTest {
   @CsvSource({
     "interceptor, heddle.opportunistic.proxied-masters=all,  1. Set heddle.opportunistic.proxied-masters to none.*2. Wait.*ProxiedMasters",
     "processor,   heddle.opportunistic.proxied-masters=none, 1. Wait.*ProxiedMasters",
-    "scheduler,   heddle.scheduler.lending.enabled=true,     1. Set heddle.scheduler.lending.enabled to false.*2. Wait.*BorrowedMB",
-    "scheduler,   heddle.scheduler.lending.enabled=false,    1. Wait.*BorrowedMB",
-    "scheduler,   yarn.scheduler.configuration.store.class=zk, 1. If lending is on.*schedulerconf.*2. Wait.*BorrowedMB",
+    "processor,   heddle.scheduler.lending.enabled=false,    1. Set.*2. Wait.*ProxiedMasters.*3. Wait.*BorrowedMB",
+    "scheduler,   heddle.scheduler.lending.enabled=true,",
+    "processor,   yarn.scheduler.configuration.store.class=zk, 1. Set.*3. If lending is on.*schedulerconf.*4. Wait.*BorrowedMB",
     "scheduler,   heddle.scheduler.locality-wait=2s,",
     "policies,    heddle.scheduler.lending.enabled=true,"
   })
@@ -124,6 +124,24 @@ class ConfigureCommandTest {
     } else {
       assertThat(said).containsPattern("(?s)First:\\s+" + steps);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "scheduler, true,  1. Set heddle.scheduler.lending.enabled to false.*2. Wait.*BorrowedMB.*stock",
+    "scheduler, false, 1. Wait.*BorrowedMB.*stock",
+    "listener,  true,  1. Set heddle.scheduler.lending.enabled to false.*2. Wait.*BorrowedMB.*guard"
+  })
+  void lentRoomIsDrainedBeforeItIsLeftUnguarded(String stage, boolean lends, String steps)
+      throws Exception {
+    apply();
+    apply("--stage", stage.equals("listener") ? stage : "policies");
+    String property = "<property name='heddle.scheduler.lending.enabled' value='" + lends + "'/>";
+    Files.writeString(
+        site, Files.readString(site).replace("</configuration>", property + "</configuration>"));
+
+    assertThat(configure("--stage", stage, "--remove").err())
+        .containsPattern("(?s)First:\\s+" + steps);
   }
 
   @Test
