@@ -56,14 +56,19 @@ final class NodeProbes {
               NodeProbes::releaseLosesNoOther),
           new Probe<>(
               INTERCEPTOR,
-              "UseMonitor UseCarrier TakeBack",
-              "The listener alone reports use, and ends a borrowed container as preempted",
-              shared -> listenerGuardsItsNode()),
-          new Probe<>(
-              INTERCEPTOR,
               "OpportunisticListener",
               "A NodeManager without the listener names the key, and fails no job",
               NodeProbes::missingListenerFailsNoJob));
+
+  /**
+   * It needs HeddleScheduler, and a cluster of its own: a NodeManager with a queue lends nothing.
+   */
+  static final Probe<Supplier<GuardedNode>> GUARD =
+      new Probe<>(
+          INTERCEPTOR,
+          "UseMonitor UseCarrier TakeBack",
+          "The listener alone reports use, and ends a borrowed container as preempted",
+          NodeProbes::listenerGuardsItsNode);
 
   private NodeProbes() {}
 
@@ -159,9 +164,8 @@ final class NodeProbes {
     }
   }
 
-  /** It has a cluster of its own, since a NodeManager with a queue lends nothing. */
-  private static void listenerGuardsItsNode() {
-    try (GuardedNode node = new GuardedNode()) {
+  private static void listenerGuardsItsNode(Supplier<GuardedNode> start) {
+    try (GuardedNode node = start.get()) {
       GuardedNode.Borrowed borrower = node.borrow();
       node.awaitMeasured();
       node.cluster.rm().freeze();

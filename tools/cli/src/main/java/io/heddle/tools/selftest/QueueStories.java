@@ -7,6 +7,7 @@ import static io.heddle.tools.selftest.Stories.gb;
 import static io.heddle.tools.selftest.Stories.nodesOf;
 import static io.heddle.tools.selftest.Stories.obtain;
 
+import io.heddle.rm.HeddleScheduler;
 import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.policy.PackPolicy;
 import io.heddle.tools.cluster.Scheme;
@@ -58,6 +59,28 @@ final class QueueStories {
         apps.forEach(app -> shares.add(obtain(app).size()));
       }
       return shares;
+    }
+  }
+
+  /** Two more hosts would hold the 32 GB, but the queue may have only half of the cluster. */
+  static void advisedHostsLiftTheLimits(SimCluster.Builder builder) {
+    builder
+        .set("heddle.scheduler.autoscale.horizon", 0)
+        .set(ROOT + "queues", "a,b")
+        .set(ROOT + "a.capacity", 25)
+        .set(ROOT + "a.maximum-capacity", 50)
+        .set(ROOT + "a.user-limit-factor", 4)
+        .set(ROOT + "b.capacity", 75);
+    try (SimCluster cluster = builder.start()) {
+      cluster.addNode(gb(16));
+      SimApp app = cluster.startApp("a");
+      expect("Containers on one host", obtain(app, anywhere(8, 4)).size(), 2);
+      long advised = ((HeddleScheduler) cluster.scheduler()).adviseOnHosts().hostsNeeded;
+      expect("Hosts advised", advised, 3L);
+      cluster.addNodes(2, gb(16));
+      expect("More containers with one host too few", obtain(app).size(), 4);
+      cluster.addNode(gb(16));
+      expect("More containers with the last host", obtain(app).size(), 2);
     }
   }
 

@@ -58,6 +58,11 @@ final class SchedulerProbes {
               QueueStories::sharesAreStocks),
           new Probe<>(
               SCHEDULER,
+              "LimitGrowth",
+              "The advised hosts, and no fewer, lift the limits far enough",
+              QueueStories::advisedHostsLiftTheLimits),
+          new Probe<>(
+              SCHEDULER,
               "ShownNodes",
               "Headroom is saved up for a large ask",
               QueueStories::headroomIsSavedUp),

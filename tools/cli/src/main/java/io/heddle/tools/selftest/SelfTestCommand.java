@@ -3,6 +3,7 @@ package io.heddle.tools.selftest;
 import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.local.LocalCluster;
 import io.heddle.tools.demo.Demo;
+import io.heddle.tools.jobs.GuardedNode;
 import io.heddle.tools.report.Progress;
 import java.io.PrintWriter;
 import java.util.List;
@@ -36,6 +37,10 @@ public final class SelfTestCommand implements Callable<Integer> {
     SchedulerProbes.ALL.forEach(probe -> verdicts.probe(probe, SchedulerProbes.cluster()));
     progress.accept("Starting a ResourceManager and a NodeManager");
     probeNodeManager(verdicts);
+    if (verdicts.isSafe(Part.SCHEDULER) && verdicts.isSafe(Part.INTERCEPTOR)) {
+      progress.accept("Starting a ResourceManager and a NodeManager that lends");
+      verdicts.probe(NodeProbes.GUARD, GuardedNode::new);
+    }
     progress.accept("Starting a ResourceManager and 2 NodeManagers");
     runJobs(verdicts, progress);
     out.println();

@@ -7,6 +7,7 @@ import io.heddle.tools.cluster.Master;
 import io.heddle.tools.cluster.Scheme;
 import io.heddle.tools.cluster.local.Daemon;
 import io.heddle.tools.cluster.local.LocalCluster;
+import io.heddle.tools.cluster.local.Processes;
 import io.heddle.tools.cluster.local.RemoteMaster;
 import io.heddle.tools.cluster.sim.SimApp;
 import java.io.IOException;
@@ -29,16 +30,18 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 
 /**
- * A real NodeManager of 1 GB with nothing of Heddle's but the listener. A master and an idle owner
- * hold all of it. The owner can grow until it and a borrowed container together outgrow the node.
+ * A real NodeManager of 256 MB with nothing of Heddle's but the listener. A master and an idle
+ * owner hold all of it. The owner can grow until it and a borrowed container together outgrow the
+ * node.
  */
 public final class GuardedNode implements AutoCloseable {
   private static final String LENDING = "heddle.scheduler.lending.";
   private static final Pattern OWN_MEMORY = Pattern.compile("RssAnon:\\s*(\\d+)");
-  private static final int NODE_MB = 1024;
-  private static final int BORROWER_MB = 384;
-  private static final int BORROWER_USES_MB = 340;
-  private static final int OWNER_USES_MB = 800;
+  private static final int NODE_MB = 256;
+  private static final int SMALL_MB = 32;
+  private static final int BORROWER_MB = 128;
+  private static final int BORROWER_USES_MB = 96;
+  private static final int OWNER_USES_MB = 184;
 
   /** Holds memory in one process, once it has written its id to a file: dd waits at a full pipe. */
   private static final String HOLD =
@@ -61,7 +64,10 @@ public final class GuardedNode implements AutoCloseable {
             .set(YarnConfiguration.NM_PMEM_MB, NODE_MB)
             .set(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 250)
             .set(CapacitySchedulerConfiguration.PREFIX + "root.default.user-limit-factor", 2)
+            .set(YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB, SMALL_MB)
             .set(LENDING + "enabled", true)
+            // So that a host with little free memory lends too.
+            .set(LENDING + "margin", 0.05)
             .set(LENDING + "window", "500ms")
             .set(LENDING + "memory-ratio", 2)
             .set(LENDING + "watch-cpu", false)
@@ -72,11 +78,11 @@ public final class GuardedNode implements AutoCloseable {
           RemoteMaster.start(
               cluster,
               submission -> {
-                submission.setResource(Resource.newInstance(128, 1));
+                submission.setResource(Resource.newInstance(SMALL_MB, 1));
                 submission.setApplicationTags(Set.of("heddle.use-lent-room=true"));
               });
       master.launch(
-          obtain(NODE_MB - 128),
+          obtain(NODE_MB - SMALL_MB),
           "while :; do until rm %s 2>/dev/null; do sleep 0.1; done; %s & done"
               .formatted(growth, HOLD.formatted(growth + ".pid", OWNER_USES_MB)));
     } catch (RuntimeException e) {
@@ -123,7 +129,7 @@ public final class GuardedNode implements AutoCloseable {
 
   /** Starts a container in lent room that uses next to nothing. */
   public ContainerId borrowAndIdle() {
-    Container container = obtain(128);
+    Container container = obtain(SMALL_MB);
     master.launch(container, "sleep 900");
     return container.getId();
   }
@@ -153,9 +159,8 @@ public final class GuardedNode implements AutoCloseable {
             Thread.sleep(2);
           }
           long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - underAt);
-          ProcessHandle.of(awaitPid(pidFile))
-              .orElseThrow(() -> new ClusterException("The owner has been killed"))
-              .destroyForcibly();
+          awaitPid(pidFile);
+          Processes.kill(pidFile);
           return millis;
         });
   }

@@ -11,6 +11,7 @@ import io.heddle.tools.cluster.local.LocalApp;
 import io.heddle.tools.cluster.local.LocalCluster;
 import io.heddle.tools.cluster.local.RemoteMaster;
 import io.heddle.tools.cluster.sim.SimApp;
+import io.heddle.tools.jobs.GuardedNode;
 import io.heddle.tools.jobs.Placement;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,11 @@ class ListenerIT {
   @MethodSource("probes")
   void theSelfTestsStoryPasses(Probe<LocalCluster> probe) throws Exception {
     probe.story().play(cluster);
+  }
+
+  @Test
+  void theSelfTestsStoryOfTheGuardPasses() throws Exception {
+    NodeProbes.GUARD.story().play(GuardedNode::new);
   }
 
   /** 2.1 times 10 GB is rounded up, and 2.1 times 30 GB is not. */

@@ -75,7 +75,8 @@ class SchedulerProbesTest {
     }
 
     assertThat(
-            Stream.concat(SchedulerProbes.ALL.stream(), NodeProbes.ALL.stream())
+            Stream.of(SchedulerProbes.ALL, NodeProbes.ALL, List.of(NodeProbes.GUARD))
+                .<Probe<?>>flatMap(List::stream)
                 .flatMap(probe -> Stream.of(probe.seams().split(" "))))
         .as("the seams in SchedulerProbes.ALL and NodeProbes.ALL")
         .hasSameElementsAs(seams);
