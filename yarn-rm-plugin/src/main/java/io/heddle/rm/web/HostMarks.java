@@ -61,6 +61,7 @@ final class HostMarks {
   private final NodeTable table;
   private final Function<JsonNode, Object> kinds;
   private final Clock clock;
+  private final Autoscalers autoscalers = new Autoscalers();
 
   HostMarks(RMContext context, NodeTable table, Function<JsonNode, Object> kinds, Clock clock) {
     this.table = table;
@@ -177,9 +178,14 @@ final class HostMarks {
   /** Takes the kinds of host that an autoscaler has kept, and returns those for it to keep. */
   Object exchangeKinds(Call call) throws IOException {
     call.requireClusterAdmin();
-    JsonNode kept = call.body().path("kinds");
+    JsonNode body = call.body();
+    JsonNode kept = body.path("kinds");
     if (!kept.isArray()) {
       throw new Refusal(HttpServletResponse.SC_BAD_REQUEST, "send an object with a list of kinds");
+    }
+    if (autoscalers.mustWait(body.path("id").asText(), clock.millis())) {
+      throw new Refusal(
+          HttpServletResponse.SC_CONFLICT, "another autoscaler is at work on this cluster");
     }
     return singletonMap("kinds", kinds.apply(kept));
   }

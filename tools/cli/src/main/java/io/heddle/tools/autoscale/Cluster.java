@@ -18,8 +18,11 @@ interface Cluster {
   /** Empty if the advice is an old one, which might not know of the latest changes. */
   Optional<Hosts> look();
 
-  /** Tells it of kinds of host that it may have forgotten, and returns all that have gone. */
-  JsonNode exchangeKinds(JsonNode kept);
+  /**
+   * Tells it of kinds of host that it may have forgotten, and returns all that have gone. It
+   * refuses a loop while an earlier one is at work.
+   */
+  JsonNode exchangeKinds(String loop, JsonNode kept);
 
   /** Returns the hosts to which the step applied. */
   List<String> take(Step step, Collection<String> hosts);

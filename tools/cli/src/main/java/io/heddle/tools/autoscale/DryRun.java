@@ -16,7 +16,7 @@ record DryRun(Cluster real) implements Cluster {
   }
 
   @Override
-  public JsonNode exchangeKinds(JsonNode kept) {
+  public JsonNode exchangeKinds(String loop, JsonNode kept) {
     return kept;
   }
 

@@ -76,7 +76,7 @@ final class Loop {
   /** Returns whether another look should follow soon, to finish what this one has begun. */
   boolean look(long now) {
     pollCommands(now);
-    state.kinds = cluster.exchangeKinds(state.kinds);
+    state.kinds = cluster.exchangeKinds(state.id, state.kinds);
     Hosts hosts = cluster.look().orElse(null);
     if (hosts == null) {
       return true;

@@ -46,8 +46,8 @@ final class RemoteCluster implements Cluster {
   }
 
   @Override
-  public JsonNode exchangeKinds(JsonNode kept) {
-    return findActive().post("heddle/kinds", Map.of("kinds", kept)).path("kinds");
+  public JsonNode exchangeKinds(String loop, JsonNode kept) {
+    return findActive().post("heddle/kinds", Map.of("id", loop, "kinds", kept)).path("kinds");
   }
 
   private RmClient findActive() {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 
 /**
  * What the loop must still know after its restart, beside the marks, which are on the
@@ -27,6 +28,9 @@ final class State {
    * @param failed whether the command said so. It may have started the host all the same.
    */
   record Order(HostKind kind, long at, boolean failed) {}
+
+  /** Tells this loop from any other on the same cluster. */
+  String id = UUID.randomUUID().toString();
 
   /** The web addresses of the cluster's ResourceManagers. */
   final Set<String> addresses = new TreeSet<>();
@@ -53,6 +57,7 @@ final class State {
 
   static State of(JsonNode json) {
     State state = new State();
+    state.id = json.path("id").asText(state.id);
     json.path("addresses").forEach(address -> state.addresses.add(address.asText()));
     for (JsonNode order : json.path("orders")) {
       state.orders.put(
@@ -76,7 +81,7 @@ final class State {
   }
 
   JsonNode toJson() {
-    ObjectNode json = JSON.createObjectNode().put("format", FORMAT);
+    ObjectNode json = JSON.createObjectNode().put("format", FORMAT).put("id", id);
     json.put("activeSince", activeSince).put("takeoverAt", takeoverAt);
     json.set("addresses", JSON.valueToTree(addresses));
     orders.forEach(

@@ -71,7 +71,7 @@ final class FakeCluster implements Cluster {
   }
 
   @Override
-  public JsonNode exchangeKinds(JsonNode kept) {
+  public JsonNode exchangeKinds(String loop, JsonNode kept) {
     return kept;
   }
 

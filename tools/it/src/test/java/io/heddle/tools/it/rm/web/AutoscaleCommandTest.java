@@ -295,6 +295,21 @@ class AutoscaleCommandTest {
   }
 
   @Test
+  void aSecondLoopWithAStateOfItsOwnOrdersNothingWhileTheFirstIsAtWork() throws Exception {
+    join("host1");
+    HostScripts second = new HostScripts(Files.createDirectory(folder.resolve("second")));
+    Object[] command = second.command(address("rm1"), "--once", "--user", "ops");
+    once("rm1", "--keep", "host1");
+    assertThat(CommandRun.of(command).exitCode()).isZero();
+    cluster.startApp("default").await(1, anywhere(2, 8));
+    once("rm1");
+
+    assertThat(CommandRun.of(command).err()).contains("another autoscaler is at work");
+    assertThat(second.calls()).isEmpty();
+    assertThat(scripts.calls()).containsExactly("add host2");
+  }
+
+  @Test
   void aSecondLoopAndAnotherFileAreRefused() throws Exception {
     Thread first =
         new Thread(() -> CommandRun.of(scripts.command(address("rm1"), "--user", "ops")));
