@@ -83,7 +83,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSch
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
-import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,7 +119,6 @@ public final class HeddleScheduler extends CapacityScheduler
 
   private SchedulerParts parts;
 
-  private volatile Resource configuredMaximum;
   private boolean stockIsAsynchronous;
   private boolean refreshing;
   private @Nullable ActiveConfig refreshed;
@@ -197,7 +195,6 @@ public final class HeddleScheduler extends CapacityScheduler
   @Override
   protected void initMaximumResourceCapability(Resource maximumAllocation) {
     super.initMaximumResourceCapability(maximumAllocation);
-    configuredMaximum = Resources.clone(maximumAllocation);
     CapacitySchedulerConfiguration conf = getConfiguration();
     stockIsAsynchronous = StockLoopSwitch.confineToHeartbeats(conf);
     ActiveConfig config = new ActiveConfig(conf, HeddleSchema.ALL, rmContext, metrics, clock, null);
@@ -282,13 +279,12 @@ public final class HeddleScheduler extends CapacityScheduler
               getConfiguration(), HeddleSchema.ALL, rmContext, metrics, clock, manager.config());
     }
     super.refreshMaximumAllocation(maximumAllocation);
-    configuredMaximum = Resources.clone(maximumAllocation);
   }
 
   @Override
   public Resource getMaximumResourceCapability() {
     Resource ofHadoop = super.getMaximumResourceCapability();
-    return parts == null ? ofHadoop : parts.scaling.maximumAllocation(ofHadoop, configuredMaximum);
+    return parts == null ? ofHadoop : parts.scaling.maximumAllocation(ofHadoop);
   }
 
   @Override

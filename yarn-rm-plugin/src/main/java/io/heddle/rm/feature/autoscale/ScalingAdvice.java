@@ -39,6 +39,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceOption;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.util.resource.ResourceUtils;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +89,7 @@ public final class ScalingAdvice implements Feature {
 
   private long horizonMillis;
   private volatile double drainShare;
+  private volatile Resource configuredMaximum = Resources.none();
 
   // Under this object's monitor.
   private @Nullable HostAdvice latest;
@@ -128,6 +130,8 @@ public final class ScalingAdvice implements Feature {
   public void configure(SchedulerSettings settings) {
     horizonMillis = settings.get(HORIZON).toMillis();
     drainShare = settings.get(DRAIN_BUDGET);
+    configuredMaximum =
+        ResourceUtils.fetchMaximumAllocationFromConfig(scheduler.getConfiguration());
     asks.order.estimateInAllQueues(horizonMillis > 0);
   }
 
@@ -173,11 +177,11 @@ public final class ScalingAdvice implements Feature {
    * Hadoop refuses an ask that is larger than any node that is there. Then no one could ask for a
    * large host or one with GPUs, once an autoscaler has removed the last. Needs no lock.
    */
-  public Resource maximumAllocation(Resource ofHadoop, Resource configured) {
+  public Resource maximumAllocation(Resource ofHadoop) {
     Resource gone = kinds.gone.largest();
     return gone == null || !features.offSwitch.isOn()
         ? ofHadoop
-        : Resources.componentwiseMax(ofHadoop, Resources.componentwiseMin(gone, configured));
+        : Resources.componentwiseMax(ofHadoop, Resources.componentwiseMin(gone, configuredMaximum));
   }
 
   /** Fresh advice, whatever it costs. Without the lock. */

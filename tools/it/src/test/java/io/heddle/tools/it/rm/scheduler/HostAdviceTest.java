@@ -99,6 +99,19 @@ class HostAdviceTest extends ScaledCluster {
     }
   }
 
+  @Test
+  void theConfiguredMaximumAllocationStillHolds() {
+    start("yarn.scheduler.maximum-allocation-mb=32768");
+    cluster.addNode(gb(8));
+    SimNode large = hosts(1).get(0);
+    cluster.admin().mark(large.host(), true);
+    cluster.admin().decommission(large.id());
+    cluster.heartbeatUntil("it has gone", () -> large.inScheduler() == null);
+
+    assertThat(cluster.scheduler().getMaximumResourceCapability().getMemorySize())
+        .isEqualTo(32_768);
+  }
+
   /** Or the kind would change with each host that joins, and no order would ever be filled. */
   @Test
   void anAttributeThatDiffersIsOrderedOnlyForAnAskThatMindsIt() {
