@@ -8,9 +8,11 @@ import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.report.SchedulerLog;
 import java.io.IOException;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.event.EventHandler;
+import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeEventType;
@@ -65,9 +67,10 @@ public final class UseReports implements EventHandler<RMNodeEvent> {
       NodeId id = event.getNodeId();
       try {
         if (event instanceof RMNodeStatusEvent) {
-          NodeUse use = UseCarrier.in(((RMNodeStatusEvent) event).getNodeHealthStatus());
+          NodeHealthStatus status = ((RMNodeStatusEvent) event).getNodeHealthStatus();
+          NodeUse use = UseCarrier.in(status);
           if (use != null) {
-            keep(id, use);
+            keep(id, UseCarrier.kept(status));
             features.forEach(feature -> feature.useReported(id, use));
           }
         } else if (event.getType() == RMNodeEventType.RECONNECTED) {
@@ -82,7 +85,7 @@ public final class UseReports implements EventHandler<RMNodeEvent> {
       }
     }
 
-    private void keep(NodeId id, @Nullable NodeUse use) {
+    private void keep(NodeId id, @Nullable Supplier<NodeUse> use) {
       TrackedNode node = nodes.get(id);
       if (node != null) {
         node.reported(use, clock.millis());

@@ -19,6 +19,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -83,7 +84,7 @@ public final class TrackedNode implements Candidate {
   /** Null while Hadoop's total for the node is its own size. */
   private volatile @Nullable Resource ownSize;
 
-  private volatile @Nullable NodeUse use;
+  private volatile @Nullable Supplier<NodeUse> use;
   private volatile long reportedAt;
 
   private volatile Map<String, String> attributes = Collections.emptyMap();
@@ -146,11 +147,12 @@ public final class TrackedNode implements Candidate {
 
   /** What its NodeManager last measured; null if that is unknown or stale. Needs no lock. */
   public @Nullable NodeUse use(long now) {
-    return now - reportedAt > STALE_REPORT_MILLIS ? null : use;
+    Supplier<NodeUse> latest = use;
+    return latest == null || now - reportedAt > STALE_REPORT_MILLIS ? null : latest.get();
   }
 
   /** Takes its NodeManager's report or, with null, forgets the last. Needs no lock. */
-  public void reported(@Nullable NodeUse latest, long now) {
+  public void reported(@Nullable Supplier<NodeUse> latest, long now) {
     use = latest;
     reportedAt = now;
   }

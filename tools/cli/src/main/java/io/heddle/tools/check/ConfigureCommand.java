@@ -84,7 +84,7 @@ public final class ConfigureCommand implements Callable<Integer> {
       err.println("If that changes a file, run this command again for a diff that fits.");
     }
     if (remove && stage == Stage.INTERCEPTOR) {
-      err.println("The listener stays, and needs its jar. --stage listener --remove takes it out.");
+      err.println("The listener goes too. To go on measuring use, add it with --stage listener.");
     }
     err.println(
         remove

@@ -123,10 +123,6 @@ enum Stage {
     @Override
     void remove(KeyChanges keys) {
       INTERCEPTOR.remove(keys);
-      // Without the listener, a queue holds guaranteed containers back.
-      if (keys.removeFromList(ListenerRules.KEY, ListenerRules.LISTENER)) {
-        keys.remove(NM_OPPORTUNISTIC_CONTAINERS_MAX_QUEUE_LENGTH);
-      }
       keys.removeAll(key -> key.startsWith(HeddleKeys.OPPORTUNISTIC));
       boolean wasOn =
           keys.removeFromList(
@@ -151,17 +147,17 @@ enum Stage {
       keys.switchOff(DIST_SCHEDULING_ENABLED);
     }
 
-    /** The listener stays, since it also measures use and guards lent room. */
     @Override
     void remove(KeyChanges keys) {
-      if (!keys.removeFromList(PIPELINE, OpportunisticInterceptor.class.getName())) {
-        return;
-      }
-      if (keys.list(PIPELINE).equals(List.of(DefaultRequestInterceptor.class.getName()))) {
+      if (keys.removeFromList(PIPELINE, OpportunisticInterceptor.class.getName())
+          && keys.list(PIPELINE).equals(List.of(DefaultRequestInterceptor.class.getName()))) {
         keys.remove(PIPELINE);
         keys.switchOff(AMRM_PROXY_ENABLED);
       }
-      keys.remove(NM_OPPORTUNISTIC_CONTAINERS_MAX_QUEUE_LENGTH);
+      // Without the listener, a queue holds guaranteed containers back.
+      if (keys.removeFromList(ListenerRules.KEY, ListenerRules.LISTENER)) {
+        keys.remove(NM_OPPORTUNISTIC_CONTAINERS_MAX_QUEUE_LENGTH);
+      }
     }
   };
 

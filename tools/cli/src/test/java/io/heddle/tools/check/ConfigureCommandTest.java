@@ -89,7 +89,7 @@ class ConfigureCommandTest {
     List<String> comments = comments();
 
     apply("--stage", "interceptor", "--remove");
-    assertThat(checkedStates()).isEqualTo("on on off on on");
+    assertThat(checkedStates()).isEqualTo("on on off off on");
     apply("--stage", "processor", "--remove");
     apply("--remove");
 

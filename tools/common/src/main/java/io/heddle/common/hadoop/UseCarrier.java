@@ -4,7 +4,9 @@ import io.heddle.common.measure.ApplicationUse;
 import io.heddle.common.measure.ContainerUse;
 import io.heddle.common.measure.NodeUse;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.thirdparty.protobuf.ByteString;
 import org.apache.hadoop.thirdparty.protobuf.Message;
@@ -42,15 +44,36 @@ public final class UseCarrier {
    * @throws IOException if this release cannot read it
    */
   public static @Nullable NodeUse in(NodeHealthStatus status) throws IOException {
-    UnknownFieldSet fields = protoOf(status).getUnknownFields();
-    if (!fields.hasField(FIELD)) {
-      return null;
-    }
-    List<ByteString> values = fields.getField(FIELD).getLengthDelimitedList();
-    if (values.size() != 1) {
+    List<ByteString> values = valuesIn(status);
+    if (values.size() > 1) {
       throw new IOException("the heartbeat holds " + values.size() + " reports, not one");
     }
-    return UseCodec.decode(values.get(0));
+    return values.isEmpty() ? null : UseCodec.decode(values.get(0));
+  }
+
+  /**
+   * The report that {@link #in} has read, kept as bytes until it is wanted again. Most never are,
+   * and their many small objects would cost the collector more than their reading did.
+   */
+  public static Supplier<NodeUse> kept(NodeHealthStatus status) {
+    ByteString bytes = valuesIn(status).get(0);
+    return new Supplier<NodeUse>() {
+      private @Nullable NodeUse read;
+
+      @Override
+      public synchronized NodeUse get() {
+        try {
+          read = read == null ? UseCodec.decode(bytes) : read;
+          return read;
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
+      }
+    };
+  }
+
+  private static List<ByteString> valuesIn(NodeHealthStatus status) {
+    return protoOf(status).getUnknownFields().getField(FIELD).getLengthDelimitedList();
   }
 
   public static ApplicationId idOf(ApplicationUse app) {

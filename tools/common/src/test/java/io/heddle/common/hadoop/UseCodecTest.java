@@ -35,6 +35,7 @@ class UseCodecTest {
 
     assertThat(UseCarrier.in(carrying)).usingRecursiveComparison().isEqualTo(USE);
     assertThat(carrying.getHealthReport()).isEqualTo("a full disk");
+    assertThat(UseCarrier.kept(carrying).get()).usingRecursiveComparison().isEqualTo(USE);
     assertThat(UseCarrier.in(plain)).isNull();
   }
 

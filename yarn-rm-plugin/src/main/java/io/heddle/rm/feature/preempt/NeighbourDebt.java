@@ -77,8 +77,11 @@ final class NeighbourDebt {
 
   /** Whether one application may lose containers to another. */
   boolean owes(FiCaSchedulerApp loser, FiCaSchedulerApp app) {
-    if (loser.equals(app) || (priorityFirst && priorityOf(app) < priorityOf(loser))) {
+    if (loser.equals(app)) {
       return false;
+    } else if (priorityFirst && priorityOf(app) < priorityOf(loser)) {
+      // Priority counts only within the user's limit.
+      return overUserLimit && sameUser(loser) && !sameUser(app);
     } else if (outranks(app, debtor)
         && outranks(app, loser)
         && priorityOf(loser) <= priorityOf(debtor)) {
