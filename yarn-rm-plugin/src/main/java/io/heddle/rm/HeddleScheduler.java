@@ -10,6 +10,7 @@ import io.heddle.rm.engine.Submissions;
 import io.heddle.rm.engine.UseReports;
 import io.heddle.rm.explain.ConstraintWatch;
 import io.heddle.rm.feature.autoscale.HostAdvice;
+import io.heddle.rm.feature.autoscale.OpportunisticDrain;
 import io.heddle.rm.hadoop.AddedTags;
 import io.heddle.rm.hadoop.AllocatorSeam;
 import io.heddle.rm.hadoop.EventBatches;
@@ -159,6 +160,7 @@ public final class HeddleScheduler extends CapacityScheduler
     stockLoop.check(rmContext, super::nodeUpdate);
     manager.init(conf);
     ConstraintWatch.addTo(conf);
+    OpportunisticDrain.addTo(conf);
   }
 
   /**

@@ -2,6 +2,7 @@ package io.heddle.rm.explain;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.rm.hadoop.AddedProcessors;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,18 +43,11 @@ public final class ConstraintWatch implements ApplicationMasterServiceProcessor 
   private @Nullable ApplicationMasterServiceProcessor next;
   private @Nullable RMContext context;
 
-  /**
-   * Has Hadoop put this just ahead of that processor, if it is on. It reads the key after the
-   * scheduler has started up.
-   */
+  /** Has Hadoop put this ahead of that processor, if it is on. */
   public static void addTo(Configuration conf) {
-    String key = YarnConfiguration.RM_APPLICATION_MASTER_SERVICE_PROCESSORS;
-    List<String> processors = new ArrayList<>(conf.getTrimmedStringCollection(key));
     if (YarnConfiguration.PROCESSOR_RM_PLACEMENT_CONSTRAINTS_HANDLER.equals(
-            conf.get(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER))
-        && !processors.contains(ConstraintWatch.class.getName())) {
-      processors.add(ConstraintWatch.class.getName());
-      conf.set(key, String.join(",", processors));
+        conf.get(YarnConfiguration.RM_PLACEMENT_CONSTRAINTS_HANDLER))) {
+      AddedProcessors.add(conf, ConstraintWatch.class);
     }
   }
 

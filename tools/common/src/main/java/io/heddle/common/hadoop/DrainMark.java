@@ -1,7 +1,10 @@
 package io.heddle.common.hadoop;
 
+import java.util.Collections;
 import java.util.ConcurrentModificationException;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.nodelabels.AttributeValue;
@@ -27,6 +30,27 @@ public final class DrainMark {
       }
     }
     return false;
+  }
+
+  /** The hosts that have the mark, in a set of the caller's own. */
+  public static Set<String> hosts(NodeAttributesManager store) {
+    while (true) {
+      try {
+        Set<String> hosts = new HashSet<>();
+        store
+            .getAttributesToNodes(Collections.emptySet())
+            .forEach(
+                (key, values) -> {
+                  if (ATTRIBUTE.equalsIgnoreCase(key.getAttributeName())) {
+                    hosts.addAll(values.keySet());
+                  }
+                });
+        hosts.removeIf(host -> !isOn(host, store));
+        return hosts;
+      } catch (ConcurrentModificationException changedMeanwhile) {
+        // These too are the maps that an admin's call changes.
+      }
+    }
   }
 
   /** Where an attribute is added again, only the map's value is the new one. */
