@@ -67,7 +67,7 @@ abstract class RecoveryScenarios extends Scenarios {
                     .getName()
                     .matches("(?i).*(heddle|AsyncCapacityScheduler|SchedulerEventDispatcher).*"))
         // These are of another test's NodeManager.
-        .filter(thread -> !thread.getName().matches("heddle-(measure|files)"))
+        .filter(thread -> !thread.getName().matches("heddle-(measure|files|signal)"))
         .collect(Collectors.toSet());
   }
 
