@@ -41,8 +41,8 @@ public final class AutoscaleCommand implements Callable<Integer> {
   private static final long SOON_MILLIS = 2000;
   private static final long POLL_MILLIS = 100;
 
-  /** Enough to mark, decommission and remove a host, with some looks to wait for its shutdown. */
-  private static final int LOOKS_IF_ONCE = 5;
+  /** A minute's worth: a busy ResourceManager may give the same advice again for nearly so long. */
+  private static final long LOOKS_IF_ONCE = 60_000 / SOON_MILLIS;
 
   @Spec CommandSpec command = CommandSpec.create();
 

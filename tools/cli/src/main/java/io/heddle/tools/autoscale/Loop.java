@@ -83,7 +83,7 @@ final class Loop {
     }
     boolean begun = !awaitsReturns(hosts, now) && act(hosts, now);
     save.run();
-    return begun;
+    return begun || removals.awaitsShutdown(hosts, now);
   }
 
   /** Until its hosts are back, a new ResourceManager asks for others, and misses their data. */

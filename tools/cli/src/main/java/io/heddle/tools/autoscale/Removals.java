@@ -49,6 +49,15 @@ final class Removals {
     return !calls.isEmpty();
   }
 
+  /** Whether a host's command is put off until its NodeManager has shut down. */
+  boolean awaitsShutdown(Hosts hosts, long now) {
+    return pending().stream().anyMatch(host -> !isShutDown(host, hosts, now));
+  }
+
+  private boolean isShutDown(String host, Hosts hosts, long now) {
+    return !hosts.has(host) || now >= shutdownBy.getOrDefault(host, now);
+  }
+
   /** The hosts for which the command has yet to succeed. */
   List<String> pending() {
     return state.leaving.keySet().stream().filter(host -> !isRemoved(host)).toList();
@@ -91,7 +100,7 @@ final class Removals {
         continue;
       }
       Mark mark = hosts.markOf(host);
-      boolean shutDown = !hosts.has(host) || now >= shutdownBy.getOrDefault(host, now);
+      boolean shutDown = isShutDown(host, hosts, now);
       if (mark != Mark.AUTOSCALE && (mark != Mark.NONE || hosts.has(host))) {
         spare(host, "it no longer has this loop's mark");
       } else if (shutDown && hosts.has(host) && hosts.advice().unmark().containsKey(host)) {
