@@ -2,7 +2,7 @@ package io.heddle.rm.explain;
 
 import static java.util.Objects.requireNonNull;
 
-import io.heddle.rm.hadoop.AddedProcessors;
+import io.heddle.rm.engine.AddedProcessors;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,7 +3,7 @@ package io.heddle.rm.feature.autoscale;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.common.hadoop.DrainMark;
-import io.heddle.rm.hadoop.AddedProcessors;
+import io.heddle.rm.engine.AddedProcessors;
 import java.io.IOException;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;

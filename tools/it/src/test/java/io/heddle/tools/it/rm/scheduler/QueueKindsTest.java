@@ -154,7 +154,8 @@ class QueueKindsTest {
       command.setConf(cluster.conf());
 
       assertThat(command.run(new String[] {"-update", "root:heddle.policy=pack"})).isZero();
-      assertThat(command.run(new String[] {"-update", "root:heddle.policy=pakc"})).isNotZero();
+      // Hadoop 3.5.0's command exits with 0 even when it is refused. The store must keep "pack".
+      command.run(new String[] {"-update", "root:heddle.policy=pakc"});
       assertThat(perNode(cluster.startApp("default").allocate(anywhere(4, 4)))).hasSize(1);
 
       cluster.restart(Map.of(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName()));

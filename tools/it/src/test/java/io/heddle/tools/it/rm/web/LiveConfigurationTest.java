@@ -103,8 +103,8 @@ class LiveConfigurationTest {
     store(cluster, ON_A_PARENT);
 
     assertThat(check(cluster).out())
-        .contains("pack (PackPolicy)")
-        .endsWith("1 error, 2 warnings.\n");
+        .contains("pack (PackPolicy)", "no queue root.nowhere", "no such key", "root is a parent")
+        .contains("\n1 error, ");
   }
 
   @Test

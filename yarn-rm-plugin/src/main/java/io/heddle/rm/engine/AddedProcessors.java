@@ -1,4 +1,4 @@
-package io.heddle.rm.hadoop;
+package io.heddle.rm.engine;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
