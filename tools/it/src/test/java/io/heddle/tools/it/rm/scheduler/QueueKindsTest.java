@@ -13,11 +13,13 @@ import io.heddle.tools.cluster.RmSettings;
 import io.heddle.tools.cluster.SiteFiles;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
+import io.heddle.tools.it.fixture.Web;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,7 +33,6 @@ import org.apache.hadoop.yarn.api.records.ReservationId;
 import org.apache.hadoop.yarn.api.records.ReservationRequest;
 import org.apache.hadoop.yarn.api.records.ReservationRequestInterpreter;
 import org.apache.hadoop.yarn.api.records.ReservationRequests;
-import org.apache.hadoop.yarn.client.cli.SchedConfCLI;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.ClientRMService;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -150,12 +151,8 @@ class QueueKindsTest {
     try (URLClassLoader files = new URLClassLoader(new URL[] {folder.toUri().toURL()});
         SimCluster cluster = startWithStore(files, stored, "fs")) {
       cluster.addNodes(4, gb(64));
-      SchedConfCLI command = new SchedConfCLI();
-      command.setConf(cluster.conf());
-
-      assertThat(command.run(new String[] {"-update", "root:heddle.policy=pack"})).isZero();
-      // Hadoop 3.5.0's command exits with 0 even when it is refused. The store must keep "pack".
-      command.run(new String[] {"-update", "root:heddle.policy=pakc"});
+      assertThat(storePolicy(cluster, "pack")).isEqualTo(200);
+      assertThat(storePolicy(cluster, "pakc")).isEqualTo(400);
       assertThat(perNode(cluster.startApp("default").allocate(anywhere(4, 4)))).hasSize(1);
 
       cluster.restart(Map.of(YarnConfiguration.RM_SCHEDULER, CapacityScheduler.class.getName()));
@@ -187,6 +184,19 @@ class QueueKindsTest {
           Map.of(template + "heddle.policy", "", CAPACITY + "root.heddle.policy", "pack"));
       assertThat(perNode(app.allocate(anywhere(3, 8)))).hasSize(1);
     }
+  }
+
+  /** Returns the status of the reply. */
+  private static int storePolicy(SimCluster cluster, String policy) {
+    String update =
+        "<sched-conf><update-queue><queue-name>root</queue-name><params><entry><key>heddle.policy</key>"
+            + "<value>%s</value></entry></params></update-queue></sched-conf>".formatted(policy);
+    Web web = new Web(cluster, System.getProperty("user.name"));
+    return web.send(
+            web.request("ws/v1/cluster/scheduler-conf")
+                .header("Content-Type", "application/xml")
+                .PUT(BodyPublishers.ofString(update)))
+        .statusCode();
   }
 
   /** Hadoop fills a new store from the capacity-scheduler.xml on the classpath. */
