@@ -22,7 +22,7 @@ public final class QueuePolicies {
   private static final String PREFIX = QueueTree.PREFIX;
   static final String POLICY = "multi-node-sorting.policy";
 
-  static final String RULE = Rule.PREFIX + PolicyRule.POLICY.name();
+  public static final String RULE = Rule.PREFIX + PolicyRule.POLICY.name();
 
   /** By queue path or template path. An empty name stands for no policy. */
   private final Map<String, String> names = new TreeMap<>();

@@ -202,9 +202,9 @@ public interface Feature extends NodeTable.Listener {
   default void takenBack(RMContainer grant) {}
 
   /**
-   * A NodeManager has sent what it measured, as it does every few seconds and whenever a container
-   * has ended. The scheduler has yet to hear the rest of that heartbeat, and may not have the node
-   * at all. Without the lock, on the ResourceManager's central dispatcher, so be quick.
+   * A NodeManager has sent what it measured, as it does every few seconds. The scheduler has yet to
+   * hear the rest of that heartbeat, and may not have the node at all. Without the lock, on the
+   * ResourceManager's central dispatcher, so be quick.
    */
   default void useReported(NodeId node, NodeUse use) {}
 

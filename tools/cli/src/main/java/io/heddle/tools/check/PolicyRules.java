@@ -12,7 +12,6 @@ import io.heddle.rm.config.QueuePlacementRules;
 import io.heddle.rm.config.QueuePolicies;
 import io.heddle.rm.config.QueueTree;
 import io.heddle.rm.nodes.Liveness;
-import io.heddle.rm.placement.Rule;
 import io.heddle.rm.policy.PackPolicy;
 import io.heddle.rm.policy.SpreadPolicy;
 import io.heddle.rm.settings.Problem;
@@ -109,7 +108,7 @@ final class PolicyRules {
     }
     if (heddleScheduler) {
       rules.pathsByKey().keySet().stream()
-          .filter(key -> key.endsWith("." + Rule.PREFIX + PolicyRule.POLICY.name()))
+          .filter(key -> key.endsWith("." + QueuePolicies.RULE))
           .map(key -> PolicyRule.nameIn(keys.trimmed(key)))
           .filter(name -> !name.isEmpty())
           .distinct()

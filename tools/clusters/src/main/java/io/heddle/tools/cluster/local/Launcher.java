@@ -98,15 +98,14 @@ final class Launcher implements AutoCloseable {
     command.add("-Xmx512m");
     command.add("-Djava.io.tmpdir=" + daemon.folder());
     command.addAll(options.jvmOptions);
-    List<String> classpath =
-        new ArrayList<>(
-            List.of(
-                conf.toString(),
-                clientConf().toString(),
-                forOlderJava() + hadoopClasspath(),
-                daemon.jars() + "/*"));
-    options.classpath.forEach(entry -> classpath.add(entry.toString()));
-    command.addAll(List.of("-cp", String.join(":", classpath), daemon.mainClass()));
+    String classpath =
+        String.join(
+            ":",
+            conf.toString(),
+            clientConf().toString(),
+            forOlderJava() + hadoopClasspath(),
+            daemon.jars() + "/*");
+    command.addAll(List.of("-cp", classpath, daemon.mainClass()));
     ProcessBuilder process =
         new ProcessBuilder(command)
             .directory(daemon.folder().toFile())

@@ -252,7 +252,6 @@ public final class LocalCluster implements AutoCloseable {
     final Map<String, Map<String, String>> nodeSettings = new HashMap<>();
     final List<String> jvmOptions = new ArrayList<>();
     final List<String> containerJvmOptions = new ArrayList<>();
-    final List<Path> classpath = new ArrayList<>();
     int nodes = 4;
     String hadoop = VersionInfo.getVersion();
     Path javaHome = Path.of(System.getProperty("java.home"));
@@ -340,12 +339,6 @@ public final class LocalCluster implements AutoCloseable {
      */
     public Builder jars(Path lib) {
       jars = lib;
-      return this;
-    }
-
-    /** Adds to the daemons' classpath. */
-    public Builder classpath(Path entry) {
-      classpath.add(entry);
       return this;
     }
 
