@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
 
@@ -38,22 +39,21 @@ public final class PolicyRule {
   /** What the names of the rules for the policy's settings start with. */
   public static final String SETTINGS = POLICY.name() + ".";
 
-  static final Schema SCHEMA =
-      Schema.of(
-          Collections.emptyList(),
-          Stream.concat(
-                  Stream.of(POLICY),
-                  Stream.of(PolicySettings.SPREAD, PolicySettings.PACK, PolicySettings.LOAD_GUARD)
-                      .flatMap(List::stream)
-                      .distinct()
-                      .map(setting -> Rule.queueOnly(setting.under(SETTINGS))))
-              .toArray(Rule<?>[]::new));
+  /** Not a {@link Schema}, since that class reads this one while it is being initialised. */
+  static final List<Rule<?>> ALL =
+      Stream.concat(
+              Stream.of(POLICY),
+              Stream.of(PolicySettings.SPREAD, PolicySettings.PACK, PolicySettings.LOAD_GUARD)
+                  .flatMap(List::stream)
+                  .distinct()
+                  .map(setting -> Rule.queueOnly(setting.under(SETTINGS))))
+          .collect(Collectors.toList());
 
   private PolicyRule() {}
 
   /** Whether a rule's full key is one of these. */
   public static boolean isOwn(String key) {
-    return SCHEMA.rules.stream().anyMatch(rule -> key.endsWith("." + Rule.PREFIX + rule.name()));
+    return ALL.stream().anyMatch(rule -> key.endsWith("." + Rule.PREFIX + rule.name()));
   }
 
   /** The policy that a rule's value names; empty for none. */

@@ -17,7 +17,7 @@ public final class Schema {
   public static final Schema CORE =
       new Schema(SchedulerSettings.OWN, PlacementRules.ALL, reader -> {})
           .and(of(Collections.emptyList(), OrderRule.LEAST_WORK))
-          .and(PolicyRule.SCHEMA);
+          .and(new Schema(Collections.emptyList(), PolicyRule.ALL, reader -> {}));
 
   /** With keys relative to {@link SchedulerSettings#PREFIX}. */
   public final List<Setting<?>> settings;
