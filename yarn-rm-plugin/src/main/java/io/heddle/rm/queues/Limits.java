@@ -288,7 +288,11 @@ public final class Limits {
       limit = ceiling;
     } else if (isBelow(limit, ceiling)
         && isBelow(Resources.add(least, queueOf(app).getMinimumAllocation()), limit)) {
-      Resource moved = Resources.add(limit, Resources.multiply(ofQueue, share));
+      // Hadoop makes a limit of every type from the largest share that the queue holds.
+      Resource held = used(queueOf(app));
+      double growth =
+          largestShare(Resources.add(held, ofQueue), size()) - largestShare(held, size());
+      Resource moved = Resources.multiply(limit, 1 + share * growth / largestShare(limit, size()));
       limit =
           Resources.min(
               calculator, cluster, ceiling, Resources.max(calculator, cluster, least, moved));

@@ -60,6 +60,7 @@ public final class FailingNodes implements Feature {
   private static final String FAILS = "Node fails containers soon after their launch";
   private static final Verdict SET_ASIDE = Verdict.never(FAILS);
   private static final Verdict LAST = Verdict.avoid(FAILS);
+  private static final Verdict DOUBTFUL = Verdict.avoid("Containers have just failed on the node");
   private static final Verdict FAILED_HERE =
       Verdict.avoid("A container of the application has failed on the node");
 
@@ -90,6 +91,7 @@ public final class FailingNodes implements Feature {
   private final Set<AskState> withoutChoice = Collections.newSetFromMap(new WeakHashMap<>());
 
   private Set<TrackedNode> filtered = Collections.emptySet();
+  private Set<TrackedNode> doubtful = Collections.emptySet();
   private Map<String, TrackedNode> keptOff = Collections.emptyMap();
   private long nextReview = Long.MIN_VALUE;
 
@@ -252,7 +254,9 @@ public final class FailingNodes implements Feature {
     } else if (standing != null && container.isMaster()) {
       return LAST;
     }
-    return history.hasFailed(node, container.application()) ? FAILED_HERE : Verdict.ALLOW;
+    return history.hasFailed(node, container.application())
+        ? FAILED_HERE
+        : standing == null && doubtful.contains(node) ? DOUBTFUL : Verdict.ALLOW;
   }
 
   private void review(long now) {
@@ -268,6 +272,7 @@ public final class FailingNodes implements Feature {
     }
     Map<String, TrackedNode> before = keptOff;
     keptOff = history.keptOff(now);
+    doubtful = history.doubtful(now);
     before.keySet().stream()
         .filter(job -> !keptOff.containsKey(job))
         .forEach(job -> changes.applicationChanged(attemptOf(job), true));

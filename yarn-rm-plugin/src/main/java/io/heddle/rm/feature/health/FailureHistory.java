@@ -196,6 +196,24 @@ final class FailureHistory<N> {
         : failures >= FAILURES_TO_COME_LAST ? Standing.LAST : Standing.SOUND;
   }
 
+  /**
+   * The nodes on which jobs have just failed that have failed nowhere else. It takes a minute to
+   * learn who is at fault, and meanwhile a whole wave of another job's could go there.
+   */
+  Set<N> doubtful(long now) {
+    return suspects().stream()
+        .filter(node -> now - streakOf(node).failedAt < SOON_MILLIS)
+        .filter(
+            node ->
+                streakOf(node).jobs.stream()
+                        .map(jobs::get)
+                        .filter(
+                            job -> job != null && job.failedOn.size() == 1 && !job.ranWhereItFailed)
+                        .count()
+                    >= FAILURES_TO_COME_LAST)
+        .collect(Collectors.toSet());
+  }
+
   /** Whether a node may have one container, to show that it works again. */
   boolean isProbeDue(N node, long now) {
     Streak streak = streaks.get(node);

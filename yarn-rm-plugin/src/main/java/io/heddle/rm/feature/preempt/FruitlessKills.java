@@ -45,13 +45,12 @@ final class FruitlessKills {
 
   void killed(RMContainer victim, FiCaSchedulerApp gainer) {
     FiCaSchedulerApp loser = asks.applicationOf(victim);
-    if (loser != null) {
-      int keeps = loser.getLiveContainersMap().size() - (victim.completed() ? 0 : 1);
-      undone.lost(jobOf(victim), keeps, clock.startOf(victim), clock.wallMillis());
-    }
+    int keeps =
+        loser == null ? 0 : loser.getLiveContainersMap().size() - (victim.completed() ? 0 : 1);
+    undone.lost(jobOf(victim), keeps, clock.startOf(victim), clock.wallMillis());
     // Under lazy preemption it has its new container already.
     int held = gainer.getLiveContainersMap().size() - (victim.completed() ? 1 : 0);
-    undone.gained(gainer.getApplicationId(), held, clock.wallMillis());
+    undone.gained(gainer.getApplicationId(), held, jobOf(victim), keeps, clock.wallMillis());
   }
 
   /** Needs no lock. */

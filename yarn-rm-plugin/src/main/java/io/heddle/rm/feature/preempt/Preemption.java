@@ -151,7 +151,7 @@ public final class Preemption implements Feature {
     if (!losers.mayRun(ask.app, pool) && ask.state().holds == 0) {
       return keptForOthers(
           pool, now, "The room that preemption has just freed is kept for the job that it is for.");
-    } else if (clearings.all().isEmpty() || ask.state().holds > 0 || ask.reservations() > 0) {
+    } else if (clearings.all().isEmpty() || ask.state().holds > 0) {
       return null;
     }
     Limits inHadoop = limits.inHadoop(pool.name());

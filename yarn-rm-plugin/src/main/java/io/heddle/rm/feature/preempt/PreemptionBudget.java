@@ -85,7 +85,8 @@ final class PreemptionBudget {
       }
       if (owes && !share.exempt) {
         long[] least = each(minus(due, idle), guaranteed, Math::max);
-        owed.put(share.queue, minus(minus(share.used, share.marked), least));
+        // Hadoop drops a debtor's reservations first, so no running container pays for one.
+        owed.put(share.queue, minus(minus(minus(share.used, share.reserved), share.marked), least));
       } else if (share.hasAsks) {
         // With several types, Hadoop can find a queue due more, by chance of what else it asks for.
         long[] most =

@@ -15,6 +15,7 @@ import io.heddle.rm.placement.Wait;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.queues.QueueOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -125,11 +126,14 @@ final class RoundPlanner {
     }
 
     void run() {
+      List<Clearing> ripe = new ArrayList<>();
       for (Clearing clearing : clearings.of(plan)) {
-        if (clearing.stands()) {
-          carryOn(clearing);
+        if (clearing.stands() && carryOn(clearing)) {
+          ripe.add(clearing);
         }
       }
+      // Only now, since a gang's clearings stand or fall together.
+      ripe.stream().filter(Clearing::stands).forEach(this::kill);
       budget.credits.forEach(
           (queue, credit) -> {
             Iterator<FiCaSchedulerApp> apps =
@@ -161,9 +165,10 @@ final class RoundPlanner {
     }
 
     /**
-     * Chooses again, since containers end and debts shrink, and kills once all have had their wait.
+     * Chooses again, since containers end and debts shrink, and says whether all have had their
+     * wait.
      */
-    private void carryOn(Clearing clearing) {
+    private boolean carryOn(Clearing clearing) {
       Shortage shortage = victims.shortageOf(clearing.ask, plan, clearing);
       VictimChoice<RMContainer> choice =
           victims.onAndBeyond(
@@ -187,7 +192,7 @@ final class RoundPlanner {
                             && one.ask.app.equals(clearing.ask.app)
                             && !one.warned.isEmpty()))
             .forEach(clearings::end);
-        return;
+        return false;
       }
       long wait =
           isForBalance(clearing.ask) ? plan.round.balancingWaitMillis : plan.round.killWaitMillis;
@@ -197,14 +202,14 @@ final class RoundPlanner {
               .map(victim -> clearing.warned.get(victim.container))
               .allMatch(since -> since != null && now - since >= wait);
       commit(clearing, choice, shortage);
-      if (ripe) {
-        clearing.hasKilled |= !choice.victims.isEmpty();
-        choice
-            .containers()
-            .forEach(
-                victim -> clearings.kill(victim, plan, Collections.singletonList(clearing.ask)));
-        clearing.count(asks);
-      }
+      return ripe;
+    }
+
+    private void kill(Clearing clearing) {
+      clearing.hasKilled |= !clearing.warned.isEmpty();
+      new ArrayList<>(clearing.warned.keySet())
+          .forEach(victim -> clearings.kill(victim, plan, Collections.singletonList(clearing.ask)));
+      clearing.count(asks);
     }
 
     private boolean isOwedMore(Ask ask) {

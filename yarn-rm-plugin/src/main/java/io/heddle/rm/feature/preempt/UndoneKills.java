@@ -1,5 +1,6 @@
 package io.heddle.rm.feature.preempt;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -19,7 +20,10 @@ final class UndoneKills<J> {
 
   private static final int TIMES = 3;
 
-  private static final class Gains {
+  private final class Gains {
+    /** The fewest containers that each loser has been left with. */
+    final Map<J, Integer> leastKept = new HashMap<>();
+
     final long firstAt;
     long changedAt;
     long undoneAt;
@@ -38,9 +42,16 @@ final class UndoneKills<J> {
 
   private final Map<J, Gains> byJob = new ConcurrentHashMap<>();
 
-  /** A container has been killed for a job that holds so many. */
-  void gained(J job, int holds, long now) {
+  /**
+   * A container has been killed for a job that holds so many. A loser that keeps fewer than ever
+   * has not had its room back, so that is passing down a chain, which comes to an end.
+   */
+  void gained(J job, int holds, J loser, int loserKeeps, long now) {
     Gains gains = byJob.computeIfAbsent(job, none -> new Gains(now));
+    if (loserKeeps < gains.leastKept.getOrDefault(loser, 0)) {
+      gains.undone = 0;
+    }
+    gains.leastKept.merge(loser, loserKeeps, Math::min);
     gains.changedAt = now;
     gains.stands = true;
     gains.before = holds;

@@ -64,6 +64,20 @@ class FailureHistoryTest {
     assertThat(history.hasFailed("x", "a")).isEqualTo(keepsOff);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "a-x a-x, 0, true",
+    "a-x a-x, 60000, false",
+    "a-x, 0, false",
+    "a-x a-x a-y, 0, false",
+    "a-x a-x a<x, 0, false"
+  })
+  void aNodeIsDoubtfulUntilItIsKnownWhoIsAtFault(String events, long now, boolean doubtful) {
+    play(events);
+
+    assertThat(history.doubtful(now).contains("x")).isEqualTo(doubtful);
+  }
+
   @Test
   void probesComeEverMoreRarelyAndKeepTheNodeInMind() {
     play("a-x a-x b-x b-x");

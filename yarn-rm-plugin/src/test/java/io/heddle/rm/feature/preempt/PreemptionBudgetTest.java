@@ -14,6 +14,7 @@ class PreemptionBudgetTest {
     // case, used, reserved, marked, due, instalment, idle, extra, may lose, may gain
     "a debtor may lose what is above its due, 90, 0, 0, 60, 10, 0, 0, 30, ",
     "less what is marked already, 90, 0, 20, 60, 10, 0, 0, 10, ",
+    "no container pays for a reservation, 90, 25, 0, 60, 10, 0, 0, 5, ",
     "and more by what lies idle, 90, 0, 0, 60, 10, 5, 0, 35, ",
     "but never its guarantee, 70, 0, 0, 60, 10, 30, 0, 30, ",
     "unless it is due less than that, 70, 0, 0, 30, 10, 30, 0, 40, ",

@@ -6,9 +6,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Events come a second apart: {@code +} is a gain by a kill, {@code -} the loss of the latest
- * container, {@code o} the loss of an old one, {@code s} of a surplus, {@code f} a finished task
- * and {@code .} a minute.
+ * Events come a second apart: {@code +} is a gain by a kill, {@code c} one that leaves the loser
+ * less than ever, {@code -} the loss of the latest container, {@code o} the loss of an old one,
+ * {@code s} of a surplus, {@code f} a finished task and {@code .} a minute.
  */
 class UndoneKillsTest {
   @ParameterizedTest(name = "{0}")
@@ -23,6 +23,8 @@ class UndoneKillsTest {
     "nor is a surplus, +s+s+s, false",
     "nor is what has run for long, +.....-+.....-+.....-, false",
     "a job that gets work done goes on, +-+-f+-, false",
+    "so does one whose loser never has the room back, c-c-c-c-, false",
+    "until it has, c-c-+-+-, true",
     "the pause lasts, +-+-+-........., true",
     "and ends, +-+-+-.........., false",
     "one more turn brings the next, +-+-+-..........+-, true",
@@ -32,12 +34,14 @@ class UndoneKillsTest {
     UndoneKills<String> kills = new UndoneKills<>();
     long now = 0;
     long gainedAt = 0;
+    int loserKeeps = 10;
     for (char event : events.toCharArray()) {
       now += event == '.' ? 60_000 : 1000;
       kills.forgetOld(now);
       switch (event) {
-        case '+' -> {
-          kills.gained("job", 4, now);
+        case '+', 'c' -> {
+          loserKeeps -= event == 'c' ? 1 : 0;
+          kills.gained("job", 4, "loser", loserKeeps, now);
           gainedAt = now;
         }
         case '-' -> kills.lost("job", 4, gainedAt, now);

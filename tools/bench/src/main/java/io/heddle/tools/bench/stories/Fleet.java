@@ -72,6 +72,10 @@ final class Fleet {
       return Fleet.shape(size.getMemorySize(), size.getVirtualCores(), gpus, rack, label, kind);
     }
 
+    boolean isIn(String partition) {
+      return label.equals(partition);
+    }
+
     boolean isBroken() {
       return trouble == Trouble.BROKEN;
     }

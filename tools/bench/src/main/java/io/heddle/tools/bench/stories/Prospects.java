@@ -47,7 +47,7 @@ final class Prospects {
 
   /** Whether its job's caps, and they alone, rule out every node. */
   boolean isAtCap() {
-    List<Host> allowed = hosts(host -> rules.allow(host, false));
+    List<Host> allowed = hosts(host -> mayUse(host) && rules.allow(host, false));
     return !wait.isMaster()
         && !wait.job().held().isEmpty()
         && !allowed.isEmpty()

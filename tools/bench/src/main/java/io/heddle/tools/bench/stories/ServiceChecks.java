@@ -107,7 +107,7 @@ final class ServiceChecks {
       boolean asSuspected =
           suspect.check() == Check.STOCK_PREEMPTS_NO_MORE
               ? killedADebtor && !takeover.brokeARuleBeforeServing(wait.job())
-              : !killed || suspect.owed();
+              : (!killed || suspect.owed()) && !takeover.sharedBeforeServing(wait);
       // A grant may only replace what the job has lost.
       boolean gains =
           wait.isMaster() || wait.job().held().size() > held.getOrDefault(wait.job(), 0);
@@ -191,8 +191,18 @@ final class ServiceChecks {
                     || (stage.setup.preemptsWithinQueues()
                         && !job.equals(wait.job())
                         && job.queue().equals(wait.job().queue())
-                        && !job.held().isEmpty()))
+                        && !job.held().isEmpty()
+                        && !isOnlyYounger(stage, job, wait.job())))
         .toList();
+  }
+
+  /** Stock may kill for a job's age, which the order by work does not count. */
+  private static boolean isOnlyYounger(Stage stage, Job job, Job other) {
+    String share =
+        stage.setup.ofQueue(job.queue().getQueuePath(), true, "minimum-user-limit-percent");
+    return new Rules(stage, job).goesByWork()
+        && job.priority() == other.priority()
+        && (share.isEmpty() || share.equals("100"));
   }
 
   private static boolean isBeyondGuarantee(Stage stage, CSQueue queue, String partition) {

@@ -73,6 +73,21 @@ final class Takeover {
                     .contains(stage.fleet.host(grant.container().getNodeId())));
   }
 
+  /**
+   * Whether stock, before it first served an ask for a shared partition, let one without a label
+   * in. That takes the room which a larger ask there was saving up, and changes whose turn it is.
+   */
+  boolean sharedBeforeServing(Wait wait) {
+    return stage.fleet.isShared(wait.label())
+        && stage.ledger.grantsAfter(round).stream()
+            .takeWhile(grant -> !grant.job().equals(wait.job()))
+            .anyMatch(
+                grant ->
+                    grant.job().asks().stream()
+                            .anyMatch(ask -> ask.id == grant.ask() && ask.label.isEmpty())
+                        && stage.fleet.host(grant.container().getNodeId()).isIn(wait.label()));
+  }
+
   boolean hasAdmittedMore() {
     return !admitted.containsAll(stage.admittedJobs());
   }

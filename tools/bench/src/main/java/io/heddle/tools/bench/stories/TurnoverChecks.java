@@ -175,7 +175,9 @@ final class TurnoverChecks {
   /** What a gang has gathered, stock would have given it to run. */
   private boolean sharesQueueWithGang(Wait wait) {
     return jobs.stream()
-        .anyMatch(job -> job.awaitsWholeGang() && job.queue().equals(wait.job().queue()));
+        .anyMatch(
+            job ->
+                job.gang() > 1 && job.held().isEmpty() && job.queue().equals(wait.job().queue()));
   }
 
   private static Share shareOf(Wait wait) {
