@@ -121,6 +121,7 @@ final class Stage implements AutoCloseable {
             : WorkCheck.begin(this, event);
     apply(event);
     cluster.drain();
+    history.pass(0);
     countWork.run();
     watch.look(changesRules(event.verb()));
     Books.addUp(this);
@@ -151,6 +152,12 @@ final class Stage implements AutoCloseable {
       }
     }
     return true;
+  }
+
+  /** After a restart, what such nodes bring is seen here for the first time. */
+  void endSilences() {
+    fleet.endSilences();
+    history.pass(0);
   }
 
   /** Lets time pass in a single round. */

@@ -212,7 +212,7 @@ final class Trial {
   }
 
   private static void end(Stage stage) {
-    stage.fleet.endSilences();
+    stage.endSilences();
     for (Job job : stage.allJobs()) {
       if (job.isLive()) {
         job.end();
