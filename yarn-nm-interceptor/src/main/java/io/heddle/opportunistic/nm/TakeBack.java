@@ -4,7 +4,6 @@ import io.heddle.common.borrow.BorrowedTag;
 import io.heddle.opportunistic.hadoop.Reporter;
 import io.heddle.opportunistic.usage.ProcessTable;
 import java.io.IOException;
-import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -34,12 +33,29 @@ final class TakeBack {
   private final Context context;
   private final Executor signals;
   private final Reporter reporter;
+  private final KillShell shell = new KillShell();
 
   /** Each signal starts a process, so they are sent side by side on {@code signals}. */
   TakeBack(Context context, Executor signals, Reporter reporter) {
     this.context = context;
     this.signals = signals;
     this.reporter = reporter;
+  }
+
+  /** To be called when a borrowed container starts, while there is still time and memory. */
+  void prepare() {
+    signals.execute(
+        () -> {
+          try {
+            shell.open();
+          } catch (IOException e) {
+            reporter.fault("Heddle's listener failed to start the shell for its signals", e);
+          }
+        });
+  }
+
+  void close() {
+    shell.close();
   }
 
   void end(WatchedContainer victim, String why) {
@@ -49,7 +65,11 @@ final class TakeBack {
     container.sendKillEvent(ContainerExitStatus.PREEMPTED, MARK);
     ProcessTable.Tree processes = victim.processes;
     if (processes != null) {
-      processes.pids.forEach(TakeBack::killIfOwn);
+      try {
+        shell.kill(processes.pids);
+      } catch (IOException e) {
+        LOG.debug("Leaving {} to the executor's signal", container, e);
+      }
       processes.groups.forEach(group -> signals.execute(() -> kill(container, group)));
     }
     // A slow disk must not hold up the next victim.
@@ -71,22 +91,7 @@ final class TakeBack {
         && BorrowedTag.isAmong(container.getContainerTokenIdentifier().getAllcationTags());
   }
 
-  /**
-   * The executor starts processes to send a signal, which takes long on a busy machine. From Java 9
-   * on, one system call does it for a process of the NodeManager's own user.
-   */
-  private static void killIfOwn(int pid) {
-    try {
-      Class<?> handle = Class.forName("java.lang.ProcessHandle");
-      Optional<?> process = (Optional<?>) handle.getMethod("of", long.class).invoke(null, pid);
-      if (process.isPresent()) {
-        handle.getMethod("destroyForcibly").invoke(process.get());
-      }
-    } catch (ReflectiveOperationException e) {
-      LOG.trace("Leaving process {} to the executor's signal", pid, e);
-    }
-  }
-
+  /** Slower than the shell, but reaches other users' processes, and those born since the scan. */
   private void kill(Container container, int group) {
     try {
       context

@@ -100,6 +100,7 @@ final class UseMonitor {
 
   void changed(Container container, ContainerState state) {
     if (containers.changed(container, state)) {
+      takeBack.prepare();
       LockSupport.unpark(sampler);
     }
   }
@@ -163,6 +164,7 @@ final class UseMonitor {
     }
     RUNNING.remove(this);
     signals.shutdown();
+    takeBack.close();
   }
 
   private Service.STATE state() {

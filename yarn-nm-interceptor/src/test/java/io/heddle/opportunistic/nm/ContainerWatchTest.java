@@ -1,16 +1,21 @@
 package io.heddle.opportunistic.nm;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.RETURNS_DEEP_STUBS;
+import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
+import io.heddle.common.borrow.BorrowedTag;
 import io.heddle.opportunistic.hadoop.Clock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
@@ -19,28 +24,43 @@ import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Cont
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @SuppressWarnings("NullAway.Init")
 class ContainerWatchTest {
   @TempDir Path proc;
   private final Context context = mock(Context.class, RETURNS_DEEP_STUBS);
   private final UseBook book = new UseBook();
+  private final TakeBack takeBack = mock(TakeBack.class);
+  private final List<Integer> victims = new ArrayList<>();
   private ContainerWatch watch;
   private long now;
 
   @BeforeEach
   void watchAnIdleMachine() throws IOException {
-    Files.writeString(proc.resolve("meminfo"), "MemTotal: 9000000 kB\nMemAvailable: 8000000 kB\n");
+    available(8000);
     Clock clock = mock(Clock.class, call -> now);
-    watch = new ContainerWatch(context, proc.toFile(), book, mock(TakeBack.class), clock);
+    watch = new ContainerWatch(context, proc.toFile(), book, takeBack, clock);
+    when(context.getContainerManager().getContainersMonitor().getPmemAllocatedForContainers())
+        .thenReturn(8L << 30);
+    doAnswer(call -> victims.add(call.<WatchedContainer>getArgument(0).pid))
+        .when(takeBack)
+        .end(any(), any());
   }
 
-  private Container start(int pid) {
+  /** The guard's line is at 500 MB. */
+  private void available(int mb) throws IOException {
+    Files.writeString(
+        proc.resolve("meminfo"), "MemTotal: 10240000 kB\nMemAvailable: " + mb * 1024 + " kB\n");
+  }
+
+  private Container start(int pid, String... tags) {
     ContainerId id = ContainerId.fromString("container_1_0001_01_0000" + pid);
     Container container = mock(Container.class, RETURNS_DEEP_STUBS);
     when(container.getContainerId()).thenReturn(id);
     when(container.getResource()).thenReturn(Resource.newInstance(1024, 1));
-    when(container.getContainerTokenIdentifier().getAllcationTags()).thenReturn(Set.of());
+    when(container.getContainerTokenIdentifier().getAllcationTags()).thenReturn(Set.of(tags));
     when(context.getContainerExecutor().getProcessId(id)).thenReturn("" + pid);
     watch.changed(container, ContainerState.RUNNING);
     return container;
@@ -112,5 +132,56 @@ class ContainerWatchTest {
     assertThat(pass(1)).isEqualTo(1);
     watch.changed(all.get(2), ContainerState.DONE);
     assertThat(book.hasNews()).isTrue();
+  }
+
+  @ParameterizedTest(name = "borrowed: {0}")
+  @CsvSource({"false, 2, false", "true, 4, true"})
+  void aBorrowedContainerIsReportedTwiceAsOftenAndItsEndAtOnce(
+      boolean borrowed, int reportsIn12Seconds, boolean endIsNews) throws IOException {
+    start(10);
+    Container other = start(11, borrowed ? BorrowedTag.of(0) : "plain");
+    process(10, 100);
+    process(11, 100);
+
+    assertThat(pass(12)).isEqualTo(reportsIn12Seconds);
+    watch.changed(other, ContainerState.DONE);
+    assertThat(book.hasNews()).isEqualTo(endIsNews);
+  }
+
+  /** Two borrowers of 400 MB, 10 of the lower priority, on a machine 100 MB over the line. */
+  private Container twoBorrowersOnAFullMachine() throws IOException {
+    start(10, BorrowedTag.of(1));
+    process(10, 400);
+    process(11, 400);
+    available(400);
+    return start(11, BorrowedTag.of(2));
+  }
+
+  @ParameterizedTest(name = "the more urgent is {0}")
+  @CsvSource({"RUNNING, 10", "KILLING, 11"})
+  void oneThatIsBeingStoppedAnywayGoesFirst(ContainerState state, int victim) throws IOException {
+    watch.changed(twoBorrowersOnAFullMachine(), state);
+    pass(1);
+
+    assertThat(victims).containsExactly(victim);
+  }
+
+  @ParameterizedTest(name = "{0} MB are available after the scan")
+  @CsvSource({"800, 1", "400, 2"})
+  void aVictimThatGoesDuringAScanCostsNoOtherItsLife(int availableMb, int victimCount)
+      throws IOException {
+    Container survivor = twoBorrowersOnAFullMachine();
+    watch.step();
+    FileUtils.deleteDirectory(proc.resolve("10").toFile());
+    when(survivor.getResource())
+        .thenAnswer(
+            duringTheScan -> {
+              available(availableMb);
+              return Resource.newInstance(1024, 1);
+            });
+    now += 40;
+    watch.step();
+
+    assertThat(victims).hasSize(victimCount).startsWith(10);
   }
 }
