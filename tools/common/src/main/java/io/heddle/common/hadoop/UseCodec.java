@@ -5,6 +5,7 @@ import io.heddle.common.measure.ContainerUse;
 import io.heddle.common.measure.LocalFiles;
 import io.heddle.common.measure.NodeUse;
 import io.heddle.common.measure.UseTotals;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,7 @@ final class UseCodec {
   private UseCodec() {}
 
   static ByteString encode(NodeUse use) throws IOException {
-    ByteString.Output bytes = ByteString.newOutput();
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     CodedOutputStream out = CodedOutputStream.newInstance(bytes, 256);
     out.writeSInt64NoTag(VERSION);
     write(out, use.applications.size(), use.since, use.guarded ? 1 : 0, use.machineUsedMb);
@@ -57,7 +58,7 @@ final class UseCodec {
       }
     }
     out.flush();
-    return bytes.toByteString();
+    return ByteString.copyFrom(bytes.toByteArray());
   }
 
   static NodeUse decode(ByteString bytes) throws IOException {

@@ -45,6 +45,10 @@ final class Account {
   final boolean recovered;
 
   private final Map<Object, NodeReading> readings = new HashMap<>();
+
+  /** The same again. The gauges go through them often, which is slower in a map. */
+  private final List<NodeReading> allReadings = new ArrayList<>();
+
   private final Set<Object> recoveredNodes = new HashSet<>();
   private final Deque<JobLine> moves = new ArrayDeque<>(1);
   private String queue;
@@ -95,7 +99,13 @@ final class Account {
   }
 
   synchronized NodeReading readingOf(Object node, ApplicationUse use) {
-    return readings.computeIfAbsent(node, none -> new NodeReading(this, use));
+    return readings.computeIfAbsent(
+        node,
+        none -> {
+          NodeReading reading = new NodeReading(this, use);
+          allReadings.add(reading);
+          return reading;
+        });
   }
 
   synchronized boolean knows(ContainerUse container) {
@@ -110,7 +120,7 @@ final class Account {
 
   synchronized Present present(long now) {
     Present sum = new Present(containers.heldMb(), 0, 0, 0, null);
-    for (NodeReading reading : readings.values()) {
+    for (NodeReading reading : allReadings) {
       sum = sum.plus(reading.present(now));
     }
     return sum;

@@ -11,13 +11,13 @@ import io.heddle.rm.history.Size;
 import io.heddle.rm.history.SizeUse;
 import io.heddle.rm.history.Totals;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.hadoop.util.GSet;
+import org.apache.hadoop.util.LightWeightGSet;
+import org.apache.hadoop.util.LightWeightResizableGSet;
 import org.jspecify.annotations.Nullable;
 
 /** One application's containers: what they have held, and what their nodes saw them use. */
@@ -34,9 +34,30 @@ final class HeldContainers {
     OUT_OF_MEMORY
   }
 
-  /** One container, for as long as it has one size. */
-  static final class Held {
+  /** What a container is looked up by. */
+  static class Key {
     final long key;
+
+    Key(long key) {
+      this.key = key;
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object other) {
+      return other instanceof Key && key == ((Key) other).key;
+    }
+
+    @Override
+    public final int hashCode() {
+      return Long.hashCode(key);
+    }
+  }
+
+  /**
+   * One container, for as long as it has one size. It is its own entry in the table: a map's entry
+   * and boxed key would each cost a miss of the processor's cache, and work for the collector.
+   */
+  static final class Held extends Key implements LightWeightGSet.LinkedElement {
     final Size size;
     final Role role;
     final SizeTally tally;
@@ -45,20 +66,31 @@ final class HeldContainers {
     boolean ended;
     boolean awaitsReport;
     boolean missed;
+    private LightWeightGSet.@Nullable LinkedElement next;
 
     Held(long key, Size size, Role role, SizeTally tally, long startedAt) {
-      this.key = key;
+      super(key);
       this.size = size;
       this.role = role;
       this.tally = tally;
       this.startedAt = startedAt;
     }
+
+    @Override
+    public LightWeightGSet.@Nullable LinkedElement getNext() {
+      return next;
+    }
+
+    @Override
+    public void setNext(LightWeightGSet.@Nullable LinkedElement element) {
+      next = element;
+    }
   }
 
   private final long since;
-  private final Map<Long, Held> running = new HashMap<>();
-  private final Map<Long, Held> stopping = new HashMap<>();
-  private final Map<Object, SizeTally> tallies = new LinkedHashMap<>();
+  private final GSet<Key, Held> running = new LightWeightResizableGSet<>();
+  private final GSet<Key, Held> stopping = new LightWeightResizableGSet<>();
+  private final List<SizeTally> tallies = new ArrayList<>(2);
   private final SizeTally otherSizes = new SizeTally(Role.TASK, null);
 
   /** By the power of two of their age, which keeps them few. */
@@ -78,12 +110,12 @@ final class HeldContainers {
   }
 
   boolean knows(long key) {
-    return running.containsKey(key) || stopping.containsKey(key);
+    return running.contains(new Key(key)) || stopping.contains(new Key(key));
   }
 
   /** Does nothing if it runs already. One that is older than the count is inherited. */
   void started(long key, Role role, Size size, long at) {
-    if (running.containsKey(key)) {
+    if (running.contains(new Key(key))) {
       return;
     }
     if (at < since) {
@@ -91,21 +123,29 @@ final class HeldContainers {
           Long.numberOfLeadingZeros(since - at), new Inherited(size, at), Inherited::plus);
     }
     SizeTally tally = tallyOf(role, size);
-    Held held = new Held(key, size, role, tally, Math.max(at, since));
+    Held held =
+        new Held(key, tally.size == null ? size : tally.size, role, tally, Math.max(at, since));
     tally.started(size, held.startedAt - since);
-    running.put(key, held);
+    running.put(held);
   }
 
   private SizeTally tallyOf(Role role, Size size) {
-    Object key = Arrays.asList(role, size);
-    return tallies.size() < MOST_SIZES
-        ? tallies.computeIfAbsent(key, none -> new SizeTally(role, size))
-        : tallies.getOrDefault(key, otherSizes);
+    for (SizeTally tally : tallies) {
+      if (tally.role == role && size.equals(tally.size)) {
+        return tally;
+      }
+    }
+    if (tallies.size() == MOST_SIZES) {
+      return otherSizes;
+    }
+    SizeTally tally = new SizeTally(role, size);
+    tallies.add(tally);
+    return tally;
   }
 
   /** Counts it under the new size from now on, if it runs and that is another. */
   void resized(long key, Size size, long now) {
-    Held held = running.get(key);
+    Held held = running.get(new Key(key));
     if (held != null && !held.size.equals(size)) {
       ended(key, End.ORDINARY, now);
       started(key, held.role, size, Math.max(now, since));
@@ -113,7 +153,7 @@ final class HeldContainers {
   }
 
   void ended(long key, End end, long now) {
-    Held held = running.remove(key);
+    Held held = running.remove(new Key(key));
     if (held == null) {
       return;
     }
@@ -125,7 +165,7 @@ final class HeldContainers {
       preempted = preempted.plus(new Preempted(1, held.role == Role.MASTER ? 1 : 0, lost));
     }
     if (held.awaitsReport) {
-      stopping.put(key, held);
+      stopping.put(held);
     }
   }
 
@@ -133,10 +173,10 @@ final class HeldContainers {
   void keepOnly(Set<Long> live, long now) {
     List<Long> gone = new ArrayList<>();
     running.forEach(
-        (key, held) -> {
-          boolean missed = !live.contains(key);
+        held -> {
+          boolean missed = !live.contains(held.key);
           if (missed && held.missed) {
-            gone.add(key);
+            gone.add(held.key);
           }
           held.missed = missed;
         });
@@ -148,11 +188,15 @@ final class HeldContainers {
   }
 
   void forgetStopped(long now) {
-    stopping.values().removeIf(held -> now - held.endedAt > LAST_REPORT_MILLIS);
+    for (Held held : new ArrayList<>(stopping.values())) {
+      if (now - held.endedAt > LAST_REPORT_MILLIS) {
+        stopping.remove(held);
+      }
+    }
   }
 
   void endAll(long now) {
-    new ArrayList<>(running.keySet()).forEach(key -> ended(key, End.ORDINARY, now));
+    new ArrayList<>(running.values()).forEach(held -> ended(held.key, End.ORDINARY, now));
   }
 
   /**
@@ -176,11 +220,11 @@ final class HeldContainers {
       long key = keyOf(container.attempt, container.id);
       Held held = found[i];
       if (held == null || held.key != key || held.ended) {
-        held = running.get(key);
+        held = running.get(new Key(key));
         found[i] = held;
       }
       if (held == null) {
-        held = container.ended ? stopping.remove(key) : stopping.get(key);
+        held = container.ended ? stopping.remove(new Key(key)) : stopping.get(new Key(key));
       }
       if (held != null) {
         held.awaitsReport = !container.ended;
@@ -209,12 +253,12 @@ final class HeldContainers {
   }
 
   long heldMb() {
-    return otherSizes.heldMb() + tallies.values().stream().mapToLong(SizeTally::heldMb).sum();
+    return otherSizes.heldMb() + tallies.stream().mapToLong(SizeTally::heldMb).sum();
   }
 
   Totals totals(long now) {
     Totals sum = otherSizes.totals(now - since);
-    for (SizeTally tally : tallies.values()) {
+    for (SizeTally tally : tallies) {
       sum = sum.plus(tally.totals(now - since));
     }
     return sum;
@@ -222,7 +266,7 @@ final class HeldContainers {
 
   List<SizeUse> sizes(long now) {
     List<SizeUse> sizes = new ArrayList<>(tallies.size());
-    tallies.values().forEach(tally -> sizes.add(requireNonNull(tally.use(now - since))));
+    tallies.forEach(tally -> sizes.add(requireNonNull(tally.use(now - since))));
     return sizes;
   }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Counts one application's containers of one role and size, without a visit to any of them. */
 final class SizeTally {
   /** Null for the one tally that takes all sizes beyond an account's limit. */
-  private final @Nullable Size size;
+  final @Nullable Size size;
 
   final Role role;
 
