@@ -34,6 +34,10 @@ public final class HistoryFormat {
   private static final String SPACE = "[\\h\\uFFFD]++";
 
   private static final Pattern START = Pattern.compile(MARK + "(?:" + SPACE + "|$)");
+
+  /** Wider than {@link #START}, since the log may be read in another character set. */
+  private static final Pattern LIKE_START = Pattern.compile(MARK + "(?![!-~])");
+
   private static final Pattern HEAD =
       Pattern.compile("(\\d{1,9})" + SPACE + "(\\w++)" + SPACE + "(?=\\{)");
   private static final Pattern LEVEL =
@@ -95,6 +99,11 @@ public final class HistoryFormat {
     } catch (JsonProcessingException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** The text, with {@code heddle_history} wherever a reader could find a history line's start. */
+  public static String withoutMark(String text) {
+    return text.contains(MARK) ? LIKE_START.matcher(text).replaceAll("heddle_history") : text;
   }
 
   private static ObjectNode put(ObjectNode json, Size size) {

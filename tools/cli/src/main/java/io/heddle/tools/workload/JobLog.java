@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,6 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +43,16 @@ public final class JobLog {
       Comparator.<JobLine>comparingLong(line -> line.since)
           .thenComparingLong(line -> line.at)
           .thenComparing(JobLine::hasEnded);
+
+  /**
+   * Hadoop's names for what shares a folder with the ResourceManager's log: other daemons' logs,
+   * and its own standard error. The scheduler cannot keep users from imitating a history line
+   * there.
+   */
+  private static final Pattern UNPROTECTED =
+      Pattern.compile(
+          "(?i)(?!.*resourcemanager.*\\.log)(hadoop|yarn|mapred)-.+"
+              + "-(\\w*(manager|node|server|router)|timelinereader|registrydns|httpfs|kms)-");
 
   /** One application's lines, and where the first of them stands. */
   static final class Entry {
@@ -87,9 +97,6 @@ public final class JobLog {
   /** For each file and cause, the first line that is left out and how many are. */
   private final Map<Path, Map<String, LongSummaryStatistics>> leftOut = new TreeMap<>();
 
-  /** The files that have shown other loggers' lines, in which a user's text can start a line. */
-  private final Set<Path> shared = new HashSet<>();
-
   private JobLog(List<Long> edges, boolean keepsAsks) {
     this.edges = edges;
     this.keepsAsks = keepsAsks;
@@ -133,14 +140,6 @@ public final class JobLog {
     }
     without.forEach(file -> notes.accept(file + " holds no history line"));
     log.noteDamage(notes);
-    files.stream()
-        .filter(file -> log.shared.contains(file) && !without.contains(file))
-        .findFirst()
-        .ifPresent(
-            file ->
-                notes.accept(
-                    "history lines stand among Hadoop's own, as in %s, where a user's text can imitate them; for bills, give their logger a file of its own"
-                        .formatted(file)));
     return log;
   }
 
@@ -160,28 +159,23 @@ public final class JobLog {
 
   /** Takes any line of a log. Returns null unless it is a whole history line. */
   @Nullable HistoryLine add(String text, Path file, long number) throws BadInputException {
+    if (text.contains(HistoryFormat.MARK) && isUnprotected(file)) {
+      leaveOut(file, number, "the history line is not in a ResourceManager's .log");
+      return null;
+    }
     HistoryLine line;
     try {
       line = HistoryFormat.read(text);
     } catch (IllegalArgumentException e) {
       String cause = String.valueOf(e.getMessage());
-      // In a shared log, any user could stop the command that way.
-      if (cause.contains("later Heddle") && !shared.contains(file)) {
+      if (cause.contains("later Heddle")) {
         throw new BadInputException(file, number, cause);
       }
       // A ResourceManager that dies, or a copy of a live log, leaves half a line.
-      leftOut
-          .computeIfAbsent(file, any -> new TreeMap<>())
-          .computeIfAbsent(
-              cause.contains("later Heddle") ? "the history line needs a later Heddle" : cause,
-              any -> new LongSummaryStatistics())
-          .accept(number);
+      leaveOut(file, number, cause);
       return null;
     }
     if (line == null) {
-      if (!text.isBlank() && !text.contains(HistoryFormat.MARK)) {
-        shared.add(file);
-      }
       return null;
     }
     Entry entry = entries.computeIfAbsent(line.id(), id -> new Entry(file, number));
@@ -200,6 +194,17 @@ public final class JobLog {
       entry.asks.put(List.of(asks.at, asks.asks.isEmpty() ? 0 : asks.asks.get(0).at), asks);
     }
     return line;
+  }
+
+  private static boolean isUnprotected(Path file) {
+    return UNPROTECTED.matcher(String.valueOf(file.getFileName())).lookingAt();
+  }
+
+  private void leaveOut(Path file, long number, String cause) {
+    leftOut
+        .computeIfAbsent(file, any -> new TreeMap<>())
+        .computeIfAbsent(cause, any -> new LongSummaryStatistics())
+        .accept(number);
   }
 
   /**

@@ -160,16 +160,24 @@ class UsageCommandTest {
     assertThat(usage(archive).err()).isEmpty();
   }
 
-  @Test
-  void aUsersTextInASharedLogCannotStopTheCommand() throws IOException {
-    log(
-        "rm.log",
-        HistoryLines.logged(MIDNIGHT, "RMAppImpl", "failed: \nheddle-history 2 job {}")
-            + hourOf(1, "ada", "a", "root.a", 1));
+  @ParameterizedTest
+  @CsvSource({
+    "hadoop-yarn-resourcemanager-namenode-1.log.3.gz, true",
+    "hadoop-cmf-yarn-RESOURCEMANAGER-rm1.log.out, true",
+    "hadoop-yarn-heddle-history.log, true",
+    "rm.out, true",
+    "hadoop-yarn-resourcemanager-rm1.out.1, false",
+    "hadoop-yarn-nodemanager-rm1.log, false",
+    "hadoop-hdfs-secondarynamenode-rm1.log.2, false",
+    "mapred-mapred-historyserver-rm1.log, false"
+  })
+  void linesInOtherDaemonsLogsAreNotBelieved(String name, boolean believed) throws IOException {
+    log("rm.log", hourOf(1, "ada", "a", "root.a", 1));
+    log(name, HistoryLines.logged(MIDNIGHT, "Any", "failed:") + hourOf(2, "bob", "b", "root.b", 1));
 
-    assertThat(held()).containsExactly("root.a 4");
-    assertThat(usage().err())
-        .contains("line 2: a history line needs a later Heddle", "a file of its own");
+    assertThat(held().contains("root.b 4")).isEqualTo(believed);
+    assertThat(usage().err().contains(name + ", line 2: a history line is not in a"))
+        .isEqualTo(!believed);
   }
 
   @Test

@@ -4,6 +4,7 @@ import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.fixture.Asks.onHosts;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.heddle.rm.history.AskLine;
@@ -14,6 +15,7 @@ import io.heddle.rm.history.JobRun;
 import io.heddle.rm.history.Totals;
 import io.heddle.tools.CommandRun;
 import io.heddle.tools.cluster.Await;
+import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
@@ -22,12 +24,17 @@ import io.heddle.tools.cluster.sim.VirtualClock;
 import io.heddle.tools.it.fixture.LogWatch;
 import io.heddle.tools.it.fixture.Web;
 import io.heddle.tools.it.fixture.Why;
+import io.heddle.tools.workload.HistoryFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerUpdateType;
@@ -40,10 +47,17 @@ import org.apache.hadoop.yarn.server.api.records.OpportunisticContainersStatus;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.apache.log4j.Appender;
+import org.apache.log4j.FileAppender;
 import org.apache.log4j.Level;
+import org.apache.log4j.Logger;
+import org.apache.log4j.PatternLayout;
+import org.apache.log4j.spi.Filter;
+import org.apache.log4j.spi.LoggingEvent;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -430,5 +444,67 @@ class UsageTest {
     end(app);
 
     assertThat(logged(app).totals.allocatedMbSeconds).isEqualTo(2 * GB * (1 + 10));
+  }
+
+  @Test
+  void noTextOfAUserPassesForAHistoryLine(@TempDir Path folder) throws Exception {
+    Path log = folder.resolve("rm.log");
+    Logger root = Logger.getRootLogger();
+    Level usual = root.getLevel();
+    Appender file = new FileAppender(new PatternLayout("%d{ISO8601} %p %c: %m%n"), log.toString());
+    file.addFilter(
+        new Filter() {
+          @Override
+          public int decide(LoggingEvent event) {
+            return ACCEPT;
+          }
+        });
+    root.addAppender(file);
+    root.setLevel(Level.INFO);
+    try {
+      start();
+      SimApp honest = job("ada", "honest");
+      run(honest, reporting, 1, 8);
+      pass(450);
+      end(honest);
+      linesUntilItsEnd(honest);
+      String forged =
+          "\n2027-01-02 03:00:00,123 INFO io.heddle.rm.history: "
+              + history
+                  .lines()
+                  .get(history.lines().size() - 1)
+                  .substring("INFO ".length())
+                  .replace(honest.id().toString(), "application_1_0001")
+                  .replace("\"ada\"", "\"victim\"")
+              + "\n";
+
+      cluster.admin().kill(List.of(job("eve", forged).rmApp()));
+      for (Consumer<ApplicationSubmissionContext> refused :
+          List.<Consumer<ApplicationSubmissionContext>>of(
+              submission -> submission.setQueue("x" + forged),
+              submission -> {
+                submission.setQueue("a");
+                submission.setUnmanagedAM(false);
+                submission.setNodeLabelExpression("x" + forged);
+              })) {
+        assertThatThrownBy(() -> cluster.submit("eve", refused))
+            .isInstanceOf(ClusterException.class);
+      }
+      cluster.drain();
+    } finally {
+      root.setLevel(usual);
+      root.removeAppender(file);
+      file.close();
+    }
+
+    assertThat(CommandRun.of("usage", log, "--by", "user", "--csv", "-").out())
+        .contains("\nada,1,1,")
+        .doesNotContain("victim");
+    assertThat(HistoryFiles.read(List.of(log), note -> {}).jobs())
+        .map(job -> job.owner().user())
+        .containsOnly("ada");
+    assertThat(Files.readString(log))
+        .as("the text is still in the log")
+        .contains("io.heddle.rm.history: heddle_history 1 job {\"id\":\"application_1_0001\"");
   }
 }
