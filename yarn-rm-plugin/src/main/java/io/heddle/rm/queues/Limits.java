@@ -37,6 +37,7 @@ public final class Limits {
       new SimpleCandidateNodeSet<>(Collections.emptyMap(), "<nowhere>");
 
   private static final float ALMOST_ALL = 0.999f;
+  private static final double ROUNDING = 1e-6;
 
   final String partition;
   private final CapacityScheduler scheduler;
@@ -268,7 +269,9 @@ public final class Limits {
     boolean tied = largestShare(used, cluster) <= most;
     for (int type = 0; type < excess.length; type++) {
       long allowed =
-          tied ? Amounts.of(limit, type) : Math.round(most * (double) Amounts.of(cluster, type));
+          tied
+              ? Amounts.of(limit, type)
+              : (long) (most * (double) Amounts.of(cluster, type) + ROUNDING);
       excess[type] =
           (long) Math.ceil((double) Math.max(0, Amounts.of(used, type) - allowed) / gain);
     }

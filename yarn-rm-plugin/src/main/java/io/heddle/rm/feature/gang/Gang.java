@@ -58,6 +58,9 @@ final class Gang {
   /** When it is next asked whether its room would make another gang whole. */
   long nextOffer = Long.MIN_VALUE;
 
+  /** The caps under which it has gathered what it holds; null while it holds nothing. */
+  @Nullable List<Integer> caps;
+
   private @Nullable Withheld withheld;
 
   Gang(FiCaSchedulerApp app, int size, boolean recovered, GangTurns.Turn turn) {

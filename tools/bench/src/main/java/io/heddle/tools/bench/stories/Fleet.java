@@ -244,6 +244,11 @@ final class Fleet {
       if (host.trouble == Trouble.DRAINING || host.trouble == Trouble.SILENT) {
         show(host);
       }
+      if (silentToo && host.trouble == Trouble.DRAINING) {
+        // Until its next heartbeat, all of it would count as headroom.
+        host.node.heartbeat();
+        cluster.drain();
+      }
     }
   }
 

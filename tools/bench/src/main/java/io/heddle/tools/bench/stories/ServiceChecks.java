@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -84,6 +86,17 @@ final class ServiceChecks {
     stage.liveJobs().forEach(job -> held.put(job, job.held().size()));
     Map<Wait, List<Job>> debtors = new HashMap<>();
     suspects.forEach(one -> debtors.put(one.waiting(), mayOwe(stage, one.waiting())));
+    List<Wait> waits = Wait.all(stage);
+    Set<Job> behindOthers =
+        waits.stream()
+            .map(Wait::job)
+            .filter(job -> isBehindOthers(stage, job))
+            .collect(Collectors.toSet());
+    Set<Job> behindLessWork =
+        waits.stream()
+            .filter(wait -> isBehindLessWork(stage, waits, wait))
+            .map(Wait::job)
+            .collect(Collectors.toSet());
     Takeover takeover = new Takeover(stage);
     if (stage.settle() && !settled) {
       stage.ledger.fail(Check.IT_SETTLES, "after %d kills there is no end in sight", kills);
@@ -107,7 +120,9 @@ final class ServiceChecks {
       boolean asSuspected =
           suspect.check() == Check.STOCK_PREEMPTS_NO_MORE
               ? killedADebtor && !takeover.brokeARuleBeforeServing(wait.job())
-              : (!killed || suspect.owed()) && !takeover.sharedBeforeServing(wait);
+              : (!killed || suspect.owed())
+                  && !(behindOthers.contains(wait.job())
+                      && takeover.changedTheOrderBeforeServing(wait, behindLessWork));
       // A grant may only replace what the job has lost.
       boolean gains =
           wait.isMaster() || wait.job().held().size() > held.getOrDefault(wait.job(), 0);
@@ -170,10 +185,14 @@ final class ServiceChecks {
     return suspects;
   }
 
+  private static boolean isBehindOthers(Stage stage, Job job) {
+    return ReportChecks.causes(stage, job).contains("others-ahead");
+  }
+
   /** A job that the order by work puts first saves up for a large ask, as stock's first would. */
   private static boolean isBehindLessWork(Stage stage, List<Wait> waits, Wait wait) {
     return new Rules(stage, wait.job()).goesByWork()
-        && ReportChecks.causes(stage, wait.job()).contains("others-ahead")
+        && isBehindOthers(stage, wait.job())
         && waits.stream()
             .filter(other -> !other.job().equals(wait.job()))
             .anyMatch(
@@ -226,7 +245,7 @@ final class ServiceChecks {
         Resources.subtract(
             root.getEffectiveCapacity(wait.label()),
             root.getQueueResourceUsage().getUsed(wait.label()));
-    return ReportChecks.causes(stage, wait.job()).contains("others-ahead")
+    return isBehindOthers(stage, wait.job())
         && waits.stream()
             .filter(other -> !other.job().equals(wait.job()) && other.label().equals(wait.label()))
             .anyMatch(

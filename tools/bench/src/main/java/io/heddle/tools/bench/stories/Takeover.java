@@ -5,11 +5,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Stock's takeover of the state that Heddle has reached, and whether that is a fair control. */
 final class Takeover {
+  private static final Logger LOG = LoggerFactory.getLogger(Takeover.class);
+
   /** The last round under Heddle. */
   final int round;
 
@@ -44,7 +48,9 @@ final class Takeover {
                     one.getState() == RMContainerState.RUNNING
                         && !stage.fleet.host(one.getNodeId()).isLive()
                         && !stage.cluster.node(one.getNodeId()).runs(one.getContainerId()));
-    LoggerFactory.getLogger(Takeover.class).debug("Round {}: stock takes over", round);
+    if (LOG.isDebugEnabled()) {
+      LOG.debug("Round {}: stock takes over. {}", round, Summary.of(stage));
+    }
     stage.handOver();
   }
 
@@ -64,8 +70,7 @@ final class Takeover {
    * forbids. What queues and users owe each other is then no longer what it was.
    */
   boolean brokeARuleBeforeServing(Job job) {
-    return stage.ledger.grantsAfter(round).stream()
-        .takeWhile(grant -> !grant.job().equals(job))
+    return grantsBefore(job)
         .anyMatch(
             grant ->
                 forbidden
@@ -74,18 +79,32 @@ final class Takeover {
   }
 
   /**
-   * Whether stock, before it first served an ask for a shared partition, let one without a label
-   * in. That takes the room which a larger ask there was saving up, and changes whose turn it is.
+   * Whether stock changed whose turn it is, before it first served an ask, in a way that Heddle
+   * rules out: by breaking a rule or a gang, by letting an ask without a label into room that a
+   * partition's own were saving up, or by serving a job that the order by work has put behind.
    */
-  boolean sharedBeforeServing(Wait wait) {
-    return stage.fleet.isShared(wait.label())
-        && stage.ledger.grantsAfter(round).stream()
-            .takeWhile(grant -> !grant.job().equals(wait.job()))
+  boolean changedTheOrderBeforeServing(Wait wait, Set<Job> behindLessWork) {
+    return brokeARuleBeforeServing(wait.job())
+        || stage.liveJobs().stream()
             .anyMatch(
-                grant ->
-                    grant.job().asks().stream()
-                            .anyMatch(ask -> ask.id == grant.ask() && ask.label.isEmpty())
-                        && stage.fleet.host(grant.container().getNodeId()).isIn(wait.label()));
+                job ->
+                    job.awaitsWholeGang()
+                        && !job.equals(wait.job())
+                        && reservationsOf(job) > reserved.getOrDefault(job, 0))
+        || grantsBefore(wait.job())
+            .anyMatch(
+                grant -> behindLessWork.contains(grant.job()) || isGuestOf(wait.label(), grant));
+  }
+
+  private boolean isGuestOf(String partition, Ledger.Grant grant) {
+    return stage.fleet.isShared(partition)
+        && stage.fleet.host(grant.container().getNodeId()).isIn(partition)
+        && grant.job().asks().stream()
+            .anyMatch(ask -> ask.id == grant.ask() && ask.label.isEmpty());
+  }
+
+  private Stream<Ledger.Grant> grantsBefore(Job job) {
+    return stage.ledger.grantsAfter(round).stream().takeWhile(grant -> !grant.job().equals(job));
   }
 
   boolean hasAdmittedMore() {
