@@ -16,6 +16,7 @@ import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
+import io.heddle.rm.placement.PlacementRules;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Rule;
 import io.heddle.rm.placement.Wait;
@@ -25,6 +26,7 @@ import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import io.heddle.rm.report.Words;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -362,14 +364,23 @@ public final class Gangs implements Feature {
             ? GangTurns.Holding.ALL
             : withheld > 0 || savesUp(gang) ? GangTurns.Holding.SOME : GangTurns.Holding.NOTHING;
     boolean hadTurn = gang.turn.isAccumulating() || gang.turn.isPlacedAtOnce();
+    List<Integer> caps =
+        Arrays.asList(
+            asks.rule(gang.app, PlacementRules.MAX_PER_HOST),
+            asks.rule(gang.app, PlacementRules.MAX_PER_RACK));
+    // A refresh or a move may have lowered them, and its master has yet to see any container.
+    boolean sameCaps = gang.caps == null || gang.caps.equals(caps);
     Supplier<@Nullable GangClaim> claim =
         () -> {
           MissingContainers missing = new MissingContainers(gang, asks.of(gang.app));
-          return obstacleTo(gang, missing, now) == null ? fit.claimOf(gang, missing) : null;
+          return sameCaps && obstacleTo(gang, missing, now) == null
+              ? fit.claimOf(gang, missing)
+              : null;
         };
     GangTurns.Step step =
         gang.turn.review(
             holding, claim, passFinished, asks.rule(gang.app, TIMEOUT).toMillis(), now);
+    gang.caps = step == GangTurns.Step.GO_ON ? caps : null;
     if (step == GangTurns.Step.GO_ON) {
       gang.heldMb = gang.turn.isAccumulating() ? gang.held().getMemorySize() : 0;
       return false;
