@@ -518,7 +518,7 @@ public final class HeddleScheduler extends CapacityScheduler
       ResourceCommitRequest<?, ?> typed = commit;
       for (ContainerAllocationProposal<?, ?> grant : typed.getContainersToAllocate()) {
         SchedulerContainer<?, ?> placed = grant.getAllocatedOrReservedContainer();
-        features.committed(
+        parts.tracker.committed(
             (FiCaSchedulerApp) placed.getSchedulerApplicationAttempt(), placed.getRmContainer());
       }
     }

@@ -186,29 +186,17 @@ public final class Ask extends WantedContainer implements Request {
 
   /** Whether any node, limit or feature would answer the two alike, as it does most of Flink's. */
   public boolean isLike(@Nullable Ask other) {
-    return other != null
-        && app.equals(other.app)
-        && key.getPriority().equals(other.key.getPriority())
-        && resource.equals(other.resource)
-        && partition().equals(other.partition())
-        && isTiedToNoNode()
-        && other.isTiedToNoNode()
-        && Objects.equals(constraint(), other.constraint())
-        && Objects.equals(allocationTags(), other.allocationTags());
+    return other != null && app.equals(other.app) && isLike(other.hook);
   }
 
-  private boolean isTiedToNoNode() {
-    return !namesPlaces()
-        && relaxesTo(ANYWHERE)
-        && !hook.isCustom()
-        && !isUpdate()
-        && hook.state.holds + reservations() == 0;
+  /** Likewise, for another ask of the same application. */
+  boolean isLike(AskHook other) {
+    AskShape shape = hook.shape;
+    return shape != null && shape.matches(other.shape) && hasNoNode(hook) && hasNoNode(other);
   }
 
-  /** They select the constraints that its application registered. */
-  private @Nullable Set<String> allocationTags() {
-    SchedulingRequest request = hook.getSchedulingRequest();
-    return request == null ? null : request.getAllocationTags();
+  private boolean hasNoNode(AskHook ask) {
+    return ask.state.holds == 0 && app.getNumReservedContainers(ask.key()) == 0;
   }
 
   @Override

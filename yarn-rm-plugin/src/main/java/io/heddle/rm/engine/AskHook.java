@@ -37,6 +37,9 @@ public final class AskHook extends WrappingAllocator {
   /** A tag for the container that is being committed. */
   @Nullable String addedTag;
 
+  /** Null if no other ask can be like this one. */
+  volatile @Nullable AskShape shape;
+
   private volatile boolean noted;
 
   static @Nullable AskHook of(FiCaSchedulerApp app, SchedulerRequestKey key) {
@@ -51,6 +54,10 @@ public final class AskHook extends WrappingAllocator {
 
   public ApplicationAttemptId attempt() {
     return appSchedulingInfo.getApplicationAttemptId();
+  }
+
+  boolean isOfSameAttemptAs(AskHook other) {
+    return appSchedulingInfo.equals(other.appSchedulingInfo);
   }
 
   /** The allocation tags that the ask's constraints count. */
@@ -90,6 +97,7 @@ public final class AskHook extends WrappingAllocator {
 
   @Override
   protected void askChanged(int wantedBefore) {
+    shape = AskShape.of(this);
     state.askChanged();
     int more = Math.max(0, total().getCount()) - Math.max(0, wantedBefore);
     if (more != 0 && isForContainers()) {
@@ -108,6 +116,10 @@ public final class AskHook extends WrappingAllocator {
     waitingSince = now();
     note(null);
     ContainerRequest served = super.allocate(key, type, node);
+    if (shape == null) {
+      // It may have had its last wanted host.
+      shape = AskShape.of(this);
+    }
     if (addedTag != null) {
       AddedTags.add(served, addedTag);
     }
@@ -118,7 +130,7 @@ public final class AskHook extends WrappingAllocator {
   }
 
   /** Otherwise it is to grow or to promote one. */
-  private boolean isForContainers() {
+  boolean isForContainers() {
     return schedulerRequestKey.getContainerToUpdate() == null;
   }
 

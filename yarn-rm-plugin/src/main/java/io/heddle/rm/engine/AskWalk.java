@@ -87,7 +87,12 @@ final class AskWalk extends QueueWalk {
 
   @Override
   protected CSAssignment give(FiCaSchedulerApp app, Supplier<CSAssignment> assign) {
-    return activities == null ? assign.get() : activities.recordTurnIfAsked(app, assign);
+    try {
+      return activities == null ? assign.get() : activities.recordTurnIfAsked(app, assign);
+    } finally {
+      // Hadoop's own leaf may give the application another turn in this walk, under other limits.
+      refused = null;
+    }
   }
 
   @Nullable ShownNodes nodesFor(AskHook hook) {
@@ -124,8 +129,10 @@ final class AskWalk extends QueueWalk {
   }
 
   /** The refusal of the ask before, if the two are alike. */
-  @Nullable Wait refusalOfItsLike(Ask ask) {
-    return ask.isLike(refused) ? refusal : null;
+  @Nullable Wait refusalOfItsLike(AskHook hook) {
+    return refused != null && hook.isOfSameAttemptAs(refused.hook) && refused.isLike(hook)
+        ? refusal
+        : null;
   }
 
   void letsOthersPass(Ask ask) {

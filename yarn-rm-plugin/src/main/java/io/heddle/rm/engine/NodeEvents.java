@@ -1,5 +1,7 @@
 package io.heddle.rm.engine;
 
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
+import io.heddle.rm.queues.HadoopLedger;
 import io.heddle.rm.hadoop.NodeBatch;
 import io.heddle.rm.hadoop.NodeBooks;
 import io.heddle.rm.nodes.Amounts;
@@ -24,17 +26,18 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 /**
  * Decides which events go into a {@link NodeBatch}, and when that ends: once the events that were
  * waiting behind it have been handled, or sooner for whoever needs the queues' limits. Only a tiny
- * loss of room waits longer, as each container's end on a draining node is in a large cluster.
+ * change of room waits longer, as one node of a large cluster is, or a container's end on a draining
+ * node.
  */
 @InterfaceAudience.Private
 public final class NodeEvents {
   /** The longest that passes wait for a batch to grow. */
   private static final long LONGEST_BATCH_MILLIS = 250;
 
-  /** Limits may be too high by this share of themselves, for as long as the next says. */
-  private static final double TINY_LOSS = 0.001;
+  /** Limits may be off by this share of themselves, for as long as the next says. */
+  private static final double TINY_CHANGE = 0.001;
 
-  private static final long TINY_LOSS_MILLIS = 1000;
+  private static final long TINY_CHANGE_MILLIS = 1000;
 
   private static final Set<SchedulerEventType> BATCHED =
       EnumSet.of(
@@ -49,7 +52,7 @@ public final class NodeEvents {
   private final Clock clock;
   private long openedAt;
 
-  /** The shares of their partitions that the batch's nodes have lost; 1 or more after a gain. */
+  /** The shares of their partitions that the batch's nodes have lost and brought; 1 or more if one has grown. */
   private double change;
 
   public NodeEvents(
@@ -94,7 +97,7 @@ public final class NodeEvents {
 
   /** Ends a batch that no pass waits for, once it has had its time. */
   void heartbeat(long now) {
-    if (!isInBatch() && now - openedAt >= TINY_LOSS_MILLIS) {
+    if (!isInBatch() && now - openedAt >= TINY_CHANGE_MILLIS) {
       endBatch();
     }
   }
@@ -123,7 +126,13 @@ public final class NodeEvents {
   private double changeBy(SchedulerEvent event) {
     RMNode changed;
     Resource left;
-    if (event instanceof NodeRemovedSchedulerEvent) {
+    if (event instanceof NodeAddedSchedulerEvent) {
+      RMNode added = ((NodeAddedSchedulerEvent) event).getAddedRMNode();
+      Set<String> labels = added.getNodeLabels();
+      return shareOf(
+          added.getTotalCapability(),
+          labels == null || labels.isEmpty() ? "" : labels.iterator().next());
+    } else if (event instanceof NodeRemovedSchedulerEvent) {
       changed = ((NodeRemovedSchedulerEvent) event).getRemovedRMNode();
       left = Resources.none();
     } else if (event instanceof NodeResourceUpdateSchedulerEvent) {
@@ -135,23 +144,24 @@ public final class NodeEvents {
     SchedulerNode node = scheduler.getSchedulerNode(changed.getNodeID());
     return node == null || !Resources.fitsIn(left, node.getTotalResource())
         ? 1
-        : Amounts.share(
-            Resources.subtract(node.getTotalResource(), left),
-            scheduler
-                .getRMContext()
-                .getNodeLabelManager()
-                .getResourceByLabel(node.getPartition(), scheduler.getClusterResource()),
-            Amounts.typesOf(scheduler.getResourceCalculator()));
+        : shareOf(Resources.subtract(node.getTotalResource(), left), node.getPartition());
+  }
+
+  private double shareOf(Resource amount, String partition) {
+    return Amounts.share(
+        amount,
+        new HadoopLedger(scheduler).sizeOf(partition),
+        Amounts.typesOf(scheduler.getResourceCalculator()));
   }
 
   /** Whether passes must wait for the limits. */
   boolean isInBatch() {
-    return batch.isOpen() && change > TINY_LOSS;
+    return batch.isOpen() && change > TINY_CHANGE;
   }
 
   /** Says whether a pass may run, and ends the batch for it if that has had its time. */
   boolean allowPass(long now) {
-    if ((isInBatch() && now - openedAt >= LONGEST_BATCH_MILLIS) || !features.offSwitch.isOn()) {
+    if (now - openedAt >= (isInBatch() ? LONGEST_BATCH_MILLIS : TINY_CHANGE_MILLIS) || !features.offSwitch.isOn()) {
       endBatch();
     }
     return !isInBatch();

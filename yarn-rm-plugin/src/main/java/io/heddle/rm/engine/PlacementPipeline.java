@@ -218,12 +218,19 @@ public final class PlacementPipeline {
       return ShownNodes.NONE;
     }
     turns.incr();
+    Wait ofItsLike = walk.refusalOfItsLike(hook);
+    if (ofItsLike != null && !activities.checkRecording()) {
+      // The first of its kind has told Hadoop and the turn all that this one could.
+      return ShownNodes.NONE;
+    }
     Ask ask = begin(hook);
     if (ask != null && walk.node != null && walk.purpose == AskWalk.Purpose.FULFIL) {
       hook.policyName = manager.policyOf(ask.app).name();
       return ShownNodes.of(walk.node);
     } else if (ask == null || !mayHaveTurn(walk, ask)) {
       return ShownNodes.NONE;
+    } else if (ofItsLike != null) {
+      return decline(walk, ask, ofItsLike);
     }
     Wait last = walk.traversal.sleepers.of(ask.app, hook.state);
     if (last != null && !last.until.isMet(walk.now)) {
@@ -235,8 +242,7 @@ public final class PlacementPipeline {
     if (walk.purpose == AskWalk.Purpose.EXPLAIN) {
       return decline(walk, ask, null);
     }
-    Wait given = walk.refusalOfItsLike(ask);
-    given = given != null ? given : putOff(walk, ask);
+    Wait given = putOff(walk, ask);
     if (given != null) {
       return putToSleep(walk, ask, given);
     }

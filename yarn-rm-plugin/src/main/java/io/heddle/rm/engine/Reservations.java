@@ -1,5 +1,7 @@
 package io.heddle.rm.engine;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.nodes.ActiveConfig;
@@ -43,7 +45,7 @@ public final class Reservations {
   private final SchedulerMetrics metrics;
   private final NodeTable nodes;
 
-  private final Map<ContainerId, ReservationStall<TrackedNode>> stalls = new HashMap<>();
+  private final Map<RMContainer, ReservationStall<TrackedNode>> stalls = new IdentityHashMap<>();
 
   /** For each partition, the room that would let one of its reservations run elsewhere. */
   private final Map<Partition, WakeCondition> forFreeRoom = new HashMap<>();
@@ -70,12 +72,12 @@ public final class Reservations {
 
   /** Has all reservations reviewed. */
   void sweep() {
-    Set<ContainerId> standing = new HashSet<>();
+    Set<RMContainer> standing = Collections.newSetFromMap(new IdentityHashMap<>());
     for (TrackedNode node : nodes.reserved()) {
       changes.readAgain(node);
       RMContainer reservation = node.node.getReservedContainer();
       if (reservation != null) {
-        standing.add(reservation.getContainerId());
+        standing.add(reservation);
       }
     }
     stalls.keySet().retainAll(standing);
@@ -209,7 +211,7 @@ public final class Reservations {
       ReservationReview<TrackedNode> review,
       long now) {
     ReservationStall<TrackedNode> stall =
-        stalls.computeIfAbsent(reservation.getContainerId(), id -> new ReservationStall<>(now));
+        stalls.computeIfAbsent(reservation, same -> new ReservationStall<>(now));
     long allowance = manager.settings().reservationPatience.toMillis();
     TrackedNode target =
         stall.isExhausted(now, node.releasedAt(), allowance)

@@ -122,10 +122,8 @@ public final class SchedulerEvents {
       draining.remove(node);
       changes.everythingChanged();
     } else if (draining.add(node)) {
+      // From now on it shrinks as each container ends, which gives no ask a node.
       nodes.trackAfresh(id, node);
-    } else {
-      // It shrinks as each container ends, which gives no ask a node.
-      changes.queuesChanged();
     }
   }
 
@@ -190,6 +188,7 @@ public final class SchedulerEvents {
     } else if (mayChangeShares(event)
         && !concernsOnlyItsNodes(event)
         && event.getType() != SchedulerEventType.NODE_RESOURCE_UPDATE) {
+      asks.byRack.forget();
       changes.everythingChanged();
     }
     ClusterNodeTracker<FiCaSchedulerNode> tracker = scheduler.getNodeTracker();
@@ -210,6 +209,12 @@ public final class SchedulerEvents {
     }
     return event instanceof NodeRemovedSchedulerEvent
         || event instanceof NodeAttributesUpdateSchedulerEvent;
+  }
+
+  /** Hadoop has booked a container, whoever placed it. */
+  public void committed(FiCaSchedulerApp app, RMContainer container) {
+    asks.byRack.committed(app, container);
+    features.committed(app, container);
   }
 
   /** Has Hadoop {@code end} a container or a reservation. An AM calls this without the lock. */

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A container that an application wants, as a plugin sees it. */
 class WantedContainer implements RequestView {
-  /** About as many as a rack runs. */
-  private static final int FEW_CONTAINERS = 256;
+  /** About as many as a node runs at most. */
+  private static final int FEW_CONTAINERS = 64;
 
   public final FiCaSchedulerApp app;
   public final Resource resource;
@@ -33,10 +33,9 @@ class WantedContainer implements RequestView {
   private final NodeTable nodes;
   private final @Nullable RMContainer reservation;
   private @Nullable ApplicationRules rules;
-  private @Nullable Map<String, Integer> inRacks;
 
-  /** A small application's containers and reservations by their racks, once they have been read. */
-  private @Nullable Map<String, List<RMContainer>> occupied;
+  /** The containers and reservations that count, in each rack that has been asked about. */
+  private @Nullable Map<String, List<RMContainer>> inRacks;
 
   /** {@code reservation} is the one made for this very container, if any. */
   WantedContainer(
@@ -101,33 +100,32 @@ class WantedContainer implements RequestView {
    */
   @Override
   public int containersOnHost(NodeView view) {
+    if (isGrowth()) {
+      return 0;
+    }
     String host = view.host();
     List<TrackedNode> onHost = nodes.onHost(host);
     // NodeManagers of one host might be given different racks.
-    return isGrowth()
-        ? 0
-        : occupied != null && onHost.size() == 1
-            ? count(occupied, view.rack(), host)
-            : countOn(onHost);
+    List<RMContainer> inRack =
+        inRacks == null || onHost.size() != 1 ? null : inRacks.get(onHost.get(0).rack());
+    if (inRack == null || inRack.size() > FEW_CONTAINERS) {
+      return countOn(onHost);
+    }
+    int count = 0;
+    for (RMContainer container : inRack) {
+      count += host.equals(container.getAllocatedNode().getHost()) ? 1 : 0;
+    }
+    return count;
   }
 
-  /** From the application's containers or the rack's, whichever are fewer. */
   @Override
   public int containersInRack(NodeView view) {
-    String rack = view.rack();
     if (isGrowth()) {
       return 0;
-    } else if (occupied == null && app.getLiveContainersMap().size() <= FEW_CONTAINERS) {
-      occupied = new HashMap<>();
-      addNodesOf(app.getLiveContainersMap().values(), occupied);
-      addNodesOf(app.getReservedContainers(), occupied);
-    }
-    if (occupied != null) {
-      return count(occupied, rack, null);
     } else if (inRacks == null) {
       inRacks = new HashMap<>();
     }
-    return inRacks.computeIfAbsent(rack, same -> countOn(nodes.inRack(rack)));
+    return inRacks.computeIfAbsent(view.rack(), this::countedIn).size();
   }
 
   /** The container that this ask would grow or promote, if any. */
@@ -141,24 +139,16 @@ class WantedContainer implements RequestView {
     return updated != null && updated.getExecutionType() == ExecutionType.GUARANTEED;
   }
 
-  private void addNodesOf(
-      Collection<RMContainer> containers, Map<String, List<RMContainer>> byRack) {
-    for (RMContainer container : containers) {
-      TrackedNode node = nodes.get(container.getAllocatedNode());
-      if (node != null) {
-        byRack.computeIfAbsent(node.rack(), none -> new ArrayList<>(2)).add(container);
+  private List<RMContainer> countedIn(String rack) {
+    List<RMContainer> counted = new ArrayList<>(asks.byRack.of(app, rack));
+    for (RMContainer reserved : app.getReservedContainers()) {
+      TrackedNode node = nodes.get(reserved.getAllocatedNode());
+      if (node != null && node.rack().equals(rack)) {
+        counted.add(reserved);
       }
     }
-  }
-
-  /** Whether a container counts takes its lock to tell, so only those in the place are asked. */
-  private int count(Map<String, List<RMContainer>> byRack, String rack, @Nullable String host) {
-    int count = 0;
-    for (RMContainer container : byRack.getOrDefault(rack, Collections.emptyList())) {
-      boolean there = host == null || host.equals(container.getAllocatedNode().getHost());
-      count += there && counts(container) ? 1 : 0;
-    }
-    return count;
+    counted.removeIf(container -> !counts(container));
+    return counted;
   }
 
   private int countOn(List<TrackedNode> members) {

@@ -1,5 +1,6 @@
 package io.heddle.rm.hadoop;
 
+import java.util.function.Supplier;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
@@ -44,6 +45,12 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
 
   @SuppressWarnings("NullAway.Init") // Hadoop calls initialize before anything else.
   private volatile AppPlacementAllocator<SchedulerNode> books;
+
+  /**
+   * What Hadoop's own allocator for plain asks wants in all, as of its last change. A turn reads
+   * that several times. Null with any other allocator.
+   */
+  private volatile @Nullable PendingAsk plainTotal;
 
   private boolean unused = true;
 
@@ -150,7 +157,17 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
   /** What the ask wants in all, whatever it is made to seem to Hadoop. */
   @SeamCheck.Own
   public final PendingAsk total() {
-    return books.getPendingAsk(ResourceRequest.ANY);
+    PendingAsk known = plainTotal;
+    return known != null ? known : books.getPendingAsk(ResourceRequest.ANY);
+  }
+
+  /** Hadoop changes an ask only under a lock of its application's. */
+  private <T extends @Nullable Object> T changePlainAsk(Supplier<T> change) {
+    try {
+      return change.get();
+    } finally {
+      plainTotal = books.getPendingAsk(ResourceRequest.ANY);
+    }
   }
 
   @Override
@@ -172,9 +189,12 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
     }
     unused = false;
     int before = total().getCount();
-    PendingAskUpdateResult result = books.updatePendingAsk(requests, recovered);
+    PendingAskUpdateResult result;
     if (isUnconstrained()) {
+      result = changePlainAsk(() -> books.updatePendingAsk(requests, recovered));
       WithdrawnPlaces.forget(requests, books);
+    } else {
+      result = books.updatePendingAsk(requests, recovered);
     }
     askChanged(before);
     return result;
@@ -203,13 +223,14 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
 
   @Override
   public int getOutstandingAsksCount(String resourceName) {
-    return books.getOutstandingAsksCount(resourceName);
+    PendingAsk known = ResourceRequest.ANY.equals(resourceName) ? plainTotal : null;
+    return known != null ? known.getCount() : books.getOutstandingAsksCount(resourceName);
   }
 
   @Override
   public ContainerRequest allocate(SchedulerRequestKey key, NodeType type, SchedulerNode node) {
     if (isUnconstrained()) {
-      return books.allocate(key, WithdrawnPlaces.stillWanted(type, node, books), node);
+      return changePlainAsk(() -> books.allocate(key, WithdrawnPlaces.stillWanted(type, node, books), node));
     } else if (books.getSchedulingRequest() == null) {
       return books.allocate(key, type, node);
     }

@@ -48,7 +48,6 @@ public final class ActiveConfig {
   public final ActivePolicy spread;
 
   private final ActivePolicy pack;
-  private final QueuePolicies choices;
   private final Map<String, ActivePolicy> policies = new LinkedHashMap<>();
 
   /** The policies of the queues' rules, which are built when a queue first needs one. */
@@ -80,7 +79,6 @@ public final class ActiveConfig {
     source = config;
     settings = config.settings;
     looksBeyondReservations = config.looksBeyondReservations;
-    choices = config.choices;
     placementRules = config.rules;
     this.context = context;
     this.metrics = metrics;
@@ -166,9 +164,11 @@ public final class ActiveConfig {
   }
 
   private ActivePolicy policyOf(String queuePath) {
-    return choices.isDefinedByClass(queuePath)
-        ? policies.getOrDefault(choices.of(queuePath), spread)
-        : ruled.computeIfAbsent(source.policyOf(queuePath), builder);
+    PolicyDefinition definition = source.policyOf(queuePath);
+    ActivePolicy named = policies.get(definition.name());
+    return named != null && named.definition.equals(definition)
+        ? named
+        : ruled.computeIfAbsent(definition, builder);
   }
 
   Collection<ActivePolicy> policies() {
@@ -223,7 +223,7 @@ public final class ActiveConfig {
         + ", default policy="
         + clusterWidePolicy().name()
         + ", queue policies="
-        + choices
+        + source.choices
         + ", queue rules="
         + placementRules;
   }

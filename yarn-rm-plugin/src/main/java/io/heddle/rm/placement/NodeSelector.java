@@ -40,9 +40,8 @@ public final class NodeSelector<N extends Candidate> {
   private Predicate<N> mayReserveOn = node -> true;
   private boolean holdingOut;
 
-  // What the search learns of the places that the request names.
-  private final List<List<N>> wantedRacks = new ArrayList<>();
-  private boolean someHostCouldDo;
+  /** Null until the search has needed them. */
+  private @Nullable List<List<N>> wantedRacks;
 
   /** Whether the latest walk along the order met every node with room, as on a full cluster. */
   private boolean sawAll;
@@ -145,11 +144,10 @@ public final class NodeSelector<N extends Candidate> {
       node = anyRoom ? walkTo(one -> request.wants(one.rack()), request.places().size()) : null;
       return node == null && anyRoom && relaxed ? anywhere() : node;
     }
-    surveyPlaces();
     // A wait that is under way may be for hosts in another partition.
     boolean waiting = state.localityWait.isWaiting();
     if (((waiting && state.waitsForHosts)
-            || (someHostCouldDo && (relaxed || !wantedRacks.isEmpty())))
+            || (someHostCouldDo() && (relaxed || !wantedRacks().isEmpty())))
         && keepsHoldingOut(waitMillis, true)) {
       return null;
     }
@@ -229,21 +227,29 @@ public final class NodeSelector<N extends Candidate> {
     return bestAmong(roomy);
   }
 
-  /** Finds out what there is to wait for, once no wanted host can be had. */
-  private void surveyPlaces() {
-    wantedRacks.clear();
+  private boolean someHostCouldDo() {
     for (String place : request.places()) {
-      if (request.wants(place)) {
-        List<N> rack = pool.inRack(place);
-        if (!rack.isEmpty() && request.relaxesTo(place)) {
-          wantedRacks.add(rack);
+      for (N node : pool.named(place)) {
+        if (request.wantsHost(node) && couldDo(node)) {
+          return true;
         }
-        someHostCouldDo =
-            someHostCouldDo
-                || pool.named(place).stream()
-                    .anyMatch(node -> request.wants(node.rack()) && couldDo(node));
       }
     }
+    return false;
+  }
+
+  /** The nodes of each rack that the request would take any node of. */
+  private List<List<N>> wantedRacks() {
+    if (wantedRacks == null) {
+      wantedRacks = new ArrayList<>();
+      for (String place : request.places()) {
+        List<N> rack = pool.inRack(place);
+        if (!rack.isEmpty() && request.wants(place) && request.relaxesTo(place)) {
+          wantedRacks.add(rack);
+        }
+      }
+    }
+    return wantedRacks;
   }
 
   /** The filters are asked only about the leading nodes. A host counts only with its rack. */
@@ -259,13 +265,13 @@ public final class NodeSelector<N extends Candidate> {
   }
 
   private @Nullable N inWantedRack() {
-    int count = wantedRacks.stream().mapToInt(List::size).sum();
+    int count = wantedRacks().stream().mapToInt(List::size).sum();
     N early = walkTo(node -> request.wants(node.rack()), count);
     if (early != null || sawAll || count == 0) {
       return early;
     }
     List<N> members = new ArrayList<>(count);
-    wantedRacks.forEach(members::addAll);
+    wantedRacks().forEach(members::addAll);
     return bestAmong(members);
   }
 
@@ -292,7 +298,7 @@ public final class NodeSelector<N extends Candidate> {
   }
 
   private boolean someRackCouldDo() {
-    return wantedRacks.stream().anyMatch(rack -> rack.stream().anyMatch(this::couldDo));
+    return wantedRacks().stream().anyMatch(rack -> rack.stream().anyMatch(this::couldDo));
   }
 
   /** Whether a node that cannot be had now is worth waiting for. */

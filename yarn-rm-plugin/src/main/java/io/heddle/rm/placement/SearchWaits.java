@@ -68,15 +68,20 @@ final class SearchWaits<N extends Candidate> {
   /** For an ask that holds out for its hosts or racks. */
   Wait forPlaces(long deadline) {
     WakeCondition until = new WakeCondition(pool.freedNodes(), deadline);
-    // Room that a rule keeps the ask from stays free, and would wake it again and again.
-    Predicate<N> useful = node -> !screen.hasFilters() || screen.isWorthWaitingFor(node);
     for (String place : request.places()) {
-      if (request.wants(place)
-          && (!state.waitsForHosts || pool.named(place).stream().anyMatch(useful))) {
+      if ((!state.waitsForHosts || isUsefulHost(place)) && request.wants(place)) {
         until.untilRoomAt(place, request.size());
       }
     }
     return waitOf(Wait.Kind.FIRST_IN_LINE, until);
+  }
+
+  /** Room that a rule keeps the ask from stays free, and would wake it again and again. */
+  private boolean isUsefulHost(String place) {
+    List<N> named = pool.named(place);
+    return screen.hasFilters()
+        ? named.stream().anyMatch(screen::isWorthWaitingFor)
+        : !named.isEmpty();
   }
 
   /** For any other ask. {@code size} is the room on one node that would let it run or reserve. */

@@ -33,6 +33,9 @@ final class LeafQueueState extends QueueState {
   private @Nullable Resource usualUserLimit;
 
   private @Nullable Resource publishedLimit;
+  /** The least of its reservations in each type, or none. Null if they may have changed. */
+  private @Nullable Resource leastReserved;
+
   private @Nullable Lineup lineup;
   private long linedUpAt;
 
@@ -50,7 +53,10 @@ final class LeafQueueState extends QueueState {
     return queue.getNumApplications() > policy.getNumSchedulableEntities();
   }
 
-  void applicationChanged(FiCaSchedulerApp app) {
+  void applicationChanged(FiCaSchedulerApp app, boolean asksToo) {
+    if (asksToo) {
+      leastReserved = null;
+    }
     if (lineup != null) {
       lineup.changed(app);
     }
@@ -58,6 +64,7 @@ final class LeafQueueState extends QueueState {
   }
 
   void applicationsChanged() {
+    leastReserved = null;
     lineup = null;
     changed();
   }
@@ -141,6 +148,18 @@ final class LeafQueueState extends QueueState {
    * Says whether there may be such room, and else has the leaf sleep until there is.
    */
   private boolean maySwap(VisitResult result) {
+    if (leastReserved == null) {
+      leastReserved = readLeastReserved();
+    }
+    if (!Amounts.isAnyAboveZero(leastReserved)) {
+      return false;
+    }
+    long[] size = Amounts.toArray(leastReserved, traversal.partition.minimumAllocation().length);
+    result.wake.untilRoom(size).countHeldNodes();
+    return traversal.partition.hasRoomFor(size);
+  }
+
+  private Resource readLeastReserved() {
     Resource least = null;
     for (FiCaSchedulerApp app : policy.getSchedulableEntities()) {
       for (RMContainer reservation : app.getReservedContainers()) {
@@ -150,12 +169,7 @@ final class LeafQueueState extends QueueState {
         }
       }
     }
-    if (least == null) {
-      return false;
-    }
-    long[] size = Amounts.toArray(least, traversal.partition.minimumAllocation().length);
-    result.wake.untilRoom(size).countHeldNodes();
-    return traversal.partition.hasRoomFor(size);
+    return least == null ? Resources.none() : least;
   }
 
   private CSAssignment give(

@@ -136,7 +136,7 @@ public final class QueueTraversal {
     }
     LeafQueueState leaf = (LeafQueueState) states.get(queue);
     if (leaf != null) {
-      leaf.applicationChanged(app);
+      leaf.applicationChanged(app, asksToo);
     } else {
       queuesChanged();
     }
