@@ -1,5 +1,6 @@
 package io.heddle.rm;
 
+import io.heddle.rm.engine.QueuedHeartbeats;
 import io.heddle.common.borrow.BorrowedTag;
 import io.heddle.rm.engine.AskHook;
 import io.heddle.rm.engine.EventRepairs;
@@ -110,6 +111,7 @@ public final class HeddleScheduler extends CapacityScheduler
   private final LostContainerGuard lostContainers = new LostContainerGuard();
 
   private final UseReports useReports = new UseReports();
+  private final QueuedHeartbeats heartbeats = new QueuedHeartbeats();
   private final NodeBatch nodeBatch = new NodeBatch();
 
   private Clock clock;
@@ -126,9 +128,13 @@ public final class HeddleScheduler extends CapacityScheduler
 
   @Override
   public void setRMContext(RMContext context) {
+    // Later calls only swap the context while an attempt is added.
+    if (rmContext == null) {
+      lostContainers.register(context);
+      useReports.register(context);
+      heartbeats.register(context);
+    }
     super.setRMContext(context);
-    lostContainers.register(context);
-    useReports.register(context);
   }
 
   @Override
@@ -380,7 +386,7 @@ public final class HeddleScheduler extends CapacityScheduler
   @Override
   protected void nodeUpdate(RMNode node) {
     stockLoop.heartbeat(features.beforeHeartbeat(node), super::nodeUpdate);
-    parts.passes.afterHeartbeat(node.getNodeID());
+    parts.passes.afterHeartbeat(node.getNodeID(), heartbeats.any());
   }
 
   @Override
@@ -423,6 +429,7 @@ public final class HeddleScheduler extends CapacityScheduler
     EventBatches.Batch batch = events.open();
     try {
       if (event.getType() == SchedulerEventType.NODE_UPDATE) {
+        heartbeats.taken(event);
         super.handle(event);
       } else {
         parts.passes.handle(

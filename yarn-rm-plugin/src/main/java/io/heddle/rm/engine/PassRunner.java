@@ -108,9 +108,9 @@ public final class PassRunner {
     return whole;
   }
 
-  /** Finishes a heartbeat that Hadoop has taken in. */
-  public void afterHeartbeat(NodeId node) {
-    queueIf(() -> noteRoom(loop.heartbeat(node)));
+  /** Finishes a heartbeat that Hadoop has taken in. Another may be waiting to {@code follow}. */
+  public void afterHeartbeat(NodeId node, boolean follow) {
+    queueIf(() -> noteRoom(loop.heartbeat(node, follow)));
   }
 
   /**

@@ -29,6 +29,9 @@ public final class SchedulingLoop {
   /** How often all reservations are looked at, for what only the passing of time brings about. */
   private static final long SWEEP_MILLIS = 1000;
 
+  /** For so long a pass that is due may be left to the heartbeats that are waiting. */
+  private static final long LONGEST_PUT_OFF_MILLIS = 10;
+
   private final CapacityScheduler scheduler;
   private final Supplier<SchedulerSettings> settings;
   private final NodeTable nodes;
@@ -47,6 +50,7 @@ public final class SchedulingLoop {
 
   private volatile long lastPass;
   private long nextSweep = Long.MIN_VALUE;
+  private long putOffSince = Long.MAX_VALUE;
 
   // The pass in progress.
   private long now;
@@ -117,16 +121,16 @@ public final class SchedulingLoop {
   }
 
   /** Takes in a node's heartbeat, and says whether a pass left work undone. */
-  boolean heartbeat(NodeId id) {
+  boolean heartbeat(NodeId id, boolean anotherWaits) {
     TrackedNode node = nodes.get(id);
     if (node == null) {
-      return false;
+      return !anotherWaits && runIfDue();
     }
     try {
       long time = clock.millis();
       nodes.heard(node, time);
       nodeEvents.heartbeat(time);
-      boolean unfinished = isDue(time) && runIfDue();
+      boolean unfinished = isDue(time) && !(anotherWaits && putsPassOff(time)) && runIfDue();
       if (Recovery.isOver(scheduler) && features.offSwitch.isOn() && !nodeEvents.isInBatch()) {
         pipeline.explainIfAsked(node, time);
       }
@@ -142,6 +146,12 @@ public final class SchedulingLoop {
     }
   }
 
+  /** One pass for the room of many heartbeats costs much less than one for each. */
+  private boolean putsPassOff(long time) {
+    putOffSince = Math.min(putOffSince, time);
+    return time - putOffSince < LONGEST_PUT_OFF_MILLIS;
+  }
+
   /** Runs a pass if one is called for, and says whether it left work undone. */
   boolean runIfDue() {
     long start = clock.nanos();
@@ -152,6 +162,7 @@ public final class SchedulingLoop {
 
     endNanos = start + settings.get().passMaxTime.toNanos();
     containersLeft = settings.get().passMaxContainers;
+    putOffSince = Long.MAX_VALUE;
     begun = false;
     advanced = false;
     if (changes.takeWakeUp() || !timer.carriesOn(now)) {

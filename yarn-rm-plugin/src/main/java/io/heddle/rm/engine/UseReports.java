@@ -25,15 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 @InterfaceAudience.Private
 public final class UseReports implements EventHandler<RMNodeEvent> {
-  private boolean registered;
   private volatile @Nullable Reader reader;
 
-  /** Registers, the first time, and so ahead of Hadoop's own handler. */
+  /** To be called once, before Hadoop registers its own handler. */
   public void register(RMContext context) {
-    if (!registered) {
-      registered = true;
-      context.getDispatcher().register(RMNodeEventType.class, this);
-    }
+    context.getDispatcher().register(RMNodeEventType.class, this);
   }
 
   /** Passes the reports on from now. */

@@ -17,17 +17,13 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeStatusEvent;
  */
 @InterfaceAudience.Private
 public final class LostContainerGuard implements EventHandler<RMNodeEvent> {
-  private boolean registered;
 
   /**
-   * Registers, the first time. Handlers run in the order of their registration, and Hadoop
+   * To be called once. Handlers run in the order of their registration, and Hadoop
    * registers its own just after it has given the scheduler its context.
    */
   public void register(RMContext context) {
-    if (!registered) {
-      registered = true;
-      context.getDispatcher().register(RMNodeEventType.class, this);
-    }
+    context.getDispatcher().register(RMNodeEventType.class, this);
   }
 
   @Override

@@ -85,10 +85,12 @@ final class Victims {
           Resources.add(inHadoop.headroom(queue), clearings.gainOf(queue, plan.partition, own));
       shortage.reservations.forEach(one -> Resources.addTo(left, one.getReservedResource()));
       for (TrackedNode node : nodes.reserved()) {
+        if (inHadoop.fits(size, left)) {
+          break;
+        }
         RMContainer reservation = node.node.getReservedContainer();
         FiCaSchedulerApp app = reservation == null ? null : asks.applicationOf(reservation);
         if (app != null
-            && !inHadoop.fits(size, left)
             && plan.partition.has(node)
             && yieldsReservation(app, ask, plan)
             && Shortage.isBelow(app, queue)

@@ -147,6 +147,8 @@ abstract class Steps implements AutoCloseable {
             Duration.ofNanos((long) (discarded.seconds * SECOND_NANOS / discarded.steps)));
       }
     }
+    // That was a refresh, which stock is spared, and after which Heddle reads every job anew.
+    measure(1, new Tally());
   }
 
   final void measure(int steps, Tally into) {

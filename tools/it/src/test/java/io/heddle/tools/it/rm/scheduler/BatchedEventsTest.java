@@ -1,5 +1,13 @@
 package io.heddle.tools.it.rm.scheduler;
 
+import io.heddle.tools.cluster.ClusterException;
+import java.util.concurrent.TimeUnit;
+import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.metric;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import java.util.concurrent.CountDownLatch;
+import org.apache.hadoop.yarn.api.records.Container;
+import io.heddle.tools.cluster.sim.SimNode;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.heddle;
@@ -35,6 +43,28 @@ class BatchedEventsTest {
 
       assertThat(placedAtEachEvent).hasSize(500).containsOnly(500);
       assertThat(app.rmApp().getRanNodes()).hasSize(10);
+    }
+  }
+
+  @Test
+  void heartbeatsThatWaitInLineSharePassesAndTheLastLeavesNoRoomIdle() {
+    try (SimCluster cluster = heddle().start()) {
+      List<SimNode> nodes = cluster.addNodes(40, gb(4));
+      SimApp app = cluster.startApp("default");
+      List<Container> first = app.allocate(anywhere(80, 4));
+      cluster.heartbeatAll();
+      CountDownLatch queued = new CountDownLatch(nodes.size());
+      EventHandler<SchedulerEvent> listener = event -> queued.countDown();
+      cluster.context().getDispatcher().register(SchedulerEventType.class, listener);
+      cluster.beforeEachHeartbeat(() -> ClusterException.attempt("wait for all heartbeats", () -> queued.await(1, TimeUnit.MINUTES)));
+      long passes = metric("PassNumOps");
+
+      first.forEach(one -> cluster.node(one.getNodeId()).finish(one.getId(), 0));
+      cluster.heartbeatAll();
+
+      // The heartbeat after a pass always puts the next one off, however slow the machine is.
+      assertThat(metric("PassNumOps") - passes).isBetween(1L, nodes.size() / 2L);
+      assertThat(metric("Placements")).isEqualTo(80);
     }
   }
 }

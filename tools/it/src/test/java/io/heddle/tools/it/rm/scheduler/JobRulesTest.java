@@ -134,9 +134,43 @@ class JobRulesTest extends RuledCluster {
   }
 
   @Test
-  void aContainerAtTheCapMayGrowButNoOtherIsPromotedBesideIt() {
+  void aRackCapHoldsWhileContainersComeAndGo() {
+    cluster.addNodes(2, gb(64));
+    SimApp app = job("a", "max-per-rack=2");
+    List<Container> granted = app.allocate(anywhere(100, 4));
+    assertThat(granted).hasSize(2);
+
+    for (int i = 0; i < 50; i++) {
+      cluster.finish(granted.get(0));
+      granted = app.allocate();
+      assertThat(granted).hasSize(1);
+    }
+  }
+
+  @Test
+  void aRackCapCountsTheContainersThatALateNodeBringsBack() {
+    SimNode late = cluster.addNode(SimRacks.host(800, 0), SimCluster.NODE_PORT, gb(64));
+    SimApp app = job("a", "max-per-rack=3");
+    assertThat(app.allocate(anywhere(2, 4))).hasSize(2);
+    SimNode early = cluster.addNode(SimRacks.host(800, 1), SimCluster.NODE_PORT, gb(64));
+    cluster.heartbeatAll();
+    cluster.restart(Map.of());
+    early.register();
+    cluster.drain();
+    app.register();
+    assertThat(app.allocate(anywhere(1, 4))).hasSize(1);
+
+    late.register();
+    cluster.drain();
+
+    assertThat(app.allocate(anywhere(1, 4))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"max-per-host=1", "max-per-rack=1"})
+  void aContainerAtTheCapMayGrowButNoOtherIsPromotedBesideIt(String cap) {
     SimNode node = cluster.addNode(gb(64));
-    SimApp app = job("a", "max-per-host=1");
+    SimApp app = job("a", cap);
     List<Container> two = new ArrayList<>(app.allocate(anywhere(1, 4)));
     cluster.heartbeatAll();
     assertThat(update(app, two.get(0), 0, ContainerUpdateType.DEMOTE_EXECUTION_TYPE)).hasSize(1);

@@ -1,5 +1,6 @@
 package io.heddle.tools.it.rm.scheduler;
 
+import io.heddle.tools.it.fixture.Asks;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
@@ -132,6 +133,24 @@ class NodeBatchTest {
 
     cluster.admin().resize(nodes.get(4).id(), gb(1980));
     assertThat(guaranteedGb()).as("after a larger loss").isEqualTo(before - 14);
+  }
+
+  @Test
+  void aNodeThatAddsLittleIsUsedAtOnceAndCountsForGuaranteesWithinASecond() {
+    start(twoQueues());
+    cluster.addNodes(5, gb(2000));
+    SimApp app = cluster.startApp("b");
+    long before = guaranteedGb();
+    CountingOrder.READS.set(0);
+
+    SimNode small = cluster.addNode(gb(4));
+
+    assertThat(Asks.fill(app, small, 1, 4)).hasSize(1);
+    assertThat(CountingOrder.READS).hasValue(0);
+    clock.moveTo(1000);
+    small.heartbeat();
+    cluster.drain();
+    assertThat(guaranteedGb()).isEqualTo(before + 2);
   }
 
   @ParameterizedTest
