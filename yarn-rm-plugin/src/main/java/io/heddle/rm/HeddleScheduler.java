@@ -1,12 +1,12 @@
 package io.heddle.rm;
 
-import io.heddle.rm.engine.QueuedHeartbeats;
 import io.heddle.common.borrow.BorrowedTag;
 import io.heddle.rm.engine.AskHook;
 import io.heddle.rm.engine.EventRepairs;
 import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.engine.OffSwitch;
+import io.heddle.rm.engine.QueuedHeartbeats;
 import io.heddle.rm.engine.Submissions;
 import io.heddle.rm.engine.UseReports;
 import io.heddle.rm.explain.ConstraintWatch;

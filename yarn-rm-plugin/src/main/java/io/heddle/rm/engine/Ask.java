@@ -15,9 +15,7 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -119,6 +117,11 @@ public final class Ask extends WantedContainer implements Request {
     return super.containersInRack(node)
         + otherHolds(node, NodeView::rack)
         - reservationsGivingWayTo(node);
+  }
+
+  @Override
+  public int mostInRack(NodeView node) {
+    return asks.byPlace.mostInRack(app, node.rack()) + applicationReservations() + hook.state.holds;
   }
 
   /** Like holds, they give way to a container that can start at once, in any partition. */

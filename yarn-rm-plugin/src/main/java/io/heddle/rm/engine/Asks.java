@@ -27,7 +27,7 @@ public final class Asks {
   public final ApplicationOrder order;
 
   final NodeTable nodes;
-  final ContainersByRack byRack;
+  final ContainersByPlace byPlace;
   private final CapacityScheduler scheduler;
   private final HeddleSortingManager manager;
 
@@ -39,7 +39,7 @@ public final class Asks {
       Function<NextAsk.Source, ApplicationOrder> orderBy) {
     this.scheduler = scheduler;
     this.nodes = nodes;
-    this.byRack = new ContainersByRack(nodes);
+    this.byPlace = new ContainersByPlace(nodes);
     this.manager = manager;
     this.order = orderBy.apply((app, partition) -> next(app, partition, restOfGang));
   }

@@ -1,13 +1,14 @@
 package io.heddle.rm.engine;
 
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
-import io.heddle.rm.queues.HadoopLedger;
 import io.heddle.rm.hadoop.NodeBatch;
 import io.heddle.rm.hadoop.NodeBooks;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.Clock;
+import io.heddle.rm.queues.HadoopLedger;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeState;
@@ -15,6 +16,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAttributesUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeLabelsUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
@@ -26,8 +28,8 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 /**
  * Decides which events go into a {@link NodeBatch}, and when that ends: once the events that were
  * waiting behind it have been handled, or sooner for whoever needs the queues' limits. Only a tiny
- * change of room waits longer, as one node of a large cluster is, or a container's end on a draining
- * node.
+ * change of room waits longer, as one node of a large cluster is, or a container's end on a
+ * draining node.
  */
 @InterfaceAudience.Private
 public final class NodeEvents {
@@ -52,7 +54,10 @@ public final class NodeEvents {
   private final Clock clock;
   private long openedAt;
 
-  /** The shares of their partitions that the batch's nodes have lost and brought; 1 or more if one has grown. */
+  /** What the batch has added to each partition, less what it has taken. */
+  private final Map<String, Resource> gains = new HashMap<>();
+
+  /** The largest share of itself by which a partition has been off in this batch. */
   private double change;
 
   public NodeEvents(
@@ -106,7 +111,11 @@ public final class NodeEvents {
   public void handle(SchedulerEvent event, Runnable handle) {
     if (joinsBatch(event)) {
       boolean wasTiny = !isInBatch();
-      change = (batch.isOpen() ? change : 0) + changeBy(event);
+      if (!batch.isOpen()) {
+        gains.clear();
+        change = 0;
+      }
+      change = Math.max(change, countIn(event));
       if (!batch.isOpen() || (wasTiny && isInBatch())) {
         openedAt = clock.millis();
       }
@@ -123,33 +132,34 @@ public final class NodeEvents {
         && features.offSwitch.isOn();
   }
 
-  private double changeBy(SchedulerEvent event) {
-    RMNode changed;
-    Resource left;
+  /** Returns the share of itself by which the event's partition will then be off. */
+  private double countIn(SchedulerEvent event) {
     if (event instanceof NodeAddedSchedulerEvent) {
       RMNode added = ((NodeAddedSchedulerEvent) event).getAddedRMNode();
       Set<String> labels = added.getNodeLabels();
-      return shareOf(
-          added.getTotalCapability(),
-          labels == null || labels.isEmpty() ? "" : labels.iterator().next());
-    } else if (event instanceof NodeRemovedSchedulerEvent) {
+      return countIn(
+          labels == null || labels.isEmpty() ? "" : labels.iterator().next(),
+          added.getTotalCapability());
+    }
+    RMNode changed;
+    Resource left;
+    if (event instanceof NodeRemovedSchedulerEvent) {
       changed = ((NodeRemovedSchedulerEvent) event).getRemovedRMNode();
       left = Resources.none();
-    } else if (event instanceof NodeResourceUpdateSchedulerEvent) {
+    } else {
       changed = ((NodeResourceUpdateSchedulerEvent) event).getRMNode();
       left = ((NodeResourceUpdateSchedulerEvent) event).getResourceOption().getResource();
-    } else {
-      return 1;
     }
     SchedulerNode node = scheduler.getSchedulerNode(changed.getNodeID());
-    return node == null || !Resources.fitsIn(left, node.getTotalResource())
+    return node == null
         ? 1
-        : shareOf(Resources.subtract(node.getTotalResource(), left), node.getPartition());
+        : countIn(node.getPartition(), Resources.subtract(left, node.getTotalResource()));
   }
 
-  private double shareOf(Resource amount, String partition) {
+  private double countIn(String partition, Resource gain) {
+    Resource net = gains.merge(partition, Resources.clone(gain), Resources::add);
     return Amounts.share(
-        amount,
+        Resources.componentwiseMax(net, Resources.negate(net)),
         new HadoopLedger(scheduler).sizeOf(partition),
         Amounts.typesOf(scheduler.getResourceCalculator()));
   }
@@ -161,7 +171,8 @@ public final class NodeEvents {
 
   /** Says whether a pass may run, and ends the batch for it if that has had its time. */
   boolean allowPass(long now) {
-    if (now - openedAt >= (isInBatch() ? LONGEST_BATCH_MILLIS : TINY_CHANGE_MILLIS) || !features.offSwitch.isOn()) {
+    if (now - openedAt >= (isInBatch() ? LONGEST_BATCH_MILLIS : TINY_CHANGE_MILLIS)
+        || !features.offSwitch.isOn()) {
       endBatch();
     }
     return !isInBatch();

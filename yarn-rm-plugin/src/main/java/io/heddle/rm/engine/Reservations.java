@@ -1,11 +1,8 @@
 package io.heddle.rm.engine;
 
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import static java.util.Objects.requireNonNull;
 
 import io.heddle.rm.nodes.ActiveConfig;
-import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.HeddleSortingManager;
 import io.heddle.rm.nodes.NodeTable;
@@ -16,16 +13,16 @@ import io.heddle.rm.placement.ReservationStall;
 import io.heddle.rm.placement.WakeCondition;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hadoop.classification.InterfaceAudience;
-import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -110,12 +107,15 @@ public final class Reservations {
     Map<Resource, Boolean> openRoom = new HashMap<>();
     boolean moved = false;
     for (TrackedNode node : new ArrayList<>(nodes.reserved())) {
-      RMContainer reservation = node.node.getReservedContainer();
-      if (reservation == null || !node.home().equals(partition)) {
+      long[] size = node.home().equals(partition) ? node.reservedSize() : null;
+      if (size == null) {
         continue;
       }
-      long[] size = Amounts.toArray(reservation.getReservedResource(), nodes.types());
       wake.untilRoom(size);
+      RMContainer reservation = node.node.getReservedContainer();
+      if (reservation == null || !partition.hasRoomFor(size)) {
+        continue;
+      }
       boolean mayFindRoom =
           openRoom.computeIfAbsent(
                   reservation.getReservedResource(),

@@ -188,7 +188,7 @@ public final class SchedulerEvents {
     } else if (mayChangeShares(event)
         && !concernsOnlyItsNodes(event)
         && event.getType() != SchedulerEventType.NODE_RESOURCE_UPDATE) {
-      asks.byRack.forget();
+      asks.byPlace.forget();
       changes.everythingChanged();
     }
     ClusterNodeTracker<FiCaSchedulerNode> tracker = scheduler.getNodeTracker();
@@ -213,7 +213,7 @@ public final class SchedulerEvents {
 
   /** Hadoop has booked a container, whoever placed it. */
   public void committed(FiCaSchedulerApp app, RMContainer container) {
-    asks.byRack.committed(app, container);
+    asks.byPlace.committed(app, container);
     features.committed(app, container);
   }
 

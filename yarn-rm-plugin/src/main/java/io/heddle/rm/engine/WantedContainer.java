@@ -7,9 +7,6 @@ import io.heddle.rm.nodes.ApplicationRules;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Fit;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A container that an application wants, as a plugin sees it. */
 class WantedContainer implements RequestView {
-  /** About as many as a node runs at most. */
-  private static final int FEW_CONTAINERS = 64;
-
   public final FiCaSchedulerApp app;
   public final Resource resource;
 
@@ -34,8 +28,8 @@ class WantedContainer implements RequestView {
   private final @Nullable RMContainer reservation;
   private @Nullable ApplicationRules rules;
 
-  /** The containers and reservations that count, in each rack that has been asked about. */
-  private @Nullable Map<String, List<RMContainer>> inRacks;
+  /** The counts of the racks that have been asked about. */
+  private @Nullable Map<String, Integer> inRacks;
 
   /** {@code reservation} is the one made for this very container, if any. */
   WantedContainer(
@@ -95,25 +89,15 @@ class WantedContainer implements RequestView {
     return Amounts.of(resource, type);
   }
 
-  /**
-   * Counted afresh for each search, so that it is right after any recovery, move or new attempt.
-   */
   @Override
   public int containersOnHost(NodeView view) {
     if (isGrowth()) {
       return 0;
     }
-    String host = view.host();
-    List<TrackedNode> onHost = nodes.onHost(host);
-    // NodeManagers of one host might be given different racks.
-    List<RMContainer> inRack =
-        inRacks == null || onHost.size() != 1 ? null : inRacks.get(onHost.get(0).rack());
-    if (inRack == null || inRack.size() > FEW_CONTAINERS) {
-      return countOn(onHost);
-    }
-    int count = 0;
-    for (RMContainer container : inRack) {
-      count += host.equals(container.getAllocatedNode().getHost()) ? 1 : 0;
+    int count = count(asks.byPlace.onHost(app, view.host()));
+    for (TrackedNode tracked : nodes.onHost(view.host())) {
+      RMContainer reserved = tracked.node.getReservedContainer();
+      count += reserved != null && counts(reserved) ? 1 : 0;
     }
     return count;
   }
@@ -125,7 +109,7 @@ class WantedContainer implements RequestView {
     } else if (inRacks == null) {
       inRacks = new HashMap<>();
     }
-    return inRacks.computeIfAbsent(view.rack(), this::countedIn).size();
+    return inRacks.computeIfAbsent(view.rack(), this::countIn);
   }
 
   /** The container that this ask would grow or promote, if any. */
@@ -139,26 +123,19 @@ class WantedContainer implements RequestView {
     return updated != null && updated.getExecutionType() == ExecutionType.GUARANTEED;
   }
 
-  private List<RMContainer> countedIn(String rack) {
-    List<RMContainer> counted = new ArrayList<>(asks.byRack.of(app, rack));
+  private int countIn(String rack) {
+    int count = count(asks.byPlace.inRack(app, rack));
     for (RMContainer reserved : app.getReservedContainers()) {
       TrackedNode node = nodes.get(reserved.getAllocatedNode());
-      if (node != null && node.rack().equals(rack)) {
-        counted.add(reserved);
-      }
+      count += node != null && node.rack().equals(rack) && counts(reserved) ? 1 : 0;
     }
-    counted.removeIf(container -> !counts(container));
-    return counted;
+    return count;
   }
 
-  private int countOn(List<TrackedNode> members) {
+  private int count(List<RMContainer> containers) {
     int count = 0;
-    for (TrackedNode tracked : members) {
-      for (RMContainer container : tracked.node.getCopiedListOfRunningContainers()) {
-        count += counts(container) ? 1 : 0;
-      }
-      RMContainer reserved = tracked.node.getReservedContainer();
-      count += reserved != null && counts(reserved) ? 1 : 0;
+    for (RMContainer container : containers) {
+      count += counts(container) ? 1 : 0;
     }
     return count;
   }

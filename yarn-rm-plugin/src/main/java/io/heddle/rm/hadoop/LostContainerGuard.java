@@ -19,8 +19,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeStatusEvent;
 public final class LostContainerGuard implements EventHandler<RMNodeEvent> {
 
   /**
-   * To be called once. Handlers run in the order of their registration, and Hadoop
-   * registers its own just after it has given the scheduler its context.
+   * To be called once. Handlers run in the order of their registration, and Hadoop registers its
+   * own just after it has given the scheduler its context.
    */
   public void register(RMContext context) {
     context.getDispatcher().register(RMNodeEventType.class, this);

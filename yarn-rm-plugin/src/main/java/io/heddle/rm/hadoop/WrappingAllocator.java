@@ -1,11 +1,11 @@
 package io.heddle.rm.hadoop;
 
-import java.util.function.Supplier;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.api.records.SchedulingRequest;
@@ -230,7 +230,8 @@ public abstract class WrappingAllocator extends AppPlacementAllocator<SchedulerN
   @Override
   public ContainerRequest allocate(SchedulerRequestKey key, NodeType type, SchedulerNode node) {
     if (isUnconstrained()) {
-      return changePlainAsk(() -> books.allocate(key, WithdrawnPlaces.stillWanted(type, node, books), node));
+      return changePlainAsk(
+          () -> books.allocate(key, WithdrawnPlaces.stillWanted(type, node, books), node));
     } else if (books.getSchedulingRequest() == null) {
       return books.allocate(key, type, node);
     }

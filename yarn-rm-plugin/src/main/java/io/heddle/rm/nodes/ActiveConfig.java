@@ -5,7 +5,6 @@ import io.heddle.rm.config.PluginDefinition;
 import io.heddle.rm.config.PolicyDefinition;
 import io.heddle.rm.config.PolicySettings;
 import io.heddle.rm.config.QueuePlacementRules;
-import io.heddle.rm.config.QueuePolicies;
 import io.heddle.rm.config.SchedulerConfig;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.config.Schema;

@@ -65,6 +65,9 @@ public final class TrackedNode implements Candidate {
 
   int countedContainers;
 
+  private @Nullable RMContainer sizedReservation;
+  private long @Nullable [] reservedSize;
+
   /** The values of the attributes that filters read. */
   Object cohort = "";
 
@@ -203,6 +206,20 @@ public final class TrackedNode implements Candidate {
   @Override
   public boolean isNew() {
     return isNew;
+  }
+
+  /** The size of its reservation; null if it has none. */
+  @SuppressWarnings("ReferenceEquality") // Hadoop's equals reads the ids, which is slow.
+  public long @Nullable [] reservedSize() {
+    RMContainer reservation = node.getReservedContainer();
+    if (reservation != sizedReservation) {
+      sizedReservation = reservation;
+      reservedSize =
+          reservation == null
+              ? null
+              : Amounts.toArray(reservation.getReservedResource(), home.minimumAllocation().length);
+    }
+    return reservedSize;
   }
 
   /** Whether the node may be offered. */

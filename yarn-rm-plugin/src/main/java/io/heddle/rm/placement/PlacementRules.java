@@ -11,7 +11,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.ToIntBiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -35,6 +34,11 @@ public final class PlacementRules {
       Collections.unmodifiableList(
           Arrays.asList(MAX_PER_HOST, MAX_PER_RACK, REQUIRE, PREFER, AM_REQUIRE, AM_PREFER));
 
+  /** Whether the application has fewer containers than a cap in a node's host, or in its rack. */
+  private interface CapTest {
+    boolean test(RequestView request, NodeView node, int cap);
+  }
+
   private PlacementRules() {}
 
   /** One filter for each value that is set, so that a refusal can name its key or tag. */
@@ -51,8 +55,12 @@ public final class PlacementRules {
         }
       }
     }
-    addCaps(rules.valuesOf(MAX_PER_RACK), " in a rack", RequestView::containersInRack, filters);
-    addCaps(rules.valuesOf(MAX_PER_HOST), " on a host", RequestView::containersOnHost, filters);
+    addCaps(rules.valuesOf(MAX_PER_RACK), " in a rack", PlacementRules::isRackBelow, filters);
+    addCaps(
+        rules.valuesOf(MAX_PER_HOST),
+        " on a host",
+        (request, node, cap) -> request.containersOnHost(node) < cap,
+        filters);
     return filters;
   }
 
@@ -71,10 +79,7 @@ public final class PlacementRules {
 
   /** Only the lowest cap needs a filter. An application's master is exempt. */
   private static void addCaps(
-      List<Rules.Value<Integer>> caps,
-      String where,
-      ToIntBiFunction<RequestView, NodeView> count,
-      List<Filter> to) {
+      List<Rules.Value<Integer>> caps, String where, CapTest isBelow, List<Filter> to) {
     Rules.Value<Integer> lowest =
         caps.stream().min(Comparator.comparing(set -> set.value)).orElse(null);
     if (lowest != null && lowest.value != NO_CAP) {
@@ -82,9 +87,14 @@ public final class PlacementRules {
       Verdict full = Verdict.notNow("The rule " + lowest.rule.name() + " allows " + cap + where);
       NodeFilter test =
           (request, node) ->
-              request.isMaster() || count.applyAsInt(request, node) < cap ? Verdict.ALLOW : full;
+              request.isMaster() || isBelow.test(request, node, cap) ? Verdict.ALLOW : full;
       to.add(new Filter(test, Filter.Role.DEMAND, lowest.source));
     }
+  }
+
+  private static boolean isRackBelow(RequestView request, NodeView node, int cap) {
+    return (request instanceof Request && ((Request) request).mostInRack(node) < cap)
+        || request.containersInRack(node) < cap;
   }
 
   private static Rule<Integer> cap(String name, String where) {

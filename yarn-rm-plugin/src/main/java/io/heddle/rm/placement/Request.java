@@ -1,5 +1,6 @@
 package io.heddle.rm.placement;
 
+import io.heddle.rm.api.NodeView;
 import io.heddle.rm.api.RequestView;
 import java.util.Collection;
 import org.apache.hadoop.classification.InterfaceAudience;
@@ -48,6 +49,11 @@ public interface Request extends RequestView {
 
   /** How many nodes the application has reserved, for all its asks. */
   int applicationReservations();
+
+  /** No less than {@link #containersInRack}, and cheaper to tell. */
+  default int mostInRack(NodeView node) {
+    return containersInRack(node);
+  }
 
   default boolean hasBlacklisted(String node, String rack) {
     return hasBlacklisted(node) || hasBlacklisted(rack);

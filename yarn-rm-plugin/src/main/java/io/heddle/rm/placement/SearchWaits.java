@@ -3,7 +3,6 @@ package io.heddle.rm.placement;
 import io.heddle.rm.index.NodeOrder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,9 @@ package io.heddle.rm.queues;
 import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.index.NodeState;
 import io.heddle.rm.nodes.Amounts;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -33,8 +35,9 @@ final class LeafQueueState extends QueueState {
   private @Nullable Resource usualUserLimit;
 
   private @Nullable Resource publishedLimit;
-  /** The least of its reservations in each type, or none. Null if they may have changed. */
-  private @Nullable Resource leastReserved;
+
+  /** The least of each application's reservations in each type, where that has been read. */
+  private final Map<FiCaSchedulerApp, Resource> leastReserved = new IdentityHashMap<>(0);
 
   private @Nullable Lineup lineup;
   private long linedUpAt;
@@ -55,7 +58,7 @@ final class LeafQueueState extends QueueState {
 
   void applicationChanged(FiCaSchedulerApp app, boolean asksToo) {
     if (asksToo) {
-      leastReserved = null;
+      leastReserved.remove(app);
     }
     if (lineup != null) {
       lineup.changed(app);
@@ -64,7 +67,7 @@ final class LeafQueueState extends QueueState {
   }
 
   void applicationsChanged() {
-    leastReserved = null;
+    leastReserved.clear();
     lineup = null;
     changed();
   }
@@ -148,28 +151,32 @@ final class LeafQueueState extends QueueState {
    * Says whether there may be such room, and else has the leaf sleep until there is.
    */
   private boolean maySwap(VisitResult result) {
-    if (leastReserved == null) {
-      leastReserved = readLeastReserved();
+    Resource least = Resources.none();
+    for (FiCaSchedulerApp app : policy.getSchedulableEntities()) {
+      least = leastOf(least, leastReserved.computeIfAbsent(app, LeafQueueState::leastReservedBy));
     }
-    if (!Amounts.isAnyAboveZero(leastReserved)) {
+    if (!Amounts.isAnyAboveZero(least)) {
       return false;
     }
-    long[] size = Amounts.toArray(leastReserved, traversal.partition.minimumAllocation().length);
+    long[] size = Amounts.toArray(least, traversal.partition.minimumAllocation().length);
     result.wake.untilRoom(size).countHeldNodes();
     return traversal.partition.hasRoomFor(size);
   }
 
-  private Resource readLeastReserved() {
-    Resource least = null;
-    for (FiCaSchedulerApp app : policy.getSchedulableEntities()) {
-      for (RMContainer reservation : app.getReservedContainers()) {
-        Resource size = reservation.getReservedResource();
-        if (least == null || !Resources.fitsIn(least, size)) {
-          least = least == null ? size : Resources.componentwiseMin(least, size);
-        }
-      }
+  private static Resource leastReservedBy(FiCaSchedulerApp app) {
+    Resource least = Resources.none();
+    for (RMContainer reservation : app.getReservedContainers()) {
+      least = leastOf(least, reservation.getReservedResource());
     }
-    return least == null ? Resources.none() : least;
+    return least;
+  }
+
+  /** An amount of nothing is left out. */
+  private static Resource leastOf(Resource one, Resource other) {
+    if (!Amounts.isAnyAboveZero(other)) {
+      return one;
+    }
+    return Amounts.isAnyAboveZero(one) ? Resources.componentwiseMin(one, other) : other;
   }
 
   private CSAssignment give(

@@ -1,26 +1,26 @@
 package io.heddle.tools.it.rm.scheduler;
 
-import io.heddle.tools.cluster.ClusterException;
-import java.util.concurrent.TimeUnit;
-import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.metric;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
-import java.util.concurrent.CountDownLatch;
-import org.apache.hadoop.yarn.api.records.Container;
-import io.heddle.tools.cluster.sim.SimNode;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.heddle;
+import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.metric;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
+import io.heddle.tools.cluster.sim.SimNode;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.event.EventHandler;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -56,7 +56,10 @@ class BatchedEventsTest {
       CountDownLatch queued = new CountDownLatch(nodes.size());
       EventHandler<SchedulerEvent> listener = event -> queued.countDown();
       cluster.context().getDispatcher().register(SchedulerEventType.class, listener);
-      cluster.beforeEachHeartbeat(() -> ClusterException.attempt("wait for all heartbeats", () -> queued.await(1, TimeUnit.MINUTES)));
+      cluster.beforeEachHeartbeat(
+          () ->
+              ClusterException.attempt(
+                  "wait for all heartbeats", () -> queued.await(1, TimeUnit.MINUTES)));
       long passes = metric("PassNumOps");
 
       first.forEach(one -> cluster.node(one.getNodeId()).finish(one.getId(), 0));

@@ -1,6 +1,5 @@
 package io.heddle.tools.it.rm.scheduler;
 
-import io.heddle.tools.it.fixture.Asks;
 import static io.heddle.tools.it.fixture.Asks.anywhere;
 import static io.heddle.tools.it.fixture.Asks.gb;
 import static io.heddle.tools.it.rm.scheduler.SchedulerSettings.CAPACITY;
@@ -15,6 +14,7 @@ import io.heddle.tools.cluster.sim.SimApp;
 import io.heddle.tools.cluster.sim.SimCluster;
 import io.heddle.tools.cluster.sim.SimNode;
 import io.heddle.tools.cluster.sim.VirtualClock;
+import io.heddle.tools.it.fixture.Asks;
 import io.heddle.tools.it.fixture.TestCluster;
 import java.util.Collection;
 import java.util.List;

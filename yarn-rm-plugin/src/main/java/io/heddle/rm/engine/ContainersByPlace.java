@@ -11,22 +11,41 @@ import java.util.WeakHashMap;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The containers of the applications that have been asked about, by their racks. It has every
- * guaranteed one. Ends need no report, since Hadoop's books are checked when a rack is read.
+ * The containers of the applications that have been asked about, by their hosts and racks. It has
+ * every guaranteed one. Ends need no report, since Hadoop's books are checked when a place is read.
  */
-final class ContainersByRack {
+final class ContainersByPlace {
   private final NodeTable nodes;
   private final Map<FiCaSchedulerApp, Listing> listings = new WeakHashMap<>();
 
-  ContainersByRack(NodeTable nodes) {
+  ContainersByPlace(NodeTable nodes) {
     this.nodes = nodes;
   }
 
-  /** An application's live containers in a rack. The list is good until the next call. */
-  List<RMContainer> of(FiCaSchedulerApp app, String rack) {
-    List<RMContainer> listed = listings.computeIfAbsent(app, Listing::new).byRack.get(rack);
+  /** An application's live containers on a host. The list is good until the next call. */
+  List<RMContainer> onHost(FiCaSchedulerApp app, String host) {
+    return stillLive(app, listingOf(app).byHost.get(host));
+  }
+
+  /** Likewise in a rack. */
+  List<RMContainer> inRack(FiCaSchedulerApp app, String rack) {
+    return stillLive(app, listingOf(app).byRack.get(rack));
+  }
+
+  /** No fewer than {@link #inRack}, without a look at any container. */
+  int mostInRack(FiCaSchedulerApp app, String rack) {
+    return listingOf(app).byRack.getOrDefault(rack, Collections.emptyList()).size();
+  }
+
+  private Listing listingOf(FiCaSchedulerApp app) {
+    return listings.computeIfAbsent(app, Listing::new);
+  }
+
+  private static List<RMContainer> stillLive(
+      FiCaSchedulerApp app, @Nullable List<RMContainer> listed) {
     if (listed == null) {
       return Collections.emptyList();
     }
@@ -57,9 +76,10 @@ final class ContainersByRack {
   private final class Listing {
     private static final int LEAST_ADDITIONS = 32;
 
+    final Map<String, List<RMContainer>> byHost = new HashMap<>();
     final Map<String, List<RMContainer>> byRack = new HashMap<>();
 
-    /** After so many it is made anew, which drops those that ended in racks that no one read. */
+    /** After so many it is made anew, which drops those that ended in places that no one read. */
     int additionsLeft;
 
     Listing(FiCaSchedulerApp app) {
@@ -70,6 +90,7 @@ final class ContainersByRack {
     void add(RMContainer container) {
       TrackedNode node = nodes.get(container.getAllocatedNode());
       if (node != null) {
+        byHost.computeIfAbsent(node.host(), none -> new ArrayList<>(1)).add(container);
         byRack.computeIfAbsent(node.rack(), none -> new ArrayList<>(2)).add(container);
       }
     }
