@@ -207,7 +207,7 @@ class SchedulingLoopTest {
 
     for (int beat = 0; beat < 5; beat++) {
       now += 9000;
-      loop.heartbeat(NodeId.newInstance("a1", 1));
+      loop.heartbeat(NodeId.newInstance("a1", 1), false);
     }
 
     assertThat(walks).hasSize(5);
