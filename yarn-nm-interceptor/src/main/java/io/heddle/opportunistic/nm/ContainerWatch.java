@@ -134,6 +134,9 @@ final class ContainerWatch {
     }
     if (now >= nextStep) {
       nextStep = now + STEP_MILLIS;
+      if (!borrowed.isEmpty()) {
+        takeBack.prepare();
+      }
     }
     guardedAt = now;
     return borrowed.isEmpty() ? nextStep - now : MemoryGuard.POLL_MILLIS;

@@ -42,8 +42,11 @@ final class TakeBack {
     this.reporter = reporter;
   }
 
-  /** To be called when a borrowed container starts, while there is still time and memory. */
+  /** To be called as long as any container is borrowed, while there is still time and memory. */
   void prepare() {
+    if (shell.isOpen()) {
+      return;
+    }
     signals.execute(
         () -> {
           try {

@@ -5,6 +5,8 @@ import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.RETURNS_DEEP_STUBS;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.times;
+import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
 import io.heddle.common.borrow.BorrowedTag;
@@ -146,6 +148,17 @@ class ContainerWatchTest {
     assertThat(pass(12)).isEqualTo(reportsIn12Seconds);
     watch.changed(other, ContainerState.DONE);
     assertThat(book.hasNews()).isEqualTo(endIsNews);
+  }
+
+  @ParameterizedTest(name = "borrowed: {0}")
+  @CsvSource({"false, 0", "true, 3"})
+  void aLostShellIsReplacedWithoutWaitingForANewBorrower(boolean borrowed, int looks)
+      throws IOException {
+    start(10, borrowed ? BorrowedTag.of(0) : "plain");
+    process(10, 100);
+    pass(3);
+
+    verify(takeBack, times(looks)).prepare();
   }
 
   /** Two borrowers of 400 MB, 10 of the lower priority, on a machine 100 MB over the line. */

@@ -1,17 +1,22 @@
 package io.heddle.opportunistic.nm;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.mockito.Mockito.RETURNS_DEEP_STUBS;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
 import io.heddle.opportunistic.hadoop.Reporter;
 import io.heddle.opportunistic.usage.ProcessTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.yarn.server.nodemanager.Context;
 import org.apache.hadoop.yarn.server.nodemanager.containermanager.container.Container;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -65,6 +70,46 @@ class TakeBackTest {
       takeBack.close();
       doomed.destroy();
       neighbour.destroy();
+    }
+  }
+
+  @Test
+  void aShellThatHasStoppedIsEndedAndHoldsUpNoKill() throws Exception {
+    KillShell kills = new KillShell();
+    kills.open();
+    ProcessHandle shell = shells().get(0);
+    try {
+      assertThat(new ProcessBuilder("bash", "-c", "kill -STOP " + shell.pid()).start().waitFor())
+          .isZero();
+      // No process can have this id.
+      List<Integer> pids = Collections.nCopies(20_000, 9_999_999);
+
+      assertTimeoutPreemptively(
+          Duration.ofSeconds(30),
+          () -> {
+            for (int victim = 0; victim < 4; victim++) {
+              kills.kill(pids);
+            }
+          });
+
+      shell.onExit().get(30, TimeUnit.SECONDS);
+    } finally {
+      shell.destroyForcibly();
+    }
+  }
+
+  @Test
+  void noShellStartsAfterTheNodeManagerHasStopped() {
+    List<Runnable> queued = new ArrayList<>();
+    TakeBack takeBack = new TakeBack(mock(Context.class), queued::add, mock(Reporter.class));
+    takeBack.prepare();
+    takeBack.close();
+    try {
+      queued.forEach(Runnable::run);
+
+      assertThat(shells()).isEmpty();
+    } finally {
+      takeBack.close();
     }
   }
 }
