@@ -87,7 +87,7 @@ public final class Accounting implements Feature {
         new Failures(
             metrics.counter("UsageFailures", "Counts of jobs' use that threw"), clock::millis);
     this.timer = new RepeatedTask("heddle-usage", "count jobs' use", clock::millis);
-    safely(HistoryMarkFilter::install);
+    HistoryLog.keepOutImitations();
     metrics.addRecords(gauges::addTo);
     EventHandler<RMAppAttemptEvent> ends =
         event -> {

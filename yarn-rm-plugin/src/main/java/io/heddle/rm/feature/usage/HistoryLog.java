@@ -23,6 +23,21 @@ final class HistoryLog implements Consumer<HistoryLine> {
         metrics.counter("HistoryLinesDropped", "History lines that a stalled log could not take");
   }
 
+  /** Warns if it cannot, as where log4j 1 is only a bridge to another logging library. */
+  static void keepOutImitations() {
+    try {
+      if (HistoryMarkFilter.install()) {
+        return;
+      }
+    } catch (RuntimeException | LinkageError e) {
+      SchedulerLog.LOG.debug("Could not add a filter to log4j's appenders", e);
+    }
+    SchedulerLog.LOG.warn(
+        "This log is not written by Hadoop's log4j 1, so a user's text in it can pass for a history"
+            + " line. Give the logger {} a file of its own, and let heddle usage read only that.",
+        SchedulerLog.HISTORY.getName());
+  }
+
   @Override
   public void accept(HistoryLine line) {
     if (SchedulerLog.HISTORY.isInfoEnabled() && !waiting.offer(line)) {

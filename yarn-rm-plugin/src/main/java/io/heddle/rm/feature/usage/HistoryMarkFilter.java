@@ -2,8 +2,10 @@ package io.heddle.rm.feature.usage;
 
 import io.heddle.rm.history.HistoryFormat;
 import io.heddle.rm.report.SchedulerLog;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.List;
 import org.apache.log4j.Appender;
 import org.apache.log4j.Category;
 import org.apache.log4j.LogManager;
@@ -29,31 +31,40 @@ final class HistoryMarkFilter extends Filter {
     this.appender = appender;
   }
 
-  /** Covers later appenders too, and lasts as long as the process: a standby has the same log. */
-  static synchronized void install() {
-    if (installed) {
-      return;
-    }
-    installed = true;
+  /**
+   * Covers later appenders too, and lasts as long as the process: a standby has the same log.
+   *
+   * @return false if the history's logger is not log4j's, or log4j shows no appender
+   */
+  static synchronized boolean install() {
+    String history = SchedulerLog.HISTORY.getName();
     LoggerRepository loggers = LogManager.getLoggerRepository();
-    loggers.addHierarchyEventListener(
-        new HierarchyEventListener() {
-          @Override
-          public void addAppenderEvent(Category logger, Appender appender) {
-            addTo(appender);
-          }
+    if (!installed) {
+      installed = true;
+      loggers.addHierarchyEventListener(
+          new HierarchyEventListener() {
+            @Override
+            public void addAppenderEvent(Category logger, Appender appender) {
+              addTo(appender);
+            }
 
-          @Override
-          public void removeAppenderEvent(Category logger, Appender appender) {}
-        });
-    addToAll(loggers.getRootLogger());
+            @Override
+            public void removeAppenderEvent(Category logger, Appender appender) {}
+          });
+    }
+    List<Appender> appenders = appendersOf(loggers.getRootLogger());
     Enumeration<?> others = loggers.getCurrentLoggers();
-    Collections.list(others).forEach(logger -> addToAll((Category) logger));
+    Collections.list(others).forEach(logger -> appenders.addAll(appendersOf((Category) logger)));
+    appenders.forEach(HistoryMarkFilter::addTo);
+    return loggers.exists(history) != null
+        && appenders.stream().anyMatch(one -> one.getFilter() instanceof HistoryMarkFilter);
   }
 
-  private static void addToAll(Category logger) {
-    Enumeration<?> appenders = logger.getAllAppenders();
-    Collections.list(appenders).forEach(appender -> addTo((Appender) appender));
+  private static List<Appender> appendersOf(Category logger) {
+    List<Appender> appenders = new ArrayList<>();
+    Enumeration<?> all = logger.getAllAppenders();
+    Collections.list(all).forEach(appender -> appenders.add((Appender) appender));
+    return appenders;
   }
 
   /** Goes first, since a filter that accepts an event hides it from the rest. */
