@@ -46,6 +46,9 @@ public final class HistoryFormat {
   /** What follows the level in another logger's line: its name, a separator, and its own words. */
   private static final Pattern QUOTING = Pattern.compile("\\P{L}*+.*?(?::|\\h-)\\h\\P{L}*+\\p{L}");
 
+  /** A job's diagnostics may hold other JSON with a partition, such as Kafka's. */
+  private static final Pattern END_OF_ASK = Pattern.compile("\"priority\":-?\\d++,\"partition\":");
+
   private static final int LONGEST_PREFIX = 400;
   private static final String DAMAGED = "the history line is cut short or damaged";
   private static final ObjectMapper JSON =
@@ -142,7 +145,8 @@ public final class HistoryFormat {
   public static @Nullable HistoryLine read(String logLine) {
     Matcher start = logLine.contains(MARK) ? START.matcher(logLine) : null;
     if (start == null || !start.find()) {
-      if (logLine.contains("\"allocatedMbSeconds\":") || logLine.contains("\"partition\":")) {
+      if (logLine.contains("\"allocatedMbSeconds\":")
+          || (logLine.contains(",\"partition\":") && END_OF_ASK.matcher(logLine).find())) {
         throw new IllegalArgumentException(DAMAGED);
       }
       return null;

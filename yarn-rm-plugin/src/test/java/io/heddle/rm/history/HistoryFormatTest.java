@@ -95,6 +95,11 @@ class HistoryFormatTest {
   }
 
   @Test
+  void otherJsonIsNoDamagedLine() {
+    assertThat(HistoryFormat.read("Caused by: lost {\"topic\":\"t\",\"partition\":3}")).isNull();
+  }
+
+  @Test
   void aUsersTextStaysText() {
     String name = "a\"}\r\n\u2028\u0085\t\\ é " + ASKS.substring(0, 60);
     JobLine sample = job(JOB);

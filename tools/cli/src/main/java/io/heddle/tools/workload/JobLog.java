@@ -26,7 +26,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,16 +42,6 @@ public final class JobLog {
       Comparator.<JobLine>comparingLong(line -> line.since)
           .thenComparingLong(line -> line.at)
           .thenComparing(JobLine::hasEnded);
-
-  /**
-   * Hadoop's names for what shares a folder with the ResourceManager's log: other daemons' logs,
-   * and its own standard error. The scheduler cannot keep users from imitating a history line
-   * there.
-   */
-  private static final Pattern UNPROTECTED =
-      Pattern.compile(
-          "(?i)(?!.*resourcemanager.*\\.log)(hadoop|yarn|mapred)-.+"
-              + "-(\\w*(manager|node|server|router)|timelinereader|registrydns|httpfs|kms)-");
 
   /** One application's lines, and where the first of them stands. */
   static final class Entry {
@@ -159,7 +148,7 @@ public final class JobLog {
 
   /** Takes any line of a log. Returns null unless it is a whole history line. */
   @Nullable HistoryLine add(String text, Path file, long number) throws BadInputException {
-    if (text.contains(HistoryFormat.MARK) && isUnprotected(file)) {
+    if (text.contains(HistoryFormat.MARK) && LogFiles.isUnprotected(file)) {
       leaveOut(file, number, "the history line is not in a ResourceManager's .log");
       return null;
     }
@@ -194,10 +183,6 @@ public final class JobLog {
       entry.asks.put(List.of(asks.at, asks.asks.isEmpty() ? 0 : asks.asks.get(0).at), asks);
     }
     return line;
-  }
-
-  private static boolean isUnprotected(Path file) {
-    return UNPROTECTED.matcher(String.valueOf(file.getFileName())).lookingAt();
   }
 
   private void leaveOut(Path file, long number, String cause) {
