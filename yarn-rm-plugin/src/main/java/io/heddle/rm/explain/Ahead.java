@@ -13,6 +13,7 @@ import io.heddle.rm.queues.QueueOrder;
 import io.heddle.rm.queues.ShareAdvice;
 import io.heddle.rm.report.Words;
 import java.util.Locale;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FifoOrderingPolicy;
@@ -94,7 +95,7 @@ final class Ahead {
   }
 
   /** Adds who would get room first, to the reason of an ask for which no node has any. */
-  Reason withoutRoom(Ask ask, String partition, Reason given) {
+  Reason withoutRoom(Ask ask, Resource together, String partition, Reason given) {
     // What a change frees would go to those who are ahead.
     boolean isFirst = inQueue == 0 && (elsewhere == 0 || !given.cause.equals(Cause.OTHERS_AHEAD));
     Reason reason =
@@ -129,11 +130,18 @@ final class Ahead {
         .within(reason.scope)
         .orAdvising(reason::advice)
         .orAdvising(
-            () -> elsewhere == 0 ? fairOrder(ask, partition, Advice.Effect.NEXT_CONTAINER) : null);
+            () ->
+                elsewhere == 0
+                    ? fairOrder(ask, together, partition, Advice.Effect.NEXT_CONTAINER)
+                    : null);
   }
 
-  /** Who keeps an ask from a node that it would take; null if nobody does. */
-  @Nullable Reason despiteRoom(Ask ask, TrackedNode node, Limits limits) {
+  /**
+   * Who keeps an ask from a node that it would take; null if nobody does.
+   *
+   * @param together what its gang lacks, if it has one
+   */
+  @Nullable Reason despiteRoom(Ask ask, Resource together, TrackedNode node, Limits limits) {
     Ask first = saverInQueue != null ? saverInQueue : saver;
     String why;
     Advice advice = null;
@@ -157,7 +165,7 @@ final class Ahead {
           saver != null
                   && saver.app.getQueue().equals(ask.app.getQueue())
                   && node.partition().equals(ask.partition())
-              ? fairOrder(ask, node.partition(), Advice.Effect.REFRESH)
+              ? fairOrder(ask, together, node.partition(), Advice.Effect.REFRESH)
               : null;
     } else {
       return null;
@@ -167,21 +175,24 @@ final class Ahead {
   }
 
   /** Null unless fair order would put the ask before all others of its queue that are ahead. */
-  private @Nullable Advice fairOrder(Ask ask, String partition, Advice.Effect effect) {
+  private @Nullable Advice fairOrder(
+      Ask ask, Resource together, String partition, Advice.Effect effect) {
     CSQueue queue = (CSQueue) ask.app.getQueue();
+    // A gang must stay ahead until its last member.
+    long held =
+        holds(ask.app, partition)
+            + Math.max(0, together.getMemorySize() - ask.resource.getMemorySize());
     if (saverInQueue == null
         || ask.isOrderedByWork()
         || !(QueueGetters.orderOf(queue) instanceof FifoOrderingPolicy)
-        || holds(ask.app, partition) >= holds(saverInQueue.app, partition)) {
+        || held >= holds(saverInQueue.app, partition)) {
       return null;
     }
     Advice advice = Advice.set(QueueKeys.of(queue, "ordering-policy"), "fair", effect);
     // Those that are behind it now may hold less still.
     return QueueGetters.orderOf(queue).getSchedulableEntities().stream()
             .anyMatch(
-                other ->
-                    QueueOrder.hasAsks(other, partition)
-                        && holds(other, partition) < holds(ask.app, partition))
+                other -> QueueOrder.hasAsks(other, partition) && holds(other, partition) < held)
         ? advice.behindOthers()
         : advice;
   }

@@ -215,11 +215,13 @@ public final class Diagnosis {
     TrackedNode free = saving == 0 ? placer.preview(ask, pool, now) : null;
     if (free == null) {
       return new Finding(
-          ahead.withoutRoom(ask, pool.name(), roomReasons.whyNoNode(ask, pool)), true);
+          ahead.withoutRoom(
+              ask, features.neededTogether(ask), pool.name(), roomReasons.whyNoNode(ask, pool)),
+          true);
     } else if (objection != null) {
       return objection;
     }
-    Reason others = ahead.despiteRoom(ask, free, inHadoop);
+    Reason others = ahead.despiteRoom(ask, features.neededTogether(ask), free, inHadoop);
     if (others == null && !pool.name().equals(ask.partition()) && inHadoop.isAskedFor()) {
       others = RoomReasons.savedForOwnAsks(pool);
     }
