@@ -1,17 +1,20 @@
 package io.heddle.rm.queues;
 
-import io.heddle.rm.hadoop.HadoopVersion;
 import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.queues.QueueShares.Limit;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.QueueCapacities;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UserInfo;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -19,7 +22,8 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 /**
  * How one partition's {@link Limits} would grow with it. Those given as percentages or weights grow
  * without end, and those given as amounts only up to that amount. It adds up what it is told will
- * run, so it serves one survey. A size has one amount for each resource type that counts.
+ * run, so it serves one survey. Its sizes are estimates, made one resource type at a time; {@link
+ * #allowedAfter} is exact. A size has one amount for each resource type that counts.
  */
 @InterfaceAudience.Private
 public final class LimitGrowth {
@@ -30,15 +34,22 @@ public final class LimitGrowth {
   /** With containers in lent room, which Hadoop's commit holds against the maximums too. */
   private final Limits inHadoop;
 
+  private final QueueShares shares;
+  private final CapacityScheduler scheduler;
   private final String partition;
   private final int types;
 
   // By queue, and by a pair of queue and user.
   private final Map<Object, Resource> promised = new HashMap<>();
   private final Map<Object, Resource> promisedToMasters = new HashMap<>();
-  private final Map<List<Object>, Limit> guarantees = new HashMap<>();
 
-  public LimitGrowth(LimitsSource source, String partition, int types) {
+  private final Map<Resource, ResizedLimits> resized = new HashMap<>();
+  private final Map<UsersManager, List<UserInfo>> users = new HashMap<>();
+
+  public LimitGrowth(
+      CapacityScheduler scheduler, LimitsSource source, String partition, int types) {
+    this.scheduler = scheduler;
+    this.shares = new QueueShares(partition);
     this.limits = source.inOwnRoom(partition);
     this.inHadoop = source.inHadoop(partition);
     this.partition = partition;
@@ -52,54 +63,123 @@ public final class LimitGrowth {
     for (int type = 0; type < types; type++) {
       double each = (double) Amounts.of(size, type);
       if (each > 0) {
-        for (CSQueue queue = leaf; queue != null; queue = queue.getParent()) {
-          most = Math.min(most, (maximum(queue, type).most() - held(queue, type)) / each);
-        }
+        most = Math.min(most, headroom(leaf, type) / each);
         // A user may pass the limit by one container.
-        most = Math.min(most, (ofUser(app, type).most() - heldByUser(app, type)) / each + 1);
+        most = Math.min(most, (shares.ofUser(app, type).most() - heldByUser(app, type)) / each + 1);
       }
     }
     return (long) Math.max(0, most);
   }
 
+  /** Whether a limit keeps an application from so many containers at once, at the present size. */
+  public boolean holdsBack(FiCaSchedulerApp app, Resource size, long together) {
+    return inHadoop.checkQueues(app, size, false) != null
+        || inHadoop.isBeyondUserLimit(app)
+        || (together > 1 && allowedAfter(Resources.none(), app, size, together, false) < together);
+  }
+
+  /**
+   * How many of so many containers Hadoop would allow an application, one after another, once the
+   * partition had grown by an amount. Of very many, it may find up to a fifth too few.
+   *
+   * @param besidePromised whether those that were counted as running come first
+   */
+  public long allowedAfter(
+      Resource growth, FiCaSchedulerApp app, Resource size, long count, boolean besidePromised) {
+    if (!Limits.mayAccess((CSQueue) app.getQueue(), partition)) {
+      return 0;
+    }
+    ResizedLimits then =
+        resized.computeIfAbsent(
+            growth, none -> new ResizedLimits(scheduler, inHadoop, shares, this::usersOf, growth));
+    Map<Object, Resource> before = besidePromised ? promised : Collections.emptyMap();
+    Resource reserved = app.getAppAttemptResourceUsage().getReserved(partition);
+    long allowed = 0;
+    while (allowed < count) {
+      long next = Math.min(count, allowed + Math.max(1, allowed / 4));
+      Resource own = Resources.subtract(Resources.multiply(size, (double) (next - 1)), reserved);
+      Function<Object, Resource> more =
+          owner -> Resources.add(own, before.getOrDefault(owner, Resources.none()));
+      if (!then.allow(app, size, more::apply, more.apply(userOf(app)))) {
+        break;
+      }
+      allowed = next;
+    }
+    return allowed;
+  }
+
+  private List<UserInfo> usersOf(UsersManager manager) {
+    return users.computeIfAbsent(manager, UsersManager::getUsersInfo);
+  }
+
   /** Counts so many containers as running, and returns the least size that allows them. */
   public long[] sizeToRun(FiCaSchedulerApp app, Resource size, long count) {
     Resource all = Resources.multiply(size, (double) count);
-    long[] least = new long[types];
     promised.merge(userOf(app), all, Resources::add);
-    for (CSQueue queue = (CSQueue) app.getQueue(); queue != null; queue = queue.getParent()) {
-      promised.merge(queue, all, Resources::add);
-      for (int type = 0; type < types; type++) {
-        Limit maximum = maximum(queue, type);
-        long lent = Amounts.of(inHadoop.size(), type) - Amounts.of(limits.size(), type);
-        long ownRoom = maximum.sizeFor(with(queue, limits.running(queue), type));
-        least[type] =
-            Math.max(least[type], Math.max(ownRoom, maximum.sizeFor(held(queue, type)) - lent));
-      }
-    }
+    long[] least = sizeToHold((CSQueue) app.getQueue(), all);
     for (int type = 0; type < types; type++) {
       long each = Amounts.of(size, type);
-      long forUser = ofUser(app, type).sizeFor(heldByUser(app, type) - (double) each);
+      long forUser = shares.ofUser(app, type).sizeFor(heldByUser(app, type) - (double) each);
       least[type] = each == 0 ? 0 : Math.max(least[type], forUser);
     }
     return least;
   }
 
   /**
+   * Hadoop keeps what a queue's maximum leaves from other queues, for an ask that is too large for
+   * that. This counts it as running, and returns the least size that allows it.
+   */
+  public long[] sizeToSaveUp(FiCaSchedulerApp app, Resource size) {
+    CSQueue leaf = (CSQueue) app.getQueue();
+    Resource saved = Resource.newInstance(0, 0);
+    boolean isTooLarge = false;
+    for (int type = 0; type < types; type++) {
+      double headroom = headroom(leaf, type);
+      isTooLarge |= headroom < (double) Amounts.of(size, type);
+      saved.setResourceValue(type, headroom == ENDLESS ? 0 : (long) Math.max(0, headroom));
+    }
+    return isTooLarge ? sizeToHold(leaf, saved) : new long[types];
+  }
+
+  /** What the maximums would leave a leaf, however many nodes joined. */
+  private double headroom(CSQueue leaf, int type) {
+    double least = ENDLESS;
+    for (CSQueue queue = leaf; queue != null; queue = queue.getParent()) {
+      least = Math.min(least, shares.maximum(queue, type).most() - held(queue, type));
+    }
+    return least;
+  }
+
+  private long[] sizeToHold(CSQueue leaf, Resource all) {
+    long[] least = new long[types];
+    for (CSQueue queue = leaf; queue != null; queue = queue.getParent()) {
+      promised.merge(queue, all, Resources::add);
+      for (int type = 0; type < types; type++) {
+        Limit maximum = shares.maximum(queue, type);
+        long lent = Amounts.of(inHadoop.size(), type) - Amounts.of(limits.size(), type);
+        long ownRoom = maximum.sizeFor(with(queue, limits.running(queue), type));
+        least[type] =
+            Math.max(least[type], Math.max(ownRoom, maximum.sizeFor(held(queue, type)) - lent));
+      }
+    }
+    return least;
+  }
+
+  /**
    * The least size at which an application's user can have all that has been counted, while so many
-   * other users of its queue go on asking. Each then has a share of the guarantee, or of what they
-   * all hold if that is more.
+   * other users of its queue go on asking. Each then has its least share of the guarantee, or an
+   * equal part of what they all hold if that is more.
    */
   public long[] sizeBesideUsers(FiCaSchedulerApp app, Resource size, int others) {
     CSQueue leaf = (CSQueue) app.getQueue();
-    double share =
-        Limits.weightOf(app)
-            * Math.max(QueueGetters.leastUserShare(Limits.usersOf(app)), 1.0 / (others + 1));
+    double leastShare = QueueGetters.leastUserShare(Limits.usersOf(app));
+    double ofGuarantee = Limits.weightOf(app) * leastShare;
+    double ofUse = Limits.weightOf(app) * Math.max(leastShare, 1.0 / (others + 1));
     long[] least = new long[types];
     for (int type = 0; type < types; type++) {
       double beforeLast = heldByUser(app, type) - (double) Amounts.of(size, type);
-      if (Amounts.of(size, type) > 0 && beforeLast > share * held(leaf, type)) {
-        least[type] = guarantee(leaf, type).times(share).sizeFor(beforeLast);
+      if (Amounts.of(size, type) > 0 && beforeLast > ofUse * held(leaf, type)) {
+        least[type] = shares.guarantee(leaf, type).times(ofGuarantee).sizeFor(beforeLast);
       }
     }
     return least;
@@ -109,7 +189,8 @@ public final class LimitGrowth {
   public long[] sizeToKeep(CSQueue queue) {
     long[] least = new long[types];
     for (int type = 0; type < types && !queue.getPreemptionDisabled(); type++) {
-      least[type] = maximum(queue, type).sizeFor((double) Amounts.of(limits.running(queue), type));
+      least[type] =
+          shares.maximum(queue, type).sizeFor((double) Amounts.of(limits.running(queue), type));
     }
     List<CSQueue> children = queue.getChildQueues();
     if (children != null) {
@@ -125,8 +206,9 @@ public final class LimitGrowth {
   public boolean couldAdmit(FiCaSchedulerApp app) {
     CSQueue leaf = (CSQueue) app.getQueue();
     for (int type = 0; type < types; type++) {
-      double ofGuarantee = guarantee(leaf, type).most() / atLeastOne(limits.guarantee(leaf), type);
-      double ofMaximum = maximum(leaf, type).most() / atLeastOne(limits.maximum(leaf), type);
+      double ofGuarantee =
+          shares.guarantee(leaf, type).most() / atLeastOne(limits.guarantee(leaf), type);
+      double ofMaximum = shares.maximum(leaf, type).most() / atLeastOne(limits.maximum(leaf), type);
       double forUser = growthForUser(app, type);
       double forQueue = growthForQueue(app, type);
       if (Math.max(forUser, forQueue) == ENDLESS
@@ -178,7 +260,7 @@ public final class LimitGrowth {
     }
     // A limit of nothing, as in a small or an empty partition, says nothing of how far off it is.
     float share = leaf.getQueueCapacities().getMaxAMResourcePercentage(partition);
-    return guarantee(leaf, type).times(share).most() >= needed ? 2 : ENDLESS;
+    return shares.guarantee(leaf, type).times(share).most() >= needed ? 2 : ENDLESS;
   }
 
   private static double atLeastOne(Resource amount, int type) {
@@ -202,95 +284,5 @@ public final class LimitGrowth {
 
   private static Object userOf(FiCaSchedulerApp app) {
     return Arrays.asList(app.getQueue(), app.getUser());
-  }
-
-  /** The root has no maximum of its own, though 3.3 reports the cluster's present size as one. */
-  private Limit maximum(CSQueue queue, int type) {
-    if (queue.getParent() == null) {
-      return Limit.WHOLE;
-    }
-    Limit above = maximum(queue.getParent(), type);
-    Resource fixed = queue.getQueueResourceQuotas().getConfiguredMaxResource(partition);
-    if (Amounts.isAnyAboveZero(fixed) || Amounts.isAnyAboveZero(fixedGuarantee(queue))) {
-      return above.upTo(Amounts.of(fixed, type));
-    }
-    return above.times(queue.getQueueCapacities().getMaximumCapacity(partition));
-  }
-
-  private Limit guarantee(CSQueue queue, int type) {
-    if (queue.getParent() == null) {
-      return Limit.WHOLE;
-    }
-    Limit above = guarantee(queue.getParent(), type);
-    return guarantees.computeIfAbsent(
-        Arrays.asList(queue, type), none -> partOf(above, queue, type));
-  }
-
-  /** Where their parent has too little, Hadoop scales guarantees that are amounts down alike. */
-  private Limit partOf(Limit above, CSQueue queue, int type) {
-    if (!Amounts.isAnyAboveZero(fixedGuarantee(queue))) {
-      QueueCapacities shares = queue.getQueueCapacities();
-      double ofParent = queue.getParent().getQueueCapacities().getAbsoluteCapacity(partition);
-      return above.times(
-          ofParent > 0
-              ? shares.getAbsoluteCapacity(partition) / ofParent
-              : shares.getCapacity(partition));
-    }
-    long fixed = Amounts.of(fixedGuarantee(queue), type);
-    long ofAll =
-        queue.getParent().getChildQueues().stream()
-            .mapToLong(sibling -> Amounts.of(fixedGuarantee(sibling), type))
-            .sum();
-    return fixed == 0 ? above : above.times((double) fixed / (double) ofAll).upTo(fixed);
-  }
-
-  private Resource fixedGuarantee(CSQueue queue) {
-    return queue.getQueueResourceQuotas().getConfiguredMinResource(partition);
-  }
-
-  /** {@link Limits#userCeiling} at any size. */
-  private Limit ofUser(FiCaSchedulerApp app, int type) {
-    CSQueue leaf = (CSQueue) app.getQueue();
-    Limit guarantee = guarantee(leaf, type);
-    float factor = Limits.usersOf(app).getUserLimitFactor();
-    Limit usual;
-    if (!HadoopVersion.IS_3_3 && (factor == -1 || guarantee.most() == 0)) {
-      usual = maximum(leaf, type);
-    } else if (guarantee.most() == 0) {
-      usual = Limit.WHOLE.upTo(Amounts.of(leaf.getMinimumAllocation(), type)).times(factor);
-    } else {
-      usual = guarantee.times(factor);
-    }
-    return usual.times(Limits.weightOf(app));
-  }
-
-  /** A share of the partition, up to an amount. */
-  private static final class Limit {
-    static final Limit WHOLE = new Limit(1, ENDLESS);
-
-    private final double share;
-    private final double amount;
-
-    Limit(double share, double amount) {
-      this.share = share;
-      this.amount = amount;
-    }
-
-    Limit times(double factor) {
-      return factor > 0 ? new Limit(share * factor, amount * factor) : new Limit(0, 0);
-    }
-
-    /** To Hadoop, an amount of 0 is one that is not set. */
-    Limit upTo(long fixed) {
-      return fixed > 0 ? new Limit(share, Math.min(amount, (double) fixed)) : this;
-    }
-
-    double most() {
-      return amount;
-    }
-
-    long sizeFor(double held) {
-      return share == 0 ? 0 : (long) Math.ceil(Math.min(held, amount) / share);
-    }
   }
 }

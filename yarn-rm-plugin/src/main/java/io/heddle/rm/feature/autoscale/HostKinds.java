@@ -207,7 +207,11 @@ final class HostKinds {
     }
 
     HostKind commonestIn(String partition) {
-      return modelsFor(partition, Resources.none()).get(0);
+      return allIn(partition).get(0);
+    }
+
+    List<HostKind> allIn(String partition) {
+      return modelsFor(partition, Resources.none());
     }
 
     /** A partition's kinds. If it has had none, a host that holds the largest container allowed. */

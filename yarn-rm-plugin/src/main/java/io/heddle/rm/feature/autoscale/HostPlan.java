@@ -10,18 +10,26 @@ import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Slots;
+import io.heddle.rm.placement.Wait;
+import io.heddle.rm.queues.LimitGrowth;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the waiting containers places: on the hosts in service, then on marked ones, then on new
@@ -31,6 +39,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaS
 final class HostPlan {
   /** Less of a place than this is a rounding error. */
   private static final double NEGLIGIBLE = 1e-9;
+
+  /** For so many of a queue's asks at most are hosts sought that lift their limits. */
+  private static final int MOST_LIFTS = 20;
 
   private final Asks asks;
   private final Demand demand;
@@ -71,10 +82,78 @@ final class HostPlan {
   List<Runnable> stepsFor(WaitingContainers waiting) {
     List<Runnable> steps = new ArrayList<>();
     List<Search> searches = new ArrayList<>();
-    waiting.wants.forEach(want -> steps.add(() -> searches.add(new Search(want).run())));
+    Map<Object, List<Search>> byQueue = new HashMap<>();
+    for (Want want : waiting.wants) {
+      steps.add(
+          () -> {
+            Search search = new Search(want).run();
+            searches.add(search);
+            if (search.served) {
+              byQueue
+                  .computeIfAbsent(want.ask.app.getQueue(), none -> new ArrayList<>())
+                  .add(search);
+            }
+          });
+    }
     steps.add(() -> allowForUnservedUsers(searches));
     waiting.unadmitted.forEach(app -> steps.add(() -> admit(app, waiting.of(app))));
+    steps.add(() -> allowForSavedHeadroom(searches));
+    waiting.wants.stream()
+        .map(want -> want.ask.app.getQueue())
+        .distinct()
+        .forEach(
+            queue ->
+                steps.add(() -> liftLimits(byQueue.getOrDefault(queue, Collections.emptyList()))));
     return steps;
+  }
+
+  /**
+   * The sizes above are estimates, which take it that users make way for each other as they are
+   * served. If limits hold back all of a queue's asks, and would by Hadoop's own arithmetic still
+   * do so at the planned size, this adds the fewest hosts that free one of them. That may be in any
+   * partition, since a user who asks in one lowers the others' limits in all.
+   */
+  private void liftLimits(List<Search> served) {
+    if (!served.stream().allMatch(Search::isHeldBack)) {
+      return;
+    }
+    Set<Object> alike = new HashSet<>();
+    served.stream()
+        .filter(search -> search.added > 0)
+        .filter(
+            search ->
+                alike.add(
+                    Arrays.asList(
+                        search.ask.app.getUser(),
+                        search.partition,
+                        search.ask.resource,
+                        search.together)))
+        .limit(MOST_LIFTS)
+        .map(Search::lift)
+        .filter(Objects::nonNull)
+        .min(Comparator.comparingLong(lift -> lift.hosts))
+        .ifPresent(
+            lift -> partitions.apply(lift.kind.partition).addToPlanned(lift.kind, lift.hosts));
+  }
+
+  /** An ask that waits beside free room may lack the headroom that is saved up for another. */
+  private void allowForSavedHeadroom(List<Search> searches) {
+    Map<PartitionPlan, Search> passedOver = new HashMap<>();
+    for (Search search : searches) {
+      if (search.hasFreeRoom
+          && clock.millis() - search.ask.waitingSince() > Wait.LONGEST_MILLIS
+          && !search.isHeldBack()) {
+        passedOver.putIfAbsent(search.partition, search);
+      }
+    }
+    for (Search search : searches) {
+      Search other = passedOver.get(search.partition);
+      if (other != null && search.isBeyondLimit) {
+        search.partition.growTo(
+            search.partition.growth.sizeToSaveUp(search.ask.app, search.ask.resource),
+            other::kindToGrowBy);
+      }
+    }
   }
 
   /** A user whom no host would serve stays active, which lowers the other users' limits. */
@@ -151,6 +230,12 @@ final class HostPlan {
     private final boolean usesTurnover;
     private final boolean isBeyondLimit;
 
+    /** How many must come at once, if it is part of a gang; otherwise 0. */
+    private final long together;
+
+    /** Whether a host in service has room for it now. */
+    private boolean hasFreeRoom;
+
     /** The places that it still lacks. */
     private double left;
 
@@ -168,12 +253,12 @@ final class HostPlan {
         caps.put(ask.app, slots);
       }
       long ofGang = features.neededTogether(ask).getMemorySize() / Math.max(1, size[0]);
-      long together = Math.min(want.count, ofGang);
+      together = Math.min(want.count, ofGang);
       double places =
           horizonMillis == 0 || ask.isMaster()
               ? (double) want.count
               : Turnover.placesFor(want.count, lifeOf(ask.app), horizonMillis);
-      long allowed = partition.growth.most(ask.app, ask.resource);
+      long allowed = allowedOf(want.count);
       isBeyondLimit = allowed < want.count;
       left =
           allowed < together ? 0 : Math.min((double) allowed, Math.max(places, (double) together));
@@ -185,8 +270,43 @@ final class HostPlan {
               && clock.millis() - ask.waitingSince() < horizonMillis;
     }
 
+    /** How many of its containers the limits would allow, however many hosts joined. */
+    private long allowedOf(long count) {
+      LimitGrowth growth = partition.growth;
+      long estimate = growth.most(ask.app, ask.resource);
+      List<Offer> offers = estimate < count ? catalogue().offersFor(ask) : Collections.emptyList();
+      if (offers.isEmpty()) {
+        return estimate;
+      }
+      // A limit that holds only without the host that gives it room is of no use.
+      return Math.max(
+          estimate,
+          LimitLift.best(
+                  catalogue().allIn(ask.partition()),
+                  offers.get(0).kind.size,
+                  count,
+                  more -> growth.allowedAfter(more, ask.app, ask.resource, count, true))
+              .allowed);
+    }
+
+    boolean isHeldBack() {
+      return partition.growth.holdsBack(ask.app, ask.resource, together);
+    }
+
+    /** The hosts that it needs beyond the planned ones to get going; null if none would help. */
+    @Nullable LimitLift lift() {
+      Resource planned = partition.plannedGrowth();
+      ToLongFunction<Resource> allowed =
+          more -> partition.growth.allowedAfter(more, ask.app, ask.resource, added, false);
+      long least = Math.max(1, together);
+      long wanted = allowed.applyAsLong(planned) >= least ? least : added;
+      LimitLift lift = LimitLift.best(catalogue().allIn(ask.partition()), planned, wanted, allowed);
+      return lift.allowed >= least ? lift : null;
+    }
+
     Search run() {
       useRoom(partition.inService);
+      hasFreeRoom = added > 0;
       useRoom(partition.marked);
       if (lacks() > 0) {
         if (ask.isUpdate()

@@ -158,6 +158,7 @@ final class HostSurvey {
   }
 
   PartitionPlan partition(String name) {
-    return partitions.computeIfAbsent(name, none -> new PartitionPlan(name, limits, types));
+    return partitions.computeIfAbsent(
+        name, none -> new PartitionPlan(name, scheduler, limits, types));
   }
 }

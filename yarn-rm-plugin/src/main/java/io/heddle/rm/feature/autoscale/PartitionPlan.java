@@ -9,6 +9,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 
 /** One partition's room, the hosts to add to it, and the size that its queues' limits need. */
 final class PartitionPlan {
@@ -25,12 +27,15 @@ final class PartitionPlan {
   /** The least size that each kind is to be added for. */
   private final Map<HostKind, long[]> leastByKind = new LinkedHashMap<>();
 
+  /** The hosts that limits need beyond those. */
+  private final Map<HostKind, Long> further = new LinkedHashMap<>();
+
   /** Without the idle room of the hosts that are to go. */
   private final long[] size;
 
-  PartitionPlan(String name, LimitsSource limits, int types) {
+  PartitionPlan(String name, CapacityScheduler scheduler, LimitsSource limits, int types) {
     this.need = new HostAdvice.PartitionNeed(name);
-    this.growth = new LimitGrowth(limits, name, types);
+    this.growth = new LimitGrowth(scheduler, limits, name, types);
     this.types = types;
     this.least = new long[types];
     this.size = Amounts.toArray(limits.inOwnRoom(name).size(), types);
@@ -49,27 +54,61 @@ final class PartitionPlan {
     }
   }
 
-  /** Keeps marked hosts, and then adds new ones, for the sizes above. Call it once, last. */
-  void settleSize() {
-    shortfall.hosts().forEach((kind, hosts) -> grow(kind.room(types), hosts));
-    for (int i = marked.all.size() - 1; i >= 0; i--) {
-      NodeRoom room = marked.all.get(i);
-      room.host.needed = room.host.needed || !giveUp(idleRoomOf(room.node));
-    }
+  /** What the hosts that are planned so far would add, if no host went. */
+  Resource plannedGrowth() {
+    long[] planned = plannedSize();
+    Resource growth = Resource.newInstance(0, 0);
+    IntStream.range(0, types)
+        .forEach(type -> growth.setResourceValue(type, planned[type] - size[type]));
+    return growth;
+  }
+
+  /** Adds hosts beyond those that are planned so far, and lets none go. */
+  void addToPlanned(HostKind kind, long hosts) {
+    further.merge(kind, hosts, Long::sum);
+    keep(plannedSize());
+  }
+
+  private long[] plannedSize() {
+    long[] planned = size.clone();
+    shortfall.hosts().forEach((kind, hosts) -> grow(planned, kind.room(types), hosts));
+    hostsForLimits(planned);
+    return planned;
+  }
+
+  /** The hosts that a size lacks for the limits. It grows by them. */
+  private Map<HostKind, Long> hostsForLimits(long[] from) {
+    Map<HostKind, Long> lacking = new LinkedHashMap<>();
     leastByKind.forEach(
         (kind, atLeast) -> {
           long[] room = kind.room(types);
           long hosts =
               IntStream.range(0, types)
-                  .filter(type -> room[type] > 0 && atLeast[type] > size[type])
-                  .mapToLong(type -> (atLeast[type] - size[type] - 1) / room[type] + 1)
+                  .filter(type -> room[type] > 0 && atLeast[type] > from[type])
+                  .mapToLong(type -> (atLeast[type] - from[type] - 1) / room[type] + 1)
                   .max()
                   .orElse(0);
-          if (hosts > 0) {
-            shortfall.addEmpty(kind, room, hosts);
-            grow(room, hosts);
-          }
+          lacking.put(kind, hosts);
+          grow(from, room, hosts);
         });
+    further.forEach(
+        (kind, hosts) -> {
+          lacking.merge(kind, hosts, Long::sum);
+          grow(from, kind.room(types), hosts);
+        });
+    lacking.values().removeIf(hosts -> hosts == 0);
+    return lacking;
+  }
+
+  /** Keeps marked hosts, and then adds new ones, for the sizes above. Call it once, last. */
+  void settleSize() {
+    shortfall.hosts().forEach((kind, hosts) -> grow(size, kind.room(types), hosts));
+    for (int i = marked.all.size() - 1; i >= 0; i--) {
+      NodeRoom room = marked.all.get(i);
+      room.host.needed = room.host.needed || !giveUp(idleRoomOf(room.node));
+    }
+    hostsForLimits(size)
+        .forEach((kind, hosts) -> shortfall.addEmpty(kind, kind.room(types), hosts));
     need.hostsNeeded = shortfall.hosts().values().stream().mapToLong(Long::longValue).sum();
   }
 
@@ -84,7 +123,7 @@ final class PartitionPlan {
 
   private boolean giveUp(long[] room) {
     boolean spare = canSpare(room);
-    grow(room, spare ? -1 : 0);
+    grow(size, room, spare ? -1 : 0);
     return spare;
   }
 
@@ -98,8 +137,8 @@ final class PartitionPlan {
     return Amounts.toArray(node.node.getUnallocatedResource(), types);
   }
 
-  private void grow(long[] room, long hosts) {
-    Arrays.setAll(size, type -> size[type] + hosts * room[type]);
+  private static void grow(long[] amounts, long[] room, long hosts) {
+    Arrays.setAll(amounts, type -> amounts[type] + hosts * room[type]);
   }
 
   private static void raise(long[] amounts, long[] atLeast) {

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 
 /** Follows the advice on hosts blindly, with no boot time and no idle timeout, and judges it. */
 final class Autoscaler {
@@ -48,6 +50,7 @@ final class Autoscaler {
     Map<Job, Integer> before =
         stage.liveJobs().stream().collect(Collectors.toMap(job -> job, Autoscaler::holdings));
     List<Wait> waits = Wait.all(stage);
+    Set<ContainerId> gathered = gatheredByGangs();
     for (Line kind : waits.isEmpty() ? List.<Line>of() : kinds) {
       // Idle hosts of a shared partition serve beyond any limit, but no one should buy them for
       // that.
@@ -56,8 +59,11 @@ final class Autoscaler {
       }
     }
     boolean settled = waits.isEmpty() || settle();
+    // A gang that times out gives its room to others, with or without the new hosts.
+    boolean gaveUp = gathered.stream().anyMatch(id -> stage.scheduler().getRMContainer(id) == null);
     for (Wait wait : waits) {
       if (settled
+          && !gaveUp
           && wait.job().isLive()
           && holdings(wait.job()) > before.getOrDefault(wait.job(), 0)) {
         stage.ledger.fail(
@@ -67,6 +73,14 @@ final class Autoscaler {
       }
     }
     return settled;
+  }
+
+  private Set<ContainerId> gatheredByGangs() {
+    return stage.liveJobs().stream()
+        .filter(Job::awaitsWholeGang)
+        .flatMap(job -> job.inScheduler().getLiveContainers().stream())
+        .map(RMContainer::getContainerId)
+        .collect(Collectors.toSet());
   }
 
   /** Once all jobs have ended, only the rules for masters may keep hosts: one for each. */

@@ -16,6 +16,7 @@ import io.heddle.tools.cluster.sim.SimNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.junit.jupiter.api.Tag;
@@ -236,6 +237,34 @@ class HostAdviceTest extends ScaledCluster {
     assertThat(advice().hostsNeeded).isOne();
     hosts(1);
     assertThat(app.await(4 - first)).hasSize(4 - first);
+    assertThat(advice().hostsNeeded).isZero();
+  }
+
+  /**
+   * The queue is guaranteed half, and beside a user whom no host suits, another may have a quarter
+   * of that. To pass 96 GB by a container takes 768 GB.
+   */
+  @Test
+  void aUserWhoGoesOnAskingLowersAnothersLimit() {
+    start(
+        TWO_QUEUES,
+        "root.default.capacity=50",
+        "root.other.capacity=50",
+        "root.default.minimum-user-limit-percent=25");
+    hosts(2);
+    SimApp other =
+        cluster.submit(
+            "other", one -> one.setApplicationTags(Set.of("heddle.nodes.require=os=none")));
+    other.register();
+    other.allocate(anywhere(1, 1));
+    SimApp app = job();
+    app.await(1, anywhere(4, 32));
+
+    assertThat(advice().hostsNeeded).isEqualTo(10);
+    hosts(9);
+    assertThat(advice().hostsNeeded).isOne();
+    hosts(1);
+    assertThat(app.await(3)).hasSize(3);
     assertThat(advice().hostsNeeded).isZero();
   }
 
