@@ -5,6 +5,7 @@ import java.util.ConcurrentModificationException;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.NodeAttribute;
 import org.apache.hadoop.yarn.nodelabels.AttributeValue;
@@ -22,33 +23,35 @@ public final class DrainMark {
   private DrainMark() {}
 
   public static boolean isOn(String host, @Nullable NodeAttributesManager store) {
-    while (store != null) {
-      try {
-        return isAmong(store.getAttributesForNode(host));
-      } catch (ConcurrentModificationException changedMeanwhile) {
-        // Hadoop gives out the very map that an admin's call changes.
-      }
-    }
-    return false;
+    return store != null && undisturbed(() -> isAmong(store.getAttributesForNode(host)));
   }
 
   /** The hosts that have the mark, in a set of the caller's own. */
   public static Set<String> hosts(NodeAttributesManager store) {
+    Set<String> hosts = undisturbed(() -> hostsWithAttribute(store));
+    hosts.removeIf(host -> !isOn(host, store));
+    return hosts;
+  }
+
+  private static Set<String> hostsWithAttribute(NodeAttributesManager store) {
+    Set<String> hosts = new HashSet<>();
+    store
+        .getAttributesToNodes(Collections.emptySet())
+        .forEach(
+            (key, values) -> {
+              if (ATTRIBUTE.equalsIgnoreCase(key.getAttributeName())) {
+                hosts.addAll(values.keySet());
+              }
+            });
+    return hosts;
+  }
+
+  private static <T> T undisturbed(Supplier<T> reading) {
     while (true) {
       try {
-        Set<String> hosts = new HashSet<>();
-        store
-            .getAttributesToNodes(Collections.emptySet())
-            .forEach(
-                (key, values) -> {
-                  if (ATTRIBUTE.equalsIgnoreCase(key.getAttributeName())) {
-                    hosts.addAll(values.keySet());
-                  }
-                });
-        hosts.removeIf(host -> !isOn(host, store));
-        return hosts;
+        return reading.get();
       } catch (ConcurrentModificationException changedMeanwhile) {
-        // These too are the maps that an admin's call changes.
+        // Hadoop gives out the very maps that an admin's call changes.
       }
     }
   }
