@@ -1,24 +1,22 @@
 package io.heddle.tools.autoscale;
 
-import io.heddle.rm.settings.Problem;
-import io.heddle.rm.settings.Setting;
-import io.heddle.rm.settings.SettingsReader;
 import io.heddle.tools.autoscale.Loop.Choices;
 import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.remote.RmClient;
 import io.heddle.tools.remote.RmOptions;
 import io.heddle.tools.report.Terminal;
+import io.heddle.tools.report.TimeOption;
 import io.heddle.tools.scaling.Scaler;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -79,8 +77,16 @@ public final class AutoscaleCommand implements Callable<Integer> {
   @Option(
       names = "--keep",
       paramLabel = "REGEX",
-      description = "Never remove a host whose name matches, such as a DataNode. Repeatable.")
+      description = "Never remove a host whose name matches. Repeatable.")
   List<Pattern> keep = new ArrayList<>();
+
+  @Option(
+      names = "--namenode",
+      paramLabel = "URL",
+      description =
+          "The web address of a NameNode, whose DataNodes' hosts are never removed; or none."
+              + " Repeatable. Default: those in the ResourceManager's settings.")
+  List<String> nameNodes = new ArrayList<>();
 
   @Option(
       names = "--names",
@@ -162,7 +168,7 @@ public final class AutoscaleCommand implements Callable<Integer> {
               + String.join(" and ", state.addresses)
               + "; give that as --rm, or another --state");
     }
-    RemoteCluster cluster = new RemoteCluster(client, state.addresses);
+    RemoteCluster cluster = new RemoteCluster(client, state.addresses, dataNodes());
     if (!familiar) {
       cluster.requireAccess();
     }
@@ -187,7 +193,7 @@ public final class AutoscaleCommand implements Callable<Integer> {
   /** Each look starts from the real loop's state, and its steps are printed if they are new. */
   private void watch(Choices choices, RmClient client, StateFile file, long pause)
       throws IOException, InterruptedException {
-    Cluster cluster = new DryRun(new RemoteCluster(client, file.read().addresses));
+    Cluster cluster = new DryRun(new RemoteCluster(client, file.read().addresses, dataNodes()));
     List<String> printed = List.of();
     for (int looks = 0; !once || (printed.isEmpty() && looks < LOOKS_IF_ONCE); looks++) {
       Thread.sleep(looks == 0 ? 0 : once ? SOON_MILLIS : pause);
@@ -240,6 +246,24 @@ public final class AutoscaleCommand implements Callable<Integer> {
         dryRun ? DryRun.NOTHING : removing);
   }
 
+  private DataNodes dataNodes() {
+    return new DataNodes(
+        nameNodes.isEmpty()
+            ? null
+            : nameNodes.stream()
+                .filter(one -> !one.equalsIgnoreCase("none"))
+                .map(this::webAddress)
+                .toList());
+  }
+
+  private URI webAddress(String given) {
+    if (!given.matches("https?://[\\w.-]+(:\\d{1,5})?/?")) {
+      throw bad(
+          "--namenode is '" + given + "'; give a web address such as http://nn1:9870, or none");
+    }
+    return URI.create(given).resolve("/");
+  }
+
   private <T> T read(String option, Supplier<T> parser) {
     try {
       return parser.get();
@@ -249,14 +273,7 @@ public final class AutoscaleCommand implements Callable<Integer> {
   }
 
   private Duration time(String option, String given, Duration shortest) {
-    List<Problem> problems = new ArrayList<>();
-    Duration time =
-        new SettingsReader("", Map.of(option, given.replaceFirst("(?i)min$", "m")), problems)
-            .get(Setting.duration(option, "1m", shortest, Duration.ofDays(1), ""));
-    if (!problems.isEmpty() || given.isBlank()) {
-      throw bad(problems.isEmpty() ? option + " is empty" : problems.get(0).toString());
-    }
-    return time;
+    return TimeOption.read(command, option, given, shortest);
   }
 
   private static Path stateFolder() {

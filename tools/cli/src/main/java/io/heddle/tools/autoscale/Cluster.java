@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The ResourceManager, as the loop sees it. Each call may throw a {@code ClusterException}. */
 interface Cluster {
@@ -23,6 +24,9 @@ interface Cluster {
    * refuses a loop while an earlier one is at work.
    */
   JsonNode exchangeKinds(String loop, JsonNode kept);
+
+  /** See {@link DataNodes#list}. */
+  Set<String> dataNodes();
 
   /** Returns the hosts to which the step applied. */
   List<String> take(Step step, Collection<String> hosts);

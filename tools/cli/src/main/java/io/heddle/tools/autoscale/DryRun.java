@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** A cluster that is only looked at. Every step seems to succeed. */
 record DryRun(Cluster real) implements Cluster {
@@ -18,6 +19,11 @@ record DryRun(Cluster real) implements Cluster {
   @Override
   public JsonNode exchangeKinds(String loop, JsonNode kept) {
     return kept;
+  }
+
+  @Override
+  public Set<String> dataNodes() {
+    return real.dataNodes();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.heddle.tools.autoscale;
 
 import io.heddle.tools.autoscale.Cluster.Step;
 import io.heddle.tools.autoscale.Hosts.Mark;
+import io.heddle.tools.cluster.ClusterException;
 import io.heddle.tools.report.Words;
 import io.heddle.tools.scaling.Advice;
 import io.heddle.tools.scaling.HostKind;
@@ -13,7 +14,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -49,6 +52,12 @@ final class Loop {
   private final Removals removals;
   private String remark = "";
   private boolean commandFailed;
+
+  /** As HDFS last listed them. */
+  private NavigableSet<String> dataNodes = new TreeSet<>();
+
+  /** Why HDFS could not list them at this look; empty if it could. No host may then go. */
+  private String hdfsTrouble = "";
 
   /** {@code save} makes the state last, or throws. */
   Loop(Choices choices, Cluster cluster, State state, Runnable save, Consumer<String> log) {
@@ -108,6 +117,7 @@ final class Loop {
   private boolean act(Hosts hosts, long now) {
     cluster.take(Step.UNMARK, hosts.marked(Mark.WITHDRAWN));
     orders.noteArrivals(hosts);
+    askHdfs();
     // First, or a host whose mark comes off below would seem marked and vanished.
     List<String> abandoned = abandoned(hosts, now);
     removals.proceed(hosts, now);
@@ -130,6 +140,31 @@ final class Loop {
     return begun;
   }
 
+  private void askHdfs() {
+    try {
+      Set<String> listed = cluster.dataNodes();
+      if (!hdfsTrouble.isEmpty() || (dataNodes.isEmpty() && !listed.isEmpty())) {
+        log.accept("HDFS has listed its DataNodes; their hosts will stay");
+      }
+      dataNodes = new TreeSet<>(listed);
+      hdfsTrouble = "";
+    } catch (ClusterException e) {
+      if (!hdfsTrouble.equals(e.getMessage())) {
+        hdfsTrouble = String.valueOf(e.getMessage());
+        log.accept(
+            "no host will go until HDFS lists its DataNodes, see --namenode: " + hdfsTrouble);
+      }
+    }
+  }
+
+  /** YARN and HDFS may each know a host with or without its domain. */
+  private boolean isKept(String host) {
+    String name = host.toLowerCase(Locale.ROOT);
+    return choices.keep().test(host)
+        || HostNames.spellings(name).stream().anyMatch(dataNodes::contains)
+        || !dataNodes.subSet(name + ".", name + "/").isEmpty();
+  }
+
   /**
    * Returns this loop's hosts that do no work and may still cost money: those that never joined,
    * and those that it ordered or marked, and that have vanished.
@@ -140,7 +175,7 @@ final class Loop {
         .forEach(host -> state.known.putIfAbsent(host, State.NOT_YET));
     state.known.replaceAll(
         (host, since) -> hosts.has(host) ? State.NOT_YET : since == State.NOT_YET ? now : since);
-    if (isSoonAfterTakeover(now)) {
+    if (isSoonAfterTakeover(now) || !hdfsTrouble.isEmpty()) {
       return List.of();
     }
     List<String> abandoned = new ArrayList<>();
@@ -174,9 +209,7 @@ final class Loop {
   }
 
   private boolean mayRemove(String host, Hosts hosts) {
-    return HostNames.isPlain(host)
-        && !choices.keep().test(host)
-        && hosts.markOf(host) != Mark.OPERATOR;
+    return HostNames.isPlain(host) && !isKept(host) && hosts.markOf(host) != Mark.OPERATOR;
   }
 
   /** A kind that cannot be had just now must not use up the room under the most hosts. */
@@ -187,9 +220,11 @@ final class Loop {
     // A host that was marked before it came to be kept is put back in use.
     Map<String, HostKind> unmark = new LinkedHashMap<>(advice.unmark());
     hosts.marked(Mark.AUTOSCALE).stream()
-        .filter(host -> choices.keep().test(host) && !state.leaving.containsKey(host))
+        .filter(host -> isKept(host) && !state.leaving.containsKey(host))
         .forEach(host -> unmark.put(host, HostKind.ANY));
-    return new Advice(add, unmark, advice.mark(), advice.remove());
+    return hdfsTrouble.isEmpty()
+        ? new Advice(add, unmark, advice.mark(), advice.remove())
+        : new Advice(add, unmark, Map.of(), Set.of());
   }
 
   private Fleet fleet(Hosts hosts) {
@@ -206,8 +241,7 @@ final class Loop {
                 || state.leaving.containsKey(host));
     Set<String> marked = hosts.marked(Mark.AUTOSCALE);
     marked.removeIf(
-        host ->
-            state.leaving.containsKey(host) || !(all.contains(host) || choices.keep().test(host)));
+        host -> state.leaving.containsKey(host) || !(all.contains(host) || isKept(host)));
     working.removeAll(marked);
     all.addAll(marked);
     all.addAll(removals.pending());

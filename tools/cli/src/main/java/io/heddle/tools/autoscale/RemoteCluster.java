@@ -19,10 +19,12 @@ final class RemoteCluster implements Cluster {
 
   private final RmClient given;
   private final Set<String> addresses;
+  private final DataNodes dataNodes;
   private RmClient active;
 
   /** Adds to {@code addresses} those that it learns. */
-  RemoteCluster(RmClient given, Set<String> addresses) {
+  RemoteCluster(RmClient given, Set<String> addresses, DataNodes dataNodes) {
+    this.dataNodes = dataNodes;
     this.given = given;
     this.active = given;
     this.addresses = addresses;
@@ -48,6 +50,11 @@ final class RemoteCluster implements Cluster {
   @Override
   public JsonNode exchangeKinds(String loop, JsonNode kept) {
     return findActive().post("heddle/kinds", Map.of("id", loop, "kinds", kept)).path("kinds");
+  }
+
+  @Override
+  public Set<String> dataNodes() {
+    return dataNodes.list(active);
   }
 
   private RmClient findActive() {

@@ -71,7 +71,11 @@ public final class RmClient {
     try {
       HttpURLConnection connection =
           (HttpURLConnection)
-              URI.create(url + "?user.name=" + URLEncoder.encode(user, UTF_8))
+              URI.create(
+                      url
+                          + (url.getQuery() == null ? "?" : "&")
+                          + "user.name="
+                          + URLEncoder.encode(user, UTF_8))
                   .toURL()
                   .openConnection();
       connection.setConnectTimeout(PATIENCE_MILLIS);

@@ -1,14 +1,10 @@
 package io.heddle.tools.simulate;
 
-import io.heddle.rm.settings.Problem;
-import io.heddle.rm.settings.Setting;
-import io.heddle.rm.settings.SettingsReader;
 import io.heddle.tools.replay.Autoscaling;
 import io.heddle.tools.replay.Site;
+import io.heddle.tools.report.TimeOption;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -17,8 +13,6 @@ import picocli.CommandLine.Spec;
 
 /** The options that have hosts come and go in a replay. */
 final class AutoscaleOptions {
-  private static final Setting<Duration> BOOT_TIME = time("--boot-time", "2m");
-  private static final Setting<Duration> IDLE_TIMEOUT = time("--idle-timeout", "5m");
   private static final String LEAST_HOSTS = "--min-hosts";
 
   @Spec(Spec.Target.MIXEE)
@@ -47,10 +41,6 @@ final class AutoscaleOptions {
       description = "How many hosts are there from the start, and stay. Default: 0.")
   @Nullable Integer leastHosts;
 
-  private static Setting<Duration> time(String option, String usual) {
-    return Setting.duration(option, usual, Duration.ZERO, Duration.ofDays(1), "");
-  }
-
   /** Returns a site as these options would have it. */
   Site applyTo(Site site, List<String> notes) {
     if (!on) {
@@ -68,18 +58,12 @@ final class AutoscaleOptions {
       notes.add("NodeManagers that share a host come and go with it, and count as one node");
     }
     return site.withAutoscaling(
-        new Autoscaling(read(BOOT_TIME, bootTime), read(IDLE_TIMEOUT, idleTimeout), least));
+        new Autoscaling(
+            time("--boot-time", bootTime, "2m"), time("--idle-timeout", idleTimeout, "5m"), least));
   }
 
-  private Duration read(Setting<Duration> option, @Nullable String given) {
-    List<Problem> problems = new ArrayList<>();
-    Map<String, String> values =
-        given == null ? Map.of() : Map.of(option.key(), given.replaceFirst("(?i)min$", "m"));
-    Duration time = new SettingsReader("", values, problems).get(option);
-    if (!problems.isEmpty()) {
-      throw bad(problems.get(0).toString());
-    }
-    return time;
+  private Duration time(String option, @Nullable String given, String usual) {
+    return TimeOption.read(command, option, given == null ? usual : given, Duration.ZERO);
   }
 
   private ParameterException bad(String message) {

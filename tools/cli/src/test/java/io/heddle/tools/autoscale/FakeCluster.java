@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 
 /** A cluster that wants a number of working hosts, and finds any more that are not busy spare. */
 final class FakeCluster implements Cluster {
@@ -28,12 +29,18 @@ final class FakeCluster implements Cluster {
   int wanted;
   long activeSince = 1;
   boolean down;
+  Supplier<Set<String>> hdfs = Set::of;
 
   void join(String... hosts) {
     for (String host : hosts) {
       present.put(host, USUAL);
       gone.remove(host);
     }
+  }
+
+  @Override
+  public Set<String> dataNodes() {
+    return hdfs.get();
   }
 
   @Override

@@ -295,6 +295,24 @@ class LoopTest {
   }
 
   @Test
+  void dataNodesStayAndNoHostGoesWhileHdfsCannotListThem() {
+    cluster.hdfs =
+        () -> {
+          throw new ClusterException("safe mode");
+        };
+    cluster.join("task", "Core1.example.org", "core2", "core22");
+    cluster.marks.put("core2", Mark.AUTOSCALE);
+    need(0, 2000);
+    assertThat(calls).isEmpty();
+    assertThat(log).filteredOn(line -> line.contains("safe mode")).hasSize(1);
+
+    cluster.hdfs = () -> Set.of("core1", "core2.example.org");
+    need(0, 2000);
+    assertThat(cluster.present).containsOnlyKeys("Core1.example.org", "core2");
+    assertThat(cluster.marks).isEmpty();
+  }
+
+  @Test
   void anOrderedHostThatVanishesIsRemovedUnlessAnOperatorMarkedIt() {
     cluster.join("foreign");
     need(3, 10);

@@ -16,6 +16,7 @@ final class Hdfs implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final String address = "hdfs://localhost:" + Loopback.freePort();
+  private final String webAddress = "localhost:" + Loopback.freePort();
   private final List<Command> daemons = new ArrayList<>();
   private final Path folder;
   private final String dataHost;
@@ -28,6 +29,10 @@ final class Hdfs implements AutoCloseable {
 
   String address() {
     return address;
+  }
+
+  String webAddress() {
+    return webAddress;
   }
 
   /** Returns once files can be written. */
@@ -61,12 +66,9 @@ final class Hdfs implements AutoCloseable {
     main.add("-Dfs.defaultFS=" + address);
     main.add("-Dhadoop.tmp.dir=" + folder);
     main.add("-Ddfs.datanode.hostname=" + dataHost);
+    main.add("-Ddfs.namenode.http-address=" + webAddress);
     for (String server :
-        List.of(
-            "namenode.http-address",
-            "datanode.address",
-            "datanode.ipc.address",
-            "datanode.http.address")) {
+        List.of("datanode.address", "datanode.ipc.address", "datanode.http.address")) {
       main.add("-Ddfs." + server + "=localhost:0");
     }
     main.addAll(List.of(arguments));

@@ -2,9 +2,11 @@ package io.heddle.tools.it.release;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.heddle.tools.CommandRun;
 import io.heddle.tools.cluster.Loopback;
 import io.heddle.tools.cluster.local.LocalApp;
 import io.heddle.tools.cluster.local.LocalCluster;
+import io.heddle.tools.it.fixture.HostScripts;
 import io.heddle.tools.jobs.Placement;
 import io.heddle.tools.jobs.WordCount;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -51,6 +54,7 @@ class HdfsIT {
             .shuffle()
             .setAll(Cloud.settings(32))
             .set(FileSystem.FS_DEFAULT_NAME_KEY, hdfs.address())
+            .set("dfs.namenode.http-address", hdfs.webAddress())
             .set(YarnConfiguration.LOG_AGGREGATION_ENABLED, true)
             .start();
   }
@@ -79,6 +83,20 @@ class HdfsIT {
         .hasSize(WordCount.MAPS)
         .allMatch(Placement::isMinted);
     assertThat(maps.stream().map(Log::host).distinct()).hasSizeGreaterThan(1);
+  }
+
+  @Test
+  void theAutoscalerLeavesTheDataNodesHostAlone(@TempDir Path folder) throws Exception {
+    Object[] command =
+        new HostScripts(folder)
+            .command(cluster.rm().web(), "--once", "--dry-run", "--idle-timeout", "0");
+    cluster.await(
+        "the other hosts to be spare",
+        () -> Stream.of(1, 3).map(Loopback::name).allMatch(CommandRun.of(command).out()::contains));
+
+    assertThat(CommandRun.of(command).out()).contains("dry run: mark").doesNotContain(DATA_HOST);
+    assertThat(CommandRun.of(ArrayUtils.addAll(command, "--namenode", "none")).out())
+        .contains(DATA_HOST);
   }
 
   private static List<Log> logsOfMaps(LocalApp app) throws Exception {
