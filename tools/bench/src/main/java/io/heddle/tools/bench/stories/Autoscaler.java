@@ -51,6 +51,7 @@ final class Autoscaler {
         stage.liveJobs().stream().collect(Collectors.toMap(job -> job, Autoscaler::holdings));
     List<Wait> waits = Wait.all(stage);
     Set<ContainerId> gathered = gatheredByGangs();
+    int kills = stage.ledger.kills.size();
     for (Line kind : waits.isEmpty() ? List.<Line>of() : kinds) {
       // Idle hosts of a shared partition serve beyond any limit, but no one should buy them for
       // that.
@@ -65,6 +66,7 @@ final class Autoscaler {
       if (settled
           && !gaveUp
           && wait.job().isLive()
+          && !hasLostSince(kills, wait.job().queue().getQueuePath())
           && holdings(wait.job()) > before.getOrDefault(wait.job(), 0)) {
         stage.ledger.fail(
             Check.SCALING_SERVES_ALL,
@@ -73,6 +75,11 @@ final class Autoscaler {
       }
     }
     return settled;
+  }
+
+  /** No one should buy hosts so that a job can take the place of another in its own queue. */
+  private boolean hasLostSince(int kills, String queue) {
+    return stage.ledger.kills.stream().skip(kills).anyMatch(kill -> kill.queue().equals(queue));
   }
 
   private Set<ContainerId> gatheredByGangs() {
@@ -129,7 +136,7 @@ final class Autoscaler {
     }
     // First, so that any grant on a marked host has come after its mark.
     for (HostAdvice.Spare spare : advice.mark) {
-      givenUp.add(spare.host);
+      giveUp(fleet.at(spare.host), spare.host);
       fleet.mark(fleet.at(spare.host), true);
     }
     for (String address : advice.unmark) {
@@ -149,8 +156,15 @@ final class Autoscaler {
         stage.ledger.fail(
             Check.SCALING_LOSES_NOTHING, "%s is to go with its containers", host.name);
       }
-      givenUp.add(host.shape().toString());
+      giveUp(host, host.shape().toString());
       fleet.remove(host);
+    }
+  }
+
+  /** To replace a broken host, or to try it again once its bar has ended, is not to flap. */
+  private void giveUp(Host host, String as) {
+    if (!host.isBroken()) {
+      givenUp.add(as);
     }
   }
 
