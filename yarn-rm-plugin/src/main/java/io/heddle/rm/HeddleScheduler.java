@@ -19,7 +19,6 @@ import io.heddle.rm.hadoop.LocalityDelayBypass;
 import io.heddle.rm.hadoop.LostContainerGuard;
 import io.heddle.rm.hadoop.NodeBatch;
 import io.heddle.rm.hadoop.NodeBooks;
-import io.heddle.rm.hadoop.PreemptionGuard;
 import io.heddle.rm.hadoop.PreemptionPolicy;
 import io.heddle.rm.hadoop.QueueBooks;
 import io.heddle.rm.hadoop.ResizeBooks;
@@ -75,10 +74,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.activities.Activi
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerAllocationProposal;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.QueueEntitlement;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
@@ -521,13 +518,7 @@ public final class HeddleScheduler extends CapacityScheduler
   public boolean tryCommit(Resource cluster, ResourceCommitRequest commit, boolean updatePending) {
     boolean committed = super.tryCommit(cluster, commit, updatePending);
     if (committed) {
-      PreemptionGuard.killSurvivors(this, commit);
-      ResourceCommitRequest<?, ?> typed = commit;
-      for (ContainerAllocationProposal<?, ?> grant : typed.getContainersToAllocate()) {
-        SchedulerContainer<?, ?> placed = grant.getAllocatedOrReservedContainer();
-        parts.tracker.committed(
-            (FiCaSchedulerApp) placed.getSchedulerApplicationAttempt(), placed.getRmContainer());
-      }
+      parts.tracker.committed(commit);
     }
     return committed;
   }

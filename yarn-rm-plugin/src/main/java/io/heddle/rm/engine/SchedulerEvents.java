@@ -32,6 +32,9 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ContainerAllocationProposal;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.ResourceCommitRequest;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.SchedulerContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
@@ -211,10 +214,15 @@ public final class SchedulerEvents {
         || event instanceof NodeAttributesUpdateSchedulerEvent;
   }
 
-  /** Hadoop has booked a container, whoever placed it. */
-  public void committed(FiCaSchedulerApp app, RMContainer container) {
-    asks.byPlace.committed(app, container);
-    features.committed(app, container);
+  /** Follows a commit that Hadoop has accepted, whoever chose the node. */
+  public void committed(ResourceCommitRequest<?, ?> commit) {
+    PreemptionGuard.killSurvivors(scheduler, commit);
+    for (ContainerAllocationProposal<?, ?> grant : commit.getContainersToAllocate()) {
+      SchedulerContainer<?, ?> placed = grant.getAllocatedOrReservedContainer();
+      FiCaSchedulerApp app = (FiCaSchedulerApp) placed.getSchedulerApplicationAttempt();
+      asks.byPlace.committed(app, placed.getRmContainer());
+      features.committed(app, placed.getRmContainer());
+    }
   }
 
   /** Has Hadoop {@code end} a container or a reservation. An AM calls this without the lock. */

@@ -63,6 +63,7 @@ public final class Partition extends Pool {
       // A job's own marks keep it from the others on that node.
       freedNodes().remove(node.freed);
     }
+    node.freed.awaitsAttributes = node.isNew && node.attributes().isEmpty();
     node.freed.held = node.hold() != null;
     count(
         node,

@@ -33,10 +33,13 @@ final class AttributeFilter implements NodeFilter {
     return declared;
   }
 
+  boolean binds(RequestView request) {
+    return request.isMaster() == forMaster;
+  }
+
   @Override
   public Verdict filter(RequestView request, NodeView node) {
-    AttributeTerms.Match match =
-        request.isMaster() == forMaster ? terms.match(node) : AttributeTerms.Match.MET;
+    AttributeTerms.Match match = binds(request) ? terms.match(node) : AttributeTerms.Match.MET;
     return match == AttributeTerms.Match.MET
         ? Verdict.ALLOW
         : match == AttributeTerms.Match.UNMET ? unmet : unknown;

@@ -59,6 +59,10 @@ final class FilterScreen<N extends Candidate> {
     return check.hasFilters();
   }
 
+  boolean requiresAttributes() {
+    return check.requiresAttributes(request);
+  }
+
   Tolerance tolerance() {
     return tolerance;
   }

@@ -172,6 +172,18 @@ public final class FitCheck {
     return !filters.isEmpty();
   }
 
+  /** Whether a rule refuses the container every new node that has no attribute yet. */
+  boolean requiresAttributes(RequestView container) {
+    for (Filter filter : filters) {
+      if (filter.role == Filter.Role.DEMAND
+          && filter.test instanceof AttributeFilter
+          && ((AttributeFilter) filter.test).binds(container)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   public boolean has(Filter.Role role) {
     return roles.contains(role);
   }

@@ -23,6 +23,9 @@ public final class FreedNodes {
     /** Whether it is set aside for one ask. */
     public boolean held;
 
+    /** Whether it is new, and has no attribute yet. */
+    public boolean awaitsAttributes;
+
     long gainedIn;
     @Nullable Entry older;
     private @Nullable Entry newer;

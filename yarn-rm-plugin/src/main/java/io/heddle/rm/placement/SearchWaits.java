@@ -133,7 +133,9 @@ final class SearchWaits<N extends Candidate> {
   }
 
   private void untilAnyRoom(WakeCondition until, long[] size, boolean mayKill) {
-    if (!pool.hasKillable()) {
+    if (!pool.hasKillable() && screen.requiresAttributes()) {
+      until.untilRoomOnKnownNode(size);
+    } else if (!pool.hasKillable()) {
       until.untilRoom(size);
     } else if (mayKill) {
       until.untilFreeRoom(size).untilRoom(request.size());

@@ -24,6 +24,7 @@ public final class WakeCondition {
 
   // The least size, in each type, that is wanted.
   private long @Nullable [] anywhere;
+  private long @Nullable [] onKnownNodes;
   private long @Nullable [] freeAnywhere;
   private long @Nullable [] byKills;
   private long @Nullable [] headroom;
@@ -56,6 +57,12 @@ public final class WakeCondition {
   /** It is met when a container ends or is marked on any node, even one that is reserved. */
   public WakeCondition untilAnyChange() {
     return untilRoom(new long[freed.types()]);
+  }
+
+  /** Like {@link #untilRoom}, but a new node counts only once its attributes are known. */
+  WakeCondition untilRoomOnKnownNode(long[] size) {
+    onKnownNodes = least(onKnownNodes, size);
+    return this;
   }
 
   /** Like {@link #untilRoom}, but what lazy preemption has marked does not count. */
@@ -113,6 +120,9 @@ public final class WakeCondition {
     if (other.anywhere != null) {
       untilRoom(other.anywhere);
     }
+    if (other.onKnownNodes != null) {
+      untilRoomOnKnownNode(other.onKnownNodes);
+    }
     if (other.freeAnywhere != null) {
       untilFreeRoom(other.freeAnywhere);
     }
@@ -136,12 +146,19 @@ public final class WakeCondition {
         || (headroom != null && (freed.headroom == null || covers(freed.headroom, headroom)))) {
       return true;
     }
-    if (anywhere != null || freeAnywhere != null || byKills != null || atPlaces != null) {
+    if (anywhere != null
+        || onKnownNodes != null
+        || freeAnywhere != null
+        || byKills != null
+        || atPlaces != null) {
       for (FreedNodes.Entry node = freed.newest;
           node != null && node.gainedIn > seen;
           node = node.older) {
         if ((countsHeld || !node.held) && isMetBy(node)) {
           return true;
+        } else if (node.awaitsAttributes && covers(node.room, onKnownNodes)) {
+          // Nothing announces that it is not going to get any.
+          endBy(now + Wait.REFUSAL_MILLIS);
         }
       }
     }
@@ -151,6 +168,7 @@ public final class WakeCondition {
 
   private boolean isMetBy(FreedNodes.Entry node) {
     return covers(node.room, anywhere)
+        || (!node.awaitsAttributes && covers(node.room, onKnownNodes))
         || covers(node.free, freeAnywhere)
         || (covers(node.room, byKills) && !covers(node.free, largestByKills))
         || (covers(node.room, atPlaces) && (has(node.name) || has(node.rack)));

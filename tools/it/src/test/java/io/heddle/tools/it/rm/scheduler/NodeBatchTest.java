@@ -20,6 +20,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeRemovedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FifoOrderingPolicy;
@@ -167,6 +168,40 @@ class NodeBatchTest {
     cluster.admin().resize(large.id(), gb(12));
 
     assertThat(cluster.reservedNodes()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aNewNodeWakesNoAskThatRequiresAttributesUntilItsOwnAreKnown(boolean getsAny) {
+    start(
+        twoQueues()
+            .set("heddle.scheduler.attribute-wait", "1s")
+            .set(CAPACITY + "root.b.heddle.nodes.require", "lifecycle!=retiring"));
+    clock.moveTo(1000);
+    cluster.heartbeatAll();
+    cluster.startApp("a").await(1, anywhere(1, 16));
+    // Room that is too small for the ask gives its queue headroom.
+    List<SimNode> small = cluster.addNodes(8, gb(2));
+    cluster.admin().setAttribute(small.stream().map(SimNode::host).toList(), "lifecycle", "spot");
+    SimApp app = cluster.startApp("b");
+    assertThat(app.allocate(anywhere(1, 8))).isEmpty();
+    // A job's first turn is given by Hadoop's leaf, and puts no job to sleep.
+    app.allocate(anywhere(1, 8));
+    long turns = SchedulerSettings.metric("AskTurns");
+
+    SimNode node = cluster.addNode(gb(16));
+    assertThat(SchedulerSettings.metric("AskTurns")).isEqualTo(turns);
+
+    if (getsAny) {
+      cluster.admin().setAttribute(List.of(node.host()), "lifecycle", "spot");
+    } else {
+      // The node's wait ends in the first second, and the ask tries it in the next.
+      for (long millis : List.of(2000L, 3000L)) {
+        clock.moveTo(millis);
+        cluster.heartbeatAll();
+      }
+    }
+    assertThat(node.inScheduler()).extracting(SchedulerNode::getNumContainers).isEqualTo(1);
   }
 
   @Test
