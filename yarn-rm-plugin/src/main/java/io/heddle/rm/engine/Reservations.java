@@ -42,7 +42,8 @@ public final class Reservations {
   private final SchedulerMetrics metrics;
   private final NodeTable nodes;
 
-  private final Map<RMContainer, ReservationStall<TrackedNode>> stalls = new IdentityHashMap<>();
+  private final IdentityHashMap<RMContainer, ReservationStall<TrackedNode>> stalls =
+      new IdentityHashMap<>();
 
   /** For each partition, the room that would let one of its reservations run elsewhere. */
   private final Map<Partition, WakeCondition> forFreeRoom = new HashMap<>();

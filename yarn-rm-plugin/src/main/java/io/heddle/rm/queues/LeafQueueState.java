@@ -5,7 +5,6 @@ import io.heddle.rm.index.NodeState;
 import io.heddle.rm.nodes.Amounts;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
-import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
@@ -37,7 +36,8 @@ final class LeafQueueState extends QueueState {
   private @Nullable Resource publishedLimit;
 
   /** The least of each application's reservations in each type, where that has been read. */
-  private final Map<FiCaSchedulerApp, Resource> leastReserved = new IdentityHashMap<>(0);
+  private final IdentityHashMap<FiCaSchedulerApp, Resource> leastReserved =
+      new IdentityHashMap<>(0);
 
   private @Nullable Lineup lineup;
   private long linedUpAt;
