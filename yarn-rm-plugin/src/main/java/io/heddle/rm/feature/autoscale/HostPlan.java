@@ -242,6 +242,8 @@ final class HostPlan {
     /** How many more containers would run at once. */
     private long added;
 
+    private @Nullable List<Offer> knownOffers;
+
     boolean served;
 
     Search(Want want) {
@@ -274,7 +276,7 @@ final class HostPlan {
     private long allowedOf(long count) {
       LimitGrowth growth = partition.growth;
       long estimate = growth.most(ask.app, ask.resource);
-      List<Offer> offers = estimate < count ? catalogue().offersFor(ask) : Collections.emptyList();
+      List<Offer> offers = estimate < count ? offers() : Collections.emptyList();
       if (offers.isEmpty()) {
         return estimate;
       }
@@ -325,6 +327,13 @@ final class HostPlan {
       return this;
     }
 
+    private List<Offer> offers() {
+      if (knownOffers == null) {
+        knownOffers = catalogue().offersFor(ask);
+      }
+      return knownOffers;
+    }
+
     private HostKinds.Catalogue catalogue() {
       return catalogues.apply(ask);
     }
@@ -362,7 +371,7 @@ final class HostPlan {
     /** Says whether new hosts take any of it. */
     private boolean addHosts() {
       long before = added;
-      List<Offer> offers = catalogue().offersFor(ask);
+      List<Offer> offers = offers();
       for (Offer offer : offers) {
         long count = Math.min(lacks(), slots.leftInRackOf(offer.node));
         placeOn(offer, partition.shortfall.fill(offer.kind, size, count, slots.perHost()));
@@ -416,7 +425,7 @@ final class HostPlan {
     }
 
     HostKind kindToGrowBy() {
-      List<Offer> offers = catalogue().offersFor(ask);
+      List<Offer> offers = offers();
       return offers.isEmpty() ? catalogue().commonestIn(ask.partition()) : offers.get(0).kind;
     }
   }
