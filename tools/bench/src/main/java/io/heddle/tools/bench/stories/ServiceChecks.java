@@ -206,7 +206,7 @@ final class ServiceChecks {
     return stage.liveJobs().stream()
         .filter(
             job ->
-                isBeyondGuarantee(stage, job.queue(), wait.label())
+                owesAsAQueue(stage, job.queue(), wait)
                     || (stage.setup.preemptsWithinQueues()
                         && !job.equals(wait.job())
                         && job.queue().equals(wait.job().queue())
@@ -222,6 +222,14 @@ final class ServiceChecks {
     return new Rules(stage, job).goesByWork()
         && job.priority() == other.priority()
         && (share.isEmpty() || share.equals("100"));
+  }
+
+  /** What a leaf holds within its parent's guarantee, it owes only to others below that parent. */
+  private static boolean owesAsAQueue(Stage stage, CSQueue leaf, Wait wait) {
+    List<CSQueue> shared = Limits.chain(wait.job().queue());
+    return Limits.chain(leaf).stream()
+        .filter(queue -> queue.equals(leaf) || !shared.contains(queue))
+        .allMatch(queue -> isBeyondGuarantee(stage, queue, wait.label()));
   }
 
   private static boolean isBeyondGuarantee(Stage stage, CSQueue queue, String partition) {
