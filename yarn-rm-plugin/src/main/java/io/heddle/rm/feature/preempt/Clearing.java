@@ -65,6 +65,10 @@ final class Clearing {
     return stands() && node.hasFree(ask.size());
   }
 
+  boolean onlyHoldsFreeRoom() {
+    return !hasKilled && warned.isEmpty();
+  }
+
   boolean hasVictimsLeft() {
     return !warned.keySet().stream().allMatch(RMContainer::completed);
   }

@@ -129,11 +129,14 @@ final class Clearings {
 
   /** Follows every grant. */
   void granted(TrackedNode node, FiCaSchedulerApp app, RMContainer container) {
+    // A container on another node has used the headroom that free room was held with.
+    boolean elsewhere = node.hold() == null;
     for (int i = standing.size() - 1; i >= 0; i--) {
       Clearing clearing = standing.get(i);
-      if (clearing.endsWithAnyGrant
+      if ((clearing.endsWithAnyGrant || (elsewhere && clearing.onlyHoldsFreeRoom()))
           && clearing.ask.app.equals(app)
           && clearing.ask.key.equals(container.getAllocatedSchedulerKey())) {
+        elsewhere = false;
         end(clearing);
       }
     }

@@ -233,6 +233,10 @@ final class ServiceChecks {
   }
 
   private static boolean isBeyondGuarantee(Stage stage, CSQueue queue, String partition) {
+    double margin =
+        queue.getChildQueues() == null
+            ? Double.parseDouble(stage.setup.get("preemption.max_ignored_over_capacity", "0.1"))
+            : 0;
     return !stage
         .scheduler()
         .getResourceCalculator()
@@ -240,7 +244,7 @@ final class ServiceChecks {
             Resources.subtract(
                 queue.getQueueResourceUsage().getUsed(partition),
                 queue.getQueueResourceUsage().getReserved(partition)),
-            queue.getEffectiveCapacity(partition));
+            Resources.multiply(queue.getEffectiveCapacity(partition), 1 + margin));
   }
 
   /**
