@@ -418,8 +418,24 @@ final class RoundPlanner {
       boolean first = clearings.all().stream().noneMatch(plan::sharesPaceWith);
       return (first
               || restOfGang
-              || budget.hasPaceFor(ask.size(), Amounts.toArray(inHadoop.size(), nodes.types())))
+              || (budget.hasPaceFor(ask.size(), Amounts.toArray(inHadoop.size(), nodes.types()))
+                  && !wouldShutOutOtherQueues(ask)))
           && (clock.millis() < deadline || (first && !hasSearched));
+    }
+
+    /** A node has one hold, so debts within queues leave half the nodes to those between them. */
+    private boolean wouldShutOutOtherQueues(Ask ask) {
+      return plan.neighbours != null
+          && 2
+                  * clearings.all().stream()
+                      .filter(one -> one.kind == plan.kind && one.partition.equals(partition))
+                      .count()
+              >= partition.members().size()
+          && pendingMb(scheduler.getRootQueue()) > pendingMb((CSQueue) ask.app.getQueue());
+    }
+
+    private long pendingMb(CSQueue queue) {
+      return queue.getQueueResourceUsage().getPending(partition.name()).getMemorySize();
     }
 
     /**

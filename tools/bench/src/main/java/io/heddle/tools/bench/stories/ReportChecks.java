@@ -39,9 +39,13 @@ final class ReportChecks {
   }
 
   static void headroomShowsCap(Stage stage) {
-    for (Wait wait : Wait.all(stage)) {
+    List<Wait> waits = Wait.all(stage);
+    for (Wait wait : waits) {
       long told = wait.job().headroom().getMemorySize();
-      if (told >= wait.size().getMemorySize() && new Prospects(stage, wait).isAtCap()) {
+      if (told >= wait.size().getMemorySize()
+          && waits.stream()
+              .filter(one -> one.job().equals(wait.job()))
+              .allMatch(one -> new Prospects(stage, one).isAtCap())) {
         stage.ledger.fail(
             Check.HEADROOM_SHOWS_CAP,
             "%s is at its cap on every node, and is told %d MB",
