@@ -264,6 +264,7 @@ final class LeafQueueState extends QueueState {
         Resources.componentwiseMax(
             Resources.componentwiseMin(further, result.available), Resources.none());
     result.limited = true;
+    result.keepsDevices = true;
     result.keptBack = Resources.add(result.keptBack, kept);
     result.available = Resources.subtract(result.available, kept);
     return true;

@@ -1,5 +1,6 @@
 package io.heddle.rm.queues;
 
+import io.heddle.rm.nodes.Amounts;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSAssignment;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
@@ -95,11 +96,17 @@ abstract class QueueState {
             : limits.allowedBy(parent.queue, offered, used);
     boolean ownLimit = traversal.servesUnlabelled() || !limits.isBelow(allowed, maximum);
     Resource limit = ownLimit ? maximum : allowed;
+    if (above.keepsDevices && !traversal.servesUnlabelled() && !limits.fits(limit, allowed)) {
+      // The maximum would else hand out the devices that a queue ahead is saving up.
+      ownLimit = false;
+      limit = Resources.componentwiseMin(limit, allowed);
+    }
     if (traversal.partition.hasKillable() && this instanceof ParentQueueState) {
       used = Resources.subtract(used, limits.killable(queue));
     }
     Resource headroom = Resources.subtract(limit, used);
     VisitResult result = new VisitResult(walk.newCondition(), limits, headroom);
+    result.keepsDevices = above.keepsDevices;
     CSAssignment proposal = accessible ? serve(walk, used, limit, result) : null;
     if (proposal != null || walk.isCutShort()) {
       return proposal;
@@ -113,6 +120,7 @@ abstract class QueueState {
     }
     // More from above does nothing for a queue at its own maximum.
     result.limited &= !ownLimit;
+    result.keepsDevices &= Amounts.hasDevices(result.keptBack);
     last = result;
     lastOffered = offered;
     above.include(result);

@@ -27,6 +27,11 @@ final class VisitResult {
   /** Whether a larger offer might have led to a container. */
   boolean limited;
 
+  /**
+   * Whether only part of the headroom is kept back, here or above, for an ask that lacks devices.
+   */
+  boolean keepsDevices;
+
   VisitResult(WakeCondition wake, Limits limits, Resource available) {
     this.wake = wake;
     this.limits = limits;
@@ -51,6 +56,7 @@ final class VisitResult {
   void include(VisitResult child) {
     wake.include(child.wake);
     limited |= child.limited;
+    keepsDevices |= child.keepsDevices;
     if (child.needed != Resources.none()) {
       need(keptBack == Resources.none() ? child.needed : Resources.add(keptBack, child.needed));
     }

@@ -140,7 +140,9 @@ final class ServiceChecks {
   private static List<Suspect> suspects(Stage stage) {
     List<Suspect> suspects = new ArrayList<>();
     List<Wait> waits = Wait.all(stage);
-    boolean hasReserved = stage.scheduler().getRootQueueMetrics().getReservedContainers() > 0;
+    boolean hasReserved =
+        stage.scheduler().getAllNodes().stream()
+            .anyMatch(node -> node.getReservedContainer() != null);
     boolean borrows = stage.setup.lends() && stage.metric("BorrowedMB") > 0;
     for (Wait wait : waits) {
       // Hadoop's own loop can be stuck behind a reservation or another ask, until any restart.
