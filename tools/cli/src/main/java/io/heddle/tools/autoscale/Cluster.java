@@ -26,7 +26,7 @@ interface Cluster {
   JsonNode exchangeKinds(String loop, JsonNode kept);
 
   /** See {@link DataNodes#list}. */
-  Set<String> dataNodes();
+  Set<String> dataNodes(Set<String> spare);
 
   /** Returns the hosts to which the step applied. */
   List<String> take(Step step, Collection<String> hosts);

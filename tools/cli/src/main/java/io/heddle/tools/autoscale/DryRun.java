@@ -22,8 +22,8 @@ record DryRun(Cluster real) implements Cluster {
   }
 
   @Override
-  public Set<String> dataNodes() {
-    return real.dataNodes();
+  public Set<String> dataNodes(Set<String> spare) {
+    return real.dataNodes(spare);
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * The names under which hosts are ordered: a pattern with the numbers from 1 to {@code most}.
@@ -37,6 +38,12 @@ record HostNames(String pattern, int most) {
       spellings.add(name.substring(0, dot));
     }
     return spellings;
+  }
+
+  /** In lower case. An address stays whole. */
+  static String withoutDomain(String host) {
+    String name = host.toLowerCase(Locale.ROOT);
+    return name.matches("[\\d.]+") ? name : StringUtils.substringBefore(name, ".");
   }
 
   /** Whether an expression matches the whole of a host's name, or of the part before a dot. */

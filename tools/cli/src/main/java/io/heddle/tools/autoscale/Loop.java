@@ -14,13 +14,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** One look at the cluster, and all that follows from it. It is given the time, and never waits. */
 final class Loop {
@@ -53,8 +52,8 @@ final class Loop {
   private String remark = "";
   private boolean commandFailed;
 
-  /** As HDFS last listed them. */
-  private NavigableSet<String> dataNodes = new TreeSet<>();
+  /** As HDFS last listed them, without their domains. */
+  private Set<String> dataNodes = Set.of();
 
   /** Why HDFS could not list them at this look; empty if it could. No host may then go. */
   private String hdfsTrouble = "";
@@ -117,10 +116,13 @@ final class Loop {
   private boolean act(Hosts hosts, long now) {
     cluster.take(Step.UNMARK, hosts.marked(Mark.WITHDRAWN));
     orders.noteArrivals(hosts);
-    askHdfs();
+    askHdfs(hosts);
     // First, or a host whose mark comes off below would seem marked and vanished.
     List<String> abandoned = abandoned(hosts, now);
-    removals.proceed(hosts, now);
+    removals.release(now);
+    if (hdfsTrouble.isEmpty()) {
+      removals.proceed(hosts, this::isKept, now);
+    }
     boolean begun = announce("give up on", removals.begin(abandoned, hosts, now));
     Steps steps = choices.scaler().decide(adviceToFollow(hosts, now), fleet(hosts));
     announce("unmark", cluster.take(Step.UNMARK, steps.unmark()));
@@ -140,13 +142,16 @@ final class Loop {
     return begun;
   }
 
-  private void askHdfs() {
+  private void askHdfs(Hosts hosts) {
+    Set<String> spare = hosts.marked(Mark.AUTOSCALE);
+    spare.addAll(hosts.advice().mark().keySet());
+    spare.retainAll(hosts.present().keySet());
     try {
-      Set<String> listed = cluster.dataNodes();
+      Set<String> listed = cluster.dataNodes(spare);
       if (!hdfsTrouble.isEmpty() || (dataNodes.isEmpty() && !listed.isEmpty())) {
         log.accept("HDFS has listed its DataNodes; their hosts will stay");
       }
-      dataNodes = new TreeSet<>(listed);
+      dataNodes = listed.stream().map(HostNames::withoutDomain).collect(Collectors.toSet());
       hdfsTrouble = "";
     } catch (ClusterException e) {
       if (!hdfsTrouble.equals(e.getMessage())) {
@@ -157,12 +162,9 @@ final class Loop {
     }
   }
 
-  /** YARN and HDFS may each know a host with or without its domain. */
+  /** YARN and HDFS may know a host in different domains, as where it is on two networks. */
   private boolean isKept(String host) {
-    String name = host.toLowerCase(Locale.ROOT);
-    return choices.keep().test(host)
-        || HostNames.spellings(name).stream().anyMatch(dataNodes::contains)
-        || !dataNodes.subSet(name + ".", name + "/").isEmpty();
+    return choices.keep().test(host) || dataNodes.contains(HostNames.withoutDomain(host));
   }
 
   /**

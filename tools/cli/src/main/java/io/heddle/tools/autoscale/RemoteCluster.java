@@ -53,8 +53,8 @@ final class RemoteCluster implements Cluster {
   }
 
   @Override
-  public Set<String> dataNodes() {
-    return dataNodes.list(active);
+  public Set<String> dataNodes(Set<String> spare) {
+    return dataNodes.list(active, spare);
   }
 
   private RmClient findActive() {

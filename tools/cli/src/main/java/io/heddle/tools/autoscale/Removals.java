@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Hosts from their decommissioning until they are forgotten. Each keeps its mark all the while, so
@@ -85,8 +86,8 @@ final class Removals {
     return cluster.take(Step.DECOMMISSION, going);
   }
 
-  /** Takes each host its next step. */
-  void proceed(Hosts hosts, long now) {
+  /** Frees the names of the hosts that were removed a while ago. */
+  void release(long now) {
     List<String> over =
         state.leaving.entrySet().stream()
             .filter(host -> isRemoved(host.getKey()) && now - host.getValue() >= MARKED_MILLIS)
@@ -94,6 +95,10 @@ final class Removals {
             .toList();
     cluster.take(Step.UNMARK, over);
     over.forEach(this::forget);
+  }
+
+  /** Takes each host that has yet to be removed its next step. */
+  void proceed(Hosts hosts, Predicate<String> isKept, long now) {
     List<String> due = new ArrayList<>();
     for (String host : pending()) {
       if (calls.stream().anyMatch(call -> call.hosts().contains(host))) {
@@ -103,6 +108,8 @@ final class Removals {
       boolean shutDown = isShutDown(host, hosts, now);
       if (mark != Mark.AUTOSCALE && (mark != Mark.NONE || hosts.has(host))) {
         spare(host, "it no longer has this loop's mark");
+      } else if (isKept.test(host)) {
+        spare(host, "it has a DataNode, or --keep names it");
       } else if (shutDown && hosts.has(host) && hosts.advice().unmark().containsKey(host)) {
         spare(host, "it runs again, and is needed");
       } else if (shutDown && retries.isDue(host, now)) {

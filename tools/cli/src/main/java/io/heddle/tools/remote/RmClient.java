@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * ClusterException}.
  */
 public final class RmClient {
+  public static final String NOT_A_NAME_NODE =
+      "the reply is not a NameNode's; give its web address, usually on port 9870";
+
   private static final int PATIENCE_MILLIS = 30_000;
   private static final int LARGEST_MIB = 64;
   private static final int TEMPORARY_REDIRECT = 307;
@@ -133,13 +136,18 @@ public final class RmClient {
     if (status == HttpURLConnection.HTTP_NOT_FOUND && path.startsWith("heddle/")) {
       return "no such page; is this a ResourceManager that runs this version of HeddleScheduler?";
     }
+    boolean isNameNode = path.contains("service=NameNode");
     return switch (status) {
       case HttpURLConnection.HTTP_UNAUTHORIZED ->
           "authentication failed; under Kerberos, run kinit first";
-      case HttpURLConnection.HTTP_FORBIDDEN -> "access was refused; ask as one of yarn.admin.acl";
+      case HttpURLConnection.HTTP_FORBIDDEN ->
+          "access was refused; ask as one of "
+              + (isNameNode ? "dfs.cluster.administrators" : "yarn.admin.acl");
       case TEMPORARY_REDIRECT -> "this ResourceManager is a standby, and finds no active one";
       case HttpURLConnection.HTTP_OK, HttpURLConnection.HTTP_NOT_FOUND, -1 ->
-          "the reply is not a ResourceManager's; give its web address, usually on port 8088";
+          isNameNode
+              ? NOT_A_NAME_NODE
+              : "the reply is not a ResourceManager's; give its web address, usually on port 8088";
       default -> "HTTP status " + status;
     };
   }

@@ -39,7 +39,7 @@ final class FakeCluster implements Cluster {
   }
 
   @Override
-  public Set<String> dataNodes() {
+  public Set<String> dataNodes(Set<String> spare) {
     return hdfs.get();
   }
 

@@ -313,6 +313,38 @@ class LoopTest {
   }
 
   @Test
+  void aDataNodeStaysThoughHdfsKnowsItInAnotherDomain() {
+    cluster.hdfs = () -> Set.of("core.data.example.org", "10.0.0.1");
+    cluster.join("core.admin.example.org", "10.0.0.1", "10.0.0.2");
+    need(0, 200);
+
+    assertThat(cluster.present).containsOnlyKeys("core.admin.example.org", "10.0.0.1");
+  }
+
+  @Test
+  void aRemovalThatHasFailedIsNotTriedAgainOnAHostThatIsToStay() {
+    fails = call -> true;
+    cluster.join("a", "b");
+    need(0, 20);
+    assertThat(calls).isEmpty();
+    pass(10);
+    assertThat(calls).containsExactly("remove a b");
+    cluster.hdfs =
+        () -> {
+          throw new ClusterException("safe mode");
+        };
+    pass(600);
+    assertThat(calls).hasSize(1);
+
+    cluster.hdfs = () -> Set.of("a");
+    fails = call -> false;
+    pass(600);
+
+    assertThat(calls).containsExactly("remove a b", "remove b");
+    assertThat(cluster.marks).isEmpty();
+  }
+
+  @Test
   void anOrderedHostThatVanishesIsRemovedUnlessAnOperatorMarkedIt() {
     cluster.join("foreign");
     need(3, 10);
