@@ -1,4 +1,4 @@
-# The maximum names more GPUs than the cluster has, so Hadoop takes the whole cluster for it.
+# The maximum names more GPUs than the cluster has, so Hadoop takes the whole cluster for it. No host is bought for that.
 set dominant=true
 queue root.a capacity=[memory=98304,vcores=96,yarn.io/gpu=12] maximum-capacity=[memory=117964,vcores=115,yarn.io/gpu=14]
 queue root.b capacity=[memory=98304,vcores=96,yarn.io/gpu=12]

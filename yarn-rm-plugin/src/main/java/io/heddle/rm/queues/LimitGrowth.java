@@ -4,11 +4,9 @@ import io.heddle.rm.hadoop.QueueGetters;
 import io.heddle.rm.nodes.Amounts;
 import io.heddle.rm.queues.QueueShares.Limit;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
@@ -75,32 +73,26 @@ public final class LimitGrowth {
   public boolean holdsBack(FiCaSchedulerApp app, Resource size, long together) {
     return inHadoop.checkQueues(app, size, false) != null
         || inHadoop.isBeyondUserLimit(app)
-        || (together > 1 && allowedAfter(Resources.none(), app, size, together, false) < together);
+        || (together > 1 && allowedAfter(Resources.none(), app, size, together) < together);
   }
 
   /**
    * How many of so many containers Hadoop would allow an application, one after another, once the
    * partition had grown by an amount. Of very many, it may find up to a fifth too few.
-   *
-   * @param besidePromised whether those that were counted as running come first
    */
-  public long allowedAfter(
-      Resource growth, FiCaSchedulerApp app, Resource size, long count, boolean besidePromised) {
+  public long allowedAfter(Resource growth, FiCaSchedulerApp app, Resource size, long count) {
     if (!Limits.mayAccess((CSQueue) app.getQueue(), partition)) {
       return 0;
     }
     ResizedLimits then =
         resized.computeIfAbsent(
             growth, none -> new ResizedLimits(scheduler, inHadoop, shares, this::usersOf, growth));
-    Map<Object, Resource> before = besidePromised ? promised : Collections.emptyMap();
     Resource reserved = app.getAppAttemptResourceUsage().getReserved(partition);
     long allowed = 0;
     while (allowed < count) {
       long next = Math.min(count, allowed + Math.max(1, allowed / 4));
       Resource own = Resources.subtract(Resources.multiply(size, (double) (next - 1)), reserved);
-      Function<Object, Resource> more =
-          owner -> Resources.add(own, before.getOrDefault(owner, Resources.none()));
-      if (!then.allow(app, size, more::apply, more.apply(userOf(app)))) {
+      if (!then.allow(app, size, own)) {
         break;
       }
       allowed = next;

@@ -19,8 +19,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 /**
  * The limits that Hadoop would work out if a partition were larger by some amount, step for step
  * and with its rounding. Where several types count, it picks one of two amounts whole, by their
- * largest shares of the cluster. So a limit can jump either way as nodes join, and can pass the
- * amount that is configured.
+ * largest shares of the cluster. So a limit can jump either way as nodes join.
  */
 final class ResizedLimits {
   private static final String LEGACY_MODE = "yarn.scheduler.capacity.legacy-queue-mode.enabled";
@@ -60,12 +59,10 @@ final class ResizedLimits {
    * Whether an application could have a container, once its queues and its user held so much more.
    * The queue's other users hold what they do now, and those that have asks go on asking.
    */
-  boolean allow(
-      FiCaSchedulerApp app, Resource container, Function<CSQueue, Resource> more, Resource ofUser) {
+  boolean allow(FiCaSchedulerApp app, Resource container, Resource more) {
     CSQueue leaf = (CSQueue) app.getQueue();
     for (CSQueue queue = leaf; queue != null; queue = queue.getParent()) {
-      Resource held =
-          Resources.add(queue.getQueueResourceUsage().getUsed(partition), more.apply(queue));
+      Resource held = Resources.add(queue.getQueueResourceUsage().getUsed(partition), more);
       if (!calculator.fitsIn(Resources.addTo(held, container), maximum(queue))) {
         return false;
       }
@@ -75,15 +72,31 @@ final class ResizedLimits {
       return false;
     }
     Resource before = user.getUsed(partition);
-    Resource after = Resources.add(before, ofUser);
+    Resource after = Resources.add(before, more);
     Users all = users.computeIfAbsent(leaf, none -> new Users(Limits.usersOf(app)));
     Resource limit =
         userLimit(
             app,
             all.shareHeld - shareOf(before) + shareOf(after),
-            Resources.add(all.heldByActive, ofUser),
+            Resources.add(all.heldByActive, more),
             all.weightOfActive);
-    return !Resources.greaterThan(calculator, cluster, after, limit);
+    return !Resources.greaterThan(calculator, cluster, after, limit)
+        && calculator.fitsIn(inFixedTypes(after, leaf, container), limit);
+  }
+
+  /**
+   * Keeps the types that a container takes, and of which its queue is guaranteed an amount. Hadoop
+   * lets a user pass the limit in any but the largest share. Hosts that are rich in such a type
+   * would stretch the limit while they stood idle, so it holds in each of these.
+   */
+  private Resource inFixedTypes(Resource held, CSQueue leaf, Resource container) {
+    Resource fixed = Resources.clone(held);
+    for (int type = 0; type < fixed.getResources().length; type++) {
+      if (Amounts.of(shares.fixedGuarantee(leaf), type) == 0 || Amounts.of(container, type) == 0) {
+        fixed.setResourceValue(type, 0);
+      }
+    }
+    return fixed;
   }
 
   /** As {@code UsersManager.computeUserLimit}. */

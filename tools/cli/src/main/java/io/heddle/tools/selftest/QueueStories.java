@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 
@@ -81,6 +82,38 @@ final class QueueStories {
       expect("More containers with one host too few", obtain(app).size(), 4);
       cluster.addNode(gb(16));
       expect("More containers with the last host", obtain(app).size(), 2);
+    }
+  }
+
+  /**
+   * One user is beyond its share in vcores, and one in memory. The least share is an eighth of the
+   * cluster, and on seven hosts that is rounded up to what each holds.
+   */
+  static void advisedHostsFreeUsers(SimCluster.Builder builder) {
+    builder
+        .dominantResources()
+        .set("heddle.scheduler.autoscale.horizon", 0)
+        .set(ROOT + "queues", "a,b")
+        .set(ROOT + "a.capacity", 50)
+        .set(ROOT + "a.minimum-user-limit-percent", 25)
+        .set(ROOT + "a.user-limit-factor", 2)
+        .set(ROOT + "b.capacity", 50);
+    Resource host = Resource.newInstance(4096, 4);
+    try (SimCluster cluster = builder.start()) {
+      List<SimNode> first = cluster.addNodes(10, host);
+      SimApp ann = cluster.startApp("a", "ann");
+      SimApp bob = cluster.startApp("a", "bob");
+      cluster.remove(first);
+      ann.allocate(SimApp.ask(1, Resource.newInstance(1024, 4), 2));
+      bob.allocate(SimApp.ask(1, Resource.newInstance(4096, 1), 2));
+      cluster.addNodes(4, host);
+      expect("Containers on four hosts", obtain(ann).size() + obtain(bob).size(), 2);
+      long advised = ((HeddleScheduler) cluster.scheduler()).adviseOnHosts().hostsNeeded;
+      expect("Hosts advised", advised, 3L);
+      cluster.addNodes(2, host);
+      expect("More containers with one host too few", obtain(ann).size() + obtain(bob).size(), 0);
+      cluster.addNode(host);
+      expect("More containers with the last host", obtain(ann).size() + obtain(bob).size(), 2);
     }
   }
 

@@ -63,6 +63,11 @@ final class SchedulerProbes {
               QueueStories::advisedHostsLiftTheLimits),
           new Probe<>(
               SCHEDULER,
+              "ResizedLimits",
+              "The advised hosts, and no fewer, free users who hold each other back",
+              QueueStories::advisedHostsFreeUsers),
+          new Probe<>(
+              SCHEDULER,
               "ShownNodes",
               "Headroom is saved up for a large ask",
               QueueStories::headroomIsSavedUp),

@@ -11,7 +11,6 @@ import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Slots;
 import io.heddle.rm.placement.Wait;
-import io.heddle.rm.queues.LimitGrowth;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -260,7 +259,7 @@ final class HostPlan {
           horizonMillis == 0 || ask.isMaster()
               ? (double) want.count
               : Turnover.placesFor(want.count, lifeOf(ask.app), horizonMillis);
-      long allowed = allowedOf(want.count);
+      long allowed = partition.growth.most(ask.app, ask.resource);
       isBeyondLimit = allowed < want.count;
       left =
           allowed < together ? 0 : Math.min((double) allowed, Math.max(places, (double) together));
@@ -272,25 +271,6 @@ final class HostPlan {
               && clock.millis() - ask.waitingSince() < horizonMillis;
     }
 
-    /** How many of its containers the limits would allow, however many hosts joined. */
-    private long allowedOf(long count) {
-      LimitGrowth growth = partition.growth;
-      long estimate = growth.most(ask.app, ask.resource);
-      List<Offer> offers = estimate < count ? offers() : Collections.emptyList();
-      if (offers.isEmpty()) {
-        return estimate;
-      }
-      // A limit that holds only without the host that gives it room is of no use.
-      return Math.max(
-          estimate,
-          LimitLift.best(
-                  catalogue().allIn(ask.partition()),
-                  offers.get(0).kind.size,
-                  count,
-                  more -> growth.allowedAfter(more, ask.app, ask.resource, count, true))
-              .allowed);
-    }
-
     boolean isHeldBack() {
       return partition.growth.holdsBack(ask.app, ask.resource, together);
     }
@@ -299,7 +279,7 @@ final class HostPlan {
     @Nullable LimitLift lift() {
       Resource planned = partition.plannedGrowth();
       ToLongFunction<Resource> allowed =
-          more -> partition.growth.allowedAfter(more, ask.app, ask.resource, added, false);
+          more -> partition.growth.allowedAfter(more, ask.app, ask.resource, added);
       long least = Math.max(1, together);
       long wanted = allowed.applyAsLong(planned) >= least ? least : added;
       LimitLift lift = LimitLift.best(catalogue().allIn(ask.partition()), planned, wanted, allowed);

@@ -1,6 +1,8 @@
 package io.heddle.rm.feature.autoscale;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -31,10 +33,12 @@ final class LimitLift {
   static LimitLift best(
       List<HostKind> kinds, Resource planned, long wanted, ToLongFunction<Resource> allowedAfter) {
     LimitLift best = new LimitLift(kinds.get(0), 0, allowedAfter.applyAsLong(planned));
+    Map<Resource, HostKind> bySize = new LinkedHashMap<>();
+    kinds.forEach(kind -> bySize.putIfAbsent(kind.size, kind));
     for (long hosts = 1;
         hosts <= MOST_HOSTS && best.allowed < wanted;
         hosts += Math.max(1, hosts / 8)) {
-      for (HostKind kind : kinds) {
+      for (HostKind kind : bySize.values()) {
         Resource growth = Resources.add(planned, Resources.multiply(kind.size, (double) hosts));
         long allowed = allowedAfter.applyAsLong(growth);
         best = allowed > best.allowed ? new LimitLift(kind, hosts, allowed) : best;

@@ -11,6 +11,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 
 /** Follows the advice on hosts blindly, with no boot time and no idle timeout, and judges it. */
 final class Autoscaler {
@@ -51,6 +53,7 @@ final class Autoscaler {
         stage.liveJobs().stream().collect(Collectors.toMap(job -> job, Autoscaler::holdings));
     List<Wait> waits = Wait.all(stage);
     Set<ContainerId> gathered = gatheredByGangs();
+    Set<CSQueue> atAmounts = queuesAtAnAmount(waits);
     int kills = stage.ledger.kills.size();
     for (Line kind : waits.isEmpty() ? List.<Line>of() : kinds) {
       // Idle hosts of a shared partition serve beyond any limit, but no one should buy them for
@@ -66,6 +69,7 @@ final class Autoscaler {
       if (settled
           && !gaveUp
           && wait.job().isLive()
+          && !atAmounts.contains(wait.job().queue())
           && !hasLostSince(kills, wait.job().queue().getQueuePath())
           && holdings(wait.job()) > before.getOrDefault(wait.job(), 0)) {
         stage.ledger.fail(
@@ -75,6 +79,16 @@ final class Autoscaler {
       }
     }
     return settled;
+  }
+
+  /** No one should buy hosts so that Hadoop lets a job pass an amount that an operator has set. */
+  private Set<CSQueue> queuesAtAnAmount(List<Wait> waits) {
+    return waits.stream()
+        .filter(
+            wait -> stage.scheduler().getResourceCalculator() instanceof DominantResourceCalculator)
+        .filter(wait -> new Limits(stage, wait, wait.label()).passesAnAmount())
+        .map(wait -> wait.job().queue())
+        .collect(Collectors.toSet());
   }
 
   /** No one should buy hosts so that a job can take the place of another in its own queue. */

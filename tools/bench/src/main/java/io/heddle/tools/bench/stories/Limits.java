@@ -2,9 +2,12 @@ package io.heddle.tools.bench.stories;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueResourceQuotas;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.util.resource.Resources;
@@ -95,12 +98,8 @@ final class Limits {
       return false;
     }
     double share = weight * setting("minimum-user-limit-percent", 100) / 100;
-    boolean alone =
-        Wait.all(stage).stream()
-            .map(Wait::job)
-            .noneMatch(job -> job.queue().equals(leaf) && !job.user().equals(wait.job().user()));
     Resource shared = Resources.componentwiseMax(guarantee, used(leaf));
-    return share >= 1 || alone || fits(after, Resources.multiply(shared, share));
+    return share >= 1 || isAlone() || fits(after, Resources.multiply(shared, share));
   }
 
   /** Whether its user could not have it even if no one else wanted anything. */
@@ -121,6 +120,47 @@ final class Limits {
     return most < size().getMemorySize()
         && !stage.setup.hasGpus()
         && grown(leaf).getMemorySize() > most;
+  }
+
+  /**
+   * Whether it would pass a maximum or a user's limit that follows from a configured amount. Where
+   * several types count, Hadoop may allow that on a cluster of another shape.
+   */
+  boolean passesAnAmount() {
+    double least = setting("minimum-user-limit-percent", 100) / 100;
+    double factor = factor() < 0 ? Double.MAX_VALUE : factor();
+    factor = least < 1 && !isAlone() ? Math.min(least, factor) : factor;
+    Resource beforeLast =
+        Resources.subtract(Resources.add(user().getUsed(partition), growth), wait.size());
+    QueueResourceQuotas own = leaf.getQueueResourceQuotas();
+    return passes(beforeLast, own.getConfiguredMinResource(partition), factor * weight())
+        || passes(beforeLast, own.getConfiguredMaxResource(partition), weight())
+        || chain(leaf).stream()
+            .anyMatch(
+                queue ->
+                    passes(
+                        grown(queue),
+                        queue.getQueueResourceQuotas().getConfiguredMaxResource(partition),
+                        1));
+  }
+
+  /** An amount of 0 is not set. */
+  private boolean passes(Resource held, Resource amount, double times) {
+    return Stream.of(wait.size().getResources())
+        .filter(type -> type.getValue() > 0)
+        .map(ResourceInformation::getName)
+        .anyMatch(
+            type ->
+                amount.getResourceValue(type) > 0
+                    && (double) held.getResourceValue(type)
+                        > (double) amount.getResourceValue(type) * times);
+  }
+
+  /** Whether no other user waits in its queue. */
+  private boolean isAlone() {
+    return Wait.all(stage).stream()
+        .map(Wait::job)
+        .noneMatch(job -> job.queue().equals(leaf) && !job.user().equals(wait.job().user()));
   }
 
   /** Whether it has no label, and would use a non-exclusive partition. */

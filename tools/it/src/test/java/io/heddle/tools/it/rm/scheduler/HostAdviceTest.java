@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -213,6 +215,33 @@ class HostAdviceTest extends ScaledCluster {
     HostAdvice advice = advice();
     assertThat(advice.hostsNeeded).isZero();
     assertThat(advice.empty).hasSize(empty);
+  }
+
+  /**
+   * Hadoop compares only the largest shares of the cluster. So each host that is rich in memory
+   * would let the user pass the amount a little further, while nearly all of that host stood idle.
+   */
+  @ParameterizedTest
+  @CsvSource({"100, 1", "25, 100"})
+  void noHostIsBoughtToGetRoundAnAmount(int leastPercent, int factor) {
+    start(
+        TWO_QUEUES,
+        "yarn.scheduler.capacity.resource-calculator=" + DominantResourceCalculator.class.getName(),
+        "root.default.capacity=[memory=262144,vcores=64]",
+        "root.other.capacity=[memory=262144,vcores=64]",
+        "root.default.minimum-user-limit-percent=" + leastPercent,
+        "root.default.user-limit-factor=" + factor);
+    cluster.addNodes(20, Resource.newInstance(65_536, 16));
+    cluster.addNode(Resource.newInstance(524_288, 16));
+    cluster.heartbeatAll();
+    SimApp other =
+        cluster.submit(
+            "other", one -> one.setApplicationTags(Set.of("heddle.nodes.require=os=none")));
+    other.register();
+    other.allocate(anywhere(1, 1));
+    assertThat(job().allocate(anywhere(40, 32))).hasSizeBetween(2, 12);
+
+    assertThat(advice().hostsNeeded).isZero();
   }
 
   /** Of 256 GB the queue may have 64, and wants 128. Its user may pass a limit by one container. */
