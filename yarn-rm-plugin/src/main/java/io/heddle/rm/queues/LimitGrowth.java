@@ -69,6 +69,17 @@ public final class LimitGrowth {
     return (long) Math.max(0, most);
   }
 
+  /**
+   * Whether what a maximum that is an amount leaves goes to others first, so that they are to be
+   * counted before this application: it is beyond its user's limit, or they have reserved the rest.
+   */
+  public boolean comesLast(FiCaSchedulerApp app, Resource size) {
+    return headroom((CSQueue) app.getQueue(), 0) < ENDLESS
+        && (inHadoop.isBeyondUserLimit(app)
+            || (!Amounts.isAnyAboveZero(app.getAppAttemptResourceUsage().getReserved(partition))
+                && inHadoop.checkQueues(app, size, false) != null));
+  }
+
   /** Whether a limit keeps an application from so many containers at once, at the present size. */
   public boolean holdsBack(FiCaSchedulerApp app, Resource size, long together) {
     return inHadoop.checkQueues(app, size, false) != null

@@ -11,6 +11,7 @@ import io.heddle.rm.nodes.Clock;
 import io.heddle.rm.placement.Request;
 import io.heddle.rm.placement.Slots;
 import io.heddle.rm.placement.Wait;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -21,7 +22,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -82,18 +86,30 @@ final class HostPlan {
     List<Runnable> steps = new ArrayList<>();
     List<Search> searches = new ArrayList<>();
     Map<Object, List<Search>> byQueue = new HashMap<>();
+    Consumer<Want> seek =
+        want -> {
+          Search search = new Search(want).run();
+          searches.add(search);
+          if (search.served) {
+            byQueue.computeIfAbsent(want.ask.app.getQueue(), none -> new ArrayList<>()).add(search);
+          }
+        };
+    Queue<Want> later = new ArrayDeque<>();
     for (Want want : waiting.wants) {
       steps.add(
           () -> {
-            Search search = new Search(want).run();
-            searches.add(search);
-            if (search.served) {
-              byQueue
-                  .computeIfAbsent(want.ask.app.getQueue(), none -> new ArrayList<>())
-                  .add(search);
+            if (partitions
+                .apply(want.ask.partition())
+                .growth
+                .comesLast(want.ask.app, want.ask.resource)) {
+              later.add(want);
+            } else {
+              seek.accept(want);
             }
           });
     }
+    Runnable seekLater = () -> Optional.ofNullable(later.poll()).ifPresent(seek);
+    steps.addAll(Collections.nCopies(waiting.wants.size(), seekLater));
     steps.add(() -> allowForUnservedUsers(searches));
     waiting.unadmitted.forEach(app -> steps.add(() -> admit(app, waiting.of(app))));
     steps.add(() -> allowForSavedHeadroom(searches));

@@ -33,7 +33,7 @@ class StoriesTest {
         LongStream.rangeClosed(1, 20),
         LongStream.of(
             2029, 2149, 2158, 2213, 2270, 2299, 2330, 2390, 2491, 2829, 3329, 3331, 10346, 20184,
-            40415, 52054, 53854, 55311, 55448, 60495));
+            40415, 52054, 53854, 55311, 55448, 60495, 5022800));
   }
 
   static List<Path> saved() throws IOException {
