@@ -39,8 +39,8 @@ final class OutcomeChecks {
   static void sameAnswers(Stage stage) {
     stage.ledger.refusals.forEach(
         (line, reason) -> {
-          // An earlier release has no switch, and plays on without it.
-          boolean unknown = OtherPlugin.isInUse() && line.has(Setup.SWITCH);
+          // An earlier release refuses later settings, and plays on without them.
+          boolean unknown = OtherPlugin.isInUse() && reason.contains("unknown setting");
           if (line.verb() != Verb.MOVE && !unknown) {
             stage.ledger.doubts.add(
                 new Doubt(

@@ -100,7 +100,7 @@ final class ReportChecks {
         "ask why " + job.name + " waits",
         () -> {
           Object owner = stage.scheduler();
-          if (FieldUtils.getField(owner.getClass(), "parts", true) != null) {
+          if (FieldUtils.getField(owner.getClass(), "waiting", true) == null) {
             owner = FieldUtils.readField(owner, "parts", true);
           }
           Object answer =

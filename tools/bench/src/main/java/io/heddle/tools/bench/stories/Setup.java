@@ -48,6 +48,11 @@ final class Setup {
       queue.options().forEach((key, value) -> keys.put(CAPACITY + path + "." + key, value));
     }
     story.all(Verb.SET).forEach(line -> keys.putAll(expand(line)));
+    if (OtherPlugin.isInUse()) {
+      // An earlier release refuses to start with these.
+      keys.keySet()
+          .removeIf(key -> key.equals(Autoscaler.HORIZON) || key.endsWith(".heddle.order"));
+    }
   }
 
   /** The full keys that a line's options stand for. */
