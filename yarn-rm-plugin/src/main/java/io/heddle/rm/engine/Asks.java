@@ -119,7 +119,8 @@ public final class Asks {
     return rulesOf(app).rules.get(rule);
   }
 
-  ApplicationRules rulesOf(FiCaSchedulerApp app) {
+  /** A refresh or a move replaces them. */
+  public ApplicationRules rulesOf(FiCaSchedulerApp app) {
     return manager.rulesOf(app);
   }
 }

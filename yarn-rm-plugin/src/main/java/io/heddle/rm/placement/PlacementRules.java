@@ -69,6 +69,11 @@ public final class PlacementRules {
     return rules.get(forMaster ? AM_REQUIRE : REQUIRE);
   }
 
+  /** Whether a node's attributes are known not to suit containers other than the master. */
+  public static boolean ruleOut(Rules rules, NodeView node) {
+    return required(rules, false).match(node) == AttributeTerms.Match.UNMET;
+  }
+
   /** The node attributes that a queue's or a job's rules read. */
   public static Set<String> attributesOf(Rules rules) {
     return Stream.of(REQUIRE, AM_REQUIRE, PREFER, AM_PREFER)

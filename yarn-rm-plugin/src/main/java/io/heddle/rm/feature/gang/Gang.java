@@ -2,6 +2,7 @@ package io.heddle.rm.feature.gang;
 
 import static java.util.Objects.requireNonNull;
 
+import io.heddle.rm.nodes.ApplicationRules;
 import io.heddle.rm.nodes.TrackedNode;
 import java.util.Collections;
 import java.util.List;
@@ -58,8 +59,8 @@ final class Gang {
   /** When it is next asked whether its room would make another gang whole. */
   long nextOffer = Long.MIN_VALUE;
 
-  /** The caps under which it has gathered what it holds; null while it holds nothing. */
-  @Nullable List<Integer> caps;
+  /** The rules that its grants were last held against. */
+  @Nullable ApplicationRules rules;
 
   private @Nullable Withheld withheld;
 
@@ -145,7 +146,7 @@ final class Gang {
         .collect(Collectors.toList());
   }
 
-  private static void giveBack(RMContainer grant, CapacityScheduler scheduler) {
+  static void giveBack(RMContainer grant, CapacityScheduler scheduler) {
     scheduler.completedContainer(
         grant,
         SchedulerUtils.createAbnormalContainerStatus(

@@ -4,13 +4,16 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Demand;
 import io.heddle.rm.feature.gang.GangClaim.Standing;
 import io.heddle.rm.nodes.Amounts;
+import io.heddle.rm.nodes.ApplicationRules;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.placement.PlacementRules;
 import io.heddle.rm.placement.Request;
 import io.heddle.rm.queues.Limits;
 import io.heddle.rm.queues.LimitsSource;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -38,6 +41,25 @@ final class GangFit {
     this.nodes = nodes;
     this.demand = demand;
     this.limits = limits;
+  }
+
+  /** Those of its grants that are on nodes which the rules forbid, or are beyond their caps. */
+  List<RMContainer> forbiddenBy(ApplicationRules inForce, Gang gang) {
+    int perHost = inForce.rules.get(PlacementRules.MAX_PER_HOST);
+    int perRack = inForce.rules.get(PlacementRules.MAX_PER_RACK);
+    Map<String, Integer> onHost = new HashMap<>();
+    Map<String, Integer> inRack = new HashMap<>();
+    List<RMContainer> forbidden = new ArrayList<>();
+    for (RMContainer grant : gang.withheld().grants) {
+      TrackedNode node = nodes.get(grant.getAllocatedNode());
+      if (node != null
+          && (PlacementRules.ruleOut(inForce.rules, node)
+              || onHost.merge(node.host(), 1, Integer::sum) > perHost
+              || inRack.merge(node.rack(), 1, Integer::sum) > perRack)) {
+        forbidden.add(grant);
+      }
+    }
+    return forbidden;
   }
 
   /**

@@ -10,13 +10,13 @@ import io.heddle.rm.engine.Feature;
 import io.heddle.rm.engine.Features;
 import io.heddle.rm.engine.OffSwitch;
 import io.heddle.rm.hadoop.WithheldGrants;
+import io.heddle.rm.nodes.ApplicationRules;
 import io.heddle.rm.nodes.ChangeTracker;
 import io.heddle.rm.nodes.NodeTable;
 import io.heddle.rm.nodes.Pool;
 import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.Cause;
-import io.heddle.rm.placement.PlacementRules;
 import io.heddle.rm.placement.Reason;
 import io.heddle.rm.placement.Rule;
 import io.heddle.rm.placement.Wait;
@@ -26,7 +26,6 @@ import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import io.heddle.rm.report.Words;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -324,6 +323,7 @@ public final class Gangs implements Feature {
       }
       settleSize(gang, now);
       if (gang.active) {
+        gaveBack |= followRules(gang);
         gaveBack |=
             (gang.turn.isPlacedAtOnce() || now >= gang.nextReview) && review(gang, now, finished);
         gaveBack |= finished && yieldIfStalled(gang, now);
@@ -355,6 +355,27 @@ public final class Gangs implements Feature {
     }
   }
 
+  /**
+   * Has a gang give back the grants that new rules forbid, since its master has yet to see them.
+   * Says whether there were any.
+   */
+  private boolean followRules(Gang gang) {
+    ApplicationRules rules = asks.rulesOf(gang.app);
+    if (rules.equals(gang.rules)) {
+      return false;
+    }
+    gang.rules = rules;
+    List<RMContainer> forbidden = fit.forbiddenBy(rules, gang);
+    if (forbidden.isEmpty()) {
+      return false;
+    }
+    forbidden.forEach(grant -> Gang.giveBack(grant, scheduler));
+    gang.judgedUntil = Long.MIN_VALUE;
+    gang.nextReview = Long.MIN_VALUE;
+    changes.beginFilterEpoch();
+    return true;
+  }
+
   /** Has a gang give back what it may no longer hold, and says whether it did. */
   private boolean review(Gang gang, long now, boolean passFinished) {
     gang.nextReview = now + REVIEW_MILLIS;
@@ -364,23 +385,14 @@ public final class Gangs implements Feature {
             ? GangTurns.Holding.ALL
             : withheld > 0 || savesUp(gang) ? GangTurns.Holding.SOME : GangTurns.Holding.NOTHING;
     boolean hadTurn = gang.turn.isAccumulating() || gang.turn.isPlacedAtOnce();
-    List<Integer> caps =
-        Arrays.asList(
-            asks.rule(gang.app, PlacementRules.MAX_PER_HOST),
-            asks.rule(gang.app, PlacementRules.MAX_PER_RACK));
-    // A refresh or a move may have lowered them, and its master has yet to see any container.
-    boolean sameCaps = gang.caps == null || gang.caps.equals(caps);
     Supplier<@Nullable GangClaim> claim =
         () -> {
           MissingContainers missing = new MissingContainers(gang, asks.of(gang.app));
-          return sameCaps && obstacleTo(gang, missing, now) == null
-              ? fit.claimOf(gang, missing)
-              : null;
+          return obstacleTo(gang, missing, now) == null ? fit.claimOf(gang, missing) : null;
         };
     GangTurns.Step step =
         gang.turn.review(
             holding, claim, passFinished, asks.rule(gang.app, TIMEOUT).toMillis(), now);
-    gang.caps = step == GangTurns.Step.GO_ON ? caps : null;
     if (step == GangTurns.Step.GO_ON) {
       gang.heldMb = gang.turn.isAccumulating() ? gang.held().getMemorySize() : 0;
       return false;

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.NodeId;
 import org.apache.hadoop.yarn.api.records.ResourceRequest;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.junit.jupiter.api.Tag;
@@ -131,6 +132,60 @@ class GangTest extends RuledCluster {
     cluster.heartbeatUntil("the gang to hold again", () -> heldGb(gang) > 0);
     end(fillers, 2);
     assertThat(gang.await(3)).hasSize(3);
+  }
+
+  @ParameterizedTest(name = "{0} from {1} to {2}")
+  @CsvSource({"max-per-host, 2, 3", "max-per-host, 2, none", "max-per-rack, none, 100"})
+  void itKeepsWhatItHasGatheredUnderANewCapThatAllowsThat(String cap, String before, String after)
+      throws Exception {
+    String key = CAPACITY + "root.a.heddle." + cap;
+    FIXTURE.configure(Map.of(key, before));
+    Deque<Container> fillers = fullNodes(4);
+    SimApp gang = job("a", "gang=4");
+    gang.allocate(anywhere(4, 32));
+    end(fillers, 1);
+    SimApp other = job("b");
+    other.allocate(anywhere(1, 64));
+
+    FIXTURE.configure(Map.of(key, after));
+    gang.allocate(anywhere(4, 32));
+    cluster.heartbeatAll();
+
+    assertThat(other.allocate()).isEmpty();
+    end(fillers, 1);
+    assertThat(gang.allocate()).hasSize(4);
+  }
+
+  @ParameterizedTest(name = "{0}={1} by a {2}")
+  @CsvSource({
+    "nodes.require, lifecycle=on-demand, refresh, 0",
+    "nodes.require, lifecycle=on-demand, move, 0",
+    "max-per-host, 1, refresh, 1",
+    "max-per-host, 1, move, 1"
+  })
+  void itGivesBackWhatANewRuleForbidsAndKeepsTheRest(
+      String rule, String value, String event, int kept) throws Exception {
+    Map<String, String> ruled = Map.of(CAPACITY + "root.a.heddle." + rule, value);
+    FIXTURE.configure(event.equals("move") ? ruled : Map.of());
+    Deque<Container> fillers = fullNodes(5);
+    NodeId first = fillers.element().getNodeId();
+    List<String> others = fillers.stream().skip(1).map(one -> one.getNodeId().getHost()).toList();
+    cluster.admin().setAttribute(others, "lifecycle", "on-demand");
+    SimApp gang = job(event.equals("move") ? "b" : "a", "gang=3");
+    gang.allocate(anywhere(3, 32));
+    end(fillers, 1);
+    assertThat(heldGb(gang)).isEqualTo(64);
+
+    if (event.equals("move")) {
+      cluster.scheduler().moveApplication(gang.attemptId().getApplicationId(), "a");
+    } else {
+      FIXTURE.configure(ruled);
+    }
+    cluster.heartbeatAll();
+
+    assertThat(heldGb(gang)).isEqualTo(32L * kept);
+    end(fillers, 4);
+    assertThat(gang.await(3)).filteredOn(one -> one.getNodeId().equals(first)).hasSize(kept);
   }
 
   @Test
