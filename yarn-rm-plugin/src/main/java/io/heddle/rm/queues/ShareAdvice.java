@@ -87,22 +87,21 @@ public final class ShareAdvice {
 
   /**
    * Large asks pay for this. It is sure to help only if their room is owed to the application's
-   * queue, and is enough for the queues that come first once their reservations have gone.
+   * queue, and no queue that has asks comes first once the reservations have gone.
    */
   public Advice onReservations(FiCaSchedulerApp app, Resource size) {
     CSQueue leaf = (CSQueue) app.getQueue();
-    Resource needed = Resources.clone(size);
+    boolean sure =
+        limits.fits(Resources.add(limits.used(leaf), size), limits.guarantee(leaf))
+            && limits.fits(size, Resources.add(limits.unused(), limits.reserved()));
     for (CSQueue queue = leaf; queue.getParent() != null; queue = queue.getParent()) {
       double use = limits.ofGuarantee(limits.running(queue), queue);
       for (CSQueue rival : queue.getParent().getChildQueues()) {
-        if (limits.ofGuarantee(limits.running(rival), rival) < use) {
-          Resources.addTo(needed, rival.getQueueResourceUsage().getPending(limits.partition));
-        }
+        sure &=
+            limits.ofGuarantee(limits.running(rival), rival) >= use
+                || !QueueOrder.hasAsks(rival, limits.partition);
       }
     }
-    boolean sure =
-        limits.fits(Resources.add(limits.used(leaf), size), limits.guarantee(leaf))
-            && limits.fits(needed, Resources.add(limits.unused(), limits.reserved()));
     return Advice.set(
         RESERVATIONS, 0, sure ? Advice.Effect.REFRESH : Advice.Effect.UNLESS_OVERTAKEN);
   }

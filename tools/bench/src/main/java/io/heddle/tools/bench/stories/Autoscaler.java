@@ -4,6 +4,7 @@ import io.heddle.rm.HeddleScheduler;
 import io.heddle.rm.feature.autoscale.HostAdvice;
 import io.heddle.tools.bench.stories.Fleet.Host;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,10 +14,14 @@ import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.util.resource.DominantResourceCalculator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Follows the advice on hosts blindly, with no boot time and no idle timeout, and judges it. */
 final class Autoscaler {
   static final String HORIZON = "heddle.scheduler.autoscale.horizon";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Autoscaler.class);
 
   private static final int MOST_LOOKS = 20;
 
@@ -52,6 +57,10 @@ final class Autoscaler {
     Map<Job, Integer> before =
         stage.liveJobs().stream().collect(Collectors.toMap(job -> job, Autoscaler::holdings));
     List<Wait> waits = Wait.all(stage);
+    if (LOG.isDebugEnabled()) {
+      LOG.debug(
+          "Round {}: the advice has no more to say. {}", stage.ledger.round, Summary.of(stage));
+    }
     Set<ContainerId> gathered = gatheredByGangs();
     Set<CSQueue> atAmounts = queuesAtAnAmount(waits);
     int kills = stage.ledger.kills.size();
@@ -69,7 +78,7 @@ final class Autoscaler {
       if (settled
           && !gaveUp
           && wait.job().isLive()
-          && !atAmounts.contains(wait.job().queue())
+          && Collections.disjoint(atAmounts, Limits.chain(wait.job().queue()))
           && !hasLostSince(kills, wait.job().queue().getQueuePath())
           && holdings(wait.job()) > before.getOrDefault(wait.job(), 0)) {
         stage.ledger.fail(
@@ -81,13 +90,15 @@ final class Autoscaler {
     return settled;
   }
 
-  /** No one should buy hosts so that Hadoop lets a job pass an amount that an operator has set. */
+  /**
+   * No one should buy hosts so that Hadoop lets a job pass an amount that an operator has set, or
+   * gives what that leaves to another job.
+   */
   private Set<CSQueue> queuesAtAnAmount(List<Wait> waits) {
     return waits.stream()
         .filter(
             wait -> stage.scheduler().getResourceCalculator() instanceof DominantResourceCalculator)
-        .filter(wait -> new Limits(stage, wait, wait.label()).passesAnAmount())
-        .map(wait -> wait.job().queue())
+        .flatMap(wait -> new Limits(stage, wait, wait.label()).amountsPassed())
         .collect(Collectors.toSet());
   }
 

@@ -123,22 +123,24 @@ final class Limits {
   }
 
   /**
-   * Whether it would pass a maximum or a user's limit that follows from a configured amount. Where
-   * several types count, Hadoop may allow that on a cluster of another shape.
+   * The queues where it would pass a maximum or a user's limit that follows from a configured
+   * amount. Where several types count, Hadoop may allow that on a cluster of another shape.
    */
-  boolean passesAnAmount() {
+  Stream<CSQueue> amountsPassed() {
     double least = setting("minimum-user-limit-percent", 100) / 100;
     double factor = factor() < 0 ? Double.MAX_VALUE : factor();
     factor = least < 1 && !isAlone() ? Math.min(least, factor) : factor;
     Resource beforeLast =
         Resources.subtract(Resources.add(user().getUsed(partition), growth), wait.size());
     QueueResourceQuotas own = leaf.getQueueResourceQuotas();
-    return passes(beforeLast, own.getConfiguredMinResource(partition), factor * weight())
-        || passes(beforeLast, own.getConfiguredMaxResource(partition), weight())
-        || chain(leaf).stream()
-            .anyMatch(
-                queue ->
-                    passes(
+    boolean asUser =
+        passes(beforeLast, own.getConfiguredMinResource(partition), factor * weight())
+            || passes(beforeLast, own.getConfiguredMaxResource(partition), weight());
+    return chain(leaf).stream()
+        .filter(
+            queue ->
+                (asUser && queue.equals(leaf))
+                    || passes(
                         grown(queue),
                         queue.getQueueResourceQuotas().getConfiguredMaxResource(partition),
                         1));

@@ -85,6 +85,7 @@ final class Takeover {
    */
   boolean changedTheOrderBeforeServing(Wait wait, Set<Job> behindLessWork) {
     return brokeARuleBeforeServing(wait.job())
+        || regainsItsPlace(wait.job())
         || stage.liveJobs().stream()
             .anyMatch(
                 job ->
@@ -94,6 +95,12 @@ final class Takeover {
         || grantsBefore(wait.job())
             .anyMatch(
                 grant -> behindLessWork.contains(grant.job()) || isGuestOf(wait.label(), grant));
+  }
+
+  /** Fair order breaks ties by the start of each attempt, which the restart forgets. */
+  private boolean regainsItsPlace(Job job) {
+    return job.app.attemptId().getAttemptId() > 1
+        && stage.setup.ofQueue(job.queue().getQueuePath(), true, "ordering-policy").equals("fair");
   }
 
   private boolean isGuestOf(String partition, Ledger.Grant grant) {
