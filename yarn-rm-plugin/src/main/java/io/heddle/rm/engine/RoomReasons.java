@@ -181,7 +181,7 @@ public final class RoomReasons {
                   limits
                       .inHadoop(ask.partition())
                       .shareAdvice()
-                      .onReservations(ask.app, ask.resource));
+                      .onReservations(ask.app, ask.resource, features.needsAllTogether(ask)));
     }
     Obstacle<TrackedNode> obstacle = nodeReasons.obstacle(ask, refused, now);
     return obstacle == null

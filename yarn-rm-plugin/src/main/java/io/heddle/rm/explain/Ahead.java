@@ -17,6 +17,7 @@ import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy.FifoOrderingPolicy;
+import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -154,7 +155,8 @@ final class Ahead {
               + " comes first.";
     } else if (!limits.fits(ask.resource, limits.unused())) {
       why = "the queues are charged for all of it, since larger asks have reserved nodes.";
-      advice = limits.shareAdvice().onReservations(ask.app, ask.resource);
+      advice =
+          limits.shareAdvice().onReservations(ask.app, ask.resource, !Resources.isNone(together));
       advice = first != null ? advice.behindOthers() : advice;
     } else if (first != null) {
       why =

@@ -87,12 +87,14 @@ public final class ShareAdvice {
 
   /**
    * Large asks pay for this. It is sure to help only if their room is owed to the application's
-   * queue, and no queue that has asks comes first once the reservations have gone.
+   * queue, and no queue that has asks comes first once the reservations have gone. A gang may need
+   * more than they leave.
    */
-  public Advice onReservations(FiCaSchedulerApp app, Resource size) {
+  public Advice onReservations(FiCaSchedulerApp app, Resource size, boolean forGang) {
     CSQueue leaf = (CSQueue) app.getQueue();
     boolean sure =
-        limits.fits(Resources.add(limits.used(leaf), size), limits.guarantee(leaf))
+        !forGang
+            && limits.fits(Resources.add(limits.used(leaf), size), limits.guarantee(leaf))
             && limits.fits(size, Resources.add(limits.unused(), limits.reserved()));
     for (CSQueue queue = leaf; queue.getParent() != null; queue = queue.getParent()) {
       double use = limits.ofGuarantee(limits.running(queue), queue);

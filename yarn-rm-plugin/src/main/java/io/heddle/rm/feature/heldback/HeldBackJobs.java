@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.BiPredicate;
 import org.apache.hadoop.classification.InterfaceAudience;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -54,6 +55,9 @@ public final class HeldBackJobs implements Feature {
 
   /** Those whose rules leave them no node. Replaced whole, and read without the lock. */
   private volatile Set<FiCaSchedulerApp> withoutNodes = Collections.emptySet();
+
+  /** Those whose asks are hidden from preemption. */
+  private final Set<FiCaSchedulerApp> hidden = Collections.newSetFromMap(new WeakHashMap<>());
 
   /** The nodes that have changed since the last pass, while any job is inactive. */
   private final Set<TrackedNode> changed = new HashSet<>();
@@ -172,8 +176,11 @@ public final class HeldBackJobs implements Feature {
               && (sharesQueue || preempts)
               && (noNodes.contains(app)
                   || allAsks(app, (ask, pool) -> features.bar(ask, pool, now)));
-      if (preempts) {
-        asks.forEachState(app, state -> state.heldBack = barred);
+      if (preempts && barred) {
+        hidden.add(app);
+        asks.forEachState(app, state -> state.heldBack = true);
+      } else if (hidden.remove(app)) {
+        asks.forEachState(app, state -> state.heldBack = false);
       }
       if (sharesQueue && barred) {
         heldBack.add(app);

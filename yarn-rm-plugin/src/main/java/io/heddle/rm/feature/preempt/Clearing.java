@@ -4,12 +4,14 @@ import io.heddle.rm.engine.Ask;
 import io.heddle.rm.engine.Asks;
 import io.heddle.rm.nodes.Partition;
 import io.heddle.rm.nodes.TrackedNode;
+import io.heddle.rm.queues.LimitsSource;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +65,12 @@ final class Clearing {
   /** Whether it stands, and its node has room. */
   boolean isClear() {
     return stands() && node.hasFree(ask.size());
+  }
+
+  boolean hasHeadroom(LimitsSource limits) {
+    return !limits
+        .inHadoop(partition.name())
+        .lacksHeadroom(ask.app, ask.resource, true, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
   }
 
   boolean onlyHoldsFreeRoom() {

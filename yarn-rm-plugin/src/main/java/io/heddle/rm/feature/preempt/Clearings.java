@@ -13,6 +13,7 @@ import io.heddle.rm.nodes.TrackedNode;
 import io.heddle.rm.placement.Advice;
 import io.heddle.rm.placement.NodeHold;
 import io.heddle.rm.placement.Reason;
+import io.heddle.rm.queues.LimitsSource;
 import io.heddle.rm.report.SchedulerLog;
 import io.heddle.rm.report.SchedulerMetrics;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ final class Clearings {
   private final CapacityScheduler scheduler;
   private final NodeTable nodes;
   private final Asks asks;
+  private final LimitsSource limits;
   private final ChangeTracker changes;
   private final Features features;
   private final Losers losers;
@@ -52,6 +54,7 @@ final class Clearings {
       CapacityScheduler scheduler,
       NodeTable nodes,
       Asks asks,
+      LimitsSource limits,
       ChangeTracker changes,
       Features features,
       Losers losers,
@@ -65,6 +68,7 @@ final class Clearings {
     this.scheduler = scheduler;
     this.nodes = nodes;
     this.asks = asks;
+    this.limits = limits;
     this.changes = changes;
     this.features = features;
     this.losers = losers;
@@ -78,7 +82,7 @@ final class Clearings {
     for (int i = standing.size() - 1; i >= 0; i--) {
       Clearing clearing = standing.get(i);
       Ask ask = clearing.ask.readAgain();
-      if (now > clearing.expiry && clearing.isClear() && !clearing.hasVictimsLeft()) {
+      if (now > clearing.expiry && wasLeftUnused(clearing)) {
         fruitless.leftUnused(clearing.ask, now);
       }
       if (ask == null
@@ -93,6 +97,15 @@ final class Clearings {
         clearing.count(asks);
       }
     }
+  }
+
+  /**
+   * Free room that waited for another clearing's headroom has cost nothing, and was never on offer.
+   */
+  private boolean wasLeftUnused(Clearing clearing) {
+    return clearing.isClear()
+        && !clearing.hasVictimsLeft()
+        && (clearing.hasKilled || clearing.endsWithAnyGrant || clearing.hasHeadroom(limits));
   }
 
   /** Caps make this dear, and every pass reviews. Each round, which may kill, looks afresh. */

@@ -40,7 +40,6 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainerState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
@@ -116,7 +115,8 @@ public final class Preemption implements Feature {
     this.fruitless = new FruitlessKills(asks, clock);
     this.clearings =
         new Clearings(
-            scheduler, nodes, asks, changes, features, losers, heldUp, fruitless, metrics, clock);
+            scheduler, nodes, asks, limits, changes, features, losers, heldUp, fruitless, metrics,
+            clock);
     this.victims = new Victims(nodes, asks, limits, features, clearings, clock);
     RoundPlanner planner =
         new RoundPlanner(
@@ -293,7 +293,7 @@ public final class Preemption implements Feature {
       } else if (finished
           && clearing.isClear()
           && node.node.getReservedContainer() == null
-          && hasHeadroom(clearing)) {
+          && clearing.hasHeadroom(limits)) {
         pipeline.catchUp();
         PlacementPipeline.Chooser chooser =
             (ask, unused) ->
@@ -327,13 +327,6 @@ public final class Preemption implements Feature {
     return clearing.isClear()
         && !clearing.hasVictimsLeft()
         && limits.inHadoop(clearing.partition.name()).isBeyondUserLimit(clearing.ask.app);
-  }
-
-  private boolean hasHeadroom(Clearing clearing) {
-    Ask ask = clearing.ask;
-    return !limits
-        .inHadoop(clearing.partition.name())
-        .lacksHeadroom(ask.app, ask.resource, true, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
   }
 
   @Override

@@ -1,7 +1,9 @@
 package io.heddle.tools.bench.stories;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacitySchedulerConfiguration;
 
@@ -24,6 +26,9 @@ final class Setup {
 
   private final Map<String, String> keys = new LinkedHashMap<>();
 
+  /** The queues that were not created on demand. */
+  private final Set<String> declared = new HashSet<>();
+
   Setup(Story story) {
     keys.put(YarnConfiguration.MAX_CLUSTER_LEVEL_APPLICATION_PRIORITY, "10");
     keys.put(YarnConfiguration.RM_AM_MAX_ATTEMPTS, String.valueOf(ATTEMPTS));
@@ -34,6 +39,7 @@ final class Setup {
     }
     for (Line queue : story.all(Verb.QUEUE)) {
       String path = queue.subject();
+      declared.add(path);
       if (!path.equals("root")) {
         keys.merge(
             CAPACITY + parentOf(path) + ".queues",
@@ -125,7 +131,7 @@ final class Setup {
 
   /** A key of a queue, which its template gives if it was created on demand. Empty if not set. */
   String ofQueue(String queue, boolean leaf, String key) {
-    if (queue.equals("root") || keys.containsKey(CAPACITY + queue + ".capacity")) {
+    if (queue.equals("root") || declared.contains(queue)) {
       return get(queue + "." + key, "");
     }
     String parent = parentOf(queue);

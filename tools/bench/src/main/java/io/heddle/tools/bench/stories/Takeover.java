@@ -91,10 +91,14 @@ final class Takeover {
                 job ->
                     job.awaitsWholeGang()
                         && !job.equals(wait.job())
+                        && job.asks().stream().anyMatch(ask -> ask.label.equals(wait.label()))
                         && reservationsOf(job) > reserved.getOrDefault(job, 0))
         || grantsBefore(wait.job())
             .anyMatch(
-                grant -> behindLessWork.contains(grant.job()) || isGuestOf(wait.label(), grant));
+                grant ->
+                    (behindLessWork.contains(grant.job())
+                            && stage.fleet.host(grant.container().getNodeId()).isIn(wait.label()))
+                        || isGuestOf(wait.label(), grant));
   }
 
   /** Fair order breaks ties by the start of each attempt, which the restart forgets. */

@@ -177,7 +177,15 @@ final class TurnoverChecks {
     return jobs.stream()
         .anyMatch(
             job ->
-                job.gang() > 1 && job.held().isEmpty() && job.queue().equals(wait.job().queue()));
+                (job.awaitsWholeGang() || hasGathered(job))
+                    && job.queue().equals(wait.job().queue()));
+  }
+
+  /** Also for a gang that has shrunk to its asks. */
+  private static boolean hasGathered(Job job) {
+    return job.gang() > 1
+        && job.held().isEmpty()
+        && job.inScheduler().getLiveContainers().stream().anyMatch(one -> !one.isAMContainer());
   }
 
   private static Share shareOf(Wait wait) {
