@@ -61,6 +61,7 @@ public final class QueueBooks {
       return from.getQueuePath();
     }
     ResizeBooks.listShrinkage(scheduler, app);
+    dropUnadmitted(app);
     Runnable restoreUser = restorerOfUser(scheduler, app);
     String path = move.run();
     afterMove(scheduler, app, from);
@@ -140,6 +141,7 @@ public final class QueueBooks {
       return;
     }
     ResizeBooks.listShrinkage(scheduler, app);
+    dropUnadmitted(app);
     // Otherwise what the user keeps would stay in the sum of the active users.
     countAsActive(app, false);
     Runnable restore = restorerOfUser(scheduler, app);
@@ -219,6 +221,18 @@ public final class QueueBooks {
         .getSchedulerApplications()
         .values()
         .forEach(known -> reorder(known.getCurrentAppAttempt()));
+  }
+
+  /**
+   * Comes before an application leaves its queue. One that was moved to a fair queue may await
+   * admission there, yet slip into the order when a container ends. Hadoop would take it out of
+   * only one of the two, and preemption would then throw in every round.
+   */
+  private static void dropUnadmitted(FiCaSchedulerApp app) {
+    CSQueue leaf = (CSQueue) app.getQueue();
+    if (QueueGetters.awaitingAdmission(leaf).contains(app)) {
+      QueueGetters.orderOf(leaf).removeSchedulableEntity(app);
+    }
   }
 
   /** Has a fair queue place an application by what it holds now. */

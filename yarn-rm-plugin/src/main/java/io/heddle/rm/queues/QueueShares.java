@@ -110,10 +110,8 @@ final class QueueShares {
     Limit usual;
     if (!HadoopVersion.IS_3_3 && (factor == -1 || guarantee.most() == 0)) {
       usual = maximum(leaf, type);
-    } else if (guarantee.most() == 0) {
-      usual = Limit.WHOLE.upTo(Amounts.of(leaf.getMinimumAllocation(), type)).times(factor);
     } else {
-      usual = guarantee.times(factor);
+      usual = guarantee.atLeast(Amounts.of(leaf.getMinimumAllocation(), type)).times(factor);
     }
     return usual.times(Limits.weightOf(app));
   }
@@ -125,13 +123,23 @@ final class QueueShares {
     private final double share;
     private final double amount;
 
+    /** What it is however small the partition. */
+    private final double floor;
+
     Limit(double share, double amount) {
+      this(share, amount, 0);
+    }
+
+    private Limit(double share, double amount, double floor) {
+      this.floor = floor;
       this.share = share;
       this.amount = amount;
     }
 
     Limit times(double factor) {
-      return factor > 0 ? new Limit(share * factor, amount * factor) : new Limit(0, 0);
+      return factor > 0
+          ? new Limit(share * factor, amount * factor, floor * factor)
+          : new Limit(0, 0);
     }
 
     /** To Hadoop, an amount of 0 is one that is not set. */
@@ -139,12 +147,18 @@ final class QueueShares {
       return fixed > 0 ? new Limit(share, Math.min(amount, (double) fixed)) : this;
     }
 
+    Limit atLeast(long least) {
+      return new Limit(share, Math.max(amount, (double) least), (double) least);
+    }
+
     double most() {
       return amount;
     }
 
     long sizeFor(double held) {
-      return share == 0 ? 0 : (long) Math.ceil(Math.min(held, amount) / share);
+      return share == 0 || Math.min(held, amount) <= floor
+          ? 0
+          : (long) Math.ceil(Math.min(held, amount) / share);
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.heddle.rm.feature.preempt;
 
+import static java.util.Objects.requireNonNull;
+
 import io.heddle.common.settings.Setting;
 import io.heddle.rm.config.SchedulerSettings;
 import io.heddle.rm.config.Schema;
@@ -440,8 +442,7 @@ public final class Preemption implements Feature {
       substitutes.redirect(victim, app, false, between, within);
       return false;
     }
-    Ask reserving =
-        limits.isInOwnRoom(victim) ? reservationServedBy(victim, node, queue, latest) : null;
+    Ask reserving = limits.isInOwnRoom(victim) ? reservationServedBy(node, queue, latest) : null;
     if (reserving != null) {
       if (!warns && !latest.isLazy) {
         plans.killedFor(reserving);
@@ -507,7 +508,7 @@ public final class Preemption implements Feature {
    * Hadoop also kills for another queue's reservation. That is no use to a gang that lacks more.
    */
   private @Nullable Ask reservationServedBy(
-      RMContainer victim, TrackedNode node, CSQueue losing, PreemptionRound latest) {
+      TrackedNode node, CSQueue losing, PreemptionRound latest) {
     RMContainer reservation = node.node.getReservedContainer();
     Ask ask =
         reservation == null || latest.victims.contains(reservation)
@@ -526,8 +527,18 @@ public final class Preemption implements Feature {
           FiCaSchedulerApp app = latest.victims.contains(one) ? asks.applicationOf(one) : null;
           return app != null && !gaining.equals(app.getQueue());
         };
+    // The reservation needs all of them, so their orders stand or fall together.
+    Resource lost =
+        node.node.getCopiedListOfRunningContainers().stream()
+            .filter(
+                one ->
+                    !one.completed()
+                        && going.test(one)
+                        && losing.equals(requireNonNull(asks.applicationOf(one)).getQueue()))
+            .map(RMContainer::getAllocatedResource)
+            .reduce(Resources.none(), Resources::add);
     return !losing.equals(gaining)
-            && !wouldOweBack(gaining, losing, victim, inHadoop)
+            && !wouldOweBack(gaining, losing, lost, inHadoop)
             && inHadoop.fits(features.neededTogether(ask), ask.resource)
             && inHadoop.fits(ask.resource, victims.roomWithout(node, going))
         ? ask
@@ -535,15 +546,14 @@ public final class Preemption implements Feature {
   }
 
   /**
-   * Whether a queue's reservation takes it over its guarantee, and the kill the other below its
+   * Whether a queue's reservation takes it over its guarantee, and the kills the other below its
    * own.
    */
   private static boolean wouldOweBack(
-      CSQueue gaining, CSQueue losing, RMContainer victim, Limits limits) {
+      CSQueue gaining, CSQueue losing, Resource lost, Limits limits) {
     return limits.isBelow(limits.guarantee(gaining), limits.used(gaining))
         && limits.isBelow(
-            Resources.subtract(limits.running(losing), victim.getAllocatedResource()),
-            limits.guarantee(losing));
+            Resources.subtract(limits.running(losing), lost), limits.guarantee(losing));
   }
 
   /**

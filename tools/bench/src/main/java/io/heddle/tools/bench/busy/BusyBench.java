@@ -63,6 +63,7 @@ public final class BusyBench implements Callable<Integer> {
               BusyCluster.WITH_LENDING,
               BusyCluster.WITH_ORDER,
               BusyCluster.WITH_REPORTS,
+              BusyCluster.WITH_UNSENT_REPORTS,
               Scheme.SINGLE_TUNED,
               Scheme.SINGLE_ASYNC));
     }
@@ -102,7 +103,7 @@ public final class BusyBench implements Callable<Integer> {
       paramLabel = "NAME",
       converter = Schemes.class,
       description =
-          "Of heddle, heddle-rules, heddle-lending, heddle-order, heddle-reports, single-tuned and single-async, which is Hadoop 3.5's default.")
+          "Of heddle, heddle-rules, heddle-lending, heddle-order, heddle-reports, heddle-unsent, single-tuned and single-async, which is Hadoop 3.5's default.")
   List<Scheme> schemes =
       VersionInfo.getVersion().startsWith("3.5.")
           ? List.of(Scheme.HEDDLE, Scheme.SINGLE_TUNED, Scheme.SINGLE_ASYNC)

@@ -48,6 +48,13 @@ final class BusyCluster implements AutoCloseable {
   /** Every node has the listener, and reports each container's use. */
   static final Scheme WITH_REPORTS = Scheme.HEDDLE.named("heddle-reports", "Heddle with reports");
 
+  /**
+   * The control for that. Its nodes burden this JVM's collector with the same reports, and drop
+   * them.
+   */
+  static final Scheme WITH_UNSENT_REPORTS =
+      Scheme.HEDDLE.named("heddle-unsent", "Heddle with unsent reports");
+
   static final Duration LENDING_WINDOW = Duration.ofSeconds(10);
 
   /** Every application may borrow. The times are short, since a step's second passes quickly. */
@@ -102,12 +109,7 @@ final class BusyCluster implements AutoCloseable {
       if (scheme.equals(WITH_RULES)) {
         label();
       }
-      if (scheme.equals(WITH_LENDING)) {
-        sim.nodes().forEach(this::reportHalfUsed);
-      }
-      if (scheme.equals(WITH_REPORTS)) {
-        sim.nodes().forEach(node -> ReportingNode.attachTo(node, listenersNanos));
-      }
+      sim.nodes().forEach(this::equip);
       refresh(queues());
     } catch (RuntimeException e) {
       sim.close();
@@ -129,13 +131,16 @@ final class BusyCluster implements AutoCloseable {
     if (scheme.equals(WITH_RULES)) {
       sim.admin().setAttribute(List.of(node.host()), "lifecycle", "spot");
     }
+    equip(node);
+    return node;
+  }
+
+  private void equip(SimNode node) {
     if (scheme.equals(WITH_LENDING)) {
       reportHalfUsed(node);
+    } else if (scheme.equals(WITH_REPORTS) || scheme.equals(WITH_UNSENT_REPORTS)) {
+      ReportingNode.attachTo(node, scheme.equals(WITH_REPORTS), listenersNanos);
     }
-    if (scheme.equals(WITH_REPORTS)) {
-      ReportingNode.attachTo(node, listenersNanos);
-    }
-    return node;
   }
 
   /** Starts the applications, in the queues in turn, for users drawn with a fixed seed. */

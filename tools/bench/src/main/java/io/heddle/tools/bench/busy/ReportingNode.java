@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.server.api.records.NodeHealthStatus;
 import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 
 /**
@@ -33,13 +34,17 @@ final class ReportingNode {
   }
 
   /** Adds to {@code ownNanos} the CPU time that a real NodeManager would spend, and not the RM. */
-  static void attachTo(SimNode node, LongAdder ownNanos) {
+  static void attachTo(SimNode node, boolean sends, LongAdder ownNanos) {
     ReportingNode reporting = new ReportingNode(node);
     node.measure(() -> null);
     node.report(
         status -> {
           long start = CpuClock.threadNanos();
+          NodeHealthStatus plain = status.getNodeHealthStatus();
           reporting.addAnyReport(status);
+          if (!sends) {
+            status.setNodeHealthStatus(plain);
+          }
           ownNanos.add(CpuClock.threadNanos() - start);
         });
   }

@@ -123,8 +123,9 @@ final class Limits {
   }
 
   /**
-   * The queues where it would pass a maximum or a user's limit that follows from a configured
-   * amount. Where several types count, Hadoop may allow that on a cluster of another shape.
+   * If it would pass a maximum or a user's limit that follows from a configured amount: its queue,
+   * and those above whose maximum is one. Their children share what that leaves. Where several
+   * types count, Hadoop may allow that on a cluster of another shape.
    */
   Stream<CSQueue> amountsPassed() {
     double least = setting("minimum-user-limit-percent", 100) / 100;
@@ -136,14 +137,19 @@ final class Limits {
     boolean asUser =
         passes(beforeLast, own.getConfiguredMinResource(partition), factor * weight())
             || passes(beforeLast, own.getConfiguredMaxResource(partition), weight());
+    boolean passes =
+        asUser
+            || chain(leaf).stream().anyMatch(queue -> passes(grown(queue), fixedMaximum(queue), 1));
     return chain(leaf).stream()
         .filter(
             queue ->
-                (asUser && queue.equals(leaf))
-                    || passes(
-                        grown(queue),
-                        queue.getQueueResourceQuotas().getConfiguredMaxResource(partition),
-                        1));
+                passes
+                    && (queue.equals(leaf)
+                        || (queue.getParent() != null && fixedMaximum(queue).getMemorySize() > 0)));
+  }
+
+  private Resource fixedMaximum(CSQueue queue) {
+    return queue.getQueueResourceQuotas().getConfiguredMaxResource(partition);
   }
 
   /** An amount of 0 is not set. */

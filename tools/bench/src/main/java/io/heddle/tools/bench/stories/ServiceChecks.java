@@ -174,7 +174,10 @@ final class ServiceChecks {
                 gang ? Check.GANG_STARTS : Check.STOCK_FINDS_NO_ROOM,
                 finding));
 
-      } else if (!owed.isEmpty() && !gang && !mayOwe(stage, wait).isEmpty()) {
+      } else if (!owed.isEmpty()
+          && !gang
+          && stage.setup.steers() == stage.setup.isSwitchedOn()
+          && !mayOwe(stage, wait).isEmpty()) {
         suspects.add(
             new Suspect(
                 wait,
