@@ -107,7 +107,7 @@ class BusyBenchTest {
         "--apps 2001 --measure rpc | --apps must be from 10 to 2000",
         "--calls 1001              | --calls must be from 100 to 1000",
         "--steps 0                 | --steps must be from 1 to 300",
-        "--schemes fair            | expected one of [heddle, heddle-rules, heddle-lending, heddle-order, heddle-reports, single-tuned, single-async]",
+        "--schemes fair            | expected one of [heddle, heddle-rules, heddle-lending, heddle-order, heddle-reports, heddle-unsent, single-tuned, single-async]",
         "--cases idle              | hosts-room"
       })
   void badOptionsAreRefusedBeforeAnythingRuns(String options, String message) {
